@@ -15,6 +15,8 @@ class Companion(Struct, frozen=True, array_like=True, gc=False):
     text_digest: str
     size: int
     executable: bool
+    private: bool = False
+    """Whether only its owner may read it. Its copies keep that."""
 
 
 class PackInfo(Struct, array_like=True, gc=False):

@@ -114,7 +114,7 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         path = f"{folder}/{own[SKILL_YAML]}"
         pack = pack_source.from_yaml(name, texts[SKILL_YAML], texts[INSTRUCTIONS], texts.get(CONSTRAINTS, ""), path)
     pack.files = tuple(
-        Companion(name, found.digest, found.text_digest, found.size, found.executable)
+        Companion(name, found.digest, found.text_digest, found.size, found.executable, found.private)
         for name, found in files.items()
         if name not in own.values()
     )

@@ -49,6 +49,11 @@ class Found(Struct, gc=False):
     def executable(self) -> bool:
         return HAS_MODES and bool(self.mode & 0o100)
 
+    @property
+    def private(self) -> bool:
+        """Whether only its owner may read it."""
+        return HAS_MODES and not self.mode & 0o044
+
 
 def digests(data: bytes) -> tuple[str, str]:
     """The exact digest, and one that is blind to line endings in text."""
