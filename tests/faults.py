@@ -32,6 +32,8 @@ def failing(kind, at):
                 os._exit(137)
             if since and kind == "kill":
                 raise Killed
+            if now and kind == "ctrl-c":
+                raise KeyboardInterrupt
             if now and kind == "locked":
                 locked.append(arguments[-1])
             hit = {

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from skills_manager.health import hooks
+from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.files import Config
 from skills_manager.settings.paths import Paths
 from skills_manager.settings.toolbox import Toolbox
@@ -22,7 +23,9 @@ def report(world, plugins=(), skills=(), project=True):
     paths = Paths.current()
     folders = {folder.name: folder.as_posix() for folder in plugins}
     toolbox = Toolbox(paths, Config(paths.config))
-    return hooks.report(toolbox, world.project.as_posix() if project else None, folders, [s.as_posix() for s in skills])
+    return hooks.report(
+        toolbox, Boundary(world.project.as_posix() if project else ""), folders, [s.as_posix() for s in skills]
+    )
 
 
 def kinds(world, **more):

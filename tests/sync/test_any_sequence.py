@@ -1,8 +1,10 @@
 """Any mix of pack edits, toggles, users' edits, syncs, resolves and undos keeps the four promises."""
 
+import contextlib
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -11,7 +13,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from world import FIVE, World, files, isolate, read, timeless, tree, write
+from skills_manager.hub import syncing
+from world import FIVE, World, files, git, isolate, read, timeless, tree, write
 
 PACKS = ("alpha", "beta")
 packs, picks = st.sampled_from(PACKS), st.integers(0, 99)
@@ -173,3 +176,92 @@ def contents(found):
 
 TestStory = Story.TestCase
 TestStory.settings = settings(max_examples=max(25, settings().max_examples // 10), stateful_step_count=25)
+
+
+class GitStory(RuleBasedStateMachine):
+    """Whatever git does, the watcher leaves `git status` as git left it; and an edit still reaches the tools."""
+
+    def __init__(self):
+        super().__init__()
+        self.patch, self.world = pytest.MonkeyPatch(), World(Path(tempfile.mkdtemp()).resolve())
+        isolate(self.patch, self.world.home)
+        self.count, self.checkouts = 0, [self.world.project]
+        git(self.world.project, "init", "-b", "main")
+        git(self.world.project, "commit", "--allow-empty", "-m", "before")
+        git(self.world.project, "branch", "before")
+        for name in PACKS:
+            self.world.pack(name, load="always")
+        self.world.pack("mine")
+        self.world.here("project", "copy", "beta")
+        self.world.here("enable", "mine", "--personal")
+        self.world.deliver("alpha", tools=["claude-code", "codex"])
+        self.commit(0)
+        git(self.world.project, "branch", "side")
+
+    teardown = Story.teardown
+
+    def folder(self, pick):
+        return self.checkouts[pick % len(self.checkouts)]
+
+    def working_trees(self):
+        return [(git(one, "status", "--porcelain", "-uall"), git(one, "diff")) for one in self.checkouts]
+
+    def git_moves(self, pick, *arguments):
+        with contextlib.suppress(subprocess.CalledProcessError):  # a conflict, or a refusal
+            git(self.folder(pick), *arguments)
+        left = self.working_trees()
+        syncing.follow()
+        assert self.working_trees() == left
+
+    @rule(pick=picks)
+    def commit(self, pick):
+        git(self.folder(pick), "add", "-A")
+        self.git_moves(pick, "commit", "-m", "x")
+
+    @rule(pick=picks, branch=st.sampled_from(["main", "side", "before", "HEAD~1"]), force=st.booleans())
+    def check_out(self, pick, branch, force):
+        self.git_moves(pick, "checkout", *["-f"] * force, branch)
+
+    @rule(pick=picks, what=st.sampled_from(["push", "push -u", "pop", "apply"]))
+    def stash(self, pick, what):
+        self.git_moves(pick, "stash", *what.split())
+
+    @rule(pick=picks, how=st.sampled_from(["merge", "rebase"]), branch=st.sampled_from(["main", "side"]))
+    def merge_and_give_up_on_conflicts(self, pick, how, branch):
+        self.git_moves(pick, how, branch)
+        self.git_moves(pick, how, "--abort")
+
+    @rule()
+    def add_or_remove_a_worktree(self):
+        if self.checkouts[1:]:
+            self.git_moves(0, "worktree", "remove", "--force", self.checkouts.pop())
+        else:
+            self.git_moves(0, "worktree", "add", "--detach", self.world.base / "worktree", "side")
+            self.checkouts.append(self.world.base / "worktree")
+
+    @rule(pick=picks, own=st.booleans())
+    def edit_a_pack(self, pick, own):
+        folder, pack = self.folder(pick), "beta" if own else "alpha"
+        file = (folder / ".skills-manager/skills" if own else self.world.skills / "custom") / pack / "instructions.md"
+        before = self.world.json("status", "--project", folder, code=None)["scopes"][0]
+        if not file.exists():
+            return
+        self.count += 1
+        write(file, f"{read(file)}Edit {self.count}.\n")
+        syncing.follow()
+        output, settings = folder / f".claude/skills/{pack}/SKILL.md", folder / ".skills-manager/project.yaml"
+        if before["synced"] and not (before["problems"] or before["conflicts"]) and pack in read(settings):
+            assert f"Edit {self.count}." in read(output)
+
+    @rule(pick=picks, verb=st.sampled_from(["enable", "disable"]))
+    def toggle_a_pack(self, pick, verb):
+        self.world.run(verb, "alpha", "--project", self.folder(pick), code=None)
+        syncing.follow()
+
+    @rule()
+    def sync(self):
+        self.world.run("sync", code=None)
+
+
+TestGitStory = GitStory.TestCase
+TestGitStory.settings = TestStory.settings

@@ -125,8 +125,8 @@ class Fields:
         values = value if isinstance(value, Mapping) else Mapping()
         return Fields(values, self.path, self.first_line, lenient=self.lenient)
 
-    def check_format(self) -> None:
-        if (found := self.integer("format", FORMAT, minimum=1)) > FORMAT:
+    def check_format(self, newest: int = FORMAT) -> None:
+        if (found := self.integer("format", FORMAT, minimum=1)) > newest:
             raise too_new(self.path, found)
 
     def changed(self, changes: dict[str, Any]) -> dict[str, Any]:

@@ -47,6 +47,8 @@ class PackInfo(Struct, array_like=True, gc=False):
     generate: str = ""
     listing: int = 0
     """The tokens of its entry in a tool's list of skills."""
+    personal: bool = False
+    """Whether it stays out of every file that a project commits."""
 
 
 class Pack(PackInfo):

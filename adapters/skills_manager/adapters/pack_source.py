@@ -16,14 +16,16 @@ ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {
 }
 KEYS = (
     *("id", "name", "version", "author", "description", "summary", "triggers", "tags", "tools", "globs"),
-    *("load", "priority", "network", "compliance", "frontmatter", "generate", "format"),
+    *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "format"),
 )
 MAX_SUMMARY = 100
+NEWEST_FORMAT = 2
+"""A pack with `personal` says so, since a release that knows only format 1 would commit its text."""
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
     fields = Fields(yaml_read.load(text, path), path)
-    fields.check_format()
+    fields.check_format(NEWEST_FORMAT)
     typed = fields.text("id").strip()
     pack_id = ids.from_name(typed or folder_name)
     if typed and pack_id != re.sub(r"[ _.]", "-", typed.lower()):
@@ -75,6 +77,7 @@ def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) 
         priority=fields.integer("priority", 0),
         network=fields.flag("network", False),
         compliance=fields.text("compliance"),
+        personal=fields.flag("personal", False),
         words=len(instructions.split()),
         instructions=instructions,
     )

@@ -50,3 +50,7 @@ def closest(word: str, choices: Iterable[str]) -> str:
 
     matches = difflib.get_close_matches(word, list(choices), n=1)
     return tr(" Did you mean '{name}'?", name=matches[0]) if matches else ""
+
+
+def not_plain_text(path: str) -> Problem:
+    return Problem(tr("This name is not UTF-8 (GBK, perhaps)."), path=path, fix=tr("Rename it."))

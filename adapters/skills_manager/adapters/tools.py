@@ -40,6 +40,11 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
 
+    def all_read(self) -> list[str]:
+        """The folders and files that the tool reads."""
+        paths = (*self.skills, *self.commands, *(rule.path for rule in self.rules), *self.reads, *self.first_of)
+        return [path.partition("/{id}")[0] for path in paths]
+
 
 class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     """How the tool treats what it finds. What is not known is left at its default, and never reported."""

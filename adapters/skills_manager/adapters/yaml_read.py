@@ -89,9 +89,10 @@ def _explain(error: yaml.YAMLError, text: str, path: str, first_line: int) -> Pr
         cause = " ".join(map(tr, filter(None, (error.problem, error.context))))
     else:
         line, cause = text.encode().count(b"\n", 0, getattr(error, "position", 0)), tr("it holds a control character")
+    fix = tr("Check the indentation, and close every quote and bracket.")
     if conflict := re.search(r"^<{7} ", text, re.M):
         line, cause = text.count("\n", 0, conflict.start()), tr("git left conflict markers in it")
-    fix = tr("Check the indentation, and close every quote and bracket.")
+        fix = tr("Finish the merge.")
     return Problem(tr("This is not valid YAML: {cause}.", cause=cause), path=path, line=line + first_line, fix=fix)
 
 

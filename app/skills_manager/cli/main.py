@@ -26,6 +26,7 @@ from skills_manager.cli import (
     tools,
 )
 from skills_manager.cli.console import warn
+from skills_manager.hub import recovery
 from skills_manager.hub.terms import Problem, UsageProblem
 
 _SECTIONS: dict[str, tuple[click.Command, ...]] = {
@@ -42,11 +43,19 @@ _SECTIONS: dict[str, tuple[click.Command, ...]] = {
 
 class _Skm(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        was_interrupted = False
         try:
             return super().invoke(ctx)
         except Problem as problem:
             warn(problem)
             ctx.exit(2 if isinstance(problem, UsageProblem) else 1)
+        except KeyboardInterrupt:
+            was_interrupted = True
+            raise
+        finally:
+            # Nobody reads what the MCP server prints.
+            for notice in recovery.news(keep=was_interrupted or ctx.invoked_subcommand == "mcp"):
+                warn(notice)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
@@ -61,6 +70,8 @@ def skm() -> None:
 
     Exit codes: 0 done, 1 something needs attention, 2 wrong usage.
     """
+    if click.get_current_context().invoked_subcommand not in ("stop", "resume"):
+        recovery.finish_the_stop()
 
 
 for _commands in _SECTIONS.values():

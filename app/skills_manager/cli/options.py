@@ -20,9 +20,9 @@ personal = click.option(
     "--personal", is_flag=True, help="In a project, for you alone: nothing that it commits changes."
 )
 _HELP = {
-    "needed": "Default: the registered project around here.",
-    "user": "Default: the registered project around here, else the user level.",
-    "here": "Default: the registered project around here, else all scopes.",
+    "needed": "Default: the project around here.",
+    "user": "Default: the project around here, else the user level.",
+    "here": "Default: the project around here, else all scopes.",
     "all": "Default: all scopes.",
 }
 
@@ -73,7 +73,7 @@ def scoped(default: Default) -> Callable[[_Command], _Command]:
             if not scope and default != "all":
                 scope = workspace.project_around(".") or (USER if default == "user" else None)
             if not scope and default == "needed":
-                raise click.UsageError("This folder is in no registered project. Add --project DIR, or --user.")
+                raise click.UsageError("This folder is in no project. Add --project DIR, or --user.")
             command(scope=scope, **others)
 
         return with_scope

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,9 @@ from skills_manager.cli.console import count, finish, say, show, show_json, show
 from skills_manager.cli.options import any_packs, as_json, completes, scoped
 from skills_manager.cli.syncing import show_report
 from skills_manager.hub.terms import shown
+
+if TYPE_CHECKING:
+    from skills_manager.hub.stopping import Stopped
 
 _NO_MODEL = (
     "`semantic_fallback` is on, but its model is not here, so only words were matched. `skm model fetch` gets it."
@@ -58,7 +62,7 @@ def prompt(words: tuple[str, ...], scope: str) -> None:
     if not words:
         raise click.UsageError("Give a task.")
     if stopped := matching.stops(" ".join(words)):
-        return _show_stop(stopped.report.changes, stopped.tracked)
+        return _show_stop(stopped)
     trial = matching.try_task(" ".join(words), scope)
     if trial.lacks_model:
         warn(_NO_MODEL)
@@ -125,11 +129,19 @@ def model(action: str | None) -> None:
     show(f"{found.name}: {state if found.installed else 'needs the extra `semantic` installed'}")
 
 
-def _show_stop(changes: int, tracked: list[str]) -> None:
-    say(f"Stopped: tools get only the core packs, and {count(changes, 'item')} went. `skm resume` brings them back.")
-    if tracked:
+def _show_stop(stopped: Stopped) -> None:
+    report, went = stopped.report, count(stopped.report.changes, "item")
+    if report.needs_attention:
+        show_report(report, False, applied=True)
+    if stopped.remaining:
+        warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
+        warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))
+    else:
+        say(f"Stopped: tools get only the core packs, and {went} went. `skm resume` brings them back.")
+    if stopped.tracked:
         warn("These files are tracked by git and have changed. Don't commit them as they are:")
-        show("\n".join(tracked))
+        show("\n".join(stopped.tracked))
+    finish(report.needs_attention or stopped.remaining)
 
 
 @click.command()
@@ -137,11 +149,7 @@ def stop() -> None:
     """The emergency stop: withdraw all but the core packs."""
     from skills_manager.hub import stopping
 
-    report, tracked = stopping.stop()
-    if report.needs_attention:
-        show_report(report, False, applied=True)
-    _show_stop(report.changes, tracked)
-    finish(report.needs_attention)
+    _show_stop(stopping.stop())
 
 
 @click.command()

@@ -27,6 +27,8 @@ def _switch(scope: str, names: tuple[str, ...], everything: bool, personal: bool
         say(f"Switched {state} for {scope_name(scope)}: {some(result.changed)}. Run `skm sync` to carry it out.")
     elif not result.still_on_for_user:
         say(f"No pack changed for {scope_name(scope)}.")
+    if result.personal and on:
+        say(f"For you alone, since they are personal: {some(result.personal)}. `skm project copy ID` shares one.")
     if result.still_on_for_user and names:
         say(
             f"Tools still load {some(result.still_on_for_user)} from the user level. `skm disable ID --user` ends that."
@@ -148,14 +150,14 @@ def forget_project(folder: str) -> None:
 @project.command("allow-links")
 @_folder
 def allow_links(folder: str) -> None:
-    """Let sync write through the links that now lead out of a project."""
+    """Follow the links, and the local sources, that now lead out of a project."""
     from skills_manager.hub import projects, workspace
 
     targets = projects.allow_links(workspace.project_id(folder))
     if targets:
-        say(f"Sync may now write to {', '.join(targets)}.")
+        say(f"These may now be read and written for the project: {', '.join(targets)}.")
     else:
-        say("No link that sync needs leads out of this project.")
+        say("No link that we would follow leads out of this project.")
 
 
 @project.command("copy")

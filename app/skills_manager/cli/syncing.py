@@ -52,10 +52,9 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
     parts += [count(len(scope.conflicts), "conflict")] if scope.conflicts else []
     parts += [f"{len(scope.kept):,} kept as you edited"] if scope.kept else []
     parts += [f"{scope.in_sync:,} in sync"] if scope.in_sync else []
-    show(
-        f"{scope_name(scope.scope)}: {', '.join(parts) or ('not synced' if scope.problems else 'nothing to deliver')}",
-        bold=True,
-    )
+    was_left = scope.problems or (scope.notes and not scope.budget)
+    otherwise = "not synced" if was_left else "nothing written" if scope.notes and applied else "nothing to deliver"
+    show(f"{scope_name(scope.scope)}: {', '.join(parts) or otherwise}", bold=True)
     if not applied or len(scope.changes) <= _LISTED_AFTER_SYNC:
         show_table(((change.action, relative(change.path, scope.root), change.pack) for change in scope.changes), "  ")
     for label, conflicts in (("conflict", scope.conflicts), ("kept", [] if applied else scope.kept)):
@@ -110,14 +109,17 @@ def show_report(
 @scoped("all")
 def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
-    from skills_manager.hub import syncing
+    from skills_manager.hub import syncing, workspace
 
+    here = None if scope else workspace.project_around(".")
     if dry_run or check:
-        report = syncing.check(scope) if check else syncing.status(scope, cache=False)
+        report = syncing.check(scope, here=here) if check else syncing.status(scope, cache=False)
     else:
         with console.progress_bar() as progress:
-            report = syncing.sync(scope, progress=progress)
+            report = syncing.sync(scope, here=here, progress=progress)
     show_report(report, as_json, applied=not (dry_run or check))
+    if here and all(one.scope != here for one in report.scopes):
+        warn(f"{shown(here)} is not registered, so it is left alone. `skm sync --project {shown(here)}` syncs it.")
     finish(report.needs_attention or (check and report.changes))
 
 
@@ -214,25 +216,29 @@ def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | No
 @scoped("all")
 def watch(scope: str | None) -> None:
     """Carry each edit to every scope that has been synced."""
-    from skills_manager.hub import projects, syncing
-    from skills_manager.hub.watching import Watcher
+    from skills_manager.hub import projects, recovery, syncing
+    from skills_manager.hub.watching import Looked, Watcher
 
     last: list[str] = []
 
-    def look() -> dict[str, int]:
+    def look() -> Looked:
         report = syncing.follow(scope)
+        for notice in recovery.news():
+            warn(notice)
         open_items = [
-            str(item) for one in report.scopes for item in (*one.problems, *(c.handle for c in one.conflicts))
+            str(item)
+            for one in report.scopes
+            for item in (*one.problems, *one.notes, *(c.handle for c in one.conflicts))
         ]
         open_items += map(str, report.problems)
         if report.changes or open_items != last:
-            report.scopes = [one for one in report.scopes if one.changes or one.needs_attention]
+            report.scopes = [one for one in report.scopes if one.changes or one.needs_attention or one.notes]
             show_report(report, False, applied=True)
         last[:] = open_items
         if not started.is_set():
             started.set()
             say("Watching for edits. Scopes that were never synced are left alone. Ctrl+C stops.")
-        return report.lock_files
+        return Looked(report.lock_files, report.waiting_for)
 
     started, stopped = threading.Event(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

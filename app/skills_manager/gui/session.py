@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from skills_manager.gui.remote import hub
-from skills_manager.gui.wording import sync_summary
+from skills_manager.gui.wording import some, sync_summary
 from skills_manager.gui.worker import Call, Worker
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import Problem
+from skills_manager.hub.terms import Problem, shown
 from skills_manager.hub.views import Mark, Overview, PackView, Report, Switched
 
 if TYPE_CHECKING:
     from skills_manager.hub.activity import Undone
+    from skills_manager.hub.stopping import Stopped
     from skills_manager.hub.watching import Watcher
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ class Session(QObject):
         self._changes = self._reads = 0
         self._closed = self._watch_soon = False
         self._watcher: Watcher | None = None
-        self._looked: SimpleQueue[dict[str, int]] = SimpleQueue()
+        self._looked: SimpleQueue[Report] = SimpleQueue()
         self._called.connect(self._on_ui_thread, Qt.ConnectionType.QueuedConnection)
 
     def _on_ui_thread(self, call: Callable[[], None]) -> None:
@@ -67,7 +68,7 @@ class Session(QObject):
         """What the user asked for is finished first."""
         self._closed = True
         if self._watcher:
-            self._looked.put({})
+            self._looked.put(Report())
             self._watcher.stop()
         self.worker.close()
 
@@ -147,6 +148,8 @@ class Session(QObject):
             self._submit(work, lambda answer: self._take(known, *answer), None, self._after_overview)
 
     def _take(self, known: list[PackView], fresh: Overview, outdated: set[Mark]) -> None:
+        if fresh.news:
+            self.said.emit(" ".join(map(str, fresh.news)), True, 0)
         if self._changes == 1:  # else it is stale already, and would flip a switch back for a moment
             fresh.packs += [view for view in known if view.mark not in outdated]
             fresh.packs.sort(key=lambda view: view.info.id)
@@ -176,11 +179,12 @@ class Session(QObject):
         self.change(work, lambda _: self.said.emit(success, False, 0))
 
     def _watch(self) -> None:
-        from skills_manager.hub.watching import Watcher
+        from skills_manager.hub.watching import Looked, Watcher
 
-        def look() -> dict[str, int]:
+        def look() -> Looked:
             self._called.emit(partial(self._look, self._looked.put))
-            return self._looked.get()
+            report = self._looked.get()
+            return Looked(report.lock_files, report.waiting_for)
 
         self._watcher = Watcher(
             look,
@@ -194,11 +198,11 @@ class Session(QObject):
         self.paused = paused
         self._look(lambda _: None)
 
-    def _look(self, wrote: Callable[[dict[str, int]], object]) -> None:
+    def _look(self, wrote: Callable[[Report], object]) -> None:
         def looked(report: Report | None) -> None:
             """A write that failed shows in no overview."""
             report = report or Report()
-            wrote(report.lock_files)
+            wrote(report)
             known = set(map(str, self.overview.all_problems))
             problems = report.problems + [problem for scope in report.scopes for problem in scope.problems]
             if new := [problem for problem in problems if str(problem) not in known]:
@@ -213,7 +217,12 @@ class Session(QObject):
         self.said.emit(sync_summary(report), report.needs_attention, report.run)
 
     def stop(self) -> None:
-        self.change(hub.stopping.stop)
+        def done(stopped: Stopped) -> None:
+            if stopped.remaining:
+                files = some(list(map(shown, stopped.remaining)), 3)
+                self.said.emit(tr("Tools can still read these files: {files}", files=files), True, 0)
+
+        self.change(hub.stopping.stop, done)
 
     def resume(self) -> None:
         self.do(hub.stopping.resume, tr("All skills are back."))

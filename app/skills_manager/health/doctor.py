@@ -17,7 +17,7 @@ from skills_manager.adapters.language import later, tr
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean
 from skills_manager.adapters.tools import Places, RulePlace
-from skills_manager.health.installed import Installed, matching
+from skills_manager.health.installed import Installed
 from skills_manager.settings.paths import join, real, shown, within
 
 _RESAVE = later("Mend the frontmatter, or let `skm import --take-over` rewrite it.")
@@ -104,7 +104,7 @@ class Doctor:
     def _rule_files(self, tool: str, base: str, rule: RulePlace) -> Iterator[Finding]:
         name, pattern = self._name(tool), join(base, rule.path)
         unnamed = rule.named_in and rule.path not in self.installed.text(join(base, rule.named_in))
-        for path in matching(pattern):
+        for path in self.installed.matching(pattern):
             text = self.installed.text(path)
             if 0 < rule.max_bytes < len(text.encode()) or 0 < rule.max_chars < len(text):
                 limit = (
@@ -121,7 +121,7 @@ class Doctor:
                 yield Finding(tool, "unread-place", message, tr("Add {file} to its `read:`.", file=rule.path), path)
         suffix = pattern.partition("{id}")[2]
         if suffix not in ("", ".md"):
-            for path in matching(pattern.removesuffix(suffix) + ".md"):
+            for path in self.installed.matching(pattern.removesuffix(suffix) + ".md"):
                 if not path.endswith(suffix) and "readme" not in os.path.basename(path).lower():
                     message = tr("{tool} reads only *{suffix} files here.", tool=name, suffix=suffix)
                     yield Finding(

@@ -17,6 +17,7 @@ from skills_manager.adapters.pack_source import shorten
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean
 from skills_manager.health import matchers
+from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.paths import join, read_text, real, shown, within
 from skills_manager.settings.toolbox import Toolbox
 
@@ -82,8 +83,9 @@ class _Hook(NamedTuple):
 
 
 def report(
-    toolbox: Toolbox, project: str | None, plugin_folders: dict[str, str], skill_files: list[str]
+    toolbox: Toolbox, boundary: Boundary, plugin_folders: dict[str, str], skill_files: list[str]
 ) -> list[HookFinding]:
+    project = boundary.project or None
     findings: list[HookFinding] = []
     hooks: list[_Hook] = []
     switched_off: dict[str, bool] = {}
@@ -93,7 +95,7 @@ def report(
             continue
         seen.add(identity)
         try:
-            values = _load(source.path)
+            values = _load(boundary.check(source.path))
             if "disableAllHooks" in values and not source.owner:
                 switched_off[source.tool] = values["disableAllHooks"] is True
             for hook in _hooks(source, values.get("hooks")):

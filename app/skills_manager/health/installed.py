@@ -13,7 +13,8 @@ from skills_manager.adapters.blocks import SharedFile
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean
 from skills_manager.adapters.tools import Places
-from skills_manager.settings.paths import join, read_text, real
+from skills_manager.settings.boundary import Boundary
+from skills_manager.settings.paths import join, posix, real
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import disk, signs
 
@@ -36,8 +37,8 @@ class Load(NamedTuple):
 class Installed:
     """One scope as its tools see it: a project's places and the user's together. Each place is read once."""
 
-    def __init__(self, toolbox: Toolbox, project: str | None) -> None:
-        self.toolbox, self.project = toolbox, project
+    def __init__(self, toolbox: Toolbox, boundary: Boundary) -> None:
+        self.toolbox, self.boundary, self.project = toolbox, boundary, boundary.project or None
         self._skills: dict[tuple[str, bool], list[str]] = {}
         self._texts: dict[str, str] = {}
 
@@ -50,14 +51,14 @@ class Installed:
     def text(self, path: str) -> str:
         if path not in self._texts:
             try:
-                self._texts[path] = read_text(path) or ""
+                self._texts[path] = self.boundary.read_text(path) or ""
             except Problem:
                 self._texts[path] = ""
         return self._texts[path]
 
     def skill_files(self, root: str, nested: bool) -> list[str]:
         if (root, nested) not in self._skills:
-            self._skills[root, nested] = sorted(_skill_files(root, 4 if nested else 0))
+            self._skills[root, nested] = sorted(_skill_files(root, 4 if nested else 0, self.boundary))
         return self._skills[root, nested]
 
     def all_skills(self, tool: str) -> list[Load]:
@@ -84,6 +85,17 @@ class Installed:
             winners.setdefault(load.name, load)
         return list(winners.values())
 
+    def matching(self, pattern: str) -> list[str]:
+        """The files at a rule place."""
+        folder, _, name = pattern.rpartition("/")
+        if "{id}" not in name:
+            return [pattern] if self.boundary.lets(pattern) and os.path.isfile(pattern) else []
+        try:
+            files = disk.walk(folder) if self.boundary.lets(folder) else ()
+            return sorted(f"{folder}/{file}" for file in files if file.endswith(name.partition("{id}")[2]))
+        except OSError:
+            return []
+
     def rule_files(self, tool: str) -> Iterator[tuple[str, Level, bool]]:
         seen = set()
         for level, base, places in self.levels(tool):
@@ -91,7 +103,7 @@ class Installed:
             sure = [*(rule.path for rule in places.rules), *places.reads, *places.first_of]
             sure = [path for path in sure if path not in places.first_of or path == winner]
             for pattern, certain in [*((path, True) for path in sure), *((path, False) for path in places.may_read)]:
-                for path in matching(join(base, pattern)):
+                for path in self.matching(join(base, pattern)):
                     if real(path) not in seen:
                         seen.add(real(path))
                         yield path, level, certain
@@ -122,26 +134,24 @@ def is_doubled(loads: list[Load]) -> bool:
     return texts > 1 or len(loads) - texts > 1
 
 
-def matching(pattern: str) -> list[str]:
-    folder, _, name = pattern.rpartition("/")
-    if "{id}" not in name:
-        return [pattern] if os.path.isfile(pattern) else []
-    try:
-        return sorted(f"{folder}/{file}" for file in disk.walk(folder) if file.endswith(name.partition("{id}")[2]))
-    except OSError:
-        return []
+def _skill_files(folder: str, depth: int, boundary: Boundary) -> Iterator[str]:
+    def may_read(entry: os.DirEntry[str]) -> bool:
+        return not entry.is_symlink() or boundary.lets(posix(entry.path))
 
-
-def _skill_files(folder: str, depth: int) -> Iterator[str]:
     try:
-        names = [name for name in os.listdir(folder) if not name.startswith(".") and not signs.is_ignored(name)]
+        entries = list(os.scandir(folder)) if boundary.lets(folder) else []
     except OSError:
         return
-    for name in names:
+    for skill in entries:
+        if skill.name.startswith(".") or signs.is_ignored(skill.name) or not may_read(skill):
+            continue
+        path = f"{folder}/{skill.name}"
         try:
-            inside = list(os.scandir(f"{folder}/{name}"))
+            inside = list(os.scandir(path))
         except OSError:
             continue
-        yield from [f"{folder}/{name}/{entry.name}" for entry in inside if entry.name.lower() == "skill.md"][:1]
+        yield from [f"{path}/{entry.name}" for entry in inside if entry.name.lower() == "skill.md" and may_read(entry)][
+            :1
+        ]
         if depth and any(entry.is_dir(follow_symlinks=False) for entry in inside):
-            yield from _skill_files(f"{folder}/{name}", depth - 1)
+            yield from _skill_files(path, depth - 1, boundary)

@@ -18,6 +18,7 @@ from skills_manager import resources
 from skills_manager.adapters import json_edit
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
+from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.paths import read_text
 
 _DEPTH, _MOST_FOLDERS, _MOST_ENTRIES = 3, 400, 2000
@@ -134,7 +135,7 @@ def _survey(project: str) -> tuple[dict[str, str], set[str]]:
         file = re.sub(r"(?:^|.*/)requirements[^.]*\.(?:txt|in)$", "requirements.txt", path).rpartition("/")[2]
         extensions.add(extension := file.rpartition(".")[2])
         if shown := by_file.get(file) or by_file.get(f"*.{extension}"):
-            needs = _needs(f"{project}/{path}")
+            needs = _needs(f"{project}/{path}") if Boundary(project).lets(f"{project}/{path}") else set()
             languages = {_stacks()[name].of or name for name in shown} | {"Kotlin"}
             needed = [
                 name

@@ -15,7 +15,7 @@ from skills_manager.adapters.text import digest
 from skills_manager.health import log_lines
 from skills_manager.health.transcripts import DIALECTS, parse, time_of
 from skills_manager.sync import disk
-from skills_manager.sync.database import connect
+from skills_manager.sync.database import connect_despite_damage
 
 FORMAT = 1
 _SCHEMA = """
@@ -70,7 +70,7 @@ def gather(state: str, homes: Mapping[str, str]) -> Usage:
         return Usage({}, {})
     try:
         os.makedirs(state, 0o700, exist_ok=True)
-        with contextlib.closing(connect(path, _SCHEMA, FORMAT, check=False)) as db:
+        with contextlib.closing(connect_despite_damage(path, _SCHEMA, FORMAT)) as db:
             db.executescript("PRAGMA busy_timeout = 60000; PRAGMA synchronous = NORMAL")
             _catch_up(db, logs)
             return _usage(db)

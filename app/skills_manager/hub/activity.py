@@ -11,11 +11,10 @@ import msgspec
 from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
-from skills_manager.hub.workspace import Workspace
+from skills_manager.hub.workspace import HAD_CONFIG, Workspace
 from skills_manager.settings.files import tool_id
-from skills_manager.settings.paths import project_file
-from skills_manager.sync import reverse, writer
-from skills_manager.sync.audit import Head
+from skills_manager.settings.paths import project_file, real
+from skills_manager.sync import reverse, runs
 from skills_manager.sync.records import Run, Step, Toggle
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
@@ -76,7 +75,8 @@ def _logged(workspace: Workspace) -> Iterator[Logged]:
     for run in workspace.state.audit.runs():
         if run.id not in in_part:
             in_part.setdefault(run.undoes, run.in_part)
-        yield Logged(run, run.id in in_part, in_part.get(run.id, False))
+        was_rolled_back = run.interrupted and not run.steps
+        yield Logged(run, was_rolled_back or run.id in in_part, in_part.get(run.id, False))
 
 
 def log(wanted: Filter, limit: int | None = None) -> list[Logged]:
@@ -98,7 +98,7 @@ def log(wanted: Filter, limit: int | None = None) -> list[Logged]:
 def verify() -> tuple[int, list[Problem]]:
     """How many entries there are, and where the chain is broken."""
     with Workspace.reading() as workspace:
-        return workspace.state.audit.verify(Head.parse(workspace.state.fact("audit")))
+        return workspace.state.audit.verify(runs.last_run(workspace.state))
 
 
 def can_undo(run: Run) -> bool:
@@ -109,24 +109,45 @@ def can_undo(run: Run) -> bool:
 def undo(run_id: int | None = None) -> Undone:
     """With no id, the newest run that is not undone and is no undo itself. Undoing an undo redoes its run."""
     # Not `Workspace.writing`: undo has to work when the settings are what is broken.
-    with Workspace.reading(create=True) as workspace, writer.running(workspace.state, "undo") as into:
-        for run, undone, in_part in _logged(workspace):
-            if run.id == run_id or (run_id is None and not undone and not run.undoes and can_undo(run)):
-                if not can_undo(run):
-                    raise UsageProblem(
-                        tr("Run {id} ({action}) can't be undone.", id=run.id, action=run.action),
-                        fix=tr("For the stop, use `skm stop` and `skm resume`."),
-                    )
-                if undone and not in_part:
-                    raise UsageProblem(tr("Run {id} is undone already.", id=run.id))
-                left = reverse.take_back(run, into)
-                if before := workspace.state.fact(f"synced before {run.id}"):
-                    note_synced(into, mark_synced(workspace.state, json.loads(before)))
-                _forget_unmade_projects(workspace, into.run)
-                return Undone(run, len(into.run.steps), left)
-        if run_id is None:
-            raise Problem(tr("There is nothing to undo."))
+    with Workspace.reading(create=True) as workspace, runs.running(workspace.state, "undo") as into:
+        run = _last_to_undo(workspace) if run_id is None else _named_to_undo(workspace, run_id)
+        left = reverse.take_back(run, into)
+        if before := workspace.state.fact(f"synced before {run.id}"):
+            note_synced(into, mark_synced(workspace.state, json.loads(before)))
+        _follow_project_files(workspace, into.run)
+        if any(step.path == real(workspace.paths.config) and not step.after for step in into.run.steps):
+            workspace.state.set_fact(HAD_CONFIG, "")
+        return Undone(run, len(into.run.steps), left)
+
+
+def _last_to_undo(workspace: Workspace) -> Run:
+    newest = expected = runs.last_run(workspace.state).id
+    for run, undone, _ in _logged(workspace):
+        if run.id < expected:
+            break
+        # After Ctrl+C, `undo` means the run that was cut short, even though that is taken back already.
+        was_just_cut_short = run.id == newest and run.interrupted and run.action != "undo"
+        if was_just_cut_short or (can_undo(run) and not undone and not run.undoes):
+            return run
+        expected = run.id - 1
+    if expected:
+        message = tr("The log has lost run {id}, which is the one to undo. Nothing was changed.", id=expected)
+        raise Problem(message, path=workspace.state.audit.path, fix=tr("`skm undo RUN` takes back an earlier one."))
+    raise Problem(tr("There is nothing to undo."))
+
+
+def _named_to_undo(workspace: Workspace, run_id: int) -> Run:
+    found = next((logged for logged in _logged(workspace) if logged.run.id == run_id), None)
+    if not found:
         raise UsageProblem(tr("There is no run {id}.", id=run_id), fix=tr("`skm log` lists them."))
+    if not can_undo(found.run):
+        raise UsageProblem(
+            tr("Run {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
+            fix=tr("For the stop, use `skm stop` and `skm resume`."),
+        )
+    if found.undone and not found.in_part:
+        raise UsageProblem(tr("Run {id} is undone already.", id=run_id))
+    return found.run
 
 
 def mark_synced(state: State, synced: dict[str, bool]) -> dict[str, bool]:
@@ -142,8 +163,12 @@ def note_synced(run: Writer, before: dict[str, bool]) -> None:
     run.state.set_fact(f"synced before {run.run.id}", json.dumps(before))
 
 
-def _forget_unmade_projects(workspace: Workspace, run: Run) -> None:
+def _follow_project_files(workspace: Workspace, run: Run) -> None:
+    """A project whose settings an undo removes is forgotten, and registered again by the redo."""
     for step in run.steps:
-        if not step.after and step.path == project_file(step.scope) and step.scope in workspace.projects:
-            del workspace.projects[step.scope]
+        if step.path == project_file(step.scope) and not (step.before and step.after):
+            if step.after:
+                workspace.remember_project(step.scope)
+            else:
+                workspace.projects.pop(step.scope, None)
             workspace.save_projects()

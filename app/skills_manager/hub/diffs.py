@@ -11,7 +11,7 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import MAX_TEXT_BYTES, clean, digest, lines_of
 from skills_manager.hub import history
-from skills_manager.hub.syncing import plan_scope
+from skills_manager.hub.planned import plan_scope
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.paths import real, within
 from skills_manager.sync import atomic
@@ -67,10 +67,11 @@ def pending(scope_id: str | None = None, under: str | None = None) -> tuple[list
 
 def _pending(workspace: Workspace, scope_id: str | None, under: str | None, problems: list[Problem]) -> Iterator[Diff]:
     for scope in workspace.scope_ids(scope_id):
-        report, plan = plan_scope(workspace, scope)
+        report, planned = plan_scope(workspace, scope)
         problems += report.problems
-        if not plan:
+        if not planned:
             continue
+        plan = planned.plan
         problems += plan.problems
         yield from (of_conflict(one) for one in plan.conflicts if not under or within(one.path, under))
         for write in (write for batch in plan.batches() for write in batch.writes):

@@ -6,7 +6,7 @@ import os
 from typing import NamedTuple
 
 from skills_manager.hub import importing
-from skills_manager.hub.syncing import plan_scope
+from skills_manager.hub.planned import plan_scope
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import DELIVERIES
 from skills_manager.settings.paths import Paths

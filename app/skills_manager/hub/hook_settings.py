@@ -13,7 +13,7 @@ from skills_manager.adapters.language import later, tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub.own_command import own_command
 from skills_manager.hub.workspace import Workspace
-from skills_manager.settings.paths import join, posix, read_text, real, within
+from skills_manager.settings.paths import join, posix, read_text
 from skills_manager.sync import writer
 from skills_manager.sync.records import USER
 
@@ -48,10 +48,7 @@ def settings_file(workspace: Workspace, tool: str, scope_id: str) -> str:
         )
     if scope_id == USER:
         return workspace.toolbox.expand(workspace.toolbox.tools[tool], TOOLS[tool].user_file)
-    path = join(scope_id, TOOLS[tool].project_file)
-    if not within(real(path), scope_id):
-        raise Problem(tr("This is a link that leads out of the project."), path=path, fix=tr("Use `--user`."))
-    return path
+    return workspace.boundary(scope_id).check(join(scope_id, TOOLS[tool].project_file))
 
 
 def _command(tool: str, path: str, scope_id: str) -> str:

@@ -9,7 +9,8 @@ import os
 from skills_manager.adapters.problem import Problem
 from skills_manager.hub import snapshots, uses
 from skills_manager.routing import reply, stop_phrases
-from skills_manager.settings.paths import PROJECT_FOLDER, Paths, real, within
+from skills_manager.settings import checkouts
+from skills_manager.settings.paths import Paths, project_file
 
 # Claude Code's cap, past which the model sees only a preview. The others state none.
 OUTPUT_CAP = 10_000
@@ -42,11 +43,8 @@ def answer(prompt: str, folder: str, tool: str, conversation: str) -> str:
 
 def _scope_around(paths: Paths, folder: str) -> str:
     """Only a project that the user registered: a stranger's repository can't inject its own packs."""
-    here, known = real(folder), []
+    registered = []
     with contextlib.suppress(OSError, ValueError, KeyError), open(paths.projects, "rb") as file:
-        known = [
-            path
-            for path in json.load(file)["projects"]
-            if within(here, path) and os.path.isdir(f"{path}/{PROJECT_FOLDER}")
-        ]
-    return max(known, key=len, default="user")
+        registered = list(json.load(file)["projects"])
+    project = checkouts.project_around(folder, registered, only_registered=True)
+    return project if project and os.path.lexists(project_file(project)) else "user"

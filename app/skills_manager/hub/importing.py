@@ -113,7 +113,7 @@ def _tool_places(workspace: Workspace, scope_id: str | None) -> list[str]:
     for scope in dict.fromkeys([USER, scope_id or USER]):
         for tool in toolbox.tools:
             places = toolbox.native_places(tool, user=scope == USER)
-            for path in taking_over.read_by(places):
+            for path in places.all_read():
                 # `skills/` or `CONVENTIONS.md` at the top of a project is a tool's only where that tool is used.
                 if (
                     scope == USER

@@ -18,7 +18,7 @@ from skills_manager.selection.delivery import Delivery
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
-from skills_manager.settings.paths import join, real, within
+from skills_manager.settings.paths import join, real
 from skills_manager.sync import disk, writer
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
@@ -36,8 +36,11 @@ def entry_for(scope: Scope, stored: Stored) -> Locked:
     locked = Locked(stored.info.version, stored.info.content, group="core" * scope.lies_in_core(stored))
     locked.own = stored.library == scope.id
     came = origin.of(stored.folder) if stored.listing.has_origin else None
-    if came and came.commit and came.hash == locked.hash:
+    # A folder of this machine means nothing to a teammate, and its path is nobody's business.
+    if came and came.commit and came.hash == locked.hash and came.is_shared:
         locked.source, locked.ref, locked.path, locked.commit = came.source, came.ref, came.path, came.commit
+    elif not locked.own:
+        locked.by = scope.history.author
     return locked
 
 
@@ -54,13 +57,17 @@ def current(scope: Scope, delivery: Delivery, ledger: Ledger, frozen: Collection
         if key in scope.chosen and key not in undone and key not in frozen:
             packs[key] = new = entry_for(scope, scope.chosen[key].stored)
             # The same content, whichever commit we have it from.
-            if was and was.hash == new.hash and was.source and not new.own:
-                packs[key] = new = structs.replace(was, group=new.group)
+            if was and was.hash == new.hash and not (new.own or was.own):
+                if was.source and origin.Origin(was.source).is_shared:
+                    packs[key] = new = structs.replace(was, group=new.group)
+                elif new.by:
+                    new.by = was.by
             new.outputs = dict(sorted(outputs.get(key, {}).items()))
         elif was:
             packs[key] = was
     sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
-    return Lock(settings_digest(scope), scope.budget, sets, packs) if packs else Lock()
+    moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
+    return Lock(settings_digest(scope), scope.budget, sets, packs, moved) if packs else Lock()
 
 
 def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
@@ -81,7 +88,9 @@ def verify(scope: Scope) -> tuple[int, list[Problem]]:
     """How many items are as the lock file has them, and what differs. It needs no pack but the project's own."""
     assert scope.lock_file and isinstance(scope.file, ProjectFile)
     problems, count, path, fix = [], 0, scope.lock_file.path, "Run `skm sync`."
-    if scope.lock.settings != settings_digest(scope):
+    if scope.lock.has_markers:
+        problems.append(Problem("git left conflict markers here.", path=path, fix=fix))
+    elif scope.lock.settings != settings_digest(scope):
         problems.append(Problem("project.yaml has changed since the last sync.", path=path, fix=fix))
     for key in scope.reasons:
         own, locked = scope.own.packs.get(key) if scope.own else None, scope.lock.packs.get(key)
@@ -96,10 +105,16 @@ def verify(scope: Scope) -> tuple[int, list[Problem]]:
     return count, problems + (scope.own.problems if scope.own else [])
 
 
+def holds_output_of(scope: Scope, pack: str) -> bool:
+    """Whether the committed output of a pack is just as the lock file has it."""
+    locked = scope.lock.packs.get(pack)
+    return bool(locked and not any(_fault(scope, item, expected) for item, expected in locked.outputs.items()))
+
+
 def _fault(scope: Scope, item: str, expected: str) -> str:
     name, _, block_id = item.partition("#")
     path = real(join(scope.root, name))
-    if not within(path, scope.root):
+    if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
         return "lies outside the project"
     is_folder = os.path.isdir(path)
     found = disk.read(f"{path}/SKILL.md" if is_folder else path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from skills_manager.adapters.problem import Problem
-from skills_manager.hub import glance, packs, syncing, tools
+from skills_manager.hub import glance, packs, recovery, syncing, tools
 from skills_manager.hub.views import Mark, Overview, PackFacts, ScopeReport, ScopeView, SetView
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
@@ -20,6 +20,7 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
 def overview(*, planned: bool = True) -> Overview:
     """Settings that can't be read give an overview with just that problem."""
     try:
+        recovery.finish_the_stop()
         with Workspace.reading() as workspace:
             report = syncing.status_of(workspace, workspace.scope_ids() if planned else [])
             found = Overview(
@@ -41,6 +42,7 @@ def overview(*, planned: bool = True) -> Overview:
                 view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
                 view.tools = [tool for tool in tools.views(scope) if tool.enabled] if planned else []
             glance.remember(found)
+            found.news = recovery.news() if planned else []
             return found
     except Problem as problem:
         return Overview(problems=[problem])

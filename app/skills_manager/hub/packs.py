@@ -20,7 +20,7 @@ from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.selection.delivery import Delivery
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.files import tool_id
+from skills_manager.settings.files import Config, tool_id
 from skills_manager.settings.paths import posix, project_skills, shown
 from skills_manager.sync import disk, writer
 from skills_manager.sync.records import USER
@@ -50,13 +50,16 @@ def switched_on(scope: Scope) -> dict[str, str]:
         key: "core" if why == "core" else "user" for key, why in (scope.user.reasons if scope.user else {}).items()
     }
     on = {key: why for key, why in (at_home | scope.reasons).items() if key not in scope.file.disabled}
-    personal = dict.fromkeys(scope.personal.packs if scope.personal else (), "personal")
+    personal = dict.fromkeys(scope.personal_packs, "personal")
     return {key: why for key, why in (personal | on).items() if key in scope.packs}
 
 
 def init(*, starter: bool = False) -> list[str]:
     """Adds only what is missing. Returns the starter packs that it added."""
-    with Workspace.writing("init") as (workspace, run):
+    with Workspace.writing("init", needs_config=False) as (workspace, run):
+        if workspace.is_emptied(config := Config(workspace.paths.config)):
+            fresh = (resources.ROOT_FILES / "config.yaml").read_bytes()
+            run.must(writer.edit(config.path, config.text, fresh + (config.text or "").lstrip("\ufeff").encode()))
         create_root(workspace, run)
         added = []
         for folder in sorted(resources.STARTER.glob("*/*")) if starter else ():

@@ -6,20 +6,26 @@ import contextlib
 
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
-from skills_manager.hub.syncing import plan_scope
+from skills_manager.hub import due, hook_settings
+from skills_manager.hub.planned import plan_scope
+from skills_manager.hub.serving import installing
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import origin
+from skills_manager.library.origin import Origin
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.checkouts import in_all_checkouts
 from skills_manager.settings.paths import PROJECT_FOLDER, real
 
 
 def registered() -> list[str]:
     with Workspace.reading() as workspace:
-        return list(workspace.projects)
+        return workspace.scope_ids()[1:]
 
 
 def pack_folders() -> list[str] | None:
     """Where packs and settings lie outside the library: behind its links, and in the projects. None if unknown."""
     with contextlib.suppress(Problem), Workspace.reading() as workspace:
-        return [*workspace.library.links, *(f"{project}/{PROJECT_FOLDER}" for project in workspace.projects)]
+        return [*workspace.library.links, *(f"{project}/{PROJECT_FOLDER}" for project in workspace.scope_ids()[1:])]
     return None
 
 
@@ -30,22 +36,53 @@ def add(folder: str) -> str:
 
 
 def forget(project: str) -> None:
-    """Its files stay as they are. Their version headers show them to be ours, should it come back."""
+    """With its worktrees. Their files stay, and their version headers show them to be ours, should it come back."""
     with Workspace.writing("project remove") as (workspace, _):
-        if workspace.projects.pop(project, None) is None:
+        is_listed_worktree = project in workspace.projects and workspace.projects[project].worktree
+        others = [one for one in in_all_checkouts(project) if one != project and one in workspace.projects]
+        if others and (is_listed_worktree or project not in workspace.projects):
+            message = tr("This is a worktree of a registered project, and goes with that.")
+            raise UsageProblem(message, path=project, fix=tr("Forget {project} instead.", project=others[0]))
+        if project not in workspace.projects:
             raise UsageProblem(
                 tr("This is not a registered project."), path=project, fix=tr("`skm project` lists them.")
             )
+        for one in (project, *others):
+            del workspace.projects[one]
+            workspace.state.forget(one)
+            due.remember(workspace.state, one, None)
         workspace.save_projects()
-        workspace.state.forget(project)
 
 
 def allow_links(project: str) -> list[str]:
-    """Allows just the places that its links lead to now, on this machine."""
+    """Allows just the places outside that its links and sources lead to now, on this machine."""
     with Workspace.writing("project allow-links") as (workspace, run):
-        workspace.register(project, run)
-        _, plan = plan_scope(workspace, project)
-        targets = sorted({conflict.link for conflict in (plan.conflicts + plan.kept if plan else ()) if conflict.link})
-        workspace.projects[project].allowed_links += tuple(targets)
+        scope = workspace.register(project, run)
+        planned = plan_scope(workspace, project)[1]
+        conflicts = planned.plan.conflicts + planned.plan.kept if planned else []
+        targets = {conflict.link for conflict in conflicts if conflict.link}
+        targets.update(scope.boundary.links_out(_known_places(scope)))
+        targets.update(folder for folder in _local_sources(scope) if not scope.boundary.holds(folder))
+        workspace.projects[project].allowed_links += tuple(sorted(targets))
         workspace.save_projects()
-        return targets
+        return sorted(targets)
+
+
+def _known_places(scope: Scope) -> list[str]:
+    places = [f"{PROJECT_FOLDER}/skills"]
+    places += [tool.project_file for tool in hook_settings.TOOLS.values()]
+    places += [client.project for client in installing.TOOLS.values() if client.project]
+    for tool in scope.toolbox.tools:
+        # A `skills/` at the top of a project is a tool's only where that tool is used.
+        is_used = tool in scope.tools or scope.toolbox.detected(tool)
+        read = scope.toolbox.native_places(tool, user=False).all_read()
+        places += [place for place in read if is_used or place.startswith(".") or place.endswith(".md")]
+    return list(dict.fromkeys(places))
+
+
+def _local_sources(scope: Scope) -> list[str]:
+    """The folders of this machine that the project's own packs and its lock file name as sources."""
+    own = [stored for stored in (scope.own.packs.values() if scope.own else ()) if stored.listing.has_origin]
+    locked = [Origin(one.source) for one in scope.lock.packs.values()]
+    named = [*(origin.of(stored.folder) for stored in own), *(came for came in locked if not came.is_shared)]
+    return [came.local_folder for came in named if came and came.is_local]

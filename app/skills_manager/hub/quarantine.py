@@ -10,6 +10,7 @@ from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub import tools, trash
+from skills_manager.hub.planned import Wishes
 from skills_manager.hub.syncing import sync_scopes
 from skills_manager.hub.trash import Trashed
 from skills_manager.hub.views import Report
@@ -83,7 +84,7 @@ def _copies(workspace: Workspace, scope_id: str) -> dict[str, set[str]]:
 def _deliver(workspace: Workspace, run: Writer, packs: set[str]) -> Report:
     synced = workspace.state.synced_scopes()
     return sync_scopes(
-        workspace, run, [scope for scope in workspace.scope_ids() if scope in synced and packs], only=packs
+        workspace, run, [scope for scope in workspace.scope_ids() if scope in synced and packs], Wishes(only=packs)
     )
 
 

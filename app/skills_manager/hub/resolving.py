@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub import adopting, history
-from skills_manager.hub.syncing import plan_scope, sync_scopes
+from skills_manager.hub.planned import Wishes, plan_scope
+from skills_manager.hub.syncing import sync_scopes, waits_for_the_user
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.paths import real, within
@@ -62,7 +63,8 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
     places = {real(path), f"{real(folder or '.')}/{name}"}
     found = []
     for scope in workspace.scope_ids(scope_id):
-        _, plan = plan_scope(workspace, scope)
+        planned = plan_scope(workspace, scope)[1]
+        plan = planned and planned.plan
         for conflict in plan.conflicts + plan.kept if plan else ():
             named = any(
                 within(spelling, place) for place in places for spelling in (conflict.path, real(conflict.path))
@@ -100,12 +102,11 @@ def _deliver(workspace: Workspace, run: Writer, done: list[tuple[str, Conflict]]
     own = list(dict.fromkeys(scope for scope, _ in done))
     synced = workspace.state.synced_scopes() if way == "adopt" else set()
     others = [scope for scope in workspace.scope_ids() if scope in synced and scope not in own]
+    others = [scope for scope in others if not waits_for_the_user(scope)]
     packs = {conflict.pack for _, conflict in done}
     overwrite = {conflict.handle: conflict.theirs for _, conflict in done}
     for scope, conflict in done:
         holds = workspace.state.ledger(scope).holds
         if conflict.key in holds and set(holds[conflict.key].files) <= {conflict.file}:
             del holds[conflict.key]
-    return sync_scopes(
-        workspace, run, own + others, unattended=True, overwrite=overwrite, only=None if "" in packs else packs
-    )
+    return sync_scopes(workspace, run, own + others, Wishes(True, overwrite, only=None if "" in packs else packs))

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 from typing import NamedTuple
 
 from skills_manager.adapters.problem import Problem
+from skills_manager.hub import withdrawing
 from skills_manager.hub.own_command import own_command
 from skills_manager.hub.syncing import sync_scopes
-from skills_manager.hub.views import Report
+from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git
-from skills_manager.settings.paths import Paths, relative
-from skills_manager.sync import reverse
+from skills_manager.library import working_tree
+from skills_manager.selection.delivery import FINDER
+from skills_manager.settings.files import Config
+from skills_manager.settings.paths import Paths, read_text, relative
+from skills_manager.sync import atomic, reverse, writer
 from skills_manager.sync.records import USER, Step, Toggle
 from skills_manager.sync.writer import Writer
 
@@ -22,6 +26,8 @@ class Stopped(NamedTuple):
     report: Report
     tracked: list[str]
     """The files that git tracks and that the stop changed, which should not be committed as they are."""
+    remaining: list[str]
+    """The files that still give a tool a pack that should be gone, as the disk shows."""
 
 
 def _raise_flag() -> None:
@@ -29,19 +35,69 @@ def _raise_flag() -> None:
     paths = Paths.current()
     try:
         os.makedirs(paths.root, exist_ok=True)
-        os.close(os.open(paths.stop_flag, os.O_CREAT | os.O_WRONLY, 0o644))
+        for path in (paths.stop_unfinished, paths.stop_flag):
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o644))
     except OSError as error:
         raise Problem.from_os(error) from None
 
 
 def stop() -> Stopped:
     _raise_flag()
-    with Workspace.writing("stop") as (workspace, run):
-        earlier = _withdrawn(workspace)
-        run.run.toggles.append(Toggle(USER, "stopped"))
-        report = _sync_synced(workspace, run)
-        steps = [*earlier, *run.run.steps]
-    return Stopped(report, _tracked(steps))
+    try:
+        with Workspace.writing("stop", needs_config=False) as (workspace, run):
+            earlier = _withdrawn(workspace)
+            run.run.toggles.append(Toggle(USER, "stopped"))
+            report = _sync_as_far_as_possible(workspace, run)
+            remaining = [
+                path for scope_id in workspace.scope_ids() for path in _sweep(workspace, run, scope_id, report)
+            ]
+            steps = [*earlier, *run.run.steps]
+    except Problem:  # it has been told, and trying again before each command would not help
+        atomic.discard(Paths.current().stop_unfinished)
+        raise
+    atomic.discard(workspace.paths.stop_unfinished)
+    return Stopped(report, _tracked(steps), remaining)
+
+
+def _sync_as_far_as_possible(workspace: Workspace, run: Writer) -> Report:
+    try:
+        workspace.config  # noqa: B018
+    except Problem as problem:
+        workspace.config = Config(workspace.paths.config, "")  # the sweep needs only the defaults
+        return Report(problems=[problem], stopped=True)
+    return _sync_synced(workspace, run)
+
+
+def _sweep(workspace: Workspace, run: Writer, scope_id: str, report: Report) -> list[str]:
+    """Removes what the sync could not know of, and returns the files that are there even so.
+
+    That is the output in a project that was never synced here or whose settings are broken, and of teammates' packs.
+    """
+    if scope_id != USER and not os.path.isdir(scope_id):
+        return []
+    request, core = withdrawing.nothing_wanted(workspace, scope_id), _core(workspace, scope_id)
+    entries = workspace.state.ledger(scope_id).entries
+    request.frozen = core | {entry.pack for entry in entries.values() if "." in entry.pack}
+    request.claims_any_pack = True
+    plan = withdrawing.withdraw(workspace, request, run)
+    if plan.changes or plan.problems:
+        if not (found := next((one for one in report.scopes if one.scope == scope_id), None)):
+            report.scopes.append(found := ScopeReport(scope_id, request.root))
+        found.changes += [Changed(change.action, change.path, change.pack, ()) for change in plan.changes]
+        found.problems += [problem for problem in plan.problems if str(problem) not in map(str, found.problems)]
+    stamped = [path for path, pack in withdrawing.output_on_disk(request) if pack not in core and "." not in pack]
+    edited = [one.path for one in (*plan.conflicts, *plan.kept) if not any(path == one.path for path in stamped)]
+    return list(dict.fromkeys([*stamped, *edited]))
+
+
+def _core(workspace: Workspace, scope_id: str) -> set[str]:
+    """The packs whose output stays."""
+    packs = workspace.library.packs
+    core = {key for key, stored in packs.items() if "core" in stored.groups}
+    with contextlib.suppress(Problem):
+        core = workspace.scope(USER).core
+        core = workspace.scope(scope_id).core
+    return core | {FINDER} if any(packs[key].info.load == "routed" for key in core & packs.keys()) else core
 
 
 def stop_without_waiting() -> None:
@@ -56,7 +112,10 @@ def resume() -> Report:
     with Workspace.writing("resume") as (workspace, run):
         steps = _withdrawn(workspace)
         if workspace.paths.is_stopped:
-            os.unlink(workspace.paths.stop_flag)
+            flag = workspace.paths.stop_flag
+            atomic.discard(workspace.paths.stop_unfinished)
+            # A step of the run, so that the stop stays on if this is cut short.
+            run.must(writer.edit(flag, read_text(flag), None))
             workspace.stopped = False
             run.run.toggles.append(Toggle(USER, "resumed"))
         reverse.put_back(steps, run)
@@ -88,6 +147,6 @@ def _withdrawn(workspace: Workspace) -> list[Step]:
 def _tracked(steps: list[Step]) -> list[str]:
     tracked = []
     for project in dict.fromkeys(step.scope for step in steps if step.scope != USER):
-        listed = set(git.paths_from(project, "ls-files"))
+        listed = set(working_tree.tracked(project))
         tracked += [step.path for step in steps if step.scope == project and relative(step.path, project) in listed]
     return list(dict.fromkeys(tracked))

@@ -12,13 +12,13 @@ from skills_manager.adapters.blocks import SharedFile
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import digest
-from skills_manager.adapters.tools import Places
 from skills_manager.hub import approving, syncing, toggles
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import finds, git
+from skills_manager.library import finds, working_tree
 from skills_manager.library.finds import Find
 from skills_manager.selection.delivery import Delivery
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.paths import join, read_text, real, within
 from skills_manager.sync import disk, writer
 from skills_manager.sync.conflict import Conflict
@@ -36,12 +36,6 @@ class _Original(NamedTuple):
         return os.path.dirname(self.find.source) if self.find.kind == "skill" else self.find.source
 
 
-def read_by(places: Places) -> list[str]:
-    """The folders and files that a tool reads."""
-    paths = (*places.skills, *places.commands, *(rule.path for rule in places.rules), *places.reads, *places.first_of)
-    return [path.partition("/{id}")[0] for path in paths]
-
-
 def take_over(
     workspace: Workspace, run: Writer, became: list[tuple[Find, str]]
 ) -> tuple[list[tuple[Find, str]], list[Problem]]:
@@ -55,7 +49,12 @@ def take_over(
     for scope_id, originals in by_scope.items():
         left = {one.path: reason for one in originals if (reason := _reason_to_leave(workspace, one))}
         private = tr("git ignores it, and its pack would be committed. `skm enable ID --personal` keeps a pack to you.")
-        left |= dict.fromkeys(_ignored(scope_id, [one.path for one in originals if one.path not in left]), private)
+        if scope_id != USER:
+            boundary, outside = Boundary(scope_id), tr("a link leads to it from outside the project.")
+            # Allowed links may be read through, but what lies behind them is never removed.
+            left |= {one.path: outside for one in originals if not boundary.lets(os.path.dirname(one.path))}
+            in_reach = [one.path for one in originals if one.path not in left]
+            left |= dict.fromkeys(working_tree.ignored(scope_id, in_reach), private)
         if originals := [one for one in originals if one.path not in left]:
             try:
                 done = _in_scope(workspace, run, workspace.register(scope_id, run), originals, left)
@@ -66,12 +65,6 @@ def take_over(
     return taken, notes
 
 
-def _ignored(scope_id: str, paths: list[str]) -> list[str]:
-    if scope_id == USER or not paths:
-        return []
-    return git.paths_from(scope_id, "check-ignore", "--stdin", given=paths)
-
-
 def _locate(workspace: Workspace, find: Find) -> tuple[str, list[str]]:
     """The scope that an original is in, and the tools that read it there: first the one whose own place it is."""
     toolbox, path = workspace.toolbox, find.source
@@ -80,7 +73,7 @@ def _locate(workspace: Workspace, find: Find) -> tuple[str, list[str]]:
         for tool in toolbox.tools:
             places = toolbox.native_places(tool, user=user)
             own = {*places.skills[:1], *places.commands, *(rule.path.partition("/{id}")[0] for rule in places.rules)}
-            for place in read_by(places):
+            for place in places.all_read():
                 if user and within(path, place):
                     found.append((USER, place not in own, tool))
                 elif not user and f"/{place}/" in f"{path}/" and (place[0] == "." or find.kind == "shared"):

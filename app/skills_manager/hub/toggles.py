@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from msgspec import structs
+
 from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import UsageProblem, closest
+from skills_manager.hub import locking
 from skills_manager.hub.views import Switched
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
@@ -36,11 +39,17 @@ def switch_packs_in(
     before = workspace.scope(scope_id)
     packs, sets = _resolve(workspace, before, names, on)
     scope = workspace.register(scope_id, run)
-    file = scope.file
+    file, switched_privately = scope.file, []
+    if on and scope.personal:
+        _replace_teammates_packs(workspace, run, scope, packs if names else [])
+        # Not even their names go into the committed file, where teammates would find them missing.
+        if private := list(filter(scope.keeps_private, packs)):
+            switched_privately = _save_personal(run, scope, "packs", [*scope.personal.packs, *private])
+            packs = [pack for pack in packs if pack not in private or pack in file.disabled]
     chosen, all_sets = set(packs), [name for name in file.sets if name not in sets] + (sets if on else [])
     implied = scope.implied(all_sets)
     if on:
-        already = {*file.packs, *implied}
+        already = {*file.packs, *implied, *filter(scope.keeps_private, packs)}
         listed = [*file.packs, *(pack for pack in packs if pack not in already)]
         disabled = [pack for pack in file.disabled if pack not in chosen]
     else:
@@ -51,12 +60,34 @@ def switch_packs_in(
     lists = {"packs": listed, "sets": all_sets, "disabled": disabled}
     changes = {key: value for key, value in lists.items() if set(value) != set(file.names(key))}
     if not on and scope.personal and chosen & set(scope.personal.packs):
-        text = scope.personal.edited({"packs": [pack for pack in scope.personal.packs if pack not in chosen]})
-        run.must(writer.edit(scope.personal.path, scope.personal.text, text, scope_id))
+        switched_privately = _save_personal(run, scope, "packs", [p for p in scope.personal.packs if p not in chosen])
     changed = save(workspace, run, scope, file.edited(changes) if changes else file.text)
     run.run.toggles += [Toggle(scope_id, "on" if on else "off", set=name) for name in sets if (name in file.sets) != on]
     at_home = scope.user.chosen if scope.user and scope.user.tools and not on else {}
-    return Switched(changed, [pack for pack in packs if pack in at_home])
+    return Switched(
+        sorted({*changed, *switched_privately}), [pack for pack in packs if pack in at_home], switched_privately
+    )
+
+
+def _replace_teammates_packs(workspace: Workspace, run: Writer, scope: Scope, named: list[str]) -> None:
+    """Switching on a pack by name says that the user's own is meant, where the lock file has someone else's."""
+    theirs = [key for key in named if key in scope.missing and key in workspace.library.packs]
+    if theirs := [key for key in theirs if key in scope.lock.packs and not scope.lock.packs[key].source]:
+        mine = {key: structs.replace(scope.lock.packs[key], by=scope.history.author) for key in theirs}
+        if problem := locking.save(scope, structs.replace(scope.lock, packs=scope.lock.packs | mine), run):
+            raise problem
+
+
+def _save_personal(run: Writer, scope: Scope, kind: Literal["packs", "tools"], listed: list[str]) -> list[str]:
+    """Writes one list of a project's personal additions. Returns what that switched."""
+    assert scope.personal
+    file, listed = scope.personal, list(dict.fromkeys(listed))
+    run.must(writer.edit(file.path, file.text, file.edited({kind: listed}), scope.id))
+    switched = sorted(set(file.names(kind)) ^ set(listed))
+    for key in switched:
+        change: Literal["on", "off"] = "on" if key in listed else "off"
+        run.run.toggles.append(Toggle(scope.id, change, key) if kind == "packs" else Toggle(scope.id, change, tool=key))
+    return switched
 
 
 def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on: bool) -> tuple[list[str], list[str]]:
@@ -64,7 +95,7 @@ def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on
         return (list(scope.packs), []) if on else ([*scope.reasons, *scope.inherited], list(scope.file.sets))
     known_sets = {*workspace.sets.members, *(() if on else scope.file.sets)}
     sets = [key for name in names if (key := ids.from_name(name)) in known_sets and key not in scope.packs]
-    also = () if on else scope.reasons
+    also = workspace.library.packs.keys() & scope.reasons if on else scope.reasons.keys()
     packs = [workspace.pack_id(name, scope, also) for name in names if ids.from_name(name) not in sets]
     return list(dict.fromkeys(packs)), list(dict.fromkeys(sets))
 
@@ -121,12 +152,7 @@ def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequen
             )
         was = scope.personal.names(kind)
         keys = [workspace.pack_id(name, scope, was) if kind == "packs" else workspace.tool_id(name) for name in names]
-        listed = list(dict.fromkeys([*was, *keys])) if on else [key for key in was if key not in keys]
-        run.must(writer.edit(scope.personal.path, scope.personal.text, scope.personal.edited({kind: listed}), project))
-        for key in sorted(set(was) ^ set(listed)):
-            run.run.toggles.append(
-                Toggle(project, "on" if on else "off", key * (kind == "packs"), tool=key * (kind == "tools"))
-            )
+        _save_personal(run, scope, kind, [*was, *keys] if on else [key for key in was if key not in keys])
 
 
 def set_delivery(scope_id: str, delivery: str) -> None:

@@ -53,7 +53,7 @@ class ToolLoads(NamedTuple):
 
 
 def installed_in(scope: Scope) -> Installed:
-    return Installed(scope.toolbox, None if scope.is_user else scope.root)
+    return Installed(scope.toolbox, scope.boundary)
 
 
 def loads_of(scope: Scope) -> list[ToolLoads]:

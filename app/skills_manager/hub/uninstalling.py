@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from skills_manager.adapters.language import tr
-from skills_manager.adapters.pack import PackInfo
 from skills_manager.adapters.problem import Problem
-from skills_manager.hub import activity, hook_settings
+from skills_manager.hub import activity, hook_settings, withdrawing
 from skills_manager.hub.autostart import Autostart
 from skills_manager.hub.serving import installing
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.delivery import FINDER
-from skills_manager.settings.paths import PROJECT_FOLDER, read_text, real, within
-from skills_manager.sync import disk, planner
-from skills_manager.sync.plan import Request
-from skills_manager.sync.records import USER, Kind
+from skills_manager.settings.paths import read_text, within
+from skills_manager.sync import disk
+from skills_manager.sync.records import USER
 from skills_manager.sync.writer import Batch, Writer
 
 
@@ -46,7 +42,6 @@ def preview() -> Removal:
 
 def uninstall() -> Removal:
     with Workspace.writing("uninstall") as (workspace, run):
-        # First, so that the watcher leaves even an interrupted run as it is.
         was_synced = activity.mark_synced(workspace.state, dict.fromkeys(workspace.scope_ids(), False))
         removal = _remove(workspace, run)
         if run.run.steps:
@@ -65,10 +60,7 @@ def _remove(workspace: Workspace, run: Writer | None) -> Removal:
                 Problem(tr("This project's folder is gone, so nothing in it is removed."), path=scope_id)
             )
             continue
-        plan = planner.make_plan(_nothing_wanted(workspace, scope_id), workspace.state)
-        if run:
-            near = workspace.paths.root if scope_id == USER else f"{scope_id}/{PROJECT_FOLDER}"
-            planner.apply(plan, run, near, None, mark_synced=False)
+        plan = withdrawing.withdraw(workspace, withdrawing.nothing_wanted(workspace, scope_id), run)
         removal.delivered += dict.fromkeys(change.path for change in plan.changes)
         removal.left += [Problem(one.message, path=one.path) for one in (*plan.conflicts, *plan.kept)] + plan.problems
         packs |= {change.pack for change in plan.changes}
@@ -87,31 +79,6 @@ def _remove(workspace: Workspace, run: Writer | None) -> Removal:
     removal.left = list({str(problem): problem for problem in removal.left}.values())
     removal.taken_over = sorted(packs & _taken_over(workspace))
     return removal
-
-
-def _nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
-    """Where a project's settings can't be read, the ledger and the library still say what is ours."""
-    packs, user = workspace.library.packs, scope_id == USER
-    tools: tuple[str, ...] = ()
-    places: dict[tuple[Kind, str], None] = {}
-    with contextlib.suppress(Problem):
-        scope = workspace.scope(scope_id)
-        packs, tools = scope.packs, scope.tools
-    for tool in workspace.toolbox.tools:
-        with contextlib.suppress(Problem):
-            for found in (workspace.toolbox.native_places(tool, user=user), workspace.toolbox.places(tool, user=user)):
-                # A `skills/` at the top of a project is one tool's place, but more often the user's own work.
-                roots = [root for root in found.skills if user or tool in tools or root.startswith(".")]
-                places |= {("folder", f"{root}/{{id}}"): None for root in roots}
-                places |= {("file" if "{id}" in rule.path else "block", rule.path): None for rule in found.rules}
-    known = {FINDER: PackInfo(FINDER, "", "", "")} | {key: stored.info for key, stored in packs.items()}
-    request = Request(scope_id, workspace.paths.home if user else scope_id, [], known, places=list(places))
-    request.protected = [real(workspace.paths.skills), workspace.paths.state, *workspace.library.links]
-    if not user:
-        request.protected += [f"{scope_id}/{PROJECT_FOLDER}", f"{scope_id}/.git"]
-        outside = filter(os.path.isabs, workspace.state.ledger(scope_id).entries)
-        request.allowed = [scope_id, *workspace.projects[scope_id].allowed_links, *outside]
-    return request
 
 
 def _connections(workspace: Workspace, scope_id: str) -> Iterator[Callable[[], Batch]]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import digest
 from skills_manager.settings.paths import Paths
-from skills_manager.sync.database import connect
+from skills_manager.sync import database
 
 FORMAT = 1
 _SCHEMA = """
@@ -41,11 +41,10 @@ def _key(conversation: str) -> str:
 @contextlib.contextmanager
 def opened(paths: Paths) -> Iterator[Uses]:
     """It needs no lock, so a running sync delays no prompt. With no state folder, nothing is remembered."""
+    path = f"{paths.state}/uses.db" if os.path.isdir(paths.state) else ":memory:"
     try:
-        db = connect(
-            f"{paths.state}/uses.db" if os.path.isdir(paths.state) else ":memory:", _SCHEMA, FORMAT, check=False
-        )
+        db = database.connect_despite_damage(path, _SCHEMA, FORMAT)
     except (sqlite3.Error, OSError, Problem):
-        db = connect(":memory:", _SCHEMA, FORMAT, check=False)
+        db = database.connect(":memory:", _SCHEMA, FORMAT, check=False)
     with contextlib.closing(db):
         yield Uses(db)

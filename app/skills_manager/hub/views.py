@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct, field
@@ -80,6 +81,8 @@ class Switched(NamedTuple):
     changed: list[str]
     still_on_for_user: list[str]
     """Packs now off in a project that its tools still load from the user's own folders."""
+    personal: Sequence[str] = ()
+    """Those of `changed` that were switched for this person alone."""
 
 
 class Changed(NamedTuple):
@@ -123,6 +126,8 @@ class Report(Struct):
     """The audit log's entry, if anything was written."""
     lock_files: dict[str, int] = field(default_factory=dict)
     """Those that this wrote, with their signatures, so that the watcher does not take them for edits."""
+    waiting_for: list[str] = field(default_factory=list)
+    """Files that show git to be at work in a project. The watcher looks again once one is gone."""
 
     @property
     def needs_attention(self) -> bool:
@@ -158,6 +163,8 @@ class Overview(Struct):
     scopes: dict[str, ScopeView] = field(default_factory=dict)
     sets: dict[str, SetView] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    news: list[Problem] = field(default_factory=list)
+    """What was mended since the user was last told."""
     planned: bool = True
     """False for a first look, which has the packs and their switches but not yet their states."""
     stopped: bool = field(default_factory=lambda: Paths.current().is_stopped)

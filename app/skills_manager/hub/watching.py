@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -20,6 +22,7 @@ QUIET = 0.05
 """Seconds without an event that end a burst. A long burst, such as a `git pull`, is given ten times that."""
 LONGEST_WAIT = 10.0
 HEALTH_CHECK = 5.0
+WAITING_CHECK = 0.5
 _IN_THE_ROOT = ("", "skills", "config.yaml", "sets.yaml", "_disabled.flag", "tools")
 # Opening and closing a file are left out, or reading a pack would set the watcher off again.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -30,16 +33,22 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 ]
 
 
+class Looked(NamedTuple):
+    written: Mapping[str, int] = MappingProxyType({})
+    """The signatures of the watched files that the look wrote itself."""
+    waiting_for: Sequence[str] = ()
+    """Look again as soon as one of these files is gone."""
+
+
 class Watcher(events.FileSystemEventHandler):
     """Calls `look` from a thread of its own: once at the start, and once after each burst of changes.
 
-    `look` may return the signatures of the watched files that it wrote itself. `outside` gives the folders to watch
-    beside the library's own, or None where it can't tell for now.
+    `outside` gives the folders to watch beside the library's own, or None where it can't tell for now.
     """
 
     def __init__(
         self,
-        look: Callable[[], dict[str, int] | None],
+        look: Callable[[], Looked | None],
         warn: Callable[[Problem], None],
         outside: Callable[[], list[str] | None],
     ) -> None:
@@ -88,16 +97,17 @@ class Watcher(events.FileSystemEventHandler):
         return True
 
     def _run(self) -> None:
-        ours: dict[str, int] = {}
+        last = Looked()
         while not self._stopped.is_set():
-            if self._wake.wait(HEALTH_CHECK):
+            if self._wake.wait(WAITING_CHECK if last.waiting_for else HEALTH_CHECK):
                 self._wait_for_quiet()
             touched = self._touched[:]
             del self._touched[: len(touched)]
-            edited = any(path not in ours or ours[path] != _signature(path) for path in set(touched))
+            edited = any(path not in last.written or last.written[path] != _signature(path) for path in set(touched))
+            edited |= not all(map(os.path.lexists, last.waiting_for))
             # A folder that is replaced or unmounted stops reporting without a word.
             if not self._stopped.is_set() and (self._rewatch() or edited or self._polling):
-                ours = self.look() or {}
+                last = self.look() or Looked()
         self._stop_observer()
 
     def _wait_for_quiet(self) -> None:

@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import json
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.fields import FORMAT
 from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, UsageProblem, closest
+from skills_manager.adapters.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.adapters.text import digest
+from skills_manager.hub.remembered import Remembered
+from skills_manager.library import working_tree
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.scan import is_unicode
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.rules import Renderer
 from skills_manager.selection.scope import Scope
-from skills_manager.settings import projects, trust
+from skills_manager.settings import checkouts, projects, trust
+from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import LockFile
-from skills_manager.settings.paths import Paths, project_file, project_skills, read_text, real, within
+from skills_manager.settings.paths import Paths, project_file, project_skills, read_text, real, relative, within
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import atomic, journal, writer
+from skills_manager.sync import atomic, runs, writer
 from skills_manager.sync.records import USER
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
+
+HAD_CONFIG = "had config"
+"""The fact that tells a `config.yaml` that has vanished from one that was never there."""
 
 
 class Workspace:
@@ -40,23 +49,28 @@ class Workspace:
         paths = Paths.current()
         try:
             with State.locked(paths.state, create=create) as state:
-                journal.recover(state)
+                runs.recover(state)
                 workspace = cls(paths, state)
                 yield workspace
                 if cache:
                     workspace._save_caches()
         except OSError as error:
             raise Problem.from_os(error, str(error.filename or paths.state)) from None
+        except UnicodeEncodeError as error:  # only a name from the file system can't be stored as UTF-8
+            raise not_plain_text(error.object[:200]) from None
 
     @classmethod
     @contextlib.contextmanager
-    def writing(cls, action: str) -> Iterator[tuple[Workspace, Writer]]:
+    def writing(cls, action: str, *, needs_config: bool = True) -> Iterator[tuple[Workspace, Writer]]:
         """One run, which is one entry in the audit log and one undo."""
         with cls.reading(create=True) as workspace:
-            workspace.config  # noqa: B018 (settings from a newer release refuse the run before it begins)
-            with writer.running(workspace.state, action) as run:
+            if needs_config:
+                workspace.config  # noqa: B018 (settings from a newer release refuse the run before it begins)
+            with runs.running(workspace.state, action) as run:
                 run.run.stopped = workspace.stopped
                 yield workspace, run
+                if os.path.lexists(workspace.paths.config):
+                    workspace.state.set_fact(HAD_CONFIG, "yes")
 
     def _save_caches(self) -> None:
         if "library" in vars(self):
@@ -79,7 +93,16 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
-        return Config(self.paths.config)
+        config = Config(self.paths.config)
+        if self.is_emptied(config):
+            message = tr("The settings are missing or empty, so nothing is changed.")
+            raise Problem(message, path=config.path, fix=tr("Restore the file, or start again with `skm init`."))
+        return config
+
+    def is_emptied(self, config: Config) -> bool:
+        """Read as "nothing is on", a file that a crash or a cloud drive has emptied would take all output away."""
+        was_there = config.text is not None or self.state.fact(HAD_CONFIG)
+        return bool(not config.fields.values and was_there and self.state.synced_scopes())
 
     @cached_property
     def sets(self) -> Sets:
@@ -122,25 +145,67 @@ class Workspace:
         return self._renderers[scope]
 
     def scope_ids(self, named: str | None = None) -> list[str]:
-        return [named] if named else [USER, *self.projects]
+        """All scopes are the user level, the registered projects and their git worktrees."""
+        if named:
+            return [named]
+        gone = self.removed_worktrees()
+        registered = [project for project in self.projects if project not in gone]
+        worktrees = [one for project in registered for one in checkouts.in_all_checkouts(project)]
+        return list(
+            dict.fromkeys([USER, *registered, *(one for one in worktrees if os.path.lexists(project_file(one)))])
+        )
+
+    def removed_worktrees(self) -> list[str]:
+        return [path for path, project in self.projects.items() if project.worktree and not os.path.isdir(path)]
+
+    def is_registered(self, project: str) -> bool:
+        return checkouts.counts_as_registered(project, self.projects)
+
+    def boundary(self, scope_id: str) -> Boundary:
+        """What was allowed in one checkout of a repository holds in all."""
+        if scope_id == USER:
+            return NO_BOUNDARY
+        known = filter(None, map(self.projects.get, checkouts.in_all_checkouts(scope_id)))
+        return Boundary(scope_id, tuple(place for project in known for place in project.allowed_links))
+
+    def is_on_a_branch_without_us(self, scope_id: str) -> bool:
+        """Whether a registered project lacks its settings because the commit that is checked out has none."""
+        if scope_id == USER or os.path.lexists(path := project_file(scope_id)) or not os.path.isdir(scope_id):
+            return False
+        in_git = self.is_registered(scope_id) and checkouts.checkout_of(scope_id)
+        return bool(in_git) and not working_tree.tracked(scope_id, relative(path, scope_id))
 
     def scope(self, scope_id: str) -> Scope:
         if scope_id not in self._scopes:
-            shared = (self.config, self.sets, self.toolbox, self.library, self.gates, self.stopped)
-            if scope_id == USER:
-                self._scopes[USER] = Scope(USER, self.paths.home, self.config, *shared)
-            else:
-                file = self._project_file(scope_id)
-                own = Catalog(project_skills(scope_id), scope_id, self.paths.cache)
-                scope = Scope(scope_id, scope_id, file, *shared, own, self.scope(USER))
-                scope.personal = ProjectFile(self.paths.personal(scope_id))
-                scope.lock_file = LockFile(scope_id, self.paths.cache)
-                scope.pinned = Catalog(self.paths.pinned(scope_id), f"{scope_id}/locked", self.paths.cache)
-                # No bound method: that cycle would keep each call's whole library until a full collection.
-                scope.comes_after = partial(_comes_after, self.state)
-                scope.set_the_budget = self.state.fact(f"budget {scope_id}") == str(scope.lock.budget)
-                self._scopes[scope_id] = scope
+            self._scopes[scope_id] = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
         return self._scopes[scope_id]
+
+    def _user_scope(self) -> Scope:
+        shared = (self.config, self.sets, self.toolbox, self.library, self.gates, Remembered(self.state), self.stopped)
+        return Scope(USER, self.paths.home, self.config, *shared)
+
+    def _project_scope(self, project: str) -> Scope:
+        user, file, cache = self.scope(USER), self._project_file(project), self.paths.cache
+        main, lock_file = checkouts.in_all_checkouts(project)[0], LockFile(project, cache)
+        # A worktree shares the main checkout's personal additions, unless it has had its own.
+        personal = self.paths.personal(project if os.path.exists(self.paths.personal(project)) else main)
+        lock = lock_file.lock
+        own_moves = json.loads(self.state.fact(f"output dirs {main}") or "{}")
+        teammates_moves = {tool: folder for tool, folder in lock.output_dirs.items() if own_moves.get(tool) != folder}
+        return dataclasses.replace(
+            user,
+            id=project,
+            root=project,
+            file=file,
+            toolbox=self.toolbox.with_shared_output_dirs(teammates_moves),
+            own=Catalog(project_skills(project), project, cache),
+            user=user,
+            personal=ProjectFile(personal),
+            lock_file=lock_file,
+            pinned=Catalog(self.paths.pinned(project), f"{project}/locked", cache),
+            boundary=self.boundary(project),
+            set_the_budget=self.state.fact(f"budget {project}") == str(lock.budget),
+        )
 
     def readable_scopes(self, named: str | None = None) -> Iterator[Scope]:
         """`status` reports the ones that this passes over."""
@@ -154,10 +219,10 @@ class Workspace:
     def _project_file(self, project: str) -> ProjectFile:
         path = project_file(project)
         self._check_project(project)
-        if not os.path.lexists(path) and project not in self.projects:
+        if not os.path.lexists(path) and (not self.is_registered(project) or self.is_on_a_branch_without_us(project)):
             return ProjectFile(path, self._first_settings())
         file = ProjectFile(path)
-        if not (file.text or "").strip():
+        if not file.fields.values:
             fix = tr("Restore it, or start again with `skm project add`.")
             raise Problem(
                 tr("The project's settings are missing or empty, so nothing in it is changed."), path=path, fix=fix
@@ -174,11 +239,10 @@ class Workspace:
             raise UsageProblem(
                 tr("Your home folder and the library can't be projects."), path=project, fix=tr("Use `--user`.")
             )
+        if not is_unicode(project):
+            raise not_plain_text(project)
         for path in (project_file(project), project_skills(project)):
-            if not within(real(path), project):
-                raise Problem(
-                    tr("This is a link that leads out of the project."), path=path, fix=tr("Replace it with a copy.")
-                )
+            self.boundary(project).check(path)
 
     def _first_settings(self) -> str:
         """A project starts with the user's choice of tools."""
@@ -187,16 +251,21 @@ class Workspace:
 
     def register(self, scope_id: str, run: Writer, *, afresh: bool = False) -> Scope:
         """Makes a project known, and gives it its settings file. `afresh` does so for a known one that lost it."""
-        if scope_id != USER and (afresh or scope_id not in self.projects):
+        if scope_id != USER and (afresh or scope_id not in self.projects or self.is_on_a_branch_without_us(scope_id)):
             self._check_project(scope_id)
-            path = project_file(scope_id)
-            old = ProjectFile(path).text
-            if not (old or "").strip():
-                run.must(writer.edit(path, old, self._first_settings(), scope_id))
+            old = ProjectFile(project_file(scope_id))
+            if not old.fields.values:
+                run.must(writer.edit(old.path, old.text, self._first_settings(), scope_id))
             self._scopes.pop(scope_id, None)
-            self.projects.setdefault(scope_id, projects.Registered())
-            self.save_projects()
+            self.remember_project(scope_id)
         return self.scope(scope_id)
+
+    def remember_project(self, project: str) -> None:
+        checkout, known = checkouts.checkout_of(project), self.projects.get(project)
+        is_worktree = bool(checkout and checkout.is_added_worktree)
+        if not known or known.worktree != is_worktree:
+            self.projects[project] = projects.Registered(known.allowed_links if known else (), is_worktree)
+            self.save_projects()
 
     def find(self, typed: str, scope_id: str | None = None) -> Stored:
         scope = self.scope(scope_id or USER)
@@ -234,16 +303,11 @@ class Workspace:
             self.state.set_fact("dismissed", " ".join(sorted(pack_ids)))
 
 
-def project_around(folder: str) -> str | None:
-    """The innermost registered project that holds `folder`."""
-    here = real(folder)
-    return max((path for path in projects.load(Paths.current().projects) if within(here, path)), key=len, default=None)
+def project_around(folder: str, *, only_registered: bool = False) -> str | None:
+    """The checkout that `folder` lies in, if that is a project."""
+    registered = projects.folders(Paths.current().projects)
+    return checkouts.project_around(folder, registered, only_registered=only_registered)
 
 
 def project_id(folder: str) -> str:
     return real(folder)
-
-
-def _comes_after(state: State, stored: Stored, content: str) -> bool:
-    had = [*(version.content for version in state.backups.versions("", stored.info.id)), stored.info.content]
-    return content in had and set(had[: had.index(content)]).isdisjoint(had[len(had) - had[::-1].index(content) :])

@@ -13,7 +13,8 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.adapters.text import clean
 from skills_manager.library.scan import ORIGIN_FILE
-from skills_manager.settings.paths import read_text, real
+from skills_manager.settings.boundary import Boundary
+from skills_manager.settings.paths import read_text, real, within
 
 FILE = ORIGIN_FILE
 _WEB_LINK = re.compile(r"(https?://.+?)(?:/-)?/(?:tree|blob|src(?:/branch)?)/(.+?)(?:/SKILL\.md)?/?")
@@ -34,7 +35,27 @@ class Origin(Struct, frozen=True):
 
     @property
     def is_local(self) -> bool:
-        return os.path.isabs(self.source) or self.source.startswith("file:")
+        return os.path.isabs(self.source) or self.source.lower().startswith("file:")
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether teammates can use this address: any URL, but for a `file://` one that leads into the home folder."""
+        return not os.path.isabs(self.source) and not (self.is_local and within(self.local_folder, real("~")))
+
+    @property
+    def local_folder(self) -> str:
+        """Where a local source really is."""
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        return real(self.source if os.path.isabs(self.source) else url2pathname(urlsplit(self.source).path))
+
+    def inside(self, boundary: Boundary, named_in: str) -> Origin:
+        """For a source that a project's files name: those can't point us at this machine's folders."""
+        if self.is_local and not boundary.holds(real(f"{self.local_folder}/{self.path}")):
+            message = tr("It names a folder of this machine as its source: {folder}.", folder=self.local_folder)
+            raise Problem(message, path=named_in, fix=tr("If you trust that, run `skm project allow-links`."))
+        return self
 
     def checked(self) -> Origin:
         """It may come from a stranger's lock file, and must never pass for an option or another kind of address."""
@@ -69,7 +90,7 @@ def parse(typed: str, ref: str = "") -> Origin:
 
 def of(folder: str) -> Origin | None:
     path = f"{folder}/{FILE}"
-    text = read_text(path)
+    text = None if os.path.islink(path) else read_text(path)
     if text is None:
         return None
     fields = Fields(yaml_read.load(clean(text), path), path)

@@ -24,7 +24,7 @@ from skills_manager.selection.rivalry import Rivalry
 from skills_manager.selection.rules import Rendered, Renderer
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.settings.files import ProjectFile
-from skills_manager.settings.paths import join, posix, read_text, shown
+from skills_manager.settings.paths import join, posix, shown
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.records import Kind
 
@@ -172,7 +172,8 @@ class Delivery:
                 with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
                 kinds[kind] = self.layout.roots_for(with_folder), *ladder(self.layout, chosen, with_rule, is_personal)
             self.roots[key], levels, floor = kinds[kind]
-            draft, recipe = _Once(stored), f"{info.digest}{revision()}"
+            private = "".join(file.path for file in info.files if file.private)
+            draft, recipe = _Once(stored), f"{info.digest}{revision()}{private}"
             for root in self.roots[key]:
                 if root not in readers:
                     readers[root] = tuple(tool for tool in self.scope.tools if root in self.layout.skill_roots[tool])
@@ -259,7 +260,7 @@ class Delivery:
                 file = self.layout.shared_file(place.path)
                 texts = [block.text for block in (file.blocks if file else ()) if block.id in frozen]
             else:
-                texts = [_text_or_nothing(join(self.scope.root, place.path.replace("{id}", pack))) for pack in frozen]
+                texts = [self.layout.text(place.path.replace("{id}", pack)) or "" for pack in frozen]
             self.meter.add([Piece(place, "text", tuple(Rendered.measure(text) for text in texts if text))])
 
     def _check_limits(self) -> None:
@@ -283,10 +284,3 @@ class Delivery:
 
 def _same(draft: Draft) -> Draft:
     return draft
-
-
-def _text_or_nothing(path: str) -> str:
-    try:
-        return read_text(path) or ""
-    except Problem:
-        return ""

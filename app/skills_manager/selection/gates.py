@@ -18,7 +18,7 @@ class Gates(NamedTuple):
     trust: Trust
     network_check: bool
 
-    def hold(self, key: str, folder: str, info: PackInfo, risks: Risks) -> Problem | None:
+    def hold(self, key: str, folder: str, info: PackInfo, risks: Risks, came_with: str = "") -> Problem | None:
         """Why the pack is held and how to release it; None if it passes."""
         if not (risks.critical or risks.network or info.network):
             return None
@@ -41,7 +41,7 @@ class Gates(NamedTuple):
             return None
         # Outside the library a pack may have come with a repository, unless it was created on this machine.
         own = key == info.id or key in self.trust.made_here
-        if own and info.compliance.strip() not in ("", *self.trust.arrived_with.get(key, ())):
+        if own and info.compliance.strip() not in ("", came_with.strip(), *self.trust.arrived_with.get(key, ())):
             return None
         if unapproved:
             message = tr("'{id}' is held: a script of it makes network requests.", id=info.id)

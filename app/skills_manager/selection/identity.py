@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.paths import read_text
+from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
+from skills_manager.settings.checkouts import checkout_of, in_all_checkouts
 
 _LANGUAGES = {
     "pyproject.toml": "Python",
@@ -50,9 +51,9 @@ _GUIDES = (
 _NAME = r"([\w@][\w@./ -]{0,59})"
 
 
-def _text(root: str, name: str) -> str:
+def _text(boundary: Boundary, path: str) -> str:
     try:
-        return clean(read_text(f"{root}/{name}") or "")
+        return clean(boundary.read_text(path) or "")
     except Problem:
         return ""
 
@@ -62,23 +63,26 @@ def facts(scope: Scope, tools: Sequence[str]) -> str:
     names = [scope.toolbox.tools[tool].name for tool in tools]
     lines = [f"You are running in {' or '.join(names)}."] if 0 < len(names) <= 5 else []
     if not scope.is_user:
-        lines += _repository(scope.root)
+        lines += _repository(scope.boundary)
     return "".join(f"- {line}\n" for line in lines)
 
 
-def _repository(root: str) -> list[str]:
+def _repository(boundary: Boundary) -> list[str]:
+    root, checkout = boundary.project, checkout_of(boundary.project)
+    manifests = _text(boundary, f"{root}/pyproject.toml") + _text(boundary, f"{root}/Cargo.toml")
+    git_settings = _text(NO_BOUNDARY, f"{checkout.shared_folder}/config") if checkout and checkout.top == root else ""
     there, package = set(os.listdir(root)), {}
     with contextlib.suppress(ValueError, TypeError, RecursionError):
-        package = dict(json.loads(_text(root, "package.json")))
+        package = dict(json.loads(_text(boundary, f"{root}/package.json")))
     # A name that every clone shares comes before the folder's own.
     named = (
         re.fullmatch(_NAME, str(package.get("name", "")))
-        or re.search(rf'^name *= *"{_NAME}"', _text(root, "pyproject.toml") + _text(root, "Cargo.toml"), re.M)
-        or re.search(r"^\s*url *=.*[/:\\]([\w.-]{1,60}?)(?:\.git)?/?$", _text(root, ".git/config"), re.M)
+        or re.search(rf'^name *= *"{_NAME}"', manifests, re.M)
+        or re.search(r"^\s*url *=.*[/:\\]([\w.-]{1,60}?)(?:\.git)?/?$", git_settings, re.M)
     )
     scripts = package.get("scripts")
     found = {
-        "Repository": [named[1] if named else " ".join(os.path.basename(root).split())],
+        "Repository": [named[1] if named else " ".join(os.path.basename(in_all_checkouts(root)[0]).split())],
         "Languages": list(dict.fromkeys(language for file, language in _LANGUAGES.items() if file in there)),
         "Package manager": [manager for file, manager in _MANAGERS.items() if file in there],
         "Scripts in package.json": [

@@ -14,7 +14,7 @@ from skills_manager.adapters.text import MAX_TEXT_BYTES
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.selection import named_in
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.paths import join, read_text, real
+from skills_manager.settings.paths import join, real
 
 T = TypeVar("T")
 SHARED_SKILLS = ".agents/skills"
@@ -75,14 +75,16 @@ class Layout:
             self._canonical[path] = self._named.setdefault(real(join(self.root, path)), path)
         return self._canonical[path]
 
-    def shared_file(self, path: str) -> SharedFile | None:
+    def text(self, path: str) -> str | None:
         """None where there is no file that we could read. Sync reports why."""
+        try:
+            return self.scope.boundary.read_text(join(self.root, path))
+        except Problem:
+            return None
+
+    def shared_file(self, path: str) -> SharedFile | None:
         if path not in self._files:
-            try:
-                text = read_text(join(self.root, path))
-            except Problem:
-                text = None
-            self._files[path] = None if text is None else SharedFile(text)
+            self._files[path] = None if (text := self.text(path)) is None else SharedFile(text)
         return self._files[path]
 
     def users_text(self, path: str) -> str:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
+from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.adapters.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.rivalry import Rivalry
+from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
 from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id, unknown_tool
-from skills_manager.settings.lock import Lock, LockFile
+from skills_manager.settings.lock import Lock, Locked, LockFile
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.records import USER
 
@@ -32,8 +35,20 @@ class Chosen(NamedTuple):
         return not tools or tool in map(tool_id, tools)
 
 
-def _never(pack: Stored, content: str) -> bool:
-    return False
+class History(Protocol):
+    """What this machine remembers of its library's packs."""
+
+    @property
+    def author(self) -> str:
+        """Tells this library from a teammate's."""
+
+    def has_had(self, stored: Stored, content: str) -> bool: ...
+
+    def comes_after(self, stored: Stored, content: str) -> bool:
+        """Whether the pack has moved on from this content, and not back from it."""
+
+    def first_compliance(self, stored: Stored) -> str:
+        """The `compliance` text that the pack had when we first saw it."""
 
 
 @dataclass
@@ -47,14 +62,14 @@ class Scope:
     toolbox: Toolbox
     library: Catalog
     gates: Gates
+    history: History
     stopped: bool = False
     own: Catalog | None = None
     user: Scope | None = None
     personal: ProjectFile | None = None
     lock_file: LockFile | None = None
     pinned: Catalog | None = None
-    comes_after: Callable[[Stored, str], bool] = _never
-    """Whether a pack of the library has moved on from this content, and not back from it."""
+    boundary: Boundary = NO_BOUNDARY
     set_the_budget: bool = True
     """Whether the budget in the lock file is this person's own setting, rather than a teammate's."""
 
@@ -101,14 +116,21 @@ class Scope:
         packs = self.pinned.packs | self.library.packs
         for key, locked in self.lock.packs.items():
             mine, pinned = self.library.packs.get(key), self.pinned.packs.get(key)
-            if not locked.source or key not in self.reasons or (mine and mine.info.content == locked.hash):
+            if key not in self.reasons or (mine and mine.info.content == locked.hash):
                 continue
-            if pinned and pinned.info.content == locked.hash:
+            if not locked.source:
+                if mine and self._is_a_teammates(mine, locked):
+                    del packs[key]
+            elif pinned and pinned.info.content == locked.hash:
                 packs[key] = pinned
             # The project follows the library on from the locked version. Any other version would undo a teammate's.
-            elif not (mine and self.comes_after(mine, locked.hash)):
+            elif not (mine and self.history.comes_after(mine, locked.hash)):
                 packs.pop(key, None)
         return {key: stored for key, stored in packs.items() if key not in self.own.broken} | self.own.packs
+
+    def _is_a_teammates(self, mine: Stored, locked: Locked) -> bool:
+        """Whether the committed output is of someone else's pack, which only shares its id with the user's."""
+        return not (locked.own or locked.by == self.history.author or self.history.has_had(mine, locked.hash))
 
     @property
     def catalogs(self) -> list[Catalog]:
@@ -135,7 +157,19 @@ class Scope:
         """Every id that this scope's own settings switch on, whether or not we have the pack."""
         reasons = dict.fromkeys(self.file.packs, "pack") | self.implied(self.file.sets)
         disabled = set(self.file.disabled)
-        return {key: reason for key, reason in reasons.items() if key not in disabled}
+        return {key: reason for key, reason in reasons.items() if key not in disabled and not self.keeps_private(key)}
+
+    def keeps_private(self, key: str) -> bool:
+        """A `personal` pack of the library reaches a project as personal files, however it is switched on."""
+        mine = self.library.packs.get(key)
+        return bool(mine and mine.info.personal and self.own and key not in self.own.packs)
+
+    @cached_property
+    def personal_packs(self) -> list[str]:
+        """What is on in a project for this person alone."""
+        named = [*self.file.packs, *self.implied(self.file.sets)]
+        private = [key for key in named if self.keeps_private(key) and key not in self.file.disabled]
+        return [*(self.personal.packs if self.personal else ()), *private]
 
     @cached_property
     def chosen(self) -> dict[str, Chosen]:
@@ -152,7 +186,7 @@ class Scope:
         """What is on for the user and not named by this project. It goes only to personal files."""
         added = {
             key: Chosen(self.packs[key], self.packs[key].info.load or "listed", "personal")
-            for key in (self.personal.packs if self.personal else ())
+            for key in self.personal_packs
             if key not in self.reasons and key in self.packs and self._passes(self.packs[key])
         }
         from_user = {
@@ -170,7 +204,12 @@ class Scope:
         return "core" in stored.groups or bool(for_teammate)
 
     def hold_of(self, stored: Stored) -> Problem | None:
-        return self.gates.hold(stored.key, stored.folder, stored.info, stored.risks)
+        return self.gates.hold(stored.key, stored.folder, stored.info, stored.risks, came_with=self._came_with(stored))
+
+    def _came_with(self, stored: Stored) -> str:
+        """The `compliance` text of a `SKILL.md` folder that was put straight into the library, as other apps do."""
+        is_dropped_in = stored.info.compliance and not stored.library and SKILL_MD in stored.own_files
+        return self.history.first_compliance(stored) if is_dropped_in else ""
 
     @cached_property
     def quarantined(self) -> set[str]:
@@ -181,7 +220,7 @@ class Scope:
     def held(self) -> dict[str, Problem]:
         """The packs that are on, here or for the user, and that a gate keeps back."""
         for_user = [key for key in self.user.reasons if key not in self.file.disabled] if self.user else []
-        on = [*self.reasons, *for_user, *(self.personal.packs if self.personal else ())]
+        on = [*self.reasons, *for_user, *self.personal_packs]
         gated = (key for key in on if key in self.packs and key not in self.quarantined)
         return {key: hold for key in gated if (hold := self.hold_of(self.packs[key]))}
 
@@ -212,7 +251,12 @@ class Scope:
 
     @cached_property
     def missing_sets(self) -> list[str]:
-        return [name for name in self.file.sets if name not in self.sets.members and name not in self.lock.sets]
+        named = list(self.file.sets)
+        if self.is_user and not self.sets.members:  # with `sets.yaml` emptied, a set of core packs is gone too
+            groups = {ids.from_name(os.path.basename(folder)) for folder in self.library.groups}
+            others = {"core", *groups, *self.packs, *self.library.broken}
+            named += [name for name in self.config.default_pack if name not in others and self.sets.text is not None]
+        return [name for name in named if name not in self.sets.members and name not in self.lock.sets]
 
     def problems(self) -> list[Problem]:
         fields, known = self.file.fields, {*self.toolbox.tools, *self.toolbox.added}
@@ -242,6 +286,9 @@ class Scope:
         if locked and locked.source:
             message = tr("The locked version of '{id}' is not on this machine.", id=key)
             fix = tr("Run `skm install`.")
+        elif locked and key in self.library.packs:
+            message = tr("The project has a teammate's '{id}', which is not your pack of that id.", id=key)
+            fix = tr("Rename yours; or run `skm enable {id}` here, to put yours in its place.", id=key)
         elif locked and not locked.own:
             message += tr(" It exists only in the library of whoever added it.")
             fix = tr("There, `skm project copy {id}` puts it into the project. Or run `skm disable {id}`.", id=key)

@@ -7,7 +7,7 @@ import os
 
 from msgspec import Struct, field, structs
 
-from skills_manager.adapters import ids, yaml_read
+from skills_manager.adapters import ids, merge_markers, yaml_read
 from skills_manager.adapters.fields import FORMAT, Fields
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
@@ -30,6 +30,8 @@ class Locked(Struct, array_like=True, gc=False):
     group: str = ""
     """`core` for a pack that is always loaded because it lies there."""
     own: bool = False
+    by: str = ""
+    """For a pack that can't be fetched: a digest that tells its author's library from a teammate's."""
     outputs: dict[str, str] = field(default_factory=dict)
     """The hash in the version header of each item, by its path."""
 
@@ -40,6 +42,10 @@ class Lock(Struct):
     budget: int = -1
     sets: dict[str, tuple[str, ...]] = field(default_factory=dict)
     packs: dict[str, Locked] = field(default_factory=dict)
+    output_dirs: dict[str, str] = field(default_factory=dict)
+    """The tools whose output was moved inside the project. All members follow this."""
+    has_markers: bool = False
+    """Whether it was read from both sides of a merge conflict, and so has to be written anew."""
 
     def text(self) -> str:
         """A pack's lines stand apart from the others', so that git merges two people's changes."""
@@ -49,6 +55,7 @@ class Lock(Struct):
             f'settings: "{self.settings}"',
             f"max_inject_tokens: {self.budget}",
             f"sets: {json.dumps(self.sets)}",
+            *([f"output_dirs: {json.dumps(self.output_dirs, ensure_ascii=False)}"] if self.output_dirs else []),
             "packs:",
         ]
         for key, pack in sorted(self.packs.items()):
@@ -77,7 +84,14 @@ class LockFile:
         if cached and cached[0] == digest(self.data):
             self.lock = cached[1]
         else:
-            self.lock, self._unsaved = self._parse(decode(self.data, self.path)), True
+            self.lock, self._unsaved = self._read(decode(self.data, self.path)), True
+
+    def _read(self, text: str) -> Lock:
+        """After a merge conflict it has the packs of both branches; where both have one, ours."""
+        if not merge_markers.has_any(text):
+            return self._parse(text)
+        ours, theirs = map(self._parse, merge_markers.sides(text))
+        return structs.replace(ours, sets=theirs.sets | ours.sets, packs=theirs.packs | ours.packs, has_markers=True)
 
     def _parse(self, text: str) -> Lock:
         fields = Fields(yaml_read.load(text, self.path), self.path)
@@ -89,11 +103,12 @@ class LockFile:
                 raise fields.problem("packs", tr("'{id}' is no locked pack.", id=key), fix)
             entry = Fields(values, self.path)
             outputs = {str(path): str(found) for path, found in entry.section("outputs").values.items()}
-            version, content, source, ref, path, commit, group = map(entry.text, Locked.__struct_fields__[:-2])
+            version, content, source, ref, path, commit, group = map(entry.text, Locked.__struct_fields__[:-3])
             own = entry.flag("own", False)
-            packs[str(key)] = Locked(version, content, source, ref, path, commit, group, own, outputs)
+            packs[str(key)] = Locked(version, content, source, ref, path, commit, group, own, entry.text("by"), outputs)
         members = {ids.from_name(name): tuple(map(ids.from_name, sets.texts(name))) for name in sets.keys}
-        return Lock(fields.text("settings"), fields.integer("max_inject_tokens", -1), members, packs)
+        moved = {str(tool): str(folder) for tool, folder in fields.section("output_dirs").values.items()}
+        return Lock(fields.text("settings"), fields.integer("max_inject_tokens", -1), members, packs, moved)
 
     def now_holds(self, data: bytes | None, lock: Lock) -> None:
         self.data, self.lock, self._unsaved = data, lock, True

@@ -102,6 +102,11 @@ class Paths(NamedTuple):
         return f"{self.root}/_disabled.flag"
 
     @property
+    def stop_unfinished(self) -> str:
+        """There from the moment that a stop is asked for, until the files are gone."""
+        return f"{self.root}/_stopping.flag"
+
+    @property
     def is_stopped(self) -> bool:
         return os.path.lexists(self.stop_flag)
 

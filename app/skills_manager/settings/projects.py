@@ -12,6 +12,8 @@ FORMAT = 1
 class Registered(msgspec.Struct, omit_defaults=True):
     allowed_links: tuple[str, ...] = ()
     """Places outside the project that the user lets its links lead to."""
+    worktree: bool = False
+    """Whether it is an added git worktree, which is forgotten when its folder goes."""
 
 
 class _File(msgspec.Struct):
@@ -32,6 +34,14 @@ def load(path: str) -> dict[str, Registered]:
     except msgspec.DecodeError as error:
         fix = tr("Delete it, then register each project again with `skm project add`.")
         raise Problem(tr("The list of projects is damaged: {error}.", error=error), path=path, fix=fix) from None
+
+
+def folders(path: str) -> list[str]:
+    """Without the lock, and so without mending: a damaged list counts as empty until the next command restores it."""
+    try:
+        return list(load(path))
+    except Problem:
+        return []
 
 
 def dump(projects: dict[str, Registered]) -> bytes:

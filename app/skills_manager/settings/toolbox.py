@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import ntpath
 import os
+import re
 
 import msgspec
 import yaml
@@ -36,6 +38,7 @@ class Toolbox:
         """The files of the tools that the user added, broken ones included."""
         self.formats: dict[str, Format] = dict(formats.BUILT_IN)
         self.problems: list[Problem] = []
+        self.output_dirs = {tool: one.output_dir for tool, one in (config.targets or {}).items() if one.output_dir}
         for file in sorted(os.listdir(paths.tools)) if os.path.isdir(paths.tools) else ():
             if file.lower().endswith((".yaml", ".yml")) and not file.startswith("."):
                 self._add(tool_id(file.rpartition(".")[0]), f"{paths.tools}/{file}")
@@ -91,24 +94,40 @@ class Toolbox:
         others = map(expanded, (places.reads, places.may_read, places.first_of, places.commands))
         return Places(expanded(places.skills), tuple(rule for rule in rules if rule.path), *others)
 
+    def shared_output_dirs(self) -> dict[str, str]:
+        """The user's that name a place inside a project, and so decide where committed files go."""
+        return {tool: folder for tool, folder in self.output_dirs.items() if _stays_in_project(folder)}
+
+    def with_shared_output_dirs(self, folders: dict[str, str]) -> Toolbox:
+        """For one project. `folders` may come from a stranger's lock file."""
+        changed = copy.copy(self)
+        changed.output_dirs = self.output_dirs | {tool: one for tool, one in folders.items() if _stays_in_project(one)}
+        return changed
+
     def places(self, name: str, *, user: bool) -> Places:
         places = self.native_places(name, user=user)
-        target = (self.config.targets or {}).get(name)
-        if not target or not target.output_dir or user == ("{project}" in target.output_dir):
+        output_dir = self.output_dirs.get(name)
+        if not output_dir or user == ("{project}" in output_dir):
             return places
-        moved = os.path.expanduser(os.path.expandvars(target.output_dir)).replace("\\", "/")
+        moved = os.path.expanduser(os.path.expandvars(output_dir)).replace("\\", "/")
         if user:
             moved = join(self.home, moved)
         elif moved.startswith("{project}"):
             moved = moved.removeprefix("{project}").lstrip("/")
         else:
             fix = tr("Write `{text}`.", text="{project}/folder")
-            raise target.fields.problem("output_dir", tr("`{text}` has to come first.", text="{project}"), fix)
+            raise (self.config.targets or {})[name].fields.problem(
+                "output_dir", tr("`{text}` has to come first.", text="{project}"), fix
+            )
         moved = posix(os.path.normpath(moved))
         rules = places.rules or self.tools[name].project.rules
         if name == "claude-code" or not rules:
             return msgspec.structs.replace(places, skills=(moved,))
         return msgspec.structs.replace(places, rules=_move_rules(rules, moved, keep_others=bool(places.rules)))
+
+
+def _stays_in_project(output_dir: str) -> bool:
+    return bool(re.fullmatch(r"\{project\}(?:[/\\][\w .-]+)+[/\\]?", output_dir)) and ".." not in output_dir
 
 
 def _move_rules(rules: tuple[RulePlace, ...], moved: str, *, keep_others: bool) -> tuple[RulePlace, ...]:

@@ -52,7 +52,29 @@ def digest_of(content: Content) -> str:
 
 def create(path: str, content: Content, mode: int, *, durable: bool = False) -> None:
     """A new file that nothing else knows yet. The umask applies to `mode`."""
+    if isinstance(content, Copy) and _cloned(content, path, mode):
+        return
     _write(path, _CREATE, mode, (content,) if isinstance(content, bytes) else content.chunks(), durable)
+
+
+def _cloned(content: Copy, path: str, mode: int) -> bool:
+    """Whether the file system made the copy by sharing the original's blocks, which takes no space."""
+    if os.path.getsize(content.path) <= disk.KEPT_IN_MEMORY:
+        return False
+    from skills_manager.sync import system_calls
+
+    if not system_calls.clone(content.path, path, mode):
+        return False
+    for _ in Copy(path, content.digest).chunks():  # raises if the original had changed
+        pass
+    return True
+
+
+def swap(one: str, other: str) -> bool:
+    """Exchanges two files in one step. False where the system or the file system can't."""
+    from skills_manager.sync import system_calls
+
+    return system_calls.swap(one, other)
 
 
 def append(path: str, data: bytes) -> None:
@@ -119,7 +141,10 @@ def move(source: str, target: str) -> None:
         else:
             shutil.copy2(source, staged, follow_symlinks=False)
         os.rename(staged, target)
-        discard(source)
+        # Renamed first, so that a crash never leaves half of it under its own name.
+        discard(beside(source))
+        os.rename(source, beside(source))
+        discard(beside(source))
 
 
 def discard(path: str) -> None:

@@ -72,11 +72,30 @@ class AuditLog:
         atomic.append(self.path, b'{"hash":"%s",%s\n' % (head.hash.encode(), rest))
         return head
 
-    def drop_torn_line(self) -> None:
-        if self._size():
-            with open(self.path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                whole = data.rfind(b"\n") + 1
-            os.truncate(self.path, whole)
+    def _end_of_line(self, *, before_last: bool) -> int:
+        """The length of the log's whole lines, or of all but the last of them."""
+        if not self._size():
+            return 0
+        with open(self.path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            end = data.rfind(b"\n")
+            return (data.rfind(b"\n", 0, max(end, 0)) if before_last else end) + 1
+
+    def take_torn_end(self) -> bytes:
+        """Cuts off what follows the last whole line, which would spoil the next entry. Returns it."""
+        whole = self._end_of_line(before_last=False)
+        if whole == self._size():
+            return b""
+        with open(self.path, "rb") as file:
+            file.seek(whole)
+            torn = file.read()
+        os.truncate(self.path, whole)
+        return torn
+
+    def drop_unfinished(self, run_id: int) -> None:
+        """Removes what a run that never ended had got into the log."""
+        self.take_torn_end()
+        if self.head().id == run_id:
+            os.truncate(self.path, self._end_of_line(before_last=True))
 
     def verify(self, expected: Head) -> tuple[int, list[Problem]]:
         """`expected` is the last entry as the ledger remembers it, which shows a removal from the end."""

@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import msgspec
 
+from skills_manager.adapters.language import later
 from skills_manager.adapters.text import digest
-from skills_manager.sync import atomic
+from skills_manager.sync import atomic, database, disk, notices
 from skills_manager.sync.atomic import Content, Copy
 
+T = TypeVar("T")
+FORMAT = 1
 GENERATED_DAYS = 30
 
 
@@ -24,6 +29,7 @@ class Version(msgspec.Struct):
     folder: str
     files: dict[str, tuple[str, bool]]
     content: str = ""
+    compliance: str = ""
 
 
 class Backups:
@@ -37,17 +43,52 @@ class Backups:
     CREATE TABLE IF NOT EXISTS latest (library TEXT, pack TEXT, digest TEXT, PRIMARY KEY (library, pack)) WITHOUT ROWID;
     """
 
-    def __init__(self, folder: str, db: sqlite3.Connection) -> None:
-        self.folder, self.db = folder, db
+    def __init__(self, state_folder: str, path: str, *, check: bool) -> None:
+        """`path` is the database's. With `check`, all of it is read now; else damage shows when it is reached."""
+        self.state_folder, self.path = state_folder, path
+        try:
+            self.db = database.connect(path, self.SCHEMA, FORMAT, check=check)
+        except sqlite3.DatabaseError as error:
+            self._start_again(error)
+
+    def _start_again(self, error: sqlite3.DatabaseError) -> None:
+        if not database.is_damage(error):
+            raise error
+        self.db = database.start_again(self.path, self.SCHEMA, FORMAT, salvage=True)
+        self.db.execute("DELETE FROM latest")  # so that each pack is recorded again, with any file that was lost
+        self.db.commit()
+        text = later("It was damaged, and is set aside. The history that could still be read from it is kept.")
+        notices.add(self.state_folder, text, self.path)
+
+    def _despite_damage(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except sqlite3.DatabaseError as error:
+            if database.is_damage(error):
+                self.db.close()
+            self._start_again(error)
+            return work()
+
+    def _sql(self, statement: str, *values: object) -> list[Any]:
+        return self._despite_damage(lambda: self.db.execute(statement, values).fetchall())
 
     def _path(self, key: str) -> str:
-        return f"{self.folder}/{key[:2]}/{key}"
+        return f"{self.state_folder}/backups/{key[:2]}/{key}"
+
+    def _has_file(self, key: str) -> bool:
+        found = disk.read(self._path(key))
+        if found and found.digest != key:
+            self._report_damage(self._path(key))
+        return bool(found and found.digest == key)
+
+    def _report_damage(self, path: str) -> None:
+        notices.add(self.state_folder, later("A backup in this file is damaged, and can't be used."), path)
 
     def keep_file(self, key: str, content: Content) -> None:
-        if not os.path.exists(self._path(key)):
-            os.makedirs(self.folder, 0o700, exist_ok=True)
+        if not self._has_file(key):
+            os.makedirs(f"{self.state_folder}/backups", 0o700, exist_ok=True)
             atomic.write_private(self._path(key), content)
-        self.db.execute("UPDATE blobs SET expires = NULL WHERE digest = ?", (key,))
+        self._sql("UPDATE blobs SET expires = NULL WHERE digest = ?", key)
 
     def keep(self, key: str, content: Content, *, generated: bool) -> None:
         """Content stays for good once anything but our own output has had it."""
@@ -55,36 +96,51 @@ class Backups:
         if isinstance(content, Copy):
             expires = None if os.path.exists(self._path(key)) else expires
             self.keep_file(key, content)
-        self.db.execute(
-            "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET expires = max(expires, excluded.expires)",
-            (key, expires, content if isinstance(content, bytes) else None),
+        # SQL's max() of anything and NULL is NULL, which here means "never".
+        self._sql(
+            "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT (digest)"
+            " DO UPDATE SET expires = max(expires, excluded.expires), data = coalesce(excluded.data, data)",
+            *(key, expires, content if isinstance(content, bytes) else None),
         )
 
     def get(self, key: str) -> Content | None:
-        if os.path.exists(self._path(key)):
+        if self._has_file(key):
             return Copy(self._path(key), key)
-        row = self.db.execute("SELECT data FROM blobs WHERE digest = ?", (key,)).fetchone()
-        return bytes(row[0]) if row and row[0] is not None and digest(row[0]) == key else None
+        for (data,) in self._sql("SELECT data FROM blobs WHERE digest = ? AND data IS NOT NULL", key):
+            if digest(data) == key:
+                return bytes(data)
+            self._report_damage(self.path)
+        return None
 
     def prune(self) -> None:
-        expired = self.db.execute("DELETE FROM blobs WHERE expires < ? RETURNING digest, data IS NULL", (time.time(),))
-        for key, is_file in expired.fetchall():
-            if is_file:
-                atomic.discard(self._path(key))
+        now = time.time()
+        for (key,) in self._sql("SELECT digest FROM blobs WHERE expires < ? AND data IS NULL", now):
+            atomic.discard(self._path(key))
+        self._sql("DELETE FROM blobs WHERE expires < ?", now)
 
     def latest(self, library: str) -> dict[str, str]:
-        return dict(self.db.execute("SELECT pack, digest FROM latest WHERE library = ?", (library,)))
+        return dict(self._sql("SELECT pack, digest FROM latest WHERE library = ?", library))
 
     def add_version(self, library: str, pack: str, version: Version) -> None:
-        self.db.execute("INSERT INTO versions VALUES (NULL, ?, ?, ?)", (library, pack, msgspec.msgpack.encode(version)))
-        self.db.execute("REPLACE INTO latest VALUES (?, ?, ?)", (library, pack, version.digest))
+        query = "SELECT data FROM versions WHERE library = ? AND pack = ? ORDER BY number DESC LIMIT 1"
+        if not any(version.digest.encode() in data for (data,) in self._sql(query, library, pack)):
+            self._sql("INSERT INTO versions VALUES (NULL, ?, ?, ?)", library, pack, msgspec.msgpack.encode(version))
+        self._sql("REPLACE INTO latest VALUES (?, ?, ?)", library, pack, version.digest)
 
     def versions(self, library: str, pack: str) -> list[Version]:
         """Oldest first."""
-        rows = self.db.execute(
-            "SELECT data FROM versions WHERE library = ? AND pack = ? ORDER BY number", (library, pack)
-        )
-        return [msgspec.msgpack.decode(data, type=Version) for (data,) in rows]
+        found = []
+        for (data,) in self._sql(
+            "SELECT data FROM versions WHERE library = ? AND pack = ? ORDER BY number", library, pack
+        ):
+            try:
+                found.append(msgspec.msgpack.decode(data, type=Version))
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                self._report_damage(self.path)
+        return found
 
     def commit(self) -> None:
-        self.db.commit()
+        self._despite_damage(lambda: self.db.commit())
+
+    def close(self) -> None:
+        self.db.close()

@@ -54,6 +54,11 @@ class Found(Struct, gc=False):
         """Whether only its owner may read it."""
         return HAS_MODES and not self.mode & 0o044
 
+    @property
+    def is_blank(self) -> bool:
+        """Empty or all zeros, as a power cut leaves a file that had not reached the disk."""
+        return self.data is not None and not self.data.strip(b"\0")
+
 
 def digests(data: bytes) -> tuple[str, str]:
     """The exact digest, and one that is blind to line endings in text."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct, field
@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from skills_manager.adapters.pack import Companion, PackInfo
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.stamps import Draft
+from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
 from skills_manager.sync.atomic import Content
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.records import Entry, Kind
@@ -55,10 +56,16 @@ class Request(Struct):
     places: Collection[tuple[Kind, str]] = ()
     """Where to look for output that the ledger does not list. Paths hold `{id}`, but for shared files."""
     protected: Collection[str] = ()
-    allowed: Collection[str] | None = None
-    """The folders that links may lead to, or None for any."""
+    boundary: Boundary = NO_BOUNDARY
+    claims_any_pack: bool = False
+    """Whether output of packs that we don't have is ours too, if its header holds. For the emergency stop."""
+    past_texts: Callable[[str], Iterable[str]] = lambda pack: ()
+    """The text of each file in each recorded version of a pack."""
     overwrite: Overwrite = {}
     unattended: bool = False
+
+    def knows(self, pack: str) -> bool:
+        return pack in self.known or (self.claims_any_pack and "." not in pack)
 
 
 class Change(Struct, gc=False):
@@ -77,6 +84,8 @@ class Plan(Struct):
     root: str
     in_sync: int = 0
     changes: list[Change] = field(default_factory=list)
+    failed: list[Change] = field(default_factory=list)
+    """Once it is applied: the changes that could not be made."""
     kept: list[Conflict] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

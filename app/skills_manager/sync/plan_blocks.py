@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from skills_manager.adapters import blocks, stamps
-from skills_manager.adapters.blocks import Block, SharedFile
+from skills_manager.adapters.blocks import Block, Damage, SharedFile
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, too_new
 from skills_manager.adapters.text import MAX_TEXT_BYTES, decode_exact, digest, too_large
-from skills_manager.sync import disk
+from skills_manager.sync import disk, merge_leftovers
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Action, Change, Wanted
 from skills_manager.sync.planning import Planning
@@ -26,20 +26,22 @@ class SharedItem:
         self.batch = Batch([])
         self.parts: list[Part] = []
         self.changes: list[Change] = []
+        self.merged: set[str] = set()
+        """The blocks in which git left conflict markers, and that nobody has edited."""
 
     def plan(self) -> None:
         found = disk.read(self.path)
         if found and found.size > MAX_TEXT_BYTES:
             raise too_large(self.path)
         old = decode_exact(disk.whole(self.path, found), self.path) if found else ""
-        file = self._undamaged(old)
+        file = self._untangled(old) or self._undamaged(old)
         if not file:
             return
         for block in file.blocks:
             if block.stamp.format > stamps.FORMAT:
                 raise too_new(self.path, block.stamp.format)
         request = self.planning.request
-        strays = [block.id for block in file.blocks if block.id in request.known]
+        strays = [block.id for block in file.blocks if request.knows(block.id)]
         for block_id in dict.fromkeys([*self.wanted, *self.listed, *strays]):
             if block_id not in request.frozen and (block_id in self.wanted or block_id not in request.spared):
                 self._plan_block(file, block_id)
@@ -60,6 +62,29 @@ class SharedItem:
         step = Step(request.scope, self.path, found.digest if found else "", after, users=True, parts=tuple(self.parts))
         self.batch.writes.append(Write(step, data))
         self.planning.plan.changes += self.changes or [Change(self.key, self.path, "", "update", (), self.batch)]
+
+    def _untangled(self, text: str) -> SharedFile | None:
+        """The file without the conflict markers in our blocks, if each of those can be written anew."""
+        planning, untangled = self.planning, merge_leftovers.untangle(text)
+        if not untangled or not (self.wanted or self.listed):
+            return None
+        for block in (block for block in untangled.file.blocks if block.id in untangled.blocks):
+            wanted = self.wanted.get(block.id)
+            if block.id in planning.request.frozen or not (wanted or planning.request.knows(block.id)):
+                return None
+            merged_lines = set(block.text.splitlines()) - untangled.from_hunks
+            # A block with a dot in its id is a list or a pointer, which has no recorded versions to go by.
+            if "." not in block.id and planning.holds_an_edit(
+                merged_lines, block.id, wanted.draft().content if wanted else ""
+            ):
+                return None
+        self.merged = untangled.blocks
+        planning.report([self._damage(damage) for damage in untangled.file.damage[:1]], self.key)
+        return untangled.file
+
+    def _damage(self, damage: Damage) -> Conflict:
+        message = tr("In your own text {cause}.", cause=damage.cause)
+        return Conflict(self.key, "file", self.path, "", "damaged", message, damage.line)
 
     def _undamaged(self, text: str) -> SharedFile | None:
         file = SharedFile(text)
@@ -95,7 +120,8 @@ class SharedItem:
             return
         text = draft.text(planning.time_of(draft)) if draft else None
         conflicts = []
-        if block and not block.stamp.holds() and not (draft and block.stamp.content == draft.content):
+        is_edited = block and not block.stamp.holds() and not (draft and block.stamp.content == draft.content)
+        if block and is_edited and block_id not in self.merged:
             if not (wanted or entry):
                 return
             conflict = self._conflict(key, block, text, wanted)

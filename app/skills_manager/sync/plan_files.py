@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import stat
 
-from skills_manager.adapters import stamps
+from skills_manager.adapters import merge_markers, stamps
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Companion
 from skills_manager.adapters.problem import too_new
 from skills_manager.adapters.stamps import Draft
 from skills_manager.adapters.text import clean, digest
-from skills_manager.sync import disk, signs, writer
+from skills_manager.sync import atomic, disk, signs, writer
 from skills_manager.sync.atomic import Content, Copy
 from skills_manager.sync.conflict import Cause, Conflict
 from skills_manager.sync.disk import Found
@@ -100,10 +100,9 @@ class FileItem:
     def _look(self) -> None:
         for name in dict.fromkeys([*self.owned, *self.names, self.main]):
             self._read(name)
-        main = self.found.get(self.main)
-        if not main:
+        if self.main not in self.found:
             return
-        self.stamp = stamps.find(clean(disk.whole(self.file(self.main), main).decode(errors="replace")))
+        self.stamp = stamps.find(self._text(self.main))
         if not self.stamp or not self._is_stamped():
             return
         if self.draft and self.stamp.hash == self.draft.hash:
@@ -163,6 +162,26 @@ class FileItem:
     def _is_ours(self, name: str) -> bool:
         return name in self.owned and self.owned[name].text_digest == self.found[name].text_digest
 
+    def _was_emptied(self, name: str) -> bool:
+        """A power cut can do that to a file that we had just written. Writing it again loses nothing."""
+        return name in self.owned and self.found[name].is_blank
+
+    def _is_left_by_a_merge(self, name: str) -> bool:
+        """Whether git made this file from two branches' output, and nobody has edited it.
+
+        Any change to a pack changes its header, so such a merge always leaves conflict markers in the main file.
+        """
+        if not self._is_stamped() or not merge_markers.has_any(self._text(self.main)):
+            return False
+        if self.found[name].data is None or b"\0" in (self.found[name].data or b""):
+            return False
+        wanted = atomic.as_bytes(self._content(name)[0]) if name in self.names else b""
+        merged_lines = merge_markers.merged_lines(self._text(name))
+        return not self.planning.holds_an_edit(merged_lines, self.pack, wanted.decode(errors="replace"))
+
+    def _text(self, name: str) -> str:
+        return clean(disk.whole(self.file(name), self.found[name]).decode(errors="replace"))
+
     def _content(self, name: str) -> tuple[Content, Companion]:
         assert self.wanted and self.draft
         if name == self.main:
@@ -185,7 +204,9 @@ class FileItem:
         file = self.companions[name]
         if owned and owned.source and owned.source != file.digest and found.digest != file.digest:
             return False
-        return found.executable == file.executable or not disk.HAS_MODES or self._modes_are_fixed(name)
+        if not disk.HAS_MODES or self._modes_are_fixed(name):
+            return True
+        return found.executable == file.executable and (found.private or not file.private)
 
     def _modes_are_fixed(self, name: str) -> bool:
         """Some mounts show every file as executable, `SKILL.md` included."""
@@ -222,8 +243,10 @@ class FileItem:
                     self.owned[name] = Written(found.text_digest, source, found.executable, found.seen)
                 else:
                     writes.append(self._write(name, wanted))
-            elif not found or self._is_ours(name):
+            elif not found or self._is_ours(name) or self._was_emptied(name):
                 writes.append(self._write(name, wanted))
+            elif self._is_left_by_a_merge(name):
+                writes.append(self._write(name, wanted, users=True))
             else:
                 if name in self.owned or (self._is_stamped() and not self.entry):
                     conflict = self._conflict(name, "edited", tr("It was edited here since we wrote it."))
@@ -259,4 +282,6 @@ class FileItem:
         content, file = self._content(name)
         step.after, part.written = file.digest, file.text_digest
         step.executable = None if name == self.main else file.executable
+        if file.private:
+            step.mode = 0o700 if file.executable else 0o600
         return Write(step, content)

@@ -54,14 +54,18 @@ def _strays(planning: Planning, done: set[str]) -> Iterator[tuple[str, Kind, str
     request = planning.request
     for kind, pattern in request.places:
         folder, _, name = pattern.rpartition("/")
-        if kind == "block" or not os.path.isdir(planning.path(folder)):
+        if (
+            kind == "block"
+            or not os.path.isdir(planning.path(folder))
+            or not request.boundary.lets(planning.path(folder))
+        ):
             continue
         prefix = planning.key(folder + "/") if folder else ""
         named = re.compile(re.escape(name).replace(r"\{id\}", r"([a-z0-9-]+)(?:\.\d+)?"))
         with contextlib.suppress(OSError):
             for found in os.listdir(planning.path(folder)):
                 match = None if prefix + found in done else named.fullmatch(found)
-                if match and match[1] in request.known and match[1] not in request.frozen:
+                if match and request.knows(match[1]) and match[1] not in request.frozen:
                     yield prefix + found, kind, match[1]
 
 
@@ -126,6 +130,7 @@ def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None, *, m
         state.mark_empty(path, empty)
     writer.apply(batches, near=near, progress=progress)
     plan.problems += [batch.error for batch in batches if batch.error]
+    plan.failed = [change for change in plan.changes if change.batch and change.batch.error]
     plan.changes = [change for change in plan.changes if change.batch and not change.batch.error]
     for change in plan.changes:
         if (settled := change.settled) and (entry := ledger.entries.get(change.key)):

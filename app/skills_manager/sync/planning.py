@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from itertools import chain
 
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.stamps import Draft
 from skills_manager.settings.paths import join, real, relative, within
+from skills_manager.sync import merge_leftovers
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Plan, Request, Wanted
 from skills_manager.sync.state import State
@@ -61,14 +64,17 @@ class Planning:
             return None
         if any(within(path, folder) or within(folder, path) for folder in self.request.protected):
             return tr("This leads into the library, or another place that sync never writes to."), ""
-        allowed = self.request.allowed
-        if allowed is not None and not any(within(path, folder) for folder in allowed):
+        if not self.request.boundary.holds(path):
             target = next((folder for folder in self.plan.link_targets if within(path, folder)), path)
             why = tr(
                 "A link leads out of the project, to {path}. Allow it with `skm project allow-links`.", path=target
             )
             return why, target
         return None
+
+    def holds_an_edit(self, lines: Iterable[str], pack: str, wanted: str) -> bool:
+        """For what git has merged of two branches' output. `wanted` is what we would write now."""
+        return merge_leftovers.holds_an_edit(lines, chain([wanted], self.request.past_texts(pack)))
 
     def is_undone(self, key: str, wanted: Wanted | None) -> bool:
         self.expire_hold(key, wanted.source if wanted else "")

@@ -10,13 +10,14 @@ from functools import cached_property
 
 import msgspec
 
-from skills_manager.adapters.language import tr
+from skills_manager.adapters.language import later, tr
 from skills_manager.adapters.problem import Problem, too_new
-from skills_manager.sync import atomic
+from skills_manager.sync import atomic, database, notices, spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
-from skills_manager.sync.database import connect
-from skills_manager.sync.records import Ledger
+from skills_manager.sync.records import Hold, Ledger
+from skills_manager.sync.signs import signature
+from skills_manager.sync.spare import Spare
 
 FORMAT = 1
 _SCHEMA = """
@@ -24,16 +25,28 @@ CREATE TABLE IF NOT EXISTS ledgers (scope TEXT PRIMARY KEY, synced INTEGER, data
 CREATE TABLE IF NOT EXISTS empties (path TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
+_LEDGER_LOST = later("It was damaged or missing. Your choices are restored, and our files are found by their headers.")
+_MADE_ANEW = later("It was damaged or missing, and is made anew. Nothing is lost.")
+
+
+class _Holds(msgspec.Struct):
+    """Reads a ledger without its many entries."""
+
+    holds: dict[str, Hold] = {}
 
 
 class State:
-    """Open it with `locked`. Without `create` and with no folder yet, it is empty and lives in memory."""
+    """Open it with `locked`. Without `create` and with no folder yet, it is empty and lives in memory.
+
+    All changes to `ledger.db` in one run are one transaction, which `commit` ends.
+    """
 
     def __init__(self, folder: str, *, on_disk: bool) -> None:
         self.folder, self.on_disk = folder, on_disk
         self.journal = f"{folder}/journal.json"
         self.trash, self.quarantine = f"{folder}/trash", f"{folder}/quarantine"
         self.audit = AuditLog(f"{folder}/audit.jsonl")
+        self.spare: Spare | None = None
         self._closing = contextlib.ExitStack()
         self._ledgers: dict[str, tuple[Ledger, bytes]] = {}
 
@@ -53,70 +66,153 @@ class State:
     def _enter(self) -> None:
         os.makedirs(os.path.dirname(self.folder), exist_ok=True)
         os.makedirs(self.folder, 0o700, exist_ok=True)
-        marker = f"{self.folder}/format"
+        marker, found = f"{self.folder}/format", 0
         with contextlib.suppress(FileNotFoundError, ValueError), open(marker, "rb") as file:
-            if (found := int(file.read(20))) > FORMAT:
-                raise too_new(self.folder, found)
-        lock_path = f"{self.folder}/lock"
+            found = int(file.read(20))
+        if found > FORMAT:
+            raise too_new(self.folder, found)
+        self._wait_for_lock()
+        self.spare = spare.load(self.folder)
+        if not found:
+            os.chmod(self.folder, 0o700)
+            atomic.write_private(marker, b"%d\n" % FORMAT)
+            if self.spare:
+                self.notice(_MADE_ANEW, marker)
+        if not self.spare and self.fact("has a spare"):
+            self.notice(_MADE_ANEW, spare.path_in(self.folder))
+
+    def _wait_for_lock(self) -> None:
+        path = f"{self.folder}/lock"
         with contextlib.suppress(FileNotFoundError):
-            if os.path.getsize(lock_path):  # it never holds data, and SQLite would refuse a damaged one
-                os.truncate(lock_path, 0)
-        lock = self._closing.enter_context(
-            contextlib.closing(sqlite3.connect(lock_path, timeout=0.5, isolation_level=None))
-        )
+            if os.path.getsize(path):  # it never holds data, and SQLite would refuse a damaged one
+                os.truncate(path, 0)
+        lock = self._closing.enter_context(contextlib.closing(sqlite3.connect(path, timeout=0.5, isolation_level=None)))
         while True:  # short waits, so that Ctrl+C works
             try:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")
-                break
+                return
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-        if not os.path.exists(marker):
-            os.chmod(self.folder, 0o700)
-            atomic.write_private(marker, b"%d\n" % FORMAT)
 
-    def _open(self, name: str, schema: str, *, check: bool) -> sqlite3.Connection:
-        path = f"{self.folder}/{name}" if self.on_disk else ":memory:"
-        return self._closing.enter_context(contextlib.closing(connect(path, schema, FORMAT, check=check)))
+    def notice(self, text: str, path: str = "", /, **values: str) -> None:
+        notices.add(self.folder, text, path, **values)
+
+    def _database(self, name: str) -> str:
+        return f"{self.folder}/{name}" if self.on_disk else ":memory:"
 
     @cached_property
     def db(self) -> sqlite3.Connection:
-        return self._open("ledger.db", _SCHEMA, check=True)
+        path, damaged = self._database("ledger.db"), False
+        try:
+            db = database.connect(path, _SCHEMA, FORMAT, check=True)
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            db, damaged = database.start_again(path, _SCHEMA, FORMAT, salvage=False), True
+        self._closing.callback(db.close)
+        # Once there is a spare, the ledger holds at least the fact that says so.
+        was_lost = self.spare and self.spare.facts and not db.execute("SELECT 1 FROM facts").fetchone()
+        if damaged or was_lost:
+            self.notice(_LEDGER_LOST, path)
+            self._restore_choices(db, self.spare or Spare())
+        return db
+
+    def _restore_choices(self, db: sqlite3.Connection, copy: Spare) -> None:
+        with db:
+            db.executemany("REPLACE INTO facts VALUES (?, ?)", copy.facts.items())
+            db.executemany("REPLACE INTO empties VALUES (?)", [(path,) for path in copy.empties])
+            for scope in {*copy.synced, *copy.holds}:
+                ledger = self._ledger_from_spare(scope)
+                db.execute("REPLACE INTO ledgers VALUES (?, ?, ?)", (scope, ledger.synced, _encoded(ledger)))
+
+    def _ledger_from_spare(self, scope: str) -> Ledger:
+        copy = self.spare or Spare()
+        return Ledger(holds=dict(copy.holds.get(scope, {})), synced=scope in copy.synced)
 
     @cached_property
     def backups(self) -> Backups:
-        return Backups(f"{self.folder}/backups", self._open("backups.db", Backups.SCHEMA, check=False))
+        path, left_as = self._database("backups.db"), self.spare.backups_signature if self.spare else 0
+        missing = database.is_missing(path)
+        if missing and left_as:
+            self.notice(later("It was empty or missing, so the history of packs starts again."), path)
+        backups = Backups(self.folder, path, check=not missing and signature(os.stat(path)) != left_as)
+        self._closing.callback(backups.close)
+        return backups
+
+    def refresh_spare(self) -> None:
+        """Only between runs: the spare is also what an interrupted run goes back to."""
+        if not self.on_disk:
+            return
+        old = self.spare or Spare()
+        new = Spare(
+            files=spare.read_files(self.folder, old.files),
+            facts=dict(self.db.execute("SELECT name, value FROM facts")) | {"has a spare": "yes"},
+            synced=sorted(self.synced_scopes()),
+            holds=self._all_holds(old),
+            empties=[path for (path,) in self.db.execute("SELECT path FROM empties")],
+            backups_signature=signature(os.stat(self.backups.path))
+            if "backups" in vars(self)
+            else old.backups_signature,
+        )
+        if not self.fact("has a spare"):
+            self.set_fact("has a spare", "yes")
+            self.db.commit()
+        if new != self.spare:
+            spare.save(self.folder, new)
+            self.spare = new
+
+    def _all_holds(self, old: Spare) -> dict[str, dict[str, Hold]]:
+        found = {}
+        for scope, data in self.db.execute("SELECT scope, data FROM ledgers"):
+            try:
+                found[scope] = msgspec.msgpack.decode(data, type=_Holds).holds
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                found[scope] = old.holds.get(scope, {})
+        return {scope: holds for scope, holds in found.items() if holds}
 
     def aside(self, path: str) -> str:
         """Where a link or folder of the user's goes when they tell us to take its place."""
         return f"{self.folder}/replaced/{os.urandom(6).hex()}/{os.path.basename(path)}"
 
     def ledger(self, scope: str) -> Ledger:
-        """The same object each time. `save` stores whatever changed in any of them."""
+        """The same object each time. `store` takes whatever changed in any of them."""
         if scope not in self._ledgers:
             row = self.db.execute("SELECT data FROM ledgers WHERE scope = ?", (scope,)).fetchone()
-            data = row[0] if row else msgspec.msgpack.encode(Ledger())
+            data = row[0] if row else _encoded(Ledger())
             try:
                 self._ledgers[scope] = msgspec.msgpack.decode(data, type=Ledger), data
             except (msgspec.DecodeError, UnicodeDecodeError):
-                self._ledgers[scope] = Ledger(), data
+                self.notice(_LEDGER_LOST, self._database("ledger.db"))
+                self._ledgers[scope] = self._ledger_from_spare(scope), data
         return self._ledgers[scope][0]
 
     def synced_scopes(self) -> set[str]:
         return {scope for (scope,) in self.db.execute("SELECT scope FROM ledgers WHERE synced")}
 
-    def save(self, *, release: bool = False) -> None:
+    def scopes(self) -> list[str]:
+        """All that have a ledger."""
+        return [scope for (scope,) in self.db.execute("SELECT scope FROM ledgers")]
+
+    def store(self) -> None:
+        """Moves the ledgers from memory into the run's transaction."""
         for scope, (ledger, stored) in self._ledgers.items():
-            if (data := msgspec.msgpack.encode(ledger)) != stored:
+            if (data := _encoded(ledger)) != stored:
                 self.db.execute("REPLACE INTO ledgers VALUES (?, ?, ?)", (scope, ledger.synced, data))
-                self._ledgers[scope] = ledger, data
+        self._ledgers.clear()
+
+    def commit(self) -> None:
+        self.store()
         self.db.commit()
-        if release:
-            self._ledgers.clear()
+
+    def roll_back(self) -> None:
+        self._ledgers.clear()
+        vars(self).pop("empties", None)
+        self.db.rollback()
 
     def release(self, scope: str) -> None:
-        """Drops a ledger from memory, with whatever was not saved."""
+        """Drops a ledger from memory, with whatever was not stored."""
         self._ledgers.pop(scope, None)
 
     def forget(self, scope: str) -> None:
@@ -128,7 +224,11 @@ class State:
         return str(row[0]) if row else ""
 
     def set_fact(self, name: str, value: str) -> None:
-        self.db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+        """An empty value removes it."""
+        if not value:
+            self.db.execute("DELETE FROM facts WHERE name = ?", (name,))
+        elif value != self.fact(name):
+            self.db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     @cached_property
     def empties(self) -> set[str]:
@@ -140,3 +240,7 @@ class State:
             (self.empties.add if empty else self.empties.discard)(path)
             statement = "INSERT INTO empties VALUES (?)" if empty else "DELETE FROM empties WHERE path = ?"
             self.db.execute(statement, (path,))
+
+
+def _encoded(ledger: Ledger) -> bytes:
+    return msgspec.msgpack.encode(ledger)

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import errno
-import getpass
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-import msgspec
 from msgspec import Struct
 
+from skills_manager.adapters.blocks import SharedFile
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import digest
 from skills_manager.settings.paths import real
-from skills_manager.sync import atomic, disk, journal, signs
+from skills_manager.sync import atomic, disk, journal, replacing, signs
 from skills_manager.sync.atomic import Content, Copy
-from skills_manager.sync.audit import Head
-from skills_manager.sync.records import Part, Run, Step
+from skills_manager.sync.records import Entry, Part, Run, Step, Written
 from skills_manager.sync.state import State
 
 Progress = Callable[[int, int], None]
@@ -39,13 +36,6 @@ class Batch(Struct, gc=False):
     new_folder: str = ""
     """A folder that does not exist yet and holds all the writes. It appears whole."""
     error: Problem | None = None
-
-
-class ChangedMeanwhile(Problem):
-    def __init__(self, path: str) -> None:
-        super().__init__(
-            tr("It changed while this ran, so it was left as it is."), path=path, fix=tr("Run this again.")
-        )
 
 
 def read_only(path: str) -> Problem:
@@ -69,23 +59,6 @@ def move(source: str, target: str, scope: str = "", pack: str = "") -> Write:
     return Write(Step(scope, source, moved_to=target, users=True, parts=(Part(pack),) if pack else ()))
 
 
-@contextlib.contextmanager
-def running(state: State, action: str) -> Iterator[Writer]:
-    """A run that changes nothing leaves no entry."""
-    head = max(state.audit.head(), Head.parse(state.fact("audit")), key=lambda head: head.id)
-    try:
-        who = getpass.getuser()
-    except (KeyError, OSError):
-        who = "unknown"
-    writer = Writer(state, Run(head.id + 1, now(), who, action))
-    try:
-        yield writer
-    finally:
-        # An exception in the middle of `apply` leaves the journal, and the next run settles it from the disk.
-        if not writer.applying:
-            journal.finish(state, writer.run)
-
-
 def new_folder(folder: str, files: Iterable[tuple[str, Content, int]], pack: str) -> Batch:
     """A folder of the user's that appears whole. Each file comes with its name and permissions."""
     writes, folder = [], real(folder)
@@ -100,9 +73,8 @@ def new_folder(folder: str, files: Iterable[tuple[str, Content, int]], pack: str
 class Writer:
     def __init__(self, state: State, run: Run) -> None:
         self.state, self.run = state, run
-        self.applying = False
         self._staging = ""
-        self._staged = self._journalled = 0
+        self._staged = 0
         self._folders: set[str] = set()
         self._unlinked: set[str] = set()
 
@@ -120,17 +92,16 @@ class Writer:
             return
         self._staging = f"{near if os.path.isdir(near) else os.path.dirname(self.state.folder)}/.staging{signs.STAGED}"
         self._folders.clear()
+        self._unlinked.clear()
         for batch in batches:
             with _caught(batch):
                 self._prepare(batch)
         batches = [batch for batch in batches if not batch.error]
         self.state.backups.commit()
-        self.state.save()
         pending = [write.step for batch in batches for write in batch.writes]
-        since = msgspec.structs.replace(self.run, steps=self.run.steps[self._journalled :])
-        self.applying = True
-        atomic.append(self.state.journal, msgspec.json.encode(journal.Line(since, pending, self._staging)) + b"\n")
-        self._journalled = len(self.run.steps)
+        empty_before = sorted(self._folders & self.state.empties)
+        journal.append(self.state.journal, self.run, pending, self._staging, empty_before)
+
         atomic.discard(self._staging)
         with contextlib.suppress(OSError):  # without it, each file is staged beside its target
             os.mkdir(self._staging)
@@ -143,8 +114,7 @@ class Writer:
                 progress(number, len(batches))
         atomic.discard(self._staging)
         failed = [write.step for batch in batches if batch.error for write in batch.writes]
-        journal.prune_folders(self.state, [*failed, *(step for step in pending if not step.after)])
-        self.applying = False
+        replacing.prune_folders([*failed, *(step for step in pending if not step.after)], self.state.empties)
 
     def _prepare(self, batch: Batch) -> None:
         if batch.new_folder:
@@ -157,19 +127,29 @@ class Writer:
             if not step.before:
                 self._note_empty_parent(step.moved_to or step.path)
                 continue
+            self._refuse_new_links(step.path)
             found = disk.read(step.path)
             if not found or found.digest != step.before:
-                raise ChangedMeanwhile(step.path)
+                raise replacing.ChangedMeanwhile(step.path)
             if step.users and not found.mode & 0o200:
                 raise read_only(step.path)
             step.before_mode = found.mode
-            content = Copy(step.path, found.digest) if found.data is None else found.data
-            if step.users:
-                self.state.backups.keep_file(found.digest, content)
-                if isinstance(write.content, bytes):  # the base for a merge, should the file change before an undo
-                    self.state.backups.keep(step.after, write.content, generated=True)
-            else:
-                self.state.backups.keep(found.digest, content, generated=True)
+            self._back_up(write, Copy(step.path, found.digest) if found.data is None else found.data)
+
+    def _back_up(self, write: Write, old: Content) -> None:
+        """What the user wrote is kept for good, and our own output for as long as its run can be undone."""
+        step, backups = write.step, self.state.backups
+        is_shared = bool(step.parts) and step.parts[0].kind == "block"
+        lasting = (_without_our_blocks(old) if is_shared else old) if step.users else None
+        if lasting is old and not is_shared:
+            backups.keep_file(step.before, old)
+        else:
+            backups.keep(step.before, old, generated=True)
+            if lasting:
+                backups.keep_file(atomic.digest_of(lasting), lasting)
+        if step.users and isinstance(write.content, bytes):
+            # The base for a merge, should the file change before an undo.
+            backups.keep(step.after, write.content, generated=True)
 
     def _note_empty_parent(self, path: str) -> None:
         folder = os.path.dirname(path)
@@ -207,12 +187,13 @@ class Writer:
                     self._folders.clear()
                     self._unlinked.clear()
                 elif step.is_claim:
-                    _check_unchanged(step)
+                    replacing.check_unchanged(step)
                 elif write.content is None:
-                    _check_unchanged(step)
-                    os.unlink(step.path)
+                    replacing.remove(step, self._stage_name())
                 else:
-                    self._put(write, write.content)
+                    self._make_folder(os.path.dirname(step.path))
+                    replacing.put(step, write.content, self._stage_name())
+                    write.seen = _signature(step.path, written_from=write.content)
             except OSError as error:
                 raise Problem.from_os(error, step.path) from None
             self._done(write)
@@ -226,8 +207,21 @@ class Writer:
             self._unlinked.add(folder)
 
     def _done(self, write: Write) -> None:
-        self.run.steps.append(write.step)
-        journal.record(self.state, self.run, write.step, write.seen)
+        """Notes a step in the run, and in the ledger."""
+        step = write.step
+        self.run.steps.append(step)
+        # An undo may put back a user's edit, which is no copy of a pack's file and has to be read to be judged.
+        source, seen = ("", 0) if self.run.undoes or step.is_claim else (step.after, write.seen)
+        for part in (part for part in step.parts if part.key):
+            entries = self.state.ledger(step.scope).entries
+            entry = entries.get(part.key) or entries.setdefault(part.key, Entry(part.kind, part.pack, {}))
+            entry.recipe = ""
+            if part.written:
+                entry.files[part.file] = Written(part.written, source, bool(step.executable), seen)
+            else:
+                entry.files.pop(part.file, None)
+                if not entry.files:
+                    del entries[part.key]
 
     def _create_whole(self, batch: Batch) -> bool:
         """False if that failed. File by file may still work, or will name the file that does not."""
@@ -242,7 +236,7 @@ class Writer:
                 if (folder := path.rpartition("/")[0]) not in made:
                     os.makedirs(folder, exist_ok=True)
                     made.add(folder)
-                atomic.create(path, write.content, _creation_mode(write.step))
+                atomic.create(path, write.content, replacing.creation_mode(write.step))
                 write.seen = _signature(path)
             self._make_folder(batch.new_folder.rpartition("/")[0])
             os.rename(staged, batch.new_folder)
@@ -251,48 +245,13 @@ class Writer:
             return False
         return True
 
-    def _put(self, write: Write, content: Content) -> None:
-        step = write.step
-        self._make_folder(os.path.dirname(step.path))
-        if not step.before and os.path.isdir(step.path):  # emptied by this run: a folder became a file
-            for folder, _, _ in os.walk(step.path, topdown=False):
-                os.rmdir(folder)
-        try:
-            _stage_and_replace(step, content, self._stage_name())
-        except OSError as error:
-            if error.errno != errno.EXDEV and os.path.isdir(self._staging):
-                raise
-            _stage_and_replace(step, content, atomic.beside(step.path))
-        write.seen = _signature(step.path, written_from=content)
 
-
-def _creation_mode(step: Step) -> int:
-    return step.mode or (0o777 if step.executable else 0o666)
-
-
-def _stage_and_replace(step: Step, content: Content, staged: str) -> None:
-    try:
-        atomic.create(staged, content, step.before_mode or _creation_mode(step), durable=step.users)
-        if mode := step.mode or step.before_mode:
-            if not step.mode and step.executable is not None:
-                mode = mode | (mode & 0o444) >> 2 if step.executable else mode & ~0o111
-            os.chmod(staged, mode)
-        if step.before and hasattr(os, "chown"):
-            with contextlib.suppress(OSError):
-                owner = os.stat(step.path)
-                os.chown(staged, owner.st_uid, owner.st_gid)
-        _check_unchanged(step)
-        atomic.replace(staged, step.path)
-    except (OSError, Problem):
-        atomic.discard(staged)
-        raise
-
-
-def _check_unchanged(step: Step) -> None:
-    """The last look before a file is replaced: the user may have saved it since the plan."""
-    found = disk.read(step.path)
-    if (found.digest if found else "") != step.before or os.path.islink(step.path):
-        raise ChangedMeanwhile(step.path)
+def _without_our_blocks(content: Content) -> Content:
+    """The user's own text in a shared file; or all of it, if a block is not as we wrote it."""
+    file = SharedFile(atomic.as_bytes(content).decode(errors="surrogateescape"))
+    if file.damage or not all(block.stamp.holds() for block in file.blocks):
+        return content
+    return file.user_text.encode(errors="surrogateescape")
 
 
 def _signature(path: str, written_from: Content | None = None) -> int:

@@ -61,7 +61,7 @@ class Survey:
     def __init__(self, paths: Paths, scope: Scope) -> None:
         self.paths, self.scope = paths, scope
         self.cache = FactCache(paths.cache)
-        self.installed = _Installed(scope.toolbox, None if scope.is_user else scope.root)
+        self.installed = _Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
 
     @cached_property

@@ -14,7 +14,6 @@ from skills_manager.hub.own_command import own_command
 from skills_manager.hub.serving import toml_tables
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import tool_id
-from skills_manager.settings.paths import real, within
 from skills_manager.sync import disk, writer
 from skills_manager.sync.records import USER
 
@@ -125,9 +124,7 @@ def settings_file(workspace: Workspace, tool: str, scope_id: str) -> str:
         path = toolbox.expand(toolbox.tools[tool], client.user)
     if tool == "opencode" and os.path.exists(path + "c"):
         path += "c"
-    if scope_id != USER and not within(real(path), scope_id):
-        raise Problem(tr("This is a link that leads out of the project."), path=path, fix=tr("Replace it with a copy."))
-    return path
+    return workspace.boundary(scope_id).check(path)
 
 
 def _entry(workspace: Workspace, tool: str, scope_id: str, old: dict[str, Any]) -> dict[str, Any]:

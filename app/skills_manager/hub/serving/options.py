@@ -47,4 +47,4 @@ class Options(NamedTuple):
     @property
     def scope_id(self) -> str:
         """Looked up each time: a project may be registered while the server runs."""
-        return self.named_scope or project_around(self.workdir) or USER
+        return self.named_scope or project_around(self.workdir, only_registered=True) or USER

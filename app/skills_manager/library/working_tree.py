@@ -1,0 +1,36 @@
+"""Asking git about one of the user's own repositories. Without git, or outside a repository, every answer is empty."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+
+# Set where we are run by a git hook, perhaps of another repository.
+_ABOUT_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+def _ask(folder: str, *arguments: str, given: bytes = b"") -> bytes:
+    # A repository's own settings may name a program to run as the file monitor.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    environment = {name: value for name, value in os.environ.items() if name not in _ABOUT_THE_CALLER}
+    try:
+        return subprocess.run(command, input=given, capture_output=True, timeout=30, env=environment).stdout
+    except (OSError, subprocess.SubprocessError):
+        return b""
+
+
+def tracked(folder: str, *paths: str) -> list[str]:
+    """The files that git tracks, from `folder`: all, or those among `paths`."""
+    return os.fsdecode(_ask(folder, "ls-files", "-z", "--", *paths)).split("\0")[:-1]
+
+
+def ignored(folder: str, paths: Iterable[str]) -> list[str]:
+    given = os.fsencode("\0".join(paths))
+    return os.fsdecode(_ask(folder, "check-ignore", "--stdin", "-z", given=given)).split("\0")[:-1] if given else []
+
+
+def has_content_of(folder: str, paths: list[str]) -> bool:
+    """Whether the repository holds the content of each of these files, in a commit, a stash or the index."""
+    if not paths:
+        return True
+    ids = _ask(folder, "hash-object", "--stdin-paths", given=os.fsencode("\n".join(paths)))
+    return _ask(folder, "cat-file", "--batch-check", given=ids).count(b" blob ") == len(paths)

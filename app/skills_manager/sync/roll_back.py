@@ -1,0 +1,78 @@
+"""Taking back the steps of a run that never ended.
+
+Unlike an undo, this is no run of its own and merges nothing. It goes by what is on disk, so it can be cut short too,
+and started again.
+"""
+
+from __future__ import annotations
+
+import os
+
+from skills_manager.adapters.problem import Problem
+from skills_manager.settings.paths import real
+from skills_manager.sync import atomic, disk, replacing, spare
+from skills_manager.sync.journal import Line
+from skills_manager.sync.records import Step
+from skills_manager.sync.state import State
+
+
+def take_back(state: State, lines: list[Line]) -> list[Step]:
+    """Returns the steps that still stand, since their files could not be written."""
+    steps = [step for line in lines for step in line.pending if not step.is_claim and _is_reachable(step)]
+    empty_before = state.empties.union(*(line.empty_before for line in lines))
+    leftovers = {atomic.beside(path) for step in steps for path in (step.path, step.moved_to) if path}
+    for path in leftovers | {line.staging for line in lines if line.staging}:
+        atomic.discard(path)
+
+    standing: list[Step] = []
+    emptied: list[Step] = []
+    for step in reversed(steps):
+        try:
+            if step.moved_to:
+                replacing.prune_folders(emptied, empty_before)  # they may stand where the moved thing goes back to
+                _move_back(step)
+            else:
+                _write_back(state, step)
+                emptied += [step] if not step.before else []
+        except (OSError, Problem):
+            standing.insert(0, step)
+    replacing.prune_folders(emptied, empty_before)
+    _restore_projects(state)
+    return standing
+
+
+def _is_reachable(step: Step) -> bool:
+    """Not in a project that is gone, nor behind a link that has appeared since."""
+    folder = os.path.dirname(step.path)
+    return real(folder) == folder and (not os.path.isabs(step.scope) or os.path.isdir(step.scope))
+
+
+def _move_back(step: Step) -> None:
+    if os.path.lexists(step.moved_to) and not os.path.lexists(step.path):
+        atomic.move(step.moved_to, step.path)
+
+
+def _write_back(state: State, step: Step) -> None:
+    found = None if os.path.isdir(step.path) else disk.read(step.path)
+    current = found.digest if found else ""
+    # Otherwise the step was never taken, or the user has saved the file since.
+    if current != step.after and not (found and found.is_blank and step.after and not step.users):
+        return
+    reverse = Step(step.scope, step.path, current, step.before, mode=step.before_mode, users=step.users)
+    reverse.parts = step.parts
+    if not step.before:
+        os.unlink(step.path)
+    elif (content := state.backups.get(step.before)) is None:
+        raise FileNotFoundError(step.before)
+    else:
+        os.makedirs(os.path.dirname(step.path), exist_ok=True)
+        replacing.put(reverse, content, atomic.beside(step.path))
+
+
+def _restore_projects(state: State) -> None:
+    """The list of projects is no step of a run, as an undo must not forget projects that were added later."""
+    path = f"{state.folder}/{spare.PROJECTS}"
+    if state.spare and spare.PROJECTS in state.spare.files:
+        atomic.write_private(path, state.spare.files[spare.PROJECTS].encode())
+    elif state.spare:
+        atomic.discard(path)

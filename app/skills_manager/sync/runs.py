@@ -1,0 +1,117 @@
+"""A run happens wholly or not at all. It counts from the moment that the ledger's transaction is committed.
+
+Until then its journal lists every step, and the backups hold what those replace. So whichever command finds a journal
+can tell from the ledger whether to tidy up after the run or to roll it back.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import getpass
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from skills_manager.adapters.language import later
+from skills_manager.adapters.problem import Problem
+from skills_manager.sync import atomic, database, journal, roll_back, spare
+from skills_manager.sync.audit import Head
+from skills_manager.sync.records import Run
+from skills_manager.sync.state import State
+from skills_manager.sync.writer import Writer, now
+
+
+def last_run(state: State) -> Head:
+    """As the ledger remembers it."""
+    return Head.parse(state.fact("audit"))
+
+
+@contextlib.contextmanager
+def running(state: State, action: str) -> Iterator[Writer]:
+    """A run that changes nothing leaves no entry in the log. One that ends in an error is rolled back."""
+    try:
+        who = getpass.getuser()
+    except (KeyError, OSError):
+        who = "unknown"
+    writer = Writer(state, Run(max(state.audit.head().id, last_run(state).id) + 1, now(), who, action))
+    try:
+        yield writer
+        _commit(state, writer.run)
+    except BaseException as error:
+        with contextlib.suppress(OSError, sqlite3.Error, Problem):  # then the next command does it
+            state.roll_back()
+            # A Problem is reported by the command itself.
+            _settle(state, tell=not isinstance(error, Problem), last_try=False)
+        raise
+    with contextlib.suppress(OSError):  # the run counts, and the next command can tidy up
+        _tidy_up(state)
+
+
+def _commit(state: State, run: Run) -> None:
+    if run.steps or run.toggles or run.undoes:
+        if not os.path.exists(state.journal):
+            journal.append(state.journal, run, [])
+        _log(state, run)
+    state.commit()
+
+
+def _log(state: State, run: Run) -> None:
+    previous = max(last_run(state), state.audit.head(), key=lambda head: head.id)
+    state.set_fact("audit", str(state.audit.append(run, previous)))
+
+
+def _tidy_up(state: State) -> None:
+    wrote = os.path.exists(state.journal)
+    if wrote:
+        state.backups.prune()
+        state.backups.commit()
+    state.refresh_spare()
+    if wrote:
+        os.unlink(state.journal)
+
+
+def recover(state: State) -> None:
+    """Before anything else is read: settles an interrupted run, and mends the state's damaged files."""
+    if not state.on_disk:
+        return
+    if os.path.exists(state.journal):
+        _settle(state, tell=True, last_try=True)
+    if state.spare:
+        spare.mend_files(state.folder, state.spare)
+    _check_log(state)
+    with contextlib.suppress(OSError):  # reading needs no free space
+        state.refresh_spare()
+
+
+def _settle(state: State, *, tell: bool, last_try: bool) -> None:
+    lines = journal.read(state.journal)
+    if lines and last_run(state).id < lines[0].run.id:
+        run = lines[0].run
+        run.steps = roll_back.take_back(state, lines)
+        if run.steps and not last_try:
+            return
+        state.audit.drop_unfinished(run.id)
+        if run.steps:
+            text = later("`{action}` was cut short, and could not be taken back here. `skm undo` tries again.")
+            state.notice(text, run.steps[0].path, action=run.action)
+        elif tell and run.action != "stop":  # a stop is carried out again, which has its own notice
+            text = later("`{action}` was cut short, and all that it had done is taken back. Run it again.")
+            state.notice(text, action=run.action)
+        if tell or run.steps:
+            run.interrupted = True
+            _log(state, run)
+            state.commit()
+    elif lines and tell:
+        state.notice(later("`{action}` was cut short at its very end, and is complete."), action=lines[0].run.action)
+    _tidy_up(state)
+
+
+def _check_log(state: State) -> None:
+    audit, last = state.audit, last_run(state)
+    if torn := audit.take_torn_end():
+        atomic.write_private(database.damaged_name(audit.path), torn)
+    if torn or (audit.head().id < last.id and state.fact("reported a lost run") != str(last.id)):
+        text = later("The end of the log was damaged or missing. The runs that it lost can't be undone.")
+        state.notice(text, audit.path)
+        state.set_fact("reported a lost run", str(last.id))
+        state.commit()
