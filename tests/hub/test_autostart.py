@@ -64,14 +64,3 @@ def test_windows_gets_a_shortcut(world, monkeypatch):
     assert data[:8] == b"L\0\0\0\x01\x14\x02\0" and len(data) == end + 788 + 4
     assert data[start:end].decode("utf-16-le").endswith(f'--tray --root "{root}"')
     assert data[end + 268 : -4].decode("utf-16-le").rstrip("\0") == entry.command[0]
-
-
-@pytest.mark.parametrize(("on", "left"), [(True, ["skills-manager.lnk"]), (False, [])])
-def test_the_batch_file_of_an_earlier_release_is_known_and_goes(world, on, left):
-    startup = world.home / "AppData/Microsoft/Windows/Start Menu/Programs/Startup"
-    write(startup / "skills-manager.cmd", '@echo off\r\nstart "" "skills-manager.exe" "--tray"\r\n')
-    assert Autostart("win32").on
-    Autostart("win32").switch(on)
-    assert files(startup) == left and Autostart("win32").on == on
-    world.run("undo")
-    assert files(startup) == ["skills-manager.cmd"]

@@ -78,8 +78,6 @@ class Autostart:
         paths = Paths.current()
         self.platform, self.command = platform, [*_app_command(platform), "--tray"]
         self.name = "skills-manager"
-        self.former: list[str] = []
-        """The entries that earlier releases made, which the next switch removes."""
         if paths.root != real("~/.skills-manager"):  # a login session lacks the shell's variables
             self.command += ["--root", paths.root]
             self.name += "-" + digest(os.fsencode(paths.root))[:8]
@@ -87,25 +85,22 @@ class Autostart:
             self.path = f"{paths.home}/Library/LaunchAgents/{self.name}.plist"
         elif platform == "win32":
             roaming = real(os.environ.get("APPDATA") or "~/AppData/Roaming")
-            stem = f"{roaming}/Microsoft/Windows/Start Menu/Programs/Startup/{self.name}"
-            self.path, self.former = f"{stem}.lnk", [f"{stem}.cmd"]
+            self.path = f"{roaming}/Microsoft/Windows/Start Menu/Programs/Startup/{self.name}.lnk"
         else:
             self.path = f"{real(os.environ.get('XDG_CONFIG_HOME') or '~/.config')}/autostart/{self.name}.desktop"
 
     @property
     def on(self) -> bool:
         """A desktop's own settings switch an entry off by adding a line to it."""
-        entries = (_saved(path) for path in (self.path, *self.former))
-        return any(entry is not None and not _SWITCHED_OFF.search(entry) for entry in entries)
+        entry = _saved(self.path)
+        return entry is not None and not _SWITCHED_OFF.search(entry)
 
     def switch(self, on: bool) -> None:
         with Workspace.writing("autostart") as (_, run):
             run.must(self.change(on))
 
     def change(self, on: bool) -> writer.Batch:
-        wanted = {self.path: self._entry() if on else None} | dict.fromkeys(self.former)
-        edits = [writer.edit(path, _saved(path), entry, USER) for path, entry in wanted.items()]
-        return writer.Batch([write for edit in edits for write in edit.writes])
+        return writer.edit(self.path, _saved(self.path), self._entry() if on else None, USER)
 
     def _entry(self) -> bytes:
         if self.platform == "darwin":
