@@ -1,6 +1,9 @@
 """Where `skm` starts. The prompt hook runs before every prompt, so it is spared loading the other commands."""
 
+import os
 import sys
+
+from skills_manager.cli import working_folder
 
 
 def main() -> None:
@@ -8,6 +11,8 @@ def main() -> None:
     if arguments[:2] == ["hook", "run"] or (arguments == ["hook"] and not sys.stdin.isatty()):
         from skills_manager.cli import hook_run
 
+        if working_folder.is_deleted():  # unless the request names a folder, the user level answers
+            os.chdir(os.sep)
         hook_run.main(arguments[2:])
     elif arguments == ["--serve-the-app"]:
         from skills_manager.hub import child
@@ -16,4 +21,5 @@ def main() -> None:
     else:
         from skills_manager.cli import main as commands
 
-        commands.main()
+        with working_folder.explained_if_deleted():
+            commands.main()
