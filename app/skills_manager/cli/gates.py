@@ -31,6 +31,8 @@ def restore(names: tuple[str, ...], as_json: bool) -> None:
     from skills_manager.hub import quarantine as ward
     from skills_manager.hub import trash
 
+    for problem in trash.problems():
+        warn(problem)
     for name in names:
         say(f"It is back at {', '.join(map(shown, ward.restore(name)))}.")
     places = {} if names else {"quarantine": ward.listing(), "trash": trash.listing()}

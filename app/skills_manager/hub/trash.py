@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Sequence
-from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem, closest
-from skills_manager.adapters.text import digest
 from skills_manager.hub import history
+from skills_manager.hub.put_aside import Store, Trashed
 from skills_manager.hub.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
-from skills_manager.settings.paths import join, read_text, relative
-from skills_manager.sync import atomic, writer
+from skills_manager.sync import writer
 from skills_manager.sync.records import USER
 from skills_manager.sync.writer import Batch, Writer
 
-
-class Trashed(NamedTuple):
-    id: str
-    removed: str
-    path: str
-    original: str
+__all__ = ["Trashed"]
 
 
 def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
@@ -65,9 +56,7 @@ def put_away(workspace: Workspace, run: Writer, store: str, pack_id: str, folder
     """The move of a folder into the trash or the quarantine. A file beside it says where it came from."""
     if not os.path.lexists(folder):
         return Batch([])
-    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-    target = f"{store}/{stamp}.{run.run.id}-{digest(os.fsencode(folder))[:6]}.{pack_id}"
-    atomic.write_private(f"{target}.origin", quote(os.fsencode(relative(folder, workspace.paths.root))).encode())
+    target = Store(workspace, store).reserve(pack_id, folder, run.run.id)
     return Batch([writer.move(folder, target, pack=pack_id)])
 
 
@@ -95,16 +84,15 @@ def listing() -> list[Trashed]:
 
 
 def held_in(workspace: Workspace, trash: str) -> list[Trashed]:
-    found = []
-    for name in os.listdir(trash) if os.path.isdir(trash) else ():
-        if origin := read_text(f"{trash}/{name}.origin"):
-            stamp, number, pack_id = name.split(".", 2)
-            removed = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.strptime(stamp, "%Y%m%dT%H%M%SZ"))
-            original = join(workspace.paths.root, unquote(origin, errors="surrogateescape"))
-            found.append(
-                (removed, int(number.partition("-")[0]), Trashed(pack_id, removed, f"{trash}/{name}", original))
-            )
-    return [trashed for *_, trashed in sorted(found, reverse=True)]
+    """What can be restored from the trash or the quarantine, the last removed first."""
+    return Store(workspace, trash).items()
+
+
+def problems() -> list[Problem]:
+    """What is damaged or does not belong in the trash and the quarantine."""
+    with Workspace.reading() as workspace:
+        folders = workspace.state.quarantine, workspace.state.trash
+        return [problem for folder in folders for problem in Store(workspace, folder).problems()]
 
 
 def restore(name: str) -> str:
