@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Pack
-from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import MAX_TEXT_BYTES
 from skills_manager.hub import indexing, snapshots, stopping
 from skills_manager.hub.workspace import Workspace
@@ -30,10 +28,10 @@ class Matcher:
         self.snapshot, self.embedder = snapshot, snapshots.embedder(paths, snapshot)
         self.lacks_model = snapshot.settings["semantic"] and not self.embedder
         if self.embedder:
-            snapshot.index.embed(self.embedder)
+            snapshot.embed(self.embedder)
 
     def match(self, task: str, *, weak: bool = False) -> list[Match]:
-        return self.snapshot.index.match(task, weak=weak, embedder=self.embedder)
+        return self.snapshot.match(task, weak=weak, embedder=self.embedder)
 
     def prompt(self, matches: list[Match]) -> Reply:
         """For a tool with no files, so the always-loaded packs come too, after those that match."""
@@ -45,13 +43,8 @@ class Matcher:
 @contextlib.contextmanager
 def matcher(scope_id: str) -> Iterator[Matcher]:
     paths = Paths.current()
-    try:
-        with snapshots.current(paths, scope_id) as snapshot:
-            yield Matcher(paths, snapshot)
-    except sqlite3.Error as error:
-        raise Problem(
-            tr("The search index can't be used: {error}.", error=error), path=paths.cache, fix=tr("Delete that folder.")
-        ) from None
+    with snapshots.current(paths, scope_id) as snapshot:
+        yield Matcher(paths, snapshot)
 
 
 class Trial(NamedTuple):

@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 @contextlib.contextmanager
 def current(paths: Paths, scope_id: str) -> Iterator[Snapshot]:
     name = digest(os.fsencode(f"{paths.root} {scope_id}"))[:16]
-    with contextlib.closing(Snapshot(f"{paths.cache}/routing-{name}.db")) as snapshot:
-        if not snapshot.is_current():
-            from skills_manager.hub import indexing
 
-            indexing.rebuild(snapshot, scope_id)
+    def build(snapshot: Snapshot) -> None:
+        from skills_manager.hub import indexing
+
+        indexing.rebuild(snapshot, scope_id)
+
+    with contextlib.closing(Snapshot(f"{paths.cache}/routing-{name}.db", build)) as snapshot:
         yield snapshot
 
 

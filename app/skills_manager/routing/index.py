@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from skills_manager.adapters.language import tr
+from skills_manager.adapters.problem import Problem
 from skills_manager.routing import bm25, fusion, triggers
 from skills_manager.routing.words import clip, english, latin, spell_out
 
@@ -40,6 +42,18 @@ class Match(NamedTuple):
     """1 for a trigger. Otherwise less, and 0.5 at the threshold."""
 
 
+class IndexProblem(Problem):
+    """SQLite failed on the index. It has a type of its own, so that it is never taken for a failure of `state/`."""
+
+
+@contextlib.contextmanager
+def as_index_problem() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise IndexProblem(tr("The search index can't be used: {error}.", error=error)) from error
+
+
 class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -49,7 +63,7 @@ class Index:
     def update(self, docs: Iterable[Doc]) -> None:
         """Afterwards the index holds exactly these. If a body can't be read, it stays as it was."""
         wanted = {doc.id: doc for doc in docs}
-        with self._db:
+        with as_index_problem(), self._db:
             self._lock()
             for number, id_, digest in self._db.execute(f"SELECT doc, id, digest FROM {_DOCS}").fetchall():
                 if id_ in wanted and wanted[id_].digest == digest:

@@ -8,11 +8,17 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from skills_manager.routing.index import Index
+from skills_manager.routing.index import Index, IndexProblem, Match, as_index_problem
 from skills_manager.routing.reply import Card
 
+if TYPE_CHECKING:
+    from skills_manager.routing.embeddings import Embedder
+
+T = TypeVar("T")
+# SQLite has no checksums, so damage can also show as a row that is missing, or a value that makes no sense.
+_FILE_FAILURES = (sqlite3.Error, IndexProblem, ValueError, TypeError, LookupError)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS snapshot (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS cards (id TEXT PRIMARY KEY, mark TEXT, card TEXT);
@@ -32,25 +38,48 @@ def _look(paths: Iterable[bytes]) -> tuple[int, int]:
 
 
 class Snapshot:
-    def __init__(self, path: str) -> None:
-        """A damaged file is thrown away, and where none can be written the snapshot lives in memory."""
-        try:
+    """It is only a cache: where its file can't be read or written, it is built in memory and answers from there."""
+
+    def __init__(self, path: str, build: Callable[[Snapshot], None]) -> None:
+        """`build` brings the index and the cards up to date. It is called only if a pack or a setting has changed."""
+        self._path, self._build = path, build
+        with contextlib.suppress(OSError):
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        try:
             self._open(path)
-        except (sqlite3.Error, OSError) as error:
-            if not isinstance(error, sqlite3.OperationalError):
-                with contextlib.suppress(OSError):
-                    os.unlink(path)
-            self._open(":memory:")
+        except _FILE_FAILURES as error:
+            self._do_without_the_file(error)
 
     def _open(self, path: str) -> None:
         self.db = sqlite3.connect(path)
         try:
             self.db.executescript(_SCHEMA)
             self.index = Index(self.db)
-        except sqlite3.Error:
+            if not self._is_current():
+                self._build(self)
+            self.settings: dict[str, Any] = dict(json.loads(self._get("settings")))
+        except BaseException:
             self.db.close()
             raise
+
+    def _do_without_the_file(self, error: Exception) -> None:
+        """The file is deleted, for the next command to make anew, unless another process is only busy with it."""
+        cause = error.__cause__ or error
+        if getattr(cause, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
+            with contextlib.suppress(OSError):
+                os.unlink(self._path)
+        with as_index_problem():
+            self._open(":memory:")
+
+    def _ask(self, question: Callable[[], T]) -> T:
+        """Damage deep in the file shows only when a query reaches it."""
+        try:
+            return question()
+        except _FILE_FAILURES as error:
+            self.db.close()
+            self._do_without_the_file(error)
+        with as_index_problem():
+            return question()
 
     def close(self) -> None:
         self.db.close()
@@ -59,18 +88,25 @@ class Snapshot:
         row = self.db.execute("SELECT value FROM snapshot WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
-    def is_current(self) -> bool:
+    def _is_current(self) -> bool:
         paths = self._get("paths")
         return bool(paths) and _look(paths.split(b"\0"))[0] == self._get("signature")
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return dict(json.loads(self._get("settings") or "{}"))
+    def match(self, task: str, *, weak: bool = False, embedder: Embedder | None = None) -> list[Match]:
+        return self._ask(lambda: self.index.match(task, weak=weak, embedder=embedder))
+
+    def embed(self, embedder: Embedder) -> None:
+        self._ask(lambda: self.index.embed(embedder))
 
     def cards(self, ids: Iterable[str]) -> list[Card]:
+        wanted = list(ids)
+        return self._ask(lambda: self._read_cards(wanted))
+
+    def _read_cards(self, ids: list[str]) -> list[Card]:
         rows = (self.db.execute("SELECT card FROM cards WHERE id = ?", (key,)).fetchone() for key in ids)
         return [Card(*json.loads(row[0])) for row in rows if row]
 
+    @as_index_problem()
     def store(
         self,
         cards: Mapping[str, tuple[str, Callable[[], Card]]],
