@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,6 +17,8 @@ _PLACEHOLDER = re.compile(
     re.X | re.A,
 )
 _SURELY_POSITIONS = 3
+_QUOTED = re.compile(r"""(?:'[^']*'|"[^"]*")""")
+_WORD = re.compile(r"""(?:[^ \t\r\n'"]+|'[^']*'|"[^"]*")++""")
 
 
 class Slot(NamedTuple):
@@ -68,9 +69,11 @@ class Arguments:
 
 
 def _words(raw: str) -> list[str]:
-    lexer = shlex.shlex(raw, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # a backslash belongs to a Windows path
-    try:
-        return list(lexer)
-    except ValueError:  # a lone apostrophe, as in prose
+    """Split as a shell does, except that a backslash is plain text: it belongs to a Windows path.
+
+    `shlex` does the same, in a time that grows with the square of a word's length.
+    """
+    outside_quotes = _QUOTED.sub("", raw)
+    if "'" in outside_quotes or '"' in outside_quotes:  # a lone apostrophe, as in prose
         return raw.split()
+    return [_QUOTED.sub(lambda quoted: quoted[0][1:-1], word) for word in _WORD.findall(raw)]

@@ -6,7 +6,7 @@ import posixpath
 import re
 
 from skills_manager.adapters.problem import Problem
-from skills_manager.hub.serving.script import SHELLS, Call, Script
+from skills_manager.hub.serving.script import MAX_DEPTH, SHELLS, Call, Script
 from skills_manager.settings.paths import real, within
 
 _DISKS = re.compile(r"mkfs(?:\..+)?|mke2fs|mkswap|newfs(?:_.+)?|wipefs|blkdiscard|diskpart|format-volume|clear-disk")
@@ -15,11 +15,15 @@ _REMOVERS = frozenset(("rm", "remove-item", "ri", "rd", "rmdir", "del"))
 _DEVICE = re.compile(r"/dev/(?!(?:null|zero|stdout|stderr|tty)$|fd/|shm/|pts/|tcp/|udp/).+")
 _TOP = re.compile(r"/[^/]*|[a-z]:(?:/(?:windows|users)?)?", re.I)
 _FORK_BOMB = re.compile(r"(?<![\w:])([\w:]+)\s*\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
+_RECURSIVE = re.compile(r"-[dfiv]*r[dfivr]*|--?rec\w*|/s")
+_MAX_PATH = 4096
 _VARIABLE = re.compile(r"\$\{?(?:env:)?(\w+)\}?")
 
 
-def check(text: str, variables: dict[str, str], cwd: str, *, powershell: bool = False) -> None:
+def check(text: str, variables: dict[str, str], cwd: str, *, powershell: bool = False, depth: int = 0) -> None:
     """`variables` hold the arguments, so `rm -rf $0` is judged by what it would remove."""
+    if depth > MAX_DEPTH:
+        raise Problem("it is nested too deeply to be checked")
     if _FORK_BOMB.search(text):
         raise Problem("it is destructive: it starts processes without end")
     home = real("~")
@@ -32,11 +36,13 @@ def check(text: str, variables: dict[str, str], cwd: str, *, powershell: bool = 
         operands = [expand(word.text) for word in call.operands]
         if call.program in ("cd", "set-location"):
             cwd = _resolve(operands[-1] if operands else "~", cwd, home)
+            if len(cwd) > _MAX_PATH:
+                raise Problem("it changes to a folder whose path is too long")
         elif call.program == "eval":
-            check(" ".join(word.text for word in call.operands), variables, cwd, powershell=powershell)
+            check(" ".join(word.text for word in call.operands), variables, cwd, powershell=powershell, depth=depth + 1)
         elif call.program in SHELLS and call.code:
             inner = " ".join(word.text for word in call.code)
-            check(inner, variables, cwd, powershell=call.program in ("pwsh", "powershell", "cmd"))
+            check(inner, variables, cwd, powershell=call.program in ("pwsh", "powershell", "cmd"), depth=depth + 1)
         written = [expand(word.text) for word in call.redirected if ">" in word.redirection]
         if harm := _harm(call, operands, written, cwd, home):
             raise Problem(f"it is destructive: {harm}")
@@ -62,7 +68,7 @@ def _harm(call: Call, operands: list[str], written: list[str], cwd: str, home: s
         written = written + operands
     if any(_DEVICE.fullmatch(_resolve(path, cwd, home)) or "physicaldrive" in path.lower() for path in written):
         return "it writes to a device"
-    if program in _REMOVERS and any(re.fullmatch(r"-[dfivr]*r[dfivr]*|--?rec\w*|/s", word) for word in words):
+    if program in _REMOVERS and any(map(_RECURSIVE.fullmatch, words)):
         paths = [_resolve(word, cwd, home) for word in operands if word and not re.fullmatch(r"-.*|/[sqfSQF]", word)]
         if "--no-preserve-root" in words or any(_TOP.fullmatch(path) or within(home, path) for path in paths):
             return "it removes the root, a folder at the root, or your home"

@@ -21,11 +21,19 @@ from skills_manager.settings.paths import real
 from skills_manager.sync.records import Toggle
 
 _MAX_LOGGED = 2000
+# Linux starts no program with a longer argument or variable, and Windows allows less.
+_MAX_INPUT = 128 * 1024
 
 
 class Reply(NamedTuple):
     text: str
     failed: bool = False
+
+
+def _check_length(text: str) -> None:
+    """Before the guards read it: they are slow on a text that could never run anyway."""
+    if len(text) >= _MAX_INPUT:
+        raise Problem(f"a command and its arguments must each be under {_MAX_INPUT:,} characters")
 
 
 @dataclass
@@ -37,7 +45,9 @@ class Runner:
 
     def skill_command(self, skill: Skill, command: Command, arguments: Arguments) -> Reply:
         shell = shells.find(command.shell or skill.fields.text("shell"))
+        _check_length(arguments.raw)
         bound = binding.bind(command.script, arguments, powershell=shell.powershell)
+        _check_length(bound.script)
         entry = Toggle(
             self.options.scope_id, "ran", skill.info.id, skill.info.version, key=command.script[:_MAX_LOGGED]
         )
@@ -46,6 +56,7 @@ class Runner:
 
     def any_command(self, script: str, cwd: str) -> Reply:
         shell = shells.find("")
+        _check_length(script)
         # The rest of the line is the caller's data, and may hold a token.
         calls = Script(script, powershell=shell.powershell).calls
         programs = ", ".join(dict.fromkeys(call.program for call in calls if call.program.replace("-", "").isalnum()))
@@ -53,6 +64,7 @@ class Runner:
         return self._run(shell, script, {}, cwd, Toggle(self.options.scope_id, "ran", key=key[:_MAX_LOGGED]))
 
     def _run(self, shell: shells.Shell, script: str, variables: dict[str, str], cwd: str, entry: Toggle) -> Reply:
+        _check_length(cwd)
         if any("\0" in text for text in (script, cwd, *variables.values())):
             raise Problem("no command can take a NUL character")
         cwd = real(os.path.join(self.options.workdir, os.path.expanduser(cwd)))

@@ -22,7 +22,7 @@ _WRAPPERS = {
 }
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _REDIRECTION = re.compile(r"[0-9]*(?:<<<|<<-?|&>>?|[<>]&|>[>|]?|<)(?!\()")
-_MAX_DEPTH = 40
+MAX_DEPTH = 40
 
 
 class Word(NamedTuple):
@@ -65,11 +65,12 @@ class Script:
     def _list(self, closer: str) -> None:
         start, arithmetic = self._at, self._at > 1 and self.text.startswith("((", self._at - 2)
         self._depth += 1
-        if self._depth > _MAX_DEPTH:
+        if self._depth > MAX_DEPTH:
             raise Problem("it is nested too deeply to be checked")
         words: list[Word] = []
         documents: list[tuple[Word, list[Word]]] = []
         found = [words]
+        open_tests = 0  # inside `[[ ]]`, `&&` and `||` do not end the command
         while self._at < len(self.text) and (character := self.text[self._at]) != closer:
             if redirection := _REDIRECTION.match(self.text, self._at):
                 self._at = redirection.end()
@@ -84,7 +85,7 @@ class Script:
                 self._mark(self._line_end(), LITERAL)
             elif character in " \t\r<>" or self.text.startswith(self._escape + "\n", self._at):
                 self._at += 1 + (character == self._escape)
-            elif character in "&|" and _in_test(words):
+            elif character in "&|" and open_tests > 0:
                 self._at += 1
             elif character in ";&|()\n":
                 self._at += 1
@@ -94,8 +95,10 @@ class Script:
                     marker, owner = documents.pop(0)
                     owner.append(self._document(marker))
                 found.append(words := [])
+                open_tests = 0
             else:
-                words.append(self._word(closer))
+                words.append(word := self._word(closer))
+                open_tests += (word.text == "[[") - (word.text == "]]")
         self._at += 1
         self._depth -= 1
         if arithmetic:  # it names no program, and nothing in it is split into words
@@ -141,11 +144,6 @@ class Script:
     def _mark(self, end: int, quoting: str) -> None:
         self.quoting[self._at : end] = [quoting] * (end - self._at)
         self._at = end
-
-
-def _in_test(words: list[Word]) -> bool:
-    texts = [word.text for word in words]
-    return texts.count("[[") > texts.count("]]")
 
 
 def program_name(text: str) -> str:
