@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from skills_manager.adapters.language import later, tr
 from skills_manager.adapters.text import digest
+from skills_manager.settings.paths import shown
 from skills_manager.sync import atomic
 
 FORMAT = 1
@@ -28,16 +29,23 @@ class Look(Struct):
 
 
 def changes_since_last(state: str, scope_id: str, now: Look, *, remember: bool) -> list[str]:
-    path, before = f"{state}/looks/{digest(os.fsencode(scope_id))[:16]}.json", None
-    with contextlib.suppress(OSError, UnicodeDecodeError, msgspec.DecodeError), open(path, "rb") as file:
-        data = file.read()
+    path = f"{state}/looks/{digest(os.fsencode(scope_id))[:16]}.json"
+    before, changes = None, []
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
         if msgspec.json.decode(data, type=_Version).format > FORMAT:
             return []
         before = msgspec.json.decode(data, type=Look)
+        changes = _changes(before, now)
+    except FileNotFoundError:
+        pass  # this is the first look
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError):
+        changes = [tr("Unknown: the record of the last look, {path}, was damaged.", path=shown(path))]
     if remember and now != before:
         with contextlib.suppress(OSError, UnicodeEncodeError):  # the report matters more than the note of it
             atomic.write_private(path, msgspec.json.encode(now), durable=False)
-    return _changes(before, now) if before else []
+    return changes
 
 
 class _Version(Struct):
