@@ -30,7 +30,7 @@ def skm(*arguments, stdin=""):
     return done
 
 
-@pytest.mark.parametrize("command", ["--help", "sync", "stop", "log", "undo", "restore", "list --user"])
+@pytest.mark.parametrize("command", ["--help", "sync", "stop", "log", "undo", "restore", "list --user", "library sync"])
 def test_what_needs_no_folder_works(command):
     done = skm(*command.split())
     assert done.returncode == 0 and "deleted" not in done.stderr

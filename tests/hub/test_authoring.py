@@ -99,6 +99,16 @@ def test_a_draft_follows_a_rename_and_is_settled_by_command(world):
     assert files(world.root / "state/drafts") == []
 
 
+@pytest.mark.parametrize("damage", [lambda data: data[:-5], lambda data: b"", lambda data: bytes(len(data))])
+@pytest.mark.parametrize("option", [("--draft", "save"), ("--set", "author=Me")])
+def test_edit_names_a_damaged_draft_and_works(world, damage, option):
+    drafts.keep(world.pack().as_posix(), typed(instructions="Drafted.\n"))
+    (path,) = (world.root / "state/drafts").iterdir()
+    left = write(path, damage(path.read_bytes())).read_bytes()
+    assert path.name in world.run("edit", "alpha", *option).stderr
+    assert path.with_suffix(".json.damaged").read_bytes() == left
+
+
 def test_a_damaged_draft_is_set_aside_and_a_newer_one_refused(world):
     path = world.base / drafts.path_of(world.pack().as_posix())
     write(path, "{torn")

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+from skills_manager.hub import hooking
 from world import SKM, change, posix_only, write
 
 PAGE = 4096
@@ -81,3 +82,5 @@ def test_any_page_of_the_index_zeroed(world, cache, edited):
     for start in range(0, len(whole), PAGE):
         write(index, whole[:start] + bytes(PAGE) + whole[start + PAGE :])
         assert world.run("prompt", "zebra stripes").stdout == expected
+        write(index, whole[:start] + bytes(PAGE) + whole[start + PAGE :])
+        assert "of alpha." in hooking.answer("zebra stripes", str(world.home), "claude-code", "")

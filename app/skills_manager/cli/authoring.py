@@ -40,6 +40,8 @@ def edit(
     if not all("=" in field for field in fields):
         raise click.UsageError("Write --set KEY=VALUE.")
     folder, path = files.locate(name, scope, file)
+    if draft != "discard" and (damage := drafts.set_aside_if_damaged(folder)):
+        warn(damage)
     if draft and not drafts.exists(folder):
         say("There is no unsaved work.")
     elif draft == "save":

@@ -26,9 +26,9 @@ def answer(prompt: str, folder: str, tool: str, conversation: str) -> str:
         return _STOPPED
     with snapshots.current(paths, _scope_around(paths, folder)) as snapshot:
         try:
-            matches = snapshot.index.match(prompt, embedder=snapshots.embedder(paths, snapshot))
+            matches = snapshot.match(prompt, embedder=snapshots.embedder(paths, snapshot))
         except Problem:  # the model is damaged, and words alone still find most
-            matches = snapshot.index.match(prompt)
+            matches = snapshot.match(prompt)
         settings, cards = snapshot.settings, snapshot.cards(match.id for match in matches)
     has_files = tool in settings["tools"]
     cards = [card for card in cards if (not card.tools or tool in card.tools) and not (card.always and has_files)]

@@ -79,8 +79,9 @@ class Repository:
         command, pipe = ["git", *_OPTIONS, f"--git-dir={self.folder}", *arguments], subprocess.PIPE
         try:
             # In a session of its own, ssh has no terminal to ask for a password on.
+            # git refuses to start in a working folder that has been deleted, though it needs none here.
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=os.sep, env=environment, start_new_session=True
             )
         except OSError:
             raise Problem(tr("The `git` program was not found."), fix=tr("Install git.")) from None

@@ -8,6 +8,7 @@ import os
 import msgspec
 from msgspec import Struct
 
+from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, too_new
 from skills_manager.adapters.text import digest
 from skills_manager.hub.authoring.form import BODIES, Values
@@ -82,6 +83,15 @@ def load(folder: str) -> Draft | None:
     except (msgspec.DecodeError, UnicodeDecodeError):
         os.replace(path, f"{path}.damaged")
         return None
+
+
+def set_aside_if_damaged(folder: str) -> Problem | None:
+    """Returns what to tell the user, if the draft was damaged."""
+    with contextlib.suppress(Problem):  # a newer release's draft is not damaged
+        if exists(folder) and load(folder) is None:
+            message = tr("The unsaved work on this pack was damaged. What is left of it is in this file.")
+            return Problem(message, path=f"{path_of(folder)}.damaged")
+    return None
 
 
 def keep(folder: str, draft: Draft) -> None:

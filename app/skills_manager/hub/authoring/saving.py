@@ -53,6 +53,7 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
     with Workspace.reading() as workspace:
         stored = editable(workspace, name, scope_id)
         form = Form(stored)
+        damage = None if draft else drafts.set_aside_if_damaged(stored.folder)
         draft, clashes = drafts.rebased(draft or drafts.load(stored.folder) or Draft({}, {}), form.values)
         files = {file.path: file.size for file in stored.info.files}
         files |= {secret: os.path.getsize(f"{stored.folder}/{secret}") for secret in stored.secrets}
@@ -64,6 +65,8 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
         except Problem as problem:
             preview, problems = None, [problem]
         notes = [Note(problem, *_place(problem, form, changed), not preview) for problem in problems]
+        if damage:
+            notes.insert(0, Note(damage, "", 0, False))
         return Review(stored.info.id, stored.folder, draft, form.values, clashes, files, notes, preview)
 
 
