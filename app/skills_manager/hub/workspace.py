@@ -55,7 +55,9 @@ class Workspace:
                 if cache:
                     workspace._save_caches()
         except OSError as error:
-            raise Problem.from_os(error, str(error.filename or paths.state)) from None
+            # With no name, a missing file is the working folder, and any other trouble is the state's.
+            unnamed = "." if isinstance(error, FileNotFoundError) else paths.state
+            raise Problem.from_os(error, str(error.filename or unnamed)) from None
         except UnicodeEncodeError as error:  # only a name from the file system can't be stored as UTF-8
             raise not_plain_text(error.object[:200]) from None
 
