@@ -22,7 +22,10 @@ from skills_manager.hub.pinning import is_pinned
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.carry_back import Origin, carry_back
 from skills_manager.library.catalog import Stored
-from skills_manager.library.secrets import is_secret
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.leaving import reason_to_keep_back
+from skills_manager.library.pack_files import PackFile
+from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.selection.delivery import skill_draft
 from skills_manager.selection.layout import Layout, Place
 from skills_manager.selection.rules import RuleFile, rule_files
@@ -125,13 +128,16 @@ class _Adoption:
     def _new_files(self, folder: str, mentioned_in: str | None) -> None:
         """Files that the user added beside ours come along if the skill names them, or if it is all theirs."""
         have = {*self.stored.listing.signatures, *(self.entry.files if self.entry else ())}
-        for name in disk.walk(folder):
+        names = list(disk.walk(folder))
+        ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0)))
+        for name in names:
             is_own_name = name.lower() in ROLES and SKILL_MD not in self.stored.own_files
-            if name in have or name == SKILL_MD or is_own_name:
+            if name in have or name in (SKILL_MD, *OUR_NOTES) or is_own_name:
                 continue
             found = disk.read(f"{folder}/{name}") if mentioned_in is None or _names(mentioned_in, name) else None
-            if found and not is_secret(name, found.data):
-                self.files[name] = disk.whole(f"{folder}/{name}", found), found.executable
+            file = PackFile.of(f"{folder}/{name}", found) if found else None
+            if file and not reason_to_keep_back(name, file.content, ignored):
+                self.files[name] = file
 
     def companion(self, conflict: Conflict, theirs: Content) -> None:
         name, found = conflict.file, disk.read(conflict.path)
@@ -139,19 +145,24 @@ class _Adoption:
         written = self.entry.files.get(name) if self.entry else None
         base_digest = written.source if written and written.source else self._companion_base(conflict)
         executable = found.executable if found and disk.HAS_MODES else None
+        private = bool(found and found.private)
         if not current or conflict.cause == "foreign" or current.digest == base_digest:
             # git may have changed the delivered copy's line endings, which is no part of the edit.
             had_lf = current and current.digest == current.text_digest and conflict.cause == "edited"
             if had_lf and found and found.digest != found.text_digest and isinstance(theirs, bytes):
                 theirs = theirs.replace(b"\r\n", b"\n")
-            self.files[name] = theirs, executable
+            self.files[name] = PackFile(theirs, executable, private)
             return
         base = self.workspace.state.backups.get(base_digest)
         if base is None:
             raise self._no_base(as_text(theirs))
+        if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
+            message = tr("Both sides changed {name}, which is too large to merge, so nothing was adopted.", name=name)
+            raise Problem(message, fix=tr(_BY_HAND))
         ours = decode_exact(atomic.as_bytes(self.stored.source.content(name)), conflict.path)
         was, edited = (decode(atomic.as_bytes(side), conflict.path) for side in (base, theirs))
-        self.files[name] = styled_like(ours, _merged(name, was, edited, clean(ours))).encode(), executable
+        merged = styled_like(ours, _merged(name, was, edited, clean(ours)))
+        self.files[name] = PackFile(merged.encode(), executable, private)
 
     def _companion_base(self, conflict: Conflict) -> str:
         """With no ledger, the folder's header names the version."""
@@ -250,7 +261,7 @@ class _Adoption:
                 self._put(path, styled_like(read_text(path) or "", merged[role]))
 
     def _put(self, path: str, text: str) -> None:
-        self.files[path.rpartition("/")[2]] = text.encode(), None
+        self.files[path.rpartition("/")[2]] = PackFile(text.encode())
 
 
 def _names(text: str, path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from skills_manager.adapters import ids
@@ -13,18 +13,22 @@ from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub.pinning import refuse_pinned
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import reader
+from skills_manager.library import ignored_files, reader
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.pack_files import Files, PackFile, mode_of_copy
 from skills_manager.library.reader import Source
+from skills_manager.library.scan import Scan
 from skills_manager.settings.paths import join, real, relative, within
-from skills_manager.sync import atomic, disk, writer
+from skills_manager.sync import disk, writer
 from skills_manager.sync.atomic import Content
 from skills_manager.sync.backups import Version
 from skills_manager.sync.records import USER, Part, Step
-from skills_manager.sync.writer import Batch, Write
+from skills_manager.sync.writer import Batch, Write, Writer
 
 _SMALL = 1024
-PackFiles = dict[str, tuple[Content, bool | None] | None]
+PackFiles = dict[str, PackFile | None]
+"""Changes to a pack's files. None removes one."""
 
 
 class Earlier(NamedTuple):
@@ -114,6 +118,10 @@ def _content(workspace: Workspace, key: str) -> Content:
     return content
 
 
+def files_of(workspace: Workspace, version: Version) -> Files:
+    return {name: PackFile(_content(workspace, key), executable) for name, (key, executable) in version.files.items()}
+
+
 def differences(
     name: str, number: int, scope_id: str | None = None
 ) -> dict[str, tuple[Content | None, Content | None]]:
@@ -138,13 +146,29 @@ def restore(name: str, number: int, scope_id: str | None = None) -> None:
             refuse_pinned(stored)
         folder = stored.folder if stored else catalog.broken.get(pack_id) or join(catalog.root, version.folder)
         files: PackFiles = dict.fromkeys(found[-1].files.keys() - version.files.keys())
-        files |= {file: (_content(workspace, key), executable) for file, (key, executable) in version.files.items()}
+        files |= files_of(workspace, version)
+        ignored = stored.source.ignored() if stored else {}
         run.must(pack_edit(workspace, folder, files, pack_id))
+        keep_ignoring(workspace, run, folder, ignored, pack_id)
         record_new(workspace)
 
 
-def pack_edit(workspace: Workspace, folder: str, files: PackFiles, pack_id: str) -> Batch:
-    """Gives files of a pack this content, and whether they are executable. None removes one."""
+def keep_ignoring(workspace: Workspace, run: Writer, folder: str, ignored: dict[str, str], pack_id: str) -> None:
+    """After a pack was moved or its files were replaced: what a `.gitignore` kept back before is kept back still."""
+    if not ignored:
+        return
+    listing = Scan(folder, foreign=True).packs[0]
+    now_ignored = IgnoredFiles(workspace.paths.root).of(listing)
+    exposed = {name: ignored[name] for name in ignored if name in listing.signatures and name not in now_ignored}
+    if exposed:
+        files = reader.read(listing, ignored).shared_files()
+        run.must(pack_edit(workspace, folder, ignored_files.still_ignoring(files, exposed), pack_id))
+
+
+def pack_edit(
+    workspace: Workspace, folder: str, files: Mapping[str, PackFile | None], pack_id: str, *, may_share: bool = False
+) -> Batch:
+    """Gives files of a pack this content and mode. None removes one. Without `may_share`, a private file stays so."""
     top, writes = real(folder), []
     for name, wanted in files.items():
         path = real(f"{top}/{name}")
@@ -162,9 +186,13 @@ def pack_edit(workspace: Workspace, folder: str, files: PackFiles, pack_id: str)
             found = None if os.path.isdir(path) else disk.read(path)
         step = Step("", path, found.digest if found else "", users=True, parts=(Part(pack_id),))
         if wanted:
-            step.after, step.executable = atomic.digest_of(wanted[0]), wanted[1]
-        if step.before != step.after or (found and step.executable not in (None, found.executable)):
-            writes.append(Write(step, wanted[0] if wanted else None))
+            step.after, step.executable = wanted.digest, wanted.executable
+            is_private = bool(found and found.private)
+            if disk.HAS_MODES and wanted.private != is_private and (wanted.private or may_share):
+                executable = bool(found and found.executable) if wanted.executable is None else wanted.executable
+                step.mode = mode_of_copy(executable, wanted.private)
+        if step.before != step.after or step.mode or (found and step.executable not in (None, found.executable)):
+            writes.append(Write(step, wanted.content if wanted else None))
     return Batch(writes)
 
 
@@ -173,9 +201,6 @@ def earlier_packs(workspace: Workspace, stored: Stored) -> Iterator[Pack]:
     yield stored.pack
     for version in workspace.state.backups.versions(stored.library, stored.info.id)[::-1]:
         with contextlib.suppress(Problem, OSError):
-            files = {
-                name: (atomic.as_bytes(_content(workspace, key)), bit) for name, (key, bit) in version.files.items()
-            }
-            pack = reader.from_bytes(stored.folder, files)
+            pack = reader.from_files(stored.folder, files_of(workspace, version))
             pack.id = stored.info.id
             yield pack

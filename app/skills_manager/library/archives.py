@@ -7,6 +7,7 @@ import zipfile
 
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
+from skills_manager.library.pack_files import mode_of_copy
 from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH
 
 MAX_ENTRIES = 20_000
@@ -38,7 +39,9 @@ def unpack(path: str, into: str) -> list[Problem]:
                 os.makedirs(os.path.dirname(f"{into}/{name}"), exist_ok=True)
                 with archive.open(entry) as packed, open(f"{into}/{name}", "xb") as file:
                     shutil.copyfileobj(packed, file)
-                os.chmod(f"{into}/{name}", 0o755 if mode & 0o100 else 0o644)
+                # Programs that know no modes write 0600 without a file type, which says nothing about the file.
+                private = stat.S_ISREG(mode) and bool(mode & 0o400) and not mode & 0o044
+                os.chmod(f"{into}/{name}", mode_of_copy(bool(mode & 0o100), private))
     except Problem:
         raise
     except Exception as error:  # each way of compressing has errors of its own

@@ -13,7 +13,9 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Companion, Pack, PackInfo
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import digest
-from skills_manager.library import reader
+from skills_manager.library import leaving, reader
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.leaving import Reason
 from skills_manager.library.reader import Risks, Source
 from skills_manager.library.scan import Listing, Scan, is_unicode
 from skills_manager.security.findings import revision
@@ -27,20 +29,28 @@ _INFO_FIELDS = len(PackInfo.__struct_fields__)
 class _Card(Struct, array_like=True, gc=False):
     signatures: dict[str, int]
     info: PackInfo
-    secrets: tuple[str, ...]
+    kept_back: dict[str, Reason]
     risks: Risks
     scanned_by: str
+    ignored: dict[str, str]
+    ignore_mark: int
+    """From `IgnoredFiles.mark`. While it stays the same, so does `ignored`."""
 
 
 class Stored:
     """A pack in its folder."""
 
-    __slots__ = ("_source", "folder", "groups", "info", "library", "listing", "risks", "secrets")
+    __slots__ = ("_source", "folder", "groups", "ignored", "info", "kept_back", "library", "listing", "risks")
 
     def __init__(self, root: str, library: str, listing: Listing, card: _Card, source: Source | None) -> None:
         self.library, self.listing, self.folder = library, listing, listing.folder
-        self.info, self.secrets, self.risks, self._source = card.info, card.secrets, card.risks, source
+        self.info, self.risks, self._source = card.info, card.risks, source
+        self.kept_back, self.ignored = card.kept_back, card.ignored
         self.groups = tuple(self.folder[len(root) + 1 :].lower().split("/")[:-1])
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return tuple(self.kept_back)
 
     @property
     def key(self) -> str:
@@ -50,7 +60,7 @@ class Stored:
     @property
     def source(self) -> Source:
         if not self._source:
-            source = reader.read(self.folder, self.listing.signatures)
+            source = reader.read(self.listing, self.ignored)
             if source.pack.digest != self.info.digest:
                 message = tr("The pack changed while this ran.")
                 raise Problem(message, path=self.folder, fix=tr("Run this again."), pack=self.info.id)
@@ -73,8 +83,8 @@ class Stored:
         return self._source.content(file.path) if self._source else Copy(f"{self.folder}/{file.path}", file.digest)
 
     def left_out(self) -> list[Problem]:
-        message = tr("Left out: it looks like a secret, and those never leave the library.")
-        problems = [Problem(message, path=f"{self.folder}/{name}") for name in self.secrets] + self.listing.left_out
+        problems = [leaving.left_out(f"{self.folder}/{name}", reason) for name, reason in self.kept_back.items()]
+        problems += self.listing.left_out
         for problem in problems:
             problem.pack = self.info.id
         return problems
@@ -100,7 +110,8 @@ class Catalog:
 
     def _load(self) -> None:
         scan = Scan(self.root)
-        self.problems, self.groups, self.listings = scan.problems, scan.groups, scan.packs
+        self.problems, self.groups, self.listings = scan.problems + scan.conflict_copies, scan.groups, scan.packs
+        ignored_files = IgnoredFiles(os.path.dirname(self.root))
         cached = cache.load(self._cache, dict[str, _Card]) or {}
         found, scanner = [], revision()
         for listing in scan.packs:
@@ -108,12 +119,7 @@ class Catalog:
             card, source = cached.get(listing.folder), None
             try:
                 self._refuse_unfit(listing)
-                current = card and card.signatures == listing.signatures and card.scanned_by == scanner
-                if not (card and current and all(listing.signatures.values())):
-                    source = reader.read(listing.folder, listing.signatures)
-                    info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
-                    card = _Card(listing.signatures, info, tuple(source.secrets), reader.risks(source), scanner)
-                    self._changed = True
+                card, source = self._current_card(listing, card, ignored_files, scanner)
             except Problem as problem:
                 problem.pack = card.info.id if card else _likely_id(listing.folder)
                 self.problems.append(problem)
@@ -124,6 +130,27 @@ class Catalog:
                 self._cards[listing.folder] = card
         self._changed |= len(self._cards) != len(cached)
         self._index(found)
+
+    def _current_card(
+        self, listing: Listing, card: _Card | None, ignored_files: IgnoredFiles, scanner: str
+    ) -> tuple[_Card, Source | None]:
+        """The cached `card` if it still holds. Otherwise a new one, with the pack that was read to make it."""
+        mark = ignored_files.mark(listing)
+        if card and (card.signatures, card.scanned_by) != (listing.signatures, scanner):
+            card = None
+        if not all(listing.signatures.values()):  # a file is so new that its signature can't be trusted
+            card = None
+        if card and mark and card.ignore_mark == mark:
+            return card, None
+        self._changed = True
+        ignored = ignored_files.of(listing)
+        if card and card.ignored == ignored:
+            card.ignore_mark = mark
+            return card, None
+        source = reader.read(listing, ignored)
+        info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
+        kept_back = {name: kept.reason for name, kept in source.kept_back.items()}
+        return _Card(listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark), source
 
     def _refuse_unfit(self, listing: Listing) -> None:
         if listing.error:

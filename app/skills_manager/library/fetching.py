@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
@@ -15,7 +14,9 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.adapters.problem import Problem
 from skills_manager.library import git, reader
+from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.origin import Origin
+from skills_manager.library.pack_files import mode_of_copy
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, Scan
 from skills_manager.settings.paths import posix, relative
@@ -82,8 +83,9 @@ class Fetcher:
     def _packs(self, origin: Origin, commit: str, *, exact: bool) -> tuple[list[Fetched], list[Problem]]:
         url, problems = origin.source, list[Problem]()
         if os.path.isdir(url) and not any(os.path.exists(f"{url}/{name}") for name in (".git", "HEAD")):
-            top = url
+            top, ignored_files = url, IgnoredFiles(url)
         else:
+            ignored_files = None  # all that a commit holds is tracked
             repository, commit = self._fetch(url, commit or origin.ref)
             name = ids.from_name(os.path.basename(url.rstrip("/")).removesuffix(".git"))
             top = f"{posix(tempfile.mkdtemp(dir=self.scratch))}/{name}"
@@ -91,13 +93,17 @@ class Fetcher:
         start, found = f"{top}/{origin.path}".rstrip("/"), []
         if not (git.is_safe_path(origin.path or "x") and os.path.isdir(start)):
             return [], problems
-        for listing in Scan(start, foreign=True).packs:
+        scan = Scan(start, foreign=True)
+        for conflict_copy in () if exact else scan.conflict_copies:
+            conflict_copy.path, conflict_copy.fix = relative(conflict_copy.path, top), ""
+            problems.append(conflict_copy)
+        for listing in scan.packs:
             if exact and listing.folder != start:
                 continue
             try:
                 if listing.error:
                     raise listing.error
-                source = reader.read(listing.folder, listing.signatures)
+                source = reader.read(listing, ignored_files.of(listing) if ignored_files else {})
             except Problem as problem:
                 problem.path = relative(problem.path, top)
                 problems.append(problem)
@@ -121,9 +127,7 @@ def _unpack(repository: git.Repository, commit: str, under: str, exact: bool, to
             message = tr("The pack is over the limit of {limit:,} files or 250 MiB.", limit=MAX_FILES)
             problems.append(Problem(message, path=folder))
             continue
-        for path, data in zip(paths, repository.read(blobs[path] for path in paths), strict=True):
-            file = Path(top, path)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
-            file.chmod(0o755 if blobs[path].executable else 0o644)
+        repository.extract({f"{top}/{path}": blobs[path] for path in paths})
+        for path in paths:
+            os.chmod(f"{top}/{path}", mode_of_copy(blobs[path].executable, private=False))
     return problems

@@ -16,9 +16,12 @@ from skills_manager.adapters.pack_source import ROLES, SKILL_MD
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean, decode, digest
 from skills_manager.library import archives, reader, rule_files
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.scan import Listing, Scan
 from skills_manager.settings.paths import posix, read_text, within
 from skills_manager.settings.toolbox import Toolbox
+from skills_manager.sync import disk
 from skills_manager.sync.atomic import Content
 
 _OURS = later("Skills Manager generated it.")
@@ -68,8 +71,9 @@ class Finder:
         except Problem as problem:
             yield Find(top, error=problem)
             return
-        yield from (Find(problem.path, skipped=problem.message) for problem in scan.problems)
-        yield from map(from_folder, scan.packs)
+        yield from (Find(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies)
+        ignored = IgnoredFiles(top)
+        yield from (_from_folder(listing, ignored) for listing in scan.packs)
         for path in sorted(scan.loose):
             yield from self._file(path, top)
 
@@ -102,31 +106,35 @@ class Finder:
         packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, kind, split=self.split)
         if not packs:
             yield Find(path, skipped=tr(_OURS) if ours else tr("It holds no text of its own."))
+        private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
         for pack in packs:
-            find = Find(path, pack, _own_files(pack), original={path: digest(text.encode())})
+            find = Find(path, pack, with_modes(_own_files(pack, private)), original={path: digest(text.encode())})
             find.kind = "shared" if kind.shared else "rule" if kind.dialect else "command"
             yield find
 
 
-def _own_files(pack: Pack) -> list[File]:
-    return [(name, text.encode(), 0o644) for name, text in pack_source.to_files(pack).items()]
+def _own_files(pack: Pack, private: bool) -> Files:
+    return {name: PackFile(text.encode(), False, private) for name, text in pack_source.to_files(pack).items()}
 
 
-def from_folder(listing: Listing) -> Find:
+def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Find:
     find = Find(listing.folder, notes=listing.left_out)
     try:
         own = reader.roles(listing.signatures, listing.folder)
         find.source = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
         if listing.error:
             raise listing.error
-        source = reader.read(listing.folder, listing.signatures)
+        source = reader.read(listing, ignored.of(listing))
+        files = source.whole_copy()
+        shared = {name: file for name, file in files.items() if name not in source.kept_back}
+        # The copy may have gained a `.gitignore`, and has to be compared with the library as it will be there.
+        pack = reader.from_files(listing.folder, shared) if source.kept_back else source.pack
     except Problem as problem:
         find.error = problem
         return find
-    find.pack = pack = source.pack
+    find.pack = pack
     find.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
-    files = {name: (source.content(name), 0o755 if found.executable else 0o644) for name, found in source.files.items()}
-    files |= {name: (source.content(name), 0o600) for name in source.secrets}
+    files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
         stamp = stamps.find(decode(source.files[own[SKILL_MD]].data or b"", find.source))
         if stamp and stamp.pack == os.path.basename(listing.folder):
@@ -137,6 +145,6 @@ def from_folder(listing: Listing) -> Find:
         # It stays one SKILL.md where the pack's own files would collide with its companions, or be empty.
         if pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
-            files |= {name: (content, mode) for name, content, mode in _own_files(pack)}
-    find.files = [(name, content, mode) for name, (content, mode) in files.items()]
+            files |= _own_files(pack, source.has_private_text())
+    find.files = with_modes(files)
     return find

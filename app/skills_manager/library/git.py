@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import os
 import re
+import shutil
 import signal
+import stat
 import subprocess
-from collections.abc import Iterable
-from typing import NamedTuple
+import tempfile
+from collections.abc import Iterable, Mapping
+from typing import IO, NamedTuple
 
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem
@@ -15,6 +20,14 @@ from skills_manager.adapters.problem import Problem
 _OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", "-c", "fetch.recurseSubmodules=no"),
     *("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30", "-c", "core.askPass=", "-c", "gc.auto=0"),
+    *("-c", "maintenance.auto=false"),
+)
+# git streams a large file only if it lies in a pack file and is no delta. These settings see to both.
+_LITTLE_MEMORY = (
+    *("-c", "core.bigFileThreshold=2m", "-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=16m"),
+    *("-c", "core.deltaBaseCacheLimit=16m", "-c", "pack.windowMemory=16m", "-c", "pack.deltaCacheSize=16m"),
+    *("-c", "pack.threads=1", "-c", "fetch.unpackLimit=1", "-c", "receive.unpackLimit=1"),
+    *("-c", "fastimport.unpackLimit=0"),
 )
 # Set where we are run by a git hook, and about another repository.
 _NOT_OURS = (
@@ -25,12 +38,20 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKP
 _WANTS_LOGIN = re.compile(
     r"could not read (?:Username|Password)|Authentication failed|Permission denied \(|Host key verif"
 )
+_OTHER_HASH = re.compile(r"mismatched algorithms|does not support (?:this repository's hash|algorithm)|object format")
 TIMEOUT = 180
+_CHUNK = 1 << 20
 
 
 class Blob(NamedTuple):
     id: str
     executable: bool
+    private: bool = False
+    """git has no such mode, so only the library's remote, which keeps a list of them, has private files."""
+
+
+class OtherHash(Problem):
+    """One repository names its objects by SHA-1 and the other by SHA-256, so git can't move any between them."""
 
 
 def without_credentials(text: str) -> str:
@@ -47,15 +68,31 @@ def is_safe_path(path: str) -> bool:
     )
 
 
+def said_in(folder: str, *arguments: str, given: Iterable[str] = ()) -> str:
+    """What a command prints about the user's repository around `folder`. Without git, nothing."""
+    # A repository's own settings may name a program to run as the file monitor.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    data = os.fsencode("\0".join(given))
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=30, env=_environment())
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(done.stdout)
+
+
 def paths_from(project: str, *arguments: str, given: Iterable[str] = ()) -> list[str]:
     """The paths that a command prints about a user's repository. Without git there are none."""
-    # A repository's own settings may name a program to run as the file monitor.
-    command = ["git", "-c", "core.fsmonitor=false", "-C", project, *arguments, "-z"]
-    try:
-        listed = subprocess.run(command, input=os.fsencode("\0".join(given)), capture_output=True, timeout=30).stdout
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return os.fsdecode(listed).split("\0")[:-1]
+    return said_in(project, *arguments, "-z", given=given).split("\0")[:-1]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _NOT_OURS} | _NO_PROMPTS
+
+
+def _other_end(program: str, url: str) -> list[str]:
+    """For a repository on this machine, git starts the other end here too, and passes none of our settings on."""
+    is_local = os.path.isabs(url) or url.startswith("file:")
+    return [f"--{program}=git {' '.join(_LITTLE_MEMORY)} {program}"] if is_local else []
 
 
 def _failure(said: str, url: str) -> Problem:
@@ -63,7 +100,8 @@ def _failure(said: str, url: str) -> Problem:
         fix = tr("Check the address, and set up a git credential helper or an SSH key.")
         return Problem(tr("It wants a password or key that git doesn't have."), path=url, fix=fix)
     cause = next((line for line in said.splitlines() if re.match(r"fatal|error| !", line)), said).strip()
-    return Problem(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
+    kind = OtherHash if _OTHER_HASH.search(said) else Problem
+    return kind(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
 
 
 class Repository:
@@ -71,22 +109,51 @@ class Repository:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self._hash = ""
         if not os.path.isfile(f"{folder}/HEAD"):
-            self.run("init", "--bare", "--quiet", "--template=")
+            self.start_again("sha1")
 
-    def run(self, *arguments: str, data: bytes = b"", about: str = "") -> bytes:
-        environment = {name: value for name, value in os.environ.items() if name not in _NOT_OURS} | _NO_PROMPTS
-        command, pipe = ["git", *_OPTIONS, f"--git-dir={self.folder}", *arguments], subprocess.PIPE
+    @property
+    def hash(self) -> str:
+        """`sha1` or `sha256`: what names its objects."""
+        if not self._hash:
+            self._hash = "sha256" if self.run("rev-parse", "--show-object-format").strip() == b"sha256" else "sha1"
+        return self._hash
+
+    def start_again(self, hash_name: str) -> None:
+        """Makes it an empty repository. What the user chose for their own new repositories doesn't count."""
+        remove(self.folder)
+        os.makedirs(self.folder, 0o700)
+        self._hash = hash_name
+        formats = {"GIT_DEFAULT_HASH": hash_name, "GIT_DEFAULT_REF_FORMAT": "files"}
+        self.run("init", "--bare", "--quiet", "--template=", variables=formats)
+
+    def switch_hash(self) -> None:
+        """Starts again with the other hash, after `OtherHash`."""
+        self.start_again("sha256" if self.hash == "sha1" else "sha1")
+
+    def run(
+        self,
+        *arguments: str,
+        data: bytes | IO[bytes] = b"",
+        into: IO[bytes] | None = None,
+        about: str = "",
+        variables: Mapping[str, str] = {},
+    ) -> bytes:
+        """Input and output that may be large go through files: `data`, and `into`. `about` names the remote."""
+        command, pipe = ["git", *_OPTIONS, *_LITTLE_MEMORY, f"--git-dir={self.folder}", *arguments], subprocess.PIPE
+        stdin, given = (pipe, data) if isinstance(data, bytes) else (data, None)
+        environment = {**_environment(), **variables}
         try:
             # In a session of its own, ssh has no terminal to ask for a password on.
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+                command, stdin=stdin, stdout=into or pipe, stderr=pipe, env=environment, start_new_session=True
             )
         except OSError:
             raise Problem(tr("The `git` program was not found."), fix=tr("Install git.")) from None
         with process:
             try:
-                output, errors = process.communicate(data, TIMEOUT)
+                output, errors = process.communicate(given, TIMEOUT)
             except BaseException as error:
                 os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
                 if isinstance(error, subprocess.TimeoutExpired):
@@ -95,7 +162,7 @@ class Repository:
                 raise
         if process.returncode:
             raise _failure(without_credentials(errors.decode(errors="replace")), without_credentials(about))
-        return output
+        return output or b""
 
     def commit_of(self, name: str) -> str:
         try:
@@ -110,8 +177,15 @@ class Repository:
 
     def fetch(self, url: str, ref: str, *, shallow: bool = True) -> str:
         """The commit that `ref` names there: a branch, a tag or a commit; by default the main branch."""
-        fetch = ("fetch", "--quiet", "--no-tags")
-        if re.fullmatch(r"[0-9a-f]{7,40}", ref) and ref not in self.branches(url):
+        try:
+            return self._fetch(url, ref, shallow)
+        except OtherHash:
+            self.switch_hash()
+            return self._fetch(url, ref, shallow)
+
+    def _fetch(self, url: str, ref: str, shallow: bool) -> str:
+        fetch = ("fetch", "--quiet", "--no-tags", *_other_end("upload-pack", url))
+        if re.fullmatch(r"[0-9a-f]{7,64}", ref) and ref not in self.branches(url):
             # Not every server hands out a commit by its id.
             self.run(*fetch, "--", url, "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*", about=url)
             if commit := self.commit_of(ref):
@@ -119,7 +193,10 @@ class Repository:
             message = tr("It has no commit {commit}: its history may have been rewritten.", commit=ref[:12])
             raise Problem(message, path=without_credentials(url))
         self.run(*fetch, *["--depth=1"] * shallow, "--", url, f"+{ref or 'HEAD'}:refs/fetched", about=url)
-        return self.commit_of("refs/fetched")
+        return self.run("rev-parse", "--verify", "refs/fetched^{commit}", about=url).decode().strip()
+
+    def push(self, url: str, commit: str, branch: str) -> None:
+        self.run("push", "--quiet", *_other_end("receive-pack", url), "--", url, f"{commit}:{branch}", about=url)
 
     def tree(self, commit: str) -> tuple[dict[str, Blob], dict[str, int]]:
         """Its regular files with portable paths, and their sizes. Links and submodules are left out."""
@@ -131,13 +208,42 @@ class Repository:
                 blobs[path], sizes[path] = Blob(blob, mode == "100755"), int(size)
         return blobs, sizes
 
-    def read(self, blobs: Iterable[Blob]) -> list[bytes]:
-        wanted = "".join(f"{blob.id}\n" for blob in blobs).encode()
-        output = self.run("cat-file", "--batch", data=wanted) if wanted else b""
-        position, contents = 0, []
-        while position < len(output):
-            start = output.index(b"\n", position) + 1
-            end = start + int(output[position:start].split()[-1])
-            contents.append(output[start:end])
-            position = end + 1
-        return contents
+    def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
+        """The id that a file of this content has here, or would have."""
+        running = hashlib.new(self.hash, b"blob %d\0" % size, usedforsecurity=False)
+        for chunk in chunks:
+            running.update(chunk)
+        return running.hexdigest()
+
+    def extract(self, blobs: Mapping[str, Blob]) -> None:
+        """Writes each blob to its path, which is in a scratch folder."""
+        if not blobs:
+            return
+        with tempfile.TemporaryFile() as output:
+            self.run(
+                "cat-file", "--batch", data="".join(f"{blob.id}\n" for blob in blobs.values()).encode(), into=output
+            )
+            output.seek(0)
+            for path in blobs:
+                # Each blob comes as a line `ID blob SIZE`, its content, and a line end.
+                heading = output.readline().decode().strip()
+                if " blob " not in heading:
+                    raise _failure(heading, self.folder)
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                size = int(heading.split()[-1])
+                with open(path, "wb") as file:
+                    for start in range(0, size, _CHUNK):
+                        file.write(output.read(min(_CHUNK, size - start)))
+                output.readline()
+
+
+def remove(folder: str) -> None:
+    """Deletes a repository of our own. git makes its objects read-only, and Windows refuses to delete those."""
+    if os.path.isdir(folder) and not os.path.islink(folder):
+        for parent, _, names in os.walk(folder) if os.name == "nt" else ():
+            for name in names:
+                os.chmod(f"{parent}/{name}", stat.S_IWRITE)
+        shutil.rmtree(folder)
+    else:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(folder)

@@ -4,44 +4,45 @@ from __future__ import annotations
 
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import decode, decode_exact, styled_like
-from skills_manager.library.reader import Source
+from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.sync import atomic, disk
 from skills_manager.sync.merge import merge
 
-File = tuple[bytes, bool]
-"""Its content, and whether it is executable."""
-Files = dict[str, File]
-
-
-def files_of(source: Source) -> Files:
-    return {name: (atomic.as_bytes(source.content(name)), found.executable) for name, found in source.files.items()}
-
 
 def merged(base: Files, mine: Files, theirs: Files) -> tuple[Files, list[str]]:
-    """The result, and the files that could not be merged."""
+    """The result, and the files that could not be merged. A file that is private on either side is private."""
     result: Files = {}
     conflicts = []
     for name in sorted({*mine, *theirs}):
-        was, one, other = (_gist(side.get(name)) for side in (base, mine, theirs))
-        if other in (was, one):
-            taken = mine.get(name)
-        elif one == was:
-            taken = theirs.get(name)
-        elif not (was and one and other and (taken := _merged_text(base[name], mine[name], theirs[name]))):
+        was, one, other = (side.get(name) for side in (base, mine, theirs))
+        if _alike(other, was) or _alike(other, one):
+            taken = one
+        elif _alike(one, was):
+            taken = other
+        elif not (was and one and other and (taken := _merged_text(was, one, other))):
             conflicts.append(name)
-            taken = mine.get(name)
-        result |= {name: taken} if taken else {}
+            taken = one
+        if taken:
+            result[name] = taken._replace(private=any(side.private for side in (one, other) if side))
     return result, conflicts
 
 
-def _gist(file: File | None) -> tuple[str, bool] | None:
-    return file and (disk.digests(file[0])[1], file[1] and disk.HAS_MODES)
+def _alike(one: PackFile | None, other: PackFile | None) -> bool:
+    """Line endings make no difference, since git may change them."""
+    if not (one and other):
+        return one is other
+    if disk.HAS_MODES and one.executable != other.executable:
+        return False
+    return one.digest == other.digest or one.read().text_digest == other.read().text_digest
 
 
-def _merged_text(base: File, mine: File, theirs: File) -> File | None:
+def _merged_text(base: PackFile, mine: PackFile, theirs: PackFile) -> PackFile | None:
+    if max(base.size, mine.size, theirs.size) > disk.KEPT_IN_MEMORY:
+        return None
+    was, one, other = (atomic.as_bytes(side.content) for side in (base, mine, theirs))
     try:
-        text = merge(decode(base[0], ""), decode(mine[0], ""), decode(theirs[0], ""))
+        text = merge(decode(was, ""), decode(one, ""), decode(other, ""))
     except Problem:  # not text
         return None
-    executable = theirs[1] if mine[1] == base[1] else mine[1]
-    return None if text is None else (styled_like(decode_exact(mine[0], ""), text).encode(), executable)
+    executable = theirs.executable if mine.executable == base.executable else mine.executable
+    return None if text is None else PackFile(styled_like(decode_exact(one, ""), text).encode(), executable)

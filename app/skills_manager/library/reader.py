@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,11 +17,14 @@ from skills_manager.adapters.pack import Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import MAX_TEXT_BYTES, decode, digest, too_large
-from skills_manager.library.secrets import is_secret
+from skills_manager.library import ignored_files, leaving, origin
+from skills_manager.library.leaving import Reason
+from skills_manager.library.pack_files import SMALL, Files, PackFile, chunks_of
+from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.routing.tokens import listing_tokens
 from skills_manager.security.findings import Finding
 from skills_manager.sync import atomic, disk
-from skills_manager.sync.atomic import Content, Copy
+from skills_manager.sync.atomic import Content
 from skills_manager.sync.disk import Found
 
 _MERGE = re.compile(r"^<{7} ", re.M)
@@ -33,24 +37,57 @@ class Risks(Struct, frozen=True, array_like=True, gc=False):
     network: tuple[Finding, ...] = ()
 
 
+class KeptBack(NamedTuple):
+    found: Found
+    reason: Reason
+    ignored_as: str = ""
+    """The file or folder that a pattern of a `.gitignore` matched, if one did."""
+
+
 class Source(NamedTuple):
     """A pack, and the files that it was read from."""
 
     folder: str
     pack: Pack
     files: dict[str, Found]
-    secrets: dict[str, Found]
+    """Those that may leave the pack."""
+    kept_back: dict[str, KeptBack]
+
+    def file(self, name: str) -> PackFile:
+        return PackFile.of(f"{self.folder}/{name}", self.files.get(name) or self.kept_back[name].found)
 
     def content(self, name: str) -> Content:
-        found = self.files.get(name) or self.secrets[name]
-        return Copy(f"{self.folder}/{name}", found.digest) if found.data is None else found.data
+        return self.file(name).content
+
+    def shared_files(self) -> Files:
+        return {name: self.file(name) for name in self.files}
+
+    def ignored(self) -> dict[str, str]:
+        """The files that only a `.gitignore` keeps back, each with the file or folder that its pattern matched."""
+        return {name: kept.ignored_as for name, kept in self.kept_back.items() if kept.reason is Reason.IGNORED}
+
+    def whole_copy(self) -> Files:
+        """The files for a copy in the user's library. What is kept back here comes along, and is kept back there."""
+        files = self.shared_files()
+        files |= ignored_files.still_ignoring(files, self.ignored())
+        files |= ignored_files.still_tracking(files)
+        return files | {name: self.file(name) for name in self.kept_back}
+
+    def has_private_text(self) -> bool:
+        """Whether one of the pack's own files is private. A file that is made from them has to be private too."""
+        return any(self.files[name].private for name in roles(self.files, self.folder).values())
+
+    def for_scanner(self) -> Iterator[tuple[str, bytes | Iterable[bytes]]]:
+        for name, found in self.files.items():
+            content = self.content(name)
+            yield name, chunks_of(content) if found.size > disk.KEPT_IN_MEMORY else atomic.as_bytes(content)
 
 
 def risks(source: Source) -> Risks:
     from skills_manager.security import scanner
 
     try:
-        critical, network = scanner.gate((name, atomic.as_bytes(source.content(name))) for name in source.files)
+        critical, network = scanner.gate(source.for_scanner())
     except OSError as error:
         raise Problem.from_os(error, source.folder) from None
     return Risks(tuple(critical), tuple(network))
@@ -66,31 +103,60 @@ def roles(names: Iterable[str], folder: str) -> dict[str, str]:
     return {SKILL_MD: found[SKILL_MD]} if SKILL_MD in found else found
 
 
-def read(folder: str, names: Iterable[str]) -> Source:
-    own = roles(names, folder).values()
+def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
+    """`ignored` are the files that the pack's owner keeps out of git."""
+    folder, own = listing.folder, roles(listing.signatures, listing.folder).values()
     files: dict[str, Found] = {}
-    secrets: dict[str, Found] = {}
-    for name in sorted(names):
+    kept_back: dict[str, KeptBack] = {}
+    for name in sorted(listing.signatures):
         path = f"{folder}/{name}"
         try:
             found = disk.read(path)
+            if not found:
+                raise Problem(tr("It vanished while the pack was being read."), path=path, fix=tr("Run this again."))
+            content = PackFile.of(path, found).content if found.data is None else found.data
+            reason = None if name in own else leaving.reason_to_keep_back(name, content, ignored)
         except OSError as error:
             raise Problem.from_os(error, path) from None
-        if not found:
-            raise Problem(tr("It vanished while the pack was being read."), path=path, fix=tr("Run this again."))
-        if name in own and found.size > MAX_TEXT_BYTES:
-            raise too_large(path)
-        (secrets if name not in own and is_secret(name, found.data) else files)[name] = found
-        if found.size > 1 << 16 and name not in own:  # read again when it is copied, so that memory stays flat
-            found.data = None
-    return Source(folder, parse(folder, files), files, secrets)
+        _fit_for_memory(found, path, is_own=name in own)
+        if reason:
+            kept_back[name] = KeptBack(found, reason, ignored.get(name, ""))
+        else:
+            files[name] = found
+    only_ignored = {name: kept.found for name, kept in kept_back.items() if kept.reason is Reason.IGNORED}
+    if only_ignored and listing.has_origin and _is_as_fetched(folder, files | only_ignored):
+        files = dict(sorted((files | only_ignored).items()))
+        kept_back = {name: kept for name, kept in kept_back.items() if name not in only_ignored}
+    return Source(folder, parse(folder, files), files, kept_back)
 
 
-def from_bytes(folder: str, files: dict[str, tuple[bytes, bool]]) -> Pack:
-    """A pack that is not on disk. Each file comes with whether it is executable."""
-    modes = {False: 0o644, True: 0o755}
-    found = {name: Found(*disk.digests(data), len(data), modes[bit], 0, data) for name, (data, bit) in files.items()}
+def _is_as_fetched(folder: str, files: dict[str, Found]) -> bool:
+    """Then all of these files came from the pack's source, whatever patterns match them here."""
+    with contextlib.suppress(Problem):  # `update` reports a note that can't be read
+        came_from = origin.of(folder)
+        return came_from is not None and came_from.hash == _content_digest(files)
+    return False
+
+
+def _fit_for_memory(found: Found, path: str, *, is_own: bool) -> None:
+    """A pack's own files have a limit. Of the others only small ones are held, and the rest are read again."""
+    if is_own and found.size > MAX_TEXT_BYTES:
+        raise too_large(path)
+    if not is_own and found.size > SMALL:
+        found.data = None
+
+
+def from_files(folder: str, files: Files) -> Pack:
+    """A pack that is not in `folder`, or not yet."""
+    own, found = roles(files, folder).values(), {}
+    for name in sorted(files.keys() - set(OUR_NOTES)):
+        found[name] = files[name].read()
+        _fit_for_memory(found[name], f"{folder}/{name}", is_own=name in own)
     return parse(folder, found)
+
+
+def _content_digest(files: dict[str, Found]) -> str:
+    return digest("\0".join(f"{name}\0{files[name].text_digest}" for name in sorted(files)).encode())
 
 
 def parse(folder: str, files: dict[str, Found]) -> Pack:
@@ -119,7 +185,7 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         if name not in own.values()
     )
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
-    pack.content = digest("\0".join(f"{name}\0{files[name].text_digest}" for name in sorted(files)).encode())
+    pack.content = _content_digest(files)
     pack.digest = digest(
         "\0".join(f"{name}\0{found.digest}{found.executable:d}" for name, found in files.items()).encode()
     )

@@ -7,15 +7,21 @@ import stat
 
 from msgspec import Struct, field
 
+from skills_manager.adapters import ids
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import CONSTRAINTS, ROLES
 from skills_manager.adapters.problem import Problem
-from skills_manager.library.secrets import is_secret
-from skills_manager.settings.paths import real, within
+from skills_manager.library import leaving
+from skills_manager.library.conflict_copies import is_conflict_copy
+from skills_manager.library.secrets import has_secret_name, may_hold_login
+from skills_manager.settings.paths import real, relative, within
 from skills_manager.sync import disk, signs
 
 MAX_FILES, MAX_BYTES, MAX_DEPTH = 5000, 250 << 20, 32
 ORIGIN_FILE = ".skm-source.yaml"
+TRACKED_FILE = ".skm-tracked.json"
+OUR_NOTES = (ORIGIN_FILE, TRACKED_FILE)
+"""What we record in a pack's folder. No tool gets these, and they are no part of the pack's content."""
 MAX_FOLDERS = 200_000
 _MAKE_A_PACK = frozenset(ROLES) - {CONSTRAINTS}
 _WINDOWS = os.name == "nt"
@@ -32,6 +38,8 @@ class Listing(Struct, gc=False):
     has_origin: bool = False
     link: str = ""
     """Where the folder really is, if it was reached through a link."""
+    links: dict[str, str] = field(default_factory=dict)
+    """The files that are links, each with the file of the pack that it leads to."""
 
 
 class Scan:
@@ -45,6 +53,8 @@ class Scan:
         self.loose: list[str] = []
         """In a foreign tree, the files outside every pack."""
         self.problems: list[Problem] = []
+        self.conflict_copies: list[Problem] = []
+        """A report of each one that stands where a pack or a group could. Those inside a pack are listed with it."""
         self._root = real(root)
         self._linked = {self._root}
         self._visited = 0
@@ -77,7 +87,11 @@ class Scan:
             path = f"{folder}/{entry.name}"
             if entry.name.startswith(".") and not self.foreign:
                 continue
-            if not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
+            if is_conflict_copy(entry.name):
+                # With an id of its own, the report is taken neither for the real pack's nor for the whole library's.
+                report = leaving.left_out(path, leaving.Reason.CONFLICT_COPY, ids.from_name(entry.name))
+                self.conflict_copies.append(report)
+            elif not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
                 if entry.is_symlink() and not os.path.exists(path):
                     fix = tr("Mend or remove it.")
                     self.problems.append(Problem(tr("This link leads nowhere."), path=path, fix=fix))
@@ -110,20 +124,26 @@ class Scan:
         for entry in entries:
             name = prefix + entry.name
             path = f"{listing.folder}/{name}"
-            if entry.name == ORIGIN_FILE:
-                listing.has_origin |= not prefix
+            if entry.name in OUR_NOTES:
+                listing.has_origin |= name == ORIGIN_FILE
                 continue
             if _is_link(entry):
-                target = real(path)
-                if not within(target, real(listing.folder)) or not os.path.isfile(path) or is_secret(target, None):
+                target = relative(real(path), real(listing.folder))
+                if (
+                    os.path.isabs(target)
+                    or not os.path.isfile(path)
+                    or has_secret_name(target)
+                    or may_hold_login(target)
+                ):
                     message = tr("Left out: a link to a secret, or to no file inside the pack.")
                     listing.left_out.append(Problem(message, path=path))
                     continue
+                listing.links[name] = target
             elif entry.is_dir():
                 if depth > MAX_DEPTH:
                     raise _too_deep(path)
                 inner = self._list(path)
-                if "skill.md" in [other.name.lower() for other in inner]:
+                if "skill.md" in [other.name.lower() for other in inner] and not is_conflict_copy(name):
                     self._pack(path, inner, listing.link and f"{listing.link}/{name}")
                 else:
                     self._files(listing, name + "/", inner, depth + 1)

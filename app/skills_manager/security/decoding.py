@@ -36,10 +36,9 @@ def decode(name: str, data: bytes) -> str | None:
     """The text with `\\n` line ends, or None for a binary file."""
     if b"\0" not in data:
         text = data.decode("utf-8", "replace")
-    elif wide := _wide_encoding(data):
-        # A shell reads the bytes whatever the first ones claim, so plain text behind a wide start is kept too.
+    elif wide := wide_encoding(data):
         text = data.decode(wide, "replace")
-        if data.count(0) * 5 < len(data) * 2 and classify(name, "")[0] == "script":
+        if hides_plain_text(name, data):
             text += "\n" + data.replace(b"\0", b"").decode("ascii", "ignore")
     elif classify(name, data[:200].decode("latin-1"))[0] != "data":
         # Shells skip NUL bytes, so one doesn't make a script a binary.
@@ -50,7 +49,12 @@ def decode(name: str, data: bytes) -> str | None:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def hides_plain_text(name: str, data: bytes) -> bool:
+    """A shell reads the bytes whatever the first ones claim, so plain text behind a wide start counts too."""
+    return data.count(0) * 5 < len(data) * 2 and classify(name, "")[0] == "script"
+
+
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _BOMS:
         if data.startswith(mark):
             return encoding

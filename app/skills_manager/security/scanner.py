@@ -1,7 +1,9 @@
-"""Scan one skill's files, given as (name from the skill's folder, bytes)."""
+"""Scan one skill's files, given as (name from the skill's folder, content)."""
 
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
+
+from msgspec import structs
 
 from skills_manager.security import rules
 from skills_manager.security.decoding import decode
@@ -10,32 +12,59 @@ from skills_manager.security.matching import Hit, hits
 from skills_manager.security.source import Source
 
 MAX_PER_RULE_AND_FILE = 20
+File = tuple[str, bytes | Iterable[bytes]]
+"""A large file comes in chunks."""
+_RulesFor = Callable[[Source], rules.RuleSet]
 
 
-def scan(files: Iterable[tuple[str, bytes]]) -> list[Finding]:
+def scan(files: Iterable[File]) -> list[Finding]:
     """Every finding, worst first."""
     return _search(files, lambda source: rules.reported())
 
 
-def gate(files: Iterable[tuple[str, bytes]]) -> tuple[list[Finding], list[Finding]]:
+def gate(files: Iterable[File]) -> tuple[list[Finding], list[Finding]]:
     """The critical findings of `scan`, and the places where a script makes network requests."""
     found = _search(files, lambda source: rules.gating(source.kind == "script"))
     return [one for one in found if one.rule != rules.NETWORK], [one for one in found if one.rule == rules.NETWORK]
 
 
-def _search(files: Iterable[tuple[str, bytes]], rules_for: Callable[[Source], rules.RuleSet]) -> list[Finding]:
+def _search(files: Iterable[File], rules_for: _RulesFor) -> list[Finding]:
     found: list[Finding] = []
-    for name, data in files:
-        if not (text := decode(name, data)):
-            continue
-        source = Source(name, text)
-        matched: dict[rules.Rule, list[Hit]] = {}
-        for rule, form in rules_for(source).candidates(source.folded):
-            if source.is_among(form.kinds):
-                matched.setdefault(rule, []).extend(hits(form, source))
-        for rule, places in matched.items():
-            found += _findings(rule, source, places)
-    return sorted(found, key=lambda one: (SEVERITIES.index(one.severity), one.file, one.line, one.rule, one.mark))
+    for name, content in files:
+        if not isinstance(content, bytes):
+            found += _in_large_file(name, content, rules_for)
+        elif text := decode(name, content):
+            found += _in_text(Source(name, text), rules_for)
+    return sorted(found, key=_worst_first)
+
+
+def _worst_first(finding: Finding) -> tuple[int, str, int, str, str]:
+    return SEVERITIES.index(finding.severity), finding.file, finding.line, finding.rule, finding.mark
+
+
+def _in_text(source: Source, rules_for: _RulesFor) -> Iterator[Finding]:
+    matched: dict[rules.Rule, list[Hit]] = {}
+    for rule, form in rules_for(source).candidates(source.folded):
+        if source.is_among(form.kinds):
+            matched.setdefault(rule, []).extend(hits(form, source))
+    for rule, places in matched.items():
+        yield from _findings(rule, source, places)
+
+
+def _in_large_file(name: str, chunks: Iterable[bytes], rules_for: _RulesFor) -> Iterator[Finding]:
+    """A command may use a value from another piece, so here a mark covers the whole file."""
+    from skills_manager.security.large_files import LargeFile
+
+    file = LargeFile(name, chunks)
+    by_rule_and_line: dict[str, dict[int, Finding]] = {}
+    for lines_above, piece in file.pieces():
+        for finding in _in_text(piece, rules_for):
+            line = lines_above + finding.line
+            by_rule_and_line.setdefault(finding.rule, {}).setdefault(line, structs.replace(finding, line=line))
+    for by_line in by_rule_and_line.values():
+        for finding in sorted(by_line.values(), key=_worst_first)[:MAX_PER_RULE_AND_FILE]:
+            mark = sha256(finding.mark.encode() + file.digest.digest()).hexdigest()[:32]
+            yield structs.replace(finding, mark=mark)
 
 
 def _findings(rule: rules.Rule, source: Source, places: list[Hit]) -> Iterator[Finding]:

@@ -25,9 +25,12 @@ class View:
 
 
 class Source:
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, part_of: tuple[str, str] | None = None) -> None:
+        """For a piece of a large file, `part_of` is the kind and language of the whole."""
         self.name, self.text = name, text
-        self.kind, self.language = classify(name, text)
+        self.kind, self.language = part_of or classify(name, text)
+        # A piece may start inside a string, and then code would pass for a comment.
+        self._can_tell_comments = self.kind == "script" and not part_of
         self.joined = views.joined(text, self.language)
         self.folded = views.folded(self.joined)
         self._views: dict[str, View] = {}
@@ -46,7 +49,7 @@ class Source:
             return views.spaced(self.joined)
         if view == "code":
             text = self.view("plain").text
-            return views.without_comments(text, self.language) if self.kind == "script" else text
+            return views.without_comments(text, self.language) if self._can_tell_comments else text
         if view == "frontmatter":
             return views.frontmatter(self.name, self.view("plain").text)
         plain = views.spaced(self.folded)

@@ -14,7 +14,8 @@ from skills_manager.hub.history import PackFiles
 from skills_manager.hub.pinning import editable
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.lint import lint
-from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, ORIGIN_FILE
+from skills_manager.library.pack_files import PackFile
+from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
 from skills_manager.settings.paths import posix, real, within
 from skills_manager.sync import disk, signs
 from skills_manager.sync.atomic import Copy
@@ -59,7 +60,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
                 raise Problem(
                     tr("The pack already has {file}.", file=file), fix=tr("Remove that first, or rename the new one.")
                 )
-            if file.lower() in ROLES or os.path.basename(file).lower() in ("skill.md", ORIGIN_FILE):
+            if file.lower() in ROLES or os.path.basename(file).lower() in ("skill.md", *OUR_NOTES):
                 raise Problem(
                     tr("{file} would change what the pack is.", file=file), fix=tr("Rename it, or import it as a pack.")
                 )
@@ -68,7 +69,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
                     tr("{file} would be left out: it lies too deep, or is a cache or an editor's leftover.", file=file)
                 )
             if content := disk.read(path):
-                files[file] = Copy(path, content.digest), content.executable
+                files[file] = PackFile(Copy(path, content.digest), content.executable, content.private)
                 taken.add(file.lower())
         history.record_scope(workspace, scope_id)
         run.must(history.pack_edit(workspace, stored.folder, files, stored.info.id))
@@ -79,7 +80,7 @@ def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
     """They stay in the backups, so the run can be undone."""
     with Workspace.writing("files") as (workspace, run):
         stored = editable(workspace, name, scope_id)
-        known = [*(file.path for file in stored.info.files), *stored.secrets]
+        known = [*(file.path for file in stored.info.files), *stored.kept_back]
         for file in set(files).difference(known):
             raise UsageProblem(
                 tr("'{file}' is none of the pack's added files.{hint}", file=file, hint=closest(file, known))

@@ -21,6 +21,7 @@ from skills_manager.hub.serving.skill import Skill
 from skills_manager.hub.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
+from skills_manager.library.pack_files import with_modes
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import Config, ScopeFile
 from skills_manager.sync import disk, reverse, writer
@@ -47,16 +48,14 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
             parent, library = f"{workspace.paths.skills}/custom", ""
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
-        source, changed = stored.source, _retitled(Form(stored), new_name, new_id)
-        files = [
-            (file, changed[file].encode() if file in changed else source.content(file), found.mode)
-            for file, found in (source.files | source.secrets).items()
-        ]
+        files = stored.source.whole_copy()
+        for file, text in _retitled(Form(stored), new_name, new_id).items():
+            files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
         _carry_trust(workspace, stored, library, new_id, leave=True)
         workspace.save_trust(run)
-        run.must(writer.new_folder(folder, files, new_id))
+        run.must(writer.new_folder(folder, with_modes(files), new_id))
         workspace.reload()
         history.record_scope(workspace, scope_id)
         return Named(new_id, folder, run.run.id)
@@ -79,12 +78,14 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
             edits = _references(workspace, scopes, stored, new_id) + _moved_draft(stored.folder, folder)
         changed, may_run = _retitled(form, new_name, new_id), approvals.is_approved(Skill.of(stored), workspace)
         history.record_scope(workspace, scope_id)
+        ignored = stored.source.ignored()
         try:
             if folder != stored.folder:
                 run.must(Batch([writer.move(stored.folder, folder, pack=old_id)]))
             for file, text in changed.items():
                 edits.append(writer.edit(f"{folder}/{file}", form.originals[form.path], text, pack=new_id))
             run.must(*edits)
+            history.keep_ignoring(workspace, run, folder, ignored, new_id)
             _carry_trust(workspace, stored, stored.library, new_id, leave=False)
             workspace.save_trust(run)
         except Problem:

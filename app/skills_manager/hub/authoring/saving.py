@@ -55,7 +55,7 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
         form = Form(stored)
         draft, clashes = drafts.rebased(draft or drafts.load(stored.folder) or Draft({}, {}), form.values)
         files = {file.path: file.size for file in stored.info.files}
-        files |= {secret: os.path.getsize(f"{stored.folder}/{secret}") for secret in stored.secrets}
+        files |= {name: os.path.getsize(f"{stored.folder}/{name}") for name in stored.kept_back}
         changed: dict[str, str | None] = {}
         try:
             changed = form.files({key: draft.mine[key] for key in form.values})

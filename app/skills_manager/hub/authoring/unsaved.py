@@ -35,7 +35,7 @@ class Unsaved(Stored):
 
     def __init__(self, saved: Stored, changed: dict[str, str | None]) -> None:
         self.library, self.listing, self.folder = saved.library, saved.listing, saved.folder
-        self.groups, self.secrets = saved.groups, saved.secrets
+        self.groups, self.kept_back, self.ignored = saved.groups, saved.kept_back, saved.ignored
         files = dict(saved.source.files)
         texts = {path: disk.whole(path, files[os.path.basename(path)]) for path in saved.own_files.values()}
         self.own: dict[str, Found] = {}
@@ -47,7 +47,7 @@ class Unsaved(Stored):
         files = dict(sorted((files | self.own).items()))
         self.info = pack = reader.parse(self.folder, files)
         pack.id = saved.info.id
-        self._source = Source(self.folder, pack, files, saved.source.secrets)
+        self._source = Source(self.folder, pack, files, saved.source.kept_back)
         self.risks = saved.risks
 
     def texts(self) -> dict[str, tuple[str, str]]:

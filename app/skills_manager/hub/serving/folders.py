@@ -10,9 +10,10 @@ from skills_manager.adapters import pack_source, stamps
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import MAX_TEXT_BYTES, decode, too_large
 from skills_manager.library import reader
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.leaving import reason_to_keep_back
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import Listing, Scan
-from skills_manager.library.secrets import is_secret
 from skills_manager.sync import disk
 
 _NO_COMMANDS = ("readme.md", "license.md", "changelog.md")
@@ -28,9 +29,10 @@ def find(folders: tuple[str, ...], warn: Callable[[Problem], None]) -> Iterator[
         except Problem as problem:
             warn(problem)
             continue
-        for unreadable in scan.problems:
-            warn(unreadable)
-        skills |= {listing.folder: partial(_skill, listing) for listing in scan.packs}
+        for left_out in scan.problems + scan.conflict_copies:
+            warn(left_out)
+        ignored_files = IgnoredFiles(folder)
+        skills |= {listing.folder: partial(_skill, listing, ignored_files) for listing in scan.packs}
         for path in sorted(scan.loose, key=lambda path: (path.count("/"), path)):
             if path.lower().endswith(".md") and os.path.basename(path).lower() not in _NO_COMMANDS:
                 commands[path] = partial(_command, path)
@@ -54,23 +56,39 @@ def links(folder: str) -> list[str]:
         return []
 
 
-def _skill(listing: Listing) -> Source:
+class _Look:
+    """A skill as one request sees it. Two looks are equal if nothing that the skill depends on changed between them."""
+
+    def __init__(self, listing: Listing, ignored_files: IgnoredFiles) -> None:
+        self.listing, self.ignored_files = listing, ignored_files
+        ignore_mark = ignored_files.mark(listing)
+        self.is_settled = bool(ignore_mark) and all(listing.signatures.values())
+        self._state = listing.folder, tuple(listing.signatures.items()), ignore_mark
+
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Look) and self._state == other._state
+
+
+def _skill(listing: Listing, ignored_files: IgnoredFiles) -> Source:
     if listing.error:
         raise listing.error
-    settled = all(listing.signatures.values())
-    return (_read if settled else _read.__wrapped__)(listing.folder, tuple(listing.signatures.items()))
+    look = _Look(listing, ignored_files)
+    return (_read if look.is_settled else _read.__wrapped__)(look)
 
 
 @lru_cache(4096)
-def _read(folder: str, signatures: tuple[tuple[str, int], ...]) -> Source:
+def _read(look: _Look) -> Source:
     """Every request looks at every skill, and few have changed."""
-    return reader.read(folder, dict(signatures))
+    return reader.read(look.listing, look.ignored_files.of(look.listing))
 
 
 def _command(path: str) -> Source | None:
     folder, name = os.path.split(path)
     found = disk.read(path)
-    if not found or is_secret(name, found.data):
+    if not found or reason_to_keep_back(name, found.data or b"", ignored=()):
         return None
     if found.size > MAX_TEXT_BYTES:
         raise too_large(path)

@@ -77,7 +77,7 @@ class Skill:
 
     @property
     def file_names(self) -> list[str]:
-        """Secrets are no companions, so they are not among these."""
+        """Files that are kept back are no companions, so they are not among these."""
         return [SKILL_MD, *(file.path for file in self.info.files if file.size <= MAX_FILE_BYTES)]
 
     def file(self, name: str) -> bytes:

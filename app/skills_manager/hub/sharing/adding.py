@@ -12,14 +12,14 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem, closest
 from skills_manager.hub import history, packs
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import origin, pack_merge
+from skills_manager.library import ignored_files, origin
 from skills_manager.library.fetching import Fetched, Fetcher
-from skills_manager.library.reader import Source
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.routing.tokens import estimate
 from skills_manager.security import scanner
 from skills_manager.security.findings import Finding
 from skills_manager.sync import writer
-from skills_manager.sync.atomic import Content
 from skills_manager.sync.records import USER
 from skills_manager.sync.writer import Batch, Writer
 
@@ -47,7 +47,7 @@ def offers(typed: str, ref: str = "") -> tuple[list[Offer], list[Problem]]:
 
 def _offer(fetched: Fetched) -> Offer:
     pack = fetched.source.pack
-    findings = scanner.scan((name, data) for name, (data, _) in pack_merge.files_of(fetched.source).items())
+    findings = scanner.scan(fetched.source.for_scanner())
     body = estimate(pack.instructions + pack.constraints)
     return Offer(pack.id, fetched.origin.path, pack.summary, pack.listing, body, findings, pack.content)
 
@@ -78,7 +78,9 @@ def add(typed: str, ref: str, names: Collection[str] | None, *, seen: Collection
             for key in new:  # what was approved under this id was another pack
                 workspace.trust.approved.pop(key, None)
             note_arrivals(workspace, run, ((key, one.source.pack.compliance) for key, one in new.items()))
-            batches = {key: as_folder(one, f"{workspace.paths.skills}/custom/{key}") for key, one in new.items()}
+            batches = {
+                key: as_folder(workspace, one, f"{workspace.paths.skills}/custom/{key}") for key, one in new.items()
+            }
             run.apply(list(batches.values()))
             history.record_new(workspace)
             added = [key for key, batch in batches.items() if not batch.error]
@@ -104,15 +106,17 @@ def _named(found: list[Fetched], name: str) -> Fetched:
     return by_id[0]
 
 
-def portable_files(source: Source) -> list[tuple[str, Content, int]]:
-    """With only the modes that git carries."""
-    return [(name, source.content(name), 0o755 if found.executable else 0o644) for name, found in source.files.items()]
+def notes_on(workspace: Workspace, fetched: Fetched, folder: str) -> Files:
+    """What we record beside a fetched pack: where it came from, and which files no `.gitignore` keeps back."""
+    rules_above = IgnoredFiles(workspace.paths.root).above(folder)
+    tracked = ignored_files.still_tracking(fetched.source.shared_files(), rules_above)
+    return {origin.FILE: PackFile(fetched.origin.text().encode()), **tracked}
 
 
-def as_folder(fetched: Fetched, folder: str) -> Batch:
+def as_folder(workspace: Workspace, fetched: Fetched, folder: str) -> Batch:
     """As it stands at its source, so that later versions merge file by file."""
-    files = [*portable_files(fetched.source), (origin.FILE, fetched.origin.text().encode(), 0o644)]
-    return writer.new_folder(folder, files, os.path.basename(folder))
+    files = fetched.source.shared_files() | notes_on(workspace, fetched, folder)
+    return writer.new_folder(folder, with_modes(files), os.path.basename(folder))
 
 
 def note_arrivals(workspace: Workspace, run: Writer, texts: Iterable[tuple[str, str]]) -> None:

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub import history, toggles
-from skills_manager.hub.sharing.adding import as_folder, portable_files
+from skills_manager.hub.sharing.adding import as_folder
 from skills_manager.hub.syncing import sync_scopes
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import ignored_files
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
+from skills_manager.library.pack_files import with_modes
 from skills_manager.settings.lock import Locked
 from skills_manager.settings.paths import project_skills
 from skills_manager.sync import writer
@@ -49,7 +51,7 @@ def install(project: str) -> Report:
                 for old in {folder, pinned.packs[key].folder if key in pinned.packs else folder}:
                     if os.path.lexists(old):
                         run.must(Batch([writer.move(old, workspace.state.aside(old), project, key)]))
-                run.must(as_folder(one, folder))
+                run.must(as_folder(workspace, one, folder))
             workspace.reload()
             report = sync_scopes(workspace, run, [project])
     failed, synced = {problem.pack for problem in problems}, report.scopes[0]
@@ -98,7 +100,8 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
                 trust.note_arrival(own_key, text)
             if stored.key in trust.approved:
                 trust.approved[own_key] = trust.approved[stored.key]
-            copies.append(writer.new_folder(folder, portable_files(stored.source), key))
+            files = stored.source.shared_files()
+            copies.append(writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key))
         run.must(*copies)
         workspace.save_trust(run)
         history.record_new(workspace)

@@ -16,14 +16,14 @@ from skills_manager.hub import history, locking
 from skills_manager.hub.diffs import Diff, as_text
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.pinning import is_pinned
-from skills_manager.hub.sharing.adding import note_arrivals
+from skills_manager.hub.sharing.adding import note_arrivals, notes_on
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
-from skills_manager.library.pack_merge import Files
-from skills_manager.sync import atomic
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.scan import TRACKED_FILE
 from skills_manager.sync.writer import Writer
 
 
@@ -65,16 +65,11 @@ def update(names: Sequence[str], scope_id: str, *, check: bool = False, overwrit
 def _base(workspace: Workspace, stored: Stored, came: Origin) -> Files | None:
     """The pack as it was fetched. The history has it even where its source has rewritten its own."""
     if stored.info.content == came.hash:
-        return pack_merge.files_of(stored.source)
-    backups = workspace.state.backups
-    for version in backups.versions(stored.library, stored.info.id):
-        if version.content != came.hash:
-            continue
-        contents = {name: (backups.get(key), executable) for name, (key, executable) in version.files.items()}
-        if contents and all(content is not None for content, _ in contents.values()):
-            return {
-                name: (atomic.as_bytes(content or b""), executable) for name, (content, executable) in contents.items()
-            }
+        return stored.source.shared_files()
+    for version in workspace.state.backups.versions(stored.library, stored.info.id):
+        if version.content == came.hash and version.files:
+            with contextlib.suppress(Problem):  # a backup is missing
+                return history.files_of(workspace, version)
     return None
 
 
@@ -97,17 +92,14 @@ def _prepare(
         return Update(key), None, {}
     if base is None and came.commit:
         with contextlib.suppress(Problem):
-            base = pack_merge.files_of(earlier.source) if (earlier := fetcher.one(came, came.commit)) else None
-    mine, theirs = pack_merge.files_of(stored.source), pack_merge.files_of(fetched.source)
+            base = earlier.source.shared_files() if (earlier := fetcher.one(came, came.commit)) else None
+    mine, theirs = stored.source.shared_files(), fetched.source.shared_files()
     files, conflicts = (theirs, []) if overwrite else pack_merge.merged(base or {}, mine, theirs)
-    if not overwrite:  # a file that holds a secret is no part of `mine`, but is the user's all the same
-        conflicts += [name for name in stored.secrets if name in files and name not in conflicts]
+    if not overwrite:  # a file that is kept back is no part of `mine`, but is the user's all the same
+        conflicts += [name for name in stored.kept_back if name in files and name not in conflicts]
     shown = theirs if conflicts else files
-    names = conflicts or [name for name in sorted({*mine, *files}) if mine.get(name) != files.get(name)]
-    diffs = [
-        Diff(f"{key}/{name}", as_text(mine.get(name, (b"",))[0]), as_text(shown.get(name, (b"",))[0]), bool(conflicts))
-        for name in names
-    ]
+    names = conflicts or [name for name in sorted({*mine, *files}) if _differ(mine.get(name), files.get(name))]
+    diffs = [Diff(f"{key}/{name}", _text(mine.get(name)), _text(shown.get(name)), bool(conflicts)) for name in names]
     if conflicts:
         message = tr(
             "You and the source both changed {files}, so '{key}' stays as it is.", files=", ".join(conflicts), key=key
@@ -116,13 +108,21 @@ def _prepare(
         return Update(key, "conflict", diffs, Problem(message, path=stored.folder, fix=fix)), None, {}
     try:
         # Holds, switches and the quarantine all go by the id.
-        if reader.from_bytes(stored.folder, files).id != key:
+        if reader.from_files(stored.folder, files).id != key:
             raise Problem(
                 tr("The source has given '{key}' another id, so it stays as it is.", key=key), fix=tr("Add it again.")
             )
     except Problem as problem:
         return Update(key, "failed", diffs, problem), None, {}
     return Update(key, "available", diffs), fetched, files
+
+
+def _differ(one: PackFile | None, other: PackFile | None) -> bool:
+    return not (one and other and (one.digest, one.executable) == (other.digest, other.executable))
+
+
+def _text(file: PackFile | None) -> str:
+    return as_text(file.content if file else None)
 
 
 def _apply(
@@ -137,8 +137,10 @@ def _apply(
     history.keep_version(workspace, stored, fetched.source)  # the base of the next merge
     note_arrivals(workspace, run, [(stored.key, fetched.source.pack.compliance)])
     changes: PackFiles = {**dict.fromkeys(stored.source.files.keys() - files.keys()), **files}
-    changes[origin.FILE] = fetched.origin.text().encode(), None
+    changes |= {TRACKED_FILE: None, **notes_on(workspace, fetched, stored.folder)}
+    ignored = {name: matched for name, matched in stored.source.ignored().items() if name not in files}
     run.must(history.pack_edit(workspace, stored.folder, changes, stored.info.id))
+    history.keep_ignoring(workspace, run, stored.folder, ignored, stored.info.id)
     if is_pinned(stored) and (locked := scope.lock.packs.get(stored.info.id)):
         moved = structs.replace(locked, hash=fetched.origin.hash, commit=fetched.origin.commit)
         lock = structs.replace(scope.lock, packs=scope.lock.packs | {stored.info.id: moved})

@@ -1,0 +1,227 @@
+"""Which files of a pack its owner keeps out of git, and how a copy of the pack comes to the same answer."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from skills_manager.adapters.pack_source import ROLES
+from skills_manager.adapters.problem import Problem, too_new
+from skills_manager.adapters.text import MAX_TEXT_BYTES, too_large
+from skills_manager.library import gitignore
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.scan import TRACKED_FILE, Listing
+from skills_manager.security.decoding import decode
+from skills_manager.settings.paths import real, relative, within
+from skills_manager.sync import atomic, disk
+
+_FORMAT = 1
+
+
+class _Tracked(msgspec.Struct):
+    """A pack's TRACKED_FILE: the files that git tracked where the pack came from, although a pattern matches them."""
+
+    format: int
+    files: list[str] = []
+
+
+class _Surroundings(NamedTuple):
+    """What lies above a folder and has a say in what is ignored there."""
+
+    rule_files: tuple[tuple[str, str], ...] = ()
+    """Each file's path and the folder that its patterns start from, outermost first."""
+    git_index: str = ""
+    """The path of git's list of tracked files, if the folder is in a repository."""
+
+
+class IgnoredFiles:
+    """One look at the packs under a folder. It remembers what it saw above them, so make a new one for each look."""
+
+    def __init__(self, top: str) -> None:
+        """The ignore files from a pack up to `top` count, and so do those of the repository that the pack is in."""
+        self._top, self._real_top = top, real(top)
+        self._repositories: dict[str, _Surroundings] = {}
+        self._signatures: dict[str, int] = {}
+
+    def of(self, listing: Listing) -> dict[str, str]:
+        """Each ignored file of the pack, with the file or folder that a pattern matched."""
+        names = listing.signatures
+        if not _has_companions(names):
+            return {}
+        inside = {name: _read(f"{listing.folder}/{name}") for name in names if gitignore.is_ignore_file(name)}
+        above = self.above(listing.folder, listing.link)
+        if not (inside or above):
+            return {}
+        ignored = _rules(inside, above, names).ignored(names)
+        if ignored:
+            for name in self._tracked(listing):
+                ignored.pop(name, None)
+        return ignored | {link: link for link, target in listing.links.items() if target in ignored}
+
+    def mark(self, listing: Listing) -> int:
+        """Changes when `of` may have changed although the pack's files have not. 0 while that can't be told."""
+        if not _has_companions(listing.signatures):
+            return 1
+        repository = self._repository(self._really_at(listing.folder, listing.link))
+        paths = [path for path, _ in repository.rule_files] + [repository.git_index, f"{listing.folder}/{TRACKED_FILE}"]
+        paths += [f"{folder}/{gitignore.FILE}" for folder in self._folders_above(listing.folder)]
+        signatures = tuple(map(self._signature, paths))
+        return hash(signatures) if all(signatures) else 0
+
+    def above(self, folder: str, link: str = "") -> list[tuple[str, str]]:
+        """Each ignore file outside a pack's folder, as `gitignore.Rules` takes them. The folder need not exist yet."""
+        really_at = self._really_at(folder, link)
+        ways = [(relative(really_at, start), path) for path, start in self._repository(really_at).rule_files]
+        ways += [(relative(folder, start), f"{start}/{gitignore.FILE}") for start in self._folders_above(folder)]
+        return [
+            (f"{way}/".lstrip("/"), _read(path))
+            for way, path in ways
+            if os.path.isfile(path) and not (gitignore.is_ignore_file(path) and os.path.islink(path))  # as git does
+        ]
+
+    def _really_at(self, folder: str, link: str) -> str:
+        return link or (self._real_top + folder[len(self._top) :] if within(folder, self._top) else real(folder))
+
+    def _folders_above(self, folder: str) -> list[str]:
+        """Up to the top, outermost first."""
+        folders: list[str] = []
+        while folder != (parent := os.path.dirname(folder)) and within(parent, self._top):
+            folders.insert(0, folder := parent)
+        return folders
+
+    def _repository(self, folder: str) -> _Surroundings:
+        if folder not in self._repositories:
+            parent = os.path.dirname(folder)
+            if os.path.exists(f"{folder}/.git"):
+                found = _top_of_repository(folder)
+            elif parent != folder and (outer := self._repository(parent)).git_index:
+                found = outer._replace(rule_files=(*outer.rule_files, (f"{parent}/{gitignore.FILE}", parent)))
+            else:
+                found = _Surroundings()
+            self._repositories[folder] = found
+        return self._repositories[folder]
+
+    def _signature(self, path: str) -> int:
+        if path not in self._signatures:
+            try:
+                self._signatures[path] = disk.settled_signature(os.stat(path))
+            except OSError:
+                self._signatures[path] = 1  # there is no such file
+        return self._signatures[path]
+
+    def _tracked(self, listing: Listing) -> list[str]:
+        from skills_manager.library import git
+
+        names = _tracked_names(tracked_note_in(listing.folder))
+        if self._repository(self._really_at(listing.folder, listing.link)).git_index:
+            names += git.paths_from(listing.folder, "ls-files")
+        return names
+
+
+def among(files: Files) -> dict[str, str]:
+    """As `IgnoredFiles.of`, for a pack that is not on disk, and so has only its own ignore files."""
+    ignored = _matched(files, [])
+    tracked = _tracked_names(files.get(TRACKED_FILE)) if ignored else []
+    return {name: matched for name, matched in ignored.items() if name not in (TRACKED_FILE, *tracked)}
+
+
+def still_ignoring(files: Files, ignored: dict[str, str]) -> Files:
+    """The `.gitignore` that a pack of these `files` needs to ignore `ignored` wherever it lies, if it lacks that.
+
+    A rule in a repository's own `.gitignore` stays behind when a skill is copied out of the repository.
+    """
+    covered = _matched(files, [], also=ignored)
+    missing = [matched for name, matched in ignored.items() if name not in covered]
+    if not missing:
+        return {}
+    file = files.get(gitignore.FILE, PackFile(b"", False))
+    text = gitignore.listing_also(_text(file).encode(), missing)
+    return {gitignore.FILE: file._replace(content=text)}
+
+
+def still_tracking(files: Files, above: Iterable[tuple[str, str]] = (), earlier: PackFile | None = None) -> Files:
+    """The note that a copy needs so that all of `files` count there, if a pattern would match some of them."""
+    names = {*_matched(files, list(above)), *(name for name in _tracked_names(earlier) if name in files)}
+    if not names:
+        return {}
+    note = msgspec.json.format(msgspec.json.encode(_Tracked(_FORMAT, sorted(names)))) + b"\n"
+    return {TRACKED_FILE: PackFile(note, False)}
+
+
+def tracked_note_in(folder: str) -> PackFile | None:
+    path = f"{folder}/{TRACKED_FILE}"
+    found = disk.read(path) if os.path.isfile(path) and not os.path.islink(path) else None
+    return PackFile.of(path, found) if found else None
+
+
+def _tracked_names(note: PackFile | None) -> list[str]:
+    """A damaged note names nothing, so its files are kept back and reported."""
+    try:
+        tracked = msgspec.json.decode(_text(note) if note else "", type=_Tracked)
+    except msgspec.DecodeError:
+        return []
+    if tracked.format > _FORMAT:
+        raise too_new(TRACKED_FILE, tracked.format)
+    return tracked.files
+
+
+def _matched(files: Files, above: list[tuple[str, str]], also: Iterable[str] = ()) -> dict[str, str]:
+    inside = {name: _text(file) for name, file in files.items() if gitignore.is_ignore_file(name)}
+    return _rules(inside, above, files).ignored([*files, *also]) if inside or above else {}
+
+
+def _rules(inside: dict[str, str], above: list[tuple[str, str]], names: Collection[str]) -> gitignore.Rules:
+    skill_md = [name for name in names if name.lower() == "skill.md"]
+    return gitignore.Rules(inside, above, skill_md or [name for name in names if name.lower() in ROLES])
+
+
+def _has_companions(names: Collection[str]) -> bool:
+    has_skill_md = any(name.lower() == "skill.md" for name in names)
+    return len(names) > 1 if has_skill_md else any(name.lower() not in ROLES for name in names)
+
+
+def _text(file: PackFile) -> str:
+    if file.size > MAX_TEXT_BYTES:
+        raise too_large(gitignore.FILE)
+    return _decoded(atomic.as_bytes(file.content))
+
+
+def _read(path: str) -> str:
+    """An ignore file that can't be read stops the pack: without its rules, private files would leave."""
+    try:
+        found = disk.read(path)
+    except OSError as error:
+        raise Problem.from_os(error, path) from None
+    if found and found.size > MAX_TEXT_BYTES:
+        raise too_large(path)
+    return _decoded(found.data or b"") if found else ""
+
+
+def _decoded(data: bytes) -> str:
+    """PowerShell saves text as UTF-16. git can't read that, but the owner meant it."""
+    return decode("ignore.txt", data) or ""
+
+
+def _top_of_repository(folder: str) -> _Surroundings:
+    from skills_manager.library import git
+
+    index, exclude = f"{folder}/.git/index", f"{folder}/.git/info/exclude"
+    if not os.path.isdir(f"{folder}/.git"):  # a worktree or a submodule, whose git folder is elsewhere
+        said = git.said_in(folder, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
+        if len(said) == 2:
+            index, exclude = (os.path.join(folder, path) for path in said)
+    personal = _personal_ignore_file(real("~"), os.environ.get("XDG_CONFIG_HOME", ""))
+    return _Surroundings(((personal, folder), (exclude, folder)), index)
+
+
+@lru_cache(1)
+def _personal_ignore_file(home: str, config_folder: str) -> str:
+    """The one that holds in all of a user's repositories."""
+    from skills_manager.library import git
+
+    named = git.said_in(home, "config", "--global", "--includes", "--path", "core.excludesFile").strip()
+    return real(named or f"{config_folder or f'{home}/.config'}/git/ignore")

@@ -1,0 +1,86 @@
+"""The repository in `state/` that holds a copy of the library's remote. If it is damaged, it is fetched again."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from skills_manager.adapters.language import tr
+from skills_manager.adapters.problem import Problem
+from skills_manager.library import git
+from skills_manager.sync import atomic, disk
+
+_CHECKLIST = "skm-files.json"
+"""Each file's digest as we left it. git overlooks some damage, and blames the remote for the rest."""
+_HAS_CHECKLIST = "skm.checklist"
+"""A setting that tells a lost checklist from a repository that never had one."""
+_MOST_PACK_FILES = 50
+
+
+@contextlib.contextmanager
+def opened(folder: str, notes: list[Problem], *, was_used: bool) -> Iterator[git.Repository]:
+    """Damage is reported in `notes`. `was_used` says that the repository should be there."""
+    try:
+        checklist = _checklist(folder)
+        if damaged := _damaged_file(folder, checklist, was_used):
+            message = tr("This was damaged or missing. It is only a copy of the remote, so that is fetched again.")
+            notes.append(Problem(message, path=damaged))
+        if damaged or not checklist:
+            git.remove(folder)
+            checklist = {}
+        repository = git.Repository(folder)
+        # Should this process be killed, the files that git rewrites as it works must not count as damage.
+        _save(folder, {name: digest for name, digest in checklist.items() if name.startswith("objects/")})
+        try:
+            yield repository
+        finally:
+            _close(repository, checklist)
+    except OSError as error:
+        raise Problem.from_os(error, str(error.filename or folder)) from None
+
+
+def _checklist(folder: str) -> dict[str, str] | None:
+    try:
+        found = disk.read(f"{folder}/{_CHECKLIST}")
+        return msgspec.json.decode(found.data or b"", type=dict[str, str]) if found else None
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+
+
+def _damaged_file(folder: str, checklist: dict[str, str] | None, was_used: bool) -> str:
+    """The path of the first one, or '' if all is well."""
+    if not os.path.isdir(folder):
+        return folder if was_used else ""
+    if checklist is None:
+        had_one = git.said_in(folder, "config", "--file", "config", _HAS_CHECKLIST)
+        return f"{folder}/{_CHECKLIST}" if had_one else ""
+    changed = [name for name, digest in checklist.items() if _digest(f"{folder}/{name}") != digest]
+    return f"{folder}/{changed[0]}" if changed else ""
+
+
+def _digest(path: str) -> str:
+    try:
+        found = disk.read(path)
+    except OSError:
+        return ""
+    return found.digest if found else ""
+
+
+def _close(repository: git.Repository, checked: dict[str, str]) -> None:
+    folder = repository.folder
+    with contextlib.suppress(Problem, OSError):  # the next run then starts from an empty repository
+        repository.run("config", _HAS_CHECKLIST, "true")
+        if sum(name.endswith(".pack") for name in disk.walk(folder)) > _MOST_PACK_FILES:  # each exchange adds one
+            repository.run("repack", "-a", "-d", "-n", "--quiet")
+        checklist = {}
+        for name in sorted(set(disk.walk(folder)) - {_CHECKLIST}):
+            never_changes = name.startswith("objects/") and name in checked
+            checklist[name] = checked[name] if never_changes else _digest(f"{folder}/{name}")
+        _save(folder, checklist)
+
+
+def _save(folder: str, checklist: dict[str, str]) -> None:
+    atomic.write_private(f"{folder}/{_CHECKLIST}", msgspec.json.encode(checklist), durable=False)
