@@ -59,7 +59,8 @@ def measured(arguments, env, folder):
 
 def run_all(base, kind):
     """Returns the highest peak."""
-    homes = {name: environment(base / name) for name in ("desktop", "laptop", "teammate")}
+    code_under_test = {name: value for name, value in os.environ.items() if name == "PYTHONPATH"}
+    homes = {name: environment(base / name) | code_under_test for name in ("desktop", "laptop", "teammate")}
     source, remote, project, peaks = base / "source", base / "remote.git", base / "project", []
     asset = source / "big" / ("asset.bin" if kind == "binary" else "asset.csv")
 

@@ -216,7 +216,7 @@ def test_a_large_script_is_scanned_to_its_end_and_padding_hides_nothing(world):
     script = world.pack(extra={"run.sh": "echo one line\n" * 1000 + shell}) / "run.sh"
     world.enable()
     assert "run.sh:1001: 'alpha' is held for a critical finding" in world.here("sync", code=1).stderr
-    world.run("approve", "alpha", "--yes")
+    world.run("approve", "alpha")
     world.sync()
     change(script, "echo one line", "HOST=elsewhere")
     assert "is held" in world.here("sync", code=1).stderr

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -126,4 +127,5 @@ def _patterns(text: str) -> tuple[_Pattern, ...]:
 def _compiled(pattern: str) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec  # it is slow to import, and most commands meet no ignore file
 
-    return GitIgnoreSpec.from_lines(["\\" + pattern if pattern.startswith(("#", "!")) else pattern])
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # `re` warns of a pattern such as `[[]`
+        return GitIgnoreSpec.from_lines(["\\" + pattern if pattern.startswith(("#", "!")) else pattern])

@@ -32,12 +32,15 @@ def opened(folder: str, notes: list[Problem], *, was_used: bool) -> Iterator[git
             git.remove(folder)
             checklist = {}
         repository = git.Repository(folder)
-        # Should this process be killed, the files that git rewrites as it works must not count as damage.
-        _save(folder, {name: digest for name, digest in checklist.items() if name.startswith("objects/")})
+        # git rewrites the other files as it works. After a kill, that must not look like damage.
+        lasting = {name: digest for name, digest in checklist.items() if name.startswith("objects/")}
+        _save(folder, lasting | {"HEAD": _digest(f"{folder}/HEAD")})
+        succeeded = False
         try:
             yield repository
+            succeeded = True
         finally:
-            _close(repository, checklist)
+            _close(repository, lasting, succeeded)
     except OSError as error:
         raise Problem.from_os(error, str(error.filename or folder)) from None
 
@@ -69,17 +72,22 @@ def _digest(path: str) -> str:
     return found.digest if found else ""
 
 
-def _close(repository: git.Repository, checked: dict[str, str]) -> None:
+def _close(repository: git.Repository, checked: dict[str, str], succeeded: bool) -> None:
+    """Records the files as they are now. If one may be at fault, the next run starts from an empty repository."""
     folder = repository.folder
-    with contextlib.suppress(Problem, OSError):  # the next run then starts from an empty repository
+    try:
+        if not succeeded:
+            repository.run("fsck", "--connectivity-only")
         repository.run("config", _HAS_CHECKLIST, "true")
         if sum(name.endswith(".pack") for name in disk.walk(folder)) > _MOST_PACK_FILES:  # each exchange adds one
             repository.run("repack", "-a", "-d", "-n", "--quiet")
-        checklist = {}
-        for name in sorted(set(disk.walk(folder)) - {_CHECKLIST}):
-            never_changes = name.startswith("objects/") and name in checked
-            checklist[name] = checked[name] if never_changes else _digest(f"{folder}/{name}")
-        _save(folder, checklist)
+    except Problem:
+        _save(folder, {})
+        return
+    names = sorted(set(disk.walk(folder)) - {_CHECKLIST})
+    if any(name.endswith(".lock") for name in names):  # left by a git that was killed
+        names = []
+    _save(folder, {name: checked.get(name) or _digest(f"{folder}/{name}") for name in names})
 
 
 def _save(folder: str, checklist: dict[str, str]) -> None:

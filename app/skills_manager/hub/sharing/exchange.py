@@ -16,7 +16,7 @@ from skills_manager.hub import history, trash
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.sharing.adding import note_arrivals
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git, ignored_files, leaving, origin, pack_merge, reader
+from skills_manager.library import git, gitignore, ignored_files, leaving, origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.fetching import pack_folders
@@ -61,9 +61,11 @@ def _without(files: Mapping[str, _T] | None, names: Collection[str]) -> dict[str
     return {name: file for name, file in (files or {}).items() if name not in names}
 
 
-def _refused(files: Files) -> set[str]:
-    """The files that may not pass between machines, by the rule for what may leave a pack."""
-    ignored, own = ignored_files.among(files), reader.roles(files, "").values()
+def _refused(files: Files, deleted: Files | None = None) -> set[str]:
+    """The files of a pack, and those `deleted` from it, that the rule for what may leave a pack keeps back."""
+    own = reader.roles(files, "").values()
+    files = {name: file for name, file in (deleted or {}).items() if not gitignore.is_ignore_file(name)} | files
+    ignored = ignored_files.among(files)
     return {
         name
         for name, file in files.items()
@@ -192,7 +194,9 @@ class Exchange:
         """Returns the files that were refused: secrets from the remote, and what a `.gitignore` from there lists."""
         files, conflicts = pack_merge.merged(base, mine, other)
         # A file that the other machine deleted is judged too: it may have done so because the file is now ignored.
-        refused = _refused(mine | other | files) if theirs else set()
+        refused = _refused(files, deleted=_without(mine, files)) if theirs else set()
+        if conflicts:
+            refused |= _refused(other)
         mine, other, files = (_without(side, refused) for side in (mine, other, files))
         if conflicts := [name for name in conflicts if name not in refused]:
             self._keep_both(stored, other, conflicts)
