@@ -166,6 +166,18 @@ def test_a_duplicate_a_rename_and_a_restored_version_expose_nothing(world):
         assert {"a[1].json", "b.json"} < set(files(world.skills / "custom" / name))
 
 
+def test_restoring_a_broken_pack_exposes_nothing(world):
+    folder = world.pack()
+    world.deliver()
+    write(folder / ".gitignore", "token.json")
+    write(folder / "token.json", "x")
+    world.sync()
+    write(folder / "skill.yaml", "description: [")
+    world.run("history", "alpha", "--restore", "1")
+    world.sync()
+    assert files(world.skill().parent) == [".gitignore", "SKILL.md"]
+
+
 def test_adopting_takes_no_secret_and_no_ignored_file(world):
     world.pack()
     git(world.project, "init")

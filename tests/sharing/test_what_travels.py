@@ -80,6 +80,19 @@ def test_a_private_file_is_private_on_the_other_machine_until_it_is_opened_up(wo
     assert mode(mine / "token.json") == mode(theirs / "token.json") == 0o644 and mode(mine / "run.sh") == 0o700
 
 
+@posix_only
+def test_a_machine_that_never_had_a_file_private_does_not_open_it_up(world, remote, become, monkeypatch):
+    mine, theirs = (machine.skills / "custom/alpha/token.json" for machine in (world, become("laptop")))
+    mine.chmod(0o600)
+    exchange(become, "")
+    with monkeypatch.context() as without_modes:
+        without_modes.setattr("skills_manager.sync.disk.HAS_MODES", False)
+        exchange(become, "laptop")
+    assert mode(theirs) == 0o644
+    exchange(become, "laptop", "")
+    assert mode(mine) == mode(theirs) == 0o600
+
+
 def test_a_fetched_file_counts_although_a_pattern_matches_it(world, upstream, remote, become):
     upstream.commit({"skills/notes/SKILL.md": SKILL, "skills/notes/dist/app.js": "1", "skills/notes/a.csv": "1"})
     upstream.commit({"skills/notes/.gitignore": "dist/\ntoken.json\n"})

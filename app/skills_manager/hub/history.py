@@ -147,10 +147,15 @@ def restore(name: str, number: int, scope_id: str | None = None) -> None:
         folder = stored.folder if stored else catalog.broken.get(pack_id) or join(catalog.root, version.folder)
         files: PackFiles = dict.fromkeys(found[-1].files.keys() - version.files.keys())
         files |= files_of(workspace, version)
-        ignored = stored.source.ignored() if stored else {}
+        ignored = stored.source.ignored() if stored else _ignored_in_broken(catalog, folder)
         run.must(pack_edit(workspace, folder, files, pack_id))
         keep_ignoring(workspace, run, folder, ignored, pack_id)
         record_new(workspace)
+
+
+def _ignored_in_broken(catalog: Catalog, folder: str) -> dict[str, str]:
+    listings = [listing for listing in catalog.listings if listing.folder == folder]
+    return IgnoredFiles(os.path.dirname(catalog.root)).of(listings[0]) if listings else {}
 
 
 def keep_ignoring(workspace: Workspace, run: Writer, folder: str, ignored: dict[str, str], pack_id: str) -> None:

@@ -45,7 +45,7 @@ class IgnoredFiles:
         """The ignore files from a pack up to `top` count, and so do those of the repository that the pack is in."""
         self._top, self._real_top = top, real(top)
         self._repositories: dict[str, _Surroundings] = {}
-        self._signatures: dict[str, int] = {}
+        self._marks: dict[str, int] = {}
 
     def of(self, listing: Listing) -> dict[str, str]:
         """Each ignored file of the pack, with the file or folder that a pattern matched."""
@@ -64,13 +64,16 @@ class IgnoredFiles:
 
     def mark(self, listing: Listing) -> int:
         """Changes when `of` may have changed although the pack's files have not. 0 while that can't be told."""
-        if not _has_companions(listing.signatures):
-            return 1
-        repository = self._repository(self._really_at(listing.folder, listing.link))
-        paths = [path for path, _ in repository.rule_files] + [repository.git_index, f"{listing.folder}/{TRACKED_FILE}"]
-        paths += [f"{folder}/{gitignore.FILE}" for folder in self._folders_above(listing.folder)]
-        signatures = tuple(map(self._signature, paths))
-        return hash(signatures) if all(signatures) else 0
+        really_at = self._really_at(listing.folder, listing.link)
+        # Packs in one group have the same surroundings, unless one is a link or a repository of its own.
+        is_apart = listing.link or os.access(f"{really_at}/.git", os.F_OK)
+        place = listing.folder if is_apart else listing.folder.rpartition("/")[0]
+        if place not in self._marks:
+            repository = self._repository(really_at)
+            paths = [repository.git_index, *(path for path, _ in repository.rule_files)]
+            paths += [f"{folder}/{gitignore.FILE}" for folder in self._folders_above(listing.folder)]
+            self._marks[place] = _combined(*map(_signature, paths))
+        return _combined(self._marks[place], listing.tracked_note)
 
     def above(self, folder: str, link: str = "") -> list[tuple[str, str]]:
         """Each ignore file outside a pack's folder, as `gitignore.Rules` takes them. The folder need not exist yet."""
@@ -105,14 +108,6 @@ class IgnoredFiles:
             self._repositories[folder] = found
         return self._repositories[folder]
 
-    def _signature(self, path: str) -> int:
-        if path not in self._signatures:
-            try:
-                self._signatures[path] = disk.settled_signature(os.stat(path))
-            except OSError:
-                self._signatures[path] = 1  # there is no such file
-        return self._signatures[path]
-
     def _tracked(self, listing: Listing) -> list[str]:
         from skills_manager.library import git
 
@@ -120,6 +115,17 @@ class IgnoredFiles:
         if self._repository(self._really_at(listing.folder, listing.link)).git_index:
             names += git.paths_from(listing.folder, "ls-files")
         return names
+
+
+def _signature(path: str) -> int:
+    try:
+        return disk.settled_signature(os.stat(path))
+    except OSError:
+        return 1  # there is no such file
+
+
+def _combined(*signatures: int) -> int:
+    return hash(signatures) if all(signatures) else 0
 
 
 def among(files: Files) -> dict[str, str]:

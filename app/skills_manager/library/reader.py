@@ -70,7 +70,7 @@ class Source(NamedTuple):
         """The files for a copy in the user's library. What is kept back here comes along, and is kept back there."""
         files = self.shared_files()
         files |= ignored_files.still_ignoring(files, self.ignored())
-        files |= ignored_files.still_tracking(files)
+        files |= ignored_files.still_tracking(files, earlier=ignored_files.tracked_note_in(self.folder))
         return files | {name: self.file(name) for name in self.kept_back}
 
     def has_private_text(self) -> bool:

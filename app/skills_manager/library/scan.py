@@ -38,6 +38,8 @@ class Listing(Struct, gc=False):
     has_origin: bool = False
     link: str = ""
     """Where the folder really is, if it was reached through a link."""
+    tracked_note: int = 1
+    """The signature of its TRACKED_FILE, or 1 if it has none."""
     links: dict[str, str] = field(default_factory=dict)
     """The files that are links, each with the file of the pack that it leads to."""
 
@@ -126,6 +128,8 @@ class Scan:
             path = f"{listing.folder}/{name}"
             if entry.name in OUR_NOTES:
                 listing.has_origin |= name == ORIGIN_FILE
+                if name == TRACKED_FILE:
+                    listing.tracked_note = disk.settled_signature(entry.stat(follow_symlinks=False))
                 continue
             if _is_link(entry):
                 target = relative(real(path), real(listing.folder))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 from collections.abc import Collection, Mapping
@@ -28,6 +29,8 @@ from skills_manager.sync import atomic, disk, signs, writer
 from skills_manager.sync.writer import Writer
 
 _SETS = "sets.yaml"
+_PRIVATE_HERE = "library private"
+"""The fact that lists the files that were private on this machine after its last exchange."""
 _T = TypeVar("_T")
 
 
@@ -73,15 +76,6 @@ def _refused(files: Files, deleted: Files | None = None) -> set[str]:
     }
 
 
-def _with_merged_privacy(files: Files, base: Files, mine: Files, theirs: Files) -> Files:
-    """A file stops being private where one machine made it readable, and the other left its mode alone."""
-    result = dict(files)
-    for name in files.keys() & base.keys() & mine.keys() & theirs.keys():
-        if base[name].private:
-            result[name] = files[name]._replace(private=mine[name].private and theirs[name].private)
-    return result
-
-
 class Exchange:
     def __init__(self, workspace: Workspace, run: Writer, remote: Remote) -> None:
         self.workspace, self.run, self.remote = workspace, run, remote
@@ -90,6 +84,7 @@ class Exchange:
         self.base = remote.earlier(self.base_commit)
         self.behind: dict[str, str] = {}
         """The packs that could not be merged, and the files that are kept back, each with its last merged commit."""
+        self.was_private_here = set(json.loads(workspace.state.fact(_PRIVATE_HERE) or "[]"))
         self.present: dict[str, Stored] = {}
         self.outgoing: dict[str, PackFile | None] = {}
 
@@ -138,6 +133,7 @@ class Exchange:
             for path in (f"{folder}/{name}" for name in kept_back):
                 self.behind[path] = late.get(path, since)
         self._merge_sets()
+        self._note_private_files()
         history.record_new(workspace)
         return self.remote.commit_with(self.outgoing) if self.outgoing else ""
 
@@ -202,10 +198,30 @@ class Exchange:
             self._keep_both(stored, other, conflicts)
             files = mine
         else:
-            files = _with_merged_privacy(files, base, mine, other)
+            files = self._with_merged_privacy(folder, files, base, mine, other)
         self._receive(f"{self.workspace.paths.root}/{folder}", mine, files, stored)
         self._send(folder, files, _without(theirs, refused))
         return refused
+
+    def _with_merged_privacy(self, folder: str, files: Files, base: Files, mine: Files, theirs: Files) -> Files:
+        """A file stops being private only where somebody made it readable, not where it never was private."""
+        result = dict(files)
+        for name in files.keys() & base.keys() & mine.keys() & theirs.keys():
+            opened_here = not mine[name].private and f"{folder}/{name}" in self.was_private_here
+            if base[name].private and (opened_here or not theirs[name].private):
+                result[name] = files[name]._replace(private=False)
+        return result
+
+    def _note_private_files(self) -> None:
+        listed = {path for path, file in {**self.remote.tree, **self.outgoing}.items() if file and file.private}
+        private_here = []
+        for path in sorted(listed):
+            with contextlib.suppress(OSError):
+                if not os.stat(f"{self.workspace.paths.root}/{path}").st_mode & 0o044:
+                    private_here.append(path)
+        # One that was opened up just now stays listed, since the push that says so may yet fail.
+        private_here += sorted((self.was_private_here & self.outgoing.keys()) - listed)
+        self.workspace.state.set_fact(_PRIVATE_HERE, json.dumps(private_here))
 
     def _files_to_send(self, stored: Stored, theirs: Tree) -> Files:
         files = stored.source.shared_files()
