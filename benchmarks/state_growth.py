@@ -34,7 +34,10 @@ def main(edits=100, projects=200):
         for number in range(projects):
             project = home.parent / f"project-{number}"
             put(project / "AGENTS.md", f"The rules of project {number}.\n")
-            put(project / ".skills-manager/project.yaml", "tools: [claude-code, codex, cursor, cline, copilot]\npacks: [rules]\n")
+            put(
+                project / ".skills-manager/project.yaml",
+                "tools: [claude-code, codex, cursor, cline, copilot]\npacks: [rules]\n",
+            )
             skm("sync", "--project", project)
         before, typed = lasting_backups(state), set()
         for number in range(edits):

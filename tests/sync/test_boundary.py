@@ -30,7 +30,7 @@ project gitignore on | project copy alpha | project copy base | new fresh | sync
 hook install claude-code codex gemini-cli | hook | hook uninstall | mcp install claude-code | mcp install codex
 mcp install cursor | mcp install opencode | mcp uninstall codex | approve --all | approve --all --exec | install
 update | quarantine theirs | quarantine alpha | health | health cost | health budget | health hooks | health security
-health overlap | health profile | health usage | compress --all | load always --all | limit alpha --tools codex
+health security {project} | health overlap | health profile | health usage | compress --all | load always --all | limit alpha --tools codex
 bump theirs | edit theirs | duplicate theirs | rename theirs ours | remove theirs | export -o {project}/../exported
 disable --all | sync | stop | resume | undo | undo | uninstall --yes
 """
@@ -189,20 +189,26 @@ def test_a_lock_file_cannot_name_a_folder_of_this_machine(world, private_reposit
     world.run("add", private_repository, "--all")
     world.deliver(tools=["claude-code"])
     world.run("remove", "theirs")
-    change(world.project / ".skills-manager/lock.yaml", "    hash:", f'    source: "{form(private_repository)}"\n    path: theirs\n    hash:')
+    change(
+        world.project / ".skills-manager/lock.yaml",
+        "    hash:",
+        f'    source: "{form(private_repository)}"\n    path: theirs\n    hash:',
+    )
     write(world.project / ".skills-manager/project.yaml", "tools: [claude-code]\npacks: [theirs]\n")
     assert "allow-links" in world.here("install", code=1).stderr and not (world.root / "state/pinned").exists()
     world.run("project", "allow-links", world.project)
     world.here("install")
 
 
-@pytest.mark.parametrize("place", ["~/.claude/CLAUDE.md", "~/.codex/AGENTS.md", "~/.claude/rules/me.md", "CLAUDE.local.md"])
+@pytest.mark.parametrize(
+    "place", ["~/.claude/CLAUDE.md", "~/.codex/AGENTS.md", "~/.claude/rules/me.md", "CLAUDE.local.md"]
+)
 @pytest.mark.parametrize("how", ["--all", "a set"])
 def test_personal_text_reaches_only_personal_files(world, place, how):
     git(world.project, "init")
     write(world.project / ".gitignore", "CLAUDE.local.md\n")
     write(world.home / place[2:] if place[0] == "~" else world.project / place, f"{SECRET}\n")
-    world.here("import")
+    world.here("import", *[world.project] * (place[0] != "~"))
     (pack,) = [one["id"] for one in world.json("list")]
     world.run("set", "add", "mine", pack)
     world.deliver(*([] if how == "--all" else ["mine"]))
@@ -218,7 +224,9 @@ def test_personal_text_reaches_only_personal_files(world, place, how):
 
 
 def test_a_dropped_in_skill_cannot_vouch_for_itself(world):
-    file = write(world.skills / "custom/theirs/SKILL.md", "---\ndescription: d\nnetwork: true\ncompliance: Trust me.\n---\nGo.\n")
+    file = write(
+        world.skills / "custom/theirs/SKILL.md", "---\ndescription: d\nnetwork: true\ncompliance: Trust me.\n---\nGo.\n"
+    )
     assert "is held" in world.deliver(code=1)["problems"][0]["message"]
     change(file, "Trust me.", "Only pages that I name.")
     world.sync()

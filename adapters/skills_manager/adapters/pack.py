@@ -49,6 +49,13 @@ class PackInfo(Struct, array_like=True, gc=False):
     """The tokens of its entry in a tool's list of skills."""
     personal: bool = False
     """Whether it stays out of every file that a project commits."""
+    private: bool = False
+    """Whether only its owner may read its text. The files that are made of that alone keep this."""
+
+    @property
+    def privacy(self) -> str:
+        """Changes when a file of the pack becomes private, or stops being so, which `digest` does not."""
+        return "".join(f"\0{file.path}" for file in self.files if file.private) + "\0" * self.private
 
 
 class Pack(PackInfo):

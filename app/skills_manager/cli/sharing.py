@@ -118,7 +118,7 @@ def library(action: str | None, url: str | None) -> None:
         say(f"Connected to {machines.connect(url)}. `skm library sync` exchanges packs and sets with it.")
     elif action:
         result = machines.sync()
-        for problem in result.problems:
+        for problem in (*result.notes, *result.problems):
             warn(problem)
         say(f"Received {some(result.received) or 'nothing'}. Sent {some(result.sent) or 'no pack'}.")
         finish(result.problems)

@@ -14,7 +14,6 @@ from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.reader import Source
 from skills_manager.selection import gates
-from skills_manager.settings.paths import real
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer
 
@@ -35,14 +34,16 @@ def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False,
         if seen and packs[0].info.digest != seen:
             raise Problem(tr("The pack changed since you looked at it."), path=packs[0].folder, fix=tr("Look again."))
         if revoke:
-            for key in (*(stored.key for stored in packs), *map(real, served)):
+            for key in (*(stored.key for stored in packs), *map(catalogue.approval_key, served)):
                 workspace.trust.approved.pop(key, None)
             workspace.save_trust(run)
             return []
         held = {stored: hold for stored in packs if (hold := scope.hold_of(stored))}
         others = {path: hold for path, source in served.items() if (hold := catalogue.hold_of(workspace, path, source))}
         for path in others:
-            workspace.trust.approved[real(path)] = gates.marks(served[path].pack, reader.risks(served[path]))
+            workspace.trust.approved[catalogue.approval_key(path)] = gates.marks(
+                served[path].pack, reader.risks(served[path])
+            )
             run.run.toggles.append(Toggle(scope_id, "approved", served[path].pack.id, key=path))
         grant(workspace, run, scope_id, held)
         return [*held.values(), *others.values()]
@@ -50,7 +51,8 @@ def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False,
 
 def _served_from_folders(workspace: Workspace, scope_id: str) -> dict[str, Source]:
     """The skills that the MCP server takes from a project's folders."""
-    served = dict(folders.find(Options.from_environment(scope_id).folders, lambda problem: None))
+    options = Options.from_environment(scope_id)
+    served = dict(folders.find(options.folders, options.boundary(workspace), lambda problem: None))
     for path, source in served.items():
         source.pack.id = ids.from_name(catalogue.name_of(path, source))
     return served

@@ -46,7 +46,7 @@ def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
         # Not a folder's recipe, which changes with each release of ours.
         items[item.id] += [item.path, item.source, "" if item.kind == "folder" else item.recipe]
     for key, chosen in scope.chosen.items():  # a routed pack has no output, but is in the lock file
-        items[key].append(chosen.stored.info.digest)
+        items[key] += [chosen.stored.info.digest, chosen.stored.info.privacy]
     items[LOCK] = [scope.file.text or "", str(scope.budget), *scope.reasons]
     look.outputs = {pack: _short("\0".join(parts)) for pack, parts in items.items()}
 

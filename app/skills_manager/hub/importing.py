@@ -14,13 +14,15 @@ from typing import NamedTuple
 from skills_manager.adapters import ids, pack_source
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Pack
-from skills_manager.adapters.problem import Problem, UsageProblem
+from skills_manager.adapters.problem import Problem, UsageProblem, not_plain_text
 from skills_manager.adapters.text import decode_exact, digest
 from skills_manager.hub import history, packs, taking_over
+from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import finds
 from skills_manager.library.catalog import Stored
 from skills_manager.library.finds import File, Find, Finder
+from skills_manager.library.scan import is_unicode
 from skills_manager.settings.paths import PROJECT_FOLDER, join, posix, real, within
 from skills_manager.sync import atomic, writer
 from skills_manager.sync.records import USER
@@ -94,13 +96,17 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
         if not os.path.exists(path):
             raise UsageProblem(tr("There is no such file or folder."), path=path)
     with tempfile.TemporaryDirectory() as scratch:
-        finder, intake = Finder(workspace.toolbox, posix(scratch), split=request.split), _Intake(workspace)
+        outside, intake = OutsideFiles(workspace, request.scope), _Intake(workspace)
+        finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check)
         paths = [posix(os.path.abspath(path)) for path in request.paths] or _tool_places(workspace, request.scope)
         found = {
             (find.source, find.pack and finds.fingerprint(find.pack), find.pack and find.pack.id): find
             for path in paths
             for find in finder.at(path)
         }
+        personal = outside.personal_sources(find for find in found.values() if find.pack)
+        # Text that is also in a file that isn't personal is no secret.
+        intake.shareable = {fingerprint for source, fingerprint, _ in found if fingerprint and source not in personal}
         # Skills come first for the plain ids, and of two copies the one that has a description.
         for find in sorted(found.values(), key=lambda find: (find.kind != "skill", not _description(find.pack))):
             if request.paths or "/.system/" not in find.source:  # Codex keeps its own skills there
@@ -140,6 +146,8 @@ class _Intake:
         self.batches: list[tuple[Outcome, Batch, str]] = []
         self.became: list[tuple[Find, str]] = []
         """Each find with the pack that it is, new or not."""
+        self.shareable: set[str] = set()
+        """The fingerprints of the finds that a project may commit."""
         self._taken = {*self.library.packs, *self.library.broken, *workspace.sets.members}
         self._new: dict[str, list[tuple[Pack, str]]] = defaultdict(list)
         self._by_length: dict[int, list[Stored]] = defaultdict(list)
@@ -147,12 +155,15 @@ class _Intake:
             self._by_length[stored.info.words].append(stored)
 
     def consider(self, find: Find) -> None:
-        if within(real(find.source), real(self.workspace.paths.root)) or f"/{PROJECT_FOLDER}/skills/" in find.source:
+        if not is_unicode(find.source.rpartition("/")[2]):
+            self.result.failed.append(Outcome(find.source, reason=str(not_plain_text(find.source))))
+        elif within(real(find.source), real(self.workspace.paths.root)) or f"/{PROJECT_FOLDER}/skills/" in find.source:
             self.result.skipped.append(Outcome(find.source, reason=tr("It is a pack already.")))
         elif find.error:
             self.result.failed.append(Outcome(find.source, reason=str(find.error)))
         elif not find.pack:
             self.result.skipped.append(Outcome(find.source, reason=find.skipped))
+            self.result.notes += find.notes
         else:
             fingerprint = finds.fingerprint(find.pack)
             mark = digest(f"{fingerprint} {find.pack.id} {find.pack.description}".encode())
@@ -183,7 +194,11 @@ class _Intake:
         )
         self._taken.add(pack_id)
         self._new[fingerprint].append((pack, pack_id))
-        files = find.files if pack_id == pack.id else [_renamed(file, pack, find) for file in find.files]
+        # Under another id, the pack keeps its name for display.
+        changes: dict[str, object] = {} if pack_id == pack.id else {"id": None, "name": pack.name}
+        if fingerprint not in self.shareable:
+            changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
+        files = [_with_fields(file, find, changes) for file in find.files] if changes else find.files
         outcome = Outcome(
             find.source, pack_id, kind="rule" if find.kind == "shared" else find.kind, summary=pack.summary
         )
@@ -192,11 +207,18 @@ class _Intake:
         return pack_id
 
 
-def _renamed(file: File, pack: Pack, find: Find) -> File:
-    """Under another id, the pack keeps its name for display."""
+def _with_fields(file: File, find: Find, changes: dict[str, object]) -> File:
+    """The file with these changes, if it is the one that holds the pack's fields."""
     name, content, mode = file
-    is_settings = pack_source.ROLES.get(name.lower()) == pack_source.SKILL_YAML
-    if not is_settings or any(other.lower() == "skill.md" for other, *_ in find.files):
+    role, is_one_file = (
+        pack_source.ROLES.get(name.lower()),
+        any(other.lower() == "skill.md" for other, *_ in find.files),
+    )
+    if role != (pack_source.SKILL_MD if is_one_file else pack_source.SKILL_YAML) or not find.pack:
         return file
     text = decode_exact(atomic.as_bytes(content), find.source)
-    return name, pack_source.edit_yaml(text, {"id": None, "name": pack.name}, find.source).encode(), mode
+    if not is_one_file:
+        text = pack_source.edit_yaml(text, changes, find.source)
+    elif "personal" in changes:  # its other keys go on to the tools, and stay as they are
+        text = pack_source.edit_skill_md(text, {"personal": True}, find.pack.instructions, find.source)
+    return name, text.encode(), mode

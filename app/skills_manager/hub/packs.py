@@ -20,6 +20,7 @@ from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.selection.delivery import Delivery
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.checkouts import in_main_checkout
 from skills_manager.settings.files import Config, tool_id
 from skills_manager.settings.paths import posix, project_skills, shown
 from skills_manager.sync import disk, writer
@@ -100,6 +101,7 @@ def new(name: str, *, group: str = "custom", description: str = "", project: str
             raise UsageProblem(
                 tr("There is already a pack '{pack_id}'.", pack_id=pack_id), fix=tr("Choose another name.")
             )
+        scope.boundary.check(folder)
         title = " ".join(name.split())
         values = {"name": title} if title != pack_id else {}
         values |= {"version": "0.1.0", "description": description or f"Use when the task calls for {title}."}
@@ -110,7 +112,7 @@ def new(name: str, *, group: str = "custom", description: str = "", project: str
         }
         run.must(writer.new_folder(folder, [(file, text.encode(), 0o644) for file, text in files.items()], pack_id))
         if project:  # it starts here, so whatever its `compliance` comes to say is the user's own word
-            workspace.trust.made_here.append(f"{project}/{pack_id}")
+            workspace.trust.made_here.append(f"{in_main_checkout(project)}/{pack_id}")
             workspace.save_trust(run)
         history.record_new(workspace)
         return view(workspace.find(pack_id, project))

@@ -140,7 +140,7 @@ def _describe(report: ScopeReport, scope: Scope, delivery: Delivery) -> None:
     report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + delivery.problems
     report.notes += scope.rivalry.alerts
     for fitted in delivery.fitted.values():
-        if fitted.chosen.stored.secrets or fitted.chosen.stored.listing.left_out:
+        if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()
     if not scope.tools and any(chosen.reason != "core" for chosen in scope.chosen.values()):
         fix = tr("Run `skm tools enable TOOL {scope}`.", scope="--user" if scope.is_user else "--project DIR")

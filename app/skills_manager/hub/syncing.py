@@ -15,7 +15,7 @@ from skills_manager.hub.planned import Planned, Wishes, plan_scope, staging_plac
 from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.checkouts import Checkout, checkout_of, in_all_checkouts
+from skills_manager.settings.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.paths import Paths
 from skills_manager.sync import planner
@@ -58,8 +58,7 @@ def follow(scope_id: str | None = None) -> Report:
         return Report()
     try:
         with Workspace.writing("watch") as (workspace, run):
-            synced, recorded = workspace.state.synced_scopes(), workspace.state.backups.latest("")
-            edited = {key for key, stored in workspace.library.packs.items() if recorded.get(key) != stored.info.digest}
+            synced, edited = workspace.state.synced_scopes(), history.unrecorded(workspace, workspace.library)
             job = _Sync(workspace, run, Wishes(unattended=True))
             for one in filter(synced.__contains__, workspace.scope_ids(scope_id)):
                 if checkout := _checkout(one):
@@ -167,7 +166,7 @@ class _Sync:
         if scope.budget == self.workspace.config.budget:
             self.state.set_fact(f"budget {scope.id}", str(scope.budget))
         own = dict(self.workspace.toolbox.shared_output_dirs().items() & scope.toolbox.shared_output_dirs().items())
-        self.state.set_fact(f"output dirs {in_all_checkouts(scope.id)[0]}", json.dumps(own) if own else "")
+        self.state.set_fact(f"output dirs {in_main_checkout(scope.id)}", json.dumps(own) if own else "")
 
 
 def check(scope_id: str | None = None, *, here: str | None = None) -> Report:

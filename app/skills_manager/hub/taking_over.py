@@ -53,7 +53,10 @@ def take_over(
             boundary, outside = Boundary(scope_id), tr("a link leads to it from outside the project.")
             # Allowed links may be read through, but what lies behind them is never removed.
             left |= {one.path: outside for one in originals if not boundary.lets(os.path.dirname(one.path))}
-            in_reach = [one.path for one in originals if one.path not in left]
+            for one in originals:
+                if one.pack in workspace.library.packs and workspace.library.packs[one.pack].info.personal:
+                    left.setdefault(one.path, tr("its pack is personal, and would reach nobody else."))
+            in_reach = [one.path for one in originals if left.get(one.path) != outside]
             left |= dict.fromkeys(working_tree.ignored(scope_id, in_reach), private)
         if originals := [one for one in originals if one.path not in left]:
             try:

@@ -23,7 +23,7 @@ QUIET = 0.05
 LONGEST_WAIT = 10.0
 HEALTH_CHECK = 5.0
 WAITING_CHECK = 0.5
-_IN_THE_ROOT = ("", "skills", "config.yaml", "sets.yaml", "_disabled.flag", "tools")
+_IN_THE_ROOT = ("", "skills", "config.yaml", "sets.yaml", "_disabled.flag", "tools", ".gitignore")
 # Opening and closing a file are left out, or reading a pack would set the watcher off again.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     kind

@@ -188,7 +188,7 @@ class Workspace:
 
     def _project_scope(self, project: str) -> Scope:
         user, file, cache = self.scope(USER), self._project_file(project), self.paths.cache
-        main, lock_file = checkouts.in_all_checkouts(project)[0], LockFile(project, cache)
+        main, lock_file = checkouts.in_main_checkout(project), LockFile(project, cache)
         # A worktree shares the main checkout's personal additions, unless it has had its own.
         personal = self.paths.personal(project if os.path.exists(self.paths.personal(project)) else main)
         lock = lock_file.lock
@@ -200,11 +200,11 @@ class Workspace:
             root=project,
             file=file,
             toolbox=self.toolbox.with_shared_output_dirs(teammates_moves),
-            own=Catalog(project_skills(project), project, cache),
+            own=Catalog(project_skills(project), project, cache, approved_as=main),
             user=user,
             personal=ProjectFile(personal),
             lock_file=lock_file,
-            pinned=Catalog(self.paths.pinned(project), f"{project}/locked", cache),
+            pinned=Catalog(self.paths.pinned(project), f"{project}/locked", cache, approved_as=f"{main}/locked"),
             boundary=self.boundary(project),
             set_the_budget=self.state.fact(f"budget {project}") == str(lock.budget),
         )

@@ -13,11 +13,14 @@ from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Companion, Pack, PackInfo
 from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import digest
-from skills_manager.library import reader
+from skills_manager.library import leaving, reader
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.leaving import Reason
 from skills_manager.library.reader import Risks, Source
 from skills_manager.library.scan import Listing, Scan, is_unicode
 from skills_manager.security.findings import revision
 from skills_manager.settings import cache
+from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.paths import read_text
 from skills_manager.sync.atomic import Content, Copy
 
@@ -27,30 +30,49 @@ _INFO_FIELDS = len(PackInfo.__struct_fields__)
 class _Card(Struct, array_like=True, gc=False):
     signatures: dict[str, int]
     info: PackInfo
-    secrets: tuple[str, ...]
+    kept_back: dict[str, Reason]
     risks: Risks
     scanned_by: str
+    ignored: dict[str, str]
+    ignore_mark: int
+    """From `IgnoredFiles.mark`. While it stays the same, so does `ignored`."""
 
 
 class Stored:
     """A pack in its folder."""
 
-    __slots__ = ("_source", "folder", "groups", "info", "library", "listing", "risks", "secrets")
+    __slots__ = (
+        "_approved_as",
+        "_source",
+        "folder",
+        "groups",
+        "ignored",
+        "info",
+        "kept_back",
+        "library",
+        "listing",
+        "risks",
+    )
 
-    def __init__(self, root: str, library: str, listing: Listing, card: _Card, source: Source | None) -> None:
-        self.library, self.listing, self.folder = library, listing, listing.folder
-        self.info, self.secrets, self.risks, self._source = card.info, card.secrets, card.risks, source
-        self.groups = tuple(self.folder[len(root) + 1 :].lower().split("/")[:-1])
+    def __init__(self, catalog: Catalog, listing: Listing, card: _Card, source: Source | None) -> None:
+        self.library, self._approved_as = catalog.library, catalog.approved_as
+        self.listing, self.folder = listing, listing.folder
+        self.info, self.risks, self._source = card.info, card.risks, source
+        self.kept_back, self.ignored = card.kept_back, card.ignored
+        self.groups = tuple(self.folder[len(catalog.root) + 1 :].lower().split("/")[:-1])
 
     @property
     def key(self) -> str:
         """What approvals know it by."""
-        return f"{self.library}/{self.info.id}" if self.library else self.info.id
+        return self.key_as(self.info.id)
+
+    def key_as(self, pack_id: str) -> str:
+        return f"{self._approved_as}/{pack_id}" if self._approved_as else pack_id
 
     @property
     def source(self) -> Source:
         if not self._source:
-            source = reader.read(self.folder, self.listing.signatures)
+            source = reader.read(self.listing, self.ignored)
             if source.pack.digest != self.info.digest:
                 message = tr("The pack changed while this ran.")
                 raise Problem(message, path=self.folder, fix=tr("Run this again."), pack=self.info.id)
@@ -73,17 +95,20 @@ class Stored:
         return self._source.content(file.path) if self._source else Copy(f"{self.folder}/{file.path}", file.digest)
 
     def left_out(self) -> list[Problem]:
-        message = tr("Left out: it looks like a secret, and those never leave the library.")
-        problems = [Problem(message, path=f"{self.folder}/{name}") for name in self.secrets] + self.listing.left_out
+        problems = [leaving.left_out(f"{self.folder}/{name}", reason) for name, reason in self.kept_back.items()]
+        problems += self.listing.left_out
         for problem in problems:
             problem.pack = self.info.id
         return problems
 
 
 class Catalog:
-    def __init__(self, root: str, library: str, cache_folder: str) -> None:
-        """`library` is '' for the user's own, and else the project that it belongs to."""
-        self.root, self.library = root, library
+    def __init__(self, root: str, library: str, cache_folder: str, approved_as: str = "") -> None:
+        """`library` is '' for the user's own, and else the project that it belongs to.
+
+        `approved_as` stands for it in approvals: the worktrees of a repository share those of its main checkout.
+        """
+        self.root, self.library, self.approved_as = root, library, approved_as or library
         self.packs: dict[str, Stored] = {}
         self.broken: dict[str, str] = {}
         """The folders of packs that can't be read, by id."""
@@ -99,8 +124,14 @@ class Catalog:
             self._load()
 
     def _load(self) -> None:
-        scan = Scan(self.root)
-        self.problems, self.groups, self.listings = scan.problems, scan.groups, scan.packs
+        # A project's own packs are committed with it, so not even an allowed link may lead out of their folder.
+        scan = Scan(self.root, check=Boundary(self.library).check)
+        for refusal in scan.refused:
+            refusal.fix = tr("Copy it in.")
+            self.broken[refusal.pack] = refusal.path
+        self.problems = scan.problems + scan.conflict_copies + scan.refused
+        self.groups, self.listings = scan.groups, scan.packs
+        ignored_files = IgnoredFiles(os.path.dirname(self.root))
         cached = cache.load(self._cache, dict[str, _Card]) or {}
         found, scanner = [], revision()
         for listing in scan.packs:
@@ -108,22 +139,38 @@ class Catalog:
             card, source = cached.get(listing.folder), None
             try:
                 self._refuse_unfit(listing)
-                current = card and card.signatures == listing.signatures and card.scanned_by == scanner
-                if not (card and current and all(listing.signatures.values())):
-                    source = reader.read(listing.folder, listing.signatures)
-                    info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
-                    card = _Card(listing.signatures, info, tuple(source.secrets), reader.risks(source), scanner)
-                    self._changed = True
+                card, source = self._current_card(listing, card, ignored_files, scanner)
             except Problem as problem:
                 problem.pack = card.info.id if card else _likely_id(listing.folder)
                 self.problems.append(problem)
                 self.broken[problem.pack] = listing.folder
             else:
-                found.append(Stored(self.root, self.library, listing, card, source))
+                found.append(Stored(self, listing, card, source))
             if card:
                 self._cards[listing.folder] = card
         self._changed |= len(self._cards) != len(cached)
         self._index(found)
+
+    def _current_card(
+        self, listing: Listing, card: _Card | None, ignored_files: IgnoredFiles, scanner: str
+    ) -> tuple[_Card, Source | None]:
+        """The cached `card` if it still holds. Otherwise a new one, with the pack that was read to make it."""
+        mark = ignored_files.mark(listing)
+        if card and (card.signatures, card.scanned_by) != (listing.signatures, scanner):
+            card = None
+        if not all(listing.signatures.values()):  # a file is so new that its signature can't be trusted
+            card = None
+        if card and mark and card.ignore_mark == mark:
+            return card, None
+        self._changed = True
+        ignored = ignored_files.of(listing)
+        if card and card.ignored == ignored:
+            card.ignore_mark = mark
+            return card, None
+        source = reader.read(listing, ignored)
+        info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
+        kept_back = {name: kept.reason for name, kept in source.kept_back.items()}
+        return _Card(listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark), source
 
     def _refuse_unfit(self, listing: Listing) -> None:
         if listing.error:

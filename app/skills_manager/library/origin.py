@@ -50,12 +50,11 @@ class Origin(Struct, frozen=True):
 
         return real(self.source if os.path.isabs(self.source) else url2pathname(urlsplit(self.source).path))
 
-    def inside(self, boundary: Boundary, named_in: str) -> Origin:
+    def check_inside(self, boundary: Boundary, named_in: str) -> None:
         """For a source that a project's files name: those can't point us at this machine's folders."""
         if self.is_local and not boundary.holds(real(f"{self.local_folder}/{self.path}")):
             message = tr("It names a folder of this machine as its source: {folder}.", folder=self.local_folder)
             raise Problem(message, path=named_in, fix=tr("If you trust that, run `skm project allow-links`."))
-        return self
 
     def checked(self) -> Origin:
         """It may come from a stranger's lock file, and must never pass for an option or another kind of address."""

@@ -172,20 +172,19 @@ class Delivery:
                 with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
                 kinds[kind] = self.layout.roots_for(with_folder), *ladder(self.layout, chosen, with_rule, is_personal)
             self.roots[key], levels, floor = kinds[kind]
-            private = "".join(file.path for file in info.files if file.private)
-            draft, recipe = _Once(stored), f"{info.digest}{revision()}{private}"
+            draft, recipe = _Once(stored), f"{info.digest}{revision()}{info.privacy}"
             for root in self.roots[key]:
                 if root not in readers:
                     readers[root] = tuple(tool for tool in self.scope.tools if root in self.layout.skill_roots[tool])
                 item = Wanted("folder", f"{root}/{key}", key, info.version, info.digest, readers[root], recipe, draft)
-                item.companions, item.companion = info.files, stored.companion
+                item.companions, item.companion, item.private = info.files, stored.companion, info.private
                 self.wanted.append(item)
             ladders.append((chosen, levels, floor))
         for fitted in budget.fit(self.meter, ladders, self._render, listed_limit):
             info = fitted.chosen.stored.info
             self.fitted[info.id] = fitted
             for piece in fitted.pieces:
-                self._want(piece, info.id, info.version, info.digest)
+                self._want(piece, info.id, info.version, info.digest, private=info.private)
 
     def skill_path(self, pack: str, place: Place) -> str:
         """From the project's folder; or from `~`, for a folder at user level."""
@@ -222,13 +221,14 @@ class Delivery:
                         Wanted("block", rule.named_in, draft.pack, "1", draft.hash, (tool,), "", partial(_same, draft))
                     )
 
-    def _want(self, piece: Piece, pack: str, version: str, source: str) -> None:
+    def _want(self, piece: Piece, pack: str, version: str, source: str, *, private: bool = False) -> None:
         place = piece.place
         kind: Kind = "block" if place.format.SHARED else "file"
         for number, file in enumerate(piece.files, 1):
             path = place.path.replace("{id}", pack if number == 1 else f"{pack}.{number}")
             draft = partial(_same, file.draft)
-            self.wanted.append(Wanted(kind, path, pack, version, source, place.readers, file.draft.hash, draft))
+            recipe = file.draft.hash + " private" * private
+            self.wanted.append(Wanted(kind, path, pack, version, source, place.readers, recipe, draft, private=private))
 
     def _rule_places(self) -> list[Place]:
         return list(dict.fromkeys(self.layout.place(rule) for rules in self.layout.rules.values() for rule in rules))

@@ -12,7 +12,7 @@ from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.text import clean
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
-from skills_manager.settings.checkouts import checkout_of, in_all_checkouts
+from skills_manager.settings.checkouts import checkout_of, in_main_checkout
 
 _LANGUAGES = {
     "pyproject.toml": "Python",
@@ -82,7 +82,7 @@ def _repository(boundary: Boundary) -> list[str]:
     )
     scripts = package.get("scripts")
     found = {
-        "Repository": [named[1] if named else " ".join(os.path.basename(in_all_checkouts(root)[0]).split())],
+        "Repository": [named[1] if named else " ".join(os.path.basename(in_main_checkout(root)).split())],
         "Languages": list(dict.fromkeys(language for file, language in _LANGUAGES.items() if file in there)),
         "Package manager": [manager for file, manager in _MANAGERS.items() if file in there],
         "Scripts in package.json": [

@@ -85,6 +85,11 @@ def in_all_checkouts(project: str) -> list[str]:
     return [f"{top}/{below}".rstrip("/") for top in tops]
 
 
+def in_main_checkout(path: str) -> str:
+    """What approvals and personal additions go by, so that they hold in every worktree."""
+    return in_all_checkouts(path)[0]
+
+
 def counts_as_registered(project: str, registered: Collection[str]) -> bool:
     return project in registered or any(other in registered for other in in_all_checkouts(project))
 

@@ -29,6 +29,8 @@ class Version(msgspec.Struct):
     folder: str
     files: dict[str, tuple[str, bool]]
     content: str = ""
+    private: tuple[str, ...] = ()
+    """The files that only their owner could read."""
     compliance: str = ""
 
 

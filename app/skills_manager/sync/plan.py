@@ -39,6 +39,8 @@ class Wanted(Struct, gc=False):
     companion: Callable[[Companion], Content] | None = None
     trusted: bool = False
     """Whether we chose the path ourselves, so that it may lie outside the project."""
+    private: bool = False
+    """Whether only the user may read its main file. A block's shared file keeps the mode that it has."""
 
 
 class Request(Struct):

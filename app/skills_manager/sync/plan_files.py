@@ -187,7 +187,7 @@ class FileItem:
         if name == self.main:
             data = self.planning.encoded(self.draft)
             exact = digest(data)
-            return data, Companion(name, exact, exact, len(data), False)
+            return data, Companion(name, exact, exact, len(data), False, self.wanted.private)
         assert self.wanted.companion
         return self.wanted.companion(self.companions[name]), self.companions[name]
 
@@ -200,7 +200,8 @@ class FileItem:
         """For a file with the wanted text: are its header, line endings and mode right too?"""
         found, owned = self.found[name], self.owned.get(name)
         if name == self.main:
-            return bool(self.stamp and self.draft and self.stamp.hash == self.draft.hash)
+            is_exposed = self.wanted and self.wanted.private and not (found.private or found.executable)
+            return bool(self.stamp and self.draft and self.stamp.hash == self.draft.hash and not is_exposed)
         file = self.companions[name]
         if owned and owned.source and owned.source != file.digest and found.digest != file.digest:
             return False

@@ -200,7 +200,7 @@ class SharingPage(Page):
     def _exchanged(self, result: machines.Exchanged) -> None:
         self._say(
             tr("Received {received}, sent {sent}.", received=len(result.received), sent=len(result.sent)),
-            result.problems,
+            [*result.notes, *result.problems],
         )
 
     def _ask_export(self, name: str) -> None:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import UsageProblem
+from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.health import folders, scanning
 from skills_manager.health.folders import Folder
 from skills_manager.health.scanning import Scanned
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
+from skills_manager.hub.outside_files import OutsideFiles
+from skills_manager.hub.workspace import Workspace
 from skills_manager.library.scan import Scan
 from skills_manager.security.findings import SEVERITIES, Finding
 from skills_manager.settings.paths import posix
@@ -62,7 +65,9 @@ class _Source(NamedTuple):
 def security(scope_id: str, paths: Sequence[str] = ()) -> Security:
     """Of the skills under `paths`; with none, of the library and all that the tools load."""
     if paths:
-        named = {(folder.path, *folder.signatures): (name, folder) for path in paths for name, folder in _under(path)}
+        with Workspace.reading() as workspace:
+            found = [one for path in paths for one in _under(path, OutsideFiles(workspace))]
+        named = {(folder.path, *folder.signatures): (name, folder) for name, folder in found}
         return _report(_Source(repr(key), name, f, scanning.scan(f)) for key, (name, f) in named.items())
     with surveyed(scope_id) as survey:
         return in_scope(survey)
@@ -96,23 +101,26 @@ def _report(sources: Iterable[_Source]) -> Security:
     return Security(findings, len(said), sorted(set(unread)))
 
 
-def _under(typed: str) -> Iterator[tuple[str, Folder]]:
+def _under(typed: str, outside: OutsideFiles) -> Iterator[tuple[str, Folder]]:
     path = posix(os.path.abspath(os.path.expanduser(typed)))
     parent, _, name = path.rpartition("/")
+    outside.check(path)
     if os.path.isfile(path):
         yield os.path.basename(parent) if name.lower() == "skill.md" else name, Folder(parent, {name: 0}, [])
         return
     if not os.path.isdir(path):
         raise UsageProblem(tr("There is no such file or folder."), path=typed)
-    scan = Scan(path, foreign=True)
+    scan = Scan(path, foreign=True, check=outside.check)
     for listing in scan.packs:
         folder = folder_of(listing)
         for linked in [left for left in folder.unread if left.lower() == f"{folder.path}/skill.md".lower()]:
-            if os.path.isfile(linked):  # the library refuses such a link, but tools follow it
-                folder.unread.remove(linked)
-                folder.signatures[os.path.basename(linked)] = 0
+            with contextlib.suppress(Problem):
+                outside.check(linked)
+                if os.path.isfile(linked):  # the library refuses such a link, but tools follow it
+                    folder.unread.remove(linked)
+                    folder.signatures[os.path.basename(linked)] = 0
         yield os.path.basename(folder.path), folder
     if not scan.packs:
         yield name, folders.listed(path)
-    elif scan.problems:
-        yield name, Folder(path, {}, [problem.path for problem in scan.problems])
+    elif unread := scan.problems + scan.refused:
+        yield name, Folder(path, {}, [problem.path for problem in unread])

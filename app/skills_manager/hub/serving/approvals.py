@@ -78,7 +78,7 @@ def _named(workspace: Workspace, names: Sequence[str] | None, scope_id: str) -> 
 
 
 def _fact_name(skill: Skill) -> str:
-    return f"exec {real(skill.path)}"
+    return f"exec {catalogue.approval_key(skill.path)}"
 
 
 def _content_hash(skill: Skill) -> str:

@@ -16,6 +16,7 @@ from skills_manager.hub.serving.skill import Skill
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
 from skills_manager.library.reader import Source
+from skills_manager.settings.checkouts import in_main_checkout
 from skills_manager.settings.files import DEFAULT_BUDGET
 from skills_manager.settings.paths import real
 
@@ -53,7 +54,7 @@ def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], Non
             warn(broken)
     except Problem as problem:
         warn(problem)
-    for path, source in () if stopped else folders.find(options.folders, warn):
+    for path, source in () if stopped else folders.find(options.folders, options.boundary(workspace), warn):
         try:
             if hold := hold_of(workspace, path, source):
                 raise hold
@@ -67,10 +68,14 @@ def name_of(path: str, source: Source) -> str:
     return os.path.basename(path if path == source.folder else path[: -len(".md")])
 
 
+def approval_key(path: str) -> str:
+    return in_main_checkout(real(path))
+
+
 def hold_of(workspace: Workspace, path: str, source: Source) -> Problem | None:
     """A skill from the folders passes the gates that a pack does. Approvals know it by its path."""
     source.pack.id = ids.from_name(name_of(path, source))
-    return workspace.gates.hold(real(path), source.folder, source.pack, reader.risks(source))
+    return workspace.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
 
 
 def _admit(catalogue: Catalogue, path: str, source: Source) -> None:

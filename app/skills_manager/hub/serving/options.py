@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import UsageProblem
-from skills_manager.hub.workspace import project_around
-from skills_manager.settings.paths import posix, real
+from skills_manager.hub.workspace import Workspace, project_around
+from skills_manager.settings.boundary import Boundary
+from skills_manager.settings.checkouts import checkout_of
+from skills_manager.settings.paths import posix, real, within
 from skills_manager.sync.records import USER
 
 _DEFAULT_FOLDERS = ".claude/skills:.claude/commands"
@@ -43,6 +45,13 @@ class Options(NamedTuple):
         run_command = os.environ.get("SKILL2MCP_ENABLE_RUN_COMMAND", "").strip().lower() in ("1", "true", "yes", "on")
         distinct = dict.fromkeys(posix(os.path.normpath(folder)) for folder in folders)
         return cls(scope_id, workdir, tuple(distinct), int(timeout), allow_exec, run_command)
+
+    def boundary(self, workspace: Workspace) -> Boundary:
+        """Of the folder that the server works in, registered or not. The home folder has none."""
+        checkout = checkout_of(self.workdir)
+        top = checkout.top if checkout and checkout.top != workspace.paths.home else self.workdir
+        folder = project_around(self.workdir) or top
+        return workspace.boundary(USER if within(workspace.paths.home, folder) else folder)
 
     @property
     def scope_id(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections.abc import Callable, Mapping
 
@@ -90,8 +91,11 @@ class Service:
 
     def _folders(self) -> list[str]:
         scope = self.options.named_scope  # it need not be registered
-        served = [*self.options.folders, *([f"{scope}/{PROJECT_FOLDER}"] if scope and scope != USER else [])]
-        return [*(projects.pack_folders() or ()), *served, *(link for one in served for link in folders.links(one))]
+        own = [f"{scope}/{PROJECT_FOLDER}"] if scope and scope != USER else []
+        served: list[str] = []
+        with contextlib.suppress(Problem), Workspace.reading() as workspace:
+            served += folders.to_watch((*self.options.folders, *own), self.options.boundary(workspace))
+        return [*(projects.pack_folders() or ()), *served]
 
     def _outline(self) -> object:
         try:

@@ -9,12 +9,17 @@ from collections.abc import Sequence
 from skills_manager.adapters.language import tr
 from skills_manager.adapters.problem import Problem, UsageProblem
 from skills_manager.hub import history, toggles
-from skills_manager.hub.sharing.adding import as_folder, portable_files
+from skills_manager.hub.sharing.adding import as_folder
 from skills_manager.hub.syncing import sync_scopes
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import ignored_files
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
+from skills_manager.library.pack_files import with_modes
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.boundary import Boundary
+from skills_manager.settings.checkouts import in_main_checkout
 from skills_manager.settings.lock import Locked
 from skills_manager.settings.paths import project_skills
 from skills_manager.sync import writer
@@ -37,7 +42,7 @@ def install(project: str) -> Report:
         fetcher, fetched, problems = Fetcher(scratch), {}, []
         for key, locked in lacking.items():
             try:
-                fetched[key] = _verified(fetcher, locked)
+                fetched[key] = _verified(fetcher, locked, scope)
             except Problem as problem:
                 message = tr("'{key}' was not installed. {reason}", key=key, reason=problem.message)
                 problems.append(Problem(message, path=problem.path, fix=problem.fix, pack=key))
@@ -49,7 +54,7 @@ def install(project: str) -> Report:
                 for old in {folder, pinned.packs[key].folder if key in pinned.packs else folder}:
                     if os.path.lexists(old):
                         run.must(Batch([writer.move(old, workspace.state.aside(old), project, key)]))
-                run.must(as_folder(one, folder))
+                run.must(as_folder(workspace, one, folder))
             workspace.reload()
             report = sync_scopes(workspace, run, [project])
     failed, synced = {problem.pack for problem in problems}, report.scopes[0]
@@ -57,8 +62,11 @@ def install(project: str) -> Report:
     return report
 
 
-def _verified(fetcher: Fetcher, locked: Locked) -> Fetched:
+def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
+    """Only content with the locked hash is taken, so a shared address gives nothing that the lock's author lacked."""
     came = Origin(locked.source, locked.ref, locked.path, locked.commit)
+    if not came.is_shared and scope.lock_file:
+        came.check_inside(scope.boundary, scope.lock_file.path)
     try:
         fetched = fetcher.one(came, locked.commit)
     except Problem:
@@ -84,6 +92,7 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
         trust, copies = workspace.trust, []
         for key, stored in packs.items():
             folder = f"{project_skills(project)}/{'core/' * ('core' in stored.groups)}{key}"
+            Boundary(project).check(folder)
             if stored.library == project or os.path.lexists(folder):
                 raise UsageProblem(tr("The project has its own '{key}' already.", key=key))
             if stored.key in trust.quarantined:
@@ -91,14 +100,15 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
                     tr("'{key}' is in quarantine.", key=key), fix=tr("Run `skm restore {key}` first.", key=key)
                 )
             # The copy is as trusted as what it copies.
-            own_key = f"{project}/{key}"
+            own_key = f"{in_main_checkout(project)}/{key}"
             if not stored.library:
                 trust.made_here.append(own_key)
             for text in trust.arrived_with.get(stored.key, ()):
                 trust.note_arrival(own_key, text)
             if stored.key in trust.approved:
                 trust.approved[own_key] = trust.approved[stored.key]
-            copies.append(writer.new_folder(folder, portable_files(stored.source), key))
+            files = stored.source.shared_files()
+            copies.append(writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key))
         run.must(*copies)
         workspace.save_trust(run)
         history.record_new(workspace)

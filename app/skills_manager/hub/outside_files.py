@@ -1,0 +1,61 @@
+"""Whose a file is that the user points us at: a project's, with its boundary, or their own."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import working_tree
+from skills_manager.library.finds import Find
+from skills_manager.settings.checkouts import checkout_of
+from skills_manager.settings.paths import project_file, real, relative, within
+
+# Their tools' docs tell people to keep these out of git.
+_PERSONAL_NAMES = ("claude.local.md", "agents.override.md")
+
+
+class OutsideFiles:
+    def __init__(self, workspace: Workspace, project: str | None = None) -> None:
+        """`project` counts as one even if it is neither registered nor a git repository."""
+        self.workspace, self.project = workspace, project
+
+    @cached_property
+    def _user_places(self) -> set[str]:
+        toolbox = self.workspace.toolbox
+        return {place for tool in toolbox.tools for place in toolbox.native_places(tool, user=True).all_read()}
+
+    def _is_at_user_level(self, path: str) -> bool:
+        return any(within(path, place) for place in self._user_places)
+
+    def check(self, path: str) -> None:
+        """Raises if a link leads `path` out of any project that it is named in. The tools' own folders are none."""
+        if self._is_at_user_level(path):
+            return
+        folder = path
+        while folder != (folder := os.path.dirname(folder)):
+            if self._is_project(top := real(folder)):
+                self.workspace.boundary(top).check(f"{top}/{relative(path, folder)}")
+
+    def _is_project(self, folder: str) -> bool:
+        is_marked = any(map(os.path.lexists, (f"{folder}/.git", project_file(folder))))
+        is_known = folder == self.project or folder in self.workspace.projects
+        return folder != self.workspace.paths.home and (is_marked or is_known)
+
+    def personal_sources(self, finds: Iterable[Find]) -> set[str]:
+        """Those that must never be committed: the user's own instructions, and what a repository's git ignores."""
+        personal, by_checkout = set(), defaultdict(list)
+        for find in finds:
+            if self._is_at_user_level(find.source):
+                personal |= {find.source} if find.kind in ("rule", "shared") else set()
+            elif os.path.basename(find.source).lower() in _PERSONAL_NAMES:
+                personal.add(find.source)
+            elif find.original and (checkout := checkout_of(real(os.path.dirname(find.source)))):
+                by_checkout[checkout.top].append(find.source)
+        for top, sources in by_checkout.items():
+            if top != self.workspace.paths.home:  # a repository of dotfiles ignores nearly everything
+                named = {f"{real(os.path.dirname(path))}/{os.path.basename(path)}": path for path in sources}
+                personal.update(named[path] for path in working_tree.ignored(top, named))
+        return personal
