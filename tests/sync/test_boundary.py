@@ -208,7 +208,7 @@ def test_personal_text_reaches_only_personal_files(world, place, how):
     git(world.project, "init")
     write(world.project / ".gitignore", "CLAUDE.local.md\n")
     write(world.home / place[2:] if place[0] == "~" else world.project / place, f"{SECRET}\n")
-    world.here("import", *[world.project] * (place[0] != "~"))
+    world.here("import", *[world.project / place] * (place[0] != "~"))
     (pack,) = [one["id"] for one in world.json("list")]
     world.run("set", "add", "mine", pack)
     world.deliver(*([] if how == "--all" else ["mine"]))

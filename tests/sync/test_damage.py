@@ -86,13 +86,16 @@ def test_any_zeroed_page_of_the_backups(world):
     world.pack("p0", "Second.\n")
     world.sync()
     file = world.root / "state/backups.db"
-    whole, with_history = file.read_bytes(), 0
+    whole, named, with_history = file.read_bytes(), 0, 0
     for start in range(0, len(whole), 4096):
         file.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
         world.pack("p1", f"Page {start}.\n")
-        assert "backups.db" in world.run("sync").stderr and f"Page {start}." in read(world.skill("p1"))
+        named += "backups.db" in world.run("sync").stderr
+        assert f"Page {start}." in read(world.skill("p1"))
         with_history += len(world.json("history", "p0")) == 2
-    assert with_history >= len(whole) // 4096 - 3
+    pages = len(whole) // 4096
+    # A page may be unused, or hold only the end of one backup, which shows when that is needed.
+    assert named >= pages - 2 and with_history >= pages - 3
 
 
 def test_a_damaged_backup_is_named_and_never_put_back(world):

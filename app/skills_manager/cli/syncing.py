@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import signal
 import threading
@@ -111,7 +112,9 @@ def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
     from skills_manager.hub import syncing, workspace
 
-    here = None if scope else workspace.project_around(".")
+    here = None
+    with contextlib.suppress(FileNotFoundError):  # the working folder may have been deleted
+        here = None if scope else workspace.project_around(".")
     if dry_run or check:
         report = syncing.check(scope, here=here) if check else syncing.status(scope, cache=False)
     else:
