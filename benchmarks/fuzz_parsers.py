@@ -8,12 +8,12 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["skills_manager"]):
-    from skills_manager.adapters import pack_source, stamps, yaml_read, yaml_write
-    from skills_manager.adapters.blocks import SharedFile
+    from skills_manager.adapters import headers, pack_source, yaml_read, yaml_write
+    from skills_manager.adapters.documents.marked_text import SharedFile
     from skills_manager.adapters.formats import agents_md, skill_md
     from skills_manager.adapters.formats.protocol import Rule
-    from skills_manager.adapters.problem import Problem
-    from skills_manager.adapters.text import clean
+    from skills_manager.base.problem import Problem
+    from skills_manager.base.text import clean
 
 # A byte from 128 up stands for one of these, so that the fuzzer soon reaches the syntax that matters.
 WORDS = [
@@ -70,9 +70,9 @@ def frontmatter(data):
         pack = pack_source.from_skill_md("a", clean(f"---\n{text_of(data)}\n---\nBody\n"), "f")
     except Problem:
         return
-    text = stamps.Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version).text("now")
+    text = headers.Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version).text("now")
     back = pack_source.from_skill_md("a", text, "f")
-    assert back.frontmatter == pack.frontmatter and stamps.find(text).holds()
+    assert back.frontmatter == pack.frontmatter and headers.find(text).holds()
     assert back.description == skill_md.full_description(pack) or len(pack.description) > 500
     yaml.load(text.split("\n---\n")[0], yaml.CBaseLoader)
     settings = pack_source.to_files(pack)["skill.yaml"]
@@ -86,7 +86,7 @@ def blocks(data):
     file = SharedFile(first)
     assert str(file) == first and all(block.stamp for block in file.blocks)
     if not file.damage and not file.blocks:
-        file.put("z", stamps.Draft.of(agents_md.block("z", clean(body) + "\n"), "z", "1").text("now"))
+        file.put("z", headers.Draft.of(agents_md.block("z", clean(body) + "\n"), "z", "1").text("now"))
         file = SharedFile(str(file))
         if not file.damage:
             assert file.get("z").stamp.holds()

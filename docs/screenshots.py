@@ -25,7 +25,9 @@ from skills_manager.gui.editor.window import Editor
 from skills_manager.gui.palette import Palette
 from skills_manager.gui.session import Session
 from skills_manager.gui.window import Window
-from skills_manager.hub import packs, syncing, toggles
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import Appearance
 
 SAMPLES = {
@@ -61,9 +63,9 @@ def log_uses(home):
 def fill(home):
     for name in (".claude", ".codex", ".cursor", ".cline", ".copilot"):
         (home / name).mkdir()
-    packs.init(starter=True)
+    library_packs.init(starter=True)
     for name, description in SAMPLES.items():
-        packs.new(name, description=description)
+        library_packs.new(name, description=description)
     toggles.change_set("Backend", ["api-design", "db-safety", "sql-tuning"])
     toggles.change_set("Writing", ["release-notes", "translate-docs"])
     chosen = {"shop-api": ["backend", "fetch-page"], "storefront": ["frontend-lint"], "handbook": ["writing"]}

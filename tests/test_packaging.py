@@ -24,7 +24,7 @@ def part(monkeypatch):
 def test_every_module_and_data_file_is_collected(part):
     modules, files = part("contents").own_modules(), part("contents").own_files()
     assert {"skills_manager.cli.hook_run", "skills_manager.mcp.server", "skills_manager.resources"} <= set(modules)
-    for name in ("adapters/tools.yaml", "adapters/revision.py", "resources/scan_rules.yaml", "resources/icons/app.svg"):
+    for name in ("adapters/tools.yaml", "base/revision.py", "resources/scan_rules.yaml", "resources/icons/app.svg"):
         assert f"skills_manager/{name}" in files
     code = {name for name in files if name.endswith(".py") and "/resources/" not in name}
     assert {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in code} <= set(modules)

@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from skills_manager.adapters import yaml_read, yaml_write
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.problem import Problem
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from skills_manager.gui.desktop import dress
 from skills_manager.gui.session import Session
 from skills_manager.gui.window import Window
-from skills_manager.hub import appearance
+from skills_manager.hub.app import appearance
 
 
 class Desk:

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
 
-from skills_manager.cli.limiting import limit
+from skills_manager.cli.limit_tools import limit
 from skills_manager.gui import marks
 from skills_manager.gui.editor.window import Editor
 from world import change, read

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from skills_manager.gui import crashes
 from skills_manager.gui.instance import Instance
-from skills_manager.hub.terms import Paths
+from skills_manager.hub.types import Paths
 from world import posix_only, read, wait_for
 
 APP = [sys.executable, "-m", "skills_manager.gui"]

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPu
 from skills_manager.gui import theme
 from skills_manager.gui.desktop import Desktop, dress
 from skills_manager.gui.session import Session
-from skills_manager.hub import appearance
+from skills_manager.hub.app import appearance
 from skills_manager.hub.views import Appearance
 from world import change, files, read, write
 

@@ -2,7 +2,7 @@ import pytest
 
 from skills_manager.gui import icons
 from skills_manager.gui.tray import Tray
-from skills_manager.hub.terms import Problem
+from skills_manager.hub.types import Problem
 from world import change, read
 
 

@@ -10,7 +10,7 @@ import pytest
 from skills_manager.gui import worker
 from skills_manager.gui.session import Session
 from skills_manager.gui.window import Window
-from skills_manager.hub import glance
+from skills_manager.hub.app import glance
 from world import posix_only, read, wait_for, write
 
 
@@ -119,5 +119,5 @@ def test_daily_work_loads_no_use_case_into_the_window(world):
     """
     done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, check=True)
     packs, *loaded = done.stdout.split()
-    assert packs == "1" and "skills_manager.hub.watching" in loaded
+    assert packs == "1" and "skills_manager.hub.sync.watcher" in loaded
     assert not {"yaml", "sqlite3", "_hashlib", "skills_manager.hub.workspace"} & set(loaded)

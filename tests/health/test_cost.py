@@ -1,6 +1,6 @@
 import pytest
 
-from skills_manager.routing.tokens import estimate, listing_tokens
+from skills_manager.base.tokens import estimate, listing_tokens
 from tool_homes import call, claude_log, claude_skill, plugin, rows, settings, skill
 from world import write
 

@@ -3,10 +3,10 @@ import time
 
 import pytest
 
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.paths import Paths
 from skills_manager.health import hooks
-from skills_manager.settings.boundary import Boundary
 from skills_manager.settings.files import Config
-from skills_manager.settings.paths import Paths
 from skills_manager.settings.toolbox import Toolbox
 from world import posix_only, write
 

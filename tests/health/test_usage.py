@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from skills_manager.health import log_lines, usage
-from skills_manager.hub import hooking
+from skills_manager.hub.routing import prompt_hook
 from tool_homes import DAY, call, claude_log, claude_skill, line, plugin, skill
 from world import tree, write
 
@@ -111,7 +111,7 @@ def test_the_prompt_hook_counts(world):
     world.pack("routed", load="routed", triggers=["frobnicate"])
     world.deliver(tools=["claude-code"])
     assert uses(world, "--project", world.project)["routed"] is None
-    assert hooking.answer("please frobnicate this", str(world.project), "claude-code", "one")
+    assert prompt_hook.answer("please frobnicate this", str(world.project), "claude-code", "one")
     assert world.json("health", "usage", "--project", world.project)["skills"][0]["sources"] == {"hook": 1}
 
 

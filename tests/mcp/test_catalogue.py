@@ -7,7 +7,7 @@ import pytest
 from mcp.extensions.skills.client import SkillsClient
 
 from mcp import MCPError
-from skills_manager.routing.tokens import estimate
+from skills_manager.base.tokens import estimate
 from world import SHARED, change, needs_corpus, wait_for, write
 
 

@@ -7,9 +7,9 @@ import signal
 import subprocess
 import threading
 
-from skills_manager.hub.serving import approvals
-from skills_manager.hub.serving.options import Options
-from skills_manager.hub.serving.service import Service
+from skills_manager.hub.routing.mcp import command_approvals
+from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.routing.mcp.service import Service
 from world import change, posix_only, read, wait_for, write
 
 pytestmark = posix_only
@@ -35,7 +35,7 @@ def test_commands_run_only_while_the_approved_pack_is_as_it_was(world, skill, co
     world.here("approve", "alpha")
     assert "echo two" in world.here("approve", "--exec", "alpha").stdout
     assert server.call("alpha").startswith("Inline: one-2\n\ntwo\n\nthree\nEnd.")
-    assert approvals.commands("alpha", world.project.as_posix()).approved
+    assert command_approvals.commands("alpha", world.project.as_posix()).approved
     for name in ("run.sh", ".env", "node_modules/x/index.js"):
         write(folder / name, "echo changed")
         assert not runs()

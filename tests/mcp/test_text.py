@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills_manager.hub.serving import binding, destructive, template
-from skills_manager.hub.serving.arguments import Arguments
-from skills_manager.hub.terms import Problem
+from skills_manager.execution import binding, destructive, template
+from skills_manager.execution.arguments import Arguments
+from skills_manager.hub.types import Problem
 
 PLACES = {"CLAUDE_SKILL_DIR": "/skills/a b", "CLAUDE_PROJECT_DIR": "/srv/app"}
 

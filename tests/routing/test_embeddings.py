@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.problem import Problem
 from skills_manager.routing import embeddings
 from skills_manager.routing.index import Doc, Index
 

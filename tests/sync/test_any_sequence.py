@@ -13,7 +13,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from skills_manager.hub import syncing
+from skills_manager.hub.sync import syncing
 from world import FIVE, World, files, git, isolate, read, timeless, tree, write
 
 PACKS = ("alpha", "beta")

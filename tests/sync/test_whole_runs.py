@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import faults
-from skills_manager.sync import atomic
+from skills_manager.base import atomic
 from world import change, git, posix_only, read, timeless, write
 
 SKILL = "---\nname: {0}\ndescription: Use when {0}.\n---\n{1}\n"

@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.problem import Problem, closest, too_new
 from skills_manager.adapters.yaml_read import Mapping, Plain
+from skills_manager.base.language import later, tr
+from skills_manager.base.problem import Problem, closest, too_new
 
 FORMAT = 1
 _TRUE, _FALSE = ("true", "yes", "on", "y", "1", "是"), ("false", "no", "off", "n", "0", "否")

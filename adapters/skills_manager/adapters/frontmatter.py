@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from skills_manager.adapters import yaml_read
 from skills_manager.adapters.fields import Fields
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 
 # Blank lines or a comment above it hide it from clients, but the author meant it as frontmatter.
 _OPEN = re.compile(r"\s*(?:<!--(?:(?!-->).)*-->\s*)?^---[ \t]*\n", re.S | re.M)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from skills_manager.adapters.text import digest
+from skills_manager.base.text import digest
 
 MAX_LENGTH = 64
 _LEGAL = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")

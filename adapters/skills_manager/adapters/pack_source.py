@@ -5,10 +5,10 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import LOADS, Pack
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean, styled_like
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, styled_like
 
 SKILL_MD, SKILL_YAML, INSTRUCTIONS, CONSTRAINTS = "SKILL.md", "skill.yaml", "instructions.md", "constraints.md"
 ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {

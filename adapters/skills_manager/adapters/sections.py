@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from skills_manager.adapters.text import lines_of
+from skills_manager.base.text import lines_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

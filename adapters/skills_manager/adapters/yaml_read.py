@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import MAX_TEXT_BYTES
+from skills_manager.base.language import later, tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES
 
 MAX_DEPTH = 32
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from skills_manager.adapters import yaml_read
-from skills_manager.adapters.problem import Problem, unsafe_layout
-from skills_manager.adapters.text import clean, styled_like
 from skills_manager.adapters.yaml_read import Mapping, Plain, Sequence, Span
+from skills_manager.base.problem import Problem, unsafe_layout
+from skills_manager.base.text import clean, styled_like
 
 _UNPRINTABLE = "\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
 _NEEDS_QUOTES = re.compile(rf"[\x00-\x1f{_UNPRINTABLE}]|:(?:\s|$)|\s#|\s$|^\s|---|^<!--")

@@ -20,10 +20,10 @@ from skills_manager.cli.console import (
     warn,
 )
 from skills_manager.cli.options import as_json, completes, scoped
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.activity import Logged
+    from skills_manager.hub.sync.activity import Logged
 
 
 def _utc(typed: str | None, *, end: bool) -> str:
@@ -83,7 +83,7 @@ def log(
     files: bool, verify: bool, as_json: bool, scope: str | None,
 ) -> None:  # fmt: skip
     """Show who changed what, and when. Newest first."""
-    from skills_manager.hub import activity
+    from skills_manager.hub.sync import activity
 
     if verify:
         entries, problems = activity.verify()
@@ -118,7 +118,7 @@ def undo(run: int | None) -> None:
 
     What you changed since then stays. The watcher does not redo it; `skm sync` does.
     """
-    from skills_manager.hub import activity
+    from skills_manager.hub.sync import activity
 
     result = activity.undo(run)
     for problem in result.left:

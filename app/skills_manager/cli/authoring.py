@@ -6,7 +6,7 @@ import click
 
 from skills_manager.cli.console import finish, say, show, some, warn
 from skills_manager.cli.options import one_pack, scoped
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 
 @click.command()
@@ -32,14 +32,14 @@ def edit(
 
     FILE is one of the pack's, such as skill.yaml. The default is its instructions.
     """
-    from skills_manager.hub.authoring import drafts, files, own_editor, saving
+    from skills_manager.hub.packs import drafts, pack_files, saving, text_editor
 
     direct = fields or added or removed or draft
     if (file and direct) or (into and not added):
         raise click.UsageError("FILE is for the editor alone, and --into goes with --add.")
     if not all("=" in field for field in fields):
         raise click.UsageError("Write --set KEY=VALUE.")
-    folder, path = files.locate(name, scope, file)
+    folder, path = pack_files.locate(name, scope, file)
     if draft != "discard" and (damage := drafts.set_aside_if_damaged(folder)):
         warn(damage)
     if draft and not drafts.exists(folder):
@@ -49,16 +49,16 @@ def edit(
     elif draft:
         drafts.discard(folder)
     if removed:
-        files.remove(name, scope, removed)
+        pack_files.remove(name, scope, removed)
     if added:
-        say(f"Added {some(files.add(name, scope, added, into)) or 'nothing'}.")
+        say(f"Added {some(pack_files.add(name, scope, added, into)) or 'nothing'}.")
     if fields:
         saving.set_fields(name, scope, {key.strip(): text for key, _, text in (f.partition("=") for f in fields)})
     if not direct:
-        own_editor.run(path)
+        text_editor.run(path)
     if drafts.exists(folder):
         say("The app holds unsaved work on this pack. These changes will be merged into it.")
-    errors, advice = files.findings(folder, scope)
+    errors, advice = pack_files.findings(folder, scope)
     for problem in errors + advice:
         warn(problem)
     finish(errors)
@@ -70,9 +70,9 @@ def edit(
 @scoped("user")
 def duplicate(name: str, new_name: str, scope: str) -> None:
     """Copy a pack under a new name, and print its folder."""
-    from skills_manager.hub.authoring import naming
+    from skills_manager.hub.packs import renaming
 
-    made = naming.duplicate(name, new_name, scope)
+    made = renaming.duplicate(name, new_name, scope)
     show(made.folder)
     say(f"Change it with `skm edit {made.id}`, then switch it on with `skm enable {made.id}`.")
 
@@ -83,9 +83,9 @@ def duplicate(name: str, new_name: str, scope: str) -> None:
 @scoped("user")
 def rename(name: str, new_name: str, scope: str) -> None:
     """Rename a pack. Projects, sets and approvals follow."""
-    from skills_manager.hub.authoring import naming
+    from skills_manager.hub.packs import renaming
 
-    made = naming.rename(name, new_name, scope)
+    made = renaming.rename(name, new_name, scope)
     show(made.folder)
     say(f"It is now '{made.id}'. `skm sync` renames what the tools have.")
     for project in made.unreached:
@@ -100,7 +100,7 @@ def rename(name: str, new_name: str, scope: str) -> None:
 @scoped("user")
 def bump(name: str, part: str | None, to: str, scope: str) -> None:
     """Raise a pack's version, and print it. The default is its last number."""
-    from skills_manager.hub.authoring import saving
+    from skills_manager.hub.packs import saving
 
     if part and to:
         raise click.UsageError("Give a part or --to, not both.")

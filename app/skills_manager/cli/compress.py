@@ -19,16 +19,16 @@ from skills_manager.cli.options import any_packs, as_json, scoped
 @scoped("user")
 def compress(names: tuple[str, ...], everything: bool, agent: bool, yes: bool, as_json: bool, scope: str) -> None:
     """Propose shorter descriptions, and show what they save."""
-    from skills_manager.hub import compressing
+    from skills_manager.hub.packs import compression
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
-    proposals = compressing.propose(names or None, scope, agent=agent)
+    proposals = compression.propose(names or None, scope, agent=agent)
     saving = sum(one.before - one.after for one in proposals)
     for note in dict.fromkeys(one.note for one in proposals if one.note):
         warn(note)
     if not proposals:
-        say(f"Nothing to shorten: a description of up to {compressing.LIMIT} characters stays as it is.")
+        say(f"Nothing to shorten: a description of up to {compression.LIMIT} characters stays as it is.")
     elif not as_json:
         for one in proposals:
             show(f"{one.id}: {one.before:,} -> {one.after:,} tokens, by {one.by}", bold=True)
@@ -39,7 +39,7 @@ def compress(names: tuple[str, ...], everything: bool, agent: bool, yes: bool, a
     can_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
     run = None
     if proposals and (yes or (can_ask and click.confirm(f"Change {count(len(proposals), 'pack')}?", err=True))):
-        run = compressing.accept(proposals, scope)
+        run = compression.accept(proposals, scope)
         say(f"Changed {count(len(proposals), 'pack')}. `skm sync` carries it out; `skm undo {run}` takes it back.")
     elif proposals:
         say("Nothing was changed. `--yes` applies it.")

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.types import USER, shown
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

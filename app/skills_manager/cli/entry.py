@@ -15,7 +15,7 @@ def main() -> None:
             os.chdir(os.sep)
         hook_run.main(arguments[2:])
     elif arguments == ["--serve-the-app"]:
-        from skills_manager.hub import child
+        from skills_manager.hub.app import child
 
         child.serve()
     else:

@@ -6,7 +6,7 @@ import click
 
 from skills_manager.cli.console import finish, local_time, say, show_json, show_table, some, warn
 from skills_manager.cli.options import as_json, completes, scoped
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 
 @click.command()
@@ -14,7 +14,7 @@ from skills_manager.hub.terms import shown
 @scoped("user")
 def quarantine(names: tuple[str, ...], scope: str) -> None:
     """Put packs or other skills out of every tool's reach, at once."""
-    from skills_manager.hub import quarantine as ward
+    from skills_manager.hub.trust import quarantine as ward
 
     result = ward.quarantine(names, scope)
     for problem in result.problems:
@@ -28,8 +28,8 @@ def quarantine(names: tuple[str, ...], scope: str) -> None:
 @as_json
 def restore(names: tuple[str, ...], as_json: bool) -> None:
     """Bring back what is in quarantine or the trash, or list it."""
-    from skills_manager.hub import quarantine as ward
-    from skills_manager.hub import trash
+    from skills_manager.hub.packs import trash
+    from skills_manager.hub.trust import quarantine as ward
 
     for problem in trash.problems():
         warn(problem)

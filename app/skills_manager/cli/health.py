@@ -8,7 +8,7 @@ import click
 
 from skills_manager.cli.console import finish, show_json
 from skills_manager.cli.options import as_json, scoped
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 
 _REPORTS = ["overview", "security", "cost", "budget", "usage", "hooks", "overlap", "profile"]
 _LISTS = {"budget": "budgets", "hooks": "findings", "overlap": "overlaps"}

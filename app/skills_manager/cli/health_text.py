@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from skills_manager.cli.console import count, say, scope_name, show, show_table, some, warn
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.types import USER, shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.health.reports import (

@@ -20,14 +20,14 @@ def main(arguments: list[str]) -> None:
     _thread.start_new_thread(_give_up_in_time, ())
     with contextlib.suppress(BaseException):
         try:
-            from skills_manager.hub import hooking
+            from skills_manager.hub.routing import prompt_hook
 
             request = json.loads(sys.stdin.buffer.read(_MOST_INPUT))
             event = request.get("hook_event_name") or "UserPromptSubmit"
             named = [argument.removeprefix("--tool=") for argument in arguments if argument != "--tool"]
             tool = named[0] if named else "gemini-cli" if event == "BeforeAgent" else "claude-code"
             conversation = str(request.get("session_id") or request.get("transcript_path") or "")
-            if context := hooking.answer(request["prompt"], request.get("cwd") or ".", tool, conversation):
+            if context := prompt_hook.answer(request["prompt"], request.get("cwd") or ".", tool, conversation):
                 reply = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
                 print(json.dumps(reply), flush=True)
         except Exception as error:

@@ -9,7 +9,7 @@ import click
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, completes, one_pack, scoped, some_packs
-from skills_manager.hub.terms import Paths, shown
+from skills_manager.hub.types import Paths, shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.views import PackView
@@ -45,9 +45,9 @@ def _as_dict(view: PackView) -> dict[str, Any]:
 @click.option("--starter", is_flag=True, help="Add the starter packs.")
 def init(starter: bool) -> None:
     """Create the library."""
-    from skills_manager.hub import packs
+    from skills_manager.hub.packs import library_packs
 
-    added = packs.init(starter=starter)
+    added = library_packs.init(starter=starter)
     say(f"The library is at {shown(Paths.current().root)}." + (f" Added {some(added, 10)}." if added else ""))
     say("Next: `skm new ID` or `skm import`, then `skm enable ID --project DIR` and `skm sync`.")
 
@@ -63,9 +63,12 @@ def init(starter: bool) -> None:
 )
 def new(name: str, description: str, group: str, project: str | None) -> None:
     """Create a pack, and print its folder."""
-    from skills_manager.hub import packs, workspace
+    from skills_manager.hub import workspace
+    from skills_manager.hub.packs import library_packs
 
-    view = packs.new(name, group=group, description=description, project=project and workspace.project_id(project))
+    view = library_packs.new(
+        name, group=group, description=description, project=project and workspace.project_id(project)
+    )
     console.show(view.path)
     say(f"Write its instructions.md, then switch it on with `skm enable {view.info.id} --project DIR`.")
 
@@ -75,9 +78,9 @@ def new(name: str, description: str, group: str, project: str | None) -> None:
 @scoped("user")
 def list_packs(as_json: bool, scope: str) -> None:
     """List the packs, and which are on."""
-    from skills_manager.hub import packs
+    from skills_manager.hub.packs import library_packs
 
-    found = packs.listing(scope)
+    found = library_packs.listing(scope)
     if as_json:
         show_json([_as_dict(view) | {"enabled": view.info.id in found.on} for view in found.packs])
     elif found.packs:
@@ -99,9 +102,9 @@ def list_packs(as_json: bool, scope: str) -> None:
 @scoped("user")
 def show(name: str, tool: str | None, as_json: bool, scope: str) -> None:
     """Show a pack, or what a tool gets of it."""
-    from skills_manager.hub import packs
+    from skills_manager.hub.packs import library_packs
 
-    detail = packs.show(name, scope, tool)
+    detail = library_packs.show(name, scope, tool)
     info = detail.view.info
     if as_json:
         outputs = [output._asdict() for output in detail.outputs]
@@ -132,9 +135,9 @@ def show(name: str, tool: str | None, as_json: bool, scope: str) -> None:
 @scoped("user")
 def lint(names: tuple[str, ...], as_json: bool, scope: str) -> None:
     """Check packs for mistakes and weak descriptions."""
-    from skills_manager.hub import packs
+    from skills_manager.hub.packs import library_packs
 
-    errors, advice = packs.lint(names, scope)
+    errors, advice = library_packs.lint(names, scope)
     findings = [("error", problem) for problem in errors] + [("warning", problem) for problem in advice]
     if as_json:
         show_json([{"severity": severity, **problem.as_dict()} for severity, problem in findings])
@@ -160,7 +163,7 @@ def import_packs(
     A PATH is a folder, a file, or a zip or .skill archive. With none, the places of this machine's tools and of the
     project are searched.
     """
-    from skills_manager.hub import importing
+    from skills_manager.hub.setup import importing
 
     result = (importing.preview if dry_run else importing.bring_in)(importing.Request(paths, scope, split, take_over))
     if as_json:
@@ -187,7 +190,7 @@ def import_packs(
 @scoped("user")
 def remove(names: tuple[str, ...], scope: str) -> None:
     """Move packs to the trash, and switch them off."""
-    from skills_manager.hub import trash
+    from skills_manager.hub.packs import trash
 
     say(f"Removed {some(trash.remove(names, scope))}.")
     say("`skm sync` takes the output away. `skm undo` or `skm restore ID` brings a pack back.")
@@ -201,8 +204,8 @@ def remove(names: tuple[str, ...], scope: str) -> None:
 @scoped("user")
 def history(name: str, shown_number: int | None, number: int | None, as_json: bool, scope: str) -> None:
     """List, compare and restore a pack's earlier versions."""
-    from skills_manager.hub import diffs
     from skills_manager.hub import history as versions
+    from skills_manager.hub.sync import diffs
 
     if number is not None:
         versions.restore(name, number, scope)

@@ -16,7 +16,7 @@ from skills_manager.cli import (
     gates,
     health,
     library,
-    limiting,
+    limit_tools,
     routing,
     serving,
     setup,
@@ -26,13 +26,13 @@ from skills_manager.cli import (
     tools,
 )
 from skills_manager.cli.console import warn
-from skills_manager.hub import recovery
-from skills_manager.hub.terms import Problem, UsageProblem
+from skills_manager.hub.sync import recovery
+from skills_manager.hub.types import Problem, UsageProblem
 
 _SECTIONS: dict[str, tuple[click.Command, ...]] = {
     "Library": library.COMMANDS + authoring.COMMANDS,
     "What is on": switches.COMMANDS,
-    "Tools": tools.COMMANDS + limiting.COMMANDS,
+    "Tools": tools.COMMANDS + limit_tools.COMMANDS,
     "Sync": syncing.COMMANDS + activity.COMMANDS,
     "Routing": routing.COMMANDS + serving.COMMANDS,
     "Teams and machines": sharing.COMMANDS,

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 
 if TYPE_CHECKING:
-    from skills_manager.hub.completion import Kind
+    from skills_manager.hub.app.completion import Kind
 
 Default = Literal["needed", "user", "here", "all"]
 _Command = Callable[..., None]
@@ -29,7 +29,7 @@ _HELP = {
 
 def completes(*kinds: Kind) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-        from skills_manager.hub import completion
+        from skills_manager.hub.app import completion
 
         return [name for name in completion.names(kinds, context.params.get("project")) if name.startswith(typed)]
 

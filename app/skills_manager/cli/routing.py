@@ -12,10 +12,10 @@ from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, completes, scoped
 from skills_manager.cli.syncing import show_report
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.stopping import Stopped
+    from skills_manager.hub.sync.emergency_stop import Stopped
 
 _NO_MODEL = (
     "`semantic_fallback` is on, but its model is not here, so only words were matched. `skm model fetch` gets it."
@@ -31,7 +31,7 @@ _words = click.argument("words", metavar="TEXT", nargs=-1)
 @scoped("user")
 def match(words: tuple[str, ...], from_stdin: bool, weak: bool, as_json: bool, scope: str) -> None:
     """Show which packs fit a task, and why."""
-    from skills_manager.hub import matching
+    from skills_manager.hub.routing import matching
 
     if bool(words) == from_stdin:
         raise click.UsageError("Give a task, or --stdin.")
@@ -57,7 +57,7 @@ def match(words: tuple[str, ...], from_stdin: bool, weak: bool, as_json: bool, s
 @scoped("user")
 def prompt(words: tuple[str, ...], scope: str) -> None:
     """Print the packs for a task, to paste into any tool."""
-    from skills_manager.hub import matching
+    from skills_manager.hub.routing import matching
 
     if not words:
         raise click.UsageError("Give a task.")
@@ -79,7 +79,7 @@ def prompt(words: tuple[str, ...], scope: str) -> None:
 @scoped("user")
 def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None:
     """Make packs always loaded, listed, or routed by task."""
-    from skills_manager.hub import editing
+    from skills_manager.hub.packs import editing
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
@@ -100,8 +100,8 @@ def hook(action: str | None, names: tuple[str, ...], more: tuple[str, ...], scop
     For Claude Code, Codex and Gemini CLI, at user level unless a project is named. The tool then calls
     `skm hook run` with the prompt.
     """
-    from skills_manager.hub import hook_settings
-    from skills_manager.hub.terms import USER
+    from skills_manager.hub.routing import hook_settings
+    from skills_manager.hub.types import USER
 
     if action in (None, "status"):
         return show_table(
@@ -117,7 +117,7 @@ def hook(action: str | None, names: tuple[str, ...], more: tuple[str, ...], scop
 @click.argument("action", metavar="[fetch|on|off]", required=False, type=click.Choice(["fetch", "on", "off"]))
 def model(action: str | None) -> None:
     """Fetch or switch the model that matches by meaning."""
-    from skills_manager.hub import matching
+    from skills_manager.hub.routing import matching
 
     if action == "fetch":
         with console.progress_bar() as progress:
@@ -147,17 +147,17 @@ def _show_stop(stopped: Stopped) -> None:
 @click.command()
 def stop() -> None:
     """The emergency stop: withdraw all but the core packs."""
-    from skills_manager.hub import stopping
+    from skills_manager.hub.sync import emergency_stop
 
-    _show_stop(stopping.stop())
+    _show_stop(emergency_stop.stop())
 
 
 @click.command()
 def resume() -> None:
     """End the emergency stop."""
-    from skills_manager.hub import stopping
+    from skills_manager.hub.sync import emergency_stop
 
-    report = stopping.resume()
+    report = emergency_stop.resume()
     show_report(report, False, applied=True)
     finish(report.needs_attention)
 

@@ -8,7 +8,7 @@ import click
 
 from skills_manager.cli.console import count, say, scope_name, show, warn
 from skills_manager.cli.options import any_packs, completes, named_scope, scope_options, scoped
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.types import USER, shown
 
 
 @click.group(invoke_without_command=True)
@@ -24,7 +24,7 @@ def mcp(context: click.Context, allow_exec: bool, project: str | None, user: boo
         if allow_exec or user or project is not None:
             raise click.UsageError(f"These options start the server. `{context.invoked_subcommand}` has its own.")
         return
-    from skills_manager.hub.serving.options import Options
+    from skills_manager.hub.routing.mcp.options import Options
 
     options = Options.from_environment(named_scope(project, user), allow_exec=allow_exec)
 
@@ -38,9 +38,9 @@ def mcp(context: click.Context, allow_exec: bool, project: str | None, user: boo
 @scoped("user")
 def install(tool: str, scope: str) -> None:
     """Register the server in a tool's settings."""
-    from skills_manager.hub.serving import installing
+    from skills_manager.hub.routing import mcp_settings
 
-    changed = ", ".join(map(shown, installing.install(tool, scope)))
+    changed = ", ".join(map(shown, mcp_settings.install(tool, scope)))
     say(f"Registered in {changed}. Restart the tool." if changed else f"Already registered for {scope_name(scope)}.")
     if scope != USER and not shutil.which("skm"):
         warn("A project's settings start `skm` by name, and it is not on your PATH. Put it there, or use --user.")
@@ -51,9 +51,9 @@ def install(tool: str, scope: str) -> None:
 @scoped("user")
 def uninstall(tool: str, scope: str) -> None:
     """Take the server out of a tool's settings."""
-    from skills_manager.hub.serving import installing
+    from skills_manager.hub.routing import mcp_settings
 
-    changed = ", ".join(map(shown, installing.uninstall(tool, scope)))
+    changed = ", ".join(map(shown, mcp_settings.uninstall(tool, scope)))
     say(f"Removed from {changed}." if changed else f"It was not registered for {scope_name(scope)}.")
 
 
@@ -65,7 +65,7 @@ def uninstall(tool: str, scope: str) -> None:
 @scoped("user")
 def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bool, scope: str) -> None:
     """Release held packs, or allow a pack's commands over MCP."""
-    from skills_manager.hub import approving
+    from skills_manager.hub.trust import approving
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
@@ -79,9 +79,9 @@ def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bo
 
 
 def _approve_commands(names: tuple[str, ...] | None, scope: str, revoke: bool) -> None:
-    from skills_manager.hub.serving import approvals
+    from skills_manager.hub.routing.mcp import command_approvals
 
-    found = approvals.set_approved(names, scope, not revoke)
+    found = command_approvals.set_approved(names, scope, not revoke)
     for pack in found:
         if revoke:
             say(f"The commands of '{pack.id}' no longer run.")

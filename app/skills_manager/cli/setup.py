@@ -8,7 +8,7 @@ import click
 
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, warn
 from skills_manager.cli.options import as_json
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -20,23 +20,23 @@ def config(key: str | None, value: str | None, as_json: bool) -> None:
 
     An empty VALUE restores the default; for `default_pack` it means none. `output_dir.TOOL` moves a tool's output.
     """
-    from skills_manager.hub import configuring
+    from skills_manager.hub.app import preferences
 
     if key is None:
-        values = configuring.read().values
+        values = preferences.read().values
         if as_json:
             show_json(values)
         else:
-            show_table(row for row in values.items() if row[1] or not row[0].startswith(configuring.OUTPUT_DIR))
+            show_table(row for row in values.items() if row[1] or not row[0].startswith(preferences.OUTPUT_DIR))
     else:
-        (show_json if as_json else show)(configuring.get(key) if value is None else configuring.change(key, value))
+        (show_json if as_json else show)(preferences.get(key) if value is None else preferences.change(key, value))
 
 
 @click.command()
 @click.argument("state", type=click.Choice(["on", "off"]), required=False)
 def autostart(state: str | None) -> None:
     """Start the app in the tray at login, or show whether it does."""
-    from skills_manager.hub.autostart import Autostart
+    from skills_manager.hub.app.autostart import Autostart
 
     entry = Autostart()
     if state is None:
@@ -55,7 +55,7 @@ def uninstall(yes: bool, dry_run: bool) -> None:
     Delivered files and blocks go in every scope, as do our hooks, MCP entries and login entry.
     Edited files, the library and the projects' settings stay.
     """
-    from skills_manager.hub import uninstalling
+    from skills_manager.hub.setup import uninstalling
 
     acts = yes and not dry_run
     removal = uninstalling.uninstall() if acts else uninstalling.preview()

@@ -11,10 +11,10 @@ from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, scoped
 from skills_manager.cli.syncing import show_report
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.sharing.adding import Offer
+    from skills_manager.hub.sources.adding import Offer
 
 
 def _show_offers(offers: list[Offer], as_json: bool) -> None:
@@ -41,7 +41,7 @@ def add(source: str, ref: str, names: tuple[str, ...], everything: bool, as_json
 
     SOURCE is a git URL, owner/repo, a web link to a folder in a repository, or a local path.
     """
-    from skills_manager.hub.sharing import adding
+    from skills_manager.hub.sources import adding
 
     seen = None
     if not (names or everything):
@@ -72,7 +72,7 @@ def add(source: str, ref: str, names: tuple[str, ...], everything: bool, as_json
 @scoped("user")
 def update(names: tuple[str, ...], check: bool, overwrite: bool, as_json: bool, scope: str) -> None:
     """Bring packs up to date with their sources."""
-    from skills_manager.hub.sharing import updating
+    from skills_manager.hub.sources import updating
 
     results = updating.update(names, scope, check=check, overwrite=overwrite)
     if as_json:
@@ -98,9 +98,9 @@ def update(names: tuple[str, ...], check: bool, overwrite: bool, as_json: bool, 
 @scoped("needed")
 def install(as_json: bool, scope: str) -> None:
     """Fetch the versions in a project's lock file, and sync."""
-    from skills_manager.hub.sharing import installing
+    from skills_manager.hub.sources import team
 
-    report = installing.install(scope)
+    report = team.install(scope)
     show_report(report, as_json, applied=True)
     finish(report.needs_attention)
 
@@ -110,20 +110,20 @@ def install(as_json: bool, scope: str) -> None:
 @click.argument("url", metavar="", required=False)
 def library(action: str | None, url: str | None) -> None:
     """Keep the library in a git remote, for several machines."""
-    from skills_manager.hub.sharing import machines
+    from skills_manager.hub.sources import library_remote
 
     if (action == "connect") != bool(url):
         raise click.UsageError("Use `skm library connect URL`, or `skm library sync`.")
     if url:
-        say(f"Connected to {machines.connect(url)}. `skm library sync` exchanges packs and sets with it.")
+        say(f"Connected to {library_remote.connect(url)}. `skm library sync` exchanges packs and sets with it.")
     elif action:
-        result = machines.sync()
+        result = library_remote.sync()
         for problem in (*result.notes, *result.problems):
             warn(problem)
         say(f"Received {some(result.received) or 'nothing'}. Sent {some(result.sent) or 'no pack'}.")
         finish(result.problems)
     else:
-        show(machines.remote() or "Not connected.")
+        show(library_remote.remote() or "Not connected.")
 
 
 @click.command()
@@ -133,7 +133,7 @@ def library(action: str | None, url: str | None) -> None:
 @scoped("user")
 def export(names: tuple[str, ...], output: str, scope: str) -> None:
     """Write packs, by default all, as standard skill folders."""
-    from skills_manager.hub.sharing import exporting
+    from skills_manager.hub.sources import exporting
 
     packs, left_out = exporting.export(names, output, scope)
     for problem in left_out:

@@ -6,7 +6,7 @@ import click
 
 from skills_manager.cli.console import count, say, scope_name, show, show_json, show_table, some
 from skills_manager.cli.options import as_json, completes, personal, scoped, some_packs
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 _names = click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completes("packs", "sets"))
 _set = click.argument("name", shell_complete=completes("sets"))
@@ -14,7 +14,7 @@ _all = click.option("--all", "everything", is_flag=True, help="All the packs tha
 
 
 def _switch(scope: str, names: tuple[str, ...], everything: bool, personal: bool, on: bool) -> None:
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     if bool(names) == everything:
         raise click.UsageError("Name packs or sets, or give --all.")
@@ -63,7 +63,7 @@ def sets(context: click.Context, as_json: bool) -> None:
 
     Switch a set on with `skm enable NAME`. Scopes that have it on follow when its members change.
     """
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     if context.invoked_subcommand:
         return
@@ -81,7 +81,7 @@ def sets(context: click.Context, as_json: bool) -> None:
 @click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completes("library"))
 def add_to_set(name: str, names: tuple[str, ...]) -> None:
     """Put packs in a set, creating it if need be."""
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     say(f"'{name}' has {count(len(toggles.change_set(name, add=names)), 'pack')}.")
 
@@ -91,7 +91,7 @@ def add_to_set(name: str, names: tuple[str, ...]) -> None:
 @click.argument("names", metavar="ID...", nargs=-1, required=True, shell_complete=completes("library"))
 def remove_from_set(name: str, names: tuple[str, ...]) -> None:
     """Take packs out of a set."""
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     say(f"'{name}' has {count(len(toggles.change_set(name, remove=names)), 'pack')}.")
 
@@ -100,7 +100,7 @@ def remove_from_set(name: str, names: tuple[str, ...]) -> None:
 @_set
 def delete_set(name: str) -> None:
     """Delete a set. Its packs stay in the library."""
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     toggles.delete_set(name)
     say(f"Deleted the set '{name}'.")
@@ -111,7 +111,7 @@ def delete_set(name: str) -> None:
 @click.pass_context
 def project(context: click.Context, as_json: bool) -> None:
     """List, add and forget projects."""
-    from skills_manager.hub import projects
+    from skills_manager.hub.scopes import projects
 
     if context.invoked_subcommand:
         return
@@ -131,7 +131,7 @@ _folder = click.argument("folder", metavar="[DIR]", default=".", type=click.Path
 @_folder
 def add_project(folder: str) -> None:
     """Register a project."""
-    from skills_manager.hub import projects
+    from skills_manager.hub.scopes import projects
 
     path = projects.add(folder)
     say(f"Registered {shown(path)}.")
@@ -141,7 +141,8 @@ def add_project(folder: str) -> None:
 @_folder
 def forget_project(folder: str) -> None:
     """Forget a project. Its files stay as they are."""
-    from skills_manager.hub import projects, workspace
+    from skills_manager.hub import workspace
+    from skills_manager.hub.scopes import projects
 
     projects.forget(path := workspace.project_id(folder))
     say(f"Forgot {shown(path)}.")
@@ -151,7 +152,8 @@ def forget_project(folder: str) -> None:
 @_folder
 def allow_links(folder: str) -> None:
     """Follow the links, and the local sources, that now lead out of a project."""
-    from skills_manager.hub import projects, workspace
+    from skills_manager.hub import workspace
+    from skills_manager.hub.scopes import projects
 
     targets = projects.allow_links(workspace.project_id(folder))
     if targets:
@@ -165,9 +167,10 @@ def allow_links(folder: str) -> None:
 @scoped("needed")
 def copy_into_project(names: tuple[str, ...], scope: str) -> None:
     """Copy packs into a project, to be committed with it."""
-    from skills_manager.hub.sharing import installing
 
-    say(f"The project has its own {some(installing.copy_in(names, scope))} now, in .skills-manager/skills.")
+    from skills_manager.hub.sources import team
+
+    say(f"The project has its own {some(team.copy_in(names, scope))} now, in .skills-manager/skills.")
 
 
 @project.command("gitignore")
@@ -175,9 +178,9 @@ def copy_into_project(names: tuple[str, ...], scope: str) -> None:
 @scoped("needed")
 def gitignore(state: str, scope: str) -> None:
     """Choose whether .gitignore lists the generated files."""
-    from skills_manager.hub.sharing import installing
+    from skills_manager.hub.sources import team
 
-    installing.set_gitignore(scope, state == "on")
+    team.set_gitignore(scope, state == "on")
     say("Run `skm sync` to carry it out.")
 
 

@@ -14,10 +14,10 @@ import click
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, some, warn
 from skills_manager.cli.options import as_json, scoped
-from skills_manager.hub.terms import USER, Conflict, relative, shown
+from skills_manager.hub.types import USER, Conflict, relative, shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.tools import ToolLoads
+    from skills_manager.hub.scopes.tools import ToolLoads
     from skills_manager.hub.views import Report, ScopeReport
 
 _DONE = {"create": "created", "update": "updated", "restore": "restored", "remove": "removed"}
@@ -110,7 +110,8 @@ def show_report(
 @scoped("all")
 def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
-    from skills_manager.hub import syncing, workspace
+    from skills_manager.hub import workspace
+    from skills_manager.hub.sync import syncing
 
     here = None
     with contextlib.suppress(FileNotFoundError):  # the working folder may have been deleted
@@ -165,7 +166,8 @@ def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:
 @scoped("here")
 def status(each: bool, as_json: bool, scope: str | None) -> None:
     """Show what is in sync, pending or in conflict, and what each tool loads."""
-    from skills_manager.hub import syncing, tools
+    from skills_manager.hub.scopes import tools
+    from skills_manager.hub.sync import syncing
 
     report = syncing.status(scope)
     show_report(report, as_json, applied=False, loads=tools.loads(scope), each=each)
@@ -178,7 +180,7 @@ def status(each: bool, as_json: bool, scope: str | None) -> None:
 @scoped("here")
 def diff(path: str | None, as_json: bool, scope: str | None) -> None:
     """Show the text that a sync would change, and conflicts."""
-    from skills_manager.hub import diffs
+    from skills_manager.hub.sync import diffs
 
     found, problems = diffs.pending(scope, path)
     if as_json:
@@ -201,13 +203,13 @@ def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | No
 
     FILE#ID names one block of a shared file.
     """
-    from skills_manager.hub import resolving
+    from skills_manager.hub.sync import conflicts
 
     if keep + adopt + overwrite != 1:
         raise click.UsageError("Give one of --keep, --adopt and --overwrite.")
     if scope and scope != USER and not os.path.lexists(path.partition("#")[0]):
         path = os.path.join(scope, path)
-    result = resolving.resolve(path, "keep" if keep else "adopt" if adopt else "overwrite", scope_id=scope)
+    result = conflicts.resolve(path, "keep" if keep else "adopt" if adopt else "overwrite", scope_id=scope)
     for conflict in result.conflicts:
         say(f"{'Kept' if keep else 'Adopted' if adopt else 'Overwrote'} {shown(conflict.handle)}.")
     for problem in result.problems:
@@ -219,8 +221,9 @@ def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | No
 @scoped("all")
 def watch(scope: str | None) -> None:
     """Carry each edit to every scope that has been synced."""
-    from skills_manager.hub import projects, recovery, syncing
-    from skills_manager.hub.watching import Looked, Watcher
+    from skills_manager.hub.scopes import projects
+    from skills_manager.hub.sync import recovery, syncing
+    from skills_manager.hub.sync.watcher import Looked, Watcher
 
     last: list[str] = []
 

@@ -8,7 +8,7 @@ import click
 
 from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table
 from skills_manager.cli.options import as_json, completes, personal, scoped
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.types import USER, shown
 
 
 @click.command()
@@ -34,8 +34,8 @@ def tools(
     **places: str,
 ) -> None:
     """List the tools, switch some on or off, or add one."""
-    from skills_manager.hub import toggles
-    from skills_manager.hub import tools as known
+    from skills_manager.hub.scopes import toggles
+    from skills_manager.hub.scopes import tools as known
 
     if action and not names:
         raise click.UsageError("Name the tools. `skm tools` lists them.")
@@ -71,7 +71,7 @@ def tools(
 @scoped("user")
 def delivery(kind: str, scope: str) -> None:
     """Choose whether tools that list skills also get command blocks."""
-    from skills_manager.hub import toggles
+    from skills_manager.hub.scopes import toggles
 
     toggles.set_delivery(scope, kind)
     where = scope_name(scope) + (" and new projects" if scope == USER else "")
@@ -83,9 +83,9 @@ def delivery(kind: str, scope: str) -> None:
 @scoped("here")
 def doctor(as_json: bool, scope: str | None) -> None:
     """Find out why a tool ignores what was synced."""
-    from skills_manager.hub import diagnosis
+    from skills_manager.hub.health import doctor
 
-    findings = diagnosis.doctor(scope)
+    findings = doctor.doctor(scope)
     faults = sum(not finding.note for finding in findings)
     if as_json:
         show_json({"findings": [finding._asdict() for finding in findings]})

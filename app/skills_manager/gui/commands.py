@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui.wording import scope_name
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.types import USER, shown
 
 if TYPE_CHECKING:
     from skills_manager.gui.window import Window

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.widgets import STRETCH, button, label, open_folder, row
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 LOG_BYTES, OLD_LOGS = 1_000_000, 3
 

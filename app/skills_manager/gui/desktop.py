@@ -9,11 +9,11 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QObject, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QDialog, QSystemTrayIcon, QWidget
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session
 from skills_manager.gui.tray import Tray
 from skills_manager.gui.window import Window
 from skills_manager.hub import language
+from skills_manager.hub.app import appearance
 from skills_manager.hub.views import Appearance
 
 
@@ -88,7 +88,7 @@ class Desktop(QObject):
 
     def _look(self) -> None:
         """At each overview, so that an undo, `skm config` and an editor all count."""
-        self.session.read(partial(hub.appearance.current, self._chosen), self._choose)
+        self.session.read(partial(appearance.current, self._chosen), self._choose)
 
     def _choose(self, chosen: Appearance) -> None:
         self._chosen = chosen

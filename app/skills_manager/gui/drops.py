@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 
 from skills_manager.gui import dialogs
 from skills_manager.gui.widgets import STRETCH, button, label, row
-from skills_manager.hub import dropping
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.setup import dropped_files
+from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
     from skills_manager.gui.window import Window
 
 
 def take(window: Window, paths: list[str]) -> None:
-    window.session.read(partial(dropping.sort_out, paths), partial(_act, window))
+    window.session.read(partial(dropped_files.sort_out, paths), partial(_act, window))
 
 
-def _act(window: Window, dropped: dropping.Dropped) -> None:
+def _act(window: Window, dropped: dropped_files.Dropped) -> None:
     def answered(imports: list[str], projects: list[str]) -> None:
         dialog.close()
-        _act(window, dropping.Dropped(dropped.imports + imports, dropped.projects + projects, []))
+        _act(window, dropped_files.Dropped(dropped.imports + imports, dropped.projects + projects, []))
 
     if dropped.unclear:
         choices = row(

@@ -10,9 +10,9 @@ from skills_manager.gui import marks
 from skills_manager.gui.rows import Index
 from skills_manager.gui.widgets import tooltip
 from skills_manager.gui.wording import scope_name
-from skills_manager.hub.grid import Column, Grid
+from skills_manager.hub.app.grid import Column, Grid
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 _Role = Qt.ItemDataRole
 _TEXT, _TIP = (_Role.DisplayRole, _Role.AccessibleTextRole), _Role.ToolTipRole

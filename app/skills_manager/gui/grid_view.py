@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from skills_manager.gui import marks, theme
 from skills_manager.gui.grid_model import GridModel, column_name
 from skills_manager.gui.rows import draw_text, own_viewport
-from skills_manager.hub.grid import Grid
+from skills_manager.hub.app.grid import Grid
 from skills_manager.hub.language import tr
 
 _ROW, _NAMES, _NARROWEST, _WIDEST = 26, 250, 30, 128

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QFileSystemWatcher, QLockFile
 
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import Paths, Problem
+from skills_manager.hub.types import Paths, Problem
 
 PATIENCE = 10.0
 """Seconds to wait for an app that is still starting, or just ending."""

@@ -70,8 +70,8 @@ def main() -> None:
         sys.exit(f"Skills Manager can't open its window: there is no display. {advice}\n{_STILL_WORKS}")
     gc.disable()  # until the window is drawn
     # Before Qt, which reads the source of every module that is imported after it.
-    from skills_manager.hub import appearance, glance
-    from skills_manager.hub.terms import Problem
+    from skills_manager.hub.app import appearance, glance
+    from skills_manager.hub.types import Problem
 
     chosen, remembered = appearance.current(), glance.recall()
     try:

@@ -8,10 +8,10 @@ from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import Item, label
-from skills_manager.hub import uninstalling
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
-from skills_manager.hub.uninstalling import Removal
+from skills_manager.hub.setup import uninstalling
+from skills_manager.hub.setup.uninstalling import Removal
+from skills_manager.hub.types import shown
 
 
 def ask(parent: QWidget, session: Session) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel
 
 from skills_manager.gui import theme
 from skills_manager.gui.widgets import label, row
-from skills_manager.hub.grid import State
+from skills_manager.hub.app.grid import State
 from skills_manager.hub.language import later, tr
 
 SIZE = 16

@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from skills_manager.gui.remote import hub
 from skills_manager.gui.wording import some, sync_summary
 from skills_manager.gui.worker import Call, Worker
+from skills_manager.hub.app import child, overview
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import Problem, shown
+from skills_manager.hub.scopes import projects, toggles
+from skills_manager.hub.sync import activity, emergency_stop, syncing
+from skills_manager.hub.types import Problem, shown
 from skills_manager.hub.views import Mark, Overview, PackView, Report, Switched
 
 if TYPE_CHECKING:
-    from skills_manager.hub.activity import Undone
-    from skills_manager.hub.stopping import Stopped
-    from skills_manager.hub.watching import Watcher
+    from skills_manager.hub.sync.activity import Undone
+    from skills_manager.hub.sync.emergency_stop import Stopped
+    from skills_manager.hub.sync.watcher import Watcher
 
 T = TypeVar("T")
 Failed = Callable[[Problem], object] | None
@@ -60,7 +62,7 @@ class Session(QObject):
     def start(self, *, watch: bool = True) -> None:
         """The list comes first, since working out every project's state takes longer."""
         if not self.loaded:
-            self.read(partial(hub.overview.overview, planned=False), self._show)
+            self.read(partial(overview.overview, planned=False), self._show)
         self._watch_soon = watch
         self.refresh()
 
@@ -144,7 +146,7 @@ class Session(QObject):
             self._changes -= 1
         else:
             known = self.overview.packs  # these don't travel again, so the app never holds the library twice
-            work = partial(hub.overview.beyond, [view.mark for view in known])
+            work = partial(overview.beyond, [view.mark for view in known])
             self._submit(work, lambda answer: self._take(known, *answer), None, self._after_overview)
 
     def _take(self, known: list[PackView], fresh: Overview, outdated: set[Mark]) -> None:
@@ -168,7 +170,7 @@ class Session(QObject):
         self.busy_changed.emit()
 
     def fetch(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """A long change, with the progress bar. `work` can move that through `hub.child.progress`."""
+        """A long change, with the progress bar. `work` can move that through `hub.app.child.progress`."""
         self.syncing = True
         self.change(work, done)
 
@@ -179,7 +181,7 @@ class Session(QObject):
         self.change(work, lambda _: self.said.emit(success, False, 0))
 
     def _watch(self) -> None:
-        from skills_manager.hub.watching import Looked, Watcher
+        from skills_manager.hub.sync.watcher import Looked, Watcher
 
         def look() -> Looked:
             self._called.emit(partial(self._look, self._looked.put))
@@ -189,7 +191,7 @@ class Session(QObject):
         self._watcher = Watcher(
             look,
             lambda problem: self._called.emit(partial(self.fail, problem)),
-            partial(self.worker.ask, hub.projects.pack_folders, None),
+            partial(self.worker.ask, projects.pack_folders, None),
         )
         self._watcher.start()
 
@@ -208,10 +210,10 @@ class Session(QObject):
             if new := [problem for problem in problems if str(problem) not in known]:
                 self.fail(new[0])
 
-        self.change(None if self.paused else hub.syncing.follow, looked, lambda one: looked(Report(problems=[one])))
+        self.change(None if self.paused else syncing.follow, looked, lambda one: looked(Report(problems=[one])))
 
     def sync_all(self) -> None:
-        self.fetch(partial(hub.syncing.sync, progress=hub.child.progress), self.tell_of_sync)
+        self.fetch(partial(syncing.sync, progress=child.progress), self.tell_of_sync)
 
     def tell_of_sync(self, report: Report) -> None:
         self.said.emit(sync_summary(report), report.needs_attention, report.run)
@@ -222,10 +224,10 @@ class Session(QObject):
                 files = some(list(map(shown, stopped.remaining)), 3)
                 self.said.emit(tr("Tools can still read these files: {files}", files=files), True, 0)
 
-        self.change(hub.stopping.stop, done)
+        self.change(emergency_stop.stop, done)
 
     def resume(self) -> None:
-        self.do(hub.stopping.resume, tr("All skills are back."))
+        self.do(emergency_stop.resume, tr("All skills are back."))
 
     def switch(self, packs: dict[str, list[str]], on: bool) -> None:
         """Takes the packs of each scope. The overview shows it at once, and one undo takes it all back."""
@@ -242,11 +244,11 @@ class Session(QObject):
                     shown.setdefault(name, "pack")
                 else:
                     shown.pop(name, None)
-        self.change(partial(hub.toggles.switch_in_scopes, packs, on), done)
+        self.change(partial(toggles.switch_in_scopes, packs, on), done)
 
     def undo(self, run: int | None = None) -> None:
         def done(result: Undone) -> None:
             text = " ".join([tr("Undid run {run}.", run=result.run.id), *map(str, result.left[:3])])
             self.said.emit(text, bool(result.left), 0)
 
-        self.change(partial(hub.activity.undo, run), done)
+        self.change(partial(activity.undo, run), done)

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from skills_manager.gui import theme
 from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import column, label, row
-from skills_manager.hub.diffs import Diff
 from skills_manager.hub.language import tr_count
+from skills_manager.hub.sync.diffs import Diff
 
 _CONTEXT = 4
 _Line = tuple[str, bool]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import button, label, row
 from skills_manager.gui.wording import some
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.sync import emergency_stop
+from skills_manager.hub.types import shown
 
 
 class StopBar(QFrame):
@@ -29,7 +29,7 @@ class StopBar(QFrame):
     def _refresh(self) -> None:
         self.setVisible(self.session.overview.stopped)
         if self.session.overview.stopped:
-            self.session.read(hub.stopping.tracked_changes, self._show)
+            self.session.read(emergency_stop.tracked_changes, self._show)
 
     def _show(self, tracked: list[str]) -> None:
         changed = tr(

@@ -12,14 +12,15 @@ from PySide6.QtWidgets import QMenu
 from skills_manager.gui import commands, dialogs
 from skills_manager.gui.header import Header
 from skills_manager.gui.lazy_pages import LazyPages
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
 from skills_manager.gui.wording import scope_name, scope_state
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.scopes import projects, toggles
+from skills_manager.hub.setup import first_run
+from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackView
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ class Window(LazyPages):
 
     def offer_guide(self) -> None:
         """Opens the guide if there is no library yet."""
-        self.session.read(hub.first_run.has_library, lambda there: None if there else self.open_guide())
+        self.session.read(first_run.has_library, lambda there: None if there else self.open_guide())
 
     def open_guide(self) -> None:
         from skills_manager.gui.guide.dialog import Guide
@@ -204,14 +205,14 @@ class Window(LazyPages):
         def added(project: str) -> None:
             self.scope_id, self.packs.set_id = project, None
 
-        self.session.change(partial(hub.projects.add, folder), added)
+        self.session.change(partial(projects.add, folder), added)
 
     def ask_set(self) -> None:
         def created(set_id: str) -> None:
             self.page_id, self.packs.set_id = "packs", set_id
 
         def create(name: str) -> None:
-            self.session.change(partial(hub.toggles.create_set, name), created)
+            self.session.change(partial(toggles.create_set, name), created)
 
         dialogs.ask(self, tr("New set"), [(tr("Name"), tr("Backend"))], tr("Create"), create)
 
@@ -219,12 +220,14 @@ class Window(LazyPages):
         action(
             menu,
             tr("Delete this set"),
-            partial(self.session.do, partial(hub.toggles.delete_set, key), tr("Deleted the set. Its packs stay.")),
+            partial(self.session.do, partial(toggles.delete_set, key), tr("Deleted the set. Its packs stay.")),
         )
 
     def _project_menu(self, menu: QMenu, key: str) -> None:
         forget = partial(
-            self.session.do, partial(hub.projects.forget, key), tr("Forgot the project. Its files stay as they are.")
+            self.session.do,
+            partial(projects.forget, key),
+            tr("Forgot the project. Its files stay as they are."),
         )
         action(menu, tr("Open its folder"), None if key == USER else partial(open_folder, key))
         action(menu, tr("Forget this project"), None if key == USER else forget)

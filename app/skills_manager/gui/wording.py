@@ -6,7 +6,7 @@ import os
 from datetime import datetime
 
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 from skills_manager.hub.views import Report, ScopeReport
 
 ACTIONS = {

@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skills_manager.hub import language
-from skills_manager.hub.own_command import own_command
+from skills_manager.hub.types import own_command
 
 if TYPE_CHECKING:
     import subprocess

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import yaml
 
-from skills_manager.adapters import frontmatter, stamps
-from skills_manager.adapters.blocks import SharedFile
+from skills_manager.adapters import frontmatter, headers
+from skills_manager.adapters.documents.marked_text import SharedFile
 from skills_manager.adapters.fields import Fields
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean
 from skills_manager.adapters.tools import Places, RulePlace
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import join, real, shown, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
-from skills_manager.settings.paths import join, real, shown, within
 
 _RESAVE = later("Mend the frontmatter, or let `skm import --take-over` rewrite it.")
 _COPY = later("Replace the link with a copy.")
@@ -209,7 +209,7 @@ class Doctor:
 
 
 def _content(text: str) -> str:
-    stamp = stamps.find(clean(text))
+    stamp = headers.find(clean(text))
     return stamp.content if stamp else clean(text)
 
 

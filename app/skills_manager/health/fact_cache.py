@@ -7,13 +7,13 @@ import os
 
 from msgspec import Struct
 
+from skills_manager.base import cache
+from skills_manager.base.tokens import estimate
 from skills_manager.health import facts, scanning
 from skills_manager.health.facts import Facts
 from skills_manager.health.folders import Folder
 from skills_manager.health.scanning import Scanned
-from skills_manager.routing.tokens import estimate
 from skills_manager.security.findings import revision
-from skills_manager.settings import cache
 
 _FORMAT = 1
 _MOST_TEXTS = 20_000

@@ -8,14 +8,14 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from skills_manager.adapters import frontmatter, stamps
+from skills_manager.adapters import frontmatter, headers
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.pack_source import first_paragraph
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import MAX_TEXT_BYTES, clean, digest
 from skills_manager.adapters.yaml_read import Mapping
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, digest
+from skills_manager.base.tokens import estimate
 from skills_manager.health.folders import Folder, start_of
-from skills_manager.routing.tokens import estimate
 
 _SAMPLE = 1 << 16
 _EXPLICIT_ONLY = rb"allow_implicit_invocation[\"']?\s*:\s*false"
@@ -70,7 +70,7 @@ def _tokens(text: str) -> int:
 
 def _read_header(facts: Facts, text: str) -> str:
     """Returns the body. With broken frontmatter a skill has no fields, as in Claude Code."""
-    if stamp := stamps.find(text):
+    if stamp := headers.find(text):
         facts.pack, text = stamp.pack, stamp.content
     fields = Fields(Mapping(), "")
     with contextlib.suppress(Problem):

@@ -6,9 +6,9 @@ import os
 import stat
 from typing import NamedTuple
 
+from skills_manager.base import disk, file_stats
+from skills_manager.base.paths import real, within
 from skills_manager.library.scan import MAX_DEPTH, MAX_FILES
-from skills_manager.settings.paths import real, within
-from skills_manager.sync import disk, signs
 
 
 class Folder(NamedTuple):
@@ -27,7 +27,7 @@ def listed(path: str) -> Folder:
 def _walk(folder: Folder, prefix: str, depth: int) -> None:
     try:
         with os.scandir(f"{folder.path}/{prefix}") as listing:
-            entries = [entry for entry in listing if not signs.is_ignored(entry.name)]
+            entries = [entry for entry in listing if not file_stats.is_ignored(entry.name)]
     except OSError:
         folder.unread.append(f"{folder.path}/{prefix}")
         return

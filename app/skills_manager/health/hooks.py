@@ -11,14 +11,15 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from skills_manager.adapters import frontmatter, json_edit
-from skills_manager.adapters.language import later, tr
+from skills_manager.adapters import frontmatter
+from skills_manager.adapters.documents import json_edit
 from skills_manager.adapters.pack_source import shorten
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import join, read_text, real, shown, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
 from skills_manager.health import matchers
-from skills_manager.settings.boundary import Boundary
-from skills_manager.settings.paths import join, read_text, real, shown, within
 from skills_manager.settings.toolbox import Toolbox
 
 _CLAUDE = "claude-code"

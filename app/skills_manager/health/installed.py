@@ -8,15 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from skills_manager.adapters import stamps
-from skills_manager.adapters.blocks import SharedFile
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean
+from skills_manager.adapters import headers
+from skills_manager.adapters.documents.marked_text import SharedFile
 from skills_manager.adapters.tools import Places
-from skills_manager.settings.boundary import Boundary
-from skills_manager.settings.paths import join, posix, real
+from skills_manager.base import disk, file_stats
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.paths import join, posix, real
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import disk, signs
 
 Level = Literal["project", "user"]
 Form = Literal["skill", "command", "text"]
@@ -115,7 +115,7 @@ class Installed:
             text = self.text(path)
             texts = [block.text for block in SharedFile(text).blocks] or [clean(text)]
             for one in texts:
-                stamp = stamps.find(one)
+                stamp = headers.find(one)
                 if stamp and "." not in stamp.pack and not re.search(r"\.\d+\.", os.path.basename(path)):
                     form: Form = "command" if _COMMAND.search(one) else "text"
                     found.append(Load(stamp.pack, form, path, level, certain, one))
@@ -143,7 +143,7 @@ def _skill_files(folder: str, depth: int, boundary: Boundary) -> Iterator[str]:
     except OSError:
         return
     for skill in entries:
-        if skill.name.startswith(".") or signs.is_ignored(skill.name) or not may_read(skill):
+        if skill.name.startswith(".") or file_stats.is_ignored(skill.name) or not may_read(skill):
             continue
         path = f"{folder}/{skill.name}"
         try:

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from skills_manager.base.paths import join
 from skills_manager.health.inventory import Entry, Inventory
 from skills_manager.health.listings import CODEX_DESCRIPTION
 from skills_manager.health.tool_settings import CLAUDE, CODEX, positive, variable
-from skills_manager.settings.paths import join
 
 _WINDOW, _LONG_WINDOW, _CHARACTERS_A_TOKEN, _FRACTION = 200_000, 1_000_000, 4, 0.01
 

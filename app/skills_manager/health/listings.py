@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from skills_manager.base.paths import real
 from skills_manager.health.facts import Facts
 from skills_manager.health.tool_settings import CLAUDE, CODEX, Codex, mapping, positive
-from skills_manager.settings.paths import real
 from skills_manager.settings.toolbox import Toolbox
 
 CLAUDE_DESCRIPTION, CODEX_DESCRIPTION = 1536, 1024

@@ -8,10 +8,10 @@ import os
 import msgspec
 from msgspec import Struct
 
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.text import digest
-from skills_manager.settings.paths import shown
-from skills_manager.sync import atomic
+from skills_manager.base import atomic
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import shown
+from skills_manager.base.text import digest
 
 FORMAT = 1
 

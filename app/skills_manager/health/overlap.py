@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skills_manager.adapters.language import tr
+from skills_manager.base.language import tr
 from skills_manager.health.profile import subject
 from skills_manager.routing.words import spell_out, terms, unspaced
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from skills_manager.base.paths import join, posix, real, within
 from skills_manager.health.installed import Installed
 from skills_manager.health.tool_settings import CLAUDE, home_of, json_object, mapping, sequence, variable
-from skills_manager.settings.paths import join, posix, real, within
 
 _PRECEDENCE = {"local": 2, "project": 1}
 

@@ -15,11 +15,11 @@ import msgspec
 import yaml
 
 from skills_manager import resources
-from skills_manager.adapters import json_edit
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.settings.boundary import Boundary
-from skills_manager.settings.paths import read_text
+from skills_manager.adapters.documents import json_edit
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import Problem
 
 _DEPTH, _MOST_FOLDERS, _MOST_ENTRIES = 3, 400, 2000
 _NOT_OURS = ("node_modules", "vendor", "venv", "env", "dist", "build", "target", "third_party", "__pycache__", "Pods")

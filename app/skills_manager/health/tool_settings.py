@@ -6,9 +6,9 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from skills_manager.adapters.text import clean
+from skills_manager.base.paths import real
+from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
-from skills_manager.settings.paths import real
 
 CLAUDE, CODEX = "claude-code", "codex"
 

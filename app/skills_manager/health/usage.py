@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import digest
+from skills_manager.base import disk
+from skills_manager.base.database import connect_despite_damage
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
 from skills_manager.health import log_lines
 from skills_manager.health.transcripts import DIALECTS, parse, time_of
-from skills_manager.sync import disk
-from skills_manager.sync.database import connect_despite_damage
 
 FORMAT = 1
 _SCHEMA = """

@@ -1,1 +1,1 @@
-"""The use cases, one module each. The command line and the app call nothing else."""
+"""The use cases. The command line, the app and the MCP server call nothing else."""

@@ -8,11 +8,14 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Pack, PackInfo
-from skills_manager.adapters.problem import Problem, UsageProblem
-from skills_manager.adapters.text import digest
-from skills_manager.hub.pinning import refuse_pinned
+from skills_manager.base import disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, join, real, relative, within
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.base.text import digest
+from skills_manager.hub.locked_copies import refuse_pinned
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import ignored_files, reader
 from skills_manager.library.catalog import Catalog, Stored
@@ -20,11 +23,9 @@ from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.pack_files import Files, PackFile, mode_of_copy
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import Scan
-from skills_manager.settings.paths import join, real, relative, within
-from skills_manager.sync import disk, writer
-from skills_manager.sync.atomic import Content
+from skills_manager.sync import writer
 from skills_manager.sync.backups import Version
-from skills_manager.sync.records import USER, Part, Step
+from skills_manager.sync.records import Part, Step
 from skills_manager.sync.writer import Batch, Write, Writer
 
 _SMALL = 1024

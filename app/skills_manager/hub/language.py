@@ -1,5 +1,5 @@
 """Translation, for the faces."""
 
-from skills_manager.adapters.language import chosen, later, tr, tr_count, use
+from skills_manager.base.language import chosen, later, tr, tr_count, use
 
 __all__ = ["chosen", "later", "tr", "tr_count", "use"]

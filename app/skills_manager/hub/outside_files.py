@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from skills_manager.base import working_tree
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.paths import project_file, real, relative, within
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import working_tree
 from skills_manager.library.finds import Find
-from skills_manager.settings.checkouts import checkout_of
-from skills_manager.settings.paths import project_file, real, relative, within
 
 # Their tools' docs tell people to keep these out of git.
 _PERSONAL_NAMES = ("claude.local.md", "agents.override.md")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct, field
 
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.adapters.problem import Problem
-from skills_manager.settings.paths import Paths
+from skills_manager.base.paths import Paths
+from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
 
 if TYPE_CHECKING:

@@ -11,24 +11,23 @@ from functools import cached_property
 
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.fields import FORMAT
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, UsageProblem, closest, not_plain_text
-from skills_manager.adapters.text import digest
-from skills_manager.hub.remembered import Remembered
-from skills_manager.library import working_tree
+from skills_manager.base import atomic, checkouts, working_tree
+from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, Paths, project_file, project_skills, read_text, real, relative, within
+from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
+from skills_manager.base.text import digest
+from skills_manager.delivery.rule_text import Renderer
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.scan import is_unicode
 from skills_manager.selection.gates import Gates
-from skills_manager.selection.rules import Renderer
+from skills_manager.selection.pack_history import Remembered
 from skills_manager.selection.scope import Scope
-from skills_manager.settings import checkouts, projects, trust
-from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
+from skills_manager.settings import projects, trust
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import LockFile
-from skills_manager.settings.paths import Paths, project_file, project_skills, read_text, real, relative, within
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import atomic, runs, writer
-from skills_manager.sync.records import USER
+from skills_manager.sync import runs, writer
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
 

@@ -5,8 +5,8 @@ import shutil
 import stat
 import zipfile
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 from skills_manager.library.pack_files import mode_of_copy
 from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH
 

@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from skills_manager.adapters import sections
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import lines_of
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import lines_of
 
 
 class Origin(NamedTuple):

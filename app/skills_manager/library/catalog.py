@@ -9,20 +9,20 @@ import msgspec
 from msgspec import Struct
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Companion, Pack, PackInfo
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import digest
+from skills_manager.base import cache
+from skills_manager.base.atomic import Content, Copy
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
 from skills_manager.library import leaving, reader
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.leaving import Reason
 from skills_manager.library.reader import Risks, Source
 from skills_manager.library.scan import Listing, Scan, is_unicode
 from skills_manager.security.findings import revision
-from skills_manager.settings import cache
-from skills_manager.settings.boundary import Boundary
-from skills_manager.settings.paths import read_text
-from skills_manager.sync.atomic import Content, Copy
 
 _INFO_FIELDS = len(PackInfo.__struct_fields__)
 

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import MAX_SUMMARY, shorten
+from skills_manager.base.language import tr
 from skills_manager.routing.words import spell_out, terms, unspaced
 
 LIMIT = 250

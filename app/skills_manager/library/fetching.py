@@ -10,16 +10,16 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import SKILL_MD
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.paths import posix, relative
+from skills_manager.base.problem import Problem
 from skills_manager.library import git, reader
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import mode_of_copy
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, Scan
-from skills_manager.settings.paths import posix, relative
 
 
 class Fetched(NamedTuple):

@@ -8,21 +8,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from skills_manager.adapters import ids, pack_source, stamps, yaml_write
+from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
-from skills_manager.adapters.language import later, tr
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean, decode, digest
+from skills_manager.base import disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import posix, read_text, real, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, decode, digest
 from skills_manager.library import archives, leaving, reader, rule_files
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.scan import Check, Listing, Scan
-from skills_manager.settings.paths import posix, read_text, real, within
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import disk
-from skills_manager.sync.atomic import Content
 
 _OURS = later("Skills Manager generated it.")
 File = tuple[str, Content, int]
@@ -150,7 +150,7 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Find:
     find.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
-        stamp = stamps.find(decode(source.files[own[SKILL_MD]].data or b"", find.source))
+        stamp = headers.find(decode(source.files[own[SKILL_MD]].data or b"", find.source))
         if stamp and stamp.pack == os.path.basename(listing.folder):
             return Find(find.source, skipped=tr(_OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.

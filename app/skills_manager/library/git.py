@@ -14,8 +14,8 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from typing import IO, NamedTuple
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 
 _OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", "-c", "fetch.recurseSubmodules=no"),

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import msgspec
 
 from skills_manager.adapters.pack_source import ROLES
-from skills_manager.adapters.problem import Problem, too_new
-from skills_manager.adapters.text import MAX_TEXT_BYTES, too_large
-from skills_manager.library import gitignore, working_tree
+from skills_manager.base import atomic, disk, working_tree
+from skills_manager.base.paths import real, relative, within
+from skills_manager.base.problem import Problem, too_new
+from skills_manager.base.text import MAX_TEXT_BYTES, too_large
+from skills_manager.library import gitignore
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.scan import TRACKED_FILE, Listing
 from skills_manager.security.decoding import decode
-from skills_manager.settings.paths import real, relative, within
-from skills_manager.sync import atomic, disk
 
 _FORMAT = 1
 

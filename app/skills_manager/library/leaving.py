@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from enum import Enum
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.atomic import Content
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 from skills_manager.library import secrets
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.pack_files import chunks_of
-from skills_manager.sync.atomic import Content
 
 
 class Reason(Enum):

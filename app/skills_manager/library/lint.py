@@ -11,13 +11,13 @@ from urllib.parse import unquote
 from skills_manager.adapters import frontmatter, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
-from skills_manager.adapters.problem import Problem, closest
-from skills_manager.adapters.text import clean
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import Problem, closest
+from skills_manager.base.text import clean
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import tool_id, unknown_tool
-from skills_manager.settings.paths import read_text
 
 _WHEN = re.compile(
     r"\b(?:when(?:ever)?|if|before|after|while|during"

@@ -9,12 +9,12 @@ from msgspec import Struct, structs
 
 from skills_manager.adapters import yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, UsageProblem
-from skills_manager.adapters.text import clean
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text, real, within
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.base.text import clean
 from skills_manager.library.scan import ORIGIN_FILE
-from skills_manager.settings.boundary import Boundary
-from skills_manager.settings.paths import read_text, real, within
 
 FILE = ORIGIN_FILE
 _WEB_LINK = re.compile(r"(https?://.+?)(?:/-)?/(?:tree|blob|src(?:/branch)?)/(.+?)(?:/SKILL\.md)?/?")

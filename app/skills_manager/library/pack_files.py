@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.sync import atomic, disk
-from skills_manager.sync.atomic import Content, Copy
-from skills_manager.sync.disk import Found
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content, Copy
+from skills_manager.base.disk import Found
 
 SMALL = 1 << 16
 """A file of up to this many bytes is carried in memory."""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import decode, decode_exact, styled_like
+from skills_manager.base import atomic, disk
+from skills_manager.base.merge import merge
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode, decode_exact, styled_like
 from skills_manager.library.pack_files import Files, PackFile
-from skills_manager.sync import atomic, disk
-from skills_manager.sync.merge import merge
 
 
 def merged(base: Files, mine: Files, theirs: Files) -> tuple[Files, list[str]]:

@@ -12,20 +12,20 @@ from msgspec import Struct
 
 from skills_manager.adapters import pack_source
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import MAX_TEXT_BYTES, decode, digest, too_large
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.disk import Found
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES, decode, digest, too_large
+from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import ignored_files, leaving, origin
 from skills_manager.library.leaving import Reason
 from skills_manager.library.pack_files import SMALL, Files, PackFile, chunks_of
 from skills_manager.library.scan import OUR_NOTES, Listing
-from skills_manager.routing.tokens import listing_tokens
 from skills_manager.security.findings import Finding
-from skills_manager.sync import atomic, disk
-from skills_manager.sync.atomic import Content
-from skills_manager.sync.disk import Found
 
 _MERGE = re.compile(r"^<{7} ", re.M)
 

@@ -9,12 +9,12 @@ from collections.abc import Mapping
 
 import msgspec
 
-from skills_manager.adapters.problem import Problem, too_new
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.problem import Problem, too_new
 from skills_manager.library import git
 from skills_manager.library.git import Blob
 from skills_manager.library.pack_files import Files, PackFile, chunks_of
-from skills_manager.sync import atomic, disk
-from skills_manager.sync.atomic import Content
 
 Tree = dict[str, Blob]
 PRIVATE_FILES = "private-files.json"

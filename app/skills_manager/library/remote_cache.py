@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import msgspec
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.library import git, working_tree
-from skills_manager.sync import atomic, disk
+from skills_manager.base import atomic, disk, working_tree
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.library import git
 
 _CHECKLIST = "skm-files.json"
 """Each file's digest as we left it. git overlooks some damage, and blames the remote for the rest."""

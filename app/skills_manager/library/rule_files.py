@@ -6,15 +6,15 @@ import os
 import re
 from typing import NamedTuple
 
-from skills_manager.adapters import formats, frontmatter, ids, pack_source, sections, stamps
-from skills_manager.adapters.blocks import SharedFile
+from skills_manager.adapters import formats, frontmatter, headers, ids, pack_source, sections
+from skills_manager.adapters.documents.marked_text import SharedFile
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Format, Scoping
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import Pack
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import clean, lines_of
-from skills_manager.settings.paths import within
+from skills_manager.base.language import tr
+from skills_manager.base.paths import within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, lines_of
 from skills_manager.settings.toolbox import Toolbox
 
 # The key that gives a dialect away, wherever the file lies.
@@ -87,7 +87,7 @@ class Recogniser:
 
 
 def is_ours(text: str) -> bool:
-    return bool(stamps.find(clean(text))) and not SharedFile(text).blocks
+    return bool(headers.find(clean(text))) and not SharedFile(text).blocks
 
 
 def read(path: str, text: str, kind: Kind, *, split: bool) -> list[Pack]:

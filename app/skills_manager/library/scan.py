@@ -9,15 +9,15 @@ from collections.abc import Callable
 from msgspec import Struct, field
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import CONSTRAINTS, ROLES
-from skills_manager.adapters.problem import Problem
+from skills_manager.base import disk, file_stats
+from skills_manager.base.boundary import NO_BOUNDARY
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real, relative, within
+from skills_manager.base.problem import Problem
 from skills_manager.library import leaving
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.secrets import has_secret_name, may_hold_login
-from skills_manager.settings.boundary import NO_BOUNDARY
-from skills_manager.settings.paths import real, relative, within
-from skills_manager.sync import disk, signs
 
 MAX_FILES, MAX_BYTES, MAX_DEPTH = 5000, 250 << 20, 32
 ORIGIN_FILE = ".skm-source.yaml"
@@ -85,7 +85,7 @@ class Scan:
             message = tr("This holds more than the limit of {limit:,} folders.", limit=MAX_FOLDERS)
             raise Problem(message, path=self._root, fix=tr("Name a smaller folder."))
         with os.scandir(folder) as listing:
-            return [entry for entry in listing if not signs.is_ignored(entry.name)]
+            return [entry for entry in listing if not file_stats.is_ignored(entry.name)]
 
     def _is_pack(self, entries: _Entries) -> bool:
         own = _MAKE_A_PACK.intersection([entry.name.lower() for entry in entries])

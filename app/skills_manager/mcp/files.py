@@ -12,9 +12,8 @@ from mcp import MCPError, types
 from mcp.extensions.skills import types as extension
 from mcp.extensions.skills._frontmatter import parse_frontmatter
 from mcp.server import ServerRequestContext
-from skills_manager.hub.serving.service import Service
-from skills_manager.hub.serving.skill import Skill
-from skills_manager.hub.terms import Problem, UsageProblem
+from skills_manager.hub.routing.mcp.service import Service, Skill
+from skills_manager.hub.types import Problem, UsageProblem
 from skills_manager.mcp.requests import ask, page
 
 Context = ServerRequestContext[Any, Any]

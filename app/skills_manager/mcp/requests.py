@@ -9,7 +9,7 @@ from typing import TypeVar
 import anyio.to_thread
 
 from mcp import MCPError, types
-from skills_manager.hub.terms import Problem, UsageProblem
+from skills_manager.hub.types import Problem, UsageProblem
 
 _T = TypeVar("_T")
 PAGE = 500

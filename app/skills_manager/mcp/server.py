@@ -17,9 +17,9 @@ from mcp.extensions.skills.server import Skills
 from mcp.server import NotificationOptions, Server, apply_extensions, subscriptions
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
-from skills_manager.hub.serving.options import Options
-from skills_manager.hub.serving.service import Service
-from skills_manager.hub.terms import Problem
+from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.routing.mcp.service import Service
+from skills_manager.hub.types import Problem
 from skills_manager.mcp.files import Context, Files
 from skills_manager.mcp.requests import Jobs, ask
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skills_manager.adapters.language import tr
+from skills_manager.base.language import tr
 
 Array = NDArray[np.float32]
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, closest
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem, closest
 from skills_manager.routing.model import Model, first_line
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"

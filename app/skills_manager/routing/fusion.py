@@ -2,7 +2,7 @@
 
 import math
 
-from skills_manager.adapters.language import tr
+from skills_manager.base.language import tr
 from skills_manager.routing.bm25 import Fit
 
 _WORDS_WEIGHT = 0.3

@@ -7,8 +7,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 from skills_manager.routing import bm25, fusion, triggers
 from skills_manager.routing.words import clip, english, latin, spell_out
 

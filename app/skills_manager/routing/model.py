@@ -6,8 +6,8 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import later, tr
+from skills_manager.base.problem import Problem
 
 if TYPE_CHECKING:
     from skills_manager.routing.bert import Array

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skills_manager.routing.tokens import estimate
+from skills_manager.base.tokens import estimate
 
 _OPENING = "The user's skill library has these for this task. Follow them where they apply.\n"
 

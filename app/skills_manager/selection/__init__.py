@@ -1,1 +1,1 @@
-"""Which packs a scope gets, in which form and place."""
+"""Which packs a scope has on, and which of them a gate holds back."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 from skills_manager.library.reader import Risks
 from skills_manager.security.findings import Finding
 from skills_manager.settings.trust import Trust

@@ -9,17 +9,17 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack_source import SKILL_MD
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER
+from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
-from skills_manager.selection.rivalry import Rivalry
-from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
 from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import Lock, Locked, LockFile
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync.records import USER
 
 _MOST_NAMED = 20
 

@@ -7,14 +7,14 @@ import os
 
 from msgspec import Struct, field, structs
 
-from skills_manager.adapters import ids, merge_markers, yaml_read
+from skills_manager.adapters import ids, yaml_read
 from skills_manager.adapters.fields import FORMAT, Fields
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import decode, digest
 from skills_manager.adapters.yaml_read import Mapping
-from skills_manager.settings import cache
-from skills_manager.settings.paths import PROJECT_FOLDER
+from skills_manager.base import cache, merge_markers
+from skills_manager.base.language import tr
+from skills_manager.base.paths import PROJECT_FOLDER
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode, digest
 
 MAX_BYTES = 16 << 20
 

@@ -13,12 +13,13 @@ import yaml
 
 from skills_manager.adapters import formats, tools
 from skills_manager.adapters.formats.protocol import Format
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
 from skills_manager.adapters.tools import Places, RulePlace, Tool
-from skills_manager.settings import cache, user_tools
+from skills_manager.base import cache
+from skills_manager.base.language import tr
+from skills_manager.base.paths import Paths, join, posix, read_text, within
+from skills_manager.base.problem import Problem
+from skills_manager.settings import user_tools
 from skills_manager.settings.files import Config, tool_id, unknown_tool
-from skills_manager.settings.paths import Paths, join, posix, read_text, within
 
 WINDOWS = os.name == "nt"
 

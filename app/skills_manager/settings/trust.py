@@ -5,9 +5,9 @@ from __future__ import annotations
 import msgspec
 from msgspec import Struct, field
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, too_new
-from skills_manager.settings.paths import read_text
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import Problem, too_new
 
 FORMAT = 1
 

@@ -11,11 +11,11 @@ import msgspec
 from skills_manager.adapters import formats, yaml_read
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Format
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import closest
-from skills_manager.adapters.text import clean
 from skills_manager.adapters.tools import Places, RulePlace, Tool
-from skills_manager.settings.paths import read_text
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import closest
+from skills_manager.base.text import clean
 
 _LISTS = ("detect", "rejects", "hides", *Places.__struct_fields__)
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import digest
-from skills_manager.sync import atomic
+from skills_manager.base import atomic
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
 from skills_manager.sync.records import Run
 
 _START = re.compile(rb'\{"hash":"(\w{32})","previous":"(\w*)","run":\{"id":(\d+)')

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from skills_manager.adapters.language import later
-from skills_manager.adapters.text import digest
-from skills_manager.sync import atomic, database, disk, notices
-from skills_manager.sync.atomic import Content, Copy
+from skills_manager.base import atomic, database, disk, notices
+from skills_manager.base.atomic import Content, Copy
+from skills_manager.base.language import later
+from skills_manager.base.text import digest
 
 T = TypeVar("T")
 FORMAT = 1

@@ -9,7 +9,7 @@ from msgspec import Struct
 from skills_manager.sync.records import Kind
 
 if TYPE_CHECKING:
-    from skills_manager.sync.atomic import Content
+    from skills_manager.base.atomic import Content
 
 Cause = Literal["edited", "foreign", "damaged", "blocked"]
 

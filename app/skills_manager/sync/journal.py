@@ -8,7 +8,7 @@ import os
 import msgspec
 from msgspec import Struct
 
-from skills_manager.sync import atomic
+from skills_manager.base import atomic
 from skills_manager.sync.records import Run, Step
 
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.adapters import merge_markers
-from skills_manager.adapters.blocks import SharedFile
-from skills_manager.adapters.merge_markers import Hunk
+from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.base import merge_markers
+from skills_manager.base.merge_markers import Hunk
 
 _OUR_COMMENT = re.compile(r"(?:<!--|#) skills-manager[/ ]")
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion, PackInfo
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.stamps import Draft
-from skills_manager.settings.boundary import NO_BOUNDARY, Boundary
-from skills_manager.sync.atomic import Content
+from skills_manager.base.atomic import Content
+from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.records import Entry, Kind
 from skills_manager.sync.writer import Batch

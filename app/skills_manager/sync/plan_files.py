@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import stat
 
-from skills_manager.adapters import merge_markers, stamps
-from skills_manager.adapters.language import tr
+from skills_manager.adapters import headers
+from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion
-from skills_manager.adapters.problem import too_new
-from skills_manager.adapters.stamps import Draft
-from skills_manager.adapters.text import clean, digest
-from skills_manager.sync import atomic, disk, signs, writer
-from skills_manager.sync.atomic import Content, Copy
+from skills_manager.base import atomic, disk, file_stats, merge_markers
+from skills_manager.base.atomic import Content, Copy
+from skills_manager.base.disk import Found
+from skills_manager.base.language import tr
+from skills_manager.base.problem import too_new
+from skills_manager.base.text import clean, digest
+from skills_manager.sync import writer
 from skills_manager.sync.conflict import Cause, Conflict
-from skills_manager.sync.disk import Found
 from skills_manager.sync.plan import Action, Change, Wanted
-from skills_manager.sync.planning import Planning
+from skills_manager.sync.plan_context import Planning
 from skills_manager.sync.records import Entry, Kind, Part, Step, Written
 from skills_manager.sync.writer import Batch, Write
 
@@ -29,7 +30,7 @@ def is_current(path: str, entry: Entry | None, wanted: Wanted) -> bool:
         return False
     try:
         for name, written in entry.files.items():
-            if signs.signature(os.lstat(f"{path}/{name}" if name else path)) != written.seen:
+            if file_stats.signature(os.lstat(f"{path}/{name}" if name else path)) != written.seen:
                 return False
     except OSError:
         return False
@@ -48,7 +49,7 @@ class FileItem:
         self.names = [*self.companions, self.main] if wanted else []
         self.found: dict[str, Found] = {}
         self.obstacles: dict[str, str] = {}
-        self.stamp: stamps.Stamp | None = None
+        self.stamp: headers.Stamp | None = None
 
     def file(self, name: str) -> str:
         return f"{self.path}/{name}" if name else self.path
@@ -60,7 +61,7 @@ class FileItem:
         exists = os.path.lexists(self.path)
         if exists:
             self._look()
-        if self.stamp and self.stamp.format > stamps.FORMAT:
+        if self.stamp and self.stamp.format > headers.FORMAT:
             raise too_new(self.file(self.main), self.stamp.format)
         if not self.wanted and not self.owned:
             return
@@ -102,7 +103,7 @@ class FileItem:
             self._read(name)
         if self.main not in self.found:
             return
-        self.stamp = stamps.find(self._text(self.main))
+        self.stamp = headers.find(self._text(self.main))
         if not self.stamp or not self._is_stamped():
             return
         if self.draft and self.stamp.hash == self.draft.hash:
@@ -142,7 +143,7 @@ class FileItem:
             for other in self.found
         )
 
-    def _recognise(self, stamp: stamps.Stamp) -> None:
+    def _recognise(self, stamp: headers.Stamp) -> None:
         """Files are ours if the header's hash holds over them. The user may have added others since."""
         known = self.planning.request.known.get(self.pack)
         guesses = [set(self.owned), {file.path for file in known.files} if known else set()]

@@ -8,12 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Plan, Request, Wanted
-from skills_manager.sync.plan_blocks import SharedItem
+from skills_manager.sync.plan_context import Planning
+from skills_manager.sync.plan_entries import SharedItem
 from skills_manager.sync.plan_files import FileItem, is_current
-from skills_manager.sync.planning import Planning
 from skills_manager.sync.records import Kind
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Progress, Writer

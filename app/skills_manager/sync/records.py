@@ -10,7 +10,6 @@ from typing import Literal
 from msgspec import Struct, field
 
 Kind = Literal["folder", "file", "block"]
-USER = "user"
 
 
 class Written(Struct, array_like=True, gc=False):

@@ -7,11 +7,11 @@ import errno
 import os
 from collections.abc import Iterable
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.settings.paths import real
-from skills_manager.sync import atomic, disk
-from skills_manager.sync.atomic import Content
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real
+from skills_manager.base.problem import Problem
 from skills_manager.sync.records import Step
 
 

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import os
 
-from skills_manager.adapters.problem import Problem
-from skills_manager.settings.paths import real
-from skills_manager.sync import atomic, disk, replacing, spare
+from skills_manager.base import atomic, disk
+from skills_manager.base.paths import real
+from skills_manager.base.problem import Problem
+from skills_manager.sync import replacing, spare
 from skills_manager.sync.journal import Line
 from skills_manager.sync.records import Step
 from skills_manager.sync.state import State

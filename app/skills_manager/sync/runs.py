@@ -12,9 +12,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
-from skills_manager.adapters.language import later
-from skills_manager.adapters.problem import Problem
-from skills_manager.sync import atomic, database, journal, roll_back, spare
+from skills_manager.base import atomic, database
+from skills_manager.base.language import later
+from skills_manager.base.problem import Problem
+from skills_manager.sync import journal, roll_back, spare
 from skills_manager.sync.audit import Head
 from skills_manager.sync.records import Run
 from skills_manager.sync.state import State

@@ -13,8 +13,8 @@ import os
 import msgspec
 from msgspec import Struct, field
 
-from skills_manager.adapters.language import later
-from skills_manager.sync import atomic, database, disk, notices
+from skills_manager.base import atomic, database, disk, notices
+from skills_manager.base.language import later
 from skills_manager.sync.records import Hold
 
 PROJECTS = "projects.json"

@@ -10,13 +10,14 @@ from functools import cached_property
 
 import msgspec
 
-from skills_manager.adapters.language import later, tr
-from skills_manager.adapters.problem import Problem, too_new
-from skills_manager.sync import atomic, database, notices, spare
+from skills_manager.base import atomic, database, notices
+from skills_manager.base.file_stats import signature
+from skills_manager.base.language import later, tr
+from skills_manager.base.problem import Problem, too_new
+from skills_manager.sync import spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
 from skills_manager.sync.records import Hold, Ledger
-from skills_manager.sync.signs import signature
 from skills_manager.sync.spare import Spare
 
 FORMAT = 1

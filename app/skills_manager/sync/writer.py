@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from skills_manager.adapters.blocks import SharedFile
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import digest
-from skills_manager.settings.paths import real
-from skills_manager.sync import atomic, disk, journal, replacing, signs
-from skills_manager.sync.atomic import Content, Copy
+from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.base import atomic, disk, file_stats
+from skills_manager.base.atomic import Content, Copy
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
+from skills_manager.sync import journal, replacing
 from skills_manager.sync.records import Entry, Part, Run, Step, Written
 from skills_manager.sync.state import State
 
@@ -90,7 +91,9 @@ class Writer:
         batches = [batch for batch in batches if batch.writes]
         if not batches:
             return
-        self._staging = f"{near if os.path.isdir(near) else os.path.dirname(self.state.folder)}/.staging{signs.STAGED}"
+        self._staging = (
+            f"{near if os.path.isdir(near) else os.path.dirname(self.state.folder)}/.staging{file_stats.STAGED}"
+        )
         self._folders.clear()
         self._unlinked.clear()
         for batch in batches:
@@ -262,7 +265,7 @@ def _signature(path: str, written_from: Content | None = None) -> int:
         expected = atomic.digest_of(written_from)
         if not found or found.digest != expected:
             return 0
-    return 0 if disk.is_coarse(status) else signs.signature(status)
+    return 0 if disk.is_coarse(status) else file_stats.signature(status)
 
 
 @contextlib.contextmanager

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from skills_manager.adapters import frontmatter, stamps
+from skills_manager.adapters import frontmatter, headers
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.formats.protocol import Rule, Scoping, body, configure
-from skills_manager.adapters.language import tr
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.adapters.problem import Problem
-from skills_manager.adapters.text import MAX_TEXT_BYTES, clean, digest
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, digest
 
 ENTRY_POINTS = "skills_manager.formats"
 _SAMPLE = Rule(
@@ -38,12 +38,12 @@ class Plugged:
     def render(self, rule: Rule) -> str:
         try:
             text = clean(self._text(rule)).removesuffix("\n") + "\n"
-            if stamps.SLOT in text:
+            if headers.SLOT in text:
                 return text
             if self.SHARED:
                 return agents_md.block(rule.pack.id, text)
             rest = frontmatter.split(text, self.origin).body
-            return f"{text.removesuffix(rest)}<!-- {stamps.SLOT} -->\n{rest}"
+            return f"{text.removesuffix(rest)}<!-- {headers.SLOT} -->\n{rest}"
         except Exception as error:
             raise failure(error, self.origin) from None
 

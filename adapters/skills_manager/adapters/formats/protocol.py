@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from skills_manager.adapters import stamps, yaml_write
+from skills_manager.adapters import headers, yaml_write
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.pack import PackInfo
 
@@ -55,7 +55,7 @@ def configure(environment: Environment) -> Environment:
     environment.filters.update(
         yaml=yaml_write.scalar, quoted=yaml_write.quote, one_line=lambda text: " ".join(text.split())
     )
-    environment.globals["header"] = stamps.SLOT
+    environment.globals["header"] = headers.SLOT
     return environment
 
 

@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from skills_manager.gui import dialogs
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import action, label
 from skills_manager.gui.wording import some
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import PackInfo, Problem, shown
+from skills_manager.hub.packs import pack_files, renaming, saving, text_editor
+from skills_manager.hub.types import PackInfo, Problem, shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.authoring import naming
+    from skills_manager.hub.packs import renaming
 
 _PARTS = {"patch": later("Patch: {version}"), "minor": later("Minor: {version}"), "major": later("Major: {version}")}
 
 
 def open_file(call: Callable[..., object], pack_id: str, scope_id: str, file: str = "") -> None:
     """`call` is `Session.read`, or its like."""
-    locate = partial(hub.authoring.files.locate, pack_id, scope_id, file)
-    call(locate, lambda found: call(partial(hub.authoring.own_editor.open_window, found[1]), None))
+    locate = partial(pack_files.locate, pack_id, scope_id, file)
+    call(locate, lambda found: call(partial(text_editor.open_window, found[1]), None))
 
 
 def add_bumps(menu: QMenu, version: str, chosen: Callable[[str], object]) -> None:
-    from skills_manager.hub.authoring import saving
+    from skills_manager.hub.packs import saving
 
     inner = menu.addMenu(tr("Bump the version"))
     try:
@@ -42,7 +42,7 @@ def add_bumps(menu: QMenu, version: str, chosen: Callable[[str], object]) -> Non
 
 def bump(session: Session, pack_id: str, scope_id: str, version: str) -> None:
     said = tr("{name} is now at version {version}.", name=pack_id, version=version)
-    session.do(partial(hub.authoring.saving.bump, pack_id, scope_id, to=version), said)
+    session.do(partial(saving.bump, pack_id, scope_id, to=version), said)
 
 
 def _ask_name(parent: QWidget, title: str, start: str, note: str, answered: Callable[[str], object]) -> None:
@@ -59,18 +59,18 @@ def _ask_name(parent: QWidget, title: str, start: str, note: str, answered: Call
 def ask_duplicate(
     parent: QWidget, session: Session, info: PackInfo, scope_id: str, made: Callable[[str], object]
 ) -> None:
-    def done(copy: naming.Named) -> None:
+    def done(copy: renaming.Named) -> None:
         session.said.emit(tr("Created {name} as a copy.", name=copy.id), False, copy.run)
         made(copy.id)
 
     def answered(name: str) -> None:
-        session.change(partial(hub.authoring.naming.duplicate, info.id, name, scope_id), done)
+        session.change(partial(renaming.duplicate, info.id, name, scope_id), done)
 
     _ask_name(parent, tr("Duplicate"), f"{info.name} 2", tr("The copy starts switched off."), answered)
 
 
 def ask_rename(parent: QWidget, session: Session, info: PackInfo, scope_id: str, made: Callable[[str], object]) -> None:
-    def done(renamed: naming.Named) -> None:
+    def done(renamed: renaming.Named) -> None:
         text = tr("Renamed {old} to {new}.", old=info.id, new=renamed.id)
         if projects := some([shown(project) for project in renamed.unreached]):
             text += " " + tr("These projects can't be read, and may still name it: {projects}", projects=projects)
@@ -78,7 +78,7 @@ def ask_rename(parent: QWidget, session: Session, info: PackInfo, scope_id: str,
         made(renamed.id)
 
     def answered(name: str) -> None:
-        session.change(partial(hub.authoring.naming.rename, info.id, name, scope_id), done)
+        session.change(partial(renaming.rename, info.id, name, scope_id), done)
 
     note = tr("Its id and folder change too. Projects, sets and approvals follow.")
     _ask_name(parent, tr("Rename"), info.name, note, answered)

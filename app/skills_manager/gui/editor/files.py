@@ -14,8 +14,8 @@ from skills_manager.gui.editor.commands import open_file
 from skills_manager.gui.editor.work import Work
 from skills_manager.gui.text_and_tables import fill_table, table
 from skills_manager.gui.widgets import STRETCH, button, column, label, row
-from skills_manager.hub.authoring import files
 from skills_manager.hub.language import tr
+from skills_manager.hub.packs import pack_files
 
 
 class FileList(QWidget):
@@ -52,7 +52,7 @@ class FileList(QWidget):
 
     def _choose(self, folder: bool) -> None:
         def chosen(path: str) -> None:
-            self._change(files.add, [path], self.into.text().strip())
+            self._change(pack_files.add, [path], self.into.text().strip())
 
         dialogs.choose_path(self, tr("Add to the pack"), chosen, folder=folder)
 
@@ -62,4 +62,4 @@ class FileList(QWidget):
 
     def _remove(self) -> None:
         if item := self.list.currentItem():
-            self._change(files.remove, [item.text(0)])
+            self._change(pack_files.remove, [item.text(0)])

@@ -11,8 +11,8 @@ from skills_manager.gui import icons, theme
 from skills_manager.gui.editor.fields import TITLES
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import column, label
-from skills_manager.hub.authoring.saving import Note, Review
 from skills_manager.hub.language import tr
+from skills_manager.hub.packs.saving import Note, Review
 
 
 def _words(note: Note) -> str:

@@ -33,11 +33,11 @@ from skills_manager.gui.widgets import (
     split,
     tabs,
 )
-from skills_manager.hub.authoring import saving
-from skills_manager.hub.authoring.drafts import Draft
-from skills_manager.hub.authoring.saving import Review
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.packs import saving
+from skills_manager.hub.packs.drafts import Draft
+from skills_manager.hub.packs.saving import Review
+from skills_manager.hub.types import shown
 
 
 def open_editor(

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from skills_manager.gui.session import Session
 from skills_manager.gui.worker import Call
-from skills_manager.hub.authoring import drafts, saving
-from skills_manager.hub.authoring.drafts import Draft
-from skills_manager.hub.authoring.saving import Review
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import Problem
+from skills_manager.hub.packs import drafts, saving
+from skills_manager.hub.packs.drafts import Draft
+from skills_manager.hub.packs.saving import Review
+from skills_manager.hub.types import Problem
 
 T = TypeVar("T")
 _PAUSE_MS = 350

@@ -12,9 +12,11 @@ from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import fill_table, set_text, table, text_view
 from skills_manager.gui.widgets import column, label, split
 from skills_manager.gui.wording import scope_name
-from skills_manager.hub import diffs, first_run, toggles
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.terms import Problem, shown
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.setup import first_run
+from skills_manager.hub.sync import diffs
+from skills_manager.hub.types import Problem, shown
 
 _LONGEST_PREVIEW = 40_000
 

@@ -11,9 +11,11 @@ from skills_manager.gui.guide.step import Choices, Step
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import ShortLabel, button, column, label, row
-from skills_manager.hub import importing, packs, projects, toggles, tools
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.scopes import projects, toggles, tools
+from skills_manager.hub.setup import importing
+from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import ToolView
 
 
@@ -67,7 +69,7 @@ class ToolsStep(_Switches):
         self.show_rows(tr_count(found, "Found {n} tool on this machine.", "Found {n} tools on this machine."), rows)
 
     def carry_out(self) -> None:
-        self.session.change(packs.init)
+        self.session.change(library_packs.init)
         for on in (True, False):
             if keys := self.switched(on):
                 self.session.change(partial(toggles.switch_tools, USER, keys, on))
@@ -104,7 +106,7 @@ class ImportStep(_Switches):
         if any(self._describe(key).on for key in self.rows):
             session.change(partial(importing.bring_in, importing.Request(leave_out=self.switched(False))), done)
         if self.starter.isChecked():
-            session.change(partial(packs.init, starter=True))
+            session.change(partial(library_packs.init, starter=True))
 
 
 class ProjectStep(_Switches):
@@ -128,9 +130,9 @@ class ProjectStep(_Switches):
         self.session.change(partial(projects.add, folder), added)
 
     def enter(self) -> None:
-        self.read(partial(packs.listing, self.choices.scope_id), self._show)
+        self.read(partial(library_packs.listing, self.choices.scope_id), self._show)
 
-    def _show(self, listed: packs.PackList) -> None:
+    def _show(self, listed: library_packs.PackList) -> None:
         rows = {one.id: Row(one.name, one.summary, on=one.id in listed.on) for one in (v.info for v in listed.packs)}
         self.empty.setVisible(not rows)
         self.show_rows(tr("User level") if self.choices.scope_id == USER else shown(self.choices.scope_id), rows)

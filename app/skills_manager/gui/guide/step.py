@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from skills_manager.gui.session import Session
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 
 T = TypeVar("T")
 

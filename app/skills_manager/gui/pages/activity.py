@@ -25,10 +25,10 @@ from skills_manager.gui.widgets import (
     split,
 )
 from skills_manager.gui.wording import ACTIONS, TOGGLES, VERBS, local_time, scope_name, some
-from skills_manager.hub import activity
-from skills_manager.hub.activity import Filter, Logged
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.terms import Problem, relative, shown
+from skills_manager.hub.sync import activity
+from skills_manager.hub.sync.activity import Filter, Logged
+from skills_manager.hub.types import Problem, relative, shown
 
 _RUNS, _FILES = 100, 300
 _PERIODS = {0: later("Any time"), 1: later("Last 24 hours"), 7: later("Last 7 days"), 30: later("Last 30 days")}

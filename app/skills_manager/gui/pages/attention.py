@@ -24,9 +24,10 @@ from skills_manager.gui.widgets import (
     tooltip,
 )
 from skills_manager.gui.wording import scope_name
-from skills_manager.hub import diffs, projects, resolving
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import Conflict, Problem, relative, shown
+from skills_manager.hub.scopes import projects
+from skills_manager.hub.sync import conflicts, diffs
+from skills_manager.hub.types import Conflict, Problem, relative, shown
 
 _CAUSES = {
     "edited": later("Edited"),
@@ -128,14 +129,14 @@ class AttentionPage(Page):
             diff = diffs.of_conflict(conflict)
             self.sides.show_texts(diff.old, diff.new)
 
-    def _resolve(self, way: resolving.Way) -> None:
-        def done(result: resolving.Resolved) -> None:
+    def _resolve(self, way: conflicts.Way) -> None:
+        def done(result: conflicts.Resolved) -> None:
             failure = "\n".join(problem.message.partition("\n")[0] for problem in result.problems)
             self.session.said.emit(failure or tr(_DONE[way]), bool(failure), result.report.run)
 
         if self._current and isinstance(conflict := self._current[1], Conflict):
             self.session.change(
-                partial(resolving.resolve, conflict.handle, way, scope_id=self._current[0], seen=conflict), done
+                partial(conflicts.resolve, conflict.handle, way, scope_id=self._current[0], seen=conflict), done
             )
 
     def _allow(self) -> None:

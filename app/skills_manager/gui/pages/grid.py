@@ -11,7 +11,6 @@ from skills_manager.gui import marks, theme
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -30,10 +29,11 @@ from skills_manager.gui.widgets import (
     search_box,
 )
 from skills_manager.gui.wording import scope_name
-from skills_manager.hub import grid
-from skills_manager.hub.grid import Grid, Order
+from skills_manager.hub.app import grid
+from skills_manager.hub.app.grid import Grid, Order
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import USER
+from skills_manager.hub.packs import limit_tools
+from skills_manager.hub.types import USER
 
 _ORDERS: dict[Order, str] = {"name": later("By name"), "use": later("Most used"), "attention": later("Most urgent")}
 
@@ -147,7 +147,7 @@ class GridPage(Page):
         if packs:
             self.session.switch(packs, on)
         if limits:
-            self.session.change(partial(hub.limiting.switch, limits, on, columns[0].scope), self._limited)
+            self.session.change(partial(limit_tools.switch, limits, on, columns[0].scope), self._limited)
         self.view.redraw()
 
     def _limited(self, run: int) -> None:

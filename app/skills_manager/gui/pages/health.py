@@ -31,7 +31,7 @@ from skills_manager.gui.wording import SEVERITIES, some
 from skills_manager.hub.health import reports
 from skills_manager.hub.health.reports import Overview, SkillRow
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 
 _FIRST_TABLE, _MOST_ROWS, _ADVICE = 2, 3000, 3
 

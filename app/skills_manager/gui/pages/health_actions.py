@@ -9,9 +9,11 @@ from skills_manager.gui import dialogs
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import label
-from skills_manager.hub import compressing, editing, quarantine, toggles
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import USER
+from skills_manager.hub.packs import compression, editing
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.trust import quarantine
+from skills_manager.hub.types import USER
 
 NAMES = {
     "disable": later("Switch off"),
@@ -37,10 +39,10 @@ def carry_out(page: Page, action: str, names: Sequence[str], layer: str) -> None
     elif action == "quarantine":
         session.change(partial(quarantine.quarantine, names, scope_id), quarantined)
     else:
-        session.read(partial(compressing.propose, names, scope_id), partial(_offer, page))
+        session.read(partial(compression.propose, names, scope_id), partial(_offer, page))
 
 
-def _offer(page: Page, proposals: list[compressing.Proposal]) -> None:
+def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
     proposals = [one for one in proposals if one.description != one.old_description]
     if not proposals:
         page.session.said.emit(tr("These descriptions are short already."), False, 0)
@@ -55,6 +57,6 @@ def _offer(page: Page, proposals: list[compressing.Proposal]) -> None:
     )
     dialog = dialogs.Dialog(page, tr("Shorter descriptions"), [label(saving), sides], tr("Accept"), 900)
     dialog.resize(900, 540)
-    accept = partial(compressing.accept, proposals, page.scope_id)
+    accept = partial(compression.accept, proposals, page.scope_id)
     dialog.accepted.connect(lambda: page.session.change(accept, lambda run: page.session.said.emit(saving, False, run)))
     dialog.open()

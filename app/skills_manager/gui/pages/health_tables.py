@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from skills_manager.gui.wording import SEVERITIES
 from skills_manager.hub.health import reports
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.types import shown
 
 Cells = tuple[str | int, ...]
 LAYERS = {

@@ -10,10 +10,10 @@ from skills_manager.gui import dialogs
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.widgets import button, empty_state, label, row
-from skills_manager.hub import importing
-from skills_manager.hub.importing import Imported, Outcome, Request
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import shown
+from skills_manager.hub.setup import importing
+from skills_manager.hub.setup.importing import Imported, Outcome, Request
+from skills_manager.hub.types import shown
 
 _KINDS = {"skill": later("Skill"), "rule": later("Rule"), "command": later("Command")}
 

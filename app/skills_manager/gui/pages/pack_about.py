@@ -11,7 +11,7 @@ from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, column, label
 from skills_manager.gui.wording import LOADS, scope_name, some
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import PackInfo
+from skills_manager.hub.types import PackInfo
 from skills_manager.hub.views import PackDetail
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 from skills_manager.gui import theme
 from skills_manager.gui.editor import commands
 from skills_manager.gui.pages.pack_about import PackAbout
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session, unheeded
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -30,7 +29,9 @@ from skills_manager.gui.widgets import (
 )
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.packs import drafts, library_packs, trash
+from skills_manager.hub.trust import approving
+from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackDetail, PackView
 
 if TYPE_CHECKING:
@@ -105,8 +106,8 @@ class PackDetails(QStackedWidget):
             return
         which, read = (self._view.info.id, self._scope_id), self.session.read
         self._loading = [
-            read(partial(hub.packs.show, *which), self._loaded, unheeded),
-            read(partial(hub.authoring.drafts.exists, self._view.path), self.unsaved.setVisible, unheeded),
+            read(partial(library_packs.show, *which), self._loaded, unheeded),
+            read(partial(drafts.exists, self._view.path), self.unsaved.setVisible, unheeded),
         ]
         if self.tabs.currentIndex() == _HISTORY:
             self._loading.append(self.history.load(*which))
@@ -124,7 +125,7 @@ class PackDetails(QStackedWidget):
     def _approve(self) -> None:
         if self._detail:
             info = self._detail.view.info
-            work = partial(hub.approving.approve, [info.id], self._scope_id, seen=info.digest)
+            work = partial(approving.approve, [info.id], self._scope_id, seen=info.digest)
             self.session.do(work, tr("Approved as it is now."))
 
     def open_editor(self) -> None:
@@ -155,4 +156,4 @@ class PackDetails(QStackedWidget):
     def _remove(self) -> None:
         if self._view:
             said = tr("Moved {name} to the trash.", name=self._view.info.name)
-            self.session.do(partial(hub.trash.remove, [self._view.info.id], self._scope_id), said)
+            self.session.do(partial(trash.remove, [self._view.info.id], self._scope_id), said)

@@ -13,8 +13,9 @@ from skills_manager.gui.text_and_tables import current_row, fill_table, table
 from skills_manager.gui.widgets import STRETCH, button, column, label, row
 from skills_manager.gui.wording import local_time, some
 from skills_manager.gui.worker import Call
-from skills_manager.hub import diffs, history
+from skills_manager.hub import history
 from skills_manager.hub.language import tr
+from skills_manager.hub.sync import diffs
 
 
 class PackHistory(QWidget):

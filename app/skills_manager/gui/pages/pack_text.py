@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from skills_manager.gui.remote import hub
 from skills_manager.gui.session import Session, unheeded
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
+from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.views import PackDetail
 
 if TYPE_CHECKING:
-    from skills_manager.hub.serving.approvals import PackCommands
+    from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 
 
 class PackText(QWidget):
@@ -42,7 +42,7 @@ class PackText(QWidget):
         self.commands.setVisible(has_commands)
         if has_commands:
             self.may_run.setEnabled(False)  # nobody approves commands before they are shown
-            self.session.read(partial(hub.serving.approvals.commands, info.id, scope_id), self._show_commands, unheeded)
+            self.session.read(partial(command_approvals.commands, info.id, scope_id), self._show_commands, unheeded)
 
     def _show_commands(self, found: PackCommands) -> None:
         self.may_run.setEnabled(True)
@@ -50,4 +50,4 @@ class PackText(QWidget):
         self.commands.setText("\n".join(found.commands))
 
     def _allow_commands(self, allowed: bool) -> None:
-        self.session.change(partial(hub.serving.approvals.set_approved, [self._pack_id], self._scope_id, allowed))
+        self.session.change(partial(command_approvals.set_approved, [self._pack_id], self._scope_id, allowed))

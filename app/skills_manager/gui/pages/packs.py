@@ -13,7 +13,6 @@ from skills_manager.gui.meter import Meter
 from skills_manager.gui.pages.found_bar import FoundBar
 from skills_manager.gui.pages.pack_details import PackDetails
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.remote import hub
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
@@ -31,12 +30,17 @@ from skills_manager.gui.widgets import (
     split,
 )
 from skills_manager.gui.wording import SEVERITIES, local_time, scope_name
+from skills_manager.hub.app import overview
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.terms import USER, shown
+from skills_manager.hub.packs import editing, library_packs, trash
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.sources import team
+from skills_manager.hub.trust import quarantine
+from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackFacts, PackView
 
 if TYPE_CHECKING:
-    from skills_manager.hub.trash import Trashed
+    from skills_manager.hub.packs.trash import Trashed
 
 _BY_COST, _BY_LAST_USE = 1, 2
 _WITHDRAWN = {
@@ -135,7 +139,7 @@ class PacksPage(Page):
 
         self._filter()
         if self.order.currentIndex() > _BY_COST:
-            self.session.read(partial(hub.overview.pack_facts, self.scope_id), loaded)
+            self.session.read(partial(overview.pack_facts, self.scope_id), loaded)
 
     def _rank(self, key: str) -> tuple[int, str]:
         facts = self._facts.get(key)
@@ -194,7 +198,7 @@ class PacksPage(Page):
     def _flip(self, keys: list[str], on: bool) -> None:
         if chosen := self.session.overview.sets.get(self.set_id or ""):
             chosen.packs = (*chosen.packs, *keys) if on else tuple(set(chosen.packs) - set(keys))
-            self.session.change(partial(hub.toggles.change_set, chosen.label, keys if on else (), () if on else keys))
+            self.session.change(partial(toggles.change_set, chosen.label, keys if on else (), () if on else keys))
         elif self.scope_id in self.session.overview.scopes:
             self._states |= dict.fromkeys(keys, (tr("Pending"), "warning"))
             self.session.switch({self.scope_id: keys}, on)
@@ -204,7 +208,7 @@ class PacksPage(Page):
 
     def _add_starter(self) -> None:
         self.session.do(
-            partial(hub.packs.init, starter=True),
+            partial(library_packs.init, starter=True),
             tr("Added the starter packs. Add a project, switch packs on, then sync."),
         )
 
@@ -226,7 +230,7 @@ class PacksPage(Page):
             )
 
         def create(name: str, description: str) -> None:
-            self.session.change(partial(hub.packs.new, name, description=description), created)
+            self.session.change(partial(library_packs.new, name, description=description), created)
 
         questions = [(tr("Name"), tr("Release notes")), (tr("Description"), tr("Use when… Produces…"))]
         dialogs.ask(self, tr("New pack"), questions, tr("Create"), create)
@@ -237,16 +241,16 @@ class PacksPage(Page):
         action(menu, tr("Switch off all shown"), partial(self._flip, keys, False) if keys else None)
         menu.addSeparator()
         for load, text in _LOAD_ACTIONS.items():
-            set_load = partial(hub.editing.set_load, self.list.selected, load, self.scope_id)
+            set_load = partial(editing.set_load, self.list.selected, load, self.scope_id)
             action(menu, tr(text), partial(self.session.change, set_load) if self.list.selected else None)
         menu.addSeparator()
         selected, in_project = self.list.selected, self.scope_id != USER and self.list.selected
         for text, work in (
             (
                 tr("Switch on for me alone"),
-                partial(hub.toggles.switch_personal, self.scope_id, "packs", selected, True),
+                partial(toggles.switch_personal, self.scope_id, "packs", selected, True),
             ),
-            (tr("Copy into the project"), partial(hub.sharing.installing.copy_in, selected, self.scope_id)),
+            (tr("Copy into the project"), partial(team.copy_in, selected, self.scope_id)),
         ):
             action(menu, text, partial(self.session.change, work) if in_project else None)
         menu.addSeparator()
@@ -256,7 +260,7 @@ class PacksPage(Page):
     def _fill_set_menu(self, menu: QMenu) -> None:
         for key, scope in self.session.overview.scopes.items():
             on = self.set_id in scope.sets
-            work = partial(hub.toggles.switch_packs, key, [self.set_id or ""], not on)
+            work = partial(toggles.switch_packs, key, [self.set_id or ""], not on)
             action(menu, scope_name(key), partial(self.session.change, work), checked=on)
 
     def _open_trash(self) -> None:
@@ -278,10 +282,10 @@ class PacksPage(Page):
             dialog = dialogs.Dialog(self, tr("Trash and quarantine"), [content], tr("Restore") if items else "", 620)
             dialog.accepted.connect(
                 lambda: self.session.do(
-                    partial(hub.quarantine.restore, items[current_row(listed)].id), tr("The pack is back.")
+                    partial(quarantine.restore, items[current_row(listed)].id), tr("The pack is back.")
                 )
             )
             dialog.open()
 
-        self.session.read(hub.quarantine.listing, items.extend)
-        self.session.read(hub.trash.listing, show)
+        self.session.read(quarantine.listing, items.extend)
+        self.session.read(trash.listing, show)

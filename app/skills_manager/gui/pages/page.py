@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui.session import Session
-from skills_manager.hub.terms import USER
+from skills_manager.hub.types import USER
 from skills_manager.hub.views import ScopeReport, ScopeView
 
 

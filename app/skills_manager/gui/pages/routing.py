@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui import theme
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.remote import hub
 from skills_manager.gui.rows import ROW_HEIGHT, Row, RowList
 from skills_manager.gui.session import Session, unheeded
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
-from skills_manager.hub import channels, matching
-from skills_manager.hub.channels import Channel
+from skills_manager.hub.app import child
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.matching import Match, Trial
+from skills_manager.hub.routing import channels, matching
+from skills_manager.hub.routing.channels import Channel
+from skills_manager.hub.routing.matching import Match, Trial
 
 _KINDS = {
     "hook": (later("Prompt hook"), later("Adds the packs that fit to each prompt.")),
@@ -132,6 +132,6 @@ class RoutingPage(Page):
             self.session.change(partial(matching.switch_model, False))
         else:
             self.session.fetch(
-                partial(matching.fetch_model, hub.child.progress),
+                partial(matching.fetch_model, child.progress),
                 lambda _: self.session.said.emit(tr("The model is ready."), False, 0),
             )

@@ -12,11 +12,11 @@ from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session
 from skills_manager.gui.setting_fields import Choice, Field, Text
 from skills_manager.gui.widgets import STRETCH, Item, button, column, frame, label, open_folder, row, scrolled
-from skills_manager.hub import configuring
-from skills_manager.hub.appearance import VARIABLES
-from skills_manager.hub.autostart import Autostart
+from skills_manager.hub.app import preferences
+from skills_manager.hub.app.appearance import VARIABLES
+from skills_manager.hub.app.autostart import Autostart
 from skills_manager.hub.language import tr
-from skills_manager.hub.terms import Paths, Problem, shown
+from skills_manager.hub.types import Paths, Problem, shown
 
 _WIDTH = 860
 _AUTOSTART = "autostart"
@@ -32,7 +32,7 @@ class SettingsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.fields: dict[str, Field] = {}
-        self._tools: dict[str, configuring.Target] = {}
+        self._tools: dict[str, preferences.Target] = {}
         self._revealed = ""
         self._saving = 0
         self._build()
@@ -120,14 +120,14 @@ class SettingsPage(Page):
         self.setLayout(column(self.area))
 
     def refresh(self) -> None:
-        self.session.read(configuring.read, self._show, self._show_broken)
+        self.session.read(preferences.read, self._show, self._show_broken)
 
     def _show_broken(self, problem: Problem) -> None:
         for card in self._cards:
             card.setEnabled(False)
         self.source.setText(str(problem))
 
-    def _show(self, found: configuring.Settings) -> None:
+    def _show(self, found: preferences.Settings) -> None:
         for card in self._cards:
             card.setEnabled(True)
         self.source.setText(tr("Saved at once in {path}, where your comments are kept.", path=shown(found.path)))
@@ -137,7 +137,7 @@ class SettingsPage(Page):
             for tool, target in sorted(found.tools.items(), key=lambda pair: pair[1].name.casefold()):
                 self.other_tool.addItem(target.name, tool)
         for tool, target in found.tools.items():
-            if target.on or found.values[configuring.OUTPUT_DIR + tool]:
+            if target.on or found.values[preferences.OUTPUT_DIR + tool]:
                 self._place(tool)
         if not self._saving:  # else these values are stale, and would put the old one back for a moment
             values = found.values | {_AUTOSTART: str(found.autostart).lower()}
@@ -145,7 +145,7 @@ class SettingsPage(Page):
                 field.show_value(values.get(key, ""))
 
     def _place(self, tool: str) -> Field:
-        key, name = configuring.OUTPUT_DIR + tool, self._tools[tool].name
+        key, name = preferences.OUTPUT_DIR + tool, self._tools[tool].name
         if key not in self.fields:
             last = next(reversed(self.fields.values()))
             field = self._text(key, name, "", tr("Its usual place"))
@@ -159,7 +159,7 @@ class SettingsPage(Page):
         passed = self.fields.get(self._revealed)
         if passed and isinstance(passed.control, Text) and not passed.control.text():
             self.fields.pop(self._revealed).deleteLater()
-        key = configuring.OUTPUT_DIR + tool
+        key = preferences.OUTPUT_DIR + tool
         self._revealed = "" if key in self.fields else key
         self._place(tool)
 
@@ -178,6 +178,6 @@ class SettingsPage(Page):
         work = (
             partial(Autostart().switch, typed == "true")
             if key == _AUTOSTART
-            else partial(configuring.change, key, typed)
+            else partial(preferences.change, key, typed)
         )
         self.session.change(work, lambda _: saved(""), lambda problem: saved(str(problem)))

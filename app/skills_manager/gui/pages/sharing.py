@@ -29,8 +29,8 @@ from skills_manager.gui.widgets import (
 )
 from skills_manager.gui.wording import SEVERITIES, some
 from skills_manager.hub.language import tr
-from skills_manager.hub.sharing import adding, exporting, installing, machines, updating
-from skills_manager.hub.terms import USER, Problem
+from skills_manager.hub.sources import adding, exporting, library_remote, team, updating
+from skills_manager.hub.types import USER, Problem
 
 
 def _card(title: str, text: str, *items: Item) -> QFrame:
@@ -72,10 +72,10 @@ class SharingPage(Page):
             lambda: session.fetch(partial(updating.update, (), self.scope_id, check=True), self._offer_updates),
         )
         self.install = button(
-            tr("Install"), lambda: session.fetch(partial(installing.install, self.scope_id), session.tell_of_sync)
+            tr("Install"), lambda: session.fetch(partial(team.install, self.scope_id), session.tell_of_sync)
         )
         self.ignore = QCheckBox(tr("List generated files in .gitignore"))
-        self.ignore.clicked.connect(lambda on: session.change(partial(installing.set_gitignore, self.scope_id, on)))
+        self.ignore.clicked.connect(lambda on: session.change(partial(team.set_gitignore, self.scope_id, on)))
         self.project = _card(
             tr("This project"),
             tr("Fetch the exact versions that its lock file names."),
@@ -83,7 +83,7 @@ class SharingPage(Page):
         )
         self.remote = label(wrap=True)
         self.connect_to = button(tr("Connect…"), self._ask_remote)
-        self.exchange = button(tr("Sync the library"), lambda: session.fetch(machines.sync, self._exchanged))
+        self.exchange = button(tr("Sync the library"), lambda: session.fetch(library_remote.sync, self._exchanged))
         exports = (
             button(text, partial(self._ask_export, name))
             for text, name in ((tr("As folders…"), ""), (tr("As a zip…"), "skills.zip"))
@@ -111,7 +111,7 @@ class SharingPage(Page):
     def refresh(self) -> None:
         self.project.setVisible(self.scope_id != USER)
         self.ignore.setChecked(self.scope.gitignore)
-        self.session.read(machines.remote, self._show_remote)
+        self.session.read(library_remote.remote, self._show_remote)
 
     def _show_remote(self, url: str) -> None:
         self.remote.setText(url or tr("Not connected."))
@@ -194,10 +194,10 @@ class SharingPage(Page):
             tr("Several machines"),
             [question],
             tr("Connect"),
-            lambda url: self.session.fetch(partial(machines.connect, url), self._show_remote),
+            lambda url: self.session.fetch(partial(library_remote.connect, url), self._show_remote),
         )
 
-    def _exchanged(self, result: machines.Exchanged) -> None:
+    def _exchanged(self, result: library_remote.Exchanged) -> None:
         self._say(
             tr("Received {received}, sent {sent}.", received=len(result.received), sent=len(result.sent)),
             [*result.notes, *result.problems],

@@ -25,11 +25,12 @@ from skills_manager.gui.widgets import (
     split,
     tabs,
 )
-from skills_manager.hub import diagnosis, toggles, tools
-from skills_manager.hub.diagnosis import Finding
+from skills_manager.hub.health import doctor
+from skills_manager.hub.health.doctor import Finding
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.terms import USER, relative, shown
-from skills_manager.hub.tools import ToolLoads
+from skills_manager.hub.scopes import toggles, tools
+from skills_manager.hub.scopes.tools import ToolLoads
+from skills_manager.hub.types import USER, relative, shown
 from skills_manager.hub.views import ToolView
 
 _DELIVERIES = ("full", "lean")
@@ -80,7 +81,7 @@ class ToolsPage(Page):
             self._filter()
         self.session.read(partial(tools.listing, self.scope_id), partial(self._take_tools, self.scope_id), unheeded)
         self.session.read(partial(tools.loads, self.scope_id), self._take_loads, unheeded)
-        self.session.read(partial(diagnosis.doctor, self.scope_id), self._examined, lambda _: self._examined([]))
+        self.session.read(partial(doctor.doctor, self.scope_id), self._examined, lambda _: self._examined([]))
 
     def _take_tools(self, scope_id: str, listed: list[ToolView]) -> None:
         if scope_id != self.scope_id or (self._tools and self.session.busy):  # it would flip a switch back for a moment

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
-from skills_manager.adapters.language import later, tr
+from skills_manager.base.language import later, tr
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health.rows import SkillRow
 from skills_manager.hub.health.survey import Survey

@@ -7,8 +7,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skills_manager.adapters.language import tr
-from skills_manager.adapters.problem import Problem, UsageProblem
+from skills_manager.base.language import tr
+from skills_manager.base.paths import posix
+from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.health import folders, scanning
 from skills_manager.health.folders import Folder
 from skills_manager.health.scanning import Scanned
@@ -17,7 +18,6 @@ from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.scan import Scan
 from skills_manager.security.findings import SEVERITIES, Finding
-from skills_manager.settings.paths import posix
 
 
 class SkillFinding(NamedTuple):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skills_manager.adapters.language import tr
+from skills_manager.base.language import tr
 from skills_manager.health import cost, looks
 from skills_manager.health.inventory import Skill
 from skills_manager.health.looks import Look, Seen, some

@@ -7,7 +7,8 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from skills_manager.adapters.problem import Problem
+from skills_manager.base.paths import Paths
+from skills_manager.base.problem import Problem
 from skills_manager.health import listing_budget, usage
 from skills_manager.health.fact_cache import FactCache
 from skills_manager.health.folders import Folder
@@ -17,11 +18,10 @@ from skills_manager.health.listing_budget import Budget
 from skills_manager.health.tool_settings import CLAUDE, home_of
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
-from skills_manager.hub import uses
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.scan import Listing
+from skills_manager.routing import use_log
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.paths import Paths
 
 
 @contextlib.contextmanager
@@ -90,7 +90,7 @@ class Survey:
             self.problems.append(problem)
             found = Usage({}, {})
         if os.path.exists(f"{self.paths.state}/uses.db"):
-            with uses.opened(self.paths) as log:
+            with use_log.opened(self.paths) as log:
                 query = "SELECT pack, channel, count(*), min(time), max(time) FROM uses GROUP BY pack, channel"
                 for pack, channel, count, first, last in log.db.execute(query):
                     found.tallies.setdefault(pack, {})[channel] = Tally(count, last)

@@ -1,0 +1,1 @@
+"""Files that we share with the user and their tools, and in which we own single entries."""

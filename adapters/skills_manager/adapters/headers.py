@@ -1,0 +1,78 @@
+"""The version header in everything we generate. Its hash shows, with no other record, that nothing was edited."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from skills_manager.base.text import digest
+
+FORMAT = 1
+# Where a template puts the header. No pack can hold it: text with a NUL is refused.
+SLOT = "\0"
+# As costly in tokens as a real header can be, for sizing text before its hash and time are known.
+_WIDEST_HASH, _ANY_TIME = "a1a1a1a1a1a1", "2000-01-01T00:00:00Z"
+_HEADER = re.compile(r"^(?:<!--|#) skills-manager/(\d{1,9}) (.*)\n?", re.M)
+
+
+class Stamp(NamedTuple):
+    format: int
+    pack: str
+    version: str
+    hash: str
+    generated: str
+    content: str
+    """The text without its header line."""
+
+    def holds(self, companions: Iterable[tuple[str, str]] = ()) -> bool:
+        return self.hash == content_hash(self.pack, self.version, self.content, companions)
+
+
+def content_hash(pack: str, version: str, content: str, companions: Iterable[tuple[str, str]]) -> str:
+    listing = "".join(f"\0{path}\0{text_digest}" for path, text_digest in sorted(companions))
+    return digest(f"{pack}\0{version}\0{content}{listing}".encode(errors="replace"))[:12]
+
+
+def find(text: str) -> Stamp | None:
+    header = _HEADER.search(text)
+    if not header:
+        return None
+    values = dict(pair.split("=", 1) for pair in header[2].split() if "=" in pair)
+    pack, version, found_hash, generated = (values.get(key, "") for key in ("id", "version", "hash", "generated"))
+    return Stamp(int(header[1]), pack, version, found_hash, generated, text[: header.start()] + text[header.end() :])
+
+
+class Draft(Struct, frozen=True, gc=False):
+    """Generated text that lacks only its time, which is chosen when it is written."""
+
+    head: str
+    tail: str
+    pack: str
+    version: str
+    hash: str
+
+    @classmethod
+    def of(cls, text: str, pack: str, version: str, companions: Iterable[tuple[str, str]] = ()) -> Draft:
+        head, _, tail = text.partition(SLOT)
+        version = re.sub(r"[^\w.+-]|(?<=-)-", "_", version)[:64]
+        return cls(head, tail, pack, version, content_hash(pack, version, _without_slot(head, tail), companions))
+
+    @property
+    def content(self) -> str:
+        return _without_slot(self.head, self.tail)
+
+    def text(self, generated: str, shown_hash: str = "") -> str:
+        fields = f"id={self.pack} version={self.version} hash={shown_hash or self.hash} generated={generated}"
+        opening, _, label = self.head.rpartition("\n")[2].partition(" ")
+        line = f"{opening} skills-manager/{FORMAT} {label}{fields}"
+        return self.head[: self.head.rfind("\n") + 1] + line + self.tail
+
+    def widest(self) -> str:
+        return self.text(_ANY_TIME, _WIDEST_HASH)
+
+
+def _without_slot(head: str, tail: str) -> str:
+    return head[: head.rfind("\n") + 1] + tail.partition("\n")[2]

@@ -1,0 +1,56 @@
+"""The one check that keeps us inside a project. A repository may come from a stranger, links included."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text, real, within
+from skills_manager.base.problem import Problem
+
+
+class Boundary(NamedTuple):
+    """With no `project`, as at user level, every link may be followed."""
+
+    project: str = ""
+    allowed: tuple[str, ...] = ()
+    """The places outside that the user has allowed on this machine."""
+
+    def holds(self, resolved: str) -> bool:
+        """For a path that has no links in it. Git's own folder is outside: its settings may hold a login."""
+        is_inside = within(resolved, self.project) and not within(resolved, f"{self.project}/.git")
+        return not self.project or is_inside or any(within(resolved, place) for place in self.allowed)
+
+    def lets(self, path: str) -> bool:
+        """Whether we may read or write `path`. Only one that is named inside the project can lead out of it."""
+        return not self.project or not within(path, self.project) or self.holds(real(path))
+
+    def check(self, path: str) -> str:
+        """Returns `path`, or raises."""
+        if not self.lets(path):
+            raise self.refusal(path)
+        return path
+
+    def refusal(self, path: str) -> Problem:
+        message = tr("A link leads out of the project, to {path}, so it is left alone.", path=real(path))
+        return Problem(message, path=path, fix=tr("Replace it with a copy, or run `skm project allow-links`."))
+
+    def read_text(self, path: str) -> str | None:
+        return read_text(self.check(path))
+
+    def links_out(self, places: Iterable[str]) -> Iterator[str]:
+        """Where the links above, at and below these paths of the project lead, if that is not allowed yet."""
+        for place in places:
+            names = place.split("/")
+            above = [f"{self.project}/{'/'.join(names[:depth])}" for depth in range(1, len(names) + 1)]
+            if link := next((path for path in above if not self.lets(path)), None):
+                yield real(link)
+                continue
+            for folder, folders, files in os.walk(above[-1]):
+                below = (f"{folder}/{name}".replace(os.sep, "/") for name in (*folders, *files))
+                yield from (real(path) for path in below if not self.lets(path))
+
+
+NO_BOUNDARY = Boundary()

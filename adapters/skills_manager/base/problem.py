@@ -1,0 +1,56 @@
+"""The one error that users see: where, what, and how to mend it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from skills_manager.base.language import tr
+
+
+class Problem(Exception):
+    def __init__(self, message: str, *, path: str = "", line: int = 0, fix: str = "", pack: str = "") -> None:
+        super().__init__(message)
+        self.message, self.path, self.line, self.fix, self.pack = message, path, line, fix, pack
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        fix = tr(" Fix: {fix}", fix=self.fix) if self.fix else ""
+        return (f"{place}: " if self.path else "") + self.message + fix
+
+    def as_dict(self) -> dict[str, str | int]:
+        return {"pack": self.pack, "file": self.path, "line": self.line, "message": self.message, "fix": self.fix}
+
+    @classmethod
+    def from_os(cls, error: OSError, path: str = "") -> Problem:
+        """The catalog holds the commonest of the system's own messages."""
+        return cls(tr("{cause}.", cause=tr(error.strerror or str(error))), path=path or str(error.filename or ""))
+
+
+class UsageProblem(Problem):
+    """The request itself is wrong, such as an id that names nothing."""
+
+
+def too_new(path: str, found: object) -> Problem:
+    return Problem(
+        tr("A newer Skills Manager wrote this (format {found}), so it is left untouched.", found=found),
+        path=path,
+        fix=tr("Upgrade Skills Manager."),
+    )
+
+
+def unsafe_layout(path: str) -> Problem:
+    return Problem(
+        tr("This file's layout can't be changed safely."), path=path, fix=tr("Make the change in an editor.")
+    )
+
+
+def closest(word: str, choices: Iterable[str]) -> str:
+    """A 'Did you mean' sentence, or nothing."""
+    import difflib
+
+    matches = difflib.get_close_matches(word, list(choices), n=1)
+    return tr(" Did you mean '{name}'?", name=matches[0]) if matches else ""
+
+
+def not_plain_text(path: str) -> Problem:
+    return Problem(tr("This name is not UTF-8 (GBK, perhaps)."), path=path, fix=tr("Rename it."))

@@ -1,0 +1,60 @@
+"""Bytes to text, and the digests that everything is compared by."""
+
+from hashlib import sha256
+
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+
+MAX_TEXT_BYTES = 1 << 20
+
+
+def decode_exact(data: bytes, path: str) -> str:
+    """Text that encodes back to the same bytes: a BOM and CRLF stay."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise _not_utf8(tr("This is not UTF-8 text (UTF-16 or GBK, perhaps)."), path, line) from None
+    if "\0" in text:
+        raise _not_utf8(tr("This is not UTF-8 text: it holds NUL bytes, as UTF-16 does."), path, 1)
+    return text
+
+
+def _not_utf8(message: str, path: str, line: int) -> Problem:
+    return Problem(message, path=path, line=line, fix=tr("Save it as UTF-8."))
+
+
+def clean(text: str) -> str:
+    """The same text whichever editor saved it."""
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes, path: str) -> str:
+    return clean(decode_exact(data, path))
+
+
+def styled_like(original: str, text: str) -> str:
+    """Give clean `text` the BOM and line endings of the file that it replaces."""
+    return ("\ufeff" if original.startswith("\ufeff") else "") + text.replace("\n", line_ending(original))
+
+
+def line_ending(text: str) -> str:
+    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines with their endings. Unlike `splitlines`, only a newline ends one."""
+    *whole, rest = text.split("\n")
+    return [line + "\n" for line in whole] + ([rest] if rest else [])
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]
+
+
+def too_large(path: str) -> Problem:
+    return Problem(
+        tr("This is over the limit of 1 MiB for an instruction or YAML file."),
+        path=path,
+        fix=tr("Move reference material into files of its own."),
+    )

@@ -1,0 +1,126 @@
+"""Fitting rule text into the token budget and the tools' own size limits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from skills_manager.adapters.formats.protocol import Form
+from skills_manager.base.tokens import LEAST_PER_WORD
+from skills_manager.delivery.layout import Layout, Place
+from skills_manager.delivery.rule_text import Rendered, fits
+from skills_manager.selection.scope import Chosen
+
+FOLDER_ONLY = "skill folder"
+_LEAST_HEADER = 50
+
+
+class Piece(NamedTuple):
+    place: Place
+    form: Form
+    files: tuple[Rendered, ...]
+
+
+class Level(NamedTuple):
+    """One way to deliver a pack's rule: a form for each of some places."""
+
+    name: str
+    forms: tuple[tuple[Place, Form], ...]
+
+
+class Meter:
+    """What each tool loads so far, and how full each shared file is."""
+
+    def __init__(self, layout: Layout, limit: int) -> None:
+        self.layout, self.limit = layout, limit
+        self.tokens = Counter[str]()
+        self._sizes = Counter[str]()
+        self._chars = Counter[str]()
+        self._users: dict[str, tuple[int, int]] = {}
+
+    def add(self, pieces: Iterable[Piece], sign: int = 1) -> None:
+        for place, _, files in pieces:
+            for file in files:
+                self._sizes[place.path] += sign * file.size
+                self._chars[place.path] += sign * file.chars
+                for tool in place.payers:
+                    self.tokens[tool] += sign * file.tokens
+
+    def holds(self, pieces: Iterable[Piece], limit: int) -> bool:
+        """Whether everything that these pieces, already added, touch is within its limit."""
+        return all(
+            self.within_size(piece) and all(self.tokens[tool] <= limit for tool in piece.place.payers)
+            for piece in pieces
+        )
+
+    def within_size(self, piece: Piece) -> bool:
+        place = piece.place
+        if not place.format.SHARED:
+            return all(fits(file, place) for file in piece.files)
+        if place.path not in self._users:
+            text = self.layout.users_text(place.path).replace("\r\n", "\n").replace("\n", "\r\n")
+            self._users[place.path] = len(text.encode()), len(text)
+        size, chars = self._users[place.path]
+        return size + self._sizes[place.path] <= place.max_bytes and chars + self._chars[place.path] <= place.max_chars
+
+    def could_hold(self, level: Level, words: int, limit: int, spent: bool = True) -> bool:
+        """A lower bound, which spares rendering text that can't fit."""
+        return all(
+            _LEAST_HEADER + (words * LEAST_PER_WORD if form == "text" else 0) + self.tokens[tool] * spent <= limit
+            for place, form in level.forms
+            for tool in place.payers
+        )
+
+
+class Fitted(NamedTuple):
+    chosen: Chosen
+    pieces: list[Piece]
+    level: str
+    stepped_down: bool
+
+
+def rank(chosen: Chosen) -> tuple[int, bool, str]:
+    return -chosen.stored.info.priority, chosen.load != "always", chosen.stored.info.id
+
+
+def fit(
+    meter: Meter,
+    ladders: list[tuple[Chosen, list[Level], Level]],
+    render: Callable[[Chosen, Level], list[Piece]],
+    listed_limit: int,
+) -> list[Fitted]:
+    """Each pack comes with its levels, best first, and the floor that it keeps whatever that costs.
+
+    Once a pack misses a level, packs of lower priority don't get that level either, unless it could never have fitted.
+    """
+    ladders = sorted(ladders, key=lambda ladder: rank(ladder[0]))
+    floors = [render(chosen, floor) if floor.forms else [] for chosen, _, floor in ladders]
+    for pieces in floors:
+        meter.add(pieces)
+    closed: dict[Level, int] = {}
+    fitted = []
+    for (chosen, levels, floor), floor_pieces in zip(ladders, floors, strict=True):
+        info, always = chosen.stored.info, chosen.load == "always"
+        limit = meter.limit if always else listed_limit
+        meter.add(floor_pieces, -1)
+        for level in levels:
+            if level in closed and (info.priority < closed[level] or not always):
+                continue
+            if meter.could_hold(level, info.words, limit):
+                pieces = render(chosen, level)
+                meter.add(pieces)
+                if meter.holds(pieces, limit):
+                    fitted.append(Fitted(chosen, pieces, level.name, level is not levels[0]))
+                    break
+                meter.add(pieces, -1)
+                alone = Meter(meter.layout, limit)
+                alone.add(pieces)
+                if not alone.holds(pieces, limit):
+                    continue
+            if meter.could_hold(level, info.words, limit, spent=False):
+                closed.setdefault(level, info.priority)
+        else:
+            meter.add(floor_pieces)
+            fitted.append(Fitted(chosen, floor_pieces, floor.name, bool(levels)))
+    return fitted

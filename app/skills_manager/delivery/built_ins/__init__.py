@@ -1,0 +1,1 @@
+"""Output that belongs to no pack."""

@@ -1,0 +1,172 @@
+"""The places in one scope, who reads each, and the fewest that reach a group of tools."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.formats.protocol import Format
+from skills_manager.adapters.tools import Places, RulePlace
+from skills_manager.base.paths import join, real
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES
+from skills_manager.delivery import read_list
+from skills_manager.selection.scope import Scope
+
+T = TypeVar("T")
+SHARED_SKILLS = ".agents/skills"
+
+
+class Place(NamedTuple):
+    """A rule place. Two paths that are links to one file are one place."""
+
+    path: str
+    format_name: str
+    format: Format
+    readers: tuple[str, ...]
+    payers: tuple[str, ...]
+    """The readers, and the tools that may read it."""
+    max_bytes: int
+    max_chars: int
+
+
+def fewest(tools: Iterable[str], options: dict[str, Sequence[T]], reach: dict[T, set[str]], avoid: set[str]) -> list[T]:
+    """A small cover. Ties go to a place that reaches none to `avoid`, then to a tool's first choice."""
+    everyone = [tool for tool in tools if options[tool]]
+    left, chosen = set(everyone), list[T]()
+    while left:
+        waiting = [tool for tool in everyone if tool in left]
+        forced = [options[tool][0] for tool in waiting if sum(tool in readers for readers in reach.values()) == 1]
+        firsts = [options[tool][0] for tool in waiting]
+        candidates = forced or [place for tool in waiting for place in options[tool]]
+        best = max(
+            candidates, key=lambda place: (len(reach[place] & left), -len(reach[place] & avoid), firsts.count(place))
+        )
+        chosen.append(best)
+        left -= reach[best]
+    for place in list(chosen):
+        if set(everyone) <= set().union(*(reach[other] for other in chosen if other != place)):
+            chosen.remove(place)
+    return chosen
+
+
+class Layout:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.root = scope, scope.root
+        self.places: dict[str, Places] = {tool: scope.toolbox.places(tool, user=scope.is_user) for tool in scope.tools}
+        self._named: dict[str, str] = {}
+        self._canonical: dict[str, str] = {}
+        self._files: dict[str, SharedFile | None] = {}
+        self._roots: dict[tuple[str, ...], list[str]] = {}
+        self.skill_roots = {tool: [self.same(path) for path in places.skills] for tool, places in self.places.items()}
+        self.root_readers: dict[str, set[str]] = {}
+        for tool, roots in self.skill_roots.items():
+            for root in roots:
+                self.root_readers.setdefault(root, set()).add(tool)
+        self.rules = {tool: self._usable(tool) for tool in self.places}
+        self._by_path: dict[str, Place] = {}
+
+    def same(self, path: str) -> str:
+        """One spelling for all the paths that lead to one place."""
+        if path not in self._canonical:
+            self._canonical[path] = self._named.setdefault(real(join(self.root, path)), path)
+        return self._canonical[path]
+
+    def text(self, path: str) -> str | None:
+        """None where there is no file that we could read. Sync reports why."""
+        try:
+            return self.scope.boundary.read_text(join(self.root, path))
+        except Problem:
+            return None
+
+    def shared_file(self, path: str) -> SharedFile | None:
+        if path not in self._files:
+            self._files[path] = None if (text := self.text(path)) is None else SharedFile(text)
+        return self._files[path]
+
+    def users_text(self, path: str) -> str:
+        file = self.shared_file(path)
+        return file.user_text if file else ""
+
+    def _usable(self, tool: str) -> list[RulePlace]:
+        """Given a choice: not where a file stands in a folder's way, nor where a new file hides another tool's."""
+        rules = list(self.places[tool].rules)
+        first_of = self.places[tool].first_of
+        if rules and rules[0].path in first_of:
+            earlier = first_of[: first_of.index(rules[0].path)]
+            # An override file is one person's, so the committed blocks stay where they are and `doctor` says so.
+            winner = next((path for path in earlier if "override" not in path and self.users_text(path).strip()), None)
+            rules[0] = RulePlace(winner, rules[0].format) if winner else rules[0]
+        if rules and rules[0].named_in:
+            named = read_list.listed(self.users_text(rules[0].named_in)) or ()
+            usable = [path for path in named if re.fullmatch(r"(?:\w[\w .-]*/)*\w[\w .-]*\.md", path)]
+            rules[0] = RulePlace(usable[0], rules[0].format) if usable else rules[0]
+        good = [rule for rule in rules if self._is_free(rule) and not self._would_hide(rule.path, tool)]
+        return good if any(rule.takes != "command" for rule in good) else rules
+
+    def _is_free(self, rule: RulePlace) -> bool:
+        path = join(self.root, rule.path)
+        if "{id}" not in path:
+            return not os.path.isdir(path)
+        hides = any(os.path.isfile(join(self.root, other)) for other in rule.hides)
+        return os.path.isdir(folder := os.path.dirname(path)) or not (os.path.isfile(folder) or rule.if_there or hides)
+
+    def _would_hide(self, path: str, owner: str) -> bool:
+        lists = [places.first_of for tool, places in self.places.items() if tool != owner]
+        comes_early = path != "AGENTS.md" and any(path in first_of[:-1] for first_of in lists)
+        return comes_early and not self.users_text(path).strip()
+
+    def reads(self, tool: str) -> set[str]:
+        places = self.places[tool]
+        own = [rule.path for rule in self.rules[tool]]
+        written = {rule.path for rules in self.rules.values() for rule in rules}
+        first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
+        return set(map(self.same, [*own, *places.reads, *first]))
+
+    def place(self, rule: RulePlace) -> Place:
+        path = self.same(rule.path)
+        if path not in self._by_path:
+            readers = tuple(tool for tool in self.places if path in self.reads(tool))
+            payers = tuple(
+                t for t, places in self.places.items() if t in readers or path in map(self.same, places.may_read)
+            )
+            twins = [other for rules in self.rules.values() for other in rules if self.same(other.path) == path]
+            form = self.scope.toolbox.formats[rule.format]
+            max_bytes = min((other.max_bytes for other in twins if other.max_bytes), default=MAX_TEXT_BYTES)
+            max_chars = min((other.max_chars for other in twins if other.max_chars), default=MAX_TEXT_BYTES)
+            self._by_path[path] = Place(path, rule.format, form, readers, payers, max_bytes, max_chars)
+        return self._by_path[path]
+
+    def own_place(self, tool: str, *, command: bool, always: bool, globs: bool, personal: bool) -> Place | None:
+        takes = {"all", *(["command"] if command else []), *(["always"] if always else [])}
+        places = [self.place(rule) for rule in self.rules[tool] if rule.takes in takes]
+        places = [place for place in places if not (personal and place.format.SHARED)]
+        return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
+
+    def roots_for(self, tools: tuple[str, ...]) -> list[str]:
+        """A tool with no skills of its own still needs the folder that its command block names."""
+        if tools not in self._roots:
+            roots = fewest(tools, dict(self.skill_roots), self.root_readers, self.places.keys() - tools)
+            if not roots and any(self.rules[tool] for tool in tools):
+                roots = [self.same(join(self.root, SHARED_SKILLS) if self.scope.is_user else SHARED_SKILLS)]
+            self._roots[tools] = roots
+        return self._roots[tools]
+
+    def hidden_by(self, path: str) -> dict[str, list[str]]:
+        """The user's files that a file of ours alone would hide, each with the tools that it hides it from."""
+        hidden: dict[str, list[str]] = {}
+        if self.users_text(path).strip():
+            return hidden
+        toolbox = self.scope.toolbox
+        for name, tool in toolbox.tools.items():
+            if not (tool.user if self.scope.is_user else tool.project).first_of:
+                continue
+            first_of = toolbox.native_places(name, user=self.scope.is_user).first_of
+            winner = next((other for other in first_of if self.users_text(other).strip()), None)
+            earlier = first_of[: first_of.index(winner)] if winner else ()
+            if winner and path in earlier and os.path.basename(path) not in self.users_text(winner):
+                hidden.setdefault(winner, []).append(tool.name)
+        return hidden

@@ -1,0 +1,137 @@
+"""Keeping a project's lock file true, and checking its committed files against it where the packs are absent."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator
+
+from msgspec import structs
+
+from skills_manager.adapters import headers
+from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.base import disk
+from skills_manager.base.paths import join, real
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, digest
+from skills_manager.delivery.outputs import Delivery
+from skills_manager.library import origin
+from skills_manager.library.catalog import Stored
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import ProjectFile
+from skills_manager.settings.lock import Lock, Locked
+from skills_manager.sync import writer
+from skills_manager.sync.records import Ledger
+from skills_manager.sync.writer import Writer
+
+
+def settings_digest(scope: Scope) -> str:
+    file = scope.file
+    assert isinstance(file, ProjectFile)
+    named = sorted(file.tools or ()), sorted(file.packs), sorted(file.sets), sorted(file.disabled)
+    return digest(repr((named, file.delivery, file.budget, file.gitignore)).encode())[:12]
+
+
+def entry_for(scope: Scope, stored: Stored) -> Locked:
+    """A pack that was edited since it was fetched is no longer what its source has."""
+    locked = Locked(stored.info.version, stored.info.content, group="core" * scope.lies_in_core(stored))
+    locked.own = stored.library == scope.id
+    came = origin.of(stored.folder) if stored.listing.has_origin else None
+    # A folder of this machine means nothing to a teammate, and its path is nobody's business.
+    if came and came.commit and came.hash == locked.hash and came.is_shared:
+        locked.source, locked.ref, locked.path, locked.commit = came.source, came.ref, came.path, came.commit
+    elif not locked.own:
+        locked.by = scope.history.author
+    return locked
+
+
+def current(scope: Scope, delivery: Delivery, ledger: Ledger, frozen: Collection[str]) -> Lock:
+    """A pack that could not be delivered, or whose sync was undone, keeps the entry that it had."""
+    old, outputs = scope.lock, dict[str, dict[str, str]]()
+    for key, entry in ledger.entries.items():
+        if entry.pack in scope.reasons and not os.path.isabs(key) and key not in delivery.personal:
+            outputs.setdefault(entry.pack, {})[key] = entry.hash
+    undone = {re.split("[/#]", key)[-1].partition(".")[0] for key, hold in ledger.holds.items() if not hold.files}
+    packs = {}
+    for key in scope.reasons:
+        was = old.packs.get(key)
+        if key in scope.chosen and key not in undone and key not in frozen:
+            packs[key] = new = entry_for(scope, scope.chosen[key].stored)
+            # The same content, whichever commit we have it from.
+            if was and was.hash == new.hash and not (new.own or was.own):
+                if was.source and origin.Origin(was.source).is_shared:
+                    packs[key] = new = structs.replace(was, group=new.group)
+                elif new.by:
+                    new.by = was.by
+            new.outputs = dict(sorted(outputs.get(key, {}).items()))
+        elif was:
+            packs[key] = was
+    sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
+    moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
+    return Lock(settings_digest(scope), scope.budget, sets, packs, moved) if packs else Lock()
+
+
+def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
+    file = scope.lock_file
+    if not file or lock == file.lock:
+        return None
+    data = lock.text().encode() if lock.packs else None
+    batch = writer.edit(file.path, file.data, data, scope.id)
+    for write in batch.writes:
+        write.step.users = False
+    run.apply([batch], near=os.path.dirname(file.path))
+    if not batch.error:
+        file.now_holds(data, lock)
+    return batch.error
+
+
+def verify(scope: Scope) -> tuple[int, list[Problem]]:
+    """How many items are as the lock file has them, and what differs. It needs no pack but the project's own."""
+    assert scope.lock_file and isinstance(scope.file, ProjectFile)
+    problems, count, path, fix = [], 0, scope.lock_file.path, "Run `skm sync`."
+    if scope.lock.has_markers:
+        problems.append(Problem("git left conflict markers here.", path=path, fix=fix))
+    elif scope.lock.settings != settings_digest(scope):
+        problems.append(Problem("project.yaml has changed since the last sync.", path=path, fix=fix))
+    for key in scope.reasons:
+        own, locked = scope.own.packs.get(key) if scope.own else None, scope.lock.packs.get(key)
+        if not locked or (own.info.content != locked.hash if own else locked.own):
+            message = f"The output of '{key}' is stale: the pack has changed since."
+            problems.append(Problem(message, path=path, fix=fix, pack=key))
+        for item, expected in locked.outputs.items() if locked else ():
+            if fault := _fault(scope, item, expected):
+                message = f"The output of '{key}' {fault}."
+                problems.append(Problem(message, path=join(scope.root, item), fix=fix, pack=key))
+            count += not fault
+    return count, problems + (scope.own.problems if scope.own else [])
+
+
+def holds_output_of(scope: Scope, pack: str) -> bool:
+    """Whether the committed output of a pack is just as the lock file has it."""
+    locked = scope.lock.packs.get(pack)
+    return bool(locked and not any(_fault(scope, item, expected) for item, expected in locked.outputs.items()))
+
+
+def _fault(scope: Scope, item: str, expected: str) -> str:
+    name, _, block_id = item.partition("#")
+    path = real(join(scope.root, name))
+    if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
+        return "lies outside the project"
+    is_folder = os.path.isdir(path)
+    found = disk.read(f"{path}/SKILL.md" if is_folder else path)
+    text = clean((found.data or b"").decode(errors="replace")) if found else ""
+    if block_id:
+        block = SharedFile(text).get(block_id)
+        text = block.text if block else ""
+    if not text:
+        return "" if isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id else "is missing"
+    stamp = headers.find(text)
+    if not stamp or not stamp.holds(_companions(path) if is_folder else ()):
+        return "was edited"
+    return "" if stamp.hash == expected else "is stale"
+
+
+def _companions(folder: str) -> Iterator[tuple[str, str]]:
+    for name in disk.walk(folder):
+        if name != "SKILL.md" and (found := disk.read(f"{folder}/{name}")):
+            yield name, found.text_digest

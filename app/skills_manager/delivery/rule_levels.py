@@ -1,0 +1,54 @@
+"""The ways that one pack's rule can reach a group of tools, from its full text down."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from skills_manager.adapters.formats.protocol import Form
+from skills_manager.delivery.budget import FOLDER_ONLY, Level
+from skills_manager.delivery.layout import Layout, Place, fewest
+from skills_manager.selection.scope import Chosen
+
+
+def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: bool) -> tuple[list[Level], Level]:
+    """The levels, best first, and the floor that the pack keeps whatever it costs."""
+    info, always = chosen.stored.info, chosen.load == "always"
+    own = partial(layout.own_place, always=always, globs=bool(info.globs), personal=is_personal)
+    lean = layout.scope.file.delivery == "lean"
+    # Under lean delivery one command block is enough for a tool without skills, whichever file it reads it from.
+    commands = {
+        tool: place for tool in tools if not (lean and layout.skill_roots[tool]) and (place := own(tool, command=True))
+    }
+    others = layout.places.keys() - tools
+    command_places = _cover(commands, others) if lean else list(dict.fromkeys(commands.values()))
+    nothing = Level(FOLDER_ONLY, ())
+    if not always and not info.generate:
+        return [Level("command block", _forms(command_places, "command"))] if commands else [], nothing
+    texts = _cover({tool: place for tool in tools if (place := own(tool, command=False))}, others)
+    if info.generate:
+        return [Level("full text", _forms(texts, "text"))] if texts else [], nothing
+    reached = {tool for place in texts for tool in place.readers}
+    # A tool whose own file holds the text needs no command block; under lean delivery, neither does any other.
+    pointed = [
+        place
+        for tool, place in commands.items()
+        if own(tool, command=False) not in texts and place not in texts and not (lean and tool in reached)
+    ]
+    pointed = list(dict.fromkeys(pointed))
+    levels = [
+        Level("full text", _forms(texts, "text") + _forms(pointed, "command")),
+        Level("command block", _forms([*texts, *pointed], "command")),
+    ]
+    if pointed:  # the copies go before the text itself does
+        levels.insert(1, Level("full text, without command blocks", _forms(texts, "text")))
+    floor = Level("constraints", _forms(texts, "constraints")) if info.constraints and texts else nothing
+    return levels if texts else [], floor
+
+
+def _cover(own: dict[str, Place], others: set[str]) -> list[Place]:
+    reach = {place: set(place.readers) for place in own.values()}
+    return fewest(own, {tool: [place] for tool, place in own.items()}, reach, others)
+
+
+def _forms(places: list[Place], form: Form) -> tuple[tuple[Place, Form], ...]:
+    return tuple((place, form) for place in places)

@@ -1,0 +1,1 @@
+"""Running a pack's commands, and other programs, safely."""

@@ -1,0 +1,57 @@
+"""The process that makes the app's calls. Each comes pickled on stdin, and its answer goes pickled to stdout."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import pickle
+import signal
+import traceback
+from typing import BinaryIO
+
+from skills_manager.base import language
+from skills_manager.base.problem import Problem
+
+_answers: BinaryIO
+_percent = -1
+
+
+def _send(message: bytes) -> None:
+    with contextlib.suppress(OSError):  # the app is gone, which is no reason to leave a run half done
+        _answers.write(message)
+        _answers.flush()
+
+
+def progress(*told: int | str) -> None:
+    """A callback for any use case: its last two arguments say how many of how many items are done."""
+    global _percent
+    if (percent := int(told[-2]) * 100 // max(int(told[-1]), 1)) != _percent:
+        _percent = percent
+        _send(pickle.dumps(("progress", percent)))
+
+
+def _answer(call: bytes) -> bytes:
+    try:
+        return pickle.dumps(("result", pickle.loads(call)()))
+    except Problem as problem:
+        return pickle.dumps(("problem", problem))
+    except Exception as error:
+        return pickle.dumps(("error", (repr(error), traceback.format_exc())))
+
+
+def serve() -> None:
+    """Ends when the app closes the pipe."""
+    global _answers, _percent
+    calls, _answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for handle in (0, 1):  # git, an editor or a plug-in that we start must not get at the pipes
+        os.dup2(nowhere, handle)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches the app too, which waits for this call
+    gc.set_threshold(20_000, 10, 100)  # the hub makes next to no cycles
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            chosen, call = pickle.load(calls)
+            language.use(chosen)
+            _percent = -1
+            _send(_answer(call))

@@ -1,0 +1,46 @@
+"""The names that a shell can complete. It takes no lock, so that a running sync delays no key, and writes nothing."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from typing import Literal
+
+from skills_manager.base.paths import Paths, project_skills
+from skills_manager.hub.workspace import project_around, project_id
+from skills_manager.library.catalog import Catalog
+from skills_manager.settings.files import Config, Sets
+from skills_manager.settings.toolbox import Toolbox
+
+Kind = Literal["packs", "library", "sets", "tools", "hook tools", "mcp tools"]
+"""`packs` are those of the library and the project."""
+
+
+def names(kinds: Iterable[Kind], project: str | None) -> list[str]:
+    """With no `project`, the one around the working directory."""
+    found: set[str] = set()
+    for kind in kinds:
+        with contextlib.suppress(Exception):  # a message would land in the middle of what the user is typing
+            found.update(_names(kind, project))
+    return sorted(found)
+
+
+def _names(kind: Kind, project: str | None) -> Iterable[str]:
+    paths = Paths.current()
+    if kind == "sets":
+        return Sets(paths.sets).members
+    if kind == "tools":
+        return Toolbox(paths, Config(paths.config)).tools
+    if kind == "hook tools":
+        from skills_manager.hub.routing import hook_settings
+
+        return hook_settings.TOOLS
+    if kind == "mcp tools":
+        from skills_manager.hub.routing import mcp_settings
+
+        return mcp_settings.TOOLS
+    catalogs = [Catalog(paths.skills, "", paths.cache)]
+    if kind == "packs" and (project := project_id(project) if project else project_around(".")):
+        folders = {project_skills(project): project, paths.pinned(project): f"{project}/locked"}
+        catalogs += [Catalog(folder, owner, paths.cache) for folder, owner in folders.items()]
+    return [key for catalog in catalogs for key in (*catalog.packs, *catalog.broken)]

@@ -1,0 +1,110 @@
+"""An overview as a grid: the state of each pack in each scope, or in each tool of one scope."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from skills_manager.base.paths import join
+from skills_manager.hub.views import Overview, PackView, ScopeView, ToolView
+
+State = Literal["off", "synced", "pending", "edited", "held"]
+Order = Literal["name", "use", "attention"]
+_URGENCY: dict[State, int] = {"pending": 1, "edited": 1_000, "held": 1_000}
+
+
+@dataclass
+class Column:
+    scope: str
+    tool: ToolView | None
+    on: set[str]
+    states: dict[str, State]
+    """Of the cells that are not plainly off."""
+    foreign: frozenset[str] = frozenset()
+    """Other projects' own packs, which can't be switched on here."""
+
+    def state(self, pack: str) -> State | None:
+        return None if pack in self.foreign else self.states.get(pack, "off")
+
+    def expect(self, packs: Iterable[str], on: bool) -> list[str]:
+        """Shows a switch before it is saved. Returns the packs for which it is a change."""
+        changed = [pack for pack in packs if (pack in self.on) != on and pack not in self.foreign]
+        self.on = self.on.union(changed) if on else self.on.difference(changed)
+        self.states.update(dict.fromkeys(changed, "pending"))
+        return changed
+
+
+@dataclass
+class Grid:
+    lines: dict[str, PackView] = field(default_factory=dict)
+    columns: list[Column] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+
+    def shown(self, text: str, among: set[str] | None, state: State | None, order: Order) -> list[str]:
+        """The packs that hold every word, are `among` those, and have a cell in that state."""
+        keys = [key for key in self.lines if among is None or key in among]
+        if words := text.casefold().split():
+            keys = [key for key in keys if self.lines[key].holds(words)]
+        if state:
+            keys = [key for key in keys if any(column.state(key) == state for column in self.columns)]
+        if order != "name":
+            weights = Counter[str]()
+            for column in self.columns:
+                if order == "use":
+                    weights.update(column.on)
+                else:
+                    weights.update({key: _URGENCY[one] for key, one in column.states.items() if one in _URGENCY})
+            keys.sort(key=lambda key: -weights[key])
+        return keys
+
+
+def by_scope(overview: Overview) -> Grid:
+    own = [view for scope in overview.scopes.values() for view in scope.own_packs]
+    only_own = frozenset(view.info.id for view in own) - {view.info.id for view in overview.packs}
+    columns = [_scope_column(key, scope) for key, scope in overview.scopes.items()]
+    for column in columns:
+        column.foreign = only_own - {view.info.id for view in overview.scopes[column.scope].own_packs}
+    return _grid([*own, *overview.packs], columns)
+
+
+def by_tool(overview: Overview, scope_id: str) -> Grid:
+    """The first column is the scope itself."""
+    if not (scope := overview.scopes.get(scope_id)):
+        return Grid()
+    packs, whole = overview.packs_in(scope_id), _scope_column(scope_id, scope)
+    limits = {view.info.id: view.tools for view in packs if view.tools}
+    columns = [whole]
+    for tool in scope.tools:
+        on = {key for key in whole.on if key not in limits or tool.id in limits[key]}
+        columns.append(Column(scope_id, tool, on, _states(scope, on, tool)))
+    return _grid(packs, columns)
+
+
+def _scope_column(scope_id: str, scope: ScopeView) -> Column:
+    on = set(scope.on)
+    return Column(scope_id, None, on, _states(scope, on, None))
+
+
+def _states(scope: ScopeView, on: set[str], tool: ToolView | None) -> dict[str, State]:
+    """What is on where no tool is has reached nothing, so it is pending."""
+    report = scope.report
+    states: dict[str, State] = dict.fromkeys(on, "synced" if report.tools else "pending")
+    for change in report.changes:
+        if not tool or (tool.id in change.tools if change.tools else _reads(tool, report.root, change.path)):
+            states[change.pack] = "pending"
+    for conflict in (*report.kept, *report.conflicts):
+        if not tool or _reads(tool, report.root, conflict.path):
+            states[conflict.pack] = "edited"
+    states.update(dict.fromkeys(on & scope.withdrawn.keys(), "held"))
+    return states
+
+
+def _reads(tool: ToolView, root: str, path: str) -> bool:
+    return any(path.startswith(join(root, place.partition("/{id}")[0])) for place in (*tool.skills, *tool.rules))
+
+
+def _grid(packs: list[PackView], columns: list[Column]) -> Grid:
+    lines = {view.info.id: view for view in sorted(packs, key=lambda view: view.info.name.casefold())}
+    return Grid(lines, columns, sorted({tag for view in packs for tag in view.info.tags}))

@@ -1,0 +1,69 @@
+"""Everything that the app shows at a glance, read at one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from skills_manager.base.problem import Problem
+from skills_manager.hub.app import glance
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.scopes import tools
+from skills_manager.hub.sync import recovery, syncing
+from skills_manager.hub.views import Mark, Overview, PackFacts, ScopeReport, ScopeView, SetView
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library.catalog import Stored
+from skills_manager.settings.files import ProjectFile
+
+
+def has_update(workspace: Workspace, stored: Stored) -> bool:
+    """As of the last check."""
+    return stored.listing.has_origin and workspace.state.fact(f"update {stored.key}") == stored.info.digest
+
+
+def overview(*, planned: bool = True) -> Overview:
+    """Settings that can't be read give an overview with just that problem."""
+    try:
+        recovery.finish_the_stop()
+        with Workspace.reading() as workspace:
+            report = syncing.status_of(workspace, workspace.scope_ids() if planned else [])
+            found = Overview(
+                [library_packs.view(stored) for stored in workspace.library.packs.values()], problems=report.problems
+            )
+            found.sets = {
+                key: SetView(str(label), workspace.sets.members[key]) for key, label in workspace.sets.labels.items()
+            }
+            found.planned = planned
+            found.scopes = {key: ScopeView(ScopeReport(key)) for key in workspace.scope_ids()}
+            found.scopes |= {scope.scope: ScopeView(scope) for scope in report.scopes}
+            for scope in workspace.readable_scopes():
+                view = found.scopes[scope.id]
+                view.on, view.sets, view.delivery = (
+                    library_packs.switched_on(scope),
+                    scope.file.sets,
+                    scope.file.delivery,
+                )
+                view.own_packs = [library_packs.view(stored) for stored in scope.packs.values() if stored.library]
+                view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
+                view.gitignore = isinstance(scope.file, ProjectFile) and scope.file.gitignore
+                view.withdrawn = dict.fromkeys(view.on.keys() - scope.core if scope.stopped else (), "stopped")
+                view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
+                view.tools = [tool for tool in tools.views(scope) if tool.enabled] if planned else []
+            glance.remember(found)
+            found.news = recovery.news() if planned else []
+            return found
+    except Problem as problem:
+        return Overview(problems=[problem])
+
+
+def beyond(known: Collection[Mark]) -> tuple[Overview, set[Mark]]:
+    """An overview without the packs that are `known`, and those of the marks that no longer hold."""
+    found, had = overview(), set(known)
+    outdated = had - {view.mark for view in found.packs}
+    found.packs = [view for view in found.packs if view.mark not in had]
+    return found, outdated
+
+
+def pack_facts(scope_id: str) -> dict[str, PackFacts]:
+    from skills_manager.hub.health import rows
+
+    return {key: PackFacts(row.uses, row.last_used, row.risk) for key, row in rows.pack_facts(scope_id).items()}

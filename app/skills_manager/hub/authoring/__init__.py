@@ -1,1 +1,0 @@
-"""Writing packs: the editor's form and drafts, a pack's files, and duplicate, rename and bump."""

@@ -1,0 +1,85 @@
+"""Synced, so why does my tool ignore it?"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import shown
+from skills_manager.base.problem import Problem
+from skills_manager.health.doctor import Doctor, Finding
+from skills_manager.hub.scopes import tools
+from skills_manager.hub.sync import syncing
+from skills_manager.hub.views import ScopeReport
+from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
+
+__all__ = ["Finding", "doctor"]
+_BEHIND = {
+    "update": later("The output of '{pack}' carries a stale version header: the pack has changed since."),
+    "create": later("The output of '{pack}' has not been written yet."),
+    "restore": later("The output of '{pack}' was deleted."),
+    "remove": later("The output of '{pack}' belongs to a pack that is off."),
+}
+
+
+def doctor(scope_id: str | None) -> list[Finding]:
+    """Faults first, then notes. A finding with no tool concerns them all."""
+    with Workspace.reading() as workspace:
+        report = syncing.status_of(workspace, workspace.scope_ids(scope_id))
+        problems = [*report.problems, *(problem for one in report.scopes for problem in one.problems)]
+        found = list(map(_from_problem, problems))
+        if report.stopped:
+            message = tr("The emergency stop is on: tools get only the core packs.")
+            found.append(Finding("", "stopped", message, tr("Run `skm resume`.")))
+        reports = {one.scope: one for one in report.scopes}
+        for scope in workspace.readable_scopes(scope_id):
+            examiner = Doctor(tools.installed_in(scope))
+            found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
+            found += (finding for tool in scope.tools for finding in examiner.examine(tool))
+        return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
+
+
+def _from_problem(problem: Problem) -> Finding:
+    path = f"{problem.path}:{problem.line}" if problem.line else problem.path
+    return Finding("", "problem", problem.message, problem.fix or tr("Mend that, then sync."), path)
+
+
+def _from_sync(report: ScopeReport) -> Iterator[Finding]:
+    behind = defaultdict(list)
+    for change in report.changes:
+        behind[change.action].append(change)
+    for action, (first, *others) in behind.items():
+        message = tr(_BEHIND[action], pack=first.pack)
+        if others:
+            message += " " + tr("Likewise {n:,} more.", n=len(others))
+        yield Finding("", "stale", message, tr("Run `skm sync`."), first.path)
+    for conflict in report.conflicts:
+        yield Finding("", "conflict", conflict.message, tr("Settle it with `skm resolve`."), conflict.handle)
+
+
+def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
+    where = "--user" if scope.is_user else f"--project {shown(scope.root)}"
+    for tool, row in scope.toolbox.tools.items():
+        places = scope.toolbox.places(tool, user=scope.is_user)
+        if tool in scope.tools and scope.chosen and not (places.skills or places.rules):
+            message = tr("No place of {tool} is known at this level, so it gets nothing.", tool=row.name)
+            if scope.is_user:
+                fix = tr("Use it in projects, or give its place in tools/{tool}.yaml.", tool=tool)
+            else:
+                fix = tr("Use it at user level.")
+            yield Finding(tool, "unknown-place", message, fix, note=True)
+        elif tool not in scope.tools and scope.chosen and scope.toolbox.detected(tool):
+            message = tr("{tool} is on this machine, but switched off here.", tool=row.name)
+            fix = tr("Run `skm tools enable {tool} {scope}`.", tool=tool, scope=where)
+            yield Finding(tool, "off", message, fix, note=True)
+    always = {key for key, chosen in scope.available.items() if chosen.load == "always"}
+    if cut := [pack for pack in report.stepped_down if pack in always]:
+        message = tr(
+            "{n:,} always-loaded pack(s) don't fit the budget or a size limit whole, such as '{pack}'.",
+            n=len(cut),
+            pack=cut[0],
+        )
+        fix = tr("Raise `max_inject_tokens` or a pack's `priority`, or switch packs off.")
+        yield Finding("", "budget", message, fix, note=True)

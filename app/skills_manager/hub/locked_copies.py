@@ -1,0 +1,26 @@
+"""A version that a project's lock file names is not the user's to change."""
+
+from __future__ import annotations
+
+from skills_manager.base.language import tr
+from skills_manager.base.paths import Paths, within
+from skills_manager.base.problem import Problem
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library.catalog import Stored
+
+
+def is_pinned(stored: Stored) -> bool:
+    """Whether it is the copy that `skm install` fetched, which has to keep the hash in the project's lock file."""
+    return bool(stored.library) and within(stored.folder, Paths.current().state)
+
+
+def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
+    stored = workspace.find(name, scope_id)
+    refuse_pinned(stored)
+    return stored
+
+
+def refuse_pinned(stored: Stored) -> None:
+    if is_pinned(stored):
+        fix = tr("Run `skm project copy {id}`, and change the project's copy.", id=stored.info.id)
+        raise Problem(tr("This is the version that the project's lock file names, so it can't be changed."), fix=fix)

@@ -1,0 +1,1 @@
+"""Making, reading, editing and removing packs."""

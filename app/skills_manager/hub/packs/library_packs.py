@@ -1,0 +1,172 @@
+"""Making, reading and checking packs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from skills_manager import resources
+from skills_manager.adapters import ids, yaml_write
+from skills_manager.adapters.pack import PackInfo
+from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_YAML
+from skills_manager.base import disk
+from skills_manager.base.checkouts import in_main_checkout
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, posix, project_skills, shown
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.delivery.outputs import Delivery
+from skills_manager.hub import history
+from skills_manager.hub.views import Output, PackDetail, PackView
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import lint as linter
+from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import Config, tool_id
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Writer, now
+
+_SAMPLE_TOOLS = ("claude-code", "codex", "cursor", "cline", "copilot")
+
+
+class PackList(NamedTuple):
+    packs: list[PackView]
+    on: dict[str, str]
+    """Why each pack that is on in the scope is on."""
+    problems: list[Problem]
+
+
+def view(stored: Stored) -> PackView:
+    return PackView(stored.info, stored.folder, "/".join(stored.groups), stored.library, tools_of(stored.info))
+
+
+def tools_of(info: PackInfo) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(tool_id, info.tools)))
+
+
+def switched_on(scope: Scope) -> dict[str, str]:
+    """As the settings have it, whatever is withdrawn for now."""
+    at_home = {
+        key: "core" if why == "core" else "user" for key, why in (scope.user.reasons if scope.user else {}).items()
+    }
+    on = {key: why for key, why in (at_home | scope.reasons).items() if key not in scope.file.disabled}
+    personal = dict.fromkeys(scope.personal_packs, "personal")
+    return {key: why for key, why in (personal | on).items() if key in scope.packs}
+
+
+def init(*, starter: bool = False) -> list[str]:
+    """Adds only what is missing. Returns the starter packs that it added."""
+    with Workspace.writing("init", needs_config=False) as (workspace, run):
+        if workspace.is_emptied(config := Config(workspace.paths.config)):
+            fresh = (resources.ROOT_FILES / "config.yaml").read_bytes()
+            run.must(writer.edit(config.path, config.text, fresh + (config.text or "").lstrip("\ufeff").encode()))
+        create_root(workspace, run)
+        added = []
+        for folder in sorted(resources.STARTER.glob("*/*")) if starter else ():
+            target = f"{workspace.paths.skills}/{folder.parent.name}/{folder.name}"
+            if folder.name not in workspace.library.packs and not os.path.lexists(target):
+                files = {name: (folder / name).read_bytes() for name in disk.walk(posix(folder))}
+                modes = [(name, data, 0o755 if data.startswith(b"#!") else 0o644) for name, data in files.items()]
+                run.must(writer.new_folder(target, modes, folder.name))
+                added.append(folder.name)
+        history.record_new(workspace)
+        return added
+
+
+def create_root(workspace: Workspace, run: Writer) -> None:
+    paths = workspace.paths
+    if not os.path.isdir(paths.skills) and workspace.state.backups.latest(""):
+        return  # it was there once: an empty one in its place would look like every pack deleted
+    for group in ("core", "custom"):
+        os.makedirs(f"{paths.skills}/{group}", exist_ok=True)
+    for path, source in ((paths.config, "config.yaml"), (f"{paths.root}/.gitattributes", "gitattributes")):
+        if not os.path.lexists(path):
+            run.must(writer.edit(path, None, (resources.ROOT_FILES / source).read_bytes()))
+    workspace.reload()
+
+
+def new(name: str, *, group: str = "custom", description: str = "", project: str | None = None) -> PackView:
+    with Workspace.writing("new") as (workspace, run):
+        pack_id = ids.from_name(name.strip())
+        folders = [part for part in group.replace("\\", "/").split("/") if part]
+        if not name.strip() or not all(ids.is_legal(part.lower()) for part in folders):
+            raise UsageProblem(tr("A pack needs a name, and a group is made of letters, digits and hyphens."))
+        if not project:
+            create_root(workspace, run)
+        scope = workspace.register(project or USER, run)
+        catalog = scope.own or scope.library
+        folder = "/".join([project_skills(project), pack_id] if project else [catalog.root, *folders, pack_id])
+        if pack_id in catalog.packs or pack_id in catalog.broken or os.path.lexists(folder):
+            raise UsageProblem(
+                tr("There is already a pack '{pack_id}'.", pack_id=pack_id), fix=tr("Choose another name.")
+            )
+        scope.boundary.check(folder)
+        title = " ".join(name.split())
+        values = {"name": title} if title != pack_id else {}
+        values |= {"version": "0.1.0", "description": description or f"Use when the task calls for {title}."}
+        settings = yaml_write.dump(values) + (resources.ROOT_FILES / "skill-hints.yaml").read_text("utf-8")
+        files = {
+            SKILL_YAML: settings,
+            INSTRUCTIONS: f"# {title}\n\nSay here, step by step, what the agent should do.\n",
+        }
+        run.must(writer.new_folder(folder, [(file, text.encode(), 0o644) for file, text in files.items()], pack_id))
+        if project:  # it starts here, so whatever its `compliance` comes to say is the user's own word
+            workspace.trust.made_here.append(f"{in_main_checkout(project)}/{pack_id}")
+            workspace.save_trust(run)
+        history.record_new(workspace)
+        return view(workspace.find(pack_id, project))
+
+
+def listing(scope_id: str | None = None) -> PackList:
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id or USER)
+        packs = [view(stored) for _, stored in sorted(scope.packs.items())]
+        return PackList(packs, switched_on(scope), _problems(scope.catalogs))
+
+
+def _problems(catalogs: list[Catalog]) -> list[Problem]:
+    return [problem for catalog in catalogs for problem in catalog.problems]
+
+
+def show(name: str, scope_id: str | None = None, tool: str | None = None) -> PackDetail:
+    """With a `tool`, only its outputs, as they would be with that tool on."""
+    with Workspace.reading() as workspace:
+        stored = workspace.find(name, scope_id)
+        scope, named = workspace.scope(scope_id or USER), [workspace.tool_id(tool)] if tool else []
+        outputs, tools, stepped_down = as_if_on(workspace, scope, stored, "preview", named)
+        advice = linter.lint(stored, workspace.toolbox.tools)
+        return PackDetail(
+            view(stored), stored.pack.instructions, outputs, advice, tools, stepped_down, scope.hold_of(stored)
+        )
+
+
+def as_if_on(
+    workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()
+) -> tuple[list[Output], dict[str, str], bool]:
+    """A pack's outputs, the tools' names, and whether the budget steps it down, whatever holds it back."""
+    pack_id, scope = stored.info.id, replace(actual, stopped=False)
+    scope.packs, scope.reasons = actual.packs | {pack_id: stored}, {pack_id: "pack"} | actual.reasons
+    scope.held, scope.quarantined = {}, set()
+    scope.named_tools = (*(actual.tools or named or _SAMPLE_TOOLS), *named)
+    delivery = Delivery(scope, workspace.renderer(f"{scope.id} {purpose}"), set())
+    outputs = [
+        Output(shown(item.path) + "/SKILL.md" * (item.kind == "folder"), item.tools, item.draft().text(now()))
+        for item in delivery.wanted
+        if item.id == pack_id and set(named) <= set(item.tools)
+    ]
+    known, fitted = workspace.toolbox.tools, delivery.fitted.get(pack_id)
+    return outputs, {key: known[key].name for key in scope.tools}, bool(fitted and fitted.stepped_down)
+
+
+def lint(names: Sequence[str] = (), scope_id: str | None = None) -> tuple[list[Problem], list[Problem]]:
+    """The errors, which keep a pack from loading, and the advice."""
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id or USER)
+        chosen = {workspace.pack_id(name, scope) for name in names}
+        errors = [problem for problem in _problems(scope.catalogs) if not chosen or problem.pack in chosen]
+        advice: list[Problem] = []
+        for key, stored in scope.packs.items():
+            if not chosen or key in chosen:
+                advice += linter.lint(stored, workspace.toolbox.tools)
+        return errors + ([] if chosen else workspace.toolbox.problems), advice

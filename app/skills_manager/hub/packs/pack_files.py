@@ -1,0 +1,115 @@
+"""The files that travel with a pack."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD
+from skills_manager.base import disk, file_stats
+from skills_manager.base.atomic import Copy
+from skills_manager.base.language import tr
+from skills_manager.base.paths import posix, real, within
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.hub import history
+from skills_manager.hub.history import PackFiles
+from skills_manager.hub.locked_copies import editable
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library.lint import lint
+from skills_manager.library.pack_files import PackFile
+from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
+
+
+def _inside(folder: str, name: str) -> str:
+    path = posix(os.path.normpath(f"{folder}/{name}"))
+    if os.path.isabs(name) or not within(path, folder) or not within(real(path), real(folder)):
+        raise UsageProblem(
+            tr("'{name}' is not inside the pack.", name=name), fix=tr("Give it from the pack's folder, like `scripts`.")
+        )
+    return path
+
+
+def _expanded(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each file, with the name that it gets. A folder comes with its own name."""
+    for path in (posix(os.path.abspath(os.path.expanduser(path))) for path in paths):
+        name = os.path.basename(path)
+        if os.path.isdir(path):
+            yield from ((f"{path}/{inner}", f"{name}/{inner}") for inner in disk.walk(path))
+        elif os.path.isfile(path):
+            yield path, name
+        else:
+            raise UsageProblem(tr("There is no such file."), path=path)
+
+
+def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[str]:
+    """Copies files and folders in, and replaces nothing. Returns their names in the pack."""
+    with Workspace.writing("files") as (workspace, run):
+        stored, found = editable(workspace, name, scope_id), list(islice(_expanded(paths), MAX_FILES + 1))
+        if len(found) + len(stored.listing.signatures) > MAX_FILES:
+            message = tr("The pack would be over the limit of {limit:,} files.", limit=MAX_FILES)
+            raise Problem(message, path=stored.folder, fix=tr("Add less."))
+        if stored.listing.size + sum(os.path.getsize(path) for path, _ in found) > MAX_BYTES:
+            raise Problem(tr("The pack would be over the limit of 250 MiB."), path=stored.folder, fix=tr("Add less."))
+        files: PackFiles = {}
+        taken = {file.lower() for file in stored.listing.signatures}
+        for path, file in found:
+            target = _inside(stored.folder, posix(os.path.join(into, file)))
+            file = target[len(stored.folder) + 1 :]
+            if os.path.lexists(target) or file.lower() in taken:
+                raise Problem(
+                    tr("The pack already has {file}.", file=file), fix=tr("Remove that first, or rename the new one.")
+                )
+            if file.lower() in ROLES or os.path.basename(file).lower() in ("skill.md", *OUR_NOTES):
+                raise Problem(
+                    tr("{file} would change what the pack is.", file=file), fix=tr("Rename it, or import it as a pack.")
+                )
+            if file.count("/") >= MAX_DEPTH or any(map(file_stats.is_ignored, file.split("/"))):
+                raise Problem(
+                    tr("{file} would be left out: it lies too deep, or is a cache or an editor's leftover.", file=file)
+                )
+            if content := disk.read(path):
+                files[file] = PackFile(Copy(path, content.digest), content.executable, content.private)
+                taken.add(file.lower())
+        history.record_scope(workspace, scope_id)
+        run.must(history.pack_edit(workspace, stored.folder, files, stored.info.id))
+        return list(files)
+
+
+def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
+    """They stay in the backups, so the run can be undone."""
+    with Workspace.writing("files") as (workspace, run):
+        stored = editable(workspace, name, scope_id)
+        known = [*(file.path for file in stored.info.files), *stored.kept_back]
+        for file in set(files).difference(known):
+            raise UsageProblem(
+                tr("'{file}' is none of the pack's added files.{hint}", file=file, hint=closest(file, known))
+            )
+        history.record_scope(workspace, scope_id)
+        run.must(history.pack_edit(workspace, stored.folder, dict.fromkeys(files), stored.info.id))
+
+
+def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
+    """A pack's folder and the file to edit: its instructions, or in a broken pack the file at fault."""
+    with Workspace.reading(create=True) as workspace:
+        scope = workspace.scope(scope_id)
+        pack_id = workspace.pack_id(name, scope)
+        if pack_id in scope.packs:
+            stored = editable(workspace, name, scope_id)
+            folder, usual = stored.folder, stored.own_files.get(SKILL_MD) or stored.own_files[INSTRUCTIONS]
+        else:
+            catalog = next(catalog for catalog in scope.catalogs[::-1] if pack_id in catalog.broken)
+            folder = catalog.broken[pack_id]
+            usual = next((problem.path for problem in catalog.problems if problem.pack == pack_id), folder)
+        history.record_scope(workspace, scope_id)  # no run of ours backs up what another program overwrites
+        return folder, _inside(folder, file) if file else usual
+
+
+def findings(folder: str, scope_id: str) -> tuple[list[Problem], list[Problem]]:
+    """The errors and the advice. It goes by the folder, since an edit may have changed the id."""
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id)
+        history.record_scope(workspace, scope_id)
+        errors = [problem for catalog in scope.catalogs for problem in catalog.problems if within(problem.path, folder)]
+        packs = [stored for stored in scope.packs.values() if stored.folder == folder]
+        return errors, [problem for stored in packs for problem in lint(stored, workspace.toolbox.tools)]

@@ -1,0 +1,188 @@
+"""Duplicating and renaming packs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from skills_manager.adapters import ids
+from skills_manager.base import disk
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub import history
+from skills_manager.hub.locked_copies import editable, is_pinned
+from skills_manager.hub.packs import drafts
+from skills_manager.hub.packs.library_packs import create_root
+from skills_manager.hub.routing.mcp import command_approvals
+from skills_manager.hub.scopes.toggles import log_switches
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library.catalog import Stored
+from skills_manager.library.form import Form
+from skills_manager.library.pack_files import with_modes
+from skills_manager.library.served_skill import Skill
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import Config, ScopeFile
+from skills_manager.sync import undo_steps, writer
+from skills_manager.sync.writer import Batch
+
+
+class Named(NamedTuple):
+    id: str
+    folder: str
+    run: int
+    unreached: Sequence[str] = ()
+    """Projects whose settings can't be read now, and so may still name the old id."""
+
+
+def duplicate(name: str, new_name: str, scope_id: str) -> Named:
+    """The copy lies beside the original, and is off. With no `new_name` it is called `ID-copy`."""
+    with Workspace.writing("duplicate") as (workspace, run):
+        stored, scope = workspace.find(name, scope_id), workspace.scope(scope_id)
+        copies = (ids.suffixed(stored.info.id, f"copy-{n}" if n > 1 else "copy") for n in range(1, 10_000))
+        new_name = new_name.strip() or next(key for key in copies if not _is_taken(workspace, scope, key))
+        new_id, parent, library = ids.from_name(new_name), os.path.dirname(stored.folder), stored.library
+        # In a core group the copy would be on everywhere at once.
+        if is_pinned(stored) or (not library and set(stored.groups) & set(workspace.config.default_pack)):
+            parent, library = f"{workspace.paths.skills}/custom", ""
+        folder = f"{parent}/{new_id}"
+        _check_free(workspace, [scope], new_id, folder)
+        files = stored.source.whole_copy()
+        for file, text in _retitled(Form(stored), new_name, new_id).items():
+            files[file] = files[file]._replace(content=text.encode())
+        if is_pinned(stored):
+            create_root(workspace, run)
+        _carry_trust(workspace, stored, library, new_id, leave=True)
+        workspace.save_trust(run)
+        run.must(writer.new_folder(folder, with_modes(files), new_id))
+        workspace.reload()
+        history.record_scope(workspace, scope_id)
+        return Named(new_id, folder, run.run.id)
+
+
+def rename(name: str, new_name: str, scope_id: str) -> Named:
+    """All that names the pack follows, or nothing changes."""
+    with Workspace.writing("rename") as (workspace, run):
+        if not new_name.strip():
+            raise UsageProblem(tr("A pack needs a name."))
+        stored, new_id = editable(workspace, name, scope_id), ids.from_name(new_name.strip())
+        old_id, form = stored.info.id, Form(stored)
+        folder = stored.folder if new_id == old_id else f"{os.path.dirname(stored.folder)}/{new_id}"
+        readable = list(workspace.readable_scopes())
+        scopes = list({scope.id: scope for scope in [*readable, workspace.scope(scope_id)]}.values())
+        scopes = [scope for scope in scopes if old_id in scope.packs and scope.packs[old_id].folder == stored.folder]
+        before, edits = {scope.id: set(scope.reasons) for scope in scopes}, []
+        if new_id != old_id:
+            _check_free(workspace, scopes, new_id, "" if folder == stored.folder else folder)
+            edits = _references(workspace, scopes, stored, new_id) + _moved_draft(stored.folder, folder)
+        changed, may_run = _retitled(form, new_name, new_id), command_approvals.is_approved(Skill.of(stored), workspace)
+        history.record_scope(workspace, scope_id)
+        ignored = stored.source.ignored()
+        try:
+            if folder != stored.folder:
+                run.must(Batch([writer.move(stored.folder, folder, pack=old_id)]))
+            for file, text in changed.items():
+                edits.append(writer.edit(f"{folder}/{file}", form.originals[form.path], text, pack=new_id))
+            run.must(*edits)
+            history.keep_ignoring(workspace, run, folder, ignored, new_id)
+            _carry_trust(workspace, stored, stored.library, new_id, leave=False)
+            workspace.save_trust(run)
+        except Problem:
+            undo_steps.put_back(list(run.run.steps), run)
+            raise
+        workspace.reload()
+        if new_id != old_id:
+            workspace.dismiss(workspace.dismissed | {old_id})
+            if "id" not in form.fields.keys:  # else restoring an earlier version would bring the old id back
+                _carry_history(workspace, stored, new_id)
+        if may_run:  # the old path's approval stays: it holds again if the run is undone, and for that content alone
+            command_approvals.set_in(run, scope_id, Skill.of(workspace.find(new_id, scope_id)), True)
+        log_switches(workspace, run, before)
+        history.record_scope(workspace, scope_id)
+        unreached = set() if stored.library else set(workspace.scope_ids()) - {scope.id for scope in readable}
+        return Named(new_id, folder, run.run.id if run.run.steps else 0, sorted(unreached))
+
+
+def _is_taken(workspace: Workspace, scope: Scope, key: str) -> bool:
+    return key in workspace.sets.members or any(key in c.packs or key in c.broken for c in scope.catalogs)
+
+
+def _check_free(workspace: Workspace, scopes: list[Scope], new_id: str, folder: str) -> None:
+    if os.path.lexists(folder) or any(_is_taken(workspace, scope, new_id) for scope in scopes):
+        raise UsageProblem(
+            tr("There is already a pack, set or folder '{new_id}'.", new_id=new_id), fix=tr("Choose another name.")
+        )
+
+
+def _retitled(form: Form, new_name: str, new_id: str) -> dict[str, str]:
+    """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's."""
+    title = new_id if form.is_skill_md else " ".join(new_name.split())
+    named = {"name": title} if title != new_id or form.values["name"] else {}
+    raw = {"id": new_id} if "id" in form.fields.keys and not form.is_skill_md else {}
+    return {os.path.basename(path): text or "" for path, text in form.files(named, **raw).items()}
+
+
+def _swapped(names: Sequence[str], old_id: str, new_id: str) -> list[str]:
+    return list(dict.fromkeys(new_id if ids.from_name(name) == old_id else name for name in names))
+
+
+def _references(workspace: Workspace, scopes: list[Scope], stored: Stored, new_id: str) -> list[Batch]:
+    old_id, sets, edits = stored.info.id, workspace.sets, []
+    for scope in scopes:
+        for file in filter(None, (scope.file, scope.personal)):
+            changes = _swaps(file, old_id, new_id)
+            if stored.library and file is scope.file and old_id in scope.reasons and "packs" not in changes:
+                changes["packs"] = [*file.fields.texts("packs"), new_id]  # a set had it on, and sets are the library's
+            if changes:
+                edits.append(writer.edit(file.path, file.text, file.edited(changes), scope.id))
+    members: dict[str, list[str] | None] = {
+        sets.labels[key]: _swapped(packs, old_id, new_id) for key, packs in sets.members.items() if old_id in packs
+    }
+    if members and not stored.library:
+        edits.append(writer.edit(sets.path, sets.text, sets.with_members(members)))
+    return edits
+
+
+def _swaps(file: ScopeFile, old_id: str, new_id: str) -> dict[str, Any]:
+    keys = [key for key in ("packs", "disabled") if old_id in file.names(key)]
+    changes: dict[str, Any] = {key: _swapped(file.fields.texts(key), old_id, new_id) for key in keys}
+    budget = file.fields.section("token_budget") if isinstance(file, Config) else None
+    if budget and old_id in map(ids.from_name, named := budget.texts("default_pack")):
+        changes["token_budget"] = budget.changed({"default_pack": _swapped(named, old_id, new_id)})
+    return changes
+
+
+def _moved_draft(old_folder: str, folder: str) -> list[Batch]:
+    """Two edits, not a move, so that the run can still be undone once the draft is saved."""
+    old, new = drafts.path_of(old_folder), drafts.path_of(folder)
+    found, stale = disk.read(old), disk.read(new)
+    if not found or old == new:
+        return []
+    data = disk.whole(old, found)
+    return [writer.edit(new, disk.whole(new, stale) if stale else None, data), writer.edit(old, data, None)]
+
+
+def _carry_trust(workspace: Workspace, stored: Stored, library: str, new_id: str, *, leave: bool) -> None:
+    """Under its new name a pack is neither more nor less trusted."""
+    trust, old, new = workspace.trust, stored.key, stored.key_as(new_id) if library else new_id
+    if old == new:
+        return
+    for by_key in (trust.approved, trust.arrived_with):
+        by_key.pop(new, None)
+        if old in by_key:
+            by_key[new] = list(by_key[old]) if leave else by_key.pop(old)
+    for keys in (trust.made_here, trust.quarantined):
+        keys[:] = [key for key in keys if key != new and (leave or key != old)] + [new] * (old in keys)
+    if library != stored.library:  # what came with a repository is not the user's word in the library either
+        trust.note_arrival(new, stored.info.compliance)
+
+
+def _carry_history(workspace: Workspace, stored: Stored, new_id: str) -> None:
+    backups = workspace.state.backups
+    if not backups.versions(stored.library, new_id):
+        for version in backups.versions(stored.library, stored.info.id):
+            folder = "/".join([*version.folder.split("/")[:-1], new_id])
+            backups.add_version(stored.library, new_id, structs.replace(version, folder=folder))
+        backups.commit()

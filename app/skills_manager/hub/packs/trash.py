@@ -1,0 +1,115 @@
+"""Removing packs, to a trash that they can be restored from."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from skills_manager.adapters import ids
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.hub import history
+from skills_manager.hub.packs.put_aside import Store, Trashed
+from skills_manager.hub.scopes.toggles import log_switches
+from skills_manager.hub.workspace import Workspace
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Batch, Writer
+
+__all__ = ["Trashed"]
+
+
+def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
+    """The packs are also switched off everywhere. The next sync takes their output away."""
+    with Workspace.writing("remove") as (workspace, run):
+        scope = workspace.scope(scope_id or USER)
+        once_known = workspace.state.backups.latest("")
+        pack_ids = list(dict.fromkeys(workspace.pack_id(name, scope, once_known) for name in names))
+        scopes = list(workspace.readable_scopes())
+        before = {other.id: set(other.reasons) for other in scopes}
+        history.record_scope(workspace, scope.id)
+        for pack_id in pack_ids:
+            folders = [
+                catalog.packs[pack_id].folder if pack_id in catalog.packs else catalog.broken.get(pack_id)
+                for catalog in scope.catalogs
+            ]
+            if folder := next(filter(None, folders[::-1]), None):
+                _refuse_nested(folder, [stored.folder for key, stored in scope.packs.items() if key not in pack_ids])
+                run.must(put_away(workspace, run, workspace.state.trash, pack_id, folder))
+        workspace.dismiss(workspace.dismissed | set(pack_ids))
+        workspace.reload()
+        _switch_off(workspace, run, set(pack_ids))
+        log_switches(workspace, run, before)
+        return pack_ids
+
+
+def _refuse_nested(folder: str, others: list[str]) -> None:
+    if inner := next((other for other in others if other.startswith(folder + "/")), None):
+        raise Problem(
+            tr("Another pack lies inside this one: {folder}.", folder=inner),
+            path=folder,
+            fix=tr("Move that out first, or remove both."),
+        )
+
+
+def put_away(workspace: Workspace, run: Writer, store: str, pack_id: str, folder: str) -> Batch:
+    """The move of a folder into the trash or the quarantine. A file beside it says where it came from."""
+    if not os.path.lexists(folder):
+        return Batch([])
+    target = Store(workspace, store).reserve(pack_id, folder, run.run.id)
+    return Batch([writer.move(folder, target, pack=pack_id)])
+
+
+def _switch_off(workspace: Workspace, run: Writer, pack_ids: set[str]) -> None:
+    edits = []
+    for scope in workspace.readable_scopes():
+        gone = pack_ids - scope.packs.keys()
+        for file in filter(None, (scope.file, scope.personal)):
+            lists = {key: file.names(key) for key in ("packs", "disabled")}
+            changes = {key: [p for p in named if p not in gone] for key, named in lists.items() if gone & set(named)}
+            if changes:
+                edits.append(writer.edit(file.path, file.text, file.edited(changes), scope.id))
+    gone, sets = pack_ids - workspace.library.packs.keys(), workspace.sets
+    touched = {sets.labels[name]: members for name, members in sets.members.items() if gone & set(members)}
+    if touched:
+        text = sets.with_members({label: [p for p in members if p not in gone] for label, members in touched.items()})
+        edits.append(writer.edit(sets.path, sets.text, text))
+    run.must(*edits)
+
+
+def listing() -> list[Trashed]:
+    """Newest first."""
+    with Workspace.reading() as workspace:
+        return held_in(workspace, workspace.state.trash)
+
+
+def held_in(workspace: Workspace, trash: str) -> list[Trashed]:
+    """What can be restored from the trash or the quarantine, the last removed first."""
+    return Store(workspace, trash).items()
+
+
+def problems() -> list[Problem]:
+    """What is damaged or does not belong in the trash and the quarantine."""
+    with Workspace.reading() as workspace:
+        folders = workspace.state.quarantine, workspace.state.trash
+        return [problem for folder in folders for problem in Store(workspace, folder).problems()]
+
+
+def restore(name: str) -> str:
+    """The copy removed last goes back where it was, switched off. Returns that folder."""
+    with Workspace.writing("restore") as (workspace, run):
+        pack_id, trashed = ids.from_name(name), held_in(workspace, workspace.state.trash)
+        found = next((item for item in trashed if item.id == pack_id), None)
+        if not found:
+            hint = closest(pack_id, [item.id for item in trashed])
+            raise UsageProblem(
+                tr("The trash holds no '{name}'.{hint}", name=name, hint=hint),
+                fix=tr("`skm restore` lists what it holds."),
+            )
+        if pack_id in workspace.library.packs and found.original.startswith(workspace.paths.skills):
+            raise Problem(
+                tr("The library has another '{pack_id}' now.", pack_id=pack_id),
+                fix=tr("Remove or rename that one first."),
+            )
+        run.must(Batch([writer.move(found.path, found.original, pack=pack_id)]))
+        return found.original

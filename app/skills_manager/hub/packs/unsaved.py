@@ -1,0 +1,81 @@
+"""A pack as it would be once saved: whether it loads, the advice on it, and what each tool would get."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from skills_manager.base import disk
+from skills_manager.base.disk import Found
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode
+from skills_manager.base.tokens import estimate
+from skills_manager.hub.packs.library_packs import as_if_on
+from skills_manager.hub.views import Output
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import reader
+from skills_manager.library.catalog import Stored
+from skills_manager.library.lint import lint
+from skills_manager.library.reader import Risks, Source
+
+
+class Preview(NamedTuple):
+    findings: list[Problem]
+    outputs: list[Output]
+    tools: dict[str, str]
+    stepped_down: bool
+    listing_tokens: int
+    body_tokens: int
+
+
+class Unsaved(Stored):
+    """Raises the problem that would keep it from loading."""
+
+    __slots__ = ("own",)
+
+    def __init__(self, saved: Stored, changed: dict[str, str | None]) -> None:
+        self.library, self.listing, self.folder = saved.library, saved.listing, saved.folder
+        self._approved_as = saved._approved_as
+        self.groups, self.kept_back, self.ignored = saved.groups, saved.kept_back, saved.ignored
+        files = dict(saved.source.files)
+        texts = {path: disk.whole(path, files[os.path.basename(path)]) for path in saved.own_files.values()}
+        self.own: dict[str, Found] = {}
+        for path, text in {**texts, **changed}.items():
+            was = files.pop(name := os.path.basename(path), None)
+            if text is not None:
+                data = text.encode() if isinstance(text, str) else text
+                self.own[name] = Found(*disk.digests(data), len(data), was.mode if was else 0o644, 0, data)
+        files = dict(sorted((files | self.own).items()))
+        self.info = pack = reader.parse(self.folder, files)
+        pack.id = saved.info.id
+        self._source = Source(self.folder, pack, files, saved.source.kept_back)
+        self.risks = saved.risks
+
+    def texts(self) -> dict[str, tuple[str, str]]:
+        paths = {role: (name, f"{self.folder}/{name}") for role, name in reader.roles(self.own, self.folder).items()}
+        return {role: (path, decode(self.own[name].data or b"", path)) for role, (name, path) in paths.items()}
+
+    def scan(self) -> None:
+        """Only its own texts: the other files are as they were."""
+        fresh, kept = reader.risks(Source(self.folder, self.pack, self.own, {})), self.risks
+        others = self.source.files.keys() - self.own.keys()
+        self.risks = Risks(
+            (*fresh.critical, *(finding for finding in kept.critical if finding.file in others)),
+            (*fresh.network, *(finding for finding in kept.network if finding.file in others)),
+        )
+
+
+def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
+    """As it would be with the pack on, whatever holds it back."""
+    actual, known = workspace.scope(scope_id), workspace.toolbox.tools
+    outputs, tools, stepped_down = as_if_on(workspace, actual, pack, "draft")
+    pack.scan()
+    hold = actual.hold_of(pack)
+    return Preview(
+        ([hold] if hold else []) + lint(pack, known, pack.texts()),
+        outputs,
+        tools,
+        stepped_down,
+        pack.info.listing,
+        estimate(pack.pack.instructions + pack.info.constraints),
+    )

@@ -1,0 +1,1 @@
+"""Bringing packs to a task: matching, the prompt hook and the MCP server."""

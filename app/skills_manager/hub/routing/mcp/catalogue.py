@@ -1,0 +1,97 @@
+"""Everything that the server offers at one moment: the packs that are on, and the folders' skills."""
+
+from __future__ import annotations
+
+import copy
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from skills_manager.adapters import ids
+from skills_manager.base.checkouts import in_main_checkout
+from skills_manager.base.paths import real
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import reader, served_folders
+from skills_manager.library.reader import Source
+from skills_manager.library.served_skill import Skill
+from skills_manager.settings.files import DEFAULT_BUDGET
+
+FIND, LOAD, RUN = "find_skills", "load_skill", "run_command"
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+@dataclass
+class Catalogue:
+    scope_id: str
+    run_command: bool
+    budget: int = DEFAULT_BUDGET
+    skills: dict[str, Skill] = field(default_factory=dict)
+    """By id."""
+
+    def get(self, name: str) -> Skill | None:
+        named = (skill for skill in self.skills.values() if skill.name == name)
+        return next(named, None) or self.skills.get(name)
+
+    def find(self, name: str) -> Skill:
+        if skill := self.get(name):
+            return skill
+        names = [skill.name for skill in self.skills.values()]
+        raise UsageProblem(f"There is no skill '{name[:100]}'.{closest(name[:100], names)}")
+
+
+def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], None]) -> Catalogue:
+    stopped = workspace.stopped
+    catalogue = Catalogue(options.scope_id, options.run_command and not stopped)
+    try:
+        scope = workspace.scope(catalogue.scope_id)
+        catalogue.budget = scope.budget
+        catalogue.skills = {key: Skill.of(chosen.stored, chosen.load) for key, chosen in scope.available.items()}
+        for broken in (*scope.held.values(), *(problem for catalog in scope.catalogs for problem in catalog.problems)):
+            warn(broken)
+    except Problem as problem:
+        warn(problem)
+    for path, source in () if stopped else served_folders.find(options.folders, options.boundary(workspace), warn):
+        try:
+            if hold := hold_of(workspace, path, source):
+                raise hold
+            _admit(catalogue, path, source)
+        except Problem as problem:
+            warn(problem)
+    return catalogue
+
+
+def name_of(path: str, source: Source) -> str:
+    return os.path.basename(path if path == source.folder else path[: -len(".md")])
+
+
+def approval_key(path: str) -> str:
+    return in_main_checkout(real(path))
+
+
+def hold_of(workspace: Workspace, path: str, source: Source) -> Problem | None:
+    """A skill from the folders passes the gates that a pack does. Approvals know it by its path."""
+    source.pack.id = ids.from_name(name_of(path, source))
+    return workspace.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
+
+
+def _admit(catalogue: Catalogue, path: str, source: Source) -> None:
+    source = source._replace(pack=copy.copy(source.pack))  # it may get another id, and the original is cached
+    pack, parent = source.pack, os.path.basename(os.path.dirname(path))
+    name = name_of(path, source)
+    if other := catalogue.skills.get(pack.id):
+        # The original of an imported pack is the same skill over again.
+        if real(other.path) == real(path) or _gist(other.source) == _gist(source):
+            return
+        name = ids.from_name(f"{parent}-{pack.id}")
+        pack.id = name = ids.distinct(pack.id, path) if name in catalogue.skills else name
+    if name in (FIND, LOAD, RUN) or not _TOOL_NAME.fullmatch(name):
+        name = pack.id
+    catalogue.skills[pack.id] = Skill(name, pack, path, lambda: source)
+
+
+def _gist(source: Source) -> tuple[object, ...]:
+    pack = source.pack
+    return pack.description.strip(), pack.instructions.strip(), [(file.path, file.text_digest) for file in pack.files]

@@ -1,0 +1,55 @@
+"""The tools that a client is shown, within the scope's token budget."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from skills_manager.base.problem import Problem
+from skills_manager.base.tokens import estimate
+from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
+from skills_manager.library.served_skill import Skill
+
+Tool = dict[str, Any]
+_RANKS = {"always": 0, "listed": 1, "routed": 2}
+
+
+def _tool(name: str, description: str, inputs: dict[str, str], *required: str) -> Tool:
+    properties = {key: {"type": "string"} | ({"description": text} if text else {}) for key, text in inputs.items()}
+    schema = {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
+    return {"name": name, "description": description, "inputSchema": schema}
+
+
+_FIND = _tool(FIND, "More skills exist than are listed. Find those that fit a task.", {"task": ""}, "task")
+_LOAD = _tool(LOAD, f"Get the instructions of a skill that {FIND} named.", {"name": "", "args": ""}, "name")
+_RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cwd": "Default: the project."}, "command")
+
+
+def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
+    """Where not all fit, the two tools that reach the rest are listed, even under a budget too small for them."""
+    fixed = [_RUN] if catalogue.run_command else []
+    left = catalogue.budget - sum(map(_cost, fixed)) - estimate('{"tools": []}')
+    listed: list[Tool] = []
+    for skill in sorted(catalogue.skills.values(), key=_rank):
+        try:
+            allowed = f" Allowed tools: {skill.allowed_tools}." if skill.allowed_tools else ""
+            listed.append(_tool(skill.name, skill.description + allowed, {"args": skill.argument_hint}))
+        except Problem as problem:
+            warn(problem)
+            continue
+        left -= _cost(listed[-1])
+        if left < 0:
+            left -= _cost(_FIND) + _cost(_LOAD)
+            while listed and left < 0:
+                left += _cost(listed.pop())
+            return [_FIND, _LOAD, *listed, *fixed]
+    return listed + fixed
+
+
+def _rank(skill: Skill) -> tuple[int, int, str]:
+    return -skill.info.priority, _RANKS[skill.load], skill.name
+
+
+def _cost(tool: Tool) -> int:
+    return estimate(json.dumps(tool, ensure_ascii=False))

@@ -1,0 +1,120 @@
+"""What the MCP face calls. Each request reads the disk afresh, so an edit or a stop holds from the next one on."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Callable, Mapping
+
+from skills_manager.base.paths import PROJECT_FOLDER, USER, Paths
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.routing import matching
+from skills_manager.hub.routing.mcp import catalogue, listing, loading
+from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
+from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.routing.mcp.running import Reply, Runner
+from skills_manager.hub.scopes import projects
+from skills_manager.hub.sync.watcher import Watcher
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import served_folders
+from skills_manager.library.served_skill import Skill
+from skills_manager.routing import use_log
+
+__all__ = ["Service", "Skill"]
+
+
+class Service:
+    """Its methods block, and may be called from several threads."""
+
+    def __init__(self, options: Options, warn: Callable[[Problem], None]) -> None:
+        self.options, self._warn = options, warn
+        self._warned: set[str] = set()
+
+    def warn(self, problem: Problem) -> None:
+        """Once each: every request meets the same broken pack."""
+        if str(problem) not in self._warned:
+            self._warned.add(str(problem))
+            self._warn(problem)
+
+    def catalogue(self) -> Catalogue:
+        with Workspace.reading() as workspace:
+            return catalogue.gather(workspace, self.options, self.warn)
+
+    def tools(self) -> list[listing.Tool]:
+        return listing.tools(self.catalogue(), self.warn)
+
+    def load(self, name: str, args: str, cancel: threading.Event) -> str:
+        skill = self.catalogue().find(name)
+        text = loading.load(skill, args, Runner(self.options, cancel))
+        with use_log.opened(Paths.current()) as log:
+            log.add([skill.info.id], "mcp")
+        return text
+
+    def call(self, tool: str, inputs: Mapping[str, object], cancel: threading.Event) -> Reply:
+        """A skill that the budget keeps out of the listing answers to its name all the same."""
+        if tool == FIND:
+            return Reply(self._find(_text(inputs, "task", required=True)))
+        if tool != RUN:
+            name = _text(inputs, "name", required=True) if tool == LOAD else tool
+            return Reply(self.load(name, _text(inputs, "args"), cancel))
+        if not self.catalogue().run_command:
+            raise UsageProblem(f"{RUN} is switched off.")
+        script, cwd = _text(inputs, "command", required=True), _text(inputs, "cwd")
+        try:
+            return Runner(self.options, cancel).any_command(script, cwd)
+        except Problem as problem:
+            return Reply(f"Refused: {str(problem).rstrip('.')}. It was not run.", failed=True)
+
+    def _find(self, task: str) -> str:
+        skills: dict[str, Skill] = {}
+        for skill in self.catalogue().skills.values():
+            try:
+                skills[skill.pack.id] = skill
+            except Problem as problem:
+                self.warn(problem)
+        lines = []
+        for match in matching.match_among(task, [skill.pack for skill in skills.values()]):
+            skill = skills[match.id]
+            hint = f" Args: {skill.argument_hint}" if skill.argument_hint else ""
+            lines.append(f"- {skill.name}: {skill.description}{hint} ({match.reason})")
+        return "\n".join([*lines, f"Get one with {LOAD}."]) if lines else "No skill fits this task."
+
+    def watch(self, changed: Callable[[], None]) -> Watcher:
+        """Calls `changed`, from another thread, when what is served differs from what it is now."""
+        last = self._outline()
+
+        def look() -> None:
+            nonlocal last
+            before, last = last, self._outline()
+            if before != last:
+                changed()
+
+        watcher = Watcher(look, self.warn, self._folders)
+        watcher.start()
+        return watcher
+
+    def _folders(self) -> list[str]:
+        scope = self.options.named_scope  # it need not be registered
+        own = [f"{scope}/{PROJECT_FOLDER}"] if scope and scope != USER else []
+        served: list[str] = []
+        with contextlib.suppress(Problem), Workspace.reading() as workspace:
+            served += served_folders.to_watch((*self.options.folders, *own), self.options.boundary(workspace))
+        return [*(projects.pack_folders() or ()), *served]
+
+    def _outline(self) -> object:
+        try:
+            found = self.catalogue()
+        except Problem as problem:
+            self.warn(problem)
+            return None
+        skills = [(skill.name, skill.load, skill.info.digest) for skill in found.skills.values()]
+        return found.budget, found.run_command, skills
+
+
+def _text(inputs: Mapping[str, object], key: str, *, required: bool = False) -> str:
+    value = inputs.get(key)
+    # Some clients turn what looks like a number into one.
+    text = "" if value is None else str(value) if type(value) in (int, float) else value
+    if not isinstance(text, str) or (required and not text.strip()):
+        raise UsageProblem(f"Give `{key}` as a string.")
+    return text

@@ -1,0 +1,38 @@
+"""Opening a scope's routing snapshot. Little is imported unless it has to be built again."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from skills_manager.base.paths import Paths
+from skills_manager.base.text import digest
+from skills_manager.routing.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from skills_manager.routing.embeddings import Embedder
+
+
+@contextlib.contextmanager
+def current(paths: Paths, scope_id: str) -> Iterator[Snapshot]:
+    name = digest(os.fsencode(f"{paths.root} {scope_id}"))[:16]
+
+    def build(snapshot: Snapshot) -> None:
+        from skills_manager.hub.routing import indexing
+
+        indexing.rebuild(snapshot, scope_id)
+
+    with contextlib.closing(Snapshot(f"{paths.cache}/routing-{name}.db", build)) as snapshot:
+        yield snapshot
+
+
+def embedder(paths: Paths, snapshot: Snapshot) -> Embedder | None:
+    """Only a model that is on this machine already."""
+    settings = snapshot.settings
+    if not settings["semantic"]:
+        return None
+    from skills_manager.routing import embeddings
+
+    return embeddings.load(paths.cache, settings["model"])

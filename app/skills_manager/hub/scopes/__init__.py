@@ -1,0 +1,1 @@
+"""Projects, tools, and what is switched on where."""

@@ -1,0 +1,88 @@
+"""The projects that this machine knows."""
+
+from __future__ import annotations
+
+import contextlib
+
+from skills_manager.base.checkouts import in_all_checkouts
+from skills_manager.base.language import tr
+from skills_manager.base.paths import PROJECT_FOLDER, real
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.delivery import user_edits
+from skills_manager.hub.routing import hook_settings, mcp_settings
+from skills_manager.hub.sync.scope_plan import plan_scope
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import origin
+from skills_manager.library.origin import Origin
+from skills_manager.selection.scope import Scope
+
+
+def registered() -> list[str]:
+    with Workspace.reading() as workspace:
+        return workspace.scope_ids()[1:]
+
+
+def pack_folders() -> list[str] | None:
+    """Where packs and settings lie outside the library: behind its links, and in the projects. None if unknown."""
+    with contextlib.suppress(Problem), Workspace.reading() as workspace:
+        return [*workspace.library.links, *(f"{project}/{PROJECT_FOLDER}" for project in workspace.scope_ids()[1:])]
+    return None
+
+
+def add(folder: str) -> str:
+    """Returns the project's id."""
+    with Workspace.writing("project add") as (workspace, run):
+        return workspace.register(real(folder), run, afresh=True).id
+
+
+def forget(project: str) -> None:
+    """With its worktrees. Their files stay, and their version headers show them to be ours, should it come back."""
+    with Workspace.writing("project remove") as (workspace, _):
+        is_listed_worktree = project in workspace.projects and workspace.projects[project].worktree
+        others = [one for one in in_all_checkouts(project) if one != project and one in workspace.projects]
+        if others and (is_listed_worktree or project not in workspace.projects):
+            message = tr("This is a worktree of a registered project, and goes with that.")
+            raise UsageProblem(message, path=project, fix=tr("Forget {project} instead.", project=others[0]))
+        if project not in workspace.projects:
+            raise UsageProblem(
+                tr("This is not a registered project."), path=project, fix=tr("`skm project` lists them.")
+            )
+        for one in (project, *others):
+            del workspace.projects[one]
+            workspace.state.forget(one)
+            user_edits.remember(workspace.state, one, None)
+        workspace.save_projects()
+
+
+def allow_links(project: str) -> list[str]:
+    """Allows just the places outside that its links and sources lead to now, on this machine."""
+    with Workspace.writing("project allow-links") as (workspace, run):
+        scope = workspace.register(project, run)
+        planned = plan_scope(workspace, project)[1]
+        conflicts = planned.plan.conflicts + planned.plan.kept if planned else []
+        targets = {conflict.link for conflict in conflicts if conflict.link}
+        targets.update(scope.boundary.links_out(_known_places(scope)))
+        targets.update(folder for folder in _local_sources(scope) if not scope.boundary.holds(folder))
+        workspace.projects[project].allowed_links += tuple(sorted(targets))
+        workspace.save_projects()
+        return sorted(targets)
+
+
+def _known_places(scope: Scope) -> list[str]:
+    places = [f"{PROJECT_FOLDER}/skills"]
+    places += [tool.project_file for tool in hook_settings.TOOLS.values()]
+    places += [client.project for client in mcp_settings.TOOLS.values() if client.project]
+    for tool in scope.toolbox.tools:
+        # A `skills/` at the top of a project is a tool's only where that tool is used.
+        is_used = tool in scope.tools or scope.toolbox.detected(tool)
+        read = scope.toolbox.native_places(tool, user=False).all_read()
+        places += [place for place in read if is_used or place.startswith(".") or place.endswith(".md")]
+    return list(dict.fromkeys(places))
+
+
+def _local_sources(scope: Scope) -> list[str]:
+    """The folders of this machine that the project's own packs and its lock file name as sources."""
+    own = [stored for stored in (scope.own.packs.values() if scope.own else ()) if stored.listing.has_origin]
+    locked = [Origin(one.source) for one in scope.lock.packs.values()]
+    named = [*(origin.of(stored.folder) for stored in own), *(came for came in locked if not came.is_shared)]
+    return [came.local_folder for came in named if came and came.is_local]

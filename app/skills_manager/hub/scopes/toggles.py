@@ -1,0 +1,223 @@
+"""Switching packs, sets and tools on and off in a scope. Only settings change; sync delivers them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import structs
+
+from skills_manager.adapters import ids
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER
+from skills_manager.base.problem import UsageProblem, closest
+from skills_manager.delivery import lockfile
+from skills_manager.hub.views import Switched
+from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
+from skills_manager.sync import writer
+from skills_manager.sync.records import Toggle
+from skills_manager.sync.writer import Writer
+
+
+def switch_packs(scope_id: str, names: Sequence[str] | None, on: bool) -> Switched:
+    """`names` are packs or sets; None means all the packs that there are now."""
+    with Workspace.writing("enable" if on else "disable") as (workspace, run):
+        return switch_packs_in(workspace, run, scope_id, names, on)
+
+
+def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
+    """The packs of several scopes, as one run."""
+    with Workspace.writing("enable" if on else "disable") as (workspace, run):
+        results = [switch_packs_in(workspace, run, scope_id, packs, on) for scope_id, packs in names.items()]
+        still_on = {pack for one in results for pack in one.still_on_for_user} & workspace.scope(USER).chosen.keys()
+        return Switched(sorted({pack for one in results for pack in one.changed}), sorted(still_on))
+
+
+def switch_packs_in(
+    workspace: Workspace, run: Writer, scope_id: str, names: Sequence[str] | None, on: bool
+) -> Switched:
+    before = workspace.scope(scope_id)
+    packs, sets = _resolve(workspace, before, names, on)
+    scope = workspace.register(scope_id, run)
+    file, switched_privately = scope.file, []
+    if on and scope.personal:
+        _replace_teammates_packs(workspace, run, scope, packs if names else [])
+        # Not even their names go into the committed file, where teammates would find them missing.
+        if private := list(filter(scope.keeps_private, packs)):
+            switched_privately = _save_personal(run, scope, "packs", [*scope.personal.packs, *private])
+            packs = [pack for pack in packs if pack not in private or pack in file.disabled]
+    chosen, all_sets = set(packs), [name for name in file.sets if name not in sets] + (sets if on else [])
+    implied = scope.implied(all_sets)
+    if on:
+        already = {*file.packs, *implied, *filter(scope.keeps_private, packs)}
+        listed = [*file.packs, *(pack for pack in packs if pack not in already)]
+        disabled = [pack for pack in file.disabled if pack not in chosen]
+    else:
+        implied |= dict.fromkeys(scope.user.chosen if scope.user else (), "user")
+        listed = [pack for pack in file.packs if pack not in chosen]
+        disabled = list(dict.fromkeys([*file.disabled, *(pack for pack in packs if pack in implied)]))
+        workspace.dismiss(workspace.dismissed | chosen - scope.packs.keys())
+    lists = {"packs": listed, "sets": all_sets, "disabled": disabled}
+    changes = {key: value for key, value in lists.items() if set(value) != set(file.names(key))}
+    if not on and scope.personal and chosen & set(scope.personal.packs):
+        switched_privately = _save_personal(run, scope, "packs", [p for p in scope.personal.packs if p not in chosen])
+    changed = save(workspace, run, scope, file.edited(changes) if changes else file.text)
+    run.run.toggles += [Toggle(scope_id, "on" if on else "off", set=name) for name in sets if (name in file.sets) != on]
+    at_home = scope.user.chosen if scope.user and scope.user.tools and not on else {}
+    return Switched(
+        sorted({*changed, *switched_privately}), [pack for pack in packs if pack in at_home], switched_privately
+    )
+
+
+def _replace_teammates_packs(workspace: Workspace, run: Writer, scope: Scope, named: list[str]) -> None:
+    """Switching on a pack by name says that the user's own is meant, where the lock file has someone else's."""
+    theirs = [key for key in named if key in scope.missing and key in workspace.library.packs]
+    if theirs := [key for key in theirs if key in scope.lock.packs and not scope.lock.packs[key].source]:
+        mine = {key: structs.replace(scope.lock.packs[key], by=scope.history.author) for key in theirs}
+        if problem := lockfile.save(scope, structs.replace(scope.lock, packs=scope.lock.packs | mine), run):
+            raise problem
+
+
+def _save_personal(run: Writer, scope: Scope, kind: Literal["packs", "tools"], listed: list[str]) -> list[str]:
+    """Writes one list of a project's personal additions. Returns what that switched."""
+    assert scope.personal
+    file, listed = scope.personal, list(dict.fromkeys(listed))
+    run.must(writer.edit(file.path, file.text, file.edited({kind: listed}), scope.id))
+    switched = sorted(set(file.names(kind)) ^ set(listed))
+    for key in switched:
+        change: Literal["on", "off"] = "on" if key in listed else "off"
+        run.run.toggles.append(Toggle(scope.id, change, key) if kind == "packs" else Toggle(scope.id, change, tool=key))
+    return switched
+
+
+def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on: bool) -> tuple[list[str], list[str]]:
+    if names is None:
+        return (list(scope.packs), []) if on else ([*scope.reasons, *scope.inherited], list(scope.file.sets))
+    known_sets = {*workspace.sets.members, *(() if on else scope.file.sets)}
+    sets = [key for name in names if (key := ids.from_name(name)) in known_sets and key not in scope.packs]
+    also = workspace.library.packs.keys() & scope.reasons if on else scope.reasons.keys()
+    packs = [workspace.pack_id(name, scope, also) for name in names if ids.from_name(name) not in sets]
+    return list(dict.fromkeys(packs)), list(dict.fromkeys(sets))
+
+
+def save(workspace: Workspace, run: Writer, scope: Scope, text: str | None) -> list[str]:
+    """Writes a scope's settings, and logs each pack that this switches."""
+    before = {scope.id: set(scope.reasons)}
+    run.must(writer.edit(scope.file.path, scope.file.text, text, scope.id))
+    return log_switches(workspace, run, before)
+
+
+def log_switches(workspace: Workspace, run: Writer, before: dict[str, set[str]]) -> list[str]:
+    workspace.reload(packs=False)
+    switched = []
+    for scope_id, was_on in before.items():
+        scope = workspace.scope(scope_id)
+        for pack in sorted(was_on ^ scope.reasons.keys()):
+            version = scope.packs[pack].info.version if pack in scope.packs else ""
+            run.run.toggles.append(Toggle(scope_id, "off" if pack in was_on else "on", pack, version))
+            switched.append(pack)
+    return switched
+
+
+def switch_tools(scope_id: str, names: Sequence[str], on: bool) -> tuple[str, ...]:
+    """Returns the tools that are on afterwards."""
+    with Workspace.writing("tools") as (workspace, run):
+        return switch_tools_in(workspace, run, scope_id, names, on)
+
+
+def switch_tools_in(
+    workspace: Workspace, run: Writer, scope_id: str, names: Sequence[str], on: bool
+) -> tuple[str, ...]:
+    stale = () if on else workspace.scope(scope_id).named_tools
+    tools = list(dict.fromkeys(name if name in stale else workspace.tool_id(name) for name in names))
+    scope = workspace.register(scope_id, run)
+    was_on = scope.named_tools
+    if scope.is_user:
+        text = workspace.config.with_tools(was_on, dict.fromkeys(tools, on))
+    else:
+        listed = [*was_on, *(t for t in tools if t not in was_on)] if on else [t for t in was_on if t not in tools]
+        text = scope.file.edited({"tools": listed})
+    save(workspace, run, scope, text)
+    run.run.toggles += [Toggle(scope_id, "on" if on else "off", tool=tool) for tool in tools if (tool in was_on) != on]
+    return workspace.scope(scope_id).tools
+
+
+def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequence[str], on: bool) -> None:
+    """For this person alone: nothing that the project commits changes."""
+    with Workspace.writing("enable" if on else "disable") as (workspace, run):
+        scope = workspace.register(project, run)
+        if not scope.personal or not names:
+            raise UsageProblem(
+                tr("Personal additions are named one by one, for a project."), fix=tr("Add `--project DIR`.")
+            )
+        was = scope.personal.names(kind)
+        keys = [workspace.pack_id(name, scope, was) if kind == "packs" else workspace.tool_id(name) for name in names]
+        _save_personal(run, scope, kind, [*was, *keys] if on else [key for key in was if key not in keys])
+
+
+def set_delivery(scope_id: str, delivery: str) -> None:
+    with Workspace.writing("delivery") as (workspace, run):
+        scope = workspace.register(scope_id, run)
+        if scope.file.delivery != delivery:
+            save(workspace, run, scope, scope.file.edited({"delivery": delivery}))
+
+
+def sets() -> dict[str, tuple[str, ...]]:
+    """Each set's packs, by its name as typed."""
+    with Workspace.reading() as workspace:
+        return {label: workspace.sets.members[name] for name, label in workspace.sets.labels.items()}
+
+
+def create_set(name: str) -> str:
+    """Returns its id."""
+    change_set(name)
+    return set_id(name)
+
+
+def set_id(name: str) -> str:
+    return ids.from_name(name.strip())
+
+
+def change_set(name: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> tuple[str, ...]:
+    """Creates the set if need be. Every scope that has it on follows."""
+    with Workspace.writing("set") as (workspace, run):
+        key, user = set_id(name), workspace.scope(USER)
+        if remove:
+            _need_set(workspace, name)
+        if not name.strip() or (key in user.packs and key not in workspace.sets.members):
+            raise UsageProblem(tr("A set can't be called '{name}': it needs a name that no pack has.", name=name))
+        members = workspace.sets.members.get(key, ())
+        gone = {workspace.pack_id(pack, user, members) for pack in remove}
+        added = [workspace.pack_id(pack, user) for pack in add]
+        before = {scope.id: set(scope.reasons) for scope in workspace.readable_scopes()}
+        text = workspace.sets.with_members(
+            {name.strip(): [pack for pack in dict.fromkeys([*members, *added]) if pack not in gone]}
+        )
+        run.must(writer.edit(workspace.sets.path, workspace.sets.text, text))
+        log_switches(workspace, run, before)
+        return workspace.sets.members[key]
+
+
+def delete_set(name: str) -> None:
+    """Its packs stay in the library."""
+    with Workspace.writing("set") as (workspace, run):
+        key = _need_set(workspace, name)
+        scopes = list(workspace.readable_scopes())
+        before = {scope.id: set(scope.reasons) for scope in scopes}
+        edits = [writer.edit(workspace.sets.path, workspace.sets.text, workspace.sets.with_members({name: None}))]
+        for scope in scopes:
+            if key in scope.file.sets:
+                text = scope.file.edited({"sets": [other for other in scope.file.sets if other != key]})
+                edits.append(writer.edit(scope.file.path, scope.file.text, text, scope.id))
+        run.must(*edits)
+        log_switches(workspace, run, before)
+
+
+def _need_set(workspace: Workspace, name: str) -> str:
+    if (key := ids.from_name(name)) not in workspace.sets.members:
+        raise UsageProblem(
+            tr("There is no set '{name}'.{hint}", name=name, hint=closest(key, workspace.sets.members)),
+            fix=tr("`skm set` lists them."),
+        )
+    return key

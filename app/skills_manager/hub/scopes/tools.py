@@ -1,0 +1,111 @@
+"""The tools that we know, what each loads, and adding one."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from skills_manager.adapters import ids, yaml_write
+from skills_manager.base.language import tr
+from skills_manager.base.paths import posix
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.health.installed import Installed, Load, is_doubled
+from skills_manager.hub.views import ToolView
+from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
+from skills_manager.settings import user_tools
+from skills_manager.sync import writer
+
+
+def listing(scope_id: str) -> list[ToolView]:
+    with Workspace.reading() as workspace:
+        return views(workspace.scope(scope_id))
+
+
+def views(scope: Scope) -> list[ToolView]:
+    found = []
+    for name, tool in scope.toolbox.tools.items():
+        places = scope.toolbox.places(name, user=scope.is_user)
+        personal = name in ((scope.personal and scope.personal.tools) or ()) and name not in scope.tools
+        rules = tuple(rule.path for rule in places.rules)
+        found.append(
+            ToolView(
+                name,
+                tool.name,
+                scope.toolbox.detected(name),
+                tool.verified,
+                personal or name in scope.tools,
+                places.skills,
+                rules,
+                personal,
+            )
+        )
+    return found
+
+
+class ToolLoads(NamedTuple):
+    tool: str
+    loads: dict[str, list[Load]]
+    """By the name of the pack or skill."""
+    doubled: list[str]
+    lean_would_help: bool
+
+
+def installed_in(scope: Scope) -> Installed:
+    return Installed(scope.toolbox, scope.boundary)
+
+
+def loads_of(scope: Scope) -> list[ToolLoads]:
+    installed, found = installed_in(scope), []
+    for tool in scope.tools:
+        loads = installed.loads(tool)
+        doubled = [name for name, places in loads.items() if is_doubled(places)]
+        commands = any(load.form == "command" for name in doubled for load in loads[name])
+        found.append(ToolLoads(tool, loads, doubled, commands and scope.file.delivery == "full"))
+    return found
+
+
+def loads(scope_id: str | None) -> dict[str, list[ToolLoads]]:
+    """What each tool that is on really loads, by scope."""
+    with Workspace.reading() as workspace:
+        return {scope.id: loads_of(scope) for scope in workspace.readable_scopes(scope_id)}
+
+
+class NewTool(NamedTuple):
+    name: str
+    skills: str = ""
+    user_skills: str = ""
+    rules: str = ""
+    format: str = ""
+    template: str = ""
+    """The text of a Jinja2 template for its rules."""
+
+
+def add(new: NewTool) -> str:
+    """Writes `tools/<id>.yaml`, and its template, if they load. Returns the id."""
+    with Workspace.writing("tools") as (workspace, run):
+        key, folder = ids.from_name(new.name), workspace.paths.tools
+        if key in workspace.toolbox.tools or key in workspace.toolbox.added:
+            raise UsageProblem(
+                tr("There is a tool '{key}' already.", key=key),
+                fix=tr("Change it in {folder}/{key}.yaml.", folder=folder, key=key),
+            )
+        if (new.format or new.template) and not new.rules:
+            raise UsageProblem(tr("A format or template needs the path of the tool's rules."))
+        rule = {"path": new.rules} | (
+            {"format": key if new.template else new.format} if new.format or new.template else {}
+        )
+        project = ({"skills": [new.skills]} if new.skills else {}) | ({"rules": [rule]} if new.rules else {})
+        user = {"skills": [new.user_skills]} if new.user_skills else {}
+        files = {f"{key}.yaml": yaml_write.dump({"name": new.name, "project": project, "user": user})}
+        files |= {f"{key}.j2": new.template} if new.template else {}
+        with tempfile.TemporaryDirectory() as trial:
+            for name, text in files.items():
+                Path(trial, name).write_bytes(text.encode())
+            try:
+                user_tools.load(f"{posix(trial)}/{key}.yaml", files[f"{key}.yaml"], None)
+            except Problem as problem:
+                raise UsageProblem(problem.message, fix=problem.fix.replace(posix(trial), folder)) from None
+        run.must(*(writer.edit(f"{folder}/{name}", None, text) for name, text in files.items()))
+        return key

@@ -1,0 +1,1 @@
+"""Arriving and leaving: import, the first run, and uninstall."""

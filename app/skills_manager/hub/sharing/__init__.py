@@ -1,1 +1,0 @@
-"""Packs from git, the lock file, the library across machines, and export."""

@@ -1,0 +1,127 @@
+"""Adding packs from a source. Fetching happens before the lock is taken, and writes nothing of the user's."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from skills_manager.adapters import ids
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.base.tokens import estimate
+from skills_manager.hub import history
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import ignored_files, origin
+from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.pack_files import Files, PackFile, with_modes
+from skills_manager.security import scanner
+from skills_manager.security.findings import Finding
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Batch, Writer
+
+
+class Offer(NamedTuple):
+    id: str
+    path: str
+    summary: str
+    listing: int
+    body: int
+    findings: list[Finding]
+    hash: str
+
+
+class Added(NamedTuple):
+    ids: list[str]
+    problems: list[Problem]
+
+
+def offers(typed: str, ref: str = "") -> tuple[list[Offer], list[Problem]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        found, problems = Fetcher(scratch).offered(origin.parse(typed, ref))
+        return list(map(_offer, found)), problems
+
+
+def _offer(fetched: Fetched) -> Offer:
+    pack = fetched.source.pack
+    findings = scanner.scan(fetched.source.for_scanner())
+    body = estimate(pack.instructions + pack.constraints)
+    return Offer(pack.id, fetched.origin.path, pack.summary, pack.listing, body, findings, pack.content)
+
+
+def add(typed: str, ref: str, names: Collection[str] | None, *, seen: Collection[str] | None = None) -> Added:
+    """`names` are ids or paths in the source; None means all. `seen` are the hashes of what the user was shown."""
+    with tempfile.TemporaryDirectory() as scratch:
+        found, problems = Fetcher(scratch).offered(origin.parse(typed, ref))
+        if names is not None:
+            found, problems = [_named(found, name) for name in names], []
+        if seen is not None and any(one.origin.hash not in seen for one in found):
+            raise Problem(tr("The source has changed since you looked at it."), fix=tr("Look again."))
+        if not found and not problems:
+            raise Problem(tr("There is no skill there."))
+        with Workspace.writing("add") as (workspace, run):
+            library_packs.create_root(workspace, run)
+            new: dict[str, Fetched] = {}
+            for one in found:
+                pack, folder = one.source.pack, f"{workspace.paths.skills}/custom/{one.source.pack.id}"
+                stored = workspace.library.packs.get(pack.id)
+                have = new[pack.id].source.pack if pack.id in new else stored.info if stored else None
+                if not have and pack.id not in workspace.library.broken and not os.path.lexists(folder):
+                    new[pack.id] = one
+                elif not have or have.content != pack.content:
+                    message = tr("There is another '{id}' already.", id=pack.id)
+                    fix = tr("Use `skm update` if it is the same pack; else remove or rename the other.")
+                    problems.append(Problem(message, path=one.origin.path, fix=fix))
+            for key in new:  # what was approved under this id was another pack
+                workspace.trust.approved.pop(key, None)
+            note_arrivals(workspace, run, ((key, one.source.pack.compliance) for key, one in new.items()))
+            batches = {
+                key: as_folder(workspace, one, f"{workspace.paths.skills}/custom/{key}") for key, one in new.items()
+            }
+            run.apply(list(batches.values()))
+            history.record_new(workspace)
+            added = [key for key, batch in batches.items() if not batch.error]
+            problems += [batch.error for batch in batches.values() if batch.error]
+            user = workspace.scope(USER)
+            problems += filter(None, (user.hold_of(user.packs[key]) for key in added if key in user.packs))
+            return Added(added, problems)
+
+
+def _named(found: list[Fetched], name: str) -> Fetched:
+    if by_path := [one for one in found if one.origin.path == name.strip("/")]:
+        return by_path[0]
+    key = ids.from_name(name)
+    by_id = [one for one in found if key in (one.source.pack.id, ids.from_name(os.path.basename(one.origin.path)))]
+    if not by_id:
+        hint = closest(name, [one.source.pack.id for one in found])
+        raise UsageProblem(tr("The source has no skill called '{name}'.{hint}", name=name, hint=hint))
+    if len({one.origin.hash for one in by_id}) > 1:
+        paths = ", ".join(one.origin.path for one in by_id)
+        raise UsageProblem(
+            tr("The source has several skills called '{name}'. Name one by its path: {paths}.", name=name, paths=paths)
+        )
+    return by_id[0]
+
+
+def notes_on(workspace: Workspace, fetched: Fetched, folder: str) -> Files:
+    """What we record beside a fetched pack: where it came from, and which files no `.gitignore` keeps back."""
+    rules_above = IgnoredFiles(workspace.paths.root).above(folder)
+    tracked = ignored_files.still_tracking(fetched.source.shared_files(), rules_above)
+    return {origin.FILE: PackFile(fetched.origin.text().encode()), **tracked}
+
+
+def as_folder(workspace: Workspace, fetched: Fetched, folder: str) -> Batch:
+    """As it stands at its source, so that later versions merge file by file."""
+    files = fetched.source.shared_files() | notes_on(workspace, fetched, folder)
+    return writer.new_folder(folder, with_modes(files), os.path.basename(folder))
+
+
+def note_arrivals(workspace: Workspace, run: Writer, texts: Iterable[tuple[str, str]]) -> None:
+    """A `compliance` text from elsewhere is not the user's word. This comes before the pack is written."""
+    for key, text in texts:
+        workspace.trust.note_arrival(key, text)
+    workspace.save_trust(run)

@@ -1,0 +1,81 @@
+"""The library in a git remote, for several machines: connecting to it, and the steps of `library sync`."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+
+from skills_manager.base.language import tr
+from skills_manager.base.paths import posix
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.sources.exchange import Exchange, Exchanged
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import git, origin, remote_cache
+from skills_manager.library.remote import Remote
+
+__all__ = ["Exchanged", "connect", "remote", "sync"]
+BRANCH = "refs/heads/main"
+
+
+def remote() -> str:
+    with Workspace.reading() as workspace:
+        return workspace.state.fact("library remote")
+
+
+def connect(typed: str) -> str:
+    url = origin.parse(typed).source
+    if git.without_credentials(url) != url:
+        raise UsageProblem(
+            tr("An address with a password in it is not stored."),
+            fix=tr("Leave it out, and use a git credential helper."),
+        )
+    with Workspace.writing("library connect") as (workspace, run):
+        library_packs.create_root(workspace, run)
+        with tempfile.TemporaryDirectory() as scratch:  # an address that can't be reached is not stored
+            git.Repository(scratch).branches(url)
+        if workspace.state.fact("library remote") != url:
+            workspace.state.set_fact("library base", "")
+            workspace.state.set_fact("library behind", "")
+        workspace.state.set_fact("library remote", url)
+    return url
+
+
+def sync() -> Exchanged:
+    """Pull, merge, commit and push. The network is used while the lock is free."""
+    with Workspace.reading() as workspace:
+        url, folder = workspace.state.fact("library remote"), f"{workspace.paths.state}/library.git"
+        synced_before = bool(workspace.state.fact("library base"))
+    if not url:
+        raise UsageProblem(tr("The library has no remote yet."), fix=tr("Run `skm library connect URL`."))
+    notes: list[Problem] = []
+    with remote_cache.opened(folder, notes, was_used=synced_before) as repository:
+        try:
+            result = _exchange(repository, url)
+        except git.OtherHash:  # an empty remote tells its hash only by refusing a push
+            repository.switch_hash()
+            result = _exchange(repository, url)
+    result.notes[:0] = notes
+    return result
+
+
+def _exchange(repository: git.Repository, url: str) -> Exchanged:
+    theirs = repository.fetch(url, BRANCH, shallow=False) if "main" in repository.branches(url) else ""
+    with tempfile.TemporaryDirectory() as scratch, Workspace.writing("library sync") as (workspace, run):
+        exchange = Exchange(workspace, run, Remote(repository, theirs, posix(scratch)))
+        commit = exchange.merge()
+        workspace.state.set_fact("library base", theirs)
+        workspace.state.set_fact("library behind", json.dumps(exchange.behind))
+    if commit:
+        try:
+            repository.push(url, commit, BRANCH)
+        except git.OtherHash:
+            raise
+        except Problem as problem:
+            problem.fix = tr("Nothing is lost. Run `skm library sync` again.")
+            exchange.result.problems.append(problem)
+            exchange.result.sent.clear()
+        else:
+            with Workspace.writing("library sync") as (workspace, _):
+                workspace.state.set_fact("library base", commit)
+    return exchange.result

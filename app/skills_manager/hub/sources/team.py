@@ -1,0 +1,128 @@
+"""Setting a project up from its lock file, and giving it a pack of its own."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Sequence
+
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.checkouts import in_main_checkout
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, project_skills
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub import history
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.sources.adding import as_folder
+from skills_manager.hub.sync.syncing import sync_scopes
+from skills_manager.hub.views import Report
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import ignored_files
+from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.origin import Origin
+from skills_manager.library.pack_files import with_modes
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.lock import Locked
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Batch
+
+
+def install(project: str) -> Report:
+    """Fetches the locked versions that this machine lacks, verifies them, and syncs."""
+    _need_project(project)
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(project)
+        lacking = {
+            key: locked
+            for key, locked in scope.lock.packs.items()
+            if locked.source and key in scope.reasons and not (scope.own and key in scope.own.packs)
+            if key not in scope.packs or scope.packs[key].info.content != locked.hash
+        }
+    with tempfile.TemporaryDirectory() as scratch:
+        fetcher, fetched, problems = Fetcher(scratch), {}, []
+        for key, locked in lacking.items():
+            try:
+                fetched[key] = _verified(fetcher, locked, scope)
+            except Problem as problem:
+                message = tr("'{key}' was not installed. {reason}", key=key, reason=problem.message)
+                problems.append(Problem(message, path=problem.path, fix=problem.fix, pack=key))
+        with Workspace.writing("install") as (workspace, run):
+            pinned = workspace.register(project, run).pinned
+            assert pinned
+            for key, one in fetched.items():
+                folder = "/".join(filter(None, [pinned.root, "core" * (lacking[key].group == "core"), key]))
+                for old in {folder, pinned.packs[key].folder if key in pinned.packs else folder}:
+                    if os.path.lexists(old):
+                        run.must(Batch([writer.move(old, workspace.state.aside(old), project, key)]))
+                run.must(as_folder(workspace, one, folder))
+            workspace.reload()
+            report = sync_scopes(workspace, run, [project])
+    failed, synced = {problem.pack for problem in problems}, report.scopes[0]
+    synced.problems = problems + [problem for problem in synced.problems if problem.pack not in failed]
+    return report
+
+
+def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
+    """Only content with the locked hash is taken, so a shared address gives nothing that the lock's author lacked."""
+    came = Origin(locked.source, locked.ref, locked.path, locked.commit)
+    if not came.is_shared and scope.lock_file:
+        came.check_inside(scope.boundary, scope.lock_file.path)
+    try:
+        fetched = fetcher.one(came, locked.commit)
+    except Problem:
+        # The commit may be gone while the very same content is still at the ref.
+        fetched = fetcher.one(came)
+        if not fetched or fetched.origin.hash != locked.hash:
+            raise
+    if not fetched or fetched.origin.hash != locked.hash:
+        raise Problem(
+            tr("What its source has does not match the hash in lock.yaml."),
+            path=locked.source,
+            fix=tr("Ask whoever locked it."),
+        )
+    return fetched
+
+
+def copy_in(names: Sequence[str], project: str) -> list[str]:
+    """So that a pack that only this machine has can be committed with the project. It is switched on too."""
+    _need_project(project)
+    with Workspace.writing("project copy") as (workspace, run):
+        workspace.register(project, run)
+        packs = {stored.info.id: stored for stored in (workspace.find(name, project) for name in names)}
+        trust, copies = workspace.trust, []
+        for key, stored in packs.items():
+            folder = f"{project_skills(project)}/{'core/' * ('core' in stored.groups)}{key}"
+            Boundary(project).check(folder)
+            if stored.library == project or os.path.lexists(folder):
+                raise UsageProblem(tr("The project has its own '{key}' already.", key=key))
+            if stored.key in trust.quarantined:
+                raise UsageProblem(
+                    tr("'{key}' is in quarantine.", key=key), fix=tr("Run `skm restore {key}` first.", key=key)
+                )
+            # The copy is as trusted as what it copies.
+            own_key = f"{in_main_checkout(project)}/{key}"
+            if not stored.library:
+                trust.made_here.append(own_key)
+            for text in trust.arrived_with.get(stored.key, ()):
+                trust.note_arrival(own_key, text)
+            if stored.key in trust.approved:
+                trust.approved[own_key] = trust.approved[stored.key]
+            files = stored.source.shared_files()
+            copies.append(writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key))
+        run.must(*copies)
+        workspace.save_trust(run)
+        history.record_new(workspace)
+        toggles.switch_packs_in(workspace, run, project, list(packs), True)
+        return list(packs)
+
+
+def set_gitignore(project: str, on: bool) -> None:
+    _need_project(project)
+    with Workspace.writing("gitignore") as (workspace, run):
+        scope = workspace.register(project, run)
+        toggles.save(workspace, run, scope, scope.file.edited({"gitignore": on or None}))
+
+
+def _need_project(scope_id: str) -> None:
+    if scope_id == USER:
+        raise UsageProblem(tr("This is for a project."), fix=tr("Add `--project DIR`."))

@@ -1,0 +1,1 @@
+"""Sync, status, conflicts, undo and the emergency stop."""

@@ -1,0 +1,297 @@
+"""Taking an edit of delivered files back into the pack. If the pack changed too, the two are merged."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from skills_manager.adapters import frontmatter, headers, pack_source, sections
+from skills_manager.adapters.formats import skill_md
+from skills_manager.adapters.formats.protocol import Form, Format, title_level
+from skills_manager.adapters.pack import LOADS, Pack
+from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content
+from skills_manager.base.language import later, tr
+from skills_manager.base.merge import merge
+from skills_manager.base.paths import join, read_text, shown
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, decode, decode_exact, lines_of, styled_like
+from skills_manager.delivery.layout import Layout, Place
+from skills_manager.delivery.outputs import skill_draft
+from skills_manager.delivery.rule_text import RuleFile, rule_files
+from skills_manager.hub import history
+from skills_manager.hub.history import PackFiles
+from skills_manager.hub.locked_copies import is_pinned
+from skills_manager.hub.sync.diffs import Diff, as_text
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library.carry_back import Origin, carry_back
+from skills_manager.library.catalog import Stored
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.leaving import reason_to_keep_back
+from skills_manager.library.pack_files import PackFile
+from skills_manager.library.scan import OUR_NOTES, Listing
+from skills_manager.sync.conflict import Conflict
+from skills_manager.sync.writer import Batch
+
+_COMMENT = re.compile(r"^#.*", re.M)
+_BY_HAND = later("Copy what you want into the pack, then resolve with `--overwrite`.")
+
+
+def adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Batch:
+    """The changes to the pack for the conflicts of one item."""
+    adoption = _Adoption(workspace, scope_id, conflicts[0])
+    for conflict in conflicts:
+        if conflict.theirs is None:
+            raise Problem(tr("Only a file can be adopted."), path=conflict.path, fix=tr("Keep it or overwrite it."))
+        if conflict.kind != "folder":
+            adoption.rule(decode(atomic.as_bytes(conflict.theirs), conflict.path))
+        elif conflict.file == SKILL_MD:
+            adoption.skill(decode(atomic.as_bytes(conflict.theirs), conflict.path))
+        else:
+            adoption.companion(conflict, conflict.theirs)
+    return history.pack_edit(workspace, adoption.stored.folder, adoption.files, adoption.stored.info.id)
+
+
+class _Adoption:
+    def __init__(self, workspace: Workspace, scope_id: str, conflict: Conflict) -> None:
+        self.workspace, self.scope, self.conflict = workspace, workspace.scope(scope_id), conflict
+        self.stored: Stored = workspace.find(conflict.pack, scope_id)
+        self.entry = workspace.state.ledger(scope_id).entries.get(conflict.key)
+        self.files: PackFiles = {}
+        if is_pinned(self.stored):
+            raise Problem(
+                tr("The project has this pack at a locked version."),
+                fix=tr("Run `skm project copy {pack}` first.", pack=conflict.pack),
+            )
+        if self.stored.info.generate:
+            raise Problem(tr("This pack's text is generated."), fix=tr(_BY_HAND))
+
+    def _written_hash(self, text: str) -> tuple[str, str]:
+        """The hash of what we wrote there ('' if we never did), and the text without its header."""
+        stamp = headers.find(text)
+        if stamp and stamp.pack == self.conflict.pack:
+            return stamp.hash, stamp.content
+        return self.entry.hash if self.entry and self.conflict.cause == "edited" else "", text
+
+    def _no_base(self, edited: str) -> Problem:
+        message = tr("The pack has changed too, and the version that this was made from is not on this machine.")
+        both = Diff("", edited, as_text(self.conflict.ours)).unified(self.conflict.pack)
+        return Problem(f"{message}\n{both}", fix=tr(_BY_HAND))
+
+    def skill(self, text: str) -> None:
+        written, edited = self._written_hash(text)
+        packs = history.earlier_packs(self.workspace, self.stored)
+        base = next((pack for pack in packs if not written or skill_draft(pack).hash == written), None)
+        if not base:
+            raise self._no_base(edited)
+        old, new = (frontmatter.split(side, self.conflict.path) for side in (skill_draft(base).content, edited))
+        origins = {INSTRUCTIONS: Origin(base.instructions, base.instructions)}
+        if not written:  # the user's own skill: it has no generated lines to tell apart
+            texts = {INSTRUCTIONS: new.content}
+        else:
+            origins |= {CONSTRAINTS: Origin(base.constraints, base.constraints)} if base.constraints else {}
+            whole = skill_md.full_description(base)
+            origins |= {"description": Origin(whole, whole)} if old.fields("").text("description") != whole else {}
+            texts = carry_back(old.body, new.content, origins, INSTRUCTIONS)
+            if set(_COMMENT.findall(new.header)) - set(_COMMENT.findall(old.header)):
+                raise Problem(tr("A comment in the frontmatter can't go back into the pack."), fix=tr(_BY_HAND))
+        values = self._frontmatter_changes(base, old, new, texts.pop("description", None))
+        self._save(base, texts, values)
+        self._new_files(join(self.scope.root, self.conflict.key), edited if written else None)
+
+    def _frontmatter_changes(
+        self, base: Pack, old: frontmatter.Document, new: frontmatter.Document, full: str | None
+    ) -> dict[str, Any]:
+        before, after = old.fields(self.conflict.path), new.fields(self.conflict.path)
+        values: dict[str, Any] = {}
+        whole = skill_md.full_description(base)
+        description = after.text("description")
+        if description and description != before.text("description"):
+            if full is not None:
+                raise Problem(
+                    tr("The description there is a cut copy of a longer one."), fix=tr("Edit it in the pack.")
+                )
+            full = description
+        if full is not None and full != whole:
+            values["description"] = full.removesuffix(whole[len(base.description.rstrip()) :])
+        if after.text("name") not in ("", before.text("name")):
+            values["name"] = after.text("name")
+        passed_on = {key: value for key, value in after.values.items() if key.lower() not in ("name", "description")}
+        for key in {*passed_on, *before.values} - {"name", "description"} if new.header else ():
+            if passed_on.get(key) != before.values.get(key):
+                values[f"frontmatter.{key}"] = passed_on.get(key)
+        return values
+
+    def _new_files(self, folder: str, mentioned_in: str | None) -> None:
+        """Files that the user added beside ours come along if the skill names them, or if it is all theirs."""
+        have = {*self.stored.listing.signatures, *(self.entry.files if self.entry else ())}
+        names = list(disk.walk(folder))
+        ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0)))
+        for name in names:
+            is_own_name = name.lower() in ROLES and SKILL_MD not in self.stored.own_files
+            if name in have or name in (SKILL_MD, *OUR_NOTES) or is_own_name:
+                continue
+            found = disk.read(f"{folder}/{name}") if mentioned_in is None or _names(mentioned_in, name) else None
+            file = PackFile.of(f"{folder}/{name}", found) if found else None
+            if file and not reason_to_keep_back(name, file.content, ignored):
+                self.files[name] = file
+
+    def companion(self, conflict: Conflict, theirs: Content) -> None:
+        name, found = conflict.file, disk.read(conflict.path)
+        current = self.stored.source.files.get(name)
+        written = self.entry.files.get(name) if self.entry else None
+        base_digest = written.source if written and written.source else self._companion_base(conflict)
+        executable = found.executable if found and disk.HAS_MODES else None
+        private = bool(found and found.private)
+        if not current or conflict.cause == "foreign" or current.digest == base_digest:
+            # git may have changed the delivered copy's line endings, which is no part of the edit.
+            had_lf = current and current.digest == current.text_digest and conflict.cause == "edited"
+            if had_lf and found and found.digest != found.text_digest and isinstance(theirs, bytes):
+                theirs = theirs.replace(b"\r\n", b"\n")
+            self.files[name] = PackFile(theirs, executable, private)
+            return
+        base = self.workspace.state.backups.get(base_digest)
+        if base is None:
+            raise self._no_base(as_text(theirs))
+        if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
+            message = tr("Both sides changed {name}, which is too large to merge, so nothing was adopted.", name=name)
+            raise Problem(message, fix=tr(_BY_HAND))
+        ours = decode_exact(atomic.as_bytes(self.stored.source.content(name)), conflict.path)
+        was, edited = (decode(atomic.as_bytes(side), conflict.path) for side in (base, theirs))
+        merged = styled_like(ours, _merged(name, was, edited, clean(ours)))
+        self.files[name] = PackFile(merged.encode(), executable, private)
+
+    def _companion_base(self, conflict: Conflict) -> str:
+        """With no ledger, the folder's header names the version."""
+        stamp = headers.find(clean(read_text(f"{join(self.scope.root, conflict.key)}/{SKILL_MD}") or ""))
+        packs = history.earlier_packs(self.workspace, self.stored) if stamp else ()
+        files = next((pack.files for pack in packs if stamp and skill_draft(pack).hash == stamp.hash), ())
+        return next((file.digest for file in files if file.path == conflict.file), "")
+
+    def rule(self, text: str) -> None:
+        written, edited = self._written_hash(text)
+        if not written:
+            raise Problem(
+                tr("This file is yours, not an edit of ours."), fix=tr("Bring it in with `skm import`, or keep it.")
+            )
+        found = next(
+            ((base, place, piece) for base, place, piece in self._renderings() if piece.draft.hash == written), None
+        )
+        if not found:
+            raise self._no_base(edited)
+        base, place, piece = found
+        old, new = (frontmatter.split(side, self.conflict.path) for side in (piece.draft.content, edited))
+        values: dict[str, Any] = {}
+        before, after = old.fields(self.conflict.path), new.fields(self.conflict.path)
+        if (globs := place.format.read(after).globs) != place.format.read(before).globs:
+            values["globs"] = list(globs) or None
+        elif dict(before.values) != dict(after.values):
+            raise Problem(tr("Of a rule's frontmatter, only the globs can go back into the pack."), fix=tr(_BY_HAND))
+        origins = _origins(base, place.format, piece)
+        texts = carry_back(old.body, new.content, origins, INSTRUCTIONS if piece.rule.form == "text" else CONSTRAINTS)
+        if INSTRUCTIONS in texts and INSTRUCTIONS in origins:
+            texts[INSTRUCTIONS] = base.instructions.replace(origins[INSTRUCTIONS].source, texts[INSTRUCTIONS], 1)
+        lines = [line for line in texts.pop("summary", base.summary).split("\n") if line.strip()]
+        if base.summary in lines:
+            lines.remove(base.summary)
+        else:
+            values["summary"] = lines.pop(0) if lines else None
+        if lines:  # constraints are the only text of the pack's that a command block carries
+            texts[CONSTRAINTS] = "\n".join([*lines, texts[CONSTRAINTS]])
+        self._save(base, texts, values)
+
+    def _renderings(self) -> Iterator[tuple[Pack, Place, RuleFile]]:
+        """Every way that any version of the pack could have been written to a rule place."""
+        layout = Layout(self.scope)
+        places = list(dict.fromkeys(layout.place(rule) for rules in layout.rules.values() for rule in rules))
+        places = [place for place in places if (self.conflict.kind == "block") == place.format.SHARED]
+        roots = {
+            *layout.root_readers,
+            ".agents/skills",
+            *(Layout(self.scope.user).root_readers if self.scope.user else ()),
+        }
+        text = as_text(self.conflict.theirs)
+        paths = [f"{shown(root)}/{self.conflict.pack}/SKILL.md" for root in sorted(roots)]
+        paths = [path for path in paths if path.removesuffix("SKILL.md") in text] or paths
+        named = re.search(r"^Where this conflicts with (`.*`), this prevails\.$", text, re.M)
+        beaten = tuple(re.findall(r"`([^`]+)`", named[1])) if named else ()
+        forms: tuple[Form, ...] = ("text", "command", "constraints")
+        for pack in history.earlier_packs(self.workspace, self.stored):
+            for place, form, load, path in product(places, forms, LOADS[:2], paths):
+                for piece in rule_files(pack, pack.instructions, load, form, place, path, beaten):
+                    yield pack, place, piece
+
+    def _save(self, base: Pack, texts: dict[str, str], values: dict[str, Any]) -> None:
+        pack, own = self.stored.pack, self.stored.own_files
+        merged = {INSTRUCTIONS: pack.instructions, CONSTRAINTS: pack.constraints}
+        for role, base_text in ((INSTRUCTIONS, base.instructions), (CONSTRAINTS, base.constraints)):
+            merged[role] = _merged(role, base_text, texts.get(role, base_text), merged[role])
+        for key, value in values.items():
+            if _value(pack, key) not in (_value(base, key), value):
+                message = tr(
+                    "Both sides changed `{key}`: '{edited}' here, and '{current}' in the pack.",
+                    key=key,
+                    edited=value,
+                    current=_value(pack, key),
+                )
+                raise Problem(message, fix=tr(_BY_HAND))
+        if not merged[INSTRUCTIONS].strip():
+            raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
+        passed_on = {
+            key.removeprefix("frontmatter."): values.pop(key) for key in list(values) if key.startswith("frontmatter.")
+        }
+        if SKILL_MD in own:
+            body = "\n".join(filter(None, merged.values()))
+            self._put(
+                own[SKILL_MD],
+                pack_source.edit_skill_md(read_text(own[SKILL_MD]) or "", values | passed_on, body, own[SKILL_MD]),
+            )
+            return
+        if passed_on:
+            kept = {key: value for key, value in (pack.frontmatter | passed_on).items() if value is not None}
+            values["frontmatter"] = kept or None
+        if values:
+            self._put(own[SKILL_YAML], pack_source.edit_yaml(read_text(own[SKILL_YAML]) or "", values, own[SKILL_YAML]))
+        for role, was in ((INSTRUCTIONS, pack.instructions), (CONSTRAINTS, pack.constraints)):
+            if merged[role] != was:
+                path = own.get(role, f"{self.stored.folder}/{role}")
+                self._put(path, styled_like(read_text(path) or "", merged[role]))
+
+    def _put(self, path: str, text: str) -> None:
+        self.files[path.rpartition("/")[2]] = PackFile(text.encode())
+
+
+def _names(text: str, path: str) -> bool:
+    return ("." in path or "/" in path) and bool(re.search(rf"(?<![\w.-]){re.escape(path)}(?![\w/-]|\.\w)", text))
+
+
+def _value(pack: Pack, key: str) -> Any:
+    value = pack.frontmatter.get(key.partition(".")[2]) if "." in key else getattr(pack, key)
+    return list(value) or None if isinstance(value, tuple) else value
+
+
+def _origins(base: Pack, dialect: Format, piece: RuleFile) -> dict[str, Origin]:
+    rule, level = piece.rule, title_level(dialect)
+    origins = {"summary": Origin(base.summary, base.summary)} if rule.form == "command" else {}
+    if rule.instructions:
+        source = "".join(lines_of(base.instructions)[piece.lines.start : piece.lines.stop])
+        origins[INSTRUCTIONS] = Origin(
+            source, rule.instructions, sections.shift_under(sections.parse(base.instructions), level)
+        )
+    if rule.constraints:
+        origins[CONSTRAINTS] = Origin(
+            base.constraints, rule.constraints, sections.shift_under(sections.parse(base.constraints), level + 1)
+        )
+    return origins
+
+
+def _merged(name: str, base: str, edited: str, current: str) -> str:
+    merged = merge(base, edited, current)
+    if merged is None:
+        both = Diff(name, edited, current).unified(name)
+        message = tr("Both sides changed the same lines of {name}, so nothing was adopted.", name=name)
+        raise Problem(f"{message}\n{both}", fix=tr(_BY_HAND))
+    return merged

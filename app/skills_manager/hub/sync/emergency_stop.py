@@ -1,0 +1,152 @@
+"""The emergency stop. While its flag exists, every channel has only the core packs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+from typing import NamedTuple
+
+from skills_manager.base import atomic, working_tree
+from skills_manager.base.own_command import own_command
+from skills_manager.base.paths import USER, Paths, read_text, relative
+from skills_manager.base.problem import Problem
+from skills_manager.delivery.outputs import FINDER
+from skills_manager.hub.sync import remove_output
+from skills_manager.hub.sync.syncing import sync_scopes
+from skills_manager.hub.views import Changed, Report, ScopeReport
+from skills_manager.hub.workspace import Workspace
+from skills_manager.settings.files import Config
+from skills_manager.sync import undo_steps, writer
+from skills_manager.sync.records import Step, Toggle
+from skills_manager.sync.writer import Writer
+
+
+class Stopped(NamedTuple):
+    report: Report
+    tracked: list[str]
+    """The files that git tracks and that the stop changed, which should not be committed as they are."""
+    remaining: list[str]
+    """The files that still give a tool a pack that should be gone, as the disk shows."""
+
+
+def _raise_flag() -> None:
+    """Before the lock or any setting is looked at, so that nothing can stand in its way."""
+    paths = Paths.current()
+    try:
+        os.makedirs(paths.root, exist_ok=True)
+        for path in (paths.stop_unfinished, paths.stop_flag):
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o644))
+    except OSError as error:
+        raise Problem.from_os(error) from None
+
+
+def stop() -> Stopped:
+    _raise_flag()
+    try:
+        with Workspace.writing("stop", needs_config=False) as (workspace, run):
+            earlier = _withdrawn(workspace)
+            run.run.toggles.append(Toggle(USER, "stopped"))
+            report = _sync_as_far_as_possible(workspace, run)
+            remaining = [
+                path for scope_id in workspace.scope_ids() for path in _sweep(workspace, run, scope_id, report)
+            ]
+            steps = [*earlier, *run.run.steps]
+    except Problem:  # it has been told, and trying again before each command would not help
+        atomic.discard(Paths.current().stop_unfinished)
+        raise
+    atomic.discard(workspace.paths.stop_unfinished)
+    return Stopped(report, _tracked(steps), remaining)
+
+
+def _sync_as_far_as_possible(workspace: Workspace, run: Writer) -> Report:
+    try:
+        workspace.config  # noqa: B018
+    except Problem as problem:
+        workspace.config = Config(workspace.paths.config, "")  # the sweep needs only the defaults
+        return Report(problems=[problem], stopped=True)
+    return _sync_synced(workspace, run)
+
+
+def _sweep(workspace: Workspace, run: Writer, scope_id: str, report: Report) -> list[str]:
+    """Removes what the sync could not know of, and returns the files that are there even so.
+
+    That is the output in a project that was never synced here or whose settings are broken, and of teammates' packs.
+    """
+    if scope_id != USER and not os.path.isdir(scope_id):
+        return []
+    request, core = remove_output.nothing_wanted(workspace, scope_id), _core(workspace, scope_id)
+    entries = workspace.state.ledger(scope_id).entries
+    request.frozen = core | {entry.pack for entry in entries.values() if "." in entry.pack}
+    request.claims_any_pack = True
+    plan = remove_output.withdraw(workspace, request, run)
+    if plan.changes or plan.problems:
+        if not (found := next((one for one in report.scopes if one.scope == scope_id), None)):
+            report.scopes.append(found := ScopeReport(scope_id, request.root))
+        found.changes += [Changed(change.action, change.path, change.pack, ()) for change in plan.changes]
+        found.problems += [problem for problem in plan.problems if str(problem) not in map(str, found.problems)]
+    stamped = [path for path, pack in remove_output.output_on_disk(request) if pack not in core and "." not in pack]
+    edited = [one.path for one in (*plan.conflicts, *plan.kept) if not any(path == one.path for path in stamped)]
+    return list(dict.fromkeys([*stamped, *edited]))
+
+
+def _core(workspace: Workspace, scope_id: str) -> set[str]:
+    """The packs whose output stays."""
+    packs = workspace.library.packs
+    core = {key for key, stored in packs.items() if "core" in stored.groups}
+    with contextlib.suppress(Problem):
+        core = workspace.scope(USER).core
+        core = workspace.scope(scope_id).core
+    return core | {FINDER} if any(packs[key].info.load == "routed" for key in core & packs.keys()) else core
+
+
+def stop_without_waiting() -> None:
+    """For the hook, which must not keep a prompt waiting for the lock."""
+    _raise_flag()
+    quiet = subprocess.DEVNULL
+    subprocess.Popen([*own_command(), "stop"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def resume() -> Report:
+    """The very bytes that were withdrawn go back, times and places included. Then what changed since is synced."""
+    with Workspace.writing("resume") as (workspace, run):
+        steps = _withdrawn(workspace)
+        if workspace.paths.is_stopped:
+            flag = workspace.paths.stop_flag
+            atomic.discard(workspace.paths.stop_unfinished)
+            # A step of the run, so that the stop stays on if this is cut short.
+            run.must(writer.edit(flag, read_text(flag), None))
+            workspace.stopped = False
+            run.run.toggles.append(Toggle(USER, "resumed"))
+        undo_steps.put_back(steps, run)
+        return _sync_synced(workspace, run)
+
+
+def tracked_changes() -> list[str]:
+    with Workspace.reading() as workspace:
+        steps = _withdrawn(workspace)
+    return _tracked(steps)
+
+
+def _sync_synced(workspace: Workspace, run: Writer) -> Report:
+    synced = workspace.state.synced_scopes()
+    return sync_scopes(workspace, run, [scope for scope in workspace.scope_ids() if scope in synced])
+
+
+def _withdrawn(workspace: Workspace) -> list[Step]:
+    """What syncs have done to delivered files since the flag was raised, oldest first."""
+    steps: list[Step] = []
+    for run in workspace.state.audit.runs() if workspace.paths.is_stopped else ():
+        if not run.stopped or run.action in ("resume", "uninstall"):
+            break
+        if run.action in ("stop", "sync", "watch"):
+            steps[:0] = [step for step in run.steps if any(part.key for part in step.parts)]
+    return steps
+
+
+def _tracked(steps: list[Step]) -> list[str]:
+    tracked = []
+    for project in dict.fromkeys(step.scope for step in steps if step.scope != USER):
+        listed = set(working_tree.tracked(project))
+        tracked += [step.path for step in steps if step.scope == project and relative(step.path, project) in listed]
+    return list(dict.fromkeys(tracked))

@@ -1,0 +1,240 @@
+"""Sync, and the same plan without applying it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Callable
+from functools import partial
+
+from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
+from skills_manager.base.file_stats import signature
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, Paths
+from skills_manager.base.problem import Problem
+from skills_manager.delivery import lockfile, user_edits
+from skills_manager.hub import history
+from skills_manager.hub.sync import remove_output
+from skills_manager.hub.sync.scope_plan import Planned, Wishes, plan_scope, staging_place
+from skills_manager.hub.views import Changed, Report, ScopeReport
+from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import ProjectFile
+from skills_manager.sync import planner
+from skills_manager.sync.plan import Plan
+from skills_manager.sync.records import Ledger
+from skills_manager.sync.writer import Writer
+
+Progress = Callable[[str, int, int], None]
+"""Called with the scope, and how many of how many items are written."""
+
+
+def sync(scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None) -> Report:
+    """With no scope named, all; but not a project in the middle of a merge or rebase, unless the user is `here`."""
+    _need_library(scope_id)
+    with Workspace.writing("sync") as (workspace, run):
+        if scope_id and not workspace.is_on_a_branch_without_us(scope_id):
+            workspace.register(scope_id, run)
+        scope_ids = workspace.scope_ids(scope_id)
+        busy = [one for one in scope_ids if one not in (scope_id, here) and waits_for_the_user(one)]
+        report = sync_scopes(workspace, run, [one for one in scope_ids if one not in busy], progress=progress)
+        text = tr("A merge, rebase or bisect is under way here, so it was left alone.")
+        report.scopes += [ScopeReport(one, one, notes=[Problem(text, path=one)]) for one in busy]
+        return report
+
+
+def waits_for_the_user(scope_id: str) -> bool:
+    """Whether git is in the middle of something there. Its lock files, which come and go, don't count."""
+    checkout = _checkout(scope_id)
+    return bool(checkout and (marker := checkout.operation_under_way()) and not marker.endswith(".lock"))
+
+
+def _checkout(scope_id: str) -> Checkout | None:
+    return None if scope_id == USER else checkout_of(scope_id)
+
+
+def follow(scope_id: str | None = None) -> Report:
+    """The watcher's sync: only scopes that the user has synced, nothing that they undid, and nothing because of git."""
+    if not os.path.isdir(Paths.current().state):
+        return Report()
+    try:
+        with Workspace.writing("watch") as (workspace, run):
+            synced, edited = workspace.state.synced_scopes(), history.unrecorded(workspace, workspace.library)
+            job = _Sync(workspace, run, Wishes(unattended=True))
+            for one in filter(synced.__contains__, workspace.scope_ids(scope_id)):
+                if checkout := _checkout(one):
+                    job.follow_in_checkout(one, checkout, edited)
+                else:
+                    job.sync(one)
+            return job.finish()
+    except Problem as problem:
+        return Report(problems=[problem])
+
+
+def sync_scopes(
+    workspace: Workspace,
+    run: Writer,
+    scope_ids: list[str],
+    wishes: Wishes | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    job = _Sync(workspace, run, wishes or Wishes(), progress)
+    for scope_id in scope_ids:
+        job.sync(scope_id)
+    return job.finish()
+
+
+class _Sync:
+    """Syncs scopes one after another, within one run."""
+
+    def __init__(self, workspace: Workspace, run: Writer, wishes: Wishes, progress: Progress | None = None) -> None:
+        self.workspace, self.state, self.run = workspace, workspace.state, run
+        self.wishes, self.progress = wishes, progress
+        self.report = _start_report(workspace)
+        history.record(workspace, workspace.library)
+        if dismissed := workspace.dismissed:
+            workspace.dismiss(dismissed - workspace.library.packs.keys())
+
+    def finish(self) -> Report:
+        if self.wishes.only is None:
+            remove_output.forget_removed_worktrees(self.workspace, self.run)
+        self.report.run = self.run.run.id if self.run.run.steps else 0
+        return self.report
+
+    def sync(self, scope_id: str) -> None:
+        report, planned = plan_scope(self.workspace, scope_id, self.wishes)
+        self.report.scopes.append(report)
+        if planned:
+            self._apply(planned, report, with_lock=True)
+            if self.wishes.only is None and (checkout := _checkout(scope_id)):
+                self._remember(planned, planned.plan, checkout)
+
+    def follow_in_checkout(self, project: str, checkout: Checkout, edited: set[str]) -> None:
+        """`edited` are the library's packs that changed since any sync: all that is known before the first look."""
+        git_worked = checkout.last_moved()
+        report, whole = plan_scope(self.workspace, project, self.wishes)
+        # Looked at afterwards, since git may have begun while the project was being read.
+        if (marker := checkout.operation_under_way()) or git_worked != checkout.last_moved():
+            self.state.release(project)
+            self.report.waiting_for.append(marker)
+            return
+        if not whole:
+            self.report.scopes.append(report)
+            # What is edited meanwhile must not be written by the checkout that brings the settings back.
+            user_edits.remember(self.state, project, user_edits.Look())
+            return
+        scope, last = whole.delivery.scope, user_edits.last_look(self.state, project)
+        now = user_edits.take_look(scope, whole.delivery.wanted, checkout)
+        packs = user_edits.packs_due(last or user_edits.look_before(now, edited), now, scope, checkout)
+        planned: Planned | None = whole
+        if any(change.pack not in packs for change in whole.plan.changes):
+            self.state.release(project)
+            report, planned = plan_scope(self.workspace, project, self.wishes._replace(only=packs))
+            text = tr("Its files differ from what a sync would write, and wait for `skm sync`.")
+            report.notes.append(Problem(text, path=project))
+        self.report.scopes.append(report)
+        if planned:
+            self._apply(planned, report, with_lock=user_edits.LOCK in packs)
+            self._remember(whole, planned.plan, checkout)
+
+    def _remember(self, whole: Planned, applied: Plan, checkout: Checkout) -> None:
+        look = user_edits.take_look(whole.delivery.scope, whole.delivery.wanted, checkout)
+        user_edits.remember(self.state, applied.scope, look, unfinished={change.pack for change in applied.failed})
+
+    def _apply(self, planned: Planned, report: ScopeReport, *, with_lock: bool) -> None:
+        workspace, scope = self.workspace, planned.delivery.scope
+        ledger = self.state.ledger(scope.id)
+        if scope.own:
+            history.record(workspace, scope.own)
+            workspace.remember_project(scope.id)  # a worktree is listed from its first sync on, and so watched
+        if not self.wishes.unattended:  # asking for a sync is asking for what was undone
+            ledger.holds = {key: hold for key, hold in ledger.holds.items() if hold.files}
+        progress = partial(self.progress, scope.id) if self.progress else None
+        near = staging_place(workspace, scope.id)
+        planner.apply(planned.plan, self.run, near, progress, mark_synced=self.wishes.only is None)
+        _take_results(report, planned.plan, ledger)
+        if with_lock and (lock := planned.lock(ledger)):
+            steps = len(self.run.run.steps)
+            report.problems += filter(None, [lockfile.save(scope, lock, self.run)])
+            for step in self.run.run.steps[steps:]:
+                with contextlib.suppress(OSError):
+                    self.report.lock_files[step.path] = signature(os.stat(step.path))
+            self._note_own_settings(scope)
+        self.state.store()
+
+    def _note_own_settings(self, scope: Scope) -> None:
+        """Which of the lock file's settings are this person's, and so follow when they change theirs."""
+        if scope.budget == self.workspace.config.budget:
+            self.state.set_fact(f"budget {scope.id}", str(scope.budget))
+        own = dict(self.workspace.toolbox.shared_output_dirs().items() & scope.toolbox.shared_output_dirs().items())
+        self.state.set_fact(f"output dirs {in_main_checkout(scope.id)}", json.dumps(own) if own else "")
+
+
+def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
+    """As `status`, with the lock file too, and nothing written. Where packs are absent, as in CI, hashes decide."""
+    with Workspace.reading(cache=False) as workspace:
+        report = _start_report(workspace)
+        for one in [scope_id] if scope_id else _scopes_to_check(workspace, here):
+            scope_report, planned = plan_scope(workspace, one)
+            ledger = workspace.state.ledger(one)
+            if planned:
+                _take_results(scope_report, planned.plan, ledger)
+            if planned and (lock := planned.lock(ledger)) and (scope := workspace.scope(one)).lock_file:
+                ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore
+                if scope.lock.packs and not scope_report.synced and (scope.missing or scope.held or ignored):
+                    scope_report = ScopeReport(one, one)
+                    scope_report.in_sync, scope_report.problems = lockfile.verify(scope)
+                elif not (scope_report.changes or scope_report.needs_attention) and lock != scope.lock:
+                    scope_report.changes.append(Changed("update", scope.lock_file.path, "", ()))
+            report.scopes.append(scope_report)
+        return report
+
+
+def _scopes_to_check(workspace: Workspace, here: str | None) -> list[str]:
+    """No checkout answers for another: in a worktree or a fresh clone the check is about that alone."""
+    if not here:
+        return workspace.scope_ids()
+    if here not in workspace.projects or workspace.projects[here].worktree:
+        return [here]
+    return [one for one in workspace.scope_ids() if one == here or one not in in_all_checkouts(here)]
+
+
+def status(scope_id: str | None = None, *, cache: bool = True) -> Report:
+    """What a sync would do. Without `cache`, not even that is written."""
+    with Workspace.reading(cache=cache) as workspace:
+        return status_of(workspace, workspace.scope_ids(scope_id))
+
+
+def status_of(workspace: Workspace, scope_ids: list[str]) -> Report:
+    report = _start_report(workspace)
+    for scope_id in scope_ids:
+        scope_report, planned = plan_scope(workspace, scope_id)
+        if planned:
+            _take_results(scope_report, planned.plan, workspace.state.ledger(scope_id))
+            workspace.state.release(scope_id)
+        report.scopes.append(scope_report)
+    return report
+
+
+def _need_library(scope_id: str | None) -> None:
+    root = Paths.current().root
+    if not os.path.isdir(root) and scope_id in (None, USER):
+        raise Problem(
+            tr("There is no library here."), path=root, fix=tr("Run `skm init`, or mount the drive that it is on.")
+        )
+
+
+def _start_report(workspace: Workspace) -> Report:
+    return Report(problems=[*workspace.library.problems, *workspace.toolbox.problems], stopped=workspace.stopped)
+
+
+def _take_results(report: ScopeReport, plan: Plan, ledger: Ledger) -> None:
+    report.synced, report.in_sync, report.conflicts, report.kept = (
+        ledger.synced,
+        plan.in_sync,
+        plan.conflicts,
+        plan.kept,
+    )
+    report.changes = [Changed(change.action, change.path, change.pack, change.tools) for change in plan.changes]
+    report.problems += plan.problems

@@ -1,0 +1,65 @@
+"""Releasing held packs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from skills_manager.adapters import ids
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.hub.routing.mcp import catalogue
+from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import reader, served_folders
+from skills_manager.library.catalog import Stored
+from skills_manager.library.reader import Source
+from skills_manager.selection import gates
+from skills_manager.sync.records import Toggle
+from skills_manager.sync.writer import Writer
+
+
+def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False, seen: str = "") -> list[Problem]:
+    """None means all that are held. `seen` is the digest of a pack as it was shown. Returns the holds that ended."""
+    with Workspace.writing("approve") as (workspace, run):
+        scope = workspace.scope(scope_id)
+        served = {} if seen else _served_from_folders(workspace, scope_id)
+        if names is None:
+            packs = list(scope.packs.values())
+        else:
+            served = {path: source for path, source in served.items() if source.pack.id in map(ids.from_name, names)}
+            elsewhere = {source.pack.id for source in served.values()} - scope.packs.keys()
+            packs = [workspace.find(name, scope_id) for name in names if ids.from_name(name) not in elsewhere]
+            # A name that the library has means that pack, not a stranger's folder of the same name.
+            served = {path: source for path, source in served.items() if source.pack.id in elsewhere}
+        if seen and packs[0].info.digest != seen:
+            raise Problem(tr("The pack changed since you looked at it."), path=packs[0].folder, fix=tr("Look again."))
+        if revoke:
+            for key in (*(stored.key for stored in packs), *map(catalogue.approval_key, served)):
+                workspace.trust.approved.pop(key, None)
+            workspace.save_trust(run)
+            return []
+        held = {stored: hold for stored in packs if (hold := scope.hold_of(stored))}
+        others = {path: hold for path, source in served.items() if (hold := catalogue.hold_of(workspace, path, source))}
+        for path in others:
+            workspace.trust.approved[catalogue.approval_key(path)] = gates.marks(
+                served[path].pack, reader.risks(served[path])
+            )
+            run.run.toggles.append(Toggle(scope_id, "approved", served[path].pack.id, key=path))
+        grant(workspace, run, scope_id, held)
+        return [*held.values(), *others.values()]
+
+
+def _served_from_folders(workspace: Workspace, scope_id: str) -> dict[str, Source]:
+    """The skills that the MCP server takes from a project's folders."""
+    options = Options.from_environment(scope_id)
+    served = dict(served_folders.find(options.folders, options.boundary(workspace), lambda problem: None))
+    for path, source in served.items():
+        source.pack.id = ids.from_name(catalogue.name_of(path, source))
+    return served
+
+
+def grant(workspace: Workspace, run: Writer, scope_id: str, packs: Iterable[Stored]) -> None:
+    for stored in packs:
+        workspace.trust.approved[stored.key] = gates.marks(stored.info, stored.risks)
+        run.run.toggles.append(Toggle(scope_id, "approved", stored.info.id, stored.info.version))
+    workspace.save_trust(run)

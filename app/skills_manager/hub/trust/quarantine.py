@@ -1,0 +1,114 @@
+"""Putting skills out of every tool's reach, whoever installed them, and bringing them back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skills_manager.adapters import ids
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real, within
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.packs import trash
+from skills_manager.hub.packs.trash import Trashed
+from skills_manager.hub.scopes import tools
+from skills_manager.hub.sync.scope_plan import Wishes
+from skills_manager.hub.sync.syncing import sync_scopes
+from skills_manager.hub.views import Report
+from skills_manager.hub.workspace import Workspace
+from skills_manager.sync import writer
+from skills_manager.sync.records import Toggle
+from skills_manager.sync.writer import Batch, Writer
+
+
+class Quarantined(NamedTuple):
+    packs: list[str]
+    moved: list[str]
+    """The folders that were not ours, or were edited."""
+    problems: list[Problem]
+    run: int
+
+
+def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
+    """A pack stays in the library with its switches, but no channel has it. Other folders of the name are moved."""
+    with Workspace.writing("quarantine") as (workspace, run):
+        scope, copies = workspace.scope(scope_id), _copies(workspace, scope_id)
+        wanted = dict.fromkeys(map(ids.from_name, names))
+        for name in names:
+            if ids.from_name(name) not in {*scope.packs, *copies}:
+                message = tr("No pack, and no skill in a tool's folders, is called '{name}'.", name=name)
+                if ":" in name:
+                    message += " " + tr("A plugin's skill is switched off in Claude Code, with /plugin.")
+                raise UsageProblem(message, fix=tr("`skm health cost` lists them."))
+        packs = [scope.packs[key] for key in wanted if key in scope.packs]
+        workspace.trust.quarantined = sorted({*workspace.trust.quarantined, *(stored.key for stored in packs)})
+        workspace.save_trust(run)
+        run.run.toggles += [Toggle(scope_id, "off", key) for key in wanted]
+        report = _deliver(workspace, run, {stored.info.id for stored in packs})
+        left = _copies(workspace, scope_id)
+        folders = {folder: key for key in wanted for folder in left.get(key, ())}
+        # What sync left as edited, in any project, is in a tool's reach too.
+        edited = [c for one in report.scopes for c in (*one.conflicts, *one.kept) if c.pack in wanted]
+        for c in edited:
+            if c.kind != "block" and c.cause != "blocked":
+                folders[c.path.removesuffix(f"/{c.file}") if c.kind == "folder" else c.path] = c.pack
+        batches = {
+            folder: trash.put_away(workspace, run, workspace.state.quarantine, key, folder)
+            for folder, key in folders.items()
+        }
+        run.apply(list(batches.values()))
+        problems = [batch.error for batch in batches.values() if batch.error]
+        message, fix = tr("Its edited block is still in this file."), tr("Resolve it with `--overwrite`.")
+        problems += [Problem(message, path=c.path, line=c.line, fix=fix) for c in edited if c.kind == "block"]
+        moved = [folder for folder, batch in batches.items() if not batch.error]
+        return Quarantined([stored.info.id for stored in packs], moved, problems, run.run.id)
+
+
+def _copies(workspace: Workspace, scope_id: str) -> dict[str, set[str]]:
+    """The skill folders in all tools' places, by id. One that is really the library's own is never among them."""
+    installed, found = tools.installed_in(workspace.scope(scope_id)), dict[str, set[str]]()
+    sources = [real(workspace.paths.skills), *workspace.library.links]
+    for tool, row in workspace.toolbox.tools.items():
+        for _, base, places in installed.levels(tool):
+            for root in places.skills:
+                # A `skills/` at the top of a project is a tool's only where that tool is used.
+                if not (root[0] == "." or os.path.isabs(root) or workspace.toolbox.detected(tool)):
+                    continue
+                for file in installed.skill_files(os.path.join(base, root), row.loading.nested):
+                    parent, name = os.path.split(os.path.dirname(file))
+                    if not any(within(f"{real(parent)}/{name}", source) for source in sources):
+                        found.setdefault(ids.from_name(name), set()).add(f"{real(parent)}/{name}")
+    return found
+
+
+def _deliver(workspace: Workspace, run: Writer, packs: set[str]) -> Report:
+    synced = workspace.state.synced_scopes()
+    return sync_scopes(
+        workspace, run, [scope for scope in workspace.scope_ids() if scope in synced and packs], Wishes(only=packs)
+    )
+
+
+def listing() -> list[Trashed]:
+    with Workspace.reading() as workspace:
+        packs = [Trashed(os.path.basename(key), "", "", "") for key in workspace.trust.quarantined]
+        return packs + trash.held_in(workspace, workspace.state.quarantine)
+
+
+def restore(name: str) -> list[str]:
+    """From the quarantine if it is there, and else from the trash. Returns where it is back."""
+    pack_id = ids.from_name(name)
+    if all(item.id != pack_id for item in listing()):
+        return [trash.restore(name)]
+    with Workspace.writing("restore") as (workspace, run):
+        keys = [key for key in workspace.trust.quarantined if os.path.basename(key) == pack_id]
+        oldest_first = trash.held_in(workspace, workspace.state.quarantine)[::-1]
+        newest = {item.original: item for item in oldest_first if item.id == pack_id}
+        run.must(*(Batch([writer.move(item.path, item.original, pack=pack_id)]) for item in newest.values()))
+        workspace.trust.quarantined = [key for key in workspace.trust.quarantined if key not in keys]
+        workspace.save_trust(run)
+        _deliver(workspace, run, {pack_id} if keys else set())
+        return [
+            *newest,
+            *(workspace.library.packs[key].folder if key in workspace.library.packs else key for key in keys),
+        ]

@@ -1,0 +1,120 @@
+"""A pack as the texts that a person types, and those texts back into its files."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from skills_manager.adapters import frontmatter, pack_source, yaml_read
+from skills_manager.adapters.fields import Fields, split_list, word
+from skills_manager.adapters.pack import LOADS
+from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, SKILL_MD, SKILL_YAML
+from skills_manager.adapters.yaml_read import Mapping, Plain
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import UsageProblem, closest
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, styled_like, too_large
+from skills_manager.library.catalog import Stored
+
+Values = dict[str, str]
+BODIES = ("instructions", "constraints")
+_TEXTS = ("name", "version", "author", "description", "summary", "compliance")
+_LISTS = ("triggers", "tools", "globs")
+_IN_METADATA = ("version", "author")
+_WEIGHT = re.compile(r"(.+?)\s*[:：]\s*(-?\d+(?:\.\d+)?)")
+_NO_SEPARATORS = str.maketrans(",，、", "\x01\x02\x03")
+_SEPARATORS = str.maketrans("\x01\x02\x03", ",，、")
+
+
+class Form:
+    def __init__(self, stored: Stored) -> None:
+        self.folder, self.paths = stored.folder, stored.own_files
+        self.originals = {path: read_text(path) or "" for path in self.paths.values()}
+        self.is_skill_md = SKILL_MD in self.paths
+        self.path = self.paths[SKILL_MD if self.is_skill_md else SKILL_YAML]
+        text = clean(self.originals[self.path])
+        if self.is_skill_md:
+            document = frontmatter.split(text, self.path)
+            self.fields, bodies = document.fields(self.path), {"instructions": document.content}
+        else:
+            self.fields = Fields(yaml_read.load(text, self.path), self.path)
+            bodies = {key: clean(self.originals.get(self._body_path(key), "")) for key in BODIES}
+        self.values: Values = self._typed() | bodies
+
+    def _body_path(self, key: str) -> str:
+        role = INSTRUCTIONS if key == "instructions" else CONSTRAINTS
+        return self.paths.get(role, f"{self.folder}/{role}")
+
+    def _in_metadata(self, key: str) -> bool:
+        """Strict clients refuse these at the top of a `SKILL.md`, so they go there only where they already are."""
+        usable = isinstance(self.fields.raw("metadata"), Mapping | None)
+        return self.is_skill_md and key in _IN_METADATA and not self.fields.text(key) and usable
+
+    def _typed(self) -> Values:
+        fields = self.fields
+        values = {key: (fields.section("metadata") if self._in_metadata(key) else fields).text(key) for key in _TEXTS}
+        values |= {key: ", ".join(fields.texts(key)) for key in _LISTS if key != "tools" or not self.is_skill_md}
+        tags = (tag if weight == 1 else f"{tag}: {weight:g}" for tag, weight in fields.weights("tags").items())
+        return {key: text.strip() for key, text in values.items()} | {
+            "tags": ", ".join(tags),
+            "load": fields.choice("load", LOADS),
+            "priority": str(fields.integer("priority", 0) or ""),
+            "network": "true" if fields.flag("network", False) else "",
+        }
+
+    def _items(self, key: str, text: str) -> list[str]:
+        """An item that has a comma in the file stays one item."""
+        for item in self.fields.weights(key) if key == "tags" else self.fields.texts(key):
+            text = text.replace(item, item.translate(_NO_SEPARATORS))
+        # The added comma keeps `[ab]*.[ch]` from being taken for a list in brackets.
+        return list(dict.fromkeys(item.translate(_SEPARATORS) for item in split_list(text + ",")))
+
+    def _value(self, key: str, text: str) -> Any:
+        if key == "tags":
+            weighed = {tag: _WEIGHT.fullmatch(tag) for tag in self._items(key, text)}
+            if any(weighed.values()) or isinstance(self.fields.raw(key), dict):
+                return {m[1] if m else tag: Plain(m[2] if m else "1") for tag, m in weighed.items()}
+            return list(weighed)
+        if key in _LISTS:
+            return self._items(key, text)
+        if key == "priority":
+            if not re.fullmatch(r"[+-]?[0-9]{1,9}", word(text)):
+                raise UsageProblem(tr("`priority` must be a whole number."), fix=tr("Write it like `10`."))
+            return int(word(text))
+        if key == "network":
+            if word(text) not in ("true", "false"):
+                raise UsageProblem(tr("`network` must be true or false."))
+            return word(text) == "true"
+        if key == "load" and text not in LOADS:
+            raise UsageProblem(
+                tr("`load` can't be '{text}'.", text=text), fix=tr("Use one of: {choices}.", choices=", ".join(LOADS))
+            )
+        return text
+
+    def _changes(self, typed: Values) -> dict[str, Any]:
+        changes = {key: self._value(key, text.strip()) if text.strip() else None for key, text in typed.items()}
+        if inner := {key: changes.pop(key) for key in typed if self._in_metadata(key)}:
+            changes["metadata"] = self.fields.section("metadata").changed(inner) or None
+        return changes
+
+    def files(self, values: Values, **raw: Any) -> dict[str, str | None]:
+        """The new text of each file that `values` change, by path; None removes one. `raw` is for keys off the form."""
+        for key in values.keys() - self.values.keys():
+            fix = f"Use one of: {', '.join(self.values)}."
+            raise UsageProblem(f"This pack has no field `{key}`.{closest(key, self.values)}", fix=fix)
+        typed = {key: clean(text) for key, text in values.items() if text != self.values[key]}
+        bodies = {key: typed.pop(key) for key in BODIES if key in typed}
+        changes, original = self._changes(typed) | raw, self.originals[self.path]
+        files: dict[str, str | None] = {}
+        if self.is_skill_md and (changes or bodies):
+            instructions = (self.values | bodies)["instructions"]
+            files[self.path] = pack_source.edit_skill_md(original, changes, instructions, self.path)
+        elif not self.is_skill_md:
+            files |= {self.path: pack_source.edit_yaml(original, changes, self.path)} if changes else {}
+            for key, text in bodies.items():
+                path = self._body_path(key)
+                files[path] = styled_like(self.originals.get(path) or original.lstrip("\ufeff"), text) if text else None
+        for path, new in files.items():
+            if new and len(new.encode()) > MAX_TEXT_BYTES:
+                raise too_large(path)
+        return files

@@ -1,0 +1,101 @@
+"""What the planners for files and for blocks share while one scope is planned."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from itertools import chain
+
+from skills_manager.adapters.headers import Draft
+from skills_manager.base.language import tr
+from skills_manager.base.paths import join, real, relative, within
+from skills_manager.sync import merge_leftovers
+from skills_manager.sync.conflict import Conflict
+from skills_manager.sync.plan import Plan, Request, Wanted
+from skills_manager.sync.state import State
+from skills_manager.sync.writer import now
+
+
+class Planning:
+    """Planning updates the ledger in memory with what it learns. Only a real sync saves that."""
+
+    def __init__(self, request: Request, state: State) -> None:
+        self.request, self.state = request, state
+        self.ledger = state.ledger(request.scope)
+        self.plan = Plan(request.scope, request.root)
+        self._now = now()
+        self._times = {entry.hash: entry.generated for entry in self.ledger.entries.values() if entry.generated}
+        self._folders: dict[str, str] = {}
+        self._encoded: tuple[Draft | None, bytes] = None, b""
+
+    def time_of(self, draft: Draft, on_disk: str = "") -> str:
+        """Content keeps the time that it was first generated, in every place that it goes to."""
+        return self._times.setdefault(draft.hash, on_disk or self._now)
+
+    def encoded(self, draft: Draft) -> bytes:
+        """The copies of a pack are planned one after another, and share these bytes."""
+        if self._encoded[0] is not draft:
+            self._encoded = draft, draft.text(self.time_of(draft)).encode()
+        return self._encoded[1]
+
+    def key(self, path: str) -> str:
+        """A path from the scope's folder, with every link above its last name followed."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folders:
+            named = join(self.request.root, folder).rstrip("/")
+            resolved = real(named)
+            self._folders[folder] = relative(resolved + "/", self.request.root)
+            while resolved != named and named != os.path.dirname(named):
+                if os.path.islink(named):
+                    self.plan.link_targets.add(real(named))
+                named = os.path.dirname(named)
+        return self._folders[folder] + name
+
+    def follow(self, key: str) -> str:
+        """The key of what a link leads to, or `key` itself."""
+        return relative(real(self.path(key)), self.request.root) or "."
+
+    def path(self, key: str) -> str:
+        return join(self.request.root, key)
+
+    def refusal(self, path: str, trusted: bool = False) -> tuple[str, str] | None:
+        """Why nothing may be written at a resolved path, and the link target that the user could allow."""
+        if trusted:
+            return None
+        if any(within(path, folder) or within(folder, path) for folder in self.request.protected):
+            return tr("This leads into the library, or another place that sync never writes to."), ""
+        if not self.request.boundary.holds(path):
+            target = next((folder for folder in self.plan.link_targets if within(path, folder)), path)
+            why = tr(
+                "A link leads out of the project, to {path}. Allow it with `skm project allow-links`.", path=target
+            )
+            return why, target
+        return None
+
+    def holds_an_edit(self, lines: Iterable[str], pack: str, wanted: str) -> bool:
+        """For what git has merged of two branches' output. `wanted` is what we would write now."""
+        return merge_leftovers.holds_an_edit(lines, chain([wanted], self.request.past_texts(pack)))
+
+    def is_undone(self, key: str, wanted: Wanted | None) -> bool:
+        self.expire_hold(key, wanted.source if wanted else "")
+        return self.request.unattended and key in self.ledger.holds and not self.ledger.holds[key].files
+
+    def expire_hold(self, key: str, source: str) -> None:
+        hold = self.ledger.holds.get(key)
+        # What the user kept stays theirs while its pack is off.
+        if hold and hold.source != source and (source or not hold.files):
+            del self.ledger.holds[key]
+
+    def is_overwritten(self, conflict: Conflict) -> bool:
+        given_up = self.request.overwrite
+        return conflict.handle in given_up and given_up[conflict.handle] == conflict.theirs
+
+    def report(self, conflicts: list[Conflict], key: str) -> bool:
+        """Files the conflicts of one item as open or kept, and says whether any is open."""
+        hold = self.ledger.holds.get(key)
+        kept = [conflict for conflict in conflicts if hold and conflict.file in hold.files]
+        if hold and hold.files and not kept:
+            del self.ledger.holds[key]
+        self.plan.kept += kept
+        self.plan.conflicts += [conflict for conflict in conflicts if conflict not in kept]
+        return len(kept) < len(conflicts)

@@ -1,0 +1,134 @@
+"""The writes that take a run back. Whatever the user has changed since then stays."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+
+import msgspec
+
+from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.base import atomic, disk
+from skills_manager.base.language import tr
+from skills_manager.base.merge import merge
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode_exact, digest
+from skills_manager.sync import writer
+from skills_manager.sync.backups import GENERATED_DAYS
+from skills_manager.sync.records import Hold, Run, Step, Toggle
+from skills_manager.sync.writer import Batch, Write, Writer
+
+
+def take_back(run: Run, into: Writer) -> list[Problem]:
+    """Returns what was left as it is, and why."""
+    into.run.undoes = run.id
+    problems = put_back(run.steps, into)
+    for step in into.run.steps:
+        for part in step.parts:
+            if part.key and not run.undoes:
+                into.state.ledger(step.scope).holds[part.key] = Hold(part.source)
+    for toggle in run.toggles:
+        if toggle.change == "kept":
+            into.state.ledger(toggle.scope).holds.pop(toggle.key, None)
+        elif toggle.change in ("on", "off") and not problems:
+            into.run.toggles.append(_opposite(toggle))
+    into.run.in_part = bool(problems)
+    return problems
+
+
+def put_back(done: list[Step], into: Writer) -> list[Problem]:
+    problems: list[Problem] = []
+    for steps in _rounds(done[::-1]):
+        batches = []
+        # An item goes back whole or not at all: an edited SKILL.md keeps the scripts that it names.
+        for _, group in groupby(steps, key=_item):
+            try:
+                batches.append(Batch([write for step in group if (write := _reverse(step, into))]))
+            except (OSError, Problem) as error:
+                problems.append(error if isinstance(error, Problem) else Problem.from_os(error))
+        into.apply(batches)
+        problems += [batch.error for batch in batches if batch.error]
+    return list({str(problem): problem for problem in problems}.values())
+
+
+def _opposite(toggle: Toggle) -> Toggle:
+    return msgspec.structs.replace(toggle, change="off" if toggle.change == "on" else "on")
+
+
+def _item(step: Step) -> tuple[str, str]:
+    part = step.parts[0] if step.parts else None
+    return step.scope, (part.key or part.pack) if part and part.kind == "folder" else step.path
+
+
+def _rounds(steps: list[Step]) -> list[list[Step]]:
+    """A run may touch one path twice. Each round reads the disk as the round before left it."""
+    rounds: list[list[Step]] = [[]]
+    touched: set[str] = set()
+    for step in steps:
+        if step.path in touched or (rounds[-1] and bool(step.moved_to) != bool(rounds[-1][-1].moved_to)):
+            rounds.append([])
+            touched.clear()
+        rounds[-1].append(step)
+        touched.add(step.path)
+    return rounds
+
+
+def _reverse(step: Step, into: Writer) -> Write | None:
+    if os.path.isabs(step.scope) and not os.path.isdir(step.scope):
+        raise Problem(tr("This project's folder is gone, so nothing in it was undone."), path=step.scope)
+    if step.moved_to:
+        if not os.path.lexists(step.moved_to):
+            raise Problem(tr("This is no longer there, so it can't be moved back."), path=step.moved_to)
+        return writer.move(step.moved_to, step.path, step.scope, step.parts[0].pack if step.parts else "")
+    try:
+        found = disk.read(step.path)
+    except IsADirectoryError:
+        found = None
+    current = found.digest if found else ""
+    if current == step.before and step.before != step.after:
+        return None
+    parts = tuple(msgspec.structs.replace(part, owned=part.written, written=part.owned) for part in step.parts)
+    generated = bool(parts) and all(part.key and part.kind != "block" for part in parts)
+    reverse = Step(step.scope, step.path, current, step.before, users=step.users or not generated, parts=parts)
+    if step.is_claim:
+        reverse.after = current
+        return Write(reverse) if found else None
+    if not found or step.executable is not None:
+        reverse.mode = step.before_mode
+        reverse.executable = None if step.executable is None else bool(step.before_mode & 0o100)
+    before = _stored(into, step.before, step.path)
+    if current == step.after or (generated and (not found or found.text_digest == step.parts[0].written)):
+        return Write(reverse, before)
+    merged = _merged(step, before, disk.whole(step.path, found), into) if found and not generated else None
+    if merged is None:
+        raise Problem(tr("It was changed after that run, so it stays as it is."), path=step.path)
+    data = merged.encode() if merged or step.before else None
+    reverse.after = "" if data is None else digest(data)
+    return Write(reverse, data)
+
+
+def _stored(into: Writer, key: str, path: str) -> atomic.Content | None:
+    content = into.state.backups.get(key) if key else None
+    if key and content is None:
+        message = tr("Its backup is gone: generated files are kept for {days} days.", days=GENERATED_DAYS)
+        raise Problem(message, path=path)
+    return content
+
+
+def _merged(step: Step, before: atomic.Content | None, current: bytes, into: Writer) -> str | None:
+    """The file as it is now, less this step's change."""
+    old = decode_exact(atomic.as_bytes(before or b""), step.path)
+    now = decode_exact(current, step.path)
+    if not step.parts or step.parts[0].kind != "block":
+        after = into.state.backups.get(step.after) if step.before and step.after else None
+        return None if after is None else merge(decode_exact(atomic.as_bytes(after), step.path), old, now)
+    was, file = SharedFile(old), SharedFile(now)
+    for part in step.parts:
+        block, earlier = file.get(part.pack), was.get(part.pack)
+        if was.damage or file.damage or (block and digest(block.text.encode()) != part.written):
+            return None
+        if earlier:
+            file.put(part.pack, earlier.text)
+        elif block:
+            file.remove(part.pack)
+    return str(file)
