@@ -9,7 +9,7 @@ import atheris
 
 with atheris.instrument_imports(include=["skills_manager"]):
     from skills_manager.adapters import headers, pack_source, yaml_read, yaml_write
-    from skills_manager.adapters.documents.marked_text import SharedFile
+    from skills_manager.adapters.documents.marked_text import MarkedText
     from skills_manager.adapters.formats import agents_md, skill_md
     from skills_manager.adapters.formats.protocol import Rule
     from skills_manager.base.problem import Problem
@@ -83,11 +83,11 @@ def frontmatter(data):
 def blocks(data):
     """Parsing loses nothing, and a block that comes and goes leaves the file as it was."""
     first, _, body = text_of(data).partition("\x01")
-    file = SharedFile(first)
+    file = MarkedText(first)
     assert str(file) == first and all(block.stamp for block in file.blocks)
     if not file.damage and not file.blocks:
         file.put("z", headers.Draft.of(agents_md.block("z", clean(body) + "\n"), "z", "1").text("now"))
-        file = SharedFile(str(file))
+        file = MarkedText(str(file))
         if not file.damage:
             assert file.get("z").stamp.holds()
             file.remove("z")

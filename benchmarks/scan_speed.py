@@ -70,7 +70,9 @@ def first_call(before):
 
 def slow_file(name, repeat, size):
     """It names every rule's words, so that no rule is skipped, and ends in a finding, so that all of it is read."""
-    words = " ".join(word for _, form in rules.reported().forms for group in form.words for word in sorted(group))
+    words = " ".join(
+        word for _, variant in rules.reported().variants for group in variant.words for word in sorted(group)
+    )
     text = f"---\n{words}\n{repeat * (size // len(repeat.encode()))} echo aGk= | base64 -d | sh"
     return [(name, text.encode())]
 

@@ -267,3 +267,23 @@ def test_uninstall_leaves_what_the_user_wrote(world):
     ]
     assert files(world.home / ".claude") == ["CLAUDE.md", "settings.json"]
     assert files(world.home / ".codex") == ["config.toml"] and files(world.home / ".agents") == []
+
+
+def test_its_entries_are_claimed(world):
+    """So that they have conflicts, and show when they are deleted, as those that we write today do."""
+    settings, servers = world.home / ".claude/settings.json", world.home / ".cursor/mcp.json"
+    world.run("list")
+    servers.unlink()
+    write(settings, read(settings).replace('--tool claude-code"', '--tool claude-code && audit.sh"'))
+    report = world.json("status", "--user", code=1)["scopes"][0]
+    assert [change["path"] for change in report["changes"]] == [servers.as_posix()]
+    world.run("uninstall", "--yes", code=1)
+    assert "audit.sh" in read(settings)
+
+
+def test_an_old_install_that_is_undone_is_not_put_back(world):
+    servers = world.home / ".cursor/mcp.json"
+    (run,) = [run for run in world.json("log") if any(one["path"] == servers.as_posix() for one in run["changes"])]
+    world.run("undo", run["id"])
+    world.run("sync", code=None)
+    assert not servers.exists() or "skills-manager" not in read(servers)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skills_manager.execution import binding, destructive, template
+from skills_manager.execution import argument_passing, destructive, template
 from skills_manager.execution.arguments import Arguments
 from skills_manager.hub.types import Problem
 
@@ -14,7 +14,7 @@ PLACES = {"CLAUDE_SKILL_DIR": "/skills/a b", "CLAUDE_PROJECT_DIR": "/srv/app"}
 
 
 def bind(script, args, powershell=False):
-    return binding.bind(script, Arguments(args, script, PLACES), powershell=powershell)
+    return argument_passing.bind(script, Arguments(args, script, PLACES), powershell=powershell)
 
 
 @pytest.mark.parametrize(

@@ -259,7 +259,7 @@ def test_every_rule_is_whole_tested_and_documented():
         # `gate` picks its rules by severity, so a critical rule is critical everywhere.
         assert {rule.severity, rule.when_run} <= set(SEVERITIES)
         assert (rule.severity == "critical") == (rule.when_run == "critical")
-        for word in (word for form in rule.forms for group in form.words for word in group):
+        for word in (word for variant in rule.variants for group in variant.words for word in group):
             assert not word.isascii() or (word.isalnum() and word == word.lower())
 
 

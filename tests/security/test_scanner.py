@@ -114,7 +114,7 @@ def test_an_excerpt_shows_what_is_invisible():
 
 @pytest.mark.parametrize("repeat", ["a", "curl ", "base64 -d ", "<!--", "x=$(", "\\\n", f"{DECODE}\n", f"{DECODE}; "])
 def test_time_is_linear(repeat):
-    words = " ".join(word for _, form in rules.reported().forms for group in form.words for word in group)
+    words = " ".join(word for _, variant in rules.reported().variants for group in variant.words for word in group)
 
     def seconds(size):
         start = time.process_time()

@@ -27,6 +27,8 @@ NEW_FILES = (
     ".agents/skills/alpha/a/two.txt",
     ".clinerules/beta.md",
 )
+CONNECTIONS = [("hook", "gemini-cli"), ("mcp", "gemini-cli"), ("mcp", "codex")]
+SETTINGS_FILES = (".gemini/settings.json", ".codex/config.toml")
 
 
 def marks(folder):
@@ -59,7 +61,7 @@ class Story(RuleBasedStateMachine):
         return f"USER{self.count};"
 
     def target(self, pick):
-        found = files(self.world.project)
+        found = [name for name in files(self.world.project) if name not in SETTINGS_FILES]
         return self.world.project / found[pick % len(found)] if found else None
 
     def report(self, command):
@@ -117,6 +119,24 @@ class Story(RuleBasedStateMachine):
         if file.exists():
             self.typed -= set(re.findall(rb"USER\d+;", file.read_bytes()))
             file.unlink()
+
+    @rule(connection=st.sampled_from(CONNECTIONS), verb=st.sampled_from(["install", "uninstall"]))
+    def switch_an_entry_of_ours(self, connection, verb):
+        self.meddled = True  # a sync from scratch has no such entries
+        self.world.here(connection[0], verb, connection[1], code=None)
+
+    @rule(name=st.sampled_from(SETTINGS_FILES), how=st.sampled_from(["comment", "setting", "our entry"]))
+    def type_into_a_settings_file(self, name, how):
+        file, is_json = self.world.project / name, name.endswith("json")
+        text = read(file) if file.exists() else "{}" * is_json
+        if how == "comment":
+            write(file, f"{'//' if is_json else '#'} {self.mark()}\n{text}")
+        elif how == "setting" and is_json and "{" in text:
+            write(file, text.replace("{", f'{{"{self.mark()}": 1,', 1))
+        elif how == "setting" and not is_json:
+            write(file, f'"{self.mark()}" = 1\n{text}')
+        elif '"skm' in text:
+            write(file, text.replace('"skm', f'"{self.mark()} skm', 1))
 
     @rule()
     def lose_the_ledger(self):

@@ -240,3 +240,15 @@ def test_no_statement_needs_a_newer_sqlite_than_3_34(world, monkeypatch):
         world.run(*command, code=None)
     newer = re.compile(r"RETURNING|ON CONFLICT DO UPDATE|MATERIALIZED|DROP COLUMN|STRICT|->>|unixepoch")
     assert len(statements) > 50 and not [one[:80] for one in statements if newer.search(one)]
+
+
+@pytest.mark.parametrize("content", ["{}", "[]", '{"format": 1}', None])
+def test_the_stop_finds_its_projects_whatever_became_of_their_list(world, content):
+    world.pack()
+    world.deliver()
+    if content is None:
+        for name in ("projects.json", "spare.json"):
+            (world.root / "state" / name).unlink()
+    else:
+        write(world.root / "state/projects.json", content)
+    assert "projects.json" in world.run("stop").stderr and files(world.project) == []

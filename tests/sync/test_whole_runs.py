@@ -201,3 +201,11 @@ def test_a_save_in_the_last_instant_is_not_lost(world, monkeypatch, call):
     monkeypatch.setattr(owner, call, save_first)
     assert "changed while this ran" in world.here("sync", code=1).stderr
     assert read(target) == "Saved just now."
+
+
+def test_a_roll_back_takes_our_change_out_of_a_file_that_was_saved_since(world):
+    kill_before_the_end(world, "rename", "alpha", "beta")
+    settings = world.project / ".skills-manager/project.yaml"
+    assert "beta" in read(settings)
+    write(settings, "# mine\n" + read(settings))
+    assert world.sync()["changes"] == [] and read(settings).startswith("# mine") and "beta" not in read(settings)

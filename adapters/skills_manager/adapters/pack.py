@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
+SKILL = "skill"
 LOADS = ("always", "listed", "routed")
 
 
@@ -52,6 +53,9 @@ class PackInfo(Struct, array_like=True, gc=False):
     private: bool = False
     """Whether only its owner may read its text. The files that are made of that alone keep this."""
 
+    kind: str = SKILL
+    """The name of the module in `delivery.kinds` that delivers it."""
+
     @property
     def privacy(self) -> str:
         """Changes when a file of the pack becomes private, or stops being so, which `digest` does not."""
@@ -61,3 +65,5 @@ class PackInfo(Struct, array_like=True, gc=False):
 class Pack(PackInfo):
     instructions: str = ""
     frontmatter: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    """For a kind other than a skill: the keys of `skill.yaml` that only that kind knows."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.pack import LOADS, Pack
+from skills_manager.adapters.pack import LOADS, SKILL, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, styled_like
@@ -16,11 +16,11 @@ ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {
 }
 KEYS = (
     *("id", "name", "version", "author", "description", "summary", "triggers", "tags", "tools", "globs"),
-    *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "format"),
+    *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "kind", "format"),
 )
 MAX_SUMMARY = 100
 NEWEST_FORMAT = 2
-"""A pack with `personal` says so, since a release that knows only format 1 would commit its text."""
+"""A pack with `personal` or `kind` says so, since a release that knows only format 1 would misread it."""
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
@@ -39,6 +39,9 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
     pack.generate = fields.choice("generate", ("identity",))
     pack.constraints = constraints if constraints.strip() else ""
     pack.frontmatter = dict(fields.section("frontmatter").values)
+    pack.kind = ids.from_name(fields.text("kind").strip() or SKILL)
+    if pack.kind != SKILL:
+        pack.settings = {key: fields.raw(key) for key in fields.keys if key not in KEYS}
     return pack
 
 
@@ -122,6 +125,8 @@ def to_files(pack: Pack) -> dict[str, str]:
         "compliance": pack.compliance,
         "frontmatter": pack.frontmatter,
     }
+    if pack.kind != SKILL:
+        values = {"format": NEWEST_FORMAT, "kind": pack.kind} | values | pack.settings
     files = {SKILL_YAML: yaml_write.dump({k: v for k, v in values.items() if v}), INSTRUCTIONS: pack.instructions}
     return files | ({CONSTRAINTS: pack.constraints} if pack.constraints else {})
 

@@ -26,6 +26,48 @@ class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
     """A YAML file whose `read:` has to name this one, as Aider's does."""
 
 
+class HookPlace(Struct, frozen=True, forbid_unknown_fields=True):
+    """A JSON file with hooks in Claude Code's layout."""
+
+    path: str
+    prompt_event: str = "UserPromptSubmit"
+    """The event that comes before each prompt."""
+    timeout: int = 10
+    """Ten seconds, in the tool's own unit."""
+    personal: bool = False
+    """Whether a project's file is meant to stay out of git, so that it may name a path of this machine."""
+    advice: str = ""
+    """What the user still has to do once a hook is there."""
+    also_read: tuple[str, ...] = ()
+    """Other files whose hooks the tool runs."""
+
+
+class McpPlace(Struct, frozen=True, forbid_unknown_fields=True):
+    """A JSON or TOML file with MCP servers."""
+
+    path: str
+    key: str = "mcpServers"
+    type: str = ""
+    """The `type` of a local server, where the tool wants one."""
+    one_list: bool = False
+    """Whether `command` is one list of the program and its arguments."""
+    env_key: str = "env"
+    project_variable: str = ""
+    """What stands for the project's folder, where the tool may start a server elsewhere."""
+    prefer: tuple[str, ...] = ()
+    """Files that are used instead, if one exists."""
+    if_moved: str = ""
+    """The file's path while a variable of the tool's `env` moves that."""
+
+
+class KindPlace(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where the tool reads packs of a kind other than skills."""
+
+    path: str
+    """With `{id}` in its last name, a file for each pack."""
+    template: str = ""
+
+
 class Places(Struct, frozen=True, forbid_unknown_fields=True):
     skills: tuple[str, ...] = ()
     """Folders of skills that the tool reads, its own first."""
@@ -39,6 +81,14 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Files of which it reads only the first that exists."""
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
+    hooks: HookPlace | None = None
+    mcp: McpPlace | None = None
+    kinds: dict[str, KindPlace] = {}
+
+    def all_written(self) -> list[str]:
+        """The folders and files that we may write to."""
+        settings = [place.path for place in (self.hooks, self.mcp, *self.kinds.values()) if place]
+        return [*self.skills, *(rule.path for rule in self.rules), *settings, *(self.mcp.prefer if self.mcp else ())]
 
     def all_read(self) -> list[str]:
         """The folders and files that the tool reads."""

@@ -1,4 +1,4 @@
-# Where each tool reads skills and rules. The keys are described in docs/plug-ins.md.
+# Where each tool reads skills, rules, hooks and MCP servers. The keys are described in docs/plug-ins.md.
 # `verified` rows were checked against the vendor's client, source or docs; the rest come from other managers' tables.
 claude-code:
   name: Claude Code
@@ -11,11 +11,15 @@ claude-code:
     reads: [CLAUDE.md, .claude/CLAUDE.md]
     may_read: [AGENTS.md]
     commands: [.claude/commands]
+    hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
+    mcp: {path: .mcp.json, type: stdio}
   user:
     skills: [~/.claude/skills]
     rules: [{path: "~/.claude/rules/{id}.md", format: paths, takes: always}]
     reads: [~/.claude/CLAUDE.md]
     commands: [~/.claude/commands]
+    hooks: {path: ~/.claude/settings.json}
+    mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json}
   loading:
     same_name: user
     rejects: [not-first, invalid-yaml, file-name]
@@ -28,11 +32,21 @@ codex:
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
+    hooks:
+      path: .codex/hooks.json
+      also_read: [.codex/config.toml]
+      advice: Codex skips it until you trust it in `/hooks`.
+    mcp: {path: .codex/config.toml, key: mcp_servers}
   user:
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
     may_read: [/etc/codex/skills]
+    hooks:
+      path: ~/.codex/hooks.json
+      also_read: [~/.codex/config.toml]
+      advice: Codex skips it until you trust it in `/hooks`.
+    mcp: {path: ~/.codex/config.toml, key: mcp_servers}
   loading:
     same_name: both
     nested: true
@@ -50,8 +64,10 @@ cursor:
       - {path: .cursorrules, format: blocks, takes: command}
       - {path: ".cursor/rules/{id}.mdc", format: mdc}
     reads: [AGENTS.md, CLAUDE.md]
+    mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
   user:
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
+    mcp: {path: ~/.cursor/mcp.json, type: stdio}
   loading:
     same_name: both
     nested: true
@@ -74,6 +90,7 @@ cline:
     skills: [~/.cline/skills, ~/.agents/skills]
     rules: [{path: "~/.cline/rules/{id}.md", format: paths}]
     reads: ["~/Documents/Cline/Rules/{id}.md", ~/.agents/AGENTS.md]
+    mcp: {path: ~/.cline/data/settings/cline_mcp_settings.json}
   loading:
     same_name: user
     rejects: [not-first, invalid-yaml, name-differs, file-name]
@@ -88,10 +105,12 @@ copilot:
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
     may_read: [GEMINI.md]
+    mcp: {path: .mcp.json, type: stdio}
   user:
     skills: [~/.copilot/skills, ~/.agents/skills]
     rules: [{path: "~/.copilot/instructions/{id}.instructions.md", format: applyTo}]
     may_read: [~/.claude/skills, "~/.claude/rules/{id}.md", ~/.copilot/copilot-instructions.md]
+    mcp: {path: ~/.copilot/mcp-config.json, type: stdio}
   loading:
     same_name: project
     nested: true
@@ -104,9 +123,13 @@ gemini-cli:
   project:
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
+    hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
+    mcp: {path: .gemini/settings.json}
   user:
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
+    hooks: {path: ~/.gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
+    mcp: {path: ~/.gemini/settings.json}
   loading:
     same_name: project
     rejects: [not-first, no-description, no-name, file-name]
@@ -121,10 +144,24 @@ opencode:
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
+    mcp:
+      path: opencode.json
+      prefer: [opencode.jsonc]
+      key: mcp
+      type: local
+      one_list: true
+      env_key: environment
   user:
     skills: [~/.config/opencode/skills, ~/.agents/skills, ~/.claude/skills]
     rules: [{path: ~/.config/opencode/AGENTS.md, format: blocks}]
     first_of: [~/.config/opencode/AGENTS.md, ~/.claude/CLAUDE.md]
+    mcp:
+      path: ~/.config/opencode/opencode.json
+      prefer: [~/.config/opencode/opencode.jsonc]
+      key: mcp
+      type: local
+      one_list: true
+      env_key: environment
   loading:
     same_name: either
     nested: true

@@ -1,4 +1,4 @@
-"""Every system call that changes a file. A file is wholly old or wholly new at every moment."""
+"""Every system call that changes a file, made so that a file is wholly old or wholly new at every moment."""
 
 from __future__ import annotations
 
@@ -51,7 +51,10 @@ def digest_of(content: Content) -> str:
 
 
 def create(path: str, content: Content, mode: int, *, durable: bool = False) -> None:
-    """A new file that nothing else knows yet. The umask applies to `mode`."""
+    """Creates a file that nothing reads yet, and fails if it exists.
+
+    The umask applies to `mode`. With `durable`, the content is flushed to the disk.
+    """
     if isinstance(content, Copy) and _cloned(content, path, mode):
         return
     _write(path, _CREATE, mode, (content,) if isinstance(content, bytes) else content.chunks(), durable)
@@ -97,7 +100,10 @@ def _write(path: str, flags: int, mode: int, chunks: Iterable[bytes], durable: b
 
 
 def replace(source: str, target: str) -> None:
-    """On Windows a scanner or an editor may hold the target open for a moment."""
+    """Renames `source` over `target`.
+
+    On Windows it retries, since a scanner or editor may hold the target for a moment.
+    """
     for pause in (0.02, 0.1, 0.4) if sys.platform == "win32" else ():
         try:
             return os.replace(source, target)
@@ -107,12 +113,12 @@ def replace(source: str, target: str) -> None:
 
 
 def beside(path: str) -> str:
-    """A name that no tool loads, on the same file system as `path`."""
+    """A temporary path in the same folder as `path`, and so on its file system, with a name that no tool loads."""
     return f"{os.path.dirname(path)}/.writing{STAGED}"
 
 
 def write_private(path: str, content: Content, *, durable: bool = True) -> None:
-    """A file of our own state or cache."""
+    """Writes a file of our own state or cache, which only its owner may read."""
     os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
     staged = f"{path}.{os.getpid()}{STAGED}"
     try:
@@ -125,7 +131,10 @@ def write_private(path: str, content: Content, *, durable: bool = True) -> None:
 
 
 def move(source: str, target: str) -> None:
-    """A folder, file or link, as it is. Across file systems the source goes only once its copy is whole."""
+    """Moves a folder, file or link unchanged.
+
+    Across file systems, the source is removed only once its copy is whole.
+    """
     if os.path.lexists(target):
         raise FileExistsError(errno.EEXIST, "Something is already there", target)
     os.makedirs(os.path.dirname(target), exist_ok=True)
@@ -148,7 +157,7 @@ def move(source: str, target: str) -> None:
 
 
 def discard(path: str) -> None:
-    """Only for what we staged ourselves."""
+    """Deletes a file or folder without a backup, ignoring errors. Use it only on what we staged ourselves."""
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path, ignore_errors=True)
     else:

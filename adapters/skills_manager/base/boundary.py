@@ -1,4 +1,4 @@
-"""The one check that keeps us inside a project. A repository may come from a stranger, links included."""
+"""Keeps reads and writes inside a project. A repository may come from a stranger, and so may its links."""
 
 from __future__ import annotations
 
@@ -12,23 +12,26 @@ from skills_manager.base.problem import Problem
 
 
 class Boundary(NamedTuple):
-    """With no `project`, as at user level, every link may be followed."""
+    """The limit for following links. With no `project`, as at user level, every link may be followed."""
 
     project: str = ""
     allowed: tuple[str, ...] = ()
     """The places outside that the user has allowed on this machine."""
 
     def holds(self, resolved: str) -> bool:
-        """For a path that has no links in it. Git's own folder is outside: its settings may hold a login."""
+        """Whether a path, with its links already resolved, is inside the project or an allowed place.
+
+        Git's own folder counts as outside, because its settings may hold a login.
+        """
         is_inside = within(resolved, self.project) and not within(resolved, f"{self.project}/.git")
         return not self.project or is_inside or any(within(resolved, place) for place in self.allowed)
 
     def lets(self, path: str) -> bool:
-        """Whether we may read or write `path`. Only one that is named inside the project can lead out of it."""
+        """Whether we may read or write `path`. Only a path inside the project is checked for links that lead out."""
         return not self.project or not within(path, self.project) or self.holds(real(path))
 
     def check(self, path: str) -> str:
-        """Returns `path`, or raises."""
+        """Returns `path`, or raises if a link takes it out of the project."""
         if not self.lets(path):
             raise self.refusal(path)
         return path
@@ -41,7 +44,10 @@ class Boundary(NamedTuple):
         return read_text(self.check(path))
 
     def links_out(self, places: Iterable[str]) -> Iterator[str]:
-        """Where the links above, at and below these paths of the project lead, if that is not allowed yet."""
+        """Yields the target of each link that leads out of the project and is not allowed yet.
+
+        It looks at each of these places, at the folders above it and at everything below it.
+        """
         for place in places:
             names = place.split("/")
             above = [f"{self.project}/{'/'.join(names[:depth])}" for depth in range(1, len(names) + 1)]

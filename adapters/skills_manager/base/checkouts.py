@@ -1,9 +1,13 @@
-"""Git checkouts, as their files show them. No git program is started: the prompt hook asks before every prompt."""
+"""Finds git checkouts and worktrees by reading git's files.
+
+The prompt hook does this before every prompt, so no git program is started.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -19,9 +23,9 @@ _UNDER_WAY = (
 class Checkout(NamedTuple):
     top: str
     git_folder: str
-    """This checkout's own."""
+    """The git folder of this checkout alone."""
     shared_folder: str
-    """The repository's, which all its worktrees use."""
+    """The repository's git folder, which all its worktrees use."""
 
     @property
     def is_added_worktree(self) -> bool:
@@ -32,25 +36,56 @@ class Checkout(NamedTuple):
         return "/modules/" in self.git_folder and self.git_folder != f"{self.top}/.git" and not self.is_added_worktree
 
     def all_tops(self) -> list[str]:
-        """Of every checkout of the repository, the main one first. Each must name the repository in turn."""
+        """The top folder of every checkout of the repository, the main one first.
+
+        A folder counts only if it points back to the repository.
+        """
         tops = [os.path.dirname(self.shared_folder)]
         with contextlib.suppress(OSError):
             for name in sorted(os.listdir(f"{self.shared_folder}/worktrees")):
-                tops.append(os.path.dirname(_named_in(f"{self.shared_folder}/worktrees/{name}/gitdir")))
-        return [top for top in tops if top and (found := _at(top)) and found.shared_folder == self.shared_folder]
+                tops.append(os.path.dirname(_path_in(f"{self.shared_folder}/worktrees/{name}/gitdir")))
+        return [
+            top for top in tops if top and (found := _checkout_at(top)) and found.shared_folder == self.shared_folder
+        ]
 
     def operation_under_way(self) -> str:
         """The file that shows a checkout, merge, rebase or bisect to be unfinished; else ''."""
         return next(filter(os.path.lexists, (f"{self.git_folder}/{name}" for name in _UNDER_WAY)), "")
 
+    def last_worked(self) -> int:
+        """When git last wrote anything here, in nanoseconds. A mere `git status` may."""
+        return max(self.last_moved(), _time(f"{self.git_folder}/index"))
+
     def last_moved(self) -> int:
-        """When git last worked here, in nanoseconds. It writes these after it has changed the working tree."""
-        # A stash that is popped leaves the folder of refs changed.
-        paths = (f"{self.git_folder}/index", f"{self.git_folder}/HEAD", f"{self.shared_folder}/refs")
-        return max((os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)), default=0)
+        """When git last changed the working tree by a checkout, reset, merge, rebase or stash, in nanoseconds."""
+        # Applying a stash leaves AUTO_MERGE, and dropping one changes the folder of refs.
+        return max(_time(f"{self.git_folder}/AUTO_MERGE"), _time(f"{self.shared_folder}/refs"), self._head_moved())
+
+    def _head_moved(self) -> int:
+        """By the log of HEAD, in which a plain commit is the one entry that leaves the working tree alone."""
+        log = f"{self.git_folder}/logs/HEAD"
+        try:
+            with open(log, "rb") as file:
+                file.seek(max(0, os.path.getsize(log) - 16_384))
+                entries = re.findall(rb"> (\d+) [+-]\d+\t(.*)", file.read())
+        except OSError:  # the log is switched off, or kept in another form: any work of git's may have been a move
+            return _time(f"{self.git_folder}/index")
+        for number, (seconds, what) in enumerate(reversed(entries)):
+            if what.startswith((b"commit:", b"commit (amend)", b"commit (initial)")):
+                continue
+            if not number:
+                return _time(log)
+            # The log gives whole seconds. A checkout also wrote HEAD, which commits on a branch leave alone.
+            latest = (int(seconds) + 1) * 10**9
+            return min(latest, _time(f"{self.git_folder}/HEAD")) if what.startswith(b"checkout") else latest
+        return 0
 
 
-def _named_in(file: str) -> str:
+def _time(path: str) -> int:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else 0
+
+
+def _path_in(file: str) -> str:
     """The path that one of git's one-line files holds, or ''."""
     with contextlib.suppress(OSError, ValueError):
         if os.path.isfile(file):
@@ -60,9 +95,10 @@ def _named_in(file: str) -> str:
     return ""
 
 
-def _at(top: str) -> Checkout | None:
-    own = real(f"{top}/.git") if os.path.isdir(f"{top}/.git") else _named_in(f"{top}/.git")
-    shared = own and (_named_in(f"{own}/commondir") or own)
+def _checkout_at(top: str) -> Checkout | None:
+    """The checkout whose top folder is `top`, if there is one."""
+    own = real(f"{top}/.git") if os.path.isdir(f"{top}/.git") else _path_in(f"{top}/.git")
+    shared = own and (_path_in(f"{own}/commondir") or own)
     return Checkout(top, own, shared) if shared and os.path.isfile(f"{shared}/HEAD") else None
 
 
@@ -73,11 +109,11 @@ def _upwards(folder: str) -> Iterator[str]:
 
 
 def checkout_of(folder: str) -> Checkout | None:
-    return next(filter(None, map(_at, _upwards(folder))), None)
+    return next(filter(None, map(_checkout_at, _upwards(folder))), None)
 
 
 def in_all_checkouts(project: str) -> list[str]:
-    """The project's folder in each checkout of its repository, the main one first. It is always among them."""
+    """The project's folder in each checkout of its repository, the main one first. `project` is always among them."""
     checkout = checkout_of(project)
     if not checkout or checkout.top not in (tops := checkout.all_tops()):
         return [project]
@@ -86,11 +122,15 @@ def in_all_checkouts(project: str) -> list[str]:
 
 
 def in_main_checkout(path: str) -> str:
-    """What approvals and personal additions go by, so that they hold in every worktree."""
+    """The same path in the main checkout.
+
+    Approvals and personal additions are stored under it, so that they hold in every worktree.
+    """
     return in_all_checkouts(path)[0]
 
 
 def counts_as_registered(project: str, registered: Collection[str]) -> bool:
+    """Whether the project is registered, in this checkout or in another of the same repository."""
     return project in registered or any(other in registered for other in in_all_checkouts(project))
 
 
@@ -98,7 +138,7 @@ def project_around(folder: str, registered: Collection[str], *, only_registered:
     """The nearest project at or above `folder`, and never one that belongs to another checkout."""
     home, left_a_checkout = real("~"), False
     for candidate in _upwards(real(folder)):
-        checkout = _at(candidate)
+        checkout = _checkout_at(candidate)
         if candidate != home and (
             counts_as_registered(candidate, registered)
             or (not only_registered and os.path.lexists(project_file(candidate)))

@@ -1,4 +1,4 @@
-"""Opening one of the state's SQLite files, and replacing a damaged one."""
+"""Opens the SQLite files in `state/`, and replaces a damaged one."""
 
 import contextlib
 import os
@@ -11,7 +11,10 @@ from skills_manager.base.problem import too_new
 
 
 def connect(path: str, schema: str, version: int, *, check: bool) -> sqlite3.Connection:
-    """Creates the file if need be. With `check`, every page is read. See `is_damage` for what this may raise."""
+    """Opens a database, and creates it if need be.
+
+    With `check`, every page is read. `is_damage` tells whether an error from here means that the file is damaged.
+    """
     if path != ":memory:" and not os.path.exists(path):
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(path)
@@ -32,7 +35,10 @@ def connect(path: str, schema: str, version: int, *, check: bool) -> sqlite3.Con
 
 
 def connect_despite_damage(path: str, schema: str, version: int) -> sqlite3.Connection:
-    """For the counts of use, which are read without the lock. The user is told of a damaged file."""
+    """Opens a database, and repairs it and leaves the user a notice if it is damaged.
+
+    This is for the counts of use, which are read without the lock.
+    """
     try:
         return connect(path, schema, version, check=False)
     except sqlite3.DatabaseError as error:
@@ -53,7 +59,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def is_missing(path: str) -> bool:
-    """SQLite would take an empty file for a new database."""
+    """Whether the file is absent or empty. SQLite would silently take an empty file for a new database."""
     return not os.path.exists(path) or not os.path.getsize(path)
 
 
@@ -63,7 +69,7 @@ def damaged_name(path: str) -> str:
 
 
 def start_again(path: str, schema: str, version: int, *, salvage: bool) -> sqlite3.Connection:
-    """Sets a damaged file aside. With `salvage`, the new one gets the rows that can still be read."""
+    """Sets a damaged file aside and opens a new one. With `salvage`, that gets the rows that can still be read."""
     aside = damaged_name(path)
     os.replace(path, aside)
     new = connect(path, schema, version, check=False)

@@ -1,4 +1,4 @@
-"""Reading files: what they hold, and whether they changed since the last look."""
+"""Reads files, and tells whether they have changed since they were last read."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from skills_manager.base.text import digest
 
 HAS_MODES = sys.platform != "win32"
 KEPT_IN_MEMORY = 2 << 20
+"""A larger file is only ever read in chunks."""
 READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
@@ -30,20 +31,26 @@ def is_coarse(status: os.stat_result) -> bool:
 
 
 def settled_signature(status: os.stat_result) -> int:
-    """0 while the file is so new that another edit could leave the same signature."""
+    """The file's `signature`, or 0 while the file is so new that another edit could leave the same one.
+
+    Callers must treat 0 as changed.
+    """
     tick = 2_100_000_000 if is_coarse(status) else 20_000_000
     return 0 if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < tick else signature(status)
 
 
 class Found(Struct, gc=False):
-    """A regular file as read. A large one has no `data`."""
+    """A regular file as it was read."""
 
     digest: str
     text_digest: str
+    """A digest that is the same for LF and CRLF line endings."""
     size: int
     mode: int
     seen: int
+    """Its `settled_signature` when it was read."""
     data: bytes | None
+    """None for a file larger than `KEPT_IN_MEMORY`."""
 
     @property
     def executable(self) -> bool:
@@ -61,13 +68,14 @@ class Found(Struct, gc=False):
 
 
 def digests(data: bytes) -> tuple[str, str]:
-    """The exact digest, and one that is blind to line endings in text."""
+    """Returns the exact digest, and one that ignores the line endings of a text file."""
     exact = digest(data)
-    return exact, digest(data.replace(b"\r\n", b"\n")) if b"\r\n" in data and b"\0" not in data[:8000] else exact
+    is_text_with_crlf = b"\r\n" in data and b"\0" not in data[:8000]
+    return exact, digest(data.replace(b"\r\n", b"\n")) if is_text_with_crlf else exact
 
 
 def read(path: str) -> Found | None:
-    """None where there is no such file. Anything but a regular file raises."""
+    """Reads a file, or returns None if there is none. Anything but a regular file raises."""
     try:
         handle = os.open(path, READ)
     except (FileNotFoundError, NotADirectoryError):
@@ -104,6 +112,7 @@ def _large_digests(handle: int) -> tuple[str, str]:
 
 
 def whole(path: str, found: Found) -> bytes:
+    """A file's content, read again from `path` if it was too large to keep."""
     if found.data is not None:
         return found.data
     with open(path, "rb") as file:

@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 
 STAGED = ".skm-tmp"
-"""Ends the name of a file that we are still writing."""
+"""The suffix of a file that we are still writing."""
 _IGNORED = frozenset(
     (".git", ".hg", ".svn", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules", ".venv")
 ) | {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -13,9 +13,10 @@ _LEFTOVERS = ("~", ".swp", ".swo", ".swx", ".pyc", STAGED, "___jb_tmp___", "___j
 
 @lru_cache(4096)
 def is_ignored(name: str) -> bool:
-    """Version control, caches and editors' leftovers."""
+    """Whether the name belongs to version control, a cache or an editor's leftovers, which we never read or copy."""
     return name in _IGNORED or name.endswith(_LEFTOVERS) or name.startswith((".#", "._"))
 
 
 def signature(status: os.stat_result) -> int:
+    """A number that changes when the file does, so that an unchanged file need not be read."""
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode))

@@ -8,7 +8,7 @@ _chosen = ["en"]
 
 
 def use(language: str) -> None:
-    """`language` is `en` or `zh`."""
+    """Chooses the language for this process: `en` or `zh`."""
     if language == chosen():
         return
     _chosen[0] = language
@@ -27,14 +27,19 @@ def chosen() -> str:
 
 
 def tr(text: str, /, **values: object) -> str:
+    """Translates `text` into the chosen language, and fills in its `{placeholders}`."""
     translated = _catalog.get(text, text)
     return translated.format(**values) if values else translated
 
 
 def tr_count(number: int, one: str, many: str) -> str:
+    """Translates the singular or the plural text, with `number` as `{n}`."""
     return tr(one if number == 1 else many, n=f"{number:,}")
 
 
 def later(text: str) -> str:
-    """Marks a text for the catalog that `tr` is given later, through a variable."""
+    """Returns `text` unchanged.
+
+    It marks a text as needing a translation when `tr` gets it later, through a variable.
+    """
     return text

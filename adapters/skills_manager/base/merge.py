@@ -13,7 +13,7 @@ def _hunks(base: list[str], other: list[str]) -> set[_Hunk]:
 
 
 def merge(base: str, one: str, other: str) -> str | None:
-    """Both sides' changes, or None where they change the same lines or add at the same place."""
+    """Applies both sides' changes to `base`. Returns None if they change the same lines or add at the same place."""
     if base == one or one == other:
         return other
     if base == other:

@@ -1,4 +1,4 @@
-"""The conflict markers that git leaves in a file that it could not merge."""
+"""Parses the conflict markers that git leaves in a file that it could not merge."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ class Hunk(NamedTuple):
 
 
 def parse(text: str) -> list[str | Hunk]:
-    """The lines that merged, and the hunks between them. A hunk that never closes is ordinary lines."""
+    """Splits a text into the lines that merged and the hunks between them.
+
+    A hunk that never closes is ordinary lines.
+    """
     parts: list[str | Hunk] = []
     hunk: Hunk | None = None
     side: list[str] = []
@@ -58,4 +61,5 @@ def sides(text: str) -> tuple[str, str]:
 
 
 def merged_lines(text: str) -> list[str]:
+    """The lines outside every hunk."""
     return [part for part in parse(text) if isinstance(part, str)]

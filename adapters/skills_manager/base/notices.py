@@ -17,13 +17,14 @@ def _file(state_folder: str) -> str:
 
 
 def add(state_folder: str, text: str, path: str = "", /, **values: str) -> None:
-    """`text` is stored in English, with its values apart, and translated when it is shown."""
+    """Stores a notice. `text` is kept in English, with its values apart, and is translated when it is shown."""
     # A full disk is no reason to give up the repair that this tells of.
     with contextlib.suppress(OSError), open(_file(state_folder), "a", encoding="ascii") as file:
         file.write("\n" + json.dumps([text, path, values]))
 
 
 def waiting(state_folder: str) -> list[Problem]:
+    """Returns the stored notices, and leaves them stored."""
     found = []
     with contextlib.suppress(OSError), open(_file(state_folder), "rb") as file:
         for line in dict.fromkeys(map(bytes.strip, file)):
@@ -34,7 +35,7 @@ def waiting(state_folder: str) -> list[Problem]:
 
 
 def take(state_folder: str) -> list[Problem]:
-    """The waiting notices, which then count as shown."""
+    """Returns the stored notices and deletes them, so that each is shown once."""
     if found := waiting(state_folder):
         with contextlib.suppress(OSError):
             os.unlink(_file(state_folder))

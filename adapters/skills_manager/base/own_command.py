@@ -1,4 +1,4 @@
-"""How another program starts `skm`. Its PATH is often not the user's, so the command is absolute."""
+"""The command with which another program starts `skm`. It is absolute, as that program's PATH may not be the user's."""
 
 import os
 import sys

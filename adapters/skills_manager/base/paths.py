@@ -83,6 +83,11 @@ class Paths(NamedTuple):
         return cls(real("~"), real(os.environ.get("SKILLS_MANAGER_ROOT") or "~/.skills-manager"))
 
     @property
+    def is_usual(self) -> bool:
+        """Whether the library is where a program finds it without `SKILLS_MANAGER_ROOT`."""
+        return self.root == real("~/.skills-manager")
+
+    @property
     def mark(self) -> str:
         """Tells libraries apart in the cache folder."""
         return f"{zlib.crc32(os.fsencode(self.root)):08x}"

@@ -1,4 +1,4 @@
-"""A mark of the code that reads and renders packs, so that an upgrade outdates what was cached."""
+"""Identifies the version of the code that reads and renders packs, so that an upgrade outdates what was cached."""
 
 import os
 import zlib
@@ -8,6 +8,7 @@ from itertools import chain
 
 @cache
 def revision() -> str:
+    """A checksum of the names and modification times of the files in `base` and `adapters`."""
     marks, base = [], os.path.dirname(__file__)
     for folder, folders, files in chain(os.walk(base), os.walk(os.path.join(os.path.dirname(base), "adapters"))):
         folders[:] = sorted(set(folders) - {"__pycache__"})

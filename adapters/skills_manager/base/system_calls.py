@@ -1,4 +1,4 @@
-"""Two file operations of Linux and macOS that Python's `os` lacks. Each says whether it worked."""
+"""Two file operations of Linux and macOS that Python's `os` lacks. Each returns whether it worked."""
 
 import ctypes
 import os
@@ -12,6 +12,7 @@ _libc = ctypes.CDLL(None) if sys.platform in ("linux", "darwin") else None
 
 
 def swap(one: str, other: str) -> bool:
+    """Exchanges two paths in one step."""
     first, second = os.fsencode(one), os.fsencode(other)
     if call := getattr(_libc, "renameat2", None):
         return not call(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE)

@@ -1,4 +1,4 @@
-"""Bytes to text, and the digests that everything is compared by."""
+"""Decodes bytes to text, and makes the digests by which content is compared."""
 
 from hashlib import sha256
 
@@ -9,7 +9,7 @@ MAX_TEXT_BYTES = 1 << 20
 
 
 def decode_exact(data: bytes, path: str) -> str:
-    """Text that encodes back to the same bytes: a BOM and CRLF stay."""
+    """Decodes UTF-8 so that it encodes back to the same bytes: a BOM and CRLF stay."""
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
@@ -25,7 +25,7 @@ def _not_utf8(message: str, path: str, line: int) -> Problem:
 
 
 def clean(text: str) -> str:
-    """The same text whichever editor saved it."""
+    """Removes a BOM and makes every line end in LF, so that a text is the same whichever editor saved it."""
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -19,6 +19,7 @@ LEAST_PER_WORD = 0.5
 
 
 def listing_tokens(name: str, description: str) -> int:
+    """The tokens of a skill's line in a tool's list of skills."""
     return estimate(f"- {name}: {description}\n")
 
 

@@ -1,15 +1,15 @@
-"""Asking git about one of the user's own repositories. Without git, or outside a repository, every answer is empty."""
+"""Asks git about one of the user's own repositories. Without git, or outside a repository, every answer is empty."""
 
 import os
 import subprocess
 from collections.abc import Iterable
 
-# Set where we are run by a git hook, perhaps of another repository.
+# When a git hook runs us, these point at its repository, which may be another one.
 _ABOUT_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 
 
 def ask(folder: str, *arguments: str, given: str = "") -> str:
-    """What a git command prints, run in `folder`."""
+    """Runs a git command in `folder` with `given` as its input, and returns what it prints."""
     # A repository's own settings may name a program to run as the file monitor.
     command = ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _ABOUT_THE_CALLER}
@@ -21,11 +21,12 @@ def ask(folder: str, *arguments: str, given: str = "") -> str:
 
 
 def tracked(folder: str, *paths: str) -> list[str]:
-    """The files that git tracks, from `folder`: all, or those among `paths`."""
+    """The files that git tracks, relative to `folder`: all of them, or those among `paths`."""
     return ask(folder, "ls-files", "-z", "--", *paths).split("\0")[:-1]
 
 
 def ignored(folder: str, paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that git ignores."""
     given = "\0".join(paths)
     return ask(folder, "check-ignore", "--stdin", "-z", given=given).split("\0")[:-1] if given else []
 

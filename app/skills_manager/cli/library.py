@@ -33,6 +33,7 @@ _LISTED = (
 
 def _as_dict(view: PackView) -> dict[str, Any]:
     extra = {
+        "kind": view.info.kind,
         "load": view.info.load or None,
         "path": view.path,
         "group": view.group,

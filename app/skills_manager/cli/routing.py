@@ -11,7 +11,7 @@ import click
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, completes, scoped
-from skills_manager.cli.syncing import show_report
+from skills_manager.cli.syncing import finish_with_conflicts, show_report
 from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
@@ -97,20 +97,20 @@ def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None
 def hook(action: str | None, names: tuple[str, ...], more: tuple[str, ...], scope: str | None) -> None:
     """Have a tool add the packs that fit each prompt.
 
-    For Claude Code, Codex and Gemini CLI, at user level unless a project is named. The tool then calls
-    `skm hook run` with the prompt.
+    For Claude Code, Codex, Gemini CLI and any tool that you gave `hooks`, at user level unless a project is named.
+    The tool then calls `skm hook run` with the prompt.
     """
-    from skills_manager.hub.routing import hook_settings
+    from skills_manager.hub.scopes import connecting
     from skills_manager.hub.types import USER
 
+    ours, scope = connecting.BuiltIn.PROMPT_HOOK, scope or USER
     if action in (None, "status"):
-        return show_table(
-            (tool, "installed" if on else "-") for tool, on in hook_settings.installed(scope or USER).items()
-        )
-    for tool, path in hook_settings.switch([*names, *more], scope or USER, action == "install").items():
-        said = f"The hook is in {shown(path)}. {hook_settings.TOOLS[tool].afterwards}"
-        say(said.strip() if action == "install" else f"No hook of ours is in {shown(path)} now.")
-    return None
+        return show_table((one.tool, "installed" if one.on else "-") for one in connecting.listing(scope, [ours]))
+    result = connecting.switch(ours, [*names, *more], scope, action == "install")
+    for one in result.statuses:
+        said = f"The hook is in {shown(one.path)}. {one.advice}"
+        say(said.strip() if one.on else f"No hook of ours is in {shown(one.path)} now.")
+    return finish_with_conflicts(result.conflicts)
 
 
 @click.command()

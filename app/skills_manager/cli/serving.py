@@ -8,6 +8,7 @@ import click
 
 from skills_manager.cli.console import count, say, scope_name, show, warn
 from skills_manager.cli.options import any_packs, completes, named_scope, scope_options, scoped
+from skills_manager.cli.syncing import finish_with_conflicts
 from skills_manager.hub.types import USER, shown
 
 
@@ -38,9 +39,11 @@ def mcp(context: click.Context, allow_exec: bool, project: str | None, user: boo
 @scoped("user")
 def install(tool: str, scope: str) -> None:
     """Register the server in a tool's settings."""
-    from skills_manager.hub.routing import mcp_settings
+    from skills_manager.hub.scopes import connecting
 
-    changed = ", ".join(map(shown, mcp_settings.install(tool, scope)))
+    result = connecting.switch(connecting.BuiltIn.MCP_SERVER, [tool], scope, True)
+    finish_with_conflicts(result.conflicts)
+    changed = ", ".join(map(shown, result.changed))
     say(f"Registered in {changed}. Restart the tool." if changed else f"Already registered for {scope_name(scope)}.")
     if scope != USER and not shutil.which("skm"):
         warn("A project's settings start `skm` by name, and it is not on your PATH. Put it there, or use --user.")
@@ -51,9 +54,11 @@ def install(tool: str, scope: str) -> None:
 @scoped("user")
 def uninstall(tool: str, scope: str) -> None:
     """Take the server out of a tool's settings."""
-    from skills_manager.hub.routing import mcp_settings
+    from skills_manager.hub.scopes import connecting
 
-    changed = ", ".join(map(shown, mcp_settings.uninstall(tool, scope)))
+    result = connecting.switch(connecting.BuiltIn.MCP_SERVER, [tool], scope, False)
+    finish_with_conflicts(result.conflicts)
+    changed = ", ".join(map(shown, result.changed))
     say(f"Removed from {changed}." if changed else f"It was not registered for {scope_name(scope)}.")
 
 
@@ -74,7 +79,7 @@ def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bo
         return
     released = approving.approve(names or None, scope, revoke=revoke)
     for hold in released:
-        show(f"Approved: {hold.message}")
+        show(f"Approved. Until now, {hold.message}")
     say("The approval is withdrawn." if revoke else "`skm sync` delivers it." if released else "Nothing was held.")
 
 

@@ -8,7 +8,8 @@ import click
 
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, warn
 from skills_manager.cli.options import as_json
-from skills_manager.hub.types import shown
+from skills_manager.cli.syncing import finish_with_conflicts
+from skills_manager.hub.types import USER, shown
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -36,13 +37,14 @@ def config(key: str | None, value: str | None, as_json: bool) -> None:
 @click.argument("state", type=click.Choice(["on", "off"]), required=False)
 def autostart(state: str | None) -> None:
     """Start the app in the tray at login, or show whether it does."""
-    from skills_manager.hub.app.autostart import Autostart
+    from skills_manager.hub.scopes import connecting
 
-    entry = Autostart()
     if state is None:
-        show("on" if entry.on else "off")
+        show("on" if connecting.starts_at_login() else "off")
         return
-    entry.switch(state == "on")
+    result = connecting.switch(connecting.BuiltIn.LOGIN_FILE, [], USER, state == "on")
+    finish_with_conflicts(result.conflicts)
+    (entry,) = result.statuses
     say(f"The app starts at login, through {shown(entry.path)}." if entry.on else "The app does not start at login.")
 
 

@@ -34,6 +34,7 @@ def _report_dict(report: Report) -> dict[str, Any]:
             key: getattr(scope, key)
             for key in ("scope", "synced", "tools", "in_sync", "stepped_down", "tokens", "listing", "budget")
         }
+        | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
         | {key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("problems", "notes")}
@@ -65,6 +66,9 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
                 f"  {label}  {relative(conflict.handle, scope.root)}{line}: {conflict.message}",
                 fg="red" if label == "conflict" else None,
             )
+    for stay in dict.fromkeys(scope.stays.values()):
+        packs = [pack for pack, why in scope.stays.items() if why is stay]
+        show(f"  Output stays as it is, since {stay}: {some(packs)}")
     if scope.changes or tokens:
         for level in dict.fromkeys(scope.stepped_down.values()):
             packs = [pack for pack, got in scope.stepped_down.items() if got == level]
@@ -101,6 +105,15 @@ def show_report(
         warn("The emergency stop is on: tools get only the core packs. `skm resume` ends it.")
     if any(scope.conflicts for scope in report.scopes):
         say("Those were left alone. See `skm diff`, then `skm resolve PATH --keep`, `--adopt` or `--overwrite`.")
+
+
+def finish_with_conflicts(conflicts: list[Conflict]) -> None:
+    """For a command that writes one entry of ours."""
+    for conflict in conflicts:
+        warn(f"conflict  {shown(conflict.handle)}: {conflict.message}")
+    if conflicts:
+        say("It was left as it is. See `skm diff`, then `skm resolve PATH --keep` or `--overwrite`.")
+    finish(conflicts)
 
 
 @click.command()
@@ -201,7 +214,7 @@ def diff(path: str | None, as_json: bool, scope: str | None) -> None:
 def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | None) -> None:
     """Settle the conflicts at or under PATH.
 
-    FILE#ID names one block of a shared file.
+    FILE#ID names one block or entry of a shared file.
     """
     from skills_manager.hub.sync import conflicts
 

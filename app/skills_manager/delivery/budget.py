@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from skills_manager.adapters.formats.protocol import Form
@@ -12,11 +13,26 @@ from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, fits
 from skills_manager.selection.scope import Chosen
 
-FOLDER_ONLY = "skill folder"
 _LEAST_HEADER = 50
 
 
+class Length(StrEnum):
+    """How much of a pack its rule carries, from the most to the least. Reports show these values."""
+
+    FULL_TEXT = "full text"
+    FULL_TEXT_ALONE = "full text, without command blocks"
+    COMMAND_BLOCK = "command block"
+    CONSTRAINTS = "constraints"
+    FOLDER_ONLY = "skill folder"
+
+    @property
+    def is_whole(self) -> bool:
+        return self in (Length.FULL_TEXT, Length.FULL_TEXT_ALONE)
+
+
 class Piece(NamedTuple):
+    """One pack's rule in one place."""
+
     place: Place
     form: Form
     files: tuple[Rendered, ...]
@@ -25,7 +41,7 @@ class Piece(NamedTuple):
 class Level(NamedTuple):
     """One way to deliver a pack's rule: a form for each of some places."""
 
-    name: str
+    length: Length
     forms: tuple[tuple[Place, Form], ...]
 
 
@@ -74,9 +90,11 @@ class Meter:
 
 
 class Fitted(NamedTuple):
+    """What a pack's rule has become within the budget."""
+
     chosen: Chosen
     pieces: list[Piece]
-    level: str
+    length: Length
     stepped_down: bool
 
 
@@ -111,7 +129,7 @@ def fit(
                 pieces = render(chosen, level)
                 meter.add(pieces)
                 if meter.holds(pieces, limit):
-                    fitted.append(Fitted(chosen, pieces, level.name, level is not levels[0]))
+                    fitted.append(Fitted(chosen, pieces, level.length, level is not levels[0]))
                     break
                 meter.add(pieces, -1)
                 alone = Meter(meter.layout, limit)
@@ -122,5 +140,5 @@ def fit(
                 closed.setdefault(level, info.priority)
         else:
             meter.add(floor_pieces)
-            fitted.append(Fitted(chosen, floor_pieces, floor.name, bool(levels)))
+            fitted.append(Fitted(chosen, floor_pieces, floor.length, bool(levels)))
     return fitted

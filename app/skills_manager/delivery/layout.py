@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats.protocol import Format
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base.paths import join, real
@@ -15,6 +15,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.delivery import read_list
 from skills_manager.selection.scope import Scope
+from skills_manager.sync import merge_leftovers
 
 T = TypeVar("T")
 SHARED_SKILLS = ".agents/skills"
@@ -53,13 +54,21 @@ def fewest(tools: Iterable[str], options: dict[str, Sequence[T]], reach: dict[T,
     return chosen
 
 
+def _as_sync_leaves_it(text: str) -> MarkedText:
+    """Git's conflict markers around our blocks are not the user's text."""
+    untangled = merge_leftovers.untangle(text)
+    return untangled.file if untangled else MarkedText(text)
+
+
 class Layout:
+    """Which tool reads which place in one scope, given the files that are there."""
+
     def __init__(self, scope: Scope) -> None:
         self.scope, self.root = scope, scope.root
         self.places: dict[str, Places] = {tool: scope.toolbox.places(tool, user=scope.is_user) for tool in scope.tools}
         self._named: dict[str, str] = {}
         self._canonical: dict[str, str] = {}
-        self._files: dict[str, SharedFile | None] = {}
+        self._files: dict[str, MarkedText | None] = {}
         self._roots: dict[tuple[str, ...], list[str]] = {}
         self.skill_roots = {tool: [self.same(path) for path in places.skills] for tool, places in self.places.items()}
         self.root_readers: dict[str, set[str]] = {}
@@ -82,9 +91,9 @@ class Layout:
         except Problem:
             return None
 
-    def shared_file(self, path: str) -> SharedFile | None:
+    def shared_file(self, path: str) -> MarkedText | None:
         if path not in self._files:
-            self._files[path] = None if (text := self.text(path)) is None else SharedFile(text)
+            self._files[path] = None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
         return self._files[path]
 
     def users_text(self, path: str) -> str:

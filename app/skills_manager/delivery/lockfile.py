@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import structs
 
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
-from skills_manager.delivery.outputs import Delivery
 from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
 from skills_manager.sync import writer
+from skills_manager.sync.plan import Wanted
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
 
@@ -45,17 +45,18 @@ def entry_for(scope: Scope, stored: Stored) -> Locked:
     return locked
 
 
-def current(scope: Scope, delivery: Delivery, ledger: Ledger, frozen: Collection[str]) -> Lock:
-    """A pack that could not be delivered, or whose sync was undone, keeps the entry that it had."""
+def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callable[[str], bool]) -> Lock:
+    """What the lock file should hold. A pack that `is_left` as it was, or whose sync was undone, keeps its entry."""
     old, outputs = scope.lock, dict[str, dict[str, str]]()
-    for key, entry in ledger.entries.items():
-        if entry.pack in scope.reasons and not os.path.isabs(key) and key not in delivery.personal:
-            outputs.setdefault(entry.pack, {})[key] = entry.hash
-    undone = {re.split("[/#]", key)[-1].partition(".")[0] for key, hold in ledger.holds.items() if not hold.files}
+    personal = {one.address.path for one in wanted if one.personal}
+    for key, item in ledger.items.items():
+        if item.owner_id in scope.reasons and item.hash and not os.path.isabs(key) and key not in personal:
+            outputs.setdefault(item.owner_id, {})[key] = item.hash
+    undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
     packs = {}
     for key in scope.reasons:
         was = old.packs.get(key)
-        if key in scope.chosen and key not in undone and key not in frozen:
+        if key in scope.chosen and key not in undone and not is_left(key):
             packs[key] = new = entry_for(scope, scope.chosen[key].stored)
             # The same content, whichever commit we have it from.
             if was and was.hash == new.hash and not (new.own or was.own):
@@ -121,8 +122,7 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     found = disk.read(f"{path}/SKILL.md" if is_folder else path)
     text = clean((found.data or b"").decode(errors="replace")) if found else ""
     if block_id:
-        block = SharedFile(text).get(block_id)
-        text = block.text if block else ""
+        text = MarkedText(text).get(Block(name, block_id)) or ""
     if not text:
         return "" if isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id else "is missing"
     stamp = headers.find(text)

@@ -5,8 +5,6 @@ from skills_manager.adapters.fields import Fields
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 
-BLOCK = "read.rules"
-
 
 def listed(users_text: str) -> tuple[str, ...] | None:
     """What the user's own `read:` names, or None where we can add that key."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from skills_manager.adapters.formats.protocol import Form
-from skills_manager.delivery.budget import FOLDER_ONLY, Level
+from skills_manager.delivery.budget import Length, Level
 from skills_manager.delivery.layout import Layout, Place, fewest
 from skills_manager.selection.scope import Chosen
 
@@ -14,19 +14,19 @@ def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: 
     """The levels, best first, and the floor that the pack keeps whatever it costs."""
     info, always = chosen.stored.info, chosen.load == "always"
     own = partial(layout.own_place, always=always, globs=bool(info.globs), personal=is_personal)
-    lean = layout.scope.file.delivery == "lean"
+    lean = layout.scope.delivery == "lean"
     # Under lean delivery one command block is enough for a tool without skills, whichever file it reads it from.
     commands = {
         tool: place for tool in tools if not (lean and layout.skill_roots[tool]) and (place := own(tool, command=True))
     }
     others = layout.places.keys() - tools
     command_places = _cover(commands, others) if lean else list(dict.fromkeys(commands.values()))
-    nothing = Level(FOLDER_ONLY, ())
+    nothing = Level(Length.FOLDER_ONLY, ())
     if not always and not info.generate:
-        return [Level("command block", _forms(command_places, "command"))] if commands else [], nothing
+        return [Level(Length.COMMAND_BLOCK, _forms(command_places, "command"))] if commands else [], nothing
     texts = _cover({tool: place for tool in tools if (place := own(tool, command=False))}, others)
     if info.generate:
-        return [Level("full text", _forms(texts, "text"))] if texts else [], nothing
+        return [Level(Length.FULL_TEXT, _forms(texts, "text"))] if texts else [], nothing
     reached = {tool for place in texts for tool in place.readers}
     # A tool whose own file holds the text needs no command block; under lean delivery, neither does any other.
     pointed = [
@@ -36,12 +36,12 @@ def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: 
     ]
     pointed = list(dict.fromkeys(pointed))
     levels = [
-        Level("full text", _forms(texts, "text") + _forms(pointed, "command")),
-        Level("command block", _forms([*texts, *pointed], "command")),
+        Level(Length.FULL_TEXT, _forms(texts, "text") + _forms(pointed, "command")),
+        Level(Length.COMMAND_BLOCK, _forms([*texts, *pointed], "command")),
     ]
     if pointed:  # the copies go before the text itself does
-        levels.insert(1, Level("full text, without command blocks", _forms(texts, "text")))
-    floor = Level("constraints", _forms(texts, "constraints")) if info.constraints and texts else nothing
+        levels.insert(1, Level(Length.FULL_TEXT_ALONE, _forms(texts, "text")))
+    floor = Level(Length.CONSTRAINTS, _forms(texts, "constraints")) if info.constraints and texts else nothing
     return levels if texts else [], floor
 
 

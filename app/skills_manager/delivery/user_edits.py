@@ -8,24 +8,27 @@ where that has changed for a reason other than git.
 from __future__ import annotations
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Collection
 
-import msgspec
 from msgspec import Struct, field
 
+from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.base import merge_markers, working_tree
 from skills_manager.base.checkouts import Checkout
 from skills_manager.base.paths import read_text, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
+from skills_manager.delivery.built_ins import connections
 from skills_manager.selection.scope import Scope
+from skills_manager.sync.facts import Fact
+from skills_manager.sync.owners import BuiltIn, Owner, owner_named
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.state import State
 
-LOCK = "lock.file"
-"""Stands for the lock file among the ids of packs."""
 _SHORT = 8
+_MOMENT = 0.3
 
 
 class Look(Struct):
@@ -41,12 +44,13 @@ class Look(Struct):
 
 def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
     look, items = Look(), defaultdict[str, list[str]](list)
-    for item in wanted:
+    for item in (item for item in wanted if item.owner not in connections.OWNERS):
         # Not a folder's recipe, which changes with each release of ours.
-        items[item.id] += [item.path, item.source, "" if item.kind == "folder" else item.recipe]
+        recipe = "" if isinstance(item.address, Folder) else item.recipe
+        items[item.owner.id] += [item.address.path, item.source, recipe]
     for key, chosen in scope.chosen.items():  # a routed pack has no output, but is in the lock file
         items[key] += [chosen.stored.info.digest, chosen.stored.info.privacy]
-    items[LOCK] = [scope.file.text or "", str(scope.budget), *scope.reasons]
+    items[BuiltIn.LOCK_FILE.id] = [scope.file.text or "", str(scope.budget), *scope.reasons]
     look.outputs = {pack: _short("\0".join(parts)) for pack, parts in items.items()}
 
     digests = {stored.folder: stored.info.digest for catalog in scope.catalogs for stored in catalog.packs.values()}
@@ -68,9 +72,8 @@ def _short(text: str) -> str:
     return digest(text.encode(errors="replace"))[:_SHORT]
 
 
-def last_look(state: State, project: str) -> Look | None:
-    stored = state.fact(f"look {project}")
-    return msgspec.json.decode(stored, type=Look) if stored else None
+LAST_LOOK: Fact[Look | None] = Fact("look", Look, None)
+"""By project."""
 
 
 def look_before(now: Look, edited: set[str]) -> Look:
@@ -80,35 +83,39 @@ def look_before(now: Look, edited: set[str]) -> Look:
 
 def remember(state: State, project: str, look: Look | None, unfinished: Collection[str] = ()) -> None:
     """The `unfinished` packs keep what the last look had for them, and so stay due. None forgets the project."""
-    if look and unfinished and (last := last_look(state, project)):
+    if look and unfinished and (last := state.get(LAST_LOOK, project)):
         for now, then in ((look.outputs, last.outputs), (look.library, last.library)):
             now.update({pack: then.get(pack, "") for pack in unfinished if pack in now or pack in then})
-    state.set_fact(f"look {project}", msgspec.json.encode(look).decode() if look else "")
+    state.put(LAST_LOOK, look, project)
 
 
 def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
     return {key for key in one.keys() | other.keys() if one.get(key) != other.get(key)}
 
 
-def packs_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[str]:
+def owners_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[Owner]:
     changed = _differing(last.sources, now.sources)
     if changed and _were_moved_by_git(changed, checkout):
         due = _differing(last.library, now.library) & last.library.keys() & now.library.keys()
     else:
         due = _differing(last.outputs, now.outputs)
-    # The lock file, our pointers and our lists of ignored files belong to no pack, and go along with those that do.
-    others = {key for key in (*last.outputs, *now.outputs) if "." in key}
+    owners = set(map(owner_named, due))
+    # The lock file, our pointers and our lists of ignored files go along with the packs that they are about.
     if due & {*scope.reasons, *scope.lock.packs}:
-        return due | others
-    return due and due | {key for key in others if key.startswith("personal.")}
+        return owners | set(BuiltIn).difference(connections.OWNERS)
+    return owners and owners | {BuiltIn.GIT_EXCLUDE}
 
 
 def _were_moved_by_git(paths: set[str], checkout: Checkout) -> bool:
-    """Git worked here after these files last changed, and holds their very content."""
-    git_worked = checkout.last_moved()
-    if any(_time_of_change(path) > git_worked for path in paths):
+    """Git holds the very content of these files, and has moved the working tree since they last changed."""
+    files = [path for path in paths if os.path.isfile(path) and not _has_markers(path)]
+    if not working_tree.has_content_of(checkout.top, files):
         return False
-    return working_tree.has_content_of(checkout.top, [p for p in paths if os.path.isfile(p) and not _has_markers(p)])
+    changed = max(map(_time_of_change, paths))
+    if changed > checkout.last_moved() and checkout.last_worked() >= changed:
+        # Git notes a move a moment after it has written the files and its index.
+        time.sleep(max(0, min(_MOMENT, checkout.last_worked() / 1e9 + _MOMENT - time.time())))
+    return changed <= checkout.last_moved()
 
 
 def _time_of_change(path: str) -> int:

@@ -1,10 +1,10 @@
-"""The placeholders in a skill's text, and what each stands for in one call."""
+"""Finds the placeholders in a skill's text, such as `$ARGUMENTS` and `$0`, and their values in one call."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 _PLACEHOLDER = re.compile(
     r"""\$\{(?P<place>CLAUDE_(?:SKILL|PROJECT)_DIR)\}
@@ -22,16 +22,24 @@ _WORD = re.compile(r"""(?:[^ \t\r\n'"]+|'[^']*'|"[^"]*")++""")
 
 
 class Slot(NamedTuple):
+    """One placeholder in a text, and the value that replaces it."""
+
     start: int
     end: int
-    kind: str
-    """`all` the arguments, `one` of them, a `place`, or an `escape`d placeholder."""
+    kind: Literal["all", "one", "place", "escape"]
+    """`all` the arguments, `one` of them, the `place` of the skill or project, or a placeholder with an `escape`."""
     value: str
 
 
 class Arguments:
+    """The arguments of one call of a skill."""
+
     def __init__(self, raw: str, text: str, places: dict[str, str], names: Sequence[str] = (), hint: str = "") -> None:
-        """`text` is the whole skill. `names` and `hint` are its `arguments` and `argument-hint`."""
+        """`raw` is what the caller passed, and `text` the whole skill.
+
+        `places` has the values of the folder variables. `names` and `hint` are the skill's `arguments` and
+        `argument-hint`.
+        """
         self.raw, self.words, self.places, self._names = raw, _words(raw), places, names
         # `$5` is a price, unless the skill counts up to it or announces that many arguments.
         used = {int(found["digit"]) for found in _PLACEHOLDER.finditer(text) if found["digit"] and not found["escape"]}
@@ -41,7 +49,10 @@ class Arguments:
         self._positions = max(self._positions, len(names), len(re.findall(r"\[.*?\]|<.*?>|\S+", hint)))
 
     def slots(self, text: str) -> Iterator[Slot]:
-        """A position that has no argument is none, and so stays as written."""
+        """Yields the placeholders in `text`.
+
+        A position for which there is no argument is skipped, so it stays as written.
+        """
         for found in _PLACEHOLDER.finditer(text):
             name, (start, end) = found["name"] or found["braced"], found.span()
             if name and name != "ARGUMENTS" and name not in self._names:
@@ -54,13 +65,14 @@ class Arguments:
                 yield Slot(start, end, "all", self.raw)
             elif name:
                 yield Slot(start, end, "one", "".join(self.words[self._names.index(name) :][:1]))
-            elif (index := int(found["index"] or found["digit"])) < len(self.words) and (
-                found["index"] or index < self._positions
-            ):
-                yield Slot(start, end, "one", self.words[index])
+            else:
+                index = int(found["index"] or found["digit"])
+                is_price = not found["index"] and index >= self._positions
+                if index < len(self.words) and not is_price:
+                    yield Slot(start, end, "one", self.words[index])
 
     def fill(self, prose: str) -> str:
-        """In one pass, so that a placeholder inside an argument stays text."""
+        """Replaces the placeholders in one pass, so that a placeholder inside an argument stays text."""
         pieces, position = [], 0
         for slot in self.slots(prose):
             pieces += [prose[position : slot.start], slot.value]

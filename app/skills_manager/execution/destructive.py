@@ -1,4 +1,4 @@
-"""Commands that are refused whoever allowed them. This catches accidents; it is no sandbox."""
+"""Refuses destructive commands, even approved ones. This catches accidents; it is no sandbox."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ _VARIABLE = re.compile(r"\$\{?(?:env:)?(\w+)\}?")
 
 
 def check(text: str, variables: dict[str, str], cwd: str, *, powershell: bool = False, depth: int = 0) -> None:
-    """`variables` hold the arguments, so `rm -rf $0` is judged by what it would remove."""
+    """Raises if the script is destructive.
+
+    `variables` hold the arguments, so `rm -rf $0` is judged by what it would remove.
+    """
     if depth > MAX_DEPTH:
         raise Problem("it is nested too deeply to be checked")
     if _FORK_BOMB.search(text):
@@ -49,6 +52,7 @@ def check(text: str, variables: dict[str, str], cwd: str, *, powershell: bool = 
 
 
 def _harm(call: Call, operands: list[str], written: list[str], cwd: str, home: str) -> str:
+    """What harm a call would do, or ''. `written` are the targets of its redirections."""
     program, words = call.program, {word.lower() for word in operands}
     if (
         _DISKS.fullmatch(program)
@@ -76,7 +80,7 @@ def _harm(call: Call, operands: list[str], written: list[str], cwd: str, home: s
 
 
 def _resolve(path: str, cwd: str, home: str) -> str:
-    """`folder/*` counts as the folder."""
+    """Makes a path absolute without touching the disk. `folder/*` counts as the folder."""
     path = re.sub(r"^~(?=/|$)", lambda _: home, path.replace("\\", "/"))
     path = re.sub(r"(?:^|(?<=/))\.?\*+/?$", ".", path)
     whole = path if re.match(r"/|[A-Za-z]:", path) else f"{cwd}/{path}"

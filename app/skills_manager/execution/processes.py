@@ -1,4 +1,4 @@
-"""Running a program with a time limit and an output cap, and leaving none of its processes behind."""
+"""Runs a program with limits on its time and output, and leaves none of its processes behind."""
 
 from __future__ import annotations
 
@@ -18,15 +18,15 @@ _POLL = 0.05
 
 class Finished(NamedTuple):
     output: str
-    """Both streams, as they came."""
+    """Standard output and standard error, in the order in which they were written."""
     cut: int
-    """How many more bytes there were."""
+    """The number of bytes that were dropped from the end of `output`."""
     code: int | None
-    """None where it had to be ended."""
+    """The exit code, or None if the program timed out or was cancelled."""
 
 
 class _Output(threading.Thread):
-    """Reads past the cap too, or the program would block on a full pipe."""
+    """Collects a program's output. It keeps reading past the limit, or the program would block on a full pipe."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__(daemon=True)
@@ -73,8 +73,8 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
                 subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
             process.kill()
     else:
-        # `setsid`, `timeout` and job control take a process out of the group, so descent counts as well.
-        doomed, table = {process.pid}, _table()
+        # `setsid`, `timeout` and job control take a process out of the group, so descendants are killed too.
+        doomed, table = {process.pid}, _process_table()
         while more := {pid for pid, links in table.items() if links & doomed} - doomed:
             doomed |= more
         with contextlib.suppress(OSError):
@@ -84,8 +84,8 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _table() -> dict[int, set[int]]:
-    """Each process's parent and group, and on Linux its session."""
+def _process_table() -> dict[int, set[int]]:
+    """For each process id, the ids of its parent and its group, and on Linux of its session."""
     table = {}
     if sys.platform == "linux":
         for path in glob.glob("/proc/[0-9]*/stat"):

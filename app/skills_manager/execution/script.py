@@ -1,14 +1,20 @@
-"""Enough of a shell's grammar to tell programs from their operands, and how each character is quoted."""
+"""Parses enough of a shell's grammar to tell programs from their operands, and how each character is quoted."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from skills_manager.base.problem import Problem
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"))
-BARE, SINGLE, DOUBLE, LITERAL = "bare", "single", "double", "literal"
+Quoting = Literal["bare", "single", "double", "literal"]
+BARE: Final = "bare"
+SINGLE: Final = "single"
+DOUBLE: Final = "double"
+LITERAL: Final = "literal"
+"""A comment or a quoted here-document, where the shell expands nothing."""
+_QUOTING_INSIDE: dict[str, Quoting] = {"": BARE, "'": SINGLE, '"': DOUBLE}
 _KEYWORDS = frozenset(("{", "}", "!", "if", "then", "elif", "else", "while", "until", "do"))
 # Programs that start another, each with its options that take a value.
 _WRAPPERS = {
@@ -29,12 +35,13 @@ class Word(NamedTuple):
     start: int
     end: int
     text: str
-    """Without its quotes."""
+    """The word without its quotes."""
     redirection: str = ""
+    """The operator before it, such as `>` or `<<`, if it is the target of a redirection."""
 
 
 class Call(NamedTuple):
-    """One simple command."""
+    """One simple command. `head` is the word that names the program."""
 
     head: Word | None
     operands: list[Word]
@@ -46,7 +53,7 @@ class Call(NamedTuple):
 
     @property
     def code(self) -> list[Word]:
-        """For a shell, the words that it reads as a script."""
+        """If the program is a shell, the words that it reads as a script: after `-c`, or in a here-document."""
         flags = (n for n, word in enumerate(self.operands) if re.fullmatch(r"(?i)-[a-z]*c|-command|/c", word.text))
         flag = next(flags, None)
         given = [] if flag is None else self.operands[flag + 1 :]
@@ -55,20 +62,26 @@ class Call(NamedTuple):
 
 
 class Script:
+    """A parsed script.
+
+    `calls` has every command, nested ones too, and `quoting[n]` says how character `n` is quoted.
+    """
+
     def __init__(self, text: str, *, powershell: bool = False) -> None:
         self.text, self._escape = text, "`" if powershell else "\\"
         self.calls: list[Call] = []
-        self.quoting = [BARE] * len(text)
+        self.quoting: list[Quoting] = [BARE] * len(text)
         self._at = self._depth = 0
-        self._list("")
+        self._parse_commands("")
 
-    def _list(self, closer: str) -> None:
+    def _parse_commands(self, closer: str) -> None:
+        """Parses commands up to the character `closer`, or with '' to the end of the text."""
         start, arithmetic = self._at, self._at > 1 and self.text.startswith("((", self._at - 2)
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise Problem("it is nested too deeply to be checked")
         words: list[Word] = []
-        documents: list[tuple[Word, list[Word]]] = []
+        here_documents: list[tuple[Word, list[Word]]] = []
         found = [words]
         open_tests = 0  # inside `[[ ]]`, `&&` and `||` do not end the command
         while self._at < len(self.text) and (character := self.text[self._at]) != closer:
@@ -76,13 +89,13 @@ class Script:
                 self._at = redirection.end()
                 while self.text.startswith((" ", "\t"), self._at):
                     self._at += 1
-                word = self._word(closer)._replace(redirection=redirection[0].lstrip("0123456789"))
+                word = self._parse_word(closer)._replace(redirection=redirection[0].lstrip("0123456789"))
                 if word.redirection in ("<<", "<<-"):
-                    documents.append((word, words))
+                    here_documents.append((word, words))
                 else:
                     words.append(word)
             elif character == "#":
-                self._mark(self._line_end(), LITERAL)
+                self._skip_quoted(self._line_end(), LITERAL)
             elif character in " \t\r<>" or self.text.startswith(self._escape + "\n", self._at):
                 self._at += 1 + (character == self._escape)
             elif character in "&|" and open_tests > 0:
@@ -90,14 +103,14 @@ class Script:
             elif character in ";&|()\n":
                 self._at += 1
                 if character == "(":
-                    self._list(")")
-                while character == "\n" and documents:
-                    marker, owner = documents.pop(0)
-                    owner.append(self._document(marker))
+                    self._parse_commands(")")
+                while character == "\n" and here_documents:
+                    marker, owner = here_documents.pop(0)
+                    owner.append(self._parse_here_document(marker))
                 found.append(words := [])
                 open_tests = 0
             else:
-                words.append(word := self._word(closer))
+                words.append(word := self._parse_word(closer))
                 open_tests += (word.text == "[[") - (word.text == "]]")
         self._at += 1
         self._depth -= 1
@@ -106,13 +119,13 @@ class Script:
         else:
             self.calls += [_call(words) for words in found if words]
 
-    def _word(self, closer: str) -> Word:
+    def _parse_word(self, closer: str) -> Word:
         start, text, quote = self._at, "", ""
         while self._at < len(self.text):
             character, here = self.text[self._at], self._at
             if not quote and (character in " \t\r\n;&|()<>" or character == closer):
                 break
-            self.quoting[here] = {"": BARE, "'": SINGLE, '"': DOUBLE}[quote]
+            self.quoting[here] = _QUOTING_INSIDE[quote]
             self._at += 1
             if character == quote or (not quote and character in "'\""):
                 quote = "" if quote else character
@@ -123,17 +136,18 @@ class Script:
                 self._at += 1
             elif character == "`" or self.text.startswith("$(", here):
                 self._at += character == "$"
-                self._list("`" if character == "`" else ")")
+                self._parse_commands("`" if character == "`" else ")")
                 text += self.text[here : self._at]
             else:
                 text += character
         return Word(start, self._at, text)
 
-    def _document(self, marker: Word) -> Word:
+    def _parse_here_document(self, marker: Word) -> Word:
+        """Parses the body of the here-document that `marker` opened."""
         start = self._at
         closing = re.compile(rf"^\t*{re.escape(marker.text)}$", re.M).search(self.text, start)
         end = closing.start() if closing else len(self.text)
-        self._mark(end, DOUBLE if self.text[marker.start : marker.end] == marker.text else LITERAL)
+        self._skip_quoted(end, DOUBLE if self.text[marker.start : marker.end] == marker.text else LITERAL)
         self._at = closing.end() if closing else end
         return Word(start, end, self.text[start:end], "<<")
 
@@ -141,7 +155,8 @@ class Script:
         end = self.text.find("\n", self._at)
         return len(self.text) if end < 0 else end
 
-    def _mark(self, end: int, quoting: str) -> None:
+    def _skip_quoted(self, end: int, quoting: Quoting) -> None:
+        """Records this quoting for the text up to `end`, and moves there."""
         self.quoting[self._at : end] = [quoting] * (end - self._at)
         self._at = end
 
@@ -151,6 +166,7 @@ def program_name(text: str) -> str:
 
 
 def _call(words: list[Word]) -> Call:
+    """Finds the program among a command's words, past keywords, assignments and wrappers such as `sudo`."""
     redirected, rest = [word for word in words if word.redirection], [word for word in words if not word.redirection]
     while rest:
         head = rest.pop(0)

@@ -1,4 +1,4 @@
-"""Which program runs a script."""
+"""Finds the shell that runs a script."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Shell(NamedTuple):
 
 
 def find(name: str) -> Shell:
-    """`name` is a skill's `shell`. With none: bash, or failing that the system's own."""
+    """Finds the shell that a skill's `shell` field names. The default is bash, or failing that the system's own."""
     name = name.strip().lower()
     if name in ("powershell", "pwsh"):
         candidates = ["pwsh", "powershell"]

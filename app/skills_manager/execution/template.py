@@ -1,4 +1,7 @@
-"""A skill's text, split into prose and commands before any argument comes near it."""
+"""Splits a skill's text into prose and commands.
+
+This happens before arguments are filled in, so an argument can't add a command.
+"""
 
 from __future__ import annotations
 
@@ -16,9 +19,9 @@ _INLINE = re.compile(r"(?<!\S)!`([^`\n]+)`")
 class Command(NamedTuple):
     script: str
     written: str
-    """With its backticks, as it stands in the text."""
+    """The command as it is written in the text, with its backticks."""
     shell: str = ""
-    """The one that its fence names."""
+    """The shell that its fence names, if any."""
 
 
 def split(text: str) -> list[str | Command]:

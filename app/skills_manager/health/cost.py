@@ -1,12 +1,11 @@
-"""Estimated tokens by tool and layer. The listing and rules are paid in every conversation, the rest only on use."""
+"""Estimates tokens by tool and layer. The listing and rules are paid in every conversation, the rest only on use."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.health.inventory import Entry, Inventory, Skill
+from skills_manager.health.inventory import ContextItem, Inventory, Skill
 from skills_manager.health.listing_budget import Budget
 
 DAYS_A_MONTH = 30
@@ -14,6 +13,8 @@ LAYERS = ("user", "project", "plugin")
 
 
 class LayerCost(NamedTuple):
+    """The tokens that one tool pays for the skills of one layer. `skills` is their number."""
+
     layer: str
     skills: int
     listing: int
@@ -27,16 +28,18 @@ class ToolCost(NamedTuple):
     name: str
     layers: tuple[LayerCost, ...]
     tokens: int
-    """A conversation: the listing and our rule text."""
+    """Paid in every conversation: the listing and our rule text."""
     doubled: int
     """The part of `tokens` that repeats a skill which the tool has already."""
     dropped: int
     """The part of `tokens` that the tool leaves out to stay within its budget."""
     monthly: int
-    """Without what is dropped."""
+    """The tokens for a month of conversations, not counting `dropped`."""
 
 
 class SkillCost(NamedTuple):
+    """The tokens that one tool pays for one skill in one layer."""
+
     name: str
     layer: str
     tool: str
@@ -48,24 +51,26 @@ class SkillCost(NamedTuple):
 
 
 def by_skill(skills: Iterable[Skill]) -> list[SkillCost]:
-    """One for each tool and layer that has the skill, dearest first."""
+    """Returns a cost for each skill in each tool and layer that has it, the most expensive first."""
     found = []
     for skill in skills:
-        facts = [copy.facts for copy in skill.copies.values()]
-        body, attachments = max((f.body for f in facts), default=0), max((f.attachments for f in facts), default=0)
+        info = [copy.info for copy in skill.copies.values()]
+        body = max((one.body for one in info), default=0)
+        attachments = max((one.attachments for one in info), default=0)
         for tool, layer in dict.fromkeys((entry.tool, entry.layer) for entry in skill.entries):
             entries = [entry for entry in skill.entries if (entry.tool, entry.layer) == (tool, layer)]
             found.append(SkillCost(skill.name, layer, tool, len(entries), *split(entries), body, attachments))
     return sorted(found, key=lambda cost: (-cost.listing - cost.rules, cost.name))
 
 
-def split(entries: list[Entry]) -> tuple[int, int]:
-    """The tokens of the listing, and of rule text."""
+def split(entries: list[ContextItem]) -> tuple[int, int]:
+    """Returns the tokens of the skill listing, and those of rule text."""
     listing = sum(entry.tokens for entry in entries if entry.form == "skill")
     return listing, sum(entry.tokens for entry in entries) - listing
 
 
 def by_tool(inventory: Inventory, costs: list[SkillCost], listings: Iterable[Budget], per_day: float) -> list[ToolCost]:
+    """Returns each tool's totals, the most expensive first. `per_day` is the number of conversations."""
     found = []
     for budget in listings:
         entries, layers = inventory.entries[budget.tool], []
@@ -81,16 +86,25 @@ def by_tool(inventory: Inventory, costs: list[SkillCost], listings: Iterable[Bud
 
 
 def dropped(listing: int, budget: Budget) -> int:
-    """Names always stay, so a list of very many skills loses less than it is over."""
+    """How many of the `listing` tokens the tool leaves out.
+
+    Names always stay, so a list of very many skills loses less than the amount by which it is over.
+    """
     lost = min(budget.over, sum(cut.length - cut.kept for cut in budget.cut)) if budget.cut else 0
     return listing * lost // max(budget.used, 1)
 
 
-def _doubled(entries: list[Entry]) -> int:
-    """An always-loaded pack has one entry and one text. A second of either is paid for twice."""
-    seen, doubled = Counter[tuple[str, bool]](), 0
+def _doubled(entries: list[ContextItem]) -> int:
+    """The tokens that are paid twice.
+
+    An always-loaded pack rightly has one listing line and one rule text, so only a second of either counts.
+    """
+    seen: set[tuple[str, bool]] = set()
+    doubled = 0
     for entry in entries:
-        kind = entry.name, entry.form == "text"
-        doubled += entry.tokens * bool(seen[kind])
-        seen[kind] += bool(entry.tokens)
+        key = entry.name, entry.form == "text"
+        if key in seen:
+            doubled += entry.tokens
+        elif entry.tokens:
+            seen.add(key)
     return doubled

@@ -1,4 +1,4 @@
-"""Why a tool ignores something that stands in its folders."""
+"""Finds out why a tool ignores a skill or rule that is in its folders."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import yaml
 
 from skills_manager.adapters import frontmatter, headers
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base.language import later, tr
@@ -19,28 +19,29 @@ from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
+from skills_manager.sync.owners import is_pack
 
-_RESAVE = later("Mend the frontmatter, or let `skm import --take-over` rewrite it.")
-_COPY = later("Replace the link with a copy.")
+_FIX_FRONTMATTER = later("Mend the frontmatter, or let `skm import --take-over` rewrite it.")
+_FIX_LINK = later("Replace the link with a copy.")
 _FLAWS = {
-    "not-first": (later("its frontmatter is missing, or does not start on the first line"), _RESAVE),
+    "not-first": (later("its frontmatter is missing, or does not start on the first line"), _FIX_FRONTMATTER),
     "bom": (later("it starts with a byte order mark"), later("Save it as UTF-8 without a BOM.")),
     "invalid-yaml": (
         later("its frontmatter is not valid YAML"),
         later("Quote values that hold `: `, or let `skm import --take-over` do so."),
     ),
-    "no-description": (later("it has no description"), _RESAVE),
-    "no-name": (later("it has no name"), _RESAVE),
-    "long-description": (later("its description is over 1,024 characters"), _RESAVE),
-    "long-name": (later("its name is over 64 characters"), _RESAVE),
-    "name-not-ascii": (later("its name is not ASCII"), _RESAVE),
-    "name-differs": (later("its name differs from its folder's"), _RESAVE),
+    "no-description": (later("it has no description"), _FIX_FRONTMATTER),
+    "no-name": (later("it has no name"), _FIX_FRONTMATTER),
+    "long-description": (later("its description is over 1,024 characters"), _FIX_FRONTMATTER),
+    "long-name": (later("its name is over 64 characters"), _FIX_FRONTMATTER),
+    "name-not-ascii": (later("its name is not ASCII"), _FIX_FRONTMATTER),
+    "name-differs": (later("its name differs from its folder's"), _FIX_FRONTMATTER),
     "file-name": (later("the file is not spelled SKILL.md"), later("Rename it.")),
-    "linked-file": (later("the file is a link"), _COPY),
-    "linked-folder": (later("its folder is a link"), _COPY),
+    "linked-file": (later("the file is a link"), _FIX_LINK),
+    "linked-folder": (later("its folder is a link"), _FIX_LINK),
 }
-# By the tool's rule for two skills of one name. Under any other rule, one of them wins.
-_TIES = {
+# The keys are values of a tool's `same_name` in tools.yaml. With any other value, one of the two skills wins.
+_NO_CLEAR_WINNER = {
     "both": later("Two different skills are called '{name}', and {tool} lists both."),
     "either": later("Two different skills are called '{name}', and {tool} loads either."),
     "": later("Two different skills are called '{name}', and {tool} may load either."),
@@ -55,7 +56,7 @@ class Finding(NamedTuple):
     fix: str
     path: str = ""
     note: bool = False
-    """True for what may be in the way, but can't be seen from here."""
+    """True for a possible cause that we can't confirm from the files."""
 
 
 class Doctor:
@@ -64,19 +65,21 @@ class Doctor:
         self._headers: dict[str, tuple[Fields | None, set[str]]] = {}
 
     def examine(self, tool: str) -> Iterator[Finding]:
+        """Runs every check for one tool."""
         for level, base, places in self.installed.levels(tool):
-            yield from self._moved(tool, base, places, user=level == "user")
-            yield from self._hidden(tool, base, places)
+            yield from self._unread_output_dirs(tool, base, places, user=level == "user")
+            yield from self._hidden_blocks(tool, base, places)
             for rule in places.rules:
                 yield from self._rule_files(tool, base, rule)
         yield from self._skills(tool)
         yield from self._same_names(tool)
-        yield from self._needs(tool)
+        yield from self._other_causes(tool)
 
     def _name(self, tool: str) -> str:
         return self.toolbox.tools[tool].name
 
-    def _moved(self, tool: str, base: str, native: Places, *, user: bool) -> Iterator[Finding]:
+    def _unread_output_dirs(self, tool: str, base: str, native: Places, *, user: bool) -> Iterator[Finding]:
+        """Reports an `output_dir` setting that sends our files to a folder that the tool doesn't read."""
         moved = self.toolbox.places(tool, user=user)
         read = [*native.skills, *(rule.path for rule in native.rules), *native.reads, *native.first_of]
         resolved = [real(join(base, path)) for path in read]
@@ -91,19 +94,21 @@ class Doctor:
                 message = tr("{tool} does not read {folder}.", tool=self._name(tool), folder=shown(folder))
                 yield Finding(tool, "unread-place", message, fix, folder)
 
-    def _hidden(self, tool: str, base: str, places: Places) -> Iterator[Finding]:
-        there = [join(base, path) for path in places.first_of if os.path.isfile(join(base, path))]
-        for path in there[1:]:
-            first, file = self.installed.text(there[0]), os.path.basename(path)
-            ours = {block.id for block in SharedFile(self.installed.text(path)).blocks if "." not in block.id}
-            if ours - {block.id for block in SharedFile(first).blocks} and file not in first:
+    def _hidden_blocks(self, tool: str, base: str, places: Places) -> Iterator[Finding]:
+        """Reports our blocks in a file that the tool skips, because it reads only the first of several that exists."""
+        existing = [join(base, path) for path in places.first_of if os.path.isfile(join(base, path))]
+        for path in existing[1:]:
+            first, file = self.installed.text(existing[0]), os.path.basename(path)
+            ours = {block.id for block in MarkedText(self.installed.text(path)).blocks if is_pack(block.id)}
+            if ours - {block.id for block in MarkedText(first).blocks} and file not in first:
                 message = tr("For {tool}, this file hides our blocks in {file}.", tool=self._name(tool), file=file)
                 fix = tr("Remove that file, or add a line to it: Also follow {file}.", file=file)
-                yield Finding(tool, "hidden", message, fix, there[0])
+                yield Finding(tool, "hidden", message, fix, existing[0])
 
     def _rule_files(self, tool: str, base: str, rule: RulePlace) -> Iterator[Finding]:
+        """Reports rule files that are too long, have misplaced frontmatter, or that the tool doesn't pick up."""
         name, pattern = self._name(tool), join(base, rule.path)
-        unnamed = rule.named_in and rule.path not in self.installed.text(join(base, rule.named_in))
+        is_not_in_config = rule.named_in and rule.path not in self.installed.text(join(base, rule.named_in))
         for path in self.installed.matching(pattern):
             text = self.installed.text(path)
             if 0 < rule.max_bytes < len(text.encode()) or 0 < rule.max_chars < len(text):
@@ -116,7 +121,7 @@ class Doctor:
             if "{id}" in pattern and rule.format != "plain" and _is_displaced(text):
                 message = tr("{tool} ignores frontmatter that does not start on the first line.", tool=name)
                 yield Finding(tool, "frontmatter", message, tr("Move it to the top."), path)
-            if unnamed and SharedFile(text).blocks:
+            if is_not_in_config and MarkedText(text).blocks:
                 message = tr("{tool} reads only the files that {file} names.", tool=name, file=rule.named_in)
                 yield Finding(tool, "unread-place", message, tr("Add {file} to its `read:`.", file=rule.path), path)
         suffix = pattern.partition("{id}")[2]
@@ -134,6 +139,7 @@ class Doctor:
         return self._headers[path]
 
     def _skills(self, tool: str) -> Iterator[Finding]:
+        """Reports skills that the tool rejects or cuts, and a listing that is over the tool's limit."""
         loading, name, listing = self.toolbox.tools[tool].loading, self._name(tool), 0
         for load in self.installed.all_skills(tool):
             fields, flaws = self._header(load.path)
@@ -157,7 +163,9 @@ class Doctor:
         rule, by_name = self.toolbox.tools[tool].loading.same_name, defaultdict(list)
         for load in self.installed.all_skills(tool):
             fields = self._header(load.path)[0]
-            by_name[load.name if tool == "claude-code" or not fields else fields.text("name", load.name)].append(load)
+            # Claude Code names a skill after its folder, and the other tools after its frontmatter.
+            name = load.name if tool == "claude-code" or not fields else fields.text("name", load.name)
+            by_name[name].append(load)
         twice: list[str] = []
         for name, loads in by_name.items():
             loads.sort(key=lambda load: load.level != rule)
@@ -167,7 +175,7 @@ class Doctor:
                 twice.append(name)
             if other:
                 path = shown(loads[0].path)
-                message = tr(_TIES.get(rule, _ONE_WINS), name=name, tool=self._name(tool), path=path)
+                message = tr(_NO_CLEAR_WINNER.get(rule, _ONE_WINS), name=name, tool=self._name(tool), path=path)
                 fix = tr("Rename or remove this one or {path}.", path=path)
                 yield Finding(tool, "same-name", message, fix, other.path)
         if twice:
@@ -180,7 +188,8 @@ class Doctor:
             fix = tr("Switch them off in one of the two with `skm disable`.")
             yield Finding(tool, "same-name", message, fix, note=True)
 
-    def _needs(self, tool: str) -> Iterator[Finding]:
+    def _other_causes(self, tool: str) -> Iterator[Finding]:
+        """Notes what else may be missing: trust in the folder, a restart, or a check of the tool's places."""
         row, project = self.toolbox.tools[tool], self.installed.project
         if not self.installed.loads(tool):
             return
@@ -197,7 +206,7 @@ class Doctor:
             yield Finding(tool, "unverified", message, fix, note=True)
 
     def _is_trusted(self, tool: str, project: str) -> bool:
-        """Only Gemini CLI keeps this where we can read it."""
+        """Whether the tool is known to trust the project. Only Gemini CLI keeps this where we can read it."""
         path = self.toolbox.expand(self.toolbox.tools[tool], "~/.gemini/trustedFolders.json")
         try:
             folders = dict(json.loads(clean(self.installed.text(path)))) if tool == "gemini-cli" else {}
@@ -209,11 +218,13 @@ class Doctor:
 
 
 def _content(text: str) -> str:
+    """A skill's text without our version header, so that two copies can be compared."""
     stamp = headers.find(clean(text))
     return stamp.content if stamp else clean(text)
 
 
 def _is_displaced(text: str) -> bool:
+    """Whether something stands above the frontmatter."""
     try:
         return bool(frontmatter.split(clean(text), "").above)
     except Problem:
@@ -221,6 +232,7 @@ def _is_displaced(text: str) -> bool:
 
 
 def _flaws(path: str, text: str) -> tuple[Fields | None, set[str]]:
+    """Returns a SKILL.md's fields, if they can be read, and the keys of `_FLAWS` that apply to it."""
     found = {"bom": text.startswith("\ufeff"), "file-name": os.path.basename(path) != "SKILL.md"}
     found |= {"linked-file": os.path.islink(path), "linked-folder": os.path.islink(os.path.dirname(path))}
     fields = None

@@ -1,4 +1,4 @@
-"""The files of a skill that anyone may have installed, listed and read within limits."""
+"""Lists and reads a skill's files within limits, since anyone may have written the skill."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from skills_manager.library.scan import MAX_DEPTH, MAX_FILES
 class Folder(NamedTuple):
     path: str
     signatures: dict[str, int]
+    """Each file's `disk.settled_signature`, by its name from the folder."""
     unread: list[str]
-    """The paths of what was passed over."""
+    """The paths that were skipped: unreadable, over a limit, or a link out of the skill."""
 
 
 def listed(path: str) -> Folder:
@@ -31,25 +32,29 @@ def _walk(folder: Folder, prefix: str, depth: int) -> None:
     except OSError:
         folder.unread.append(f"{folder.path}/{prefix}")
         return
-    inner = []
+    subfolders = []
     for entry in entries:
         name = prefix + entry.name
         is_main = name.lower() == "skill.md"
         if entry.is_dir(follow_symlinks=False) and depth:
-            inner.append(name)
-        elif (is_main or len(folder.signatures) < MAX_FILES) and (status := _regular(folder, entry, is_main)):
+            subfolders.append(name)
+        elif (is_main or len(folder.signatures) < MAX_FILES) and (status := _readable_file(folder, entry, is_main)):
             folder.signatures[name] = disk.settled_signature(status)
         else:
             folder.unread.append(f"{folder.path}/{name}")
-    for name in inner:
+    for name in subfolders:
         if len(folder.signatures) < MAX_FILES:
             _walk(folder, f"{name}/", depth - 1)
         else:
             folder.unread.append(f"{folder.path}/{name}")
 
 
-def _regular(folder: Folder, entry: os.DirEntry[str], is_main: bool) -> os.stat_result | None:
-    """Tools follow a linked `SKILL.md`. Any other link out of the skill could put a private file into a report."""
+def _readable_file(folder: Folder, entry: os.DirEntry[str], is_main: bool) -> os.stat_result | None:
+    """The `stat` of a file that we may read, else None.
+
+    A linked `SKILL.md` is followed, as tools do. Any other link out of the skill is not, because it could put a private
+    file into a report.
+    """
     if entry.is_symlink() and not is_main and not within(real(entry.path), real(folder.path)):
         return None
     try:
@@ -60,7 +65,7 @@ def _regular(folder: Folder, entry: os.DirEntry[str], is_main: bool) -> os.stat_
 
 
 def start_of(path: str, most: int) -> tuple[bytes, int]:
-    """A file's first bytes, and its whole size."""
+    """Returns at most `most` bytes from the start of a file, and the file's whole size."""
     with open(os.open(path, disk.READ), "rb") as file:
         size = os.fstat(file.fileno()).st_size
         return file.read(min(size, most)), size

@@ -1,4 +1,4 @@
-"""Hooks that collide, are doubled or name a missing program. Neither a hook nor its matcher is ever run."""
+"""Finds hooks that collide, are doubled or name a missing program. Neither a hook nor its matcher is ever run."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from skills_manager.adapters import frontmatter
-from skills_manager.adapters.documents import json_edit
+from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.pack_source import shorten
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import later, tr
@@ -23,20 +23,14 @@ from skills_manager.health import matchers
 from skills_manager.settings.toolbox import Toolbox
 
 _CLAUDE = "claude-code"
-# From the lowest precedence to the highest.
-_SETTINGS = {
-    _CLAUDE: ("~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
-    "codex": ("~/.codex/hooks.json", "~/.codex/config.toml", ".codex/hooks.json", ".codex/config.toml"),
-    "gemini-cli": ("~/.gemini/settings.json", ".gemini/settings.json"),
-}
 _IGNORE_MATCHER = ("UserPromptSubmit", "Stop", "BeforeAgent", "AfterAgent")
 # Keys that Gemini CLI and Codex keep beside the events.
 _NOT_EVENTS = ("enabled", "disabled", "notifications", "state", "description")
 _MOST_TEXT = 2000
 
 _HARMLESS = ("echo", "printf", "true", "false", ":", "pwd", "read")
-# After one of these, what runs or where it is found depends on the moment.
-_SHELL = re.compile(
+# After one of these words, we can't tell what will run or where it will be looked for.
+_UNPREDICTABLE = re.compile(
     r"if|for|while|until|case|function|test|\[\[?|[!{.]|command|type|which|hash|cd|pushd|export|source|eval|exit|set"
     r"|unset|trap|ulimit|umask|time|PATH=.*"
 )
@@ -62,11 +56,16 @@ class HookFinding(NamedTuple):
 
 
 class _Source(NamedTuple):
+    """A file that may define hooks, with the variables that the tool sets for them."""
+
     tool: str
     path: str
     variables: dict[str, str]
     owner: str = ""
-    """A plugin or a skill, whose hooks were made to work together. Many installers write to a settings file."""
+    """The plugin or skill whose file this is: its hooks were made to work together.
+
+    It is '' for a settings file, to which many installers write.
+    """
 
 
 class _Hook(NamedTuple):
@@ -75,7 +74,7 @@ class _Hook(NamedTuple):
     group: int
     matcher: str
     command: str
-    """Or the prompt or address, for a hook that is no command."""
+    """The shell command or, for another type of hook, its prompt or URL."""
     is_command: bool
 
     def expand(self, text: str) -> str:
@@ -86,6 +85,7 @@ class _Hook(NamedTuple):
 def report(
     toolbox: Toolbox, boundary: Boundary, plugin_folders: dict[str, str], skill_files: list[str]
 ) -> list[HookFinding]:
+    """Checks the hooks in the tools' settings, in these plugins and in these skills' frontmatter."""
     project = boundary.project or None
     findings: list[HookFinding] = []
     hooks: list[_Hook] = []
@@ -110,23 +110,23 @@ def report(
     for hook in hooks:
         if not switched_off.get(hook.source.tool):
             events.setdefault((hook.source.tool, hook.event), []).append(hook)
-            if hook.is_command and (message := _lack(hook, project)):
+            if hook.is_command and (message := _missing_program(hook, project)):
                 fix = tr("Install it, correct its path, or remove the hook.")
                 findings.append(HookFinding("missing", hook.event, message, fix, (hook.source.path,)))
     for (tool, _), together in events.items():
-        findings += _clashes(toolbox.tools[tool].name, together)
+        findings += _doubles_and_collisions(toolbox.tools[tool].name, together)
     return list(dict.fromkeys(findings))
 
 
 def _sources(toolbox: Toolbox, project: str | None, plugins: dict[str, str], skills: list[str]) -> Iterator[_Source]:
     known = {"HOME": toolbox.home}
     known |= dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"), project) if project else {}
-    for tool, files in _SETTINGS.items():
-        for file in files if tool in toolbox.tools else ():
-            if file.startswith("~"):
-                yield _Source(tool, toolbox.expand(toolbox.tools[tool], file), known)
-            elif project:
-                yield _Source(tool, join(project, file), known)
+    for tool in toolbox.tools:
+        for base, user in [("", True), *([(project, False)] if project else [])]:
+            if place := toolbox.native_places(tool, user=user).hooks:
+                # A personal file comes last, since its settings win.
+                files = (*place.also_read, place.path) if place.personal else (place.path, *place.also_read)
+                yield from (_Source(tool, join(base, file), known) for file in files)
     if _CLAUDE not in toolbox.tools:
         return
     for folder in plugins.values():
@@ -150,7 +150,7 @@ def _load(path: str) -> dict[str, Any]:
             return {}  # most skills have none, and parsing is what takes the time
         return {"hooks": frontmatter.split(text, path).fields(path).raw("hooks")}
     if not path.endswith(".toml"):
-        return json_edit.load(text, path)
+        return json_settings.load(text, path)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -181,13 +181,14 @@ def _hooks(source: _Source, events: Any) -> Iterator[_Hook]:
 
 
 def _masked(text: str) -> str:
+    """The text on one line, with anything that may be a secret replaced by stars."""
     text = " ".join(text[:_MOST_TEXT].split())
     for pattern in _SECRETS:
         text = re.sub(pattern, r"\1***", text)
     return text
 
 
-def _quoted(hook: _Hook) -> str:
+def _described(hook: _Hook) -> str:
     command, path = shorten(_masked(hook.command), 100), shown(hook.source.path)
     if hook.matcher:
         return tr("`{command}` on `{matcher}` in {path}", command=command, matcher=shorten(hook.matcher, 40), path=path)
@@ -195,7 +196,7 @@ def _quoted(hook: _Hook) -> str:
 
 
 def _commands(line: str) -> Iterator[list[str]]:
-    """The simple commands of a shell line, as far as they are sure to run."""
+    """Splits a shell line into simple commands, and stops at the first that is not sure to run."""
     line = line[:_MOST_TEXT].replace("\\", "/") if os.name == "nt" else line[:_MOST_TEXT]
     lexer = shlex.shlex(line.partition("\n")[0], posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
@@ -211,15 +212,18 @@ def _commands(line: str) -> Iterator[list[str]]:
                 return
 
 
-def _lack(hook: _Hook, project: str | None) -> str:
-    """What the hook needs and doesn't find. '' also where only running it would tell."""
+def _missing_program(hook: _Hook, project: str | None) -> str:
+    """A message about the program or script that the hook can't run.
+
+    It is '' if nothing is missing, and also where only running the hook would tell.
+    """
 
     def needs(message: str, word: str, most: int = 200) -> str:
-        return tr(message, hook=_quoted(hook), program=shorten(_masked(word), most))
+        return tr(message, hook=_described(hook), program=shorten(_masked(word), most))
 
     for words in filter(None, _commands(hook.command)):
         program = words[0]
-        if _SHELL.fullmatch(program) or program.startswith(("-", "<", ">")):
+        if _UNPREDICTABLE.fullmatch(program) or program.startswith(("-", "<", ">")):
             break
         script = [word for word in words[1:] if word not in ("run", "-u")][:1]
         is_script = script and _INTERPRETER.fullmatch(os.path.basename(program)) and _SCRIPT.fullmatch(script[0])
@@ -241,24 +245,32 @@ def _lack(hook: _Hook, project: str | None) -> str:
     return ""
 
 
-def _clashes(tool: str, hooks: list[_Hook]) -> Iterator[HookFinding]:
-    does = [" ".join(re.sub("[\"']", "", hook.expand(hook.command)).split()) for hook in hooks]
-    does = [text.replace("~/", hook.source.variables["HOME"] + "/") for text, hook in zip(does, hooks, strict=True)]
-    meeting, event = matchers.meeting([hook.matcher for hook in hooks]), hooks[0].event
+def _comparable_command(hook: _Hook) -> str:
+    """The command with variables and `~` expanded, and without quotes or extra spaces."""
+    unquoted = re.sub("[\"']", "", hook.expand(hook.command))
+    return " ".join(unquoted.split()).replace("~/", hook.source.variables["HOME"] + "/")
+
+
+def _doubles_and_collisions(tool: str, hooks: list[_Hook]) -> Iterator[HookFinding]:
+    """Among one tool's hooks for one event, reports those that run together: as doubles if their commands are the same,
+    and as a collision if they differ and have different authors.
+    """
+    commands = [_comparable_command(hook) for hook in hooks]
+    overlapping, event = matchers.overlapping([hook.matcher for hook in hooks]), hooks[0].event
     alike: dict[tuple[int, str], set[int]] = {}
-    for place, numbers in enumerate(meeting):
+    for place, numbers in enumerate(overlapping):
         for number in numbers:
-            alike.setdefault((place, does[number]), set()).add(number)
+            alike.setdefault((place, commands[number]), set()).add(number)
     for numbers in matchers.widest([same for same in alike.values() if len(same) > 1]):
         sources = tuple(dict.fromkeys(hooks[number].source.path for number in numbers))
-        same = _listed([hooks[number] for number in numbers])
+        same = _described_all([hooks[number] for number in numbers])
         message = tr("{tool} has the same hook {n} times: {hooks}.", tool=tool, n=len(numbers), hooks=same)
         yield HookFinding("double", event, message, tr("Keep one of them."), sources)
-    for numbers in meeting:
-        different = list({does[number]: hooks[number] for number in numbers}.values())
+    for numbers in overlapping:
+        different = list({commands[number]: hooks[number] for number in numbers}.values())
         if len({hook.source.owner or (hook.source.path, hook.group) for hook in different}) > 1:
             sources = tuple(dict.fromkeys(hooks[number].source.path for number in numbers))
-            n, listed = len(different), _listed(different)
+            n, listed = len(different), _described_all(different)
             message = tr(
                 "{tool} runs {n} hooks on the same {event}: {hooks}.", tool=tool, n=n, event=event, hooks=listed
             )
@@ -266,5 +278,5 @@ def _clashes(tool: str, hooks: list[_Hook]) -> Iterator[HookFinding]:
             yield HookFinding("collision", event, message, fix, sources)
 
 
-def _listed(hooks: list[_Hook]) -> str:
-    return "; ".join(map(_quoted, hooks[:4])) + (tr("; and {n} more", n=len(hooks) - 4) if hooks[4:] else "")
+def _described_all(hooks: list[_Hook]) -> str:
+    return "; ".join(map(_described, hooks[:4])) + (tr("; and {n} more", n=len(hooks) - 4) if hooks[4:] else "")

@@ -1,4 +1,4 @@
-"""The skills and rules that stand in a tool's places, whoever put them there."""
+"""Finds the skills and rules in a tool's folders, whoever put them there."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.tools import Places
 from skills_manager.base import disk, file_stats
 from skills_manager.base.boundary import Boundary
@@ -17,21 +17,25 @@ from skills_manager.base.paths import join, posix, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.settings.toolbox import Toolbox
+from skills_manager.sync.owners import is_pack
 
 Level = Literal["project", "user"]
-Form = Literal["skill", "command", "text"]
+LoadedAs = Literal["skill", "command", "text"]
+"""How a tool gets a pack: as a skill folder, as a rule that points to a SKILL.md, or as a rule with the text."""
 _COMMAND = re.compile(r"^Read `[^`\n]*SKILL\.md` (?:when this applies|before you start)\.$", re.M)
 
 
 class Load(NamedTuple):
+    """One skill or rule that a tool loads."""
+
     name: str
-    form: Form
+    form: LoadedAs
     path: str
     level: Level
     certain: bool = True
     """False where only some editions or settings of the tool read that place."""
     text: str = ""
-    """Of a rule."""
+    """The text of a rule. It is '' for a skill."""
 
 
 class Installed:
@@ -43,12 +47,14 @@ class Installed:
         self._texts: dict[str, str] = {}
 
     def levels(self, tool: str) -> list[tuple[Level, str, Places]]:
+        """Each level that the tool reads here, with its base folder and the tool's places in it."""
         user: tuple[Level, str, Places] = ("user", self.toolbox.home, self.toolbox.native_places(tool, user=True))
         if not self.project:
             return [user]
         return [("project", self.project, self.toolbox.native_places(tool, user=False)), user]
 
     def text(self, path: str) -> str:
+        """A file's text, or '' if it is missing, unreadable or behind a link out of the project."""
         if path not in self._texts:
             try:
                 self._texts[path] = self.boundary.read_text(path) or ""
@@ -62,7 +68,7 @@ class Installed:
         return self._skills[root, nested]
 
     def all_skills(self, tool: str) -> list[Load]:
-        """Those that lose to another of their name included."""
+        """Every skill in the tool's folders, including those that it skips in favour of another with the same name."""
         nested, found = self.toolbox.tools[tool].loading.nested, dict[str, Load]()
         for level, base, places in self.levels(tool):
             roots = [(root, True) for root in places.skills]
@@ -71,8 +77,8 @@ class Installed:
                 resolved = real(join(base, root))
                 for path in self.skill_files(join(base, root), nested):
                     folder = os.path.dirname(path)
-                    same = real(folder) if os.path.islink(folder) else resolved + folder[len(join(base, root)) :]
-                    found.setdefault(same, Load(os.path.basename(folder), "skill", path, level, certain))
+                    real_folder = real(folder) if os.path.islink(folder) else resolved + folder[len(join(base, root)) :]
+                    found.setdefault(real_folder, Load(os.path.basename(folder), "skill", path, level, certain))
         return list(found.values())
 
     def skills(self, tool: str) -> list[Load]:
@@ -86,7 +92,7 @@ class Installed:
         return list(winners.values())
 
     def matching(self, pattern: str) -> list[str]:
-        """The files at a rule place."""
+        """The existing files that a rule path matches. `{id}` in it stands for any name."""
         folder, _, name = pattern.rpartition("/")
         if "{id}" not in name:
             return [pattern] if self.boundary.lets(pattern) and os.path.isfile(pattern) else []
@@ -97,6 +103,7 @@ class Installed:
             return []
 
     def rule_files(self, tool: str) -> Iterator[tuple[str, Level, bool]]:
+        """Each rule file that the tool reads, with its level and whether the tool is certain to read it."""
         seen = set()
         for level, base, places in self.levels(tool):
             winner = next((path for path in places.first_of if os.path.isfile(join(base, path))), None)
@@ -109,19 +116,21 @@ class Installed:
                         yield path, level, certain
 
     def rules(self, tool: str) -> list[Load]:
-        """Our rule text. A pack that is split over several files counts once."""
+        """The rules of ours that the tool loads. A pack that is split over several files counts once."""
         found = []
         for path, level, certain in self.rule_files(tool):
             text = self.text(path)
-            texts = [block.text for block in SharedFile(text).blocks] or [clean(text)]
+            is_later_part = re.search(r"\.\d+\.", os.path.basename(path))
+            texts = [block.text for block in MarkedText(text).blocks] or [clean(text)]
             for one in texts:
                 stamp = headers.find(one)
-                if stamp and "." not in stamp.pack and not re.search(r"\.\d+\.", os.path.basename(path)):
-                    form: Form = "command" if _COMMAND.search(one) else "text"
+                if stamp and is_pack(stamp.pack) and not is_later_part:
+                    form: LoadedAs = "command" if _COMMAND.search(one) else "text"
                     found.append(Load(stamp.pack, form, path, level, certain, one))
         return found
 
     def loads(self, tool: str) -> dict[str, list[Load]]:
+        """The tool's skills and our rules, grouped by name."""
         by_name = defaultdict(list)
         for load in (*self.skills(tool), *self.rules(tool)):
             by_name[load.name].append(load)
@@ -129,7 +138,10 @@ class Installed:
 
 
 def is_doubled(loads: list[Load]) -> bool:
-    """An always-loaded pack has one entry and one text. A second of either is paid for twice."""
+    """Whether a tool pays for a pack twice.
+
+    An always-loaded pack rightly has one listing line and one rule text, so only a second of either counts.
+    """
     texts = sum(load.form == "text" for load in loads)
     return texts > 1 or len(loads) - texts > 1
 
@@ -150,8 +162,8 @@ def _skill_files(folder: str, depth: int, boundary: Boundary) -> Iterator[str]:
             inside = list(os.scandir(path))
         except OSError:
             continue
-        yield from [f"{path}/{entry.name}" for entry in inside if entry.name.lower() == "skill.md" and may_read(entry)][
-            :1
-        ]
+        main_files = [entry.name for entry in inside if entry.name.lower() == "skill.md" and may_read(entry)]
+        if main_files:
+            yield f"{path}/{main_files[0]}"
         if depth and any(entry.is_dir(follow_symlinks=False) for entry in inside):
             yield from _skill_files(path, depth - 1, boundary)

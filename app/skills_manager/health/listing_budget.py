@@ -1,4 +1,4 @@
-"""How much of its own limits each tool's list of skills takes, and whose description it cuts or drops."""
+"""Measures each tool's list of skills against the tool's own limit, and predicts which descriptions it cuts."""
 
 from __future__ import annotations
 
@@ -7,38 +7,47 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from skills_manager.base.paths import join
-from skills_manager.health.inventory import Entry, Inventory
+from skills_manager.health.inventory import ContextItem, Inventory
 from skills_manager.health.listings import CODEX_DESCRIPTION
 from skills_manager.health.tool_settings import CLAUDE, CODEX, positive, variable
 
 _WINDOW, _LONG_WINDOW, _CHARACTERS_A_TOKEN, _FRACTION = 200_000, 1_000_000, 4, 0.01
+LISTING = "listing"
+"""The `Budget.what` of a tool's list of skills."""
 
 
 class Cut(NamedTuple):
+    """A skill whose description a tool shortens, from `length` characters to `kept`."""
+
     name: str
     how: Literal["cut", "dropped", "unlisted"]
-    """What becomes of its description; or that not even its name is shown."""
+    """Its description is `cut` short or `dropped`, or the skill is `unlisted` and not even its name is shown."""
     length: int
     kept: int
 
 
 class Budget(NamedTuple):
+    """One limit of one tool, and how much of it is used. `tool` is the tool's id, and `name` its display name."""
+
     tool: str
     name: str
     what: str
-    """`listing`, or the name of an instruction file."""
+    """What is limited: `LISTING`, or the name of an instruction file."""
     used: int
     limit: int
-    """0 where none is known."""
+    """0 if no limit is known."""
     unit: str
     over: int
     cut: tuple[Cut, ...]
     rule: str
-    """Where the limit comes from."""
+    """A sentence for the user on where the limit comes from."""
 
 
 def budgets(inventory: Inventory, uses: Mapping[str, int]) -> Iterator[Budget]:
-    """`uses` are Claude Code's own, by the skill's key. Each tool's listing comes before its other limits."""
+    """Yields each tool's budget for its listing, followed by its other limits.
+
+    `uses` counts each skill's uses in Claude Code, by the skill's key.
+    """
     for tool, entries in inventory.entries.items():
         row, listed = inventory.installed.toolbox.tools[tool], [entry for entry in entries if entry.text]
         if tool == CLAUDE:
@@ -55,7 +64,8 @@ def budgets(inventory: Inventory, uses: Mapping[str, int]) -> Iterator[Budget]:
         elif tool == CODEX:
             cut = _past_the_end(listed, used - limit if limit else 0)
             rule = "An observed limit. Codex shows only names and paths, and stops when it is reached."
-        yield Budget(tool, row.name, "listing", used, limit, unit, max(0, used - limit) * bool(limit), (*cut,), rule)
+        over = max(0, used - limit) if limit else 0
+        yield Budget(tool, row.name, LISTING, used, limit, unit, over, tuple(cut), rule)
         if tool == CODEX:
             yield from _codex_instructions(inventory)
 
@@ -72,8 +82,11 @@ def _claude_limit(inventory: Inventory) -> tuple[int, str]:
     return limit, f"{share} of a window of {window:,} tokens, at {_CHARACTERS_A_TOKEN} characters a token{each}"
 
 
-def _claude_cuts(entries: list[Entry], over: int, uses: Mapping[str, int]) -> list[Cut]:
-    """Every name stays, and the least used lose their descriptions first. Among equals the order is our guess."""
+def _claude_cuts(entries: list[ContextItem], over: int, uses: Mapping[str, int]) -> list[Cut]:
+    """Claude Code keeps every name, and drops the descriptions of the least used skills first.
+
+    The order among equally used ones is our guess.
+    """
     cuts = []
     for entry in sorted(entries, key=lambda entry: (uses.get(entry.skill, 0), -len(entry.description), entry.name)):
         if over > 0 and entry.description:
@@ -84,8 +97,8 @@ def _claude_cuts(entries: list[Entry], over: int, uses: Mapping[str, int]) -> li
     return cuts
 
 
-def _codex_cuts(entries: list[Entry], over: int) -> list[Cut]:
-    """Short descriptions stay whole, and the others share the room that is left."""
+def _codex_cuts(entries: list[ContextItem], over: int) -> list[Cut]:
+    """With descriptions on, Codex keeps the short ones whole, and the others share the room that is left."""
     sized = sorted((len(entry.description.encode(errors="replace")), index) for index, entry in enumerate(entries))
     room, cuts = max(0, sum(size for size, _ in sized) - over), []
     for done, (size, index) in enumerate(sized):
@@ -97,7 +110,8 @@ def _codex_cuts(entries: list[Entry], over: int) -> list[Cut]:
     return cuts
 
 
-def _past_the_end(entries: list[Entry], over: int) -> list[Cut]:
+def _past_the_end(entries: list[ContextItem], over: int) -> list[Cut]:
+    """With descriptions off, Codex stops listing at its limit, so the last skills are left out."""
     cuts = []
     for entry in reversed(entries):
         if over > 0:

@@ -1,4 +1,4 @@
-"""The lines of a log that is still being written, in bounded memory."""
+"""Reads the lines of a log that may still be being written, in bounded memory."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ _KEPT = 1 << 16
 
 
 def lines(file: BinaryIO) -> Iterator[bytes]:
-    """From where the file stands. Only the last can lack its newline; the file is then left at that line's start."""
+    """Yields lines from the file's current position.
+
+    If the last one lacks its newline, the file is left at that line's start, so that the next reading gets it whole.
+    """
     position = file.tell()
     while line := file.readline(LONGEST):
         if len(line) == LONGEST and not line.endswith(b"\n"):
@@ -27,7 +30,10 @@ def lines(file: BinaryIO) -> Iterator[bytes]:
 
 
 def _shortened(start: bytes, file: BinaryIO) -> bytes:
-    """Its two ends. What makes a line this long is a string, such as a picture, so they still join into JSON."""
+    """Reads the rest of a very long line, and returns only its two ends.
+
+    What makes a line this long is one string, such as a picture, so the ends still join into valid JSON.
+    """
     end = start[-_KEPT:]
     while not end.endswith(b"\n") and (more := file.readline(LONGEST)):
         end = (end + more[-_KEPT:])[-_KEPT:]

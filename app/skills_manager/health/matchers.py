@@ -1,4 +1,4 @@
-"""Which hooks' matchers one tool name sets off together. They are compared as globs, and never run."""
+"""Finds the hook matchers that one tool call would set off together. They are compared as globs, and never run."""
 
 import re
 from fnmatch import fnmatchcase
@@ -7,7 +7,10 @@ _MOST_TEXT, _MOST_GLOBS, _MOST_NAMES = 2000, 64, 300
 
 
 def _globs(matcher: str) -> list[str]:
-    """A matcher as globs, which can't backtrack without end. One too intricate meets only itself and the catch-alls."""
+    """Translates a matcher into globs, which unlike a regex can't backtrack without end.
+
+    One that is too intricate becomes a glob that overlaps only with itself and with the catch-alls.
+    """
     if matcher in ("", "*"):
         return ["*"]
     if re.fullmatch(r"[\w|, -]+", matcher):
@@ -15,35 +18,38 @@ def _globs(matcher: str) -> list[str]:
     opaque = [re.sub(r"[*?[]", "_", matcher[:_MOST_TEXT])]
     tokens = re.findall(r"\((?:\?:)?|(?:\.|\\[wS]|\[[^]]*\])[*+]\??|\\.|.", matcher[:_MOST_TEXT])
     stack: list[tuple[list[str], list[str]]] = []
-    done: list[str] = []
+    alternatives: list[str] = []
     current = [""]
     for token in tokens:
         if token[0] == "(":
-            stack.append((done, current))
-            done, current = [], [""]
+            stack.append((alternatives, current))
+            alternatives, current = [], [""]
         elif token == ")" and stack:
-            inner = done + current
-            done, before = stack.pop()
+            inner = alternatives + current
+            alternatives, before = stack.pop()
             current = [start + end for start in before for end in inner]
         elif token == "|":
-            done, current = done + current, [""]
+            alternatives, current = alternatives + current, [""]
         elif len(token) > 1 and token[-1] in "*+?" and token[:-1] != "\\":
             current = [start + "*" for start in current]
         elif re.fullmatch(r"[\w ^$.:-]|\\[-._/:]", token):
             current = [start + ("?" if token == "." else token[-1]) for start in current]
         else:
             return opaque
-        if len(done) + len(current) > _MOST_GLOBS:
+        if len(alternatives) + len(current) > _MOST_GLOBS:
             return opaque
     # A regular expression matches anywhere in a name unless it is anchored.
-    return opaque if stack else [re.sub(r"\*\^|\$\*", "", f"*{glob}*") for glob in done + current]
+    return opaque if stack else [re.sub(r"\*\^|\$\*", "", f"*{glob}*") for glob in alternatives + current]
 
 
-def meeting(matchers: list[str]) -> list[list[int]]:
-    """The largest sets that meet, by their places in the list. The names tried are made from the matchers."""
+def overlapping(matchers: list[str]) -> list[list[int]]:
+    """The largest groups of matchers that one tool name sets off, as indexes into `matchers`.
+
+    The names that are tried are made from the matchers themselves.
+    """
     globs = {matcher: _globs(matcher) for matcher in matchers}
     shapes = list(dict.fromkeys(glob.strip("*") for some in globs.values() for glob in some))[:_MOST_NAMES]
-    # `mcp__notes__.*` and `mcp__.*__write` meet in a name that neither spells out.
+    # `mcp__notes__.*` and `mcp__.*__write` both match a name that neither spells out, so such names are made too.
     parts = [shape.partition("*") for shape in shapes if "*" in shape]
     mixed = [
         shape + end for start, _, end in parts for shape in shapes if shape.startswith(start) and shape.endswith("_")
@@ -56,5 +62,6 @@ def meeting(matchers: list[str]) -> list[list[int]]:
 
 
 def widest(sets: list[set[int]]) -> list[list[int]]:
+    """The sets of two or more that are not part of a larger one."""
     distinct = set(map(frozenset, sets))
     return sorted(sorted(one) for one in distinct if len(one) > 1 and not any(one < other for other in distinct))

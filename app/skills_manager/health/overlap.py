@@ -1,4 +1,4 @@
-"""Skills that do the same job: copies, namesakes, and descriptions that share their rare words."""
+"""Finds skills that do the same job: copies, skills of one name, and descriptions that share their rare words."""
 
 from __future__ import annotations
 
@@ -15,18 +15,20 @@ from skills_manager.health.profile import subject
 from skills_manager.routing.words import spell_out, terms, unspaced
 
 _ALIKE = 0.45
-_ALIKE_NAMESAKES = 0.025
-# As if this many unrelated skills were there too. Among three skills, no word is rare.
+_ALIKE_WITH_ONE_NAME = 0.025
+# Rarity is counted as if this many unrelated skills were there too. Otherwise no word is rare among three skills.
 _UNSEEN = 50
 # These bound the comparisons for each skill, which keeps the whole linear.
 _KEY_WORDS, _MOST_PER_WORD, _MOST_COMPARED, _MOST_REPORTED = 12, 40, 12, 3
 _FILLER = frozenset(terms("skill skills guide guides ask asks asked mention mentions trigger triggers expert pro 技能"))
-_ELSEWHERE = re.compile(
+_WHEN_NOT_TO_USE = re.compile(
     r"(?:\b(?:do not|don't) use\b|\bnot for\b|\. For [^.]{1,200}, (?:see|use)\b|不适用).*", re.I | re.S
 )
 
 
 class Item(NamedTuple):
+    """A skill to compare."""
+
     key: str
     name: str
     layer: str
@@ -35,6 +37,8 @@ class Item(NamedTuple):
 
 
 class Overlap(NamedTuple):
+    """The keys of two skills, and why they overlap."""
+
     first: str
     second: str
     reason: str
@@ -43,15 +47,21 @@ class Overlap(NamedTuple):
 class _Skill(NamedTuple):
     item: Item
     title: frozenset[str]
+    """The word stems of its name."""
     theme: frozenset[str]
     """The stems of its name that its description has too."""
     words: dict[str, str]
     """Each stem, and a word that it came from."""
     weights: dict[str, float]
+    """A unit vector over its stems, in which rare ones weigh more. Stems that no other skill has are left out."""
 
 
 def find(skills: Sequence[Item]) -> list[Overlap]:
-    """Copies come first, each paired with the first of its kind; then the rest, the most alike first."""
+    """Returns the overlapping pairs.
+
+    Exact copies come first, each paired with the first skill that has its content. The rest follow, the most alike
+    first.
+    """
     originals: dict[object, Item] = {}
     found = []
     for item in {item.key: item for item in skills}.values():
@@ -81,7 +91,7 @@ def _weighed(items: list[Item]) -> list[_Skill]:
     skills = []
     for item in items:
         title = _stems(spell_out(item.name.rpartition(":")[2]))
-        words = _stems(_ELSEWHERE.sub("", item.description[:1500]))
+        words = _stems(_WHEN_NOT_TO_USE.sub("", item.description[:1500]))
         skills.append(_Skill(item, frozenset(title), frozenset(title.keys() & words), words | title, {}))
     counts = Counter(stem for skill in skills for stem in skill.words)
     for skill in skills:
@@ -98,13 +108,13 @@ def _weighed(items: list[Item]) -> list[_Skill]:
 
 
 def _candidates(skills: list[_Skill]) -> Iterator[tuple[_Skill, list[_Skill]]]:
-    """Each skill, with the earlier ones that share its name or most of its weightiest words."""
-    holders: dict[str, list[int]] = {}
+    """Yields each skill with the earlier ones worth comparing: those that share its name or most of its key words."""
+    skills_by_stem: dict[str, list[int]] = {}
     namesakes: dict[frozenset[str], int] = {}
     for number, skill in enumerate(skills):
         votes: Counter[int] = Counter()
         for stem in heapq.nlargest(_KEY_WORDS, skill.weights, key=skill.weights.__getitem__):
-            earlier = holders.setdefault(stem, [])
+            earlier = skills_by_stem.setdefault(stem, [])
             votes.update(earlier[-_MOST_PER_WORD:])
             earlier.append(number)
         others = {other for other, _ in votes.most_common(_MOST_COMPARED)} | {namesakes.setdefault(skill.title, number)}
@@ -112,6 +122,7 @@ def _candidates(skills: list[_Skill]) -> Iterator[tuple[_Skill, list[_Skill]]]:
 
 
 def _judge(first: _Skill, second: _Skill) -> tuple[float, Overlap] | None:
+    """How alike two skills are and why, or None if they don't overlap."""
     shared = {stem: weight * second.weights[stem] for stem, weight in first.weights.items() if stem in second.weights}
     likeness = sum(shared.values())
     one, other = first.item, second.item
@@ -120,17 +131,19 @@ def _judge(first: _Skill, second: _Skill) -> tuple[float, Overlap] | None:
         likeness, reason = 1 + likeness, tr("The same name with different content")
     elif len(shared) >= 3 and one.description.split() == other.description.split():
         likeness, reason = 1, tr("The same description")
-    elif namesakes and sum(weight for stem, weight in shared.items() if stem not in first.title) >= _ALIKE_NAMESAKES:
+    elif (
+        namesakes and sum(weight for stem, weight in shared.items() if stem not in first.title) >= _ALIKE_WITH_ONE_NAME
+    ):
         reason = tr("Nearly the same name, and both are about {topics}", topics=_topics(first, shared))
-    elif likeness >= _ALIKE and len(shared) >= 3 and not _siblings(first, second):
+    elif likeness >= _ALIKE and len(shared) >= 3 and not _from_one_template(first, second):
         reason = tr("Both are about {topics}", topics=_topics(first, shared))
     else:
         return None
     return likeness, Overlap(one.key, other.key, _sentence(reason, one, other))
 
 
-def _siblings(first: _Skill, second: _Skill) -> bool:
-    """Written from one template for different things, as `django-testing` and `laravel-testing` are."""
+def _from_one_template(first: _Skill, second: _Skill) -> bool:
+    """Whether both were written from one template for different things, like `django-testing` and `laravel-testing`."""
     if first.theme - second.words.keys() and second.theme - first.words.keys():
         return True
     versions = [re.findall(r"\d+", skill.item.name.rpartition(":")[2]) for skill in (first, second)]
@@ -144,6 +157,7 @@ def _stacks(item: Item) -> frozenset[str]:
 
 
 def _topics(skill: _Skill, shared: dict[str, float]) -> str:
+    """Names the five most telling words or phrases that two skills share."""
     best = heapq.nlargest(5, shared, key=shared.__getitem__)
     words = [skill.words[stem] for stem in best if not unspaced(stem[0])]
     # Chinese is compared in pairs of characters, which read well only when they are joined up again.

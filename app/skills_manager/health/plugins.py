@@ -1,4 +1,7 @@
-"""Claude Code's plugins, from its own record: its cache also holds old versions, which it no longer loads."""
+"""Finds Claude Code's plugins and their skills.
+
+We go by its `installed_plugins.json`, because its cache folder also holds old versions that it no longer loads.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ _PRECEDENCE = {"local": 2, "project": 1}
 
 
 def enabled(installed: Installed, settings: dict[str, Any]) -> dict[str, str]:
-    """Each plugin's folder, by its name. A second of one name keeps its `@marketplace`."""
+    """Each enabled plugin's folder, by the plugin's name. If two have one name, the second keeps its `@marketplace`."""
     root = variable(settings, "CLAUDE_CODE_PLUGIN_CACHE_DIR") or f"{home_of(installed, CLAUDE)}/plugins"
     root = posix(os.path.expanduser(root))
     record = mapping(json_object(installed.text(f"{root}/installed_plugins.json")).get("plugins"))
@@ -32,6 +35,7 @@ def _folder(install: dict[str, Any], root: str) -> str:
 
 
 def _applies(install: dict[str, Any], root: str, project: str | None) -> bool:
+    """Whether an install is on disk, and is either for the user or for this project."""
     path, owner = install.get("installPath"), install.get("projectPath")
     if not (path and isinstance(path, str) and os.path.isdir(_folder(install, root))):
         return False
@@ -41,7 +45,7 @@ def _applies(install: dict[str, Any], root: str, project: str | None) -> bool:
 
 
 def skill_files(installed: Installed, folder: str) -> list[str]:
-    """Those under `skills/`, and in the further places inside the plugin that its manifest names."""
+    """A plugin's SKILL.md files: under `skills/`, and in other folders of the plugin that its manifest names."""
     named = json_object(installed.text(f"{folder}/.claude-plugin/plugin.json")).get("skills")
     found = []
     for place in ("skills", *sequence(named)):

@@ -1,4 +1,4 @@
-"""Handing a folder's files to the security scan."""
+"""Runs the security scan on a skill's folder."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The settings of Claude Code and Codex that change what they list. One that can't be read counts as absent."""
+"""Reads the settings of Claude Code and Codex that change what they list. An unreadable one counts as absent."""
 
 from __future__ import annotations
 
@@ -14,16 +14,18 @@ CLAUDE, CODEX = "claude-code", "codex"
 
 
 def home_of(installed: Installed, tool: str) -> str:
-    """'' where the user's own description of the tool is broken."""
+    """The settings folder of Claude Code or Codex. It is '' if the user's own description of the tool is broken."""
     row = installed.toolbox.tools.get(tool)
     return installed.toolbox.expand(row, "~/.claude" if tool == CLAUDE else "~/.codex") if row else ""
 
 
 def mapping(value: object) -> dict[str, Any]:
+    """`value` if it is a mapping, else an empty one. Other programs' files may hold anything."""
     return value if isinstance(value, dict) else {}
 
 
 def sequence(value: object) -> list[Any]:
+    """`value` as a list: None gives an empty one, and any other single value a list of one."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
@@ -35,7 +37,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def claude(installed: Installed) -> dict[str, Any]:
-    """The user's, the project's and the local settings. The later wins, entry by entry within a mapping."""
+    """Merges Claude Code's user, project and local settings. The later file wins, key by key within a mapping."""
     paths = [f"{home}/settings.json"] if (home := home_of(installed, CLAUDE)) else []
     if installed.project:
         paths += [f"{installed.project}/.claude/{name}" for name in ("settings.json", "settings.local.json")]
@@ -47,11 +49,12 @@ def claude(installed: Installed) -> dict[str, Any]:
 
 
 def variable(settings: dict[str, Any], name: str) -> str:
+    """An environment variable as Claude Code sees it: from the `env` in its settings, else from our environment."""
     return str(mapping(settings.get("env")).get(name) or os.environ.get(name, ""))
 
 
 def positive(value: object) -> float:
-    """0 for anything but a usable number."""
+    """`value` as a positive number, or 0 if it is no usable one."""
     try:
         number = float(str(value))
     except ValueError:
@@ -60,10 +63,12 @@ def positive(value: object) -> float:
 
 
 class Codex(NamedTuple):
+    """The settings in Codex's `config.toml` that matter to the reports."""
+
     descriptions: bool = False
     """Whether `omit_skill_descriptions` is switched off."""
     disabled: frozenset[str] = frozenset()
-    """The real folders of skills."""
+    """The folders of the skills that are switched off, with links resolved."""
     max_doc_bytes: int = 32768
 
 

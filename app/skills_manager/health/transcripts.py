@@ -1,4 +1,4 @@
-"""Where a skill's use shows in the logs of Claude Code and Codex. Only names, ids and times leave this module."""
+"""Recognises a skill's use in the logs of Claude Code and Codex. Only names, ids and times leave this module."""
 
 from __future__ import annotations
 
@@ -21,17 +21,21 @@ _LATEST = 4_102_444_800
 
 
 class Call(NamedTuple):
+    """One use of a skill."""
+
     name: str
     mark: object
-    """What tells it from other calls, and stays the same in a copy of the log."""
+    """A value that tells it from other calls, and stays the same in a copy of the log."""
     is_read: bool = False
-    """The model read the file, which it may do in several parts."""
+    """True if the model only read the SKILL.md, which it may do in several parts."""
 
 
 class Dialect(NamedTuple):
+    """Where one tool keeps its logs, and how to find the calls in a record."""
+
     folders: tuple[str, ...]
     needles: tuple[bytes, bytes]
-    """A line with neither is not worth parsing."""
+    """A line is parsed only if it contains one of these, which saves most of the time."""
     calls: Callable[[Record], Iterator[Call]]
 
 
@@ -43,7 +47,7 @@ def parse(line: bytes) -> Record:
 
 
 def time_of(record: Record) -> int:
-    """0 where it has none."""
+    """A record's time in seconds since 1970, or 0 if it has none."""
     try:
         moment = datetime.fromisoformat(record["timestamp"])
         seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

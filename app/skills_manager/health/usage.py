@@ -1,4 +1,4 @@
-"""The uses found in the tools' logs, kept in `state/usage.db` since the tools delete their logs."""
+"""Counts the uses in the tools' logs. They are kept in `state/usage.db`, because the tools delete old logs."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS logs (key TEXT PRIMARY KEY, signature INTEGER, size I
 CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, tool TEXT, name TEXT, time INTEGER, log TEXT, is_read INTEGER);
 CREATE TABLE IF NOT EXISTS periods (tool TEXT PRIMARY KEY, first INTEGER, last INTEGER);
 """
-# Reading the file counts once a conversation, and not at all beside a call by name.
+# Reads of a SKILL.md count as one use in a conversation, and as none if the skill was also called by name there.
 _TALLIES = """
 SELECT tool, name, sum(uses), max(last) FROM (
     SELECT tool, name, max(1, sum(NOT is_read)) AS uses, max(time) AS last FROM calls GROUP BY tool, name, log
@@ -33,24 +33,29 @@ _WIDEN = """
 INSERT INTO periods VALUES (?, ?, ?)
 ON CONFLICT (tool) DO UPDATE SET first = min(first, excluded.first), last = max(last, excluded.last)
 """
-_MARKED = 512
+_DIGESTED_BYTES = 512
 _LAST_LINES = 8
 
 
 class Tally(NamedTuple):
+    """How often a skill was used, and when last."""
+
     uses: int
     last: int
 
 
 class Usage(NamedTuple):
-    """By source: a tool, `hook` or `mcp`. Times are seconds since 1970."""
+    """Uses by their source, which is a tool, `hook` or `mcp`. Times are seconds since 1970."""
 
     tallies: dict[str, dict[str, Tally]]
-    """By the skill's name, and then the source."""
+    """By the skill's name, and then by the source."""
     periods: dict[str, tuple[int, int]]
+    """The first and the last time that each source's logs cover."""
 
 
 class _Progress(NamedTuple):
+    """How far one log has been read, and what it looked like then."""
+
     signature: int = 0
     size: int = 0
     position: int = 0
@@ -58,7 +63,10 @@ class _Progress(NamedTuple):
 
 
 def gather(state: str, homes: Mapping[str, str]) -> Usage:
-    """Reads what is new in each tool's logs. It needs no lock: storing a call twice changes nothing."""
+    """Reads what is new in each tool's logs, and returns all known uses.
+
+    It needs no lock, because storing a call twice changes nothing.
+    """
     logs = {
         _key(path): (tool, path, signature)
         for tool, home in homes.items()
@@ -98,6 +106,7 @@ def _logs(folder: str, depth: int = 6) -> Iterator[tuple[str, int]]:
 
 
 def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> None:
+    """Reads each changed log: from where we stopped if it has only grown, else from its start."""
     known = {key: _Progress(*rest) for key, *rest in db.execute("SELECT * FROM logs")}
     unsaved = 0
     for key, (tool, path, signature) in logs.items():
@@ -106,12 +115,12 @@ def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> 
             continue
         with contextlib.suppress(OSError), open(path, "rb", 1 << 16) as file:
             size = os.fstat(file.fileno()).st_size
-            has_only_grown = size > before.size and _mark(file, before.position) == before.mark
+            has_only_grown = size > before.size and _digest_of_read_part(file, before.position) == before.mark
             file.seek(before.position if has_only_grown else 0)
             unsaved += size - file.tell()
             _read(db, tool, key, file)
             position = file.tell()
-            row = key, signature, size, position, _mark(file, position)
+            row = key, signature, size, position, _digest_of_read_part(file, position)
             db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", row)
         if unsaved > 64 << 20:  # so that an interrupted first run is not lost
             db.commit()
@@ -121,9 +130,9 @@ def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> 
     db.commit()
 
 
-def _mark(file: BinaryIO, position: int) -> str:
-    """Of both ends of what has been read. It changes when the log is rewritten."""
-    length = min(position, _MARKED)
+def _digest_of_read_part(file: BinaryIO, position: int) -> str:
+    """A digest of both ends of the part that has been read. It changes when the log is rewritten."""
+    length = min(position, _DIGESTED_BYTES)
     file.seek(0)
     start = file.read(length)
     file.seek(position - length)
@@ -131,6 +140,7 @@ def _mark(file: BinaryIO, position: int) -> str:
 
 
 def _read(db: sqlite3.Connection, tool: str, log: str, file: BinaryIO) -> None:
+    """Stores the calls in the rest of a log, and widens the period that the tool's logs cover."""
     dialect, modified = DIALECTS[tool], int(os.fstat(file.fileno()).st_mtime)
     one, other = dialect.needles
     first, last, ending = 0, 0, deque[bytes](maxlen=_LAST_LINES)

@@ -11,7 +11,7 @@ from skills_manager.base import working_tree
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import project_file, real, relative, within
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.finds import Find
+from skills_manager.library.import_candidates import Candidate
 
 # Their tools' docs tell people to keep these out of git.
 _PERSONAL_NAMES = ("claude.local.md", "agents.override.md")
@@ -44,18 +44,20 @@ class OutsideFiles:
         is_known = folder == self.project or folder in self.workspace.projects
         return folder != self.workspace.paths.home and (is_marked or is_known)
 
-    def personal_sources(self, finds: Iterable[Find]) -> set[str]:
-        """Those that must never be committed: the user's own instructions, and what a repository's git ignores."""
-        personal, by_checkout = set(), defaultdict(list)
-        for find in finds:
-            if self._is_at_user_level(find.source):
-                personal |= {find.source} if find.kind in ("rule", "shared") else set()
-            elif os.path.basename(find.source).lower() in _PERSONAL_NAMES:
-                personal.add(find.source)
-            elif find.original and (checkout := checkout_of(real(os.path.dirname(find.source)))):
-                by_checkout[checkout.top].append(find.source)
+    def is_personal(self, found: Candidate) -> bool:
+        """Whether it is the user's own instructions, which no project should commit."""
+        if self._is_at_user_level(found.source):
+            return found.kind in ("rule", "shared")
+        return os.path.basename(found.source).lower() in _PERSONAL_NAMES
+
+    def ignored_by_git(self, candidates: Iterable[Candidate]) -> set[str]:
+        """The sources that a project's repository keeps out of git."""
+        ignored, by_checkout = set[str](), defaultdict(list)
+        for one in (one for one in candidates if one.original and not self._is_at_user_level(one.source)):
+            if checkout := checkout_of(real(os.path.dirname(one.source))):
+                by_checkout[checkout.top].append(one.source)
         for top, sources in by_checkout.items():
             if top != self.workspace.paths.home:  # a repository of dotfiles ignores nearly everything
                 named = {f"{real(os.path.dirname(path))}/{os.path.basename(path)}": path for path in sources}
-                personal.update(named[path] for path in working_tree.ignored(top, named))
-        return personal
+                ignored.update(named[path] for path in working_tree.ignored(top, named))
+        return ignored

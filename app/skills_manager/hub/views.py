@@ -13,7 +13,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
 
 if TYPE_CHECKING:
-    from skills_manager.sync.plan import Action
+    from skills_manager.sync.plan import Action, Stay
 
 
 Mark = tuple[str, str, str]
@@ -107,6 +107,8 @@ class ScopeReport(Struct):
     """Worth knowing, but no failure."""
     stepped_down: dict[str, str] = field(default_factory=dict)
     """Packs whose rule is shorter than it would be without a limit, with the form that they got."""
+    stays: dict[str, Stay] = field(default_factory=dict)
+    """Packs whose last output stays as it is, each with why."""
     tokens: dict[str, int] = field(default_factory=dict)
     listing: dict[str, int] = field(default_factory=dict)
     """The tokens of each tool's own list of our skill folders, which the budget does not cap."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import json
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,7 +16,9 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, Paths, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
+from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.user_edits import LAST_LOOK
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.scan import is_unicode
 from skills_manager.selection.gates import Gates
@@ -27,12 +28,9 @@ from skills_manager.settings import projects, trust
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import LockFile
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import runs, writer
+from skills_manager.sync import facts, runs, writer
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
-
-HAD_CONFIG = "had config"
-"""The fact that tells a `config.yaml` that has vanished from one that was never there."""
 
 
 class Workspace:
@@ -49,6 +47,8 @@ class Workspace:
         try:
             with State.locked(paths.state, create=create) as state:
                 runs.recover(state)
+                if state.on_disk and not state.get(format_1.CLAIMED):
+                    cls(paths, state)._claim_format_1()
                 workspace = cls(paths, state)
                 yield workspace
                 if cache:
@@ -71,7 +71,13 @@ class Workspace:
                 run.run.stopped = workspace.stopped
                 yield workspace, run
                 if os.path.lexists(workspace.paths.config):
-                    workspace.state.set_fact(HAD_CONFIG, "yes")
+                    workspace.state.put(facts.HAD_CONFIG, True)
+
+    def _claim_format_1(self) -> None:
+        with contextlib.suppress(Problem):  # the settings are broken: the next command tries again
+            format_1.claim_all(self.state, self.toolbox, self.paths, self.projects)
+            self.state.commit()
+            self.state.refresh_spare()
 
     def _save_caches(self) -> None:
         if "library" in vars(self):
@@ -102,7 +108,7 @@ class Workspace:
 
     def is_emptied(self, config: Config) -> bool:
         """Read as "nothing is on", a file that a crash or a cloud drive has emptied would take all output away."""
-        was_there = config.text is not None or self.state.fact(HAD_CONFIG)
+        was_there = config.text is not None or self.state.get(facts.HAD_CONFIG)
         return bool(not config.fields.values and was_there and self.state.synced_scopes())
 
     @cached_property
@@ -191,7 +197,7 @@ class Workspace:
         # A worktree shares the main checkout's personal additions, unless it has had its own.
         personal = self.paths.personal(project if os.path.exists(self.paths.personal(project)) else main)
         lock = lock_file.lock
-        own_moves = json.loads(self.state.fact(f"output dirs {main}") or "{}")
+        own_moves = self.state.get(facts.OWN_OUTPUT_DIRS, main)
         teammates_moves = {tool: folder for tool, folder in lock.output_dirs.items() if own_moves.get(tool) != folder}
         return dataclasses.replace(
             user,
@@ -205,7 +211,7 @@ class Workspace:
             lock_file=lock_file,
             pinned=Catalog(self.paths.pinned(project), f"{project}/locked", cache, approved_as=f"{main}/locked"),
             boundary=self.boundary(project),
-            set_the_budget=self.state.fact(f"budget {project}") == str(lock.budget),
+            set_the_budget=self.state.get(facts.OWN_BUDGET, project) == lock.budget,
         )
 
     def readable_scopes(self, named: str | None = None) -> Iterator[Scope]:
@@ -268,6 +274,15 @@ class Workspace:
             self.projects[project] = projects.Registered(known.allowed_links if known else (), is_worktree)
             self.save_projects()
 
+    def forget_project(self, project: str) -> None:
+        """Its files stay. Their version headers show them to be ours, should it come back."""
+        self.state.forget(project)
+        self.state.put(LAST_LOOK, None, project)
+        for connection in connections.chosen_in(self.state, project):
+            self.state.put(connections.CHOSEN, None, connection.key)
+        del self.projects[project]
+        self.save_projects()
+
     def find(self, typed: str, scope_id: str | None = None) -> Stored:
         scope = self.scope(scope_id or USER)
         pack_id = self.pack_id(typed, scope)
@@ -297,11 +312,11 @@ class Workspace:
     @property
     def dismissed(self) -> set[str]:
         """Packs that are gone with the user's consent, so their output may go too."""
-        return set(self.state.fact("dismissed").split())
+        return set(self.state.get(facts.DISMISSED).split())
 
     def dismiss(self, pack_ids: set[str]) -> None:
         if pack_ids != self.dismissed:
-            self.state.set_fact("dismissed", " ".join(sorted(pack_ids)))
+            self.state.put(facts.DISMISSED, " ".join(sorted(pack_ids)))
 
 
 def project_around(folder: str, *, only_registered: bool = False) -> str | None:

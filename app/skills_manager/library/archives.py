@@ -1,4 +1,4 @@
-"""Unpacking a zip or `.skill` archive into a scratch folder. Nothing escapes it, and the limits hold."""
+"""Unpacks a zip or `.skill` archive into a scratch folder, within the size limits and never outside that folder."""
 
 import os
 import shutil
@@ -23,7 +23,10 @@ def holds_a_skill(path: str) -> bool:
 
 
 def unpack(path: str, into: str) -> list[Problem]:
-    """Returns what was left out. Sizes are checked first, and `zipfile` reads no more than an entry declares."""
+    """Unpacks the archive, and returns a report for each link or special file that it left out.
+
+    Checking the declared sizes first is enough, because `zipfile` reads no more than an entry declares.
+    """
     left_out = []
     try:
         with zipfile.ZipFile(path) as archive:

@@ -17,9 +17,9 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.library import leaving, reader
+from skills_manager.library import keep_back, reader
 from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.leaving import Reason
+from skills_manager.library.keep_back import Reason
 from skills_manager.library.reader import Risks, Source
 from skills_manager.library.scan import Listing, Scan, is_unicode
 from skills_manager.security.findings import revision
@@ -95,7 +95,7 @@ class Stored:
         return self._source.content(file.path) if self._source else Copy(f"{self.folder}/{file.path}", file.digest)
 
     def left_out(self) -> list[Problem]:
-        problems = [leaving.left_out(f"{self.folder}/{name}", reason) for name, reason in self.kept_back.items()]
+        problems = [keep_back.left_out(f"{self.folder}/{name}", reason) for name, reason in self.kept_back.items()]
         problems += self.listing.left_out
         for problem in problems:
             problem.pack = self.info.id

@@ -1,11 +1,11 @@
-"""A shorter description: cut from the author's own clauses, or an agent's answer once it is checked."""
+"""Shortens a description, either by choosing among the author's own clauses or by checking an agent's answer."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skills_manager.adapters.pack_source import MAX_SUMMARY, shorten
 from skills_manager.base.language import tr
@@ -55,22 +55,28 @@ _CONJUNCTION = re.compile(r"(?:or|and) ")
 _CLOSING = re.compile(r"(?:等[^，、]{0,8}?)?时[，,]?(?:[^，、]{0,4}(?:使用|触发|调用|激活))?$")
 
 
+_Role = Literal["purpose", "condition", "exclusion"]
+"""What a sentence says: what the skill does, when to use it, or when not to."""
+
+
 class Wording(NamedTuple):
     description: str
     summary: str
 
 
 class _Sentence(NamedTuple):
-    role: str
+    role: _Role
     clauses: list[tuple[str, str]]
-    """Each with the separator before it. The first carries the grammar, so no other is kept without it."""
+    """Each clause with the separator before it. The first carries the grammar, so no other is kept without it."""
     ending: str
 
     def text(self, kept: set[int]) -> str:
+        """The sentence with only the clauses at these indexes."""
         return "".join("".join(self.clauses[place]) for place in sorted(kept)) + self.ending if kept else ""
 
 
 def by_rules(name: str, description: str) -> Wording:
+    """Shortens a description offline, and makes a summary from the sentence that states its purpose."""
     sentences = [_parse(text) for text in _sentences(description)]
     if not sentences:
         return Wording(shorten(description, LIMIT), shorten(description, MAX_SUMMARY))
@@ -79,6 +85,7 @@ def by_rules(name: str, description: str) -> Wording:
 
 
 def _sentences(description: str) -> list[str]:
+    """Splits a description into sentences, and shortens their stock phrases."""
     text = re.sub(r"\n\s*[-*•] +", ", ", description[:_MOST_READ])
     text = " ".join(text.split()).replace(":, ", ": ").replace("：, ", "：").replace(".,", ",")
     text = re.sub(r"(?<=\w)([,.])([\"'”])(?= |$)", r"\2\1", text)  # so that a quoted phrase holds no separator
@@ -93,10 +100,19 @@ def _sentences(description: str) -> list[str]:
     return found
 
 
+def _role(sentence: str) -> _Role:
+    if _EXCLUSION.search(sentence):
+        return "exclusion"
+    return "condition" if _CONDITION.search(sentence) else "purpose"
+
+
 def _parse(sentence: str) -> _Sentence:
-    role = "exclusion" if _EXCLUSION.search(sentence) else "condition" if _CONDITION.search(sentence) else "purpose"
+    """Splits a sentence into the clauses that can be dropped one by one."""
+    role = _role(sentence)
     text = sentence.rstrip(".。!！ ")
-    ending = "。" if sentence.endswith(("。", "！")) or unspaced(text[-1]) else "" if text.endswith("?") else "."
+    is_chinese = sentence.endswith(("。", "！")) or unspaced(text[-1])
+    full_stop = "" if text.endswith("?") else "."
+    ending = "。" if is_chinese else full_stop
     if closing := _CLOSING.search(text, 1):
         text, ending = text[: closing.start()], closing[0] + ending
     text = _ASIDE.sub(lambda aside: aside[0] if len(aside[0]) < 12 or _NEGATION.search(aside[0]) else "", text)
@@ -104,21 +120,23 @@ def _parse(sentence: str) -> _Sentence:
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
     pieces = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     clauses: list[tuple[str, str]] = []
-    bound = False
+    joins_previous = False
     for place, (separator, piece) in enumerate(zip(["", *(cut[1] for cut in cuts)], pieces, strict=True)):
         # "Create stunning, animated slides" can't end at its comma.
         stub = place == 1 and separator == ", " and pieces[0].count(" ") < 2
-        if clauses and (bound or stub or _shares_object(pieces, place)):
+        if clauses and (joins_previous or stub or _shares_object(pieces, place)):
             clauses[-1] = clauses[-1][0], clauses[-1][1] + separator + piece
         else:
             clauses.append((separator, piece))
         # What follows a "not" means the opposite without it.
-        bound = bound or bool(place and _NEGATION.search(re.sub(_QUOTED, "", piece))) or role == "exclusion"
+        joins_previous = (
+            joins_previous or bool(place and _NEGATION.search(re.sub(_QUOTED, "", piece))) or role == "exclusion"
+        )
     return _Sentence(role, clauses, ending)
 
 
 def _shares_object(pieces: list[str], place: int) -> bool:
-    """As in "plan, design, or run a test", where no verb makes sense without the last."""
+    """Whether the piece is in a list like "plan, design, or run a test", whose verbs share one object."""
     for piece in pieces[place : place + 4]:
         if not re.fullmatch("[a-z]+", piece):
             after_word = piece is not pieces[place] or re.fullmatch("[a-z]+", pieces[place - 1])
@@ -131,16 +149,20 @@ def _stems(text: str) -> list[str]:
 
 
 def _fit(name: str, sentences: list[_Sentence], limit: int) -> str:
-    """The first condition and the purpose, then the clauses that add the most new words for their length."""
+    """Builds a text of at most `limit` characters.
+
+    It keeps the opening of the first sentence and of the first condition, then adds the clauses that bring the most new
+    words for their length.
+    """
     kept: list[set[int]] = [set() for _ in sentences]
-    first = {role: number for number, role in reversed(list(enumerate(one.role for one in sentences)))}
-    needed = sorted({0, first.get("condition", 0)})
+    first_condition = next((number for number, one in enumerate(sentences) if one.role == "condition"), 0)
+    needed = sorted({0, first_condition})
     sentences = _with_room(sentences, needed, limit)
     stems = [[set(_stems(clause)) for _, clause in one.clauses] for one in sentences]
     repeats = Counter(stem for clauses in stems for clause in clauses for stem in clause)
     for number in needed:
         kept[number].add(0)
-    said = set(_stems(spell_out(name))).union(*(stems[number][0] for number in needed))
+    covered = set(_stems(spell_out(name))).union(*(stems[number][0] for number in needed))
     while True:
         room, options = limit - len(_joined(sentences, kept)), []
         for number, one in enumerate(sentences):
@@ -148,7 +170,7 @@ def _fit(name: str, sentences: list[_Sentence], limit: int) -> str:
             for place in set(range(len(one.clauses))) - kept[number]:
                 more = {0, place} - kept[number]
                 length = len(one.text(kept[number] | more)) - len(one.text(kept[number])) + (not kept[number])
-                new = set().union(*(stems[number][added] for added in more)) - said
+                new = set().union(*(stems[number][added] for added in more)) - covered
                 worth = weight * (0.1 + sum(repeats[stem] ** 0.5 for stem in sorted(new))) / (1 + 0.04 * place)
                 if length <= room and (new or kept[number]):
                     options.append((worth / (length + 8), -number, -place, more, new))
@@ -156,7 +178,7 @@ def _fit(name: str, sentences: list[_Sentence], limit: int) -> str:
             return shorten(_joined(sentences, kept), limit)
         _, number, _, more, new = max(options, key=lambda option: option[:3])
         kept[-number] |= more
-        said |= new
+        covered |= new
 
 
 def _with_room(sentences: list[_Sentence], needed: list[int], limit: int) -> list[_Sentence]:
@@ -181,6 +203,7 @@ def _joined(sentences: list[_Sentence], kept: list[set[int]]) -> str:
 
 
 def request(name: str, description: str) -> str:
+    """The prompt that asks an agent to shorten a description."""
     return (
         f"Shorten the description of an agent skill to at most {LIMIT} characters, in its own language. Keep when to"
         f" use the skill and its key terms, and add nothing. Also write a summary of at most {MAX_SUMMARY} characters."
@@ -192,7 +215,10 @@ def request(name: str, description: str) -> str:
 
 
 def from_answer(answer: str, old: str) -> Wording:
-    """JSON, or the bare description. A ValueError finishes the sentence "The answer ..."."""
+    """Checks an agent's answer, which is JSON or the bare description.
+
+    If it is refused, the message of the ValueError completes a sentence that starts with "The answer".
+    """
     values = {"description": answer}
     if "{" in answer:
         try:

@@ -1,4 +1,4 @@
-"""The packs at a source, unpacked into a scratch folder."""
+"""Fetches the packs at a source, which is a git repository or a folder, into a scratch folder."""
 
 from __future__ import annotations
 
@@ -28,27 +28,27 @@ class Fetched(NamedTuple):
 
 
 def pack_folders(paths: Iterable[str]) -> dict[str, list[str]]:
-    """Files by the innermost folder above them that is a pack, '' being the top."""
+    """Groups file paths by the innermost pack folder that holds them. The top folder is ''."""
     paths = list(paths)
-    tops = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
+    pack_tops = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
     # As in a scan, only a SKILL.md makes a pack inside another. There, a skill.yaml is a companion file.
     yamls = [path for path in paths if os.path.basename(path).lower() in ("skill.yaml", "skill.yml")]
     for folder in sorted(map(os.path.dirname, yamls)):
         parts = folder.split("/")
-        if tops.isdisjoint("/".join(parts[:depth]) for depth in range(len(parts))):
-            tops.add(folder)
+        if pack_tops.isdisjoint("/".join(parts[:depth]) for depth in range(len(parts))):
+            pack_tops.add(folder)
     folders: dict[str, list[str]] = {}
     for path in paths:
         folder = os.path.dirname(path)
-        while folder and folder not in tops:
+        while folder and folder not in pack_tops:
             folder = os.path.dirname(folder)
-        if folder in tops:
+        if folder in pack_tops:
             folders.setdefault(folder, []).append(path)
     return folders
 
 
 class Fetcher:
-    """Each repository and ref is fetched once. What it returns lasts as long as `scratch` does."""
+    """Fetches each repository and ref only once. The packs that it returns can be read as long as `scratch` exists."""
 
     def __init__(self, scratch: str) -> None:
         self.scratch = posix(scratch)
@@ -60,8 +60,8 @@ class Fetcher:
             self._commits[url, ref] = repository, repository.fetch(url, ref)
         return self._commits[url, ref]
 
-    def _settled(self, origin: Origin) -> Origin:
-        """Tells a web link's ref from its path."""
+    def _with_ref_split_off(self, origin: Origin) -> Origin:
+        """Splits a web link's `REF/PATH` into the two. A branch's name may hold slashes, so we ask the repository."""
         if not origin.path or origin.path.startswith("/"):
             return structs.replace(origin, path=origin.path.strip("/"))
         names = git.Repository(tempfile.mkdtemp(dir=self.scratch)).branches(origin.source)
@@ -70,8 +70,8 @@ class Fetcher:
         return structs.replace(origin, ref=origin.ref or named, path=origin.path[len(named) + 1 :]).checked()
 
     def offered(self, origin: Origin) -> tuple[list[Fetched], list[Problem]]:
-        """All the packs under a source as the user typed it, and why others there can't be read."""
-        return self._packs(self._settled(origin), "", exact=False)
+        """Returns all the packs under a source that the user typed, and a problem for each one that can't be read."""
+        return self._packs(self._with_ref_split_off(origin), "", exact=False)
 
     def one(self, origin: Origin, commit: str = "") -> Fetched | None:
         """The pack at a recorded origin, at `commit` or else at its ref. None if it is not there."""
@@ -117,7 +117,7 @@ class Fetcher:
 
 
 def _unpack(repository: git.Repository, commit: str, under: str, exact: bool, top: str) -> list[Problem]:
-    """Returns why packs were left out."""
+    """Writes the packs under the path `under` of a commit to `top`. Returns a problem for each that is too large."""
     problems = []
     blobs, sizes = repository.tree(commit)
     for folder, paths in pack_folders(blobs).items():

@@ -1,4 +1,4 @@
-"""The user's own `git`, used only to move objects. Nothing is checked out, so no hook, filter or submodule runs."""
+"""Runs the user's own `git`, only to move objects. Nothing is checked out, so no hook, filter or submodule runs."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ _LITTLE_MEMORY = (
     *("-c", "pack.threads=1", "-c", "fetch.unpackLimit=1", "-c", "receive.unpackLimit=1"),
     *("-c", "fastimport.unpackLimit=0"),
 )
-# Set where we are run by a git hook, and about another repository.
-_NOT_OURS = (
+# When a git hook runs us, the first five point at its repository. The last two would open a password prompt.
+_DROPPED_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"),
     *("GIT_ASKPASS", "SSH_ASKPASS"),
 )
@@ -47,7 +47,10 @@ class Blob(NamedTuple):
     id: str
     executable: bool
     private: bool = False
-    """git has no such mode, so only the library's remote, which keeps a list of them, has private files."""
+    """Whether only its owner may read it.
+
+    git has no such mode, so this is set only for the library's remote, which keeps a list of such files.
+    """
 
 
 class OtherHash(Problem):
@@ -55,13 +58,14 @@ class OtherHash(Problem):
 
 
 def without_credentials(text: str) -> str:
-    """A user name alone stays in an SSH address, where it is no secret."""
+    """Removes passwords and tokens from the URLs in a text. An SSH address keeps its user name, which is no secret."""
     text = re.sub(r"(?i)\b(https?://)[^/\s]*@", r"\1", text)
     text = re.sub(r"(?i)\b(https?://[^\s?]*)\?[^\s']*", r"\1", text)  # a token may come as a query
     return re.sub(r"(://[^/\s:@]*):[^/\s]*@", r"\1@", text)
 
 
 def is_safe_path(path: str) -> bool:
+    """Whether a path from a repository stays inside its folder, and out of `.git`, on every system."""
     parts = path.split("/")
     return path.isprintable() and all(
         part.strip(". ") and part.lower() != ".git" and not re.search(r"[\\:]", part) for part in parts
@@ -69,22 +73,25 @@ def is_safe_path(path: str) -> bool:
 
 
 def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _NOT_OURS} | _NO_PROMPTS
+    return {name: value for name, value in os.environ.items() if name not in _DROPPED_VARIABLES} | _NO_PROMPTS
 
 
 def _other_end(program: str, url: str) -> list[str]:
-    """For a repository on this machine, git starts the other end here too, and passes none of our settings on."""
+    """The option that applies our memory limits to the other end of a transfer.
+
+    For a repository on this machine git starts that end itself, and passes none of our settings on.
+    """
     is_local = os.path.isabs(url) or url.startswith("file:")
     return [f"--{program}=git {' '.join(_LITTLE_MEMORY)} {program}"] if is_local else []
 
 
-def _failure(said: str, url: str) -> Problem:
-    if _WANTS_LOGIN.search(said):
+def _failure(errors: str, url: str) -> Problem:
+    if _WANTS_LOGIN.search(errors):
         fix = tr("Check the address, and set up a git credential helper or an SSH key.")
         return Problem(tr("It wants a password or key that git doesn't have."), path=url, fix=fix)
-    cause = next((line for line in said.splitlines() if re.match(r"fatal|error| !", line)), said).strip()
-    kind = OtherHash if _OTHER_HASH.search(said) else Problem
-    return kind(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
+    cause = next((line for line in errors.splitlines() if re.match(r"fatal|error| !", line)), errors).strip()
+    error_type = OtherHash if _OTHER_HASH.search(errors) else Problem
+    return error_type(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
 
 
 class Repository:
@@ -98,13 +105,13 @@ class Repository:
 
     @property
     def hash(self) -> str:
-        """`sha1` or `sha256`: what names its objects."""
+        """The hash that names its objects: `sha1` or `sha256`."""
         if not self._hash:
             self._hash = "sha256" if self.run("rev-parse", "--show-object-format").strip() == b"sha256" else "sha1"
         return self._hash
 
     def start_again(self, hash_name: str) -> None:
-        """Makes it an empty repository. What the user chose for their own new repositories doesn't count."""
+        """Replaces it with an empty repository, ignoring the user's defaults for new repositories."""
         remove(self.folder)
         os.makedirs(self.folder, 0o700)
         self._hash = hash_name
@@ -123,7 +130,10 @@ class Repository:
         about: str = "",
         variables: Mapping[str, str] = {},
     ) -> bytes:
-        """Input and output that may be large go through files: `data`, and `into`. `about` names the remote."""
+        """Runs a git command and returns its output.
+
+        For large input or output, pass files as `data` and `into`. `about` is the remote to name in an error.
+        """
         command, pipe = ["git", *_OPTIONS, *_LITTLE_MEMORY, f"--git-dir={self.folder}", *arguments], subprocess.PIPE
         stdin, given = (pipe, data) if isinstance(data, bytes) else (data, None)
         environment = {**_environment(), **variables}
@@ -155,18 +165,19 @@ class Repository:
         return output or b""
 
     def commit_of(self, name: str) -> str:
+        """The id of the commit that `name` stands for, or '' if there is none."""
         try:
             return self.run("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").decode().strip()
         except Problem:
             return ""
 
     def branches(self, url: str) -> list[str]:
-        """Branches and tags, by their short names."""
+        """The short names of the branches and tags at `url`."""
         listed = self.run("ls-remote", "--heads", "--tags", "--", url, about=url).decode(errors="replace")
         return re.findall(r"refs/(?:heads|tags)/([^\s^]+)$", listed, re.M)
 
     def fetch(self, url: str, ref: str, *, shallow: bool = True) -> str:
-        """The commit that `ref` names there: a branch, a tag or a commit; by default the main branch."""
+        """Fetches a branch, tag or commit, by default the main branch, and returns the commit's id."""
         try:
             return self._fetch(url, ref, shallow)
         except OtherHash:
@@ -189,11 +200,11 @@ class Repository:
         self.run("push", "--quiet", *_other_end("receive-pack", url), "--", url, f"{commit}:{branch}", about=url)
 
     def tree(self, commit: str) -> tuple[dict[str, Blob], dict[str, int]]:
-        """Its regular files with portable paths, and their sizes. Links and submodules are left out."""
+        """A commit's regular files with portable paths, and their sizes. Links and submodules are left out."""
         blobs, sizes = {}, {}
         for entry in self.run("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
-            facts, _, name = entry.partition(b"\t")
-            mode, _, blob, size = facts.decode().split()
+            details, _, name = entry.partition(b"\t")
+            mode, _, blob, size = details.decode().split()
             if mode.startswith("100") and is_safe_path(path := name.decode(errors="surrogateescape")):
                 blobs[path], sizes[path] = Blob(blob, mode == "100755"), int(size)
         return blobs, sizes

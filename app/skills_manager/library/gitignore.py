@@ -1,4 +1,4 @@
-"""The patterns of `.gitignore` files, applied to one pack as git would apply them."""
+"""Applies the patterns of `.gitignore` files to one pack, as git would."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 FILE = ".gitignore"
 _CASE_MATTERS = sys.platform not in ("win32", "darwin")
 _ANY_NAME = "\x01"
-"""No pattern names it, so one that matches it matches every file."""
+"""A file name that no pattern spells out, so a pattern that matches it matches every file."""
 
 
 class _Pattern(NamedTuple):
@@ -45,13 +45,19 @@ class _RuleFile(NamedTuple):
     """For a file inside the pack: its folder, such as `data/`."""
 
     def from_here(self, path: str) -> str:
+        """Turns a path from the pack's folder into a path from this ignore file's folder."""
         return _in_one_case(self.way_to_pack + path.removeprefix(self.folder)).rstrip("/")
 
 
 class Rules:
+    """All the ignore patterns that apply to one pack."""
+
     def __init__(self, inside: Mapping[str, str], above: Iterable[tuple[str, str]], own_files: Iterable[str]) -> None:
-        """`inside` has the text of the pack's ignore files by name. `above` has the way to the pack and the text
-        of each one outside it, outermost first. `own_files` are `SKILL.md` and its kin, which always count."""
+        """`inside` has the text of each ignore file in the pack, by its name.
+
+        `above` has the ignore files outside the pack, outermost first, each as the path from there to the pack and its
+        text. `own_files` are `SKILL.md` or the pack's other defining files, which are never ignored.
+        """
         self._files = [_RuleFile(_patterns(text), way_to_pack=way) for way, text in above]
         for name in sorted(inside, key=len):
             self._files.append(_RuleFile(_patterns(inside[name]), folder=name.removesuffix(FILE)))
@@ -78,7 +84,7 @@ class Rules:
         return found
 
     def _is_ignored(self, path: str, *, is_folder: bool) -> bool:
-        """The nearest file decides, and in it the last pattern that matches."""
+        """As in git, the nearest ignore file decides, and in it the last pattern that matches."""
         for file in reversed(self._files):
             if path.startswith(file.folder) and (from_there := file.from_here(path)):
                 for pattern in reversed(file.patterns):
@@ -99,7 +105,10 @@ def listing_also(text: bytes, paths: Iterable[str]) -> bytes:
 
 
 def _without_catch_alls(file: _RuleFile) -> _RuleFile:
-    """A pattern such as `*` keeps the whole skill out of a repository. It doesn't say that any one file is private."""
+    """Drops patterns such as `*`.
+
+    They keep the whole skill out of a repository, and don't say that any one file is private.
+    """
     if file.folder:
         return file
     anything = file.from_here(_ANY_NAME)

@@ -1,4 +1,4 @@
-"""Which files of a pack its owner keeps out of git, and how a copy of the pack comes to the same answer."""
+"""Finds the files of a pack that its owner keeps out of git, and makes a copy of the pack ignore the same files."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class _Tracked(msgspec.Struct):
 
 
 class _Surroundings(NamedTuple):
-    """What lies above a folder and has a say in what is ignored there."""
+    """The files above a folder that affect what is ignored in it."""
 
     rule_files: tuple[tuple[str, str], ...] = ()
     """Each file's path and the folder that its patterns start from, outermost first."""
@@ -39,7 +39,10 @@ class _Surroundings(NamedTuple):
 
 
 class IgnoredFiles:
-    """One look at the packs under a folder. It remembers what it saw above them, so make a new one for each look."""
+    """Finds the ignored files of the packs under a folder.
+
+    It caches what it read above them, so make a new one for each scan.
+    """
 
     def __init__(self, top: str) -> None:
         """The ignore files from a pack up to `top` count, and so do those of the repository that the pack is in."""
@@ -63,7 +66,10 @@ class IgnoredFiles:
         return ignored | {link: link for link, target in listing.links.items() if target in ignored}
 
     def mark(self, listing: Listing) -> int:
-        """Changes when `of` may have changed although the pack's files have not. 0 while that can't be told."""
+        """A signature of what `of` depends on besides the pack's own files.
+
+        It is 0 if one of those inputs is too new for a later change to be noticed.
+        """
         really_at = self._really_at(listing.folder, listing.link)
         # Packs in one group have the same surroundings, unless one is a link or a repository of its own.
         is_apart = listing.link or os.access(f"{really_at}/.git", os.F_OK)
@@ -90,7 +96,7 @@ class IgnoredFiles:
         return link or (self._real_top + folder[len(self._top) :] if within(folder, self._top) else real(folder))
 
     def _folders_above(self, folder: str) -> list[str]:
-        """Up to the top, outermost first."""
+        """The folders from `top` down to the parent of `folder`."""
         folders: list[str] = []
         while folder != (parent := os.path.dirname(folder)) and within(parent, self._top):
             folders.insert(0, folder := parent)
@@ -109,6 +115,7 @@ class IgnoredFiles:
         return self._repositories[folder]
 
     def _tracked(self, listing: Listing) -> list[str]:
+        """The files that git tracks here, or tracked where the pack came from. No pattern hides those."""
 
         names = _tracked_names(tracked_note_in(listing.folder))
         if self._repository(self._really_at(listing.folder, listing.link)).git_index:
@@ -128,7 +135,7 @@ def _combined(*signatures: int) -> int:
 
 
 def among(files: Files) -> dict[str, str]:
-    """As `IgnoredFiles.of`, for a pack that is not on disk, and so has only its own ignore files."""
+    """Like `IgnoredFiles.of`, for a pack that is not on disk, and so has only its own ignore files."""
     ignored = _matched(files, [])
     tracked = _tracked_names(files.get(TRACKED_FILE)) if ignored else []
     return {name: matched for name, matched in ignored.items() if name not in (TRACKED_FILE, *tracked)}
@@ -149,7 +156,10 @@ def still_ignoring(files: Files, ignored: dict[str, str]) -> Files:
 
 
 def still_tracking(files: Files, above: Iterable[tuple[str, str]] = (), earlier: PackFile | None = None) -> Files:
-    """The note that a copy needs so that all of `files` count there, if a pattern would match some of them."""
+    """The TRACKED_FILE that a copy needs so that none of `files` is ignored there.
+
+    It is empty if no pattern matches one. `earlier` is the pack's previous TRACKED_FILE, whose names are kept.
+    """
     names = {*_matched(files, list(above)), *(name for name in _tracked_names(earlier) if name in files)}
     if not names:
         return {}
@@ -158,13 +168,14 @@ def still_tracking(files: Files, above: Iterable[tuple[str, str]] = (), earlier:
 
 
 def tracked_note_in(folder: str) -> PackFile | None:
+    """The folder's TRACKED_FILE, if it has one."""
     path = f"{folder}/{TRACKED_FILE}"
     found = disk.read(path) if os.path.isfile(path) and not os.path.islink(path) else None
     return PackFile.of(path, found) if found else None
 
 
 def _tracked_names(note: PackFile | None) -> list[str]:
-    """A damaged note names nothing, so its files are kept back and reported."""
+    """The names in a TRACKED_FILE. A damaged one names nothing, so its files are kept back and reported."""
     try:
         tracked = msgspec.json.decode(_text(note) if note else "", type=_Tracked)
     except msgspec.DecodeError:
@@ -196,7 +207,10 @@ def _text(file: PackFile) -> str:
 
 
 def _read(path: str) -> str:
-    """An ignore file that can't be read stops the pack: without its rules, private files would leave."""
+    """Reads an ignore file.
+
+    A failure stops the whole pack, because without these rules private files would be copied.
+    """
     try:
         found = disk.read(path)
     except OSError as error:
@@ -207,24 +221,36 @@ def _read(path: str) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    """PowerShell saves text as UTF-16. git can't read that, but the owner meant it."""
+    """Decodes UTF-16 too, which PowerShell writes. git can't read such a file, but its owner meant it to apply."""
     return decode("ignore.txt", data) or ""
 
 
 def _top_of_repository(folder: str) -> _Surroundings:
-
     index, exclude = f"{folder}/.git/index", f"{folder}/.git/info/exclude"
     if not os.path.isdir(f"{folder}/.git"):  # a worktree or a submodule, whose git folder is elsewhere
-        said = working_tree.ask(folder, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
-        if len(said) == 2:
-            index, exclude = (os.path.join(folder, path) for path in said)
+        paths = working_tree.ask(folder, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
+        if len(paths) == 2:
+            index, exclude = (os.path.join(folder, path) for path in paths)
     personal = _personal_ignore_file(real("~"), os.environ.get("XDG_CONFIG_HOME", ""))
     return _Surroundings(((personal, folder), (exclude, folder)), index)
 
 
 @lru_cache(1)
 def _personal_ignore_file(home: str, config_folder: str) -> str:
-    """The one that holds in all of a user's repositories."""
+    """The path of the ignore file that applies to all of the user's repositories."""
 
     named = working_tree.ask(home, "config", "--global", "--includes", "--path", "core.excludesFile").strip()
     return real(named or f"{config_folder or f'{home}/.config'}/git/ignore")
+
+
+def whole_packs(root: str, folders: Collection[str]) -> set[str]:
+    """Those of the library's pack folders, given from `root`, that its `.gitignore` singles out.
+
+    A line that covers all of `skills/` is about some repository around the library, and singles out none.
+    """
+    if not os.path.isfile(path := f"{root}/{gitignore.FILE}"):
+        return set()
+    from pathspec import GitIgnoreSpec
+
+    rules = GitIgnoreSpec.from_lines(_read(path).splitlines())
+    return set() if rules.match_file("skills/any pack/") else {one for one in folders if rules.match_file(f"{one}/")}

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from urllib.parse import unquote
 
-from skills_manager.adapters import frontmatter, pack_source, sections, yaml_read
+from skills_manager.adapters import frontmatter, ids, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
+from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
@@ -84,7 +85,8 @@ def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
 
 
 def _settings(fields: Fields, tools: Collection[str]) -> Iterator[Problem]:
-    for key in [key for key in fields.keys if key not in pack_source.KEYS]:
+    is_skill = ids.from_name(fields.text("kind").strip() or SKILL) == SKILL  # other kinds have keys of their own
+    for key in [key for key in fields.keys if is_skill and key not in pack_source.KEYS]:
         fix = tr("Rename it, or move it under `frontmatter:` to pass it on to tools.")
         yield fields.problem(key, tr("`{key}` has no effect.{hint}", key=key, hint=closest(key, pack_source.KEYS)), fix)
     if len(fields.text("summary")) > pack_source.MAX_SUMMARY:

@@ -1,4 +1,4 @@
-"""Where a pack came from. It is kept in a file in the pack's folder, which no tool gets."""
+"""Records where a pack came from, in a file in the pack's folder that is never delivered to a tool."""
 
 from __future__ import annotations
 
@@ -22,12 +22,14 @@ _URL = re.compile(r"(?:https?|ssh|git|file)://[^\s-].*|[\w.][\w.-]*@\w[\w.-]*:[^
 
 
 class Origin(Struct, frozen=True):
+    """A repository or folder, the branch or tag, the pack's path in it, and the commit that was fetched."""
+
     source: str
     ref: str = ""
     path: str = ""
     commit: str = ""
     hash: str = ""
-    """Of the pack's content as it was fetched."""
+    """The digest of the pack's content as it was fetched."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
@@ -39,7 +41,7 @@ class Origin(Struct, frozen=True):
 
     @property
     def is_shared(self) -> bool:
-        """Whether teammates can use this address: any URL, but for a `file://` one that leads into the home folder."""
+        """Whether teammates can use this address. They can use any URL except a `file://` one into the home folder."""
         return not os.path.isabs(self.source) and not (self.is_local and within(self.local_folder, real("~")))
 
     @property
@@ -51,13 +53,16 @@ class Origin(Struct, frozen=True):
         return real(self.source if os.path.isabs(self.source) else url2pathname(urlsplit(self.source).path))
 
     def check_inside(self, boundary: Boundary, named_in: str) -> None:
-        """For a source that a project's files name: those can't point us at this machine's folders."""
+        """Refuses a local source outside the project: a project's files must not point us at this machine's folders."""
         if self.is_local and not boundary.holds(real(f"{self.local_folder}/{self.path}")):
             message = tr("It names a folder of this machine as its source: {folder}.", folder=self.local_folder)
             raise Problem(message, path=named_in, fix=tr("If you trust that, run `skm project allow-links`."))
 
     def checked(self) -> Origin:
-        """It may come from a stranger's lock file, and must never pass for an option or another kind of address."""
+        """Returns this origin, or raises if git could take a part of it for an option or another kind of address.
+
+        It may come from a stranger's lock file.
+        """
         refs_are_plain = all(re.fullmatch(r"(?:\w[\w./+@-]*)?", name) for name in (self.ref, self.commit))
         is_address = self.source.isprintable() and (_URL.fullmatch(self.source) or os.path.isabs(self.source))
         if not (is_address and refs_are_plain):
@@ -67,7 +72,10 @@ class Origin(Struct, frozen=True):
 
 
 def parse(typed: str, ref: str = "") -> Origin:
-    """For a web link, `path` starts with the ref: only the repository knows where a branch's name ends."""
+    """Parses a source that the user typed.
+
+    For a web link, `path` still starts with the ref, because only the repository knows where a branch's name ends.
+    """
     typed = typed.strip()
     if re.match(r"\w+://[^/#?@]*:[^/#?@]*[/#?].*@", typed):
         message = tr("That address seems to hold a password with / # or ? in it.")
@@ -88,6 +96,7 @@ def parse(typed: str, ref: str = "") -> Origin:
 
 
 def of(folder: str) -> Origin | None:
+    """The origin recorded in a pack's folder, or None."""
     path = f"{folder}/{FILE}"
     text = None if os.path.islink(path) else read_text(path)
     if text is None:

@@ -1,4 +1,4 @@
-"""A pack's file on its way from one place to another. A large one stays on disk, and is read in chunks."""
+"""A pack's files while they are copied from one place to another. A large one stays on disk, and is read in chunks."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ SMALL = 1 << 16
 class PackFile(NamedTuple):
     content: Content
     executable: bool | None = None
-    """With None, a file that is there already stays as it is."""
+    """With None, a file that is already at the target keeps its executable bit."""
     private: bool = False
     """Whether only its owner may read it."""
 
@@ -51,7 +51,7 @@ class PackFile(NamedTuple):
 
 
 Files = dict[str, PackFile]
-"""By their names from the pack's folder."""
+"""A pack's files, by their names from the pack's folder."""
 
 
 def mode_of_copy(executable: bool, private: bool) -> int:
@@ -64,5 +64,5 @@ def chunks_of(content: Content) -> Iterable[bytes]:
 
 
 def with_modes(files: Files) -> list[tuple[str, Content, int]]:
-    """As `writer.new_folder` takes them."""
+    """Lists each file's name, content and mode, as `writer.new_folder` takes them."""
     return [(name, file.content, file.mode) for name, file in files.items()]

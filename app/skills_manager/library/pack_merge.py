@@ -10,7 +10,10 @@ from skills_manager.library.pack_files import Files, PackFile
 
 
 def merged(base: Files, mine: Files, theirs: Files) -> tuple[Files, list[str]]:
-    """The result, and the files that could not be merged. A file that is private on either side is private."""
+    """Returns the merged files, and the names of those that could not be merged, which stay as in `mine`.
+
+    A file that is private on either side is private.
+    """
     result: Files = {}
     conflicts = []
     for name in sorted({*mine, *theirs}):
@@ -28,7 +31,7 @@ def merged(base: Files, mine: Files, theirs: Files) -> tuple[Files, list[str]]:
 
 
 def _alike(one: PackFile | None, other: PackFile | None) -> bool:
-    """Line endings make no difference, since git may change them."""
+    """Whether two versions of a file are the same apart from line endings, which git may change."""
     if not (one and other):
         return one is other
     if disk.HAS_MODES and one.executable != other.executable:

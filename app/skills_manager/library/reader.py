@@ -12,17 +12,17 @@ from msgspec import Struct
 
 from skills_manager.adapters import pack_source
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import Companion, Pack
+from skills_manager.adapters.pack import SKILL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
-from skills_manager.base import atomic, disk
+from skills_manager.base import atomic, disk, working_tree
 from skills_manager.base.atomic import Content
 from skills_manager.base.disk import Found
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES, decode, digest, too_large
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.library import ignored_files, leaving, origin
-from skills_manager.library.leaving import Reason
+from skills_manager.library import ignored_files, keep_back, origin
+from skills_manager.library.keep_back import Reason
 from skills_manager.library.pack_files import SMALL, Files, PackFile, chunks_of
 from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.security.findings import Finding
@@ -111,7 +111,7 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
             if not found:
                 raise Problem(tr("It vanished while the pack was being read."), path=path, fix=tr("Run this again."))
             content = PackFile.of(path, found).content if found.data is None else found.data
-            reason = None if name in own else leaving.reason_to_keep_back(name, content, ignored)
+            reason = None if name in own else keep_back.reason_to_keep_back(name, content, ignored)
         except OSError as error:
             raise Problem.from_os(error, path) from None
         _fit_for_memory(found, path, is_own=name in own)
@@ -162,19 +162,20 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         if (merge := "\n>>>>>>> " in text and _MERGE.search(text)) and text.count("```", 0, merge.start()) % 2 == 0:
             path, line = f"{folder}/{own[role]}", text.count("\n", 0, merge.start()) + 1
             raise Problem(tr("git left conflict markers here."), path=path, line=line, fix=tr("Finish the merge."))
+    _refuse_unmerged(folder, {name: found for name, found in files.items() if name not in own.values()})
     name = os.path.basename(folder)
     if SKILL_MD in own:
         pack = pack_source.from_skill_md(name, texts[SKILL_MD], f"{folder}/{own[SKILL_MD]}")
     elif SKILL_YAML not in own:
         fix = tr("Create it, with a `description:`.")
         raise Problem(tr("This file is missing."), path=f"{folder}/{SKILL_YAML}", line=1, fix=fix)
-    elif not texts.get(INSTRUCTIONS, "").strip():
-        path = f"{folder}/{own.get(INSTRUCTIONS, INSTRUCTIONS)}"
-        fix = tr("Write the pack's instructions in it.")
-        raise Problem(tr("This file is missing or empty."), path=path, line=1, fix=fix)
     else:
-        path = f"{folder}/{own[SKILL_YAML]}"
-        pack = pack_source.from_yaml(name, texts[SKILL_YAML], texts[INSTRUCTIONS], texts.get(CONSTRAINTS, ""), path)
+        path, instructions = f"{folder}/{own[SKILL_YAML]}", texts.get(INSTRUCTIONS, "")
+        pack = pack_source.from_yaml(name, texts[SKILL_YAML], instructions, texts.get(CONSTRAINTS, ""), path)
+        if pack.kind == SKILL and not instructions.strip():
+            path = f"{folder}/{own.get(INSTRUCTIONS, INSTRUCTIONS)}"
+            fix = tr("Write the pack's instructions in it.")
+            raise Problem(tr("This file is missing or empty."), path=path, line=1, fix=fix)
     pack.files = tuple(
         Companion(name, found.digest, found.text_digest, found.size, found.executable, found.private)
         for name, found in files.items()
@@ -187,3 +188,10 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         "\0".join(f"{name}\0{found.digest}{found.executable:d}" for name, found in files.items()).encode()
     )
     return pack
+
+
+def _refuse_unmerged(folder: str, companions: dict[str, Found]) -> None:
+    """Conflict markers in a companion file may be an example, so git is asked whether it left them."""
+    for name, found in companions.items():
+        if b"\n>>>>>>> " in (found.data or b"") and working_tree.ask(folder, "ls-files", "--unmerged", "--", name):
+            raise Problem(tr("git left conflict markers here."), path=f"{folder}/{name}", fix=tr("Finish the merge."))

@@ -1,4 +1,4 @@
-"""The files in the library's remote, at its newest commit and at earlier ones, and the commit that changes them."""
+"""Reads the files in the library's remote, at its newest commit or an earlier one, and makes the next commit."""
 
 from __future__ import annotations
 
@@ -48,7 +48,11 @@ class Remote:
         return tree, sizes
 
     def earlier(self, commit: str) -> Tree:
-        """After a rewrite of the remote's history this is empty: what it lacks is not known to have been deleted."""
+        """The files at an earlier commit.
+
+        If the remote's history was rewritten since, the result is empty, so that a file which the remote now lacks is
+        not taken for deleted.
+        """
         if not (commit and self.commit):
             return {}
         try:
@@ -62,7 +66,7 @@ class Remote:
         return Blob(self.repository.blob_id(file.size, chunks_of(file.content)), bool(file.executable), file.private)
 
     def files(self, tree: Tree, at_hand: Mapping[str, Content] = {}) -> Files:
-        """`at_hand` are contents that the caller has already, by their ids."""
+        """Unpacks the files of a tree. `at_hand` has contents that the caller already holds, by their blob ids."""
         missing = {blob.id: blob for blob in tree.values() if blob.id not in self._unpacked and blob.id not in at_hand}
         self.repository.extract({f"{self._scratch}/{key}": blob for key, blob in missing.items()})
         for key in missing:
@@ -73,10 +77,14 @@ class Remote:
         return {name: PackFile(contents[name], blob.executable, blob.private) for name, blob in tree.items()}
 
     def whole(self, blob: Blob) -> bytes:
+        """A blob's content, in memory."""
         return atomic.as_bytes(self.files({"": blob})[""].content)
 
     def commit_with(self, changes: Mapping[str, PackFile | None]) -> str:
-        """A commit on top of the newest, which names no person and no machine. None removes a file."""
+        """Commits `changes` on top of the newest commit, and returns the new id.
+
+        None removes a file. The commit names no person and no machine.
+        """
         changes = {**changes, **self._changed_private_list(changes)}
         message = b"Sync the library\n"
         with tempfile.TemporaryFile() as stream:

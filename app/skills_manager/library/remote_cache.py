@@ -14,15 +14,18 @@ from skills_manager.base.problem import Problem
 from skills_manager.library import git
 
 _CHECKLIST = "skm-files.json"
-"""Each file's digest as we left it. git overlooks some damage, and blames the remote for the rest."""
+"""A file with each file's digest as we left it. git overlooks some damage, and blames the remote for the rest."""
 _HAS_CHECKLIST = "skm.checklist"
-"""A setting that tells a lost checklist from a repository that never had one."""
+"""A git setting that tells a repository whose checklist was lost from one that never had one."""
 _MOST_PACK_FILES = 50
 
 
 @contextlib.contextmanager
 def opened(folder: str, notes: list[Problem], *, was_used: bool) -> Iterator[git.Repository]:
-    """Damage is reported in `notes`. `was_used` says that the repository should be there."""
+    """Opens the repository, or a new one if it is damaged, which is reported in `notes`.
+
+    With `was_used`, a missing repository counts as damage.
+    """
     try:
         checklist = _checklist(folder)
         if damaged := _damaged_file(folder, checklist, was_used):
@@ -33,14 +36,14 @@ def opened(folder: str, notes: list[Problem], *, was_used: bool) -> Iterator[git
             checklist = {}
         repository = git.Repository(folder)
         # git rewrites the other files as it works. After a kill, that must not look like damage.
-        lasting = {name: digest for name, digest in checklist.items() if name.startswith("objects/")}
-        _save(folder, lasting | {"HEAD": _digest(f"{folder}/HEAD")})
+        objects = {name: digest for name, digest in checklist.items() if name.startswith("objects/")}
+        _save(folder, objects | {"HEAD": _digest(f"{folder}/HEAD")})
         succeeded = False
         try:
             yield repository
             succeeded = True
         finally:
-            _close(repository, lasting, succeeded)
+            _close(repository, objects, succeeded)
     except OSError as error:
         raise Problem.from_os(error, str(error.filename or folder)) from None
 
@@ -54,7 +57,7 @@ def _checklist(folder: str) -> dict[str, str] | None:
 
 
 def _damaged_file(folder: str, checklist: dict[str, str] | None, was_used: bool) -> str:
-    """The path of the first one, or '' if all is well."""
+    """The path of the first damaged or missing file, or '' if all is well."""
     if not os.path.isdir(folder):
         return folder if was_used else ""
     if checklist is None:

@@ -1,4 +1,4 @@
-"""Other tools' rule and command files, read as packs."""
+"""Reads other tools' rule and command files as packs."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from skills_manager.adapters import formats, frontmatter, headers, ids, pack_source, sections
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Format, Scoping
 from skills_manager.adapters.pack import Pack
@@ -17,8 +17,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, lines_of
 from skills_manager.settings.toolbox import Toolbox
 
-# The key that gives a dialect away, wherever the file lies.
-_TELLS = {
+# A frontmatter key that only one dialect has tells the dialect, whichever folder the file is in.
+_DIALECT_BY_KEY = {
     "trigger": "trigger",
     "inclusion": "inclusion",
     "applyto": "applyTo",
@@ -27,20 +27,23 @@ _TELLS = {
     "globs": "mdc",
 }
 _BY_SUFFIX = {".mdc": "mdc", ".instructions.md": "applyTo"}
-_SCOPING_KEYS = (*_TELLS, "filematchpattern", "type")
+_SCOPING_KEYS = (*_DIALECT_BY_KEY, "filematchpattern", "type")
 _SUFFIX = re.compile(r"(?:\.instructions)?\.(?:mdc?|txt)$", re.I)
 
 
-class Kind(NamedTuple):
-    """What a file is. A command has no dialect."""
+class Recognised(NamedTuple):
+    """What a file was recognised as."""
 
     name: str
+    """The name for the pack that is made from it."""
     dialect: Format | None
+    """The format of a rule's frontmatter, or None for a command."""
     shared: bool = False
+    """True for a file such as AGENTS.md, in which the user's text and our blocks stand side by side."""
 
 
 class Recogniser:
-    """Knows a rule or command file by its name and the folders that it lies in."""
+    """Recognises a rule or command file by its name and the folders that it is in."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         self._shared = {"claude.local.md"}
@@ -57,16 +60,23 @@ class Recogniser:
                 }
                 self._folders |= dict.fromkeys(places.commands)
 
-    def kind(self, path: str, top: str) -> Kind | None:
-        """`top` is what the user named. A file named outright is taken whatever it is called."""
+    def recognise(self, path: str, top: str) -> Recognised | None:
+        """What the file is, or None if it is neither a rule nor a command.
+
+        `top` is the path that the user named. A text file that is named directly is accepted whatever it is called.
+        """
         folder, _, file = path.rpartition("/")
         stem = _SUFFIX.sub("", file)
         # A file like `guidelines.md` is a tool's only in capitals, or in a tool's hidden folder.
-        is_a_tools = file.startswith(".") or stem.isupper() or "/." in folder[-22:] or file == "copilot-instructions.md"
-        if file.lower() in self._shared and (is_a_tools or path == top):
+        belongs_to_a_tool = (
+            file.startswith(".") or stem.isupper() or "/." in folder[-22:] or file == "copilot-instructions.md"
+        )
+        if file.lower() in self._shared and (belongs_to_a_tool or path == top):
             owner = os.path.basename(folder).lstrip(".")
             label = stem.lstrip(".").lower()
-            return Kind(owner if label in owner.lower() else f"{owner}-{label}", formats.BUILT_IN["plain"], shared=True)
+            return Recognised(
+                owner if label in owner.lower() else f"{owner}-{label}", formats.BUILT_IN["plain"], shared=True
+            )
         if stem == file:
             return None
         by_suffix = next((name for suffix, name in _BY_SUFFIX.items() if file.lower().endswith(suffix)), "")
@@ -83,18 +93,19 @@ class Recogniser:
             return None
         dialect = formats.BUILT_IN[by_suffix] if by_suffix else dialect
         # `python/testing.md` needs its folder to say what it is. A command keeps the name that people type.
-        return Kind(_SUFFIX.sub("", below).replace("/", "-") if dialect else stem, dialect)
+        return Recognised(_SUFFIX.sub("", below).replace("/", "-") if dialect else stem, dialect)
 
 
 def is_ours(text: str) -> bool:
-    return bool(headers.find(clean(text))) and not SharedFile(text).blocks
+    """Whether we generated the whole file."""
+    return bool(headers.find(clean(text))) and not MarkedText(text).blocks
 
 
-def read(path: str, text: str, kind: Kind, *, split: bool) -> list[Pack]:
-    """One pack, or with `split` one for each top section of a shared file. Our own blocks are left out."""
-    if not kind.shared:
-        return [_pack(path, clean(text), kind)]
-    file = SharedFile(text)
+def read(path: str, text: str, recognised: Recognised, *, split: bool) -> list[Pack]:
+    """Returns one pack or, with `split`, one for each top section of a shared file. Our own blocks are left out."""
+    if not recognised.shared:
+        return [_pack(path, clean(text), recognised)]
+    file = MarkedText(text)
     if file.damage:
         message = tr("In this file {cause}.", cause=file.damage[0].cause)
         raise Problem(message, path=path, line=file.damage[0].line, fix=tr("Mend that first."))
@@ -102,11 +113,17 @@ def read(path: str, text: str, kind: Kind, *, split: bool) -> list[Pack]:
     if not re.search(r"^\s*[^@\s]", text, re.M):  # nothing, or only Claude Code's `@file` imports
         return []
     parts = _top_sections(text) if split else [("", text)]
-    return [_pack(path, part, kind._replace(name=title or kind.name), titled=bool(title)) for title, part in parts]
+    return [
+        _pack(path, part, recognised._replace(name=title or recognised.name), titled=bool(title))
+        for title, part in parts
+    ]
 
 
 def _top_sections(text: str) -> list[tuple[str, str]]:
-    """Under a single title, its sub-sections are the top ones. What comes before them is a part with no title."""
+    """Splits a text into (title, text) at its top sections, or at the sub-sections of a single title.
+
+    What comes before the first is a part with no title.
+    """
     root, lines = sections.parse(text), lines_of(text)
     tops = root.children[0].children if len(root.children) == 1 else root.children
     starts, position = [("", 0)], 0
@@ -121,16 +138,16 @@ def _top_sections(text: str) -> list[tuple[str, str]]:
     return parts
 
 
-def _pack(path: str, text: str, kind: Kind, *, titled: bool = False) -> Pack:
-    pack = pack_source.from_skill_md(kind.name, text, path)
-    pack.id = ids.from_name(kind.name)
-    if kind.dialect:
+def _pack(path: str, text: str, recognised: Recognised, *, titled: bool = False) -> Pack:
+    pack = pack_source.from_skill_md(recognised.name, text, path)
+    pack.id = ids.from_name(recognised.name)
+    if recognised.dialect:
         fields = frontmatter.split(text, path).fields(path)
-        always, pack.globs = _scoping(fields, kind.dialect)
+        always, pack.globs = _scoping(fields, recognised.dialect)
         pack.load = "always" if always else ""
         pack.frontmatter = {key: value for key, value in pack.frontmatter.items() if key_name(key) not in _SCOPING_KEYS}
         if titled:
-            pack.name = kind.name
+            pack.name = recognised.name
     if not pack.instructions.strip():
         pack.instructions = pack.description + "\n"
         pack.words = len(pack.instructions.split())
@@ -138,7 +155,7 @@ def _pack(path: str, text: str, kind: Kind, *, titled: bool = False) -> Pack:
 
 
 def _scoping(fields: Fields, dialect: Format) -> Scoping:
-    """The folder's dialect, unless the keys are plainly another's."""
-    told = next((formats.BUILT_IN[name] for key, name in _TELLS.items() if key in fields.keys), dialect)
-    same_keys = told is formats.BUILT_IN["mdc"] and dialect is formats.BUILT_IN["continue"]
-    return (dialect if same_keys else told).read(fields)
+    """Reads when a rule applies, in the dialect of its folder unless its keys plainly belong to another."""
+    by_keys = next((formats.BUILT_IN[name] for key, name in _DIALECT_BY_KEY.items() if key in fields.keys), dialect)
+    same_keys = by_keys is formats.BUILT_IN["mdc"] and dialect is formats.BUILT_IN["continue"]
+    return (dialect if same_keys else by_keys).read(fields)

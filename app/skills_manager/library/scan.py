@@ -1,4 +1,4 @@
-"""Finding pack folders and listing their files, without reading any."""
+"""Finds pack folders and lists their files, without reading any."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from skills_manager.base.boundary import NO_BOUNDARY
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import leaving
-from skills_manager.library.conflict_copies import is_conflict_copy
+from skills_manager.library import keep_back
+from skills_manager.library.conflict_copies import is_conflict_copy, is_numbered_copy
 from skills_manager.library.secrets import has_secret_name, may_hold_login
 
 MAX_FILES, MAX_BYTES, MAX_DEPTH = 5000, 250 << 20, 32
@@ -29,13 +29,18 @@ _MAKE_A_PACK = frozenset(ROLES) - {CONSTRAINTS}
 _WINDOWS = os.name == "nt"
 Check = Callable[[str], object]
 """Raises a Problem for a path that must not be followed, as `Boundary.check` does."""
-_Entries = list[os.DirEntry[str]]
+_DirEntries = list[os.DirEntry[str]]
 
 
 class Listing(Struct, gc=False):
+    """The files of one pack folder."""
+
     folder: str
     signatures: dict[str, int] = field(default_factory=dict)
-    """Each file, from the pack's top. A link to a file inside the pack counts as that file."""
+    """Each file's `disk.settled_signature`, by its name from the pack's folder.
+
+    A link to a file inside the pack counts as that file.
+    """
     size: int = 0
     left_out: list[Problem] = field(default_factory=list)
     error: Problem | None = None
@@ -49,10 +54,13 @@ class Listing(Struct, gc=False):
 
 
 class Scan:
-    """A pack nested in another is a pack of its own, and its folder is no part of the outer one."""
+    """Searches a folder for packs. A pack nested in another is a pack of its own, and no part of the outer one."""
 
     def __init__(self, root: str, *, foreign: bool = False, check: Check = NO_BOUNDARY.check) -> None:
-        """In a `foreign` tree, hidden folders are searched too and `instructions.md` alone makes no pack."""
+        """A `foreign` tree is one outside the library.
+
+        There, hidden folders are searched too, and `instructions.md` or `skill.yaml` alone makes no pack.
+        """
         self.foreign, self._check = foreign, check
         self.packs: list[Listing] = []
         self.groups: list[str] = []
@@ -62,12 +70,15 @@ class Scan:
         self.refused: list[Problem] = []
         """The links that lead out of a project."""
         self.conflict_copies: list[Problem] = []
-        """A report of each one that stands where a pack or a group could. Those inside a pack are listed with it."""
+        """A report of each conflict copy found where a pack or a group could be.
+
+        Those inside a pack are listed with it.
+        """
         self._root = real(root)
         self._linked = {self._root}
         self._visited = 0
         if self._may_follow(root):
-            self._group(root, 0, "")
+            self._search_folder(root, 0, "")
         self.packs.sort(key=lambda listing: listing.folder)
 
     def _may_follow(self, path: str) -> bool:
@@ -79,7 +90,7 @@ class Scan:
             return False
         return True
 
-    def _list(self, folder: str) -> _Entries:
+    def _list(self, folder: str) -> _DirEntries:
         self._visited += 1
         if self._visited > MAX_FOLDERS:
             message = tr("This holds more than the limit of {limit:,} folders.", limit=MAX_FOLDERS)
@@ -87,27 +98,30 @@ class Scan:
         with os.scandir(folder) as listing:
             return [entry for entry in listing if not file_stats.is_ignored(entry.name)]
 
-    def _is_pack(self, entries: _Entries) -> bool:
+    def _is_pack(self, entries: _DirEntries) -> bool:
         own = _MAKE_A_PACK.intersection([entry.name.lower() for entry in entries])
-        return "skill.md" in own or len(own) > self.foreign
+        files_needed = 2 if self.foreign else 1
+        return "skill.md" in own or len(own) >= files_needed
 
-    def _group(self, folder: str, depth: int, link: str) -> None:
+    def _search_folder(self, folder: str, depth: int, link: str) -> None:
+        """Searches a folder. `link` is where it really is, if it was reached through a link."""
         try:
             entries = self._list(folder)
         except OSError as error:
             self.problems.append(Problem.from_os(error, folder))
             return
         if (depth or self.foreign) and self._is_pack(entries):
-            self._pack(folder, entries, link)
+            self._add_pack(folder, entries, link)
             return
         self.groups.append(folder)
         for entry in entries:
             path = f"{folder}/{entry.name}"
             if entry.name.startswith(".") and not self.foreign:
                 continue
-            if is_conflict_copy(entry.name):
+            is_numbered = not self.foreign and is_numbered_copy(entry.name, (other.name for other in entries))
+            if is_numbered or is_conflict_copy(entry.name):
                 # With an id of its own, the report is taken neither for the real pack's nor for the whole library's.
-                report = leaving.left_out(path, leaving.Reason.CONFLICT_COPY, ids.from_name(entry.name))
+                report = keep_back.left_out(path, keep_back.Reason.CONFLICT_COPY, ids.from_name(entry.name))
                 self.conflict_copies.append(report)
             elif not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
                 if entry.is_symlink() and not os.path.exists(path):
@@ -118,27 +132,30 @@ class Scan:
             elif depth >= MAX_DEPTH:
                 self.problems.append(_too_deep(path))
             elif not _is_link(entry):
-                self._group(path, depth + 1, link and f"{link}/{entry.name}")
+                self._search_folder(path, depth + 1, link and f"{link}/{entry.name}")
             elif self._may_follow(path) and self._is_new(target := real(path)):
-                self._group(path, depth + 1, target)
+                self._search_folder(path, depth + 1, target)
 
     def _is_new(self, target: str) -> bool:
-        """A link back into, or above, what is being searched would list packs twice or never end."""
+        """Whether to follow a link.
+
+        One back into, or above, what is being searched would list packs twice or never end.
+        """
         known = target in self._linked or within(target, self._root) or within(self._root, target)
         self._linked.add(target)
         return not known
 
-    def _pack(self, folder: str, entries: _Entries, link: str) -> None:
+    def _add_pack(self, folder: str, entries: _DirEntries, link: str) -> None:
         listing = Listing(folder, link=link)
         self.packs.append(listing)
         try:
-            self._files(listing, "", entries, 1)
+            self._add_files(listing, "", entries, 1)
         except OSError as error:
             listing.error = Problem.from_os(error)
         except Problem as problem:
             listing.error = problem
 
-    def _files(self, listing: Listing, prefix: str, entries: _Entries, depth: int) -> None:
+    def _add_files(self, listing: Listing, prefix: str, entries: _DirEntries, depth: int) -> None:
         for entry in entries:
             name = prefix + entry.name
             path = f"{listing.folder}/{name}"
@@ -164,9 +181,9 @@ class Scan:
                     raise _too_deep(path)
                 inner = self._list(path)
                 if "skill.md" in [other.name.lower() for other in inner] and not is_conflict_copy(name):
-                    self._pack(path, inner, listing.link and f"{listing.link}/{name}")
+                    self._add_pack(path, inner, listing.link and f"{listing.link}/{name}")
                 else:
-                    self._files(listing, name + "/", inner, depth + 1)
+                    self._add_files(listing, name + "/", inner, depth + 1)
                 continue
             status = entry.stat()
             if not stat.S_ISREG(status.st_mode) or not (name.isascii() or is_unicode(name)):

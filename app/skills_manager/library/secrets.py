@@ -1,4 +1,4 @@
-"""Telling a secret by its name, by the folder that it lies in, or by what it holds."""
+"""Recognises a secret file by its name, by the folder that it is in, or by its content."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ _ENV_NAME = r"\.env(?:rc|s)?(?![a-z]).*"
 _SECRET_NAME = re.compile(
     rf"{_ENV_NAME}|.*\.(?:env|p12|pfx|ppk)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
     r"|(?:[._]netrc|\.git-credentials|\.pgpass|\.vault-token|\.dockercfg|\.s3cfg)(?![a-z]).*"
-    r"|\.credentials\.json|application_default_credentials\.json|credentials\.tfrc\.json"
+    r"|\.?credentials\.json|client_secret.*\.json|\.dev\.vars.*|application_default_credentials\.json|credentials\.tfrc\.json"
 )
 _SECRET_FOLDER = re.compile(rf"{_ENV_NAME}|\.(?:ssh|gnupg|kube|secrets|password-store)")
 # These folders also hold harmless settings, so only some of what is in them is a secret.
@@ -40,11 +40,18 @@ _LOGIN = re.compile(
 # A key's first line and a full line of its body: documentation that only names the format has no such line.
 _PEM_KEY = re.compile(rb"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]{1,200}?[A-Za-z0-9+/]{60}")
 _PUTTY_KEY = re.compile(rb"Private-Lines: \d+\s+[A-Za-z0-9+/]{40}")
+# The start of a binary key: a sequence, a version, and then an RSA modulus, an algorithm or an EC key.
+_DER_KEY = re.compile(
+    rb"\x30(?:\x82..|\x81.|[\x2e-\x7f])\x02\x01(?:\x00(?:\x02\x82|\x30.\x06)|\x01\x04[\x20\x30\x42])", re.S
+)
 _LONGEST_MATCH = 1024
 
 
 def has_secret_name(path: str) -> bool:
-    """`path` starts at the pack's folder. The folders above a pack say nothing about its files."""
+    """Whether the name or a folder marks the file as a secret.
+
+    `path` starts at the pack's folder, because the folders above a pack say nothing about its files.
+    """
     parts = path.lower().split("/")
     for folder, inside in pairwise(parts):
         for name in _names_before_copying(folder):
@@ -67,6 +74,8 @@ def holds_secret(path: str, chunks: Iterable[bytes]) -> bool:
     may_log_in = may_hold_login(path)
     end_of_previous = b""
     for chunk in chunks:
+        if not end_of_previous and _DER_KEY.match(chunk):
+            return True
         # Without its NUL bytes, English text in UTF-16 or UTF-32 reads as ASCII.
         text = end_of_previous + chunk.replace(b"\0", b"")
         if _has_private_key(text) or (may_log_in and _LOGIN.search(text)):
@@ -80,7 +89,10 @@ def _has_private_key(text: bytes) -> bool:
 
 
 def _matches(pattern: re.Pattern[str], name: str) -> bool:
-    """A sample, such as `.env.example`, is there to be shared."""
+    """Whether the name, or the name that it is a copy of, matches.
+
+    A sample such as `.env.example` never does: it is there to be shared.
+    """
     return not _SAMPLE.search(name) and any(map(pattern.fullmatch, _names_before_copying(name)))
 
 

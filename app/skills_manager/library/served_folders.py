@@ -1,4 +1,4 @@
-"""The skills and commands that lie in the SKILL2MCP folders, outside any library."""
+"""Finds the skills and commands that the MCP server serves from `SKILL2MCP_SKILL_DIRS`, outside any library."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES, decode, too_large
 from skills_manager.library import reader
 from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.leaving import reason_to_keep_back
+from skills_manager.library.keep_back import reason_to_keep_back
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import Listing, Scan
 
@@ -22,7 +22,7 @@ _NO_COMMANDS = ("readme.md", "license.md", "changelog.md")
 
 
 def find(folders: tuple[str, ...], boundary: Boundary, warn: Callable[[Problem], None]) -> Iterator[tuple[str, Source]]:
-    """Each with its path. Skills come before commands, which lose to them when names are given out."""
+    """Yields each skill and command with its path. Skills come first, so that they win when two want the same name."""
     skills: dict[str, Callable[[], Source | None]] = {}
     commands: dict[str, Callable[[], Source | None]] = {}
     for folder in filter(os.path.isdir, folders):
@@ -51,15 +51,21 @@ def find(folders: tuple[str, ...], boundary: Boundary, warn: Callable[[Problem],
 
 
 def to_watch(folders: tuple[str, ...], boundary: Boundary) -> Iterator[str]:
-    """The folders, and where their linked skills really are: those report no change through their links."""
+    """The folders to watch for changes.
+
+    That includes where linked skills really are, because a watcher sees no change through a link.
+    """
     for folder in filter(boundary.lets, folders):
         yield folder
         with contextlib.suppress(Problem):  # `find` reports it
             yield from [one.link for one in Scan(folder, foreign=True, check=boundary.check).packs if one.link]
 
 
-class _Look:
-    """A skill as one request sees it. Two looks are equal if nothing that the skill depends on changed between them."""
+class _CacheKey:
+    """The key under which a read skill is cached.
+
+    Two keys are equal if nothing that the skill depends on has changed.
+    """
 
     def __init__(self, listing: Listing, ignored_files: IgnoredFiles) -> None:
         self.listing, self.ignored_files = listing, ignored_files
@@ -71,20 +77,20 @@ class _Look:
         return hash(self._state)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Look) and self._state == other._state
+        return isinstance(other, _CacheKey) and self._state == other._state
 
 
 def _skill(listing: Listing, ignored_files: IgnoredFiles) -> Source:
     if listing.error:
         raise listing.error
-    look = _Look(listing, ignored_files)
-    return (_read if look.is_settled else _read.__wrapped__)(look)
+    key = _CacheKey(listing, ignored_files)
+    return (_read if key.is_settled else _read.__wrapped__)(key)
 
 
 @lru_cache(4096)
-def _read(look: _Look) -> Source:
-    """Every request looks at every skill, and few have changed."""
-    return reader.read(look.listing, look.ignored_files.of(look.listing))
+def _read(key: _CacheKey) -> Source:
+    """Reads a skill. It is cached because every request needs every skill, and few have changed."""
+    return reader.read(key.listing, key.ignored_files.of(key.listing))
 
 
 def _command(path: str) -> Source | None:
@@ -100,7 +106,7 @@ def _command(path: str) -> Source | None:
 
 
 def _is_ours(source: Source) -> bool:
-    """A copy of our output under another name is the user's own."""
+    """Whether sync wrote this. A copy of our output under another name counts as the user's own."""
     companions = {file.path for file in source.pack.files}
     texts = (decode(found.data or b"", source.folder) for name, found in source.files.items() if name not in companions)
     return any(stamp and stamp.pack == source.pack.id for stamp in map(headers.find, texts))

@@ -1,4 +1,4 @@
-"""A pack as it is served."""
+"""A pack as the MCP server presents it."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ MAX_FILE_BYTES = 16 << 20
 @dataclass
 class Skill:
     name: str
-    """Of its tool and its prompt."""
+    """The name of its MCP tool and its MCP prompt."""
     info: PackInfo
     path: str
     """Its folder, or the one file that it is."""
     read: Callable[[], Source]
-    """Left until needed: of thousands of packs, most are only counted."""
+    """Reads its files. This is put off until needed: of thousands of packs, most are only counted."""
     load: str = "listed"
 
     @classmethod
@@ -66,7 +66,7 @@ class Skill:
 
     @property
     def argument_hint(self) -> str:
-        """YAML reads the usual `[file]` as a list."""
+        """The hint as text. YAML reads the usual `[file]` as a list, so that is turned back."""
         if isinstance(hint := self.fields.raw("argument_hint"), list):
             return shorten(f"[{', '.join(map(str, hint))}]", 200)
         return shorten(self.fields.text("argument_hint"), 200)
@@ -77,7 +77,7 @@ class Skill:
 
     @property
     def file_names(self) -> list[str]:
-        """Files that are kept back are no companions, so they are not among these."""
+        """The files that a client may read. Those that are kept back, such as secrets, are not among them."""
         return [SKILL_MD, *(file.path for file in self.info.files if file.size <= MAX_FILE_BYTES)]
 
     def file(self, name: str) -> bytes:

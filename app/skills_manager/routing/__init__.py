@@ -1,1 +1,1 @@
-"""What text costs, and which packs a task needs."""
+"""Ranks packs against a task, and turns the best into text for a prompt."""

@@ -1,6 +1,7 @@
-"""A BERT encoder run straight from its publisher's safetensors file.
+"""Runs a BERT encoder with NumPy, straight from its publisher's safetensors file.
 
-The file is mapped, not read: most of a multilingual model is its vocabulary, and a prompt touches few rows of that.
+The multilingual model runs this way. The file is memory-mapped, not read: most of a multilingual model is its
+vocabulary, and a prompt touches few rows of that.
 """
 
 import json
@@ -18,15 +19,19 @@ Array = NDArray[np.float32]
 
 class Bert:
     def __init__(self, weights: str, config: dict[str, Any]) -> None:
-        kind = config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute")
-        if kind != ("bert", "gelu", "absolute"):
+        architecture = (
+            config.get("model_type"),
+            config.get("hidden_act"),
+            config.get("position_embedding_type", "absolute"),
+        )
+        if architecture != ("bert", "gelu", "absolute"):
             raise ValueError(tr("only plain BERT is read from safetensors; other models need an ONNX build"))
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._epsilon = config["layer_norm_eps"]
         self._weights = _tensors(weights)
 
     def __call__(self, tokens: list[int]) -> Array:
-        """One row a token."""
+        """Returns one vector for each token, as the rows of a matrix."""
         state = (
             self._weights["embeddings.word_embeddings.weight"][tokens]
             + self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
@@ -61,11 +66,12 @@ class Bert:
 
 
 def _gelu(x: Array) -> Array:
-    """The tanh form, since NumPy has no erf."""
+    """The GELU activation, in its tanh approximation because NumPy has no erf."""
     return np.asarray(0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
 
 
 def _tensors(path: str) -> dict[str, Array]:
+    """Maps the file's 32-bit float tensors into memory, by name."""
     with open(path, "rb") as file:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     start = 8 + int.from_bytes(data[:8], "little")

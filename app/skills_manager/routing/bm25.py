@@ -1,4 +1,8 @@
-"""How well a task's words fit each doc: FTS5's BM25, word by word, with a rarity that holds in a small library."""
+"""Scores each doc by the words that it shares with a task.
+
+The score is FTS5's BM25, taken word by word so that FTS5's measure of a word's rarity can be replaced by one that also
+works in a small library.
+"""
 
 import math
 import re
@@ -15,7 +19,7 @@ SCHEMA = (
 )
 _RANK = {"heads": "bm25(heads, 1.0, 0.5)", "bodies": "bm25(bodies, 0.3)"}
 _BODY_WEIGHT = 1.1
-# As if this many unrelated packs were there too. Among three packs, no word is rare.
+# Rarity is counted as if this many unrelated packs were there too. Otherwise no word is rare among three packs.
 _UNSEEN = 30
 _BODY_LENGTH = 40_000
 # These three bound the time that a prompt takes, whatever its length and the library's size.
@@ -25,14 +29,17 @@ _MOST_ROWS = 2500
 
 
 class Fit(NamedTuple):
+    """How well a task's words match each doc."""
+
     scores: dict[int, float]
+    """The score of each doc that has any of the words, by the doc's number."""
     parts: list[tuple[str, float, dict[int, float]]]
     """Each word searched, its weight, and FTS5's score for each doc."""
     known: float
-    """The share of the task's words that the library has at all."""
+    """The share of the task's words that occur anywhere in the library."""
 
     def words(self, doc: int) -> list[str]:
-        """Those that gave a doc its score, the weightiest first."""
+        """The words that gave a doc its score, the largest contribution first."""
         shares: dict[str, float] = {}
         for word, weight, rows in self.parts:
             if doc in rows:
@@ -41,7 +48,7 @@ class Fit(NamedTuple):
 
 
 def add(db: sqlite3.Connection, doc: int, name: str, about: str, body: str) -> int:
-    """Returns how many different words the body has."""
+    """Indexes one doc, and returns the number of different words in its body."""
     head = " ".join(dict.fromkeys(terms(name))), " ".join(terms(about))
     db.execute("INSERT INTO heads (rowid, name, about) VALUES (?, ?, ?)", (doc, *head))
     # The title mostly repeats the name, which has been counted.
@@ -52,29 +59,34 @@ def add(db: sqlite3.Connection, doc: int, name: str, about: str, body: str) -> i
 
 
 def fit(db: sqlite3.Connection, text: str, size: int) -> Fit:
-    """`size` is the number of docs. Scores are comparable between tasks and between libraries."""
+    """Scores the docs against `text`.
+
+    `size` is the number of docs. Scores are comparable between tasks and between libraries.
+    """
     repeats = Counter(terms(text))
     words = list(repeats)
     if len(words) > _MOST_WORDS:
         words = words[: _MOST_WORDS // 2] + words[-_MOST_WORDS // 2 :]
-    lists = sorted((count, word, table) for word in words for table in _RANK if (count := _count(db, table, word)))
+    counts = [(_count(db, table, word), word, table) for word in words for table in _RANK]
+    rarest_first = sorted((count, word, table) for count, word, table in counts if count)
     scores: dict[int, float] = {}
     parts = []
-    # Any long body holds many everyday words, and a few packs can't show which those are.
-    trust = {"heads": 1.0, "bodies": _BODY_WEIGHT * (size + 3) / (size + 10)}
-    room = max(_MOST_ROWS, size)
-    for count, word, table in lists:
-        room -= count
-        if room < 0:
+    # Bodies count less in a small library: any long body has many everyday words, and few packs can't show which.
+    table_weights = {"heads": 1.0, "bodies": _BODY_WEIGHT * (size + 3) / (size + 10)}
+    rows_left = max(_MOST_ROWS, size)
+    for count, word, table in rarest_first:
+        rows_left -= count
+        if rows_left < 0:
             break  # what is left are the commonest words, which cost most and tell least
-        weight = trust[table] * _rarity(count, size) / _fts5_rarity(count, size)
-        # A long task meets more words by chance.
+        weight = table_weights[table] * _rarity(count, size) / _fts5_rarity(count, size)
+        # A long task matches more words by chance, so each of its words counts less.
         weight *= math.sqrt(min(repeats[word], 4)) / len(words) ** 0.4
         rows = dict(db.execute(f"SELECT rowid, -{_RANK[table]} FROM {table} WHERE {table} MATCH ?", (f'"{word}"',)))
         for doc, score in rows.items():
             scores[doc] = scores.get(doc, 0) + weight * score
         parts.append((word, weight, rows))
-    return Fit(scores, parts, len({word for _, word, _ in lists}) / max(len(words), 1))
+    known_words = {word for _, word, _ in rarest_first}
+    return Fit(scores, parts, len(known_words) / max(len(words), 1))
 
 
 def _count(db: sqlite3.Connection, table: str, word: str) -> int:
@@ -83,9 +95,13 @@ def _count(db: sqlite3.Connection, table: str, word: str) -> int:
 
 
 def _rarity(count: int, size: int) -> float:
+    """The weight of a word that occurs in `count` of `size` docs: at most about 1, and less the commoner it is."""
     return math.pow(math.log((size + _UNSEEN) / (count + 0.5), size + _UNSEEN), 1.25)
 
 
 def _fts5_rarity(count: int, size: int) -> float:
-    """The factor in `bm25()`, to divide out. It is next to nothing for a word that half of the docs have."""
+    """The rarity factor inside FTS5's `bm25()`, which we divide out.
+
+    It is nearly 0 for a word that half of the docs have.
+    """
     return math.log((size - count + 0.5) / (count + 0.5)) if 2 * count < size else 1e-6

@@ -1,4 +1,4 @@
-"""Where a sentence model comes from: fetched once on request, or read from a folder. Loading never uses the network."""
+"""Downloads sentence models on request, and loads them from the cache or a folder. Only `fetch` uses the network."""
 
 from __future__ import annotations
 
@@ -21,35 +21,45 @@ _LIBRARIES = ("numpy", "tokenizers", "onnxruntime", "huggingface_hub")
 
 
 class Embedder:
-    """A model for English tasks in an English library, and one for the rest. They may be the same."""
+    """The two models in use: one for English tasks in an English library, and one for the rest.
+
+    They may be the same.
+    """
 
     def __init__(self, english: Model, other: Model) -> None:
         self.english, self.other = english, other
 
 
 def available() -> bool:
+    """Whether the libraries of the `semantic` extra are installed."""
     return all(find_spec(library) for library in _LIBRARIES)
 
 
 def load(cache_folder: str, model: str = "") -> Embedder | None:
-    """None if the model isn't fetched yet or the extra is missing."""
-    folders = [_home(cache_folder, name) for name in _known(model)] or [_folder(model)]
+    """Loads what the setting `semantic_model` names.
+
+    Returns None if it isn't downloaded yet or the extra is missing.
+    """
+    folders = [_cached_folder(cache_folder, name) for name in _models_named(model)] or [_users_folder(model)]
     if not available() or not all(map(os.path.isdir, folders)):
         return None
     models = [Model(folder, cache_folder) for folder in folders]
-    if not _known(model):
-        models[0].open()  # nothing has tried a user's own folder yet
+    if not _models_named(model):
+        models[0].open()  # a download was checked when it was fetched, but a user's own folder was not
     return Embedder(models[0], models[-1])
 
 
 def fetch(cache_folder: str, model: str = "", progress: Callable[[int, int], None] | None = None) -> None:
-    """`progress` gets bytes done and bytes in all, for one model after the other. What works is left alone."""
+    """Downloads the models that are missing or don't load.
+
+    `progress` is called with the bytes done and the total, for one model after the other.
+    """
     if not available():
         raise Problem(tr("The extra 'semantic' isn't installed."), fix=tr("Install skills-manager[semantic]."))
-    if not _known(model):
+    if not _models_named(model):
         load(cache_folder, model)
     try:
-        for name in _known(model):
+        for name in _models_named(model):
             _fetch(cache_folder, name, progress)
     except OSError as error:
         raise Problem.from_os(error) from error
@@ -61,7 +71,7 @@ def _fetch(cache_folder: str, name: str, progress: Callable[[int, int], None] | 
 
     from filelock import FileLock
 
-    folder = _home(cache_folder, name)
+    folder = _cached_folder(cache_folder, name)
     partial = f"{folder}.partial"
     os.makedirs(os.path.dirname(folder), exist_ok=True)
     with FileLock(f"{folder}.lock"):
@@ -100,17 +110,17 @@ def _download(name: str, folder: str, progress: Callable[[int, int], None] | Non
         raise Problem(message, fix=fix) from error
 
 
-def _known(model: str) -> tuple[str, ...]:
-    """The models that a name stands for. Its publisher may be left out."""
+def _models_named(model: str) -> tuple[str, ...]:
+    """The Hugging Face models that a name stands for, or none if it isn't ours. The publisher may be left out."""
     wanted = (model or DEFAULT_MODEL).lower()
     return next((parts for name, parts in MODELS.items() if wanted in (name.lower(), name.lower().split("/")[-1])), ())
 
 
-def _home(cache_folder: str, name: str) -> str:
+def _cached_folder(cache_folder: str, name: str) -> str:
     return os.path.join(cache_folder, "models", name.replace("/", "--"))
 
 
-def _folder(model: str) -> str:
+def _users_folder(model: str) -> str:
     folder = os.path.expanduser(model)
     if not os.path.isdir(folder):
         raise Problem(

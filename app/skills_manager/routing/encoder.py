@@ -1,4 +1,4 @@
-"""A model folder as a function from text to a unit vector. Needs the extra `semantic`."""
+"""Turns a text into a unit vector with the model in a folder. Needs the extra `semantic`."""
 
 import json
 import os
@@ -25,7 +25,7 @@ class Encoder:
                 self._run = Bert(weights, json.load(file))
 
     def __call__(self, text: str) -> Array:
-        """One text at a time: in a batch, a quantised model's answer depends on the neighbours."""
+        """Encodes one text. There are no batches, because a quantised model's answer depends on the rest of a batch."""
         tokens = self._tokenizer.encode(text).ids
         if len(tokens) > _MOST_TOKENS:
             # A request may follow what was pasted, so the end counts too.

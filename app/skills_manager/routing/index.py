@@ -1,4 +1,7 @@
-"""Which packs a task needs. The prompt hook imports this, so it keeps to a little of the standard library."""
+"""The search index that finds the packs for a task.
+
+The prompt hook imports this module, so it uses only a little of the standard library.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,8 @@ _SCHEMA = (
 
 
 class Doc(NamedTuple):
+    """The searchable text of one pack."""
+
     id: str
     digest: str
     name: str
@@ -33,13 +38,14 @@ class Doc(NamedTuple):
     triggers: tuple[str, ...]
     tags: tuple[str, ...]
     body: Callable[[], str]
+    """Reads the instructions. It is called only if `digest` differs from the indexed one."""
 
 
 class Match(NamedTuple):
     id: str
     reason: str
     score: float
-    """1 for a trigger. Otherwise less, and 0.5 at the threshold."""
+    """1 for a trigger. Any other match scores less, and 0.5 at the threshold."""
 
 
 class IndexProblem(Problem):
@@ -61,10 +67,10 @@ class Index:
             self._create()
 
     def update(self, docs: Iterable[Doc]) -> None:
-        """Afterwards the index holds exactly these. If a body can't be read, it stays as it was."""
+        """Makes the index hold exactly these docs. If a body can't be read, the index stays as it was."""
         wanted = {doc.id: doc for doc in docs}
         with as_index_problem(), self._db:
-            self._lock()
+            self._lock_for_writing()
             for number, id_, digest in self._db.execute(f"SELECT doc, id, digest FROM {_DOCS}").fetchall():
                 if id_ in wanted and wanted[id_].digest == digest:
                     del wanted[id_]
@@ -75,7 +81,7 @@ class Index:
                 self._add(doc)
 
     def embed(self, embedder: Embedder, progress: Callable[[int, int], None] | None = None) -> None:
-        """Fills in the missing vectors, so that no prompt has to. `progress` gets texts done and texts in all."""
+        """Computes the missing vectors now, so that no prompt has to. `progress` gets the texts done and the total."""
         passages = self._passages().values()
         models = dict.fromkeys([embedder.english, embedder.other] if all(map(latin, passages)) else [embedder.other])
         missing = {model: model.vectors.missing(passages) for model in models}
@@ -87,9 +93,9 @@ class Index:
                     progress(done, sum(map(len, missing.values())))
 
     def match(self, text: str, *, weak: bool = False, embedder: Embedder | None = None) -> list[Match]:
-        """Every triggered pack, then the best `TOP` of the rest. `weak` keeps those under the threshold."""
+        """Returns every triggered pack, then the best `TOP` of the rest. With `weak`, the threshold is ignored."""
         text = clip(text)
-        # One view of the tables throughout, though another process may be updating them.
+        # The savepoint gives all the queries one view of the tables, even if another process is updating them.
         self._db.execute("SAVEPOINT matching")
         try:
             rows = self._db.execute(f"SELECT doc, id, length FROM {_DOCS}").fetchall()
@@ -103,38 +109,40 @@ class Index:
         similar: dict[int, float] = {}
         multilingual = False
         if embedder and passages:
-            plain = english(text) or (latin(text) and fit.known > 0.6)
-            model = embedder.english if plain and all(map(latin, passages.values())) else embedder.other
+            is_english = english(text) or (latin(text) and fit.known > 0.6)
+            model = embedder.english if is_english and all(map(latin, passages.values())) else embedder.other
             similar, multilingual = model.vectors.similarities(text, passages), model.open().multilingual
         strength = fusion.strengths(fit, [length for _, _, length in rows], similar, multilingual)
         ids = {doc: id_ for doc, id_, _ in rows}
 
-        def place(doc: int) -> tuple[float, str]:
+        def best_first(doc: int) -> tuple[float, str]:
             return -strength.get(doc, 0), ids[doc]
 
         rest = [doc for doc in strength if doc not in triggered and (weak or strength[doc] >= 1)]
         matches = [
-            Match(ids[doc], tr("trigger: {phrase}", phrase=triggered[doc]), 1.0) for doc in sorted(triggered, key=place)
+            Match(ids[doc], tr("trigger: {phrase}", phrase=triggered[doc]), 1.0)
+            for doc in sorted(triggered, key=best_first)
         ]
-        for doc in sorted(rest, key=place)[:TOP]:
+        for doc in sorted(rest, key=best_first)[:TOP]:
             reason = fusion.reason(fit.words(doc), similar.get(doc))
             matches.append(Match(ids[doc], reason, fusion.score(strength[doc])))
         return matches
 
     def _passages(self) -> dict[int, str]:
+        """The text that a model encodes for each doc: its name, description, triggers and tags."""
         return dict(self._db.execute(f"SELECT doc, passage FROM {_DOCS} ORDER BY id"))
 
     def _tables(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
 
-    def _lock(self) -> None:
-        """Before reading what to change: two hooks can start at once."""
+    def _lock_for_writing(self) -> None:
+        """Takes the write lock. Call it before reading what to change, since two hooks can start at once."""
         if not self._db.in_transaction:
             self._db.execute("BEGIN IMMEDIATE")
 
     def _create(self) -> None:
         with self._db:
-            self._lock()
+            self._lock_for_writing()
             tables = self._tables()
             if _DOCS in tables:
                 return

@@ -1,4 +1,4 @@
-"""One model's folder, opened when it is first needed."""
+"""One sentence model on disk. Its weights are loaded only when a text has to be encoded."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from skills_manager.routing.vectors import Vectors
 
 _WEIGHTS = (
-    *(f"{place}model{kind}.onnx" for kind in ("_quantized", "_optimized", "") for place in ("onnx/", "")),
+    *(f"{place}model{build}.onnx" for build in ("_quantized", "_optimized", "") for place in ("onnx/", "")),
     "model.safetensors",
 )
 _SAMPLE = 1 << 16
@@ -36,6 +36,7 @@ class Model:
             raise Problem.from_os(error) from error
 
     def open(self) -> Encoder:
+        """Loads the model on the first call, and checks that it can encode a text."""
         if self._encoder is None:
             try:
                 _import_numpy()
@@ -57,7 +58,7 @@ class Model:
         _import_numpy()
         from skills_manager.routing.vectors import Vectors
 
-        return Vectors(self)
+        return Vectors(self.store, self.embed)
 
 
 def first_line(error: Exception) -> str:
@@ -65,18 +66,21 @@ def first_line(error: Exception) -> str:
 
 
 def _import_numpy() -> None:
-    """With one thread. OpenBLAS's threads spin while they wait, which on a busy machine is far slower than none."""
-    ours = "OPENBLAS_NUM_THREADS" not in os.environ
+    """Imports NumPy with one OpenBLAS thread.
+
+    More threads spin while they wait, which on a busy machine is far slower.
+    """
+    was_unset = "OPENBLAS_NUM_THREADS" not in os.environ
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         import numpy  # noqa: F401
     finally:
-        if ours:
+        if was_unset:
             del os.environ["OPENBLAS_NUM_THREADS"]
 
 
 def _fingerprint(*paths: str) -> str:
-    """From samples of the files: hashing all of them would cost every prompt a second."""
+    """Identifies a model by samples of its files. Hashing them whole would cost every prompt a second."""
     import hashlib
 
     digest = hashlib.sha256()

@@ -1,4 +1,4 @@
-"""Packs as text for a prompt, within a token budget and a tool's cap."""
+"""Writes packs as text for a prompt, within a token budget and the tool's limit on characters."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _OPENING = "The user's skill library has these for this task. Follow them where 
 
 
 class Card(NamedTuple):
-    """One pack, ready to be injected."""
+    """What is needed to put one pack into a prompt."""
 
     id: str
     title: str
@@ -19,9 +19,9 @@ class Card(NamedTuple):
     instructions: str
     constraints: str
     file: str
-    """Where its instructions can be read."""
+    """The path at which the agent can read the instructions itself."""
     folder: str
-    """Where its other files are, if it has any."""
+    """The folder of the pack's other files, or '' if it has none."""
     always: bool
     core: bool
     priority: int
@@ -30,10 +30,19 @@ class Card(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """The text for a prompt, with the ids of the packs that it holds in full and of those that it only sums up."""
+
     text: str
     whole: list[str]
     shortened: list[str]
     tokens: int
+
+
+class _Piece:
+    """A part of the reply, with its size. Tools count characters in UTF-16 units."""
+
+    def __init__(self, text: str, tokens: int, chars: int) -> None:
+        self.text, self.tokens, self.chars = text, tokens, chars
 
 
 def _text(card: Card, whole: bool, others: set[str]) -> str:
@@ -41,31 +50,41 @@ def _text(card: Card, whole: bool, others: set[str]) -> str:
     if beaten := [f"`{other}`" for other in card.prevails_over if other in others]:
         lines.append(f"Where this conflicts with {', '.join(beaten)}, this prevails.")
     if whole:
-        lines += [f"Relative paths start at `{card.folder}`."] * bool(card.folder) + [card.instructions.strip("\n")]
+        if card.folder:
+            lines.append(f"Relative paths start at `{card.folder}`.")
+        lines.append(card.instructions.strip("\n"))
     else:
         lines += [card.summary, f"It is too long to include: read `{card.file}` first."]
-    lines += [f"## Constraints\n{card.constraints.strip()}"] * bool(card.constraints)
+    if card.constraints:
+        lines.append(f"## Constraints\n{card.constraints.strip()}")
     return "\n".join(line.replace("</skill>", "<\\/skill>") for line in lines) + "\n</skill>\n"
 
 
 def compose(cards: Sequence[Card], budget: int, most_chars: int) -> Reply:
-    """`cards` come best first. Each gets a short entry if that fits; then, in that order, its whole text."""
+    """Fits as much of `cards` as the limits allow.
+
+    `cards` come best first. Each first gets its summary if that fits; then, in the same order, its whole text replaces
+    the summary if that fits.
+    """
     named = {card.id for card in cards}
-    texts: dict[str, tuple[str, int, int]] = {"": (_OPENING, estimate(_OPENING), len(_OPENING))}
+    pieces = {"": _Piece(_OPENING, estimate(_OPENING), len(_OPENING))}
     whole = []
     for in_full in (False, True):
         for card in cards:
             text = _text(card, in_full, named)
-            rest = [entry for key, entry in texts.items() if key != card.id]
+            others = [piece for key, piece in pieces.items() if key != card.id]
             chars = len(text.encode("utf-16-le", "replace")) // 2
-            if sum(entry[2] for entry in rest) + chars > most_chars:
+            if sum(piece.chars for piece in others) + chars > most_chars:
                 continue
-            if sum(entry[1] for entry in rest) + (tokens := estimate(text)) <= budget:
-                texts[card.id] = text, tokens, chars
-                whole += [card.id] * in_full
-    taken = sorted((card for card in cards if card.id in texts), key=lambda card: -card.priority)
+            tokens = estimate(text)
+            if sum(piece.tokens for piece in others) + tokens > budget:
+                continue
+            pieces[card.id] = _Piece(text, tokens, chars)
+            if in_full:
+                whole.append(card.id)
+    taken = sorted((card for card in cards if card.id in pieces), key=lambda card: -card.priority)
     if not taken:
         return Reply("", [], [], 0)
     shortened = [card.id for card in taken if card.id not in whole]
-    text = _OPENING + "".join(texts[card.id][0] for card in taken)
-    return Reply(text, whole, shortened, sum(entry[1] for entry in texts.values()))
+    text = _OPENING + "".join(pieces[card.id].text for card in taken)
+    return Reply(text, whole, shortened, sum(piece.tokens for piece in pieces.values()))

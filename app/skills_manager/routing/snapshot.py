@@ -1,4 +1,7 @@
-"""A scope's packs, indexed, in one cache file. Whether it is still true takes a `stat` a file to tell."""
+"""One cache file with a scope's search index, cards and settings, so that the prompt hook need not read the library.
+
+Checking that it is up to date takes one `stat` for each file that it was built from.
+"""
 
 from __future__ import annotations
 
@@ -25,8 +28,8 @@ CREATE TABLE IF NOT EXISTS cards (id TEXT PRIMARY KEY, mark TEXT, card TEXT);
 """
 
 
-def _look(paths: Iterable[bytes]) -> tuple[int, int]:
-    """A signature of them all, and the time of the latest change."""
+def _signature_of(paths: Iterable[bytes]) -> tuple[int, int]:
+    """Returns one signature for all these files, and the time of the latest change to any of them."""
     marks = []
     for path in paths:
         try:
@@ -38,7 +41,7 @@ def _look(paths: Iterable[bytes]) -> tuple[int, int]:
 
 
 class Snapshot:
-    """It is only a cache: where its file can't be read or written, it is built in memory and answers from there."""
+    """The open cache. If its file can't be read or written, it is built in memory and answers from there."""
 
     def __init__(self, path: str, build: Callable[[Snapshot], None]) -> None:
         """`build` brings the index and the cards up to date. It is called only if a pack or a setting has changed."""
@@ -63,7 +66,11 @@ class Snapshot:
             raise
 
     def _do_without_the_file(self, error: Exception) -> None:
-        """The file is deleted, for the next command to make anew, unless another process is only busy with it."""
+        """Switches to memory.
+
+        The file is deleted so that the next command rebuilds it, unless the error only says that another process is
+        using it.
+        """
         cause = error.__cause__ or error
         if getattr(cause, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
             with contextlib.suppress(OSError):
@@ -71,15 +78,15 @@ class Snapshot:
         with as_index_problem():
             self._open(":memory:")
 
-    def _ask(self, question: Callable[[], T]) -> T:
-        """Damage deep in the file shows only when a query reaches it."""
+    def _query(self, query: Callable[[], T]) -> T:
+        """Runs a query, and again in memory if it fails: damage deep in the file shows only when a query reaches it."""
         try:
-            return question()
+            return query()
         except _FILE_FAILURES as error:
             self.db.close()
             self._do_without_the_file(error)
         with as_index_problem():
-            return question()
+            return query()
 
     def close(self) -> None:
         self.db.close()
@@ -90,17 +97,17 @@ class Snapshot:
 
     def _is_current(self) -> bool:
         paths = self._get("paths")
-        return bool(paths) and _look(paths.split(b"\0"))[0] == self._get("signature")
+        return bool(paths) and _signature_of(paths.split(b"\0"))[0] == self._get("signature")
 
     def match(self, task: str, *, weak: bool = False, embedder: Embedder | None = None) -> list[Match]:
-        return self._ask(lambda: self.index.match(task, weak=weak, embedder=embedder))
+        return self._query(lambda: self.index.match(task, weak=weak, embedder=embedder))
 
     def embed(self, embedder: Embedder) -> None:
-        self._ask(lambda: self.index.embed(embedder))
+        self._query(lambda: self.index.embed(embedder))
 
     def cards(self, ids: Iterable[str]) -> list[Card]:
         wanted = list(ids)
-        return self._ask(lambda: self._read_cards(wanted))
+        return self._query(lambda: self._read_cards(wanted))
 
     def _read_cards(self, ids: list[str]) -> list[Card]:
         rows = (self.db.execute("SELECT card FROM cards WHERE id = ?", (key,)).fetchone() for key in ids)
@@ -114,14 +121,20 @@ class Snapshot:
         paths: list[str],
         since: int,
     ) -> None:
-        """Each card comes with a mark, and is made only if that changed. `paths` were read from time `since` on."""
-        had = dict(self.db.execute("SELECT id, mark FROM cards"))
-        self.db.executemany("DELETE FROM cards WHERE id = ?", [(key,) for key in had if key not in cards])
-        changed = ((key, mark, json.dumps(make())) for key, (mark, make) in cards.items() if had.get(key) != mark)
+        """Saves the result of a build.
+
+        Each card comes as a version mark and a function that makes it, which is called only if the mark has changed.
+        `paths` are the files that the build read, starting at `since` nanoseconds.
+        """
+        stored_marks = dict(self.db.execute("SELECT id, mark FROM cards"))
+        self.db.executemany("DELETE FROM cards WHERE id = ?", [(key,) for key in stored_marks if key not in cards])
+        changed = (
+            (key, mark, json.dumps(make())) for key, (mark, make) in cards.items() if stored_marks.get(key) != mark
+        )
         self.db.executemany("REPLACE INTO cards VALUES (?, ?, ?)", changed)
         encoded = list(map(os.fsencode, paths))
-        signature, latest = _look(encoded)
-        # A file that changed while it was being read may have been read as it was before.
+        signature, latest = _signature_of(encoded)
+        # If a file changed during the build, we may have read its old content. A signature of 0 forces another build.
         trusted = latest < since - 20_000_000 or latest > time.time_ns()
         values = {
             "settings": json.dumps(settings),

@@ -1,4 +1,4 @@
-"""Authors' trigger words, found as whole words in any case."""
+"""Finds the packs' trigger phrases in a task, as whole words and in any letter case."""
 
 import json
 import sqlite3
@@ -14,6 +14,7 @@ SCHEMA = (
 
 
 def add(db: sqlite3.Connection, doc: int, triggers: tuple[str, ...]) -> None:
+    """Indexes a doc's triggers by their opening: the first word, or the first character in a script without spaces."""
     for written in triggers:
         if phrase := fold(written):
             first = next(iter(runs(phrase)), "")
@@ -22,7 +23,7 @@ def add(db: sqlite3.Connection, doc: int, triggers: tuple[str, ...]) -> None:
 
 
 def find(db: sqlite3.Connection, text: str) -> dict[int, str]:
-    """Each triggered doc, with its longest trigger in the text."""
+    """Returns each triggered doc, with the longest of its triggers that is in the text."""
     text = fold(text)
     openings = {""}
     for run in runs(text):
@@ -32,20 +33,22 @@ def find(db: sqlite3.Connection, text: str) -> dict[int, str]:
         " ORDER BY length(phrase), written",
         (json.dumps(list(openings)),),
     )
-    return {doc: written for doc, phrase, written in rows if _holds(text, phrase)}
+    return {doc: written for doc, phrase, written in rows if _has_whole_phrase(text, phrase)}
 
 
-def _holds(text: str, phrase: str) -> bool:
+def _has_whole_phrase(text: str, phrase: str) -> bool:
+    """Whether `phrase` is in `text` other than as part of a longer word."""
     start = text.find(phrase)
     while start >= 0:
         end = start + len(phrase)
-        if not (_joined(text[start - 1 : start], phrase[0]) or _joined(phrase[-1], text[end : end + 1])):
+        if not (_in_one_word(text[start - 1 : start], phrase[0]) or _in_one_word(phrase[-1], text[end : end + 1])):
             return True
         start = text.find(phrase, start + 1)
     return False
 
 
-def _joined(left: str, right: str) -> bool:
+def _in_one_word(left: str, right: str) -> bool:
+    """Whether two neighbouring characters belong to the same word."""
     return all(
         side and (side == "_" or unicodedata.category(side)[0] in "LNM") and not unspaced(side)
         for side in (left, right)

@@ -1,4 +1,7 @@
-"""Which packs the hook and MCP handed out, and when. No prompt text is kept, and a conversation is only a digest."""
+"""Logs which packs the hook and MCP handed out, and when.
+
+No prompt text is kept, and a conversation's id is stored only as a digest.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +28,7 @@ class Uses:
         self.db = db
 
     def given(self, conversation: str) -> set[str]:
+        """The packs that this conversation has already been given."""
         rows = self.db.execute("SELECT pack FROM uses WHERE conversation = ?", (_key(conversation),))
         return {pack for (pack,) in rows} if conversation else set()
 
@@ -40,7 +44,7 @@ def _key(conversation: str) -> str:
 
 @contextlib.contextmanager
 def opened(paths: Paths) -> Iterator[Uses]:
-    """It needs no lock, so a running sync delays no prompt. With no state folder, nothing is remembered."""
+    """Opens the log. It needs no lock, so a running sync delays no prompt. Without a state folder, nothing is saved."""
     path = f"{paths.state}/uses.db" if os.path.isdir(paths.state) else ":memory:"
     try:
         db = database.connect_despite_damage(path, _SCHEMA, FORMAT)

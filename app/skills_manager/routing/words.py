@@ -1,4 +1,4 @@
-"""Text to the words that are searched. Stemming is left to FTS5."""
+"""Splits text into the words that are searched. Stemming is left to FTS5."""
 
 import re
 import unicodedata
@@ -19,29 +19,33 @@ STOP = frozenset(_STOP_ENGLISH.split())
 _STOP_CHINESE = (
     "帮我|帮忙|一下|一个|这个|那个|这些|这份|我们|你们|什么|怎么|如何|可以|需要|使用|用户|[的了吗呢吧我你请把]"
 )
-_ENDS = 4000
+_KEPT_AT_EACH_END = 4000
 
 
 def clip(text: str) -> str:
-    """A long prompt is a request before or after something pasted, so its two ends stand for it."""
-    if len(text) > 2 * _ENDS:
+    """Keeps the two ends of a long prompt, which is usually a request before or after something pasted."""
+    if len(text) > 2 * _KEPT_AT_EACH_END:
         # A word that the cut halves could pass for another word.
-        start, end = text[:_ENDS], text[-_ENDS:]
+        start, end = text[:_KEPT_AT_EACH_END], text[-_KEPT_AT_EACH_END:]
         text = f"{start.rpartition(' ')[0] or start} … {end.partition(' ')[2] or end}"
     return storable(text)
 
 
 def storable(text: str) -> str:
-    """JSON can carry lone surrogates, which SQLite and tokenizers refuse."""
+    """Replaces NUL characters and lone surrogates. JSON can carry the latter, but SQLite and tokenizers refuse them."""
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
 def fold(text: str) -> str:
+    """Normalises Unicode, letter case and spaces, so that texts can be compared."""
     return " ".join(unicodedata.normalize("NFKC", storable(text)).casefold().split())
 
 
 def unspaced(character: str) -> bool:
-    """Chinese, Japanese, Korean or Thai. Compared directly: a wide regex class takes 10 ms to compile."""
+    """Whether a character is Chinese, Japanese, Korean or Thai, which we don't split at spaces.
+
+    The ranges are compared directly, because a wide regex class takes 10 ms to compile.
+    """
     return (
         "\u2e80" <= character <= "\u9fff"
         or "\uac00" <= character <= "\ud7af"
@@ -51,7 +55,7 @@ def unspaced(character: str) -> bool:
 
 
 def runs(text: str) -> list[str]:
-    """Runs of letters and digits, cut where an unspaced script starts or ends."""
+    """Splits text into runs of letters and digits, and also where an `unspaced` script starts or ends."""
     found = []
     for run in re.findall(r"[^\W_]+", text):
         start = 0
@@ -65,7 +69,7 @@ def runs(text: str) -> list[str]:
 
 
 def latin(text: str) -> bool:
-    """Nine letters in ten are ASCII."""
+    """Whether at least nine letters in ten are ASCII."""
     if text.isascii():
         return True
     letters = [character.isascii() for character in text if character.isalpha()]
@@ -73,18 +77,18 @@ def latin(text: str) -> bool:
 
 
 def english(text: str) -> bool:
-    """Told by its stop words. The shortest ones are words in many languages."""
+    """Whether the text is English, judged by its stop words. The shortest don't count: many languages have them."""
     words = runs(fold(text))
     return latin(text) and sum(len(word) > 2 and word in STOP for word in words) >= 0.1 * len(words)
 
 
 def spell_out(name: str) -> str:
-    """`PDFExporter` and `pdf_exporter` as a person would write them."""
+    """Splits a name such as `PDFExporter` or `pdf_exporter` into words."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_]+", " ", name)
 
 
 def terms(text: str) -> list[str]:
-    """Words without the stop words; in unspaced scripts, each pair of neighbouring characters."""
+    """The search terms of a text: its words without stop words or, in unspaced scripts, each pair of characters."""
     text = fold(text)
     if not text.isascii():
         text = re.sub(_STOP_CHINESE, " ", text)

@@ -1,1 +1,1 @@
-"""A skill's files to findings. What is read here is only ever text: nothing runs it or obeys it."""
+"""Scans a skill's files for risks. The files are only ever read as text: nothing runs or obeys them."""

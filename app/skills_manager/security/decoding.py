@@ -1,12 +1,14 @@
-"""Whether a file is text, and what kind."""
+"""Decodes a file's bytes, and tells prose from scripts and data."""
 
 import codecs
+from typing import Literal
 
+FileType = Literal["prose", "script", "data"]
 SHELLS = frozenset({"sh", "bash", "zsh", "ksh", "fish", "command", "ps1", "psm1", "bat", "cmd", "mk"})
-SLASHED = frozenset(
+SLASH_COMMENTS = frozenset(
     {"js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "go", "rs", "java", "kt", "swift", "cs", "php"}
 )
-_SCRIPTS = SHELLS | SLASHED | {"py", "pyw", "rb", "pl", "lua", "r", "vbs", "applescript", "awk"}
+_SCRIPTS = SHELLS | SLASH_COMMENTS | {"py", "pyw", "rb", "pl", "lua", "r", "vbs", "applescript", "awk"}
 _PROSE = frozenset({"md", "mdc", "mdx", "markdown", "txt", "rst", "cursorrules"})
 _RECIPES = frozenset({"makefile", "dockerfile", "justfile"})
 _BOMS = (
@@ -17,8 +19,8 @@ _BOMS = (
 )
 
 
-def classify(name: str, text: str) -> tuple[str, str]:
-    """The kind (`prose`, `script` or `data`), and the language by its usual file ending."""
+def classify(name: str, text: str) -> tuple[FileType, str]:
+    """Returns a file's type, and its language as that language's usual file ending."""
     folder, _, base = name.lower().rpartition("/")
     ending = base.rpartition(".")[2] if "." in base else ""
     if ending in _SCRIPTS:
@@ -50,11 +52,15 @@ def decode(name: str, data: bytes) -> str | None:
 
 
 def hides_plain_text(name: str, data: bytes) -> bool:
-    """A shell reads the bytes whatever the first ones claim, so plain text behind a wide start counts too."""
+    """Whether a script that starts like UTF-16 or UTF-32 has too few NUL bytes to be that throughout.
+
+    A shell reads the bytes whatever the first ones claim, so such plain text has to be scanned too.
+    """
     return data.count(0) * 5 < len(data) * 2 and classify(name, "")[0] == "script"
 
 
 def wide_encoding(data: bytes) -> str | None:
+    """The UTF-16 or UTF-32 encoding that a BOM or the pattern of NUL bytes shows, or None."""
     for mark, encoding in _BOMS:
         if data.startswith(mark):
             return encoding

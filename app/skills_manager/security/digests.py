@@ -1,4 +1,7 @@
-"""What a mark covers: a command, and the variables that hold its address or its payload."""
+"""Digests each command together with the variables that it uses, which may hold its address or its payload.
+
+A finding's mark is made from these digests.
+"""
 
 import re
 from hashlib import sha256
@@ -9,7 +12,10 @@ _ASSIGNED = re.compile(r"(?:(?:export|local|readonly|const|let|var|my|set) )?\$?
 
 
 def digests(lines: list[str], commands: Commands) -> dict[int, str]:
-    """By each command's first line. It takes in every earlier assignment to a name in it, and what those took in."""
+    """Each command's digest, by its first line.
+
+    It covers every earlier assignment to a name in the command, and whatever those assignments' digests cover.
+    """
     made: dict[int, str] = {}
     values: dict[str, str] = {}
     for first, last in commands.last.items():

@@ -1,4 +1,4 @@
-"""A piece of a line that is fit to print: short, with no secret and nothing that a terminal would act on."""
+"""Makes an excerpt that is safe to print: short, with no secret, and with nothing that a terminal would act on."""
 
 import re
 
@@ -16,7 +16,7 @@ _SECRETS = (
 
 
 def masked(line: str) -> str:
-    """As long as `line`, so that a column stays where it was."""
+    """Replaces secrets with stars. The line keeps its length, so that columns stay valid."""
     for pattern in _SECRETS:
         line = re.sub(pattern, _stars, line, flags=re.A)
     return line
@@ -28,7 +28,7 @@ def _stars(found: re.Match[str]) -> str:
 
 
 def excerpt(line: str, column: int) -> str:
-    """`line` is masked before it is cut: half a secret would no longer look like one."""
+    """Cuts out the text around `column`. Mask `line` first, because half a secret would no longer look like one."""
     start = max(0, min(column - WIDTH // 4, len(line) - WIDTH))
     shown = "".join(map(_visible, re.sub(r"\*{5,}", "****", line[start : start + WIDTH].strip(" "))))
     more = start + WIDTH < len(line) or len(shown) > WIDTH

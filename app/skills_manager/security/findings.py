@@ -1,4 +1,4 @@
-"""What a scan reports. Caches import this without paying for the scanner."""
+"""What a scan reports. It is a module of its own so that caches can import it without loading the scanner."""
 
 import os
 from functools import cache
@@ -12,7 +12,7 @@ RULES_FILE = os.path.join(os.path.dirname(resources.__file__), "scan_rules.yaml"
 
 
 class Finding(msgspec.Struct, frozen=True, array_like=True):
-    """`mark` digests the rule, the file and the whole command, but not the line number: approvals are bound to it."""
+    """One place where a rule matched."""
 
     rule: str
     severity: str
@@ -21,16 +21,20 @@ class Finding(msgspec.Struct, frozen=True, array_like=True):
     excerpt: str
     why: str
     mark: str
+    """Identifies the finding, and is what an approval is bound to.
+
+    It is a digest of the rule, the file's name and the whole command, but not of the line number.
+    """
 
 
 def revision() -> str:
-    """Changes with the rules or the engine, so that an upgrade outdates cached findings."""
+    """A value that changes with the rules or the scanner's code, so that an upgrade outdates cached findings."""
     rules = os.stat(RULES_FILE)
-    return f"{_engine():x}-{rules.st_size:x}-{rules.st_mtime_ns:x}"
+    return f"{_code_last_changed():x}-{rules.st_size:x}-{rules.st_mtime_ns:x}"
 
 
 @cache
-def _engine() -> int:
+def _code_last_changed() -> int:
     try:
         with os.scandir(os.path.dirname(__file__)) as entries:
             return max((entry.stat().st_mtime_ns for entry in entries if entry.name.endswith(".py")), default=0)

@@ -1,4 +1,4 @@
-"""A file too large to hold in memory, as overlapping pieces of text. All of it is scanned."""
+"""Splits a file that is too large to hold in memory into overlapping pieces of text, so that all of it is scanned."""
 
 import codecs
 import io
@@ -13,7 +13,7 @@ from skills_manager.security.source import Source
 
 PIECE = 1 << 19
 OVERLAP = 1 << 15
-"""Characters that a piece repeats from the one before. No pattern reaches this far."""
+"""The characters that a piece repeats from the one before. No pattern reaches this far."""
 # What can stand inside a command in any amount without changing it: continued lines, empty quotes, invisible text.
 _FILLER = rf"""[\\`^]\n|[{views.INVISIBLE}]+|(?<=[a-zA-Z])(?:''|"")+(?=[a-zA-Z])"""
 
@@ -22,20 +22,20 @@ class LargeFile:
     def __init__(self, name: str, chunks: Iterable[bytes]) -> None:
         self.name, self._chunks = name, chunks
         self.digest = sha256()
-        """Of the whole file, once all its pieces were taken."""
+        """The digest of the whole file. It is complete once all the pieces have been taken."""
 
     def pieces(self) -> Iterator[tuple[int, Source]]:
-        """Each with the number of lines above it. A binary file has none."""
-        overlap, lines_read, kind = "", 0, None
+        """Yields each piece with the number of lines above it. A binary file has no pieces."""
+        overlap, lines_read, file_type = "", 0, None
         for text in self._texts():
-            kind = kind or classify(self.name, text.removeprefix("\ufeff"))
+            file_type = file_type or classify(self.name, text.removeprefix("\ufeff"))
             piece = overlap + text.removeprefix("\ufeff")
-            yield lines_read - overlap.count("\n"), Source(self.name, piece, part_of=kind)
+            yield lines_read - overlap.count("\n"), Source(self.name, piece, part_of=file_type)
             lines_read += text.count("\n")
             overlap = _end_of(piece)
 
     def _texts(self) -> Iterator[str]:
-        """Reads the bytes as `decoding.decode` does, by what the first piece is."""
+        """Decodes the blocks as `decoding.decode` would, with the encoding that the first block shows."""
         blocks = self._blocks()
         first = next(blocks, b"")
         wide = wide_encoding(first) if b"\0" in first else None
@@ -60,7 +60,10 @@ class LargeFile:
 
 
 def _end_of(piece: str) -> str:
-    """Without padding, so that padding can't part a command's start from its end."""
+    """The overlap for the next piece.
+
+    Padding is removed first, so that it can't separate a command's start from its end.
+    """
     end = _without_padding(piece[-2 * OVERLAP :])
     return (end if len(end) >= OVERLAP else _without_padding(piece))[-OVERLAP:]
 

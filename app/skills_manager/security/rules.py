@@ -1,4 +1,4 @@
-"""`scan_rules.yaml` as values. Its header explains each key."""
+"""Loads the rules from `scan_rules.yaml`, whose header explains each key."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from skills_manager.security.findings import RULES_FILE
 NETWORK = "network-request"
 
 
-class Form(NamedTuple):
+class Variant(NamedTuple):
     """One way of writing what a rule looks for."""
 
     words: tuple[frozenset[str], ...]
@@ -30,28 +30,29 @@ class Rule(NamedTuple):
     severity: str
     when_run: str
     why: str
-    forms: tuple[Form, ...]
+    variants: tuple[Variant, ...]
 
 
 class RuleSet:
-    """Finds, from the words of a text, the few forms that can match it."""
+    """Some rules, indexed by the words that they need, so that most patterns never have to be compiled or run."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self.forms = [(rule, form) for rule in rules for form in rule.forms]
-        words = {word for _, form in self.forms for group in form.words for word in group}
+        self.variants = [(rule, variant) for rule in rules for variant in rule.variants]
+        words = {word for _, variant in self.variants for group in variant.words for word in group}
         self.words = frozenset(word.encode() for word in words if word.isascii())
         self.phrases = [word for word in words if not word.isascii()]
-        self.openers = frozenset(word for _, form in self.forms for group in form.words[:1] for word in group)
-        self.always = any(not form.words for _, form in self.forms)
+        self.openers = frozenset(word for _, variant in self.variants for group in variant.words[:1] for word in group)
+        self.always = any(not variant.words for _, variant in self.variants)
 
-    def candidates(self, text: str) -> list[tuple[Rule, Form]]:
+    def candidates(self, text: str) -> list[tuple[Rule, Variant]]:
+        """The variants that may match, because the text has a word from each of their groups."""
         # One pass over the text, however many words the rules name.
         seen = {word.decode() for word in self.words.intersection(text.encode().translate(_WORDS_ONLY).split())}
         if not text.isascii():
             seen.update(phrase for phrase in self.phrases if phrase in text)
         if not self.always and seen.isdisjoint(self.openers):
             return []
-        return [(rule, form) for rule, form in self.forms if not any(map(seen.isdisjoint, form.words))]
+        return [(rule, variant) for rule, variant in self.variants if not any(map(seen.isdisjoint, variant.words))]
 
 
 _WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
@@ -68,13 +69,19 @@ def _document() -> Any:
 @cache
 def rules() -> tuple[Rule, ...]:
     return tuple(
-        Rule(name, row["severity"], row.get("when_run", row["severity"]), row["why"], tuple(map(_form, row["forms"])))
+        Rule(
+            name,
+            row["severity"],
+            row.get("when_run", row["severity"]),
+            row["why"],
+            tuple(map(_variant, row["variants"])),
+        )
         for name, row in _document()["rules"].items()
     )
 
 
-def _form(row: Any) -> Form:
-    return Form(
+def _variant(row: Any) -> Variant:
+    return Variant(
         words=tuple(frozenset(group.split()) for group in row.get("words", ())),
         holds=tuple(row.get("holds", "").split()),
         ascii=row.get("ascii") != "false",
@@ -90,11 +97,13 @@ def _form(row: Any) -> Form:
 
 @cache
 def reported() -> RuleSet:
+    """The rules of a full scan: all but the one for network requests."""
     return RuleSet(rule for rule in rules() if rule.id != NETWORK)
 
 
 @cache
 def gating(script: bool) -> RuleSet:
+    """The rules that can hold a pack back: the critical ones and, for a script, the one for network requests."""
     return RuleSet(rule for rule in rules() if rule.severity == "critical" or (script and rule.id == NETWORK))
 
 
@@ -105,5 +114,6 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _expanded(pattern: str) -> str:
+    """Replaces each `<<term>>` in a pattern with its definition."""
     terms = _document()["terms"]
     return re.sub(r"<<(\w+)>>", lambda term: f"(?:{_expanded(terms[term[1]])})", pattern.replace("\n", ""))

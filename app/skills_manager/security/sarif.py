@@ -1,4 +1,4 @@
-"""Findings as SARIF 2.1.0, which code-scanning services and editors read."""
+"""Writes findings as SARIF 2.1.0, which code-scanning services and editors read."""
 
 from collections.abc import Iterable
 from pathlib import PurePosixPath, PureWindowsPath
@@ -13,7 +13,7 @@ _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 
 
 def document(findings: Iterable[tuple[str, str, Finding]]) -> dict[str, Any]:
-    """Takes (skill name, skill folder, finding). A relative folder gives relative addresses."""
+    """Builds the SARIF log from (skill name, skill folder, finding). A relative folder gives relative URIs."""
     rows = list(findings)
     worst: dict[str, Finding] = {}
     for finding in sorted((row[2] for row in rows), key=lambda one: (SEVERITIES.index(one.severity), one.rule)):

@@ -1,4 +1,4 @@
-"""Scan one skill's files, given as (name from the skill's folder, content)."""
+"""Scans one skill's files."""
 
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
@@ -13,18 +13,18 @@ from skills_manager.security.source import Source
 
 MAX_PER_RULE_AND_FILE = 20
 File = tuple[str, bytes | Iterable[bytes]]
-"""A large file comes in chunks."""
+"""A file's name from the skill's folder, and its content. A large file's content comes in chunks."""
 _RulesFor = Callable[[Source], rules.RuleSet]
 
 
 def scan(files: Iterable[File]) -> list[Finding]:
-    """Every finding, worst first."""
+    """Returns every finding, the worst first."""
     return _search(files, lambda source: rules.reported())
 
 
 def gate(files: Iterable[File]) -> tuple[list[Finding], list[Finding]]:
-    """The critical findings of `scan`, and the places where a script makes network requests."""
-    found = _search(files, lambda source: rules.gating(source.kind == "script"))
+    """Returns the critical findings of `scan`, and the places where a script makes network requests."""
+    found = _search(files, lambda source: rules.gating(source.file_type == "script"))
     return [one for one in found if one.rule != rules.NETWORK], [one for one in found if one.rule == rules.NETWORK]
 
 
@@ -44,15 +44,15 @@ def _worst_first(finding: Finding) -> tuple[int, str, int, str, str]:
 
 def _in_text(source: Source, rules_for: _RulesFor) -> Iterator[Finding]:
     matched: dict[rules.Rule, list[Hit]] = {}
-    for rule, form in rules_for(source).candidates(source.folded):
-        if source.is_among(form.kinds):
-            matched.setdefault(rule, []).extend(hits(form, source))
+    for rule, variant in rules_for(source).candidates(source.folded):
+        if source.is_among(variant.kinds):
+            matched.setdefault(rule, []).extend(hits(variant, source))
     for rule, places in matched.items():
         yield from _findings(rule, source, places)
 
 
 def _in_large_file(name: str, chunks: Iterable[bytes], rules_for: _RulesFor) -> Iterator[Finding]:
-    """A command may use a value from another piece, so here a mark covers the whole file."""
+    """Scans a file piece by piece. A command may use a value from another piece, so each mark covers the whole file."""
     from skills_manager.security.large_files import LargeFile
 
     file = LargeFile(name, chunks)
@@ -68,14 +68,16 @@ def _in_large_file(name: str, chunks: Iterable[bytes], rules_for: _RulesFor) -> 
 
 
 def _findings(rule: rules.Rule, source: Source, places: list[Hit]) -> Iterator[Finding]:
+    """Turns a rule's matches into findings, one for each line and the worst first."""
+
     def severity(hit: Hit) -> str:
-        return rule.when_run if source.kind == "script" or hit.line in source.commands.run else rule.severity
+        return rule.when_run if source.file_type == "script" or hit.line in source.commands.run else rule.severity
 
     by_line: dict[int, list[Hit]] = {}
     for hit in sorted(places, key=lambda hit: (SEVERITIES.index(severity(hit)), hit)):
         by_line.setdefault(hit.line, []).append(hit)
     groups = list(by_line.values())
-    # The last finding answers for all beyond the cap, so that a change there still changes a mark.
+    # The last finding's mark covers all the matches past the limit, so that a change to one still ends an approval.
     if len(groups) > MAX_PER_RULE_AND_FILE:
         groups[MAX_PER_RULE_AND_FILE - 1 :] = [[hit for group in groups[MAX_PER_RULE_AND_FILE - 1 :] for hit in group]]
     for group in groups:

@@ -1,4 +1,4 @@
-"""One text file under a scan. Most files match no rule's words, so everything else is worked out on demand."""
+"""One text file that is being scanned. Most files have none of the rules' words, so all else is computed on demand."""
 
 import re
 from bisect import bisect_right
@@ -6,13 +6,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skills_manager.security import views
-from skills_manager.security.decoding import SHELLS, classify
+from skills_manager.security.decoding import SHELLS, FileType, classify
 
 if TYPE_CHECKING:
     from skills_manager.security.commands import Commands
 
 
 class View:
+    """A normalised version of the file's text (see `views`), which can tell the line of an offset."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -25,19 +27,20 @@ class View:
 
 
 class Source:
-    def __init__(self, name: str, text: str, part_of: tuple[str, str] | None = None) -> None:
-        """For a piece of a large file, `part_of` is the kind and language of the whole."""
+    def __init__(self, name: str, text: str, part_of: tuple[FileType, str] | None = None) -> None:
+        """For a piece of a large file, `part_of` is the type and language of the whole file."""
         self.name, self.text = name, text
-        self.kind, self.language = part_of or classify(name, text)
+        self.file_type, self.language = part_of or classify(name, text)
         # A piece may start inside a string, and then code would pass for a comment.
-        self._can_tell_comments = self.kind == "script" and not part_of
+        self._can_tell_comments = self.file_type == "script" and not part_of
         self.joined = views.joined(text, self.language)
         self.folded = views.folded(self.joined)
         self._views: dict[str, View] = {}
         self._masked: dict[int, str] = {}
 
     def is_among(self, kinds: tuple[str, ...]) -> bool:
-        return self.kind in kinds or ("shell" if self.language in SHELLS else self.language) in kinds
+        """Whether the file's type or language is one of these, which come from a rule's `in`."""
+        return self.file_type in kinds or ("shell" if self.language in SHELLS else self.language) in kinds
 
     def view(self, name: str) -> View:
         if name not in self._views:
@@ -53,7 +56,7 @@ class Source:
         if view == "frontmatter":
             return views.frontmatter(self.name, self.view("plain").text)
         plain = views.spaced(self.folded)
-        return views.without_tables(plain) if self.kind == "prose" else plain
+        return views.without_tables(plain) if self.file_type == "prose" else plain
 
     @cached_property
     def lines(self) -> list[str]:
@@ -63,7 +66,7 @@ class Source:
     def commands(self) -> "Commands":
         from skills_manager.security.commands import Commands
 
-        return Commands(self.lines, self.kind == "prose")
+        return Commands(self.lines, self.file_type == "prose")
 
     @cached_property
     def digests(self) -> dict[int, str]:

@@ -1,8 +1,8 @@
-"""A text as the rules read it. Every view keeps the number of lines, so a match knows its line."""
+"""Normalises text before the rules read it. Every function keeps the number of lines, so a match knows its line."""
 
 import re
 
-from skills_manager.security.decoding import SHELLS, SLASHED
+from skills_manager.security.decoding import SHELLS, SLASH_COMMENTS
 
 INVISIBLE = "\xad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef"
 _DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -10,7 +10,7 @@ _SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
 
 
 def joined(text: str, language: str) -> str:
-    """Each continued line moved up to where its command starts."""
+    """Moves each continued line up to the line on which its command starts."""
     ending = {"ps1": "`", "psm1": "`", "bat": "^", "cmd": "^"}.get(language, "\\")
     if ending not in text or ending + "\n" not in text:
         return text
@@ -23,11 +23,13 @@ def joined(text: str, language: str) -> str:
         else:
             lines += ["".join(parts) + line] + [""] * len(parts)
             parts = []
-    return "\n".join(lines + ["".join(parts)] + [""] * (len(parts) - 1) if parts else lines)
+    if parts:  # the text ends in a continued line
+        lines += ["".join(parts)] + [""] * (len(parts) - 1)
+    return "\n".join(lines)
 
 
 def folded(text: str) -> str:
-    """Lower case, without what splits a word for a reader but not for a shell or a model."""
+    """Lowers the case, and removes what splits a word for a pattern but not for a shell or a model."""
     if not text.isascii():
         text = re.sub(f"[{INVISIBLE}]", "", text).replace("\xa0", " ")
     text = text.lower()
@@ -39,12 +41,12 @@ def folded(text: str) -> str:
 
 
 def spaced(text: str) -> str:
-    """One space for any run, so that padding can't push a command's parts out of a pattern's reach."""
+    """Collapses runs of spaces and tabs, so that padding can't push a command's parts out of a pattern's reach."""
     return re.sub(r"  +", " ", text.replace("\t", " "))
 
 
 def without_tables(text: str) -> str:
-    """The bars between a Markdown table's cells are no pipes."""
+    """Replaces the bars between a Markdown table's cells, so that they aren't taken for pipes."""
 
     def row(found: re.Match[str]) -> str:
         return re.sub(r"`[^`]*+`|\\?\|", lambda part: "¦" if part[0] == "|" else part[0].replace("\\|", "|"), found[0])
@@ -55,7 +57,7 @@ def without_tables(text: str) -> str:
 def without_comments(text: str, language: str) -> str:
     """A script without its comments and docstrings."""
     strings = f"{_DOUBLE}|{_SINGLE}"
-    if language in SLASHED:
+    if language in SLASH_COMMENTS:
         comment = r"(?<![:\\])//.*|(?<![^\s;({,])/\*[\s\S]*?(?:\*/|\Z)|^ ?#(?!\w).*"
         strings += r"|`(?:[^`\\]|\\[\s\S])*+`?"
     elif language in ("bat", "cmd"):
@@ -73,7 +75,10 @@ def without_comments(text: str, language: str) -> str:
 
 
 def frontmatter(name: str, text: str) -> str:
-    """The head of the file that a tool reads as settings. Valid YAML or not: tools differ in what they accept."""
+    """The part of the file that a tool reads as settings.
+
+    It need not be valid YAML: tools differ in what they accept.
+    """
     if name.lower().rpartition("/")[2] == "skill.yaml":
         return text
     opened = re.match(r"\s*+(?:<!--.*-->\s*+)?--- ?\n", text)

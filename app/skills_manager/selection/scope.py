@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from skills_manager.adapters import ids
+from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.base import working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -24,11 +28,34 @@ from skills_manager.settings.toolbox import Toolbox
 _MOST_NAMED = 20
 
 
+class Why(StrEnum):
+    """Why a pack is on in a scope."""
+
+    PACK = "pack"
+    """The scope's settings name it."""
+    SET = "set"
+    CORE = "core"
+    USER = "user"
+    """It is on at user level, and so in every project."""
+    PERSONAL = "personal"
+
+
+class WhatIf(NamedTuple):
+    """Departures from a scope's settings, for a preview or a trial. See `Scope.what_if`."""
+
+    tools: tuple[str, ...] | None = None
+    packs_on: tuple[Stored, ...] = ()
+    released: Collection[str] = ()
+    """Packs that pass as if nothing held them back: no gate, no quarantine and no emergency stop."""
+    delivery: str = ""
+
+
 class Chosen(NamedTuple):
+    """A pack that is on in a scope, and passes the gates."""
+
     stored: Stored
     load: str
-    reason: str
-    """`pack`, `set NAME`, `core`, or `user` for a pack that is on for the user and so in every project."""
+    reason: Why
 
     def is_for(self, tool: str) -> bool:
         tools = self.stored.info.tools
@@ -51,8 +78,10 @@ class History(Protocol):
         """The `compliance` text that the pack had when we first saw it."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Scope:
+    """The user level, or one project. It is built whole, and all else is worked out from these fields."""
+
     id: str
     """`user`, or a project's folder."""
     root: str
@@ -65,13 +94,29 @@ class Scope:
     history: History
     stopped: bool = False
     own: Catalog | None = None
+    """A project's own packs."""
     user: Scope | None = None
     personal: ProjectFile | None = None
+    """What this person adds to a project."""
     lock_file: LockFile | None = None
     pinned: Catalog | None = None
+    """The versions that `skm install` fetched for a project's lock file."""
     boundary: Boundary = NO_BOUNDARY
     set_the_budget: bool = True
     """Whether the budget in the lock file is this person's own setting, rather than a teammate's."""
+    trial: WhatIf = field(default_factory=WhatIf)
+
+    def what_if(self, trial: WhatIf) -> Scope:
+        return replace(self, trial=trial)
+
+    @property
+    def delivery(self) -> str:
+        return self.trial.delivery or self.file.delivery
+
+    @property
+    def personal_tools(self) -> tuple[str, ...]:
+        """The tools that this person adds to a project."""
+        return tuple(tool for tool in (self.personal and self.personal.tools) or () if tool not in self.tools)
 
     @property
     def is_user(self) -> bool:
@@ -79,6 +124,8 @@ class Scope:
 
     @cached_property
     def named_tools(self) -> tuple[str, ...]:
+        if self.trial.tools is not None:
+            return self.trial.tools
         named = self.file.tools if isinstance(self.file, ProjectFile) else None
         return self.toolbox.user_tools() if named is None else named
 
@@ -111,8 +158,9 @@ class Scope:
     @cached_property
     def packs(self) -> dict[str, Stored]:
         """All that could be switched on here."""
+        tried = {stored.info.id: stored for stored in self.trial.packs_on}
         if not self.own or not self.pinned:
-            return self.library.packs
+            return self.library.packs | tried if tried else self.library.packs
         packs = self.pinned.packs | self.library.packs
         for key, locked in self.lock.packs.items():
             mine, pinned = self.library.packs.get(key), self.pinned.packs.get(key)
@@ -126,7 +174,7 @@ class Scope:
             # The project follows the library on from the locked version. Any other version would undo a teammate's.
             elif not (mine and self.history.comes_after(mine, locked.hash)):
                 packs.pop(key, None)
-        return {key: stored for key, stored in packs.items() if key not in self.own.broken} | self.own.packs
+        return {key: stored for key, stored in packs.items() if key not in self.own.broken} | self.own.packs | tried
 
     def _is_a_teammates(self, mine: Stored, locked: Locked) -> bool:
         """Whether the committed output is of someone else's pack, which only shares its id with the user's."""
@@ -147,27 +195,37 @@ class Scope:
             if name != "core" and (name in self.packs or name in self.library.broken):
                 yield name
 
-    def implied(self, sets: Iterable[str]) -> dict[str, str]:
+    def implied(self, sets: Iterable[str]) -> dict[str, Why]:
         """The packs that are on without being listed, and why."""
-        reasons = {pack: f"set {name}" for name in sets for pack in self.set_members(name)}
-        return reasons | dict.fromkeys(self._expand(self.config.default_pack) if self.is_user else (), "core")
+        reasons = {pack: Why.SET for name in sets for pack in self.set_members(name)}
+        return reasons | dict.fromkeys(self._expand(self.config.default_pack) if self.is_user else (), Why.CORE)
 
     @cached_property
-    def reasons(self) -> dict[str, str]:
+    def reasons(self) -> dict[str, Why]:
         """Every id that this scope's own settings switch on, whether or not we have the pack."""
-        reasons = dict.fromkeys(self.file.packs, "pack") | self.implied(self.file.sets)
+        reasons = dict.fromkeys(self.file.packs, Why.PACK) | self.implied(self.file.sets)
         disabled = set(self.file.disabled)
-        return {key: reason for key, reason in reasons.items() if key not in disabled and not self.keeps_private(key)}
+        on = {key: reason for key, reason in reasons.items() if key not in disabled and not self.keeps_private(key)}
+        return {
+            stored.info.id: Why.PACK for stored in self.trial.packs_on if not self.keeps_private(stored.info.id)
+        } | on
 
     def keeps_private(self, key: str) -> bool:
-        """A `personal` pack of the library reaches a project as personal files, however it is switched on."""
-        mine = self.library.packs.get(key)
-        return bool(mine and mine.info.personal and self.own and key not in self.own.packs)
+        """Whether a pack reaches this project only as personal files, however it is switched on."""
+        if self.own and key in self.own.packs:
+            return self.own.packs[key].folder in self._ignored_by_git
+        return bool(self.own and key in self.library.packs and self.library.packs[key].info.personal)
+
+    @cached_property
+    def _ignored_by_git(self) -> set[str]:
+        """The folders of the project's own packs that are kept out of git. So are their copies."""
+        folders = [stored.folder for stored in self.own.packs.values()] if self.own else []
+        return set(working_tree.ignored(self.root, folders)) if folders and checkout_of(self.root) else set()
 
     @cached_property
     def personal_packs(self) -> list[str]:
         """What is on in a project for this person alone."""
-        named = [*self.file.packs, *self.implied(self.file.sets)]
+        named = [*self.file.packs, *self.implied(self.file.sets), *(one.info.id for one in self.trial.packs_on)]
         private = [key for key in named if self.keeps_private(key) and key not in self.file.disabled]
         return [*(self.personal.packs if self.personal else ()), *private]
 
@@ -177,7 +235,7 @@ class Scope:
         chosen = {}
         for key, reason in self.reasons.items():
             if (stored := self.packs.get(key)) and self._passes(stored):
-                core = reason == "core" or (not self.is_user and self.lies_in_core(stored))
+                core = reason is Why.CORE or (not self.is_user and self.lies_in_core(stored))
                 chosen[key] = Chosen(stored, stored.info.load or ("always" if core else "listed"), reason)
         return chosen
 
@@ -185,12 +243,12 @@ class Scope:
     def inherited(self) -> dict[str, Chosen]:
         """What is on for the user and not named by this project. It goes only to personal files."""
         added = {
-            key: Chosen(self.packs[key], self.packs[key].info.load or "listed", "personal")
+            key: Chosen(self.packs[key], self.packs[key].info.load or "listed", Why.PERSONAL)
             for key in self.personal_packs
             if key not in self.reasons and key in self.packs and self._passes(self.packs[key])
         }
         from_user = {
-            key: Chosen(self.packs[key], chosen.load, "core" if chosen.reason == "core" else "user")
+            key: Chosen(self.packs[key], chosen.load, Why.CORE if chosen.reason is Why.CORE else Why.USER)
             for key, chosen in (self.user.chosen if self.user else {}).items()
             if key not in self.reasons and key not in self.file.disabled and key in self.packs
             if self._passes(self.packs[key])
@@ -214,24 +272,33 @@ class Scope:
     @cached_property
     def quarantined(self) -> set[str]:
         keys = set(self.gates.trust.quarantined)
-        return {key for key, stored in self.packs.items() if stored.key in keys} if keys else set()
+        return (
+            {key for key, stored in self.packs.items() if stored.key in keys}.difference(self.trial.released)
+            if keys
+            else set()
+        )
 
     @cached_property
     def held(self) -> dict[str, Problem]:
         """The packs that are on, here or for the user, and that a gate keeps back."""
         for_user = [key for key in self.user.reasons if key not in self.file.disabled] if self.user else []
         on = [*self.reasons, *for_user, *self.personal_packs]
-        gated = (key for key in on if key in self.packs and key not in self.quarantined)
+        gated = (
+            key for key in on if key in self.packs and key not in self.quarantined and key not in self.trial.released
+        )
         return {key: hold for key in gated if (hold := self.hold_of(self.packs[key]))}
 
     def _passes(self, stored: Stored) -> bool:
         key = stored.info.id
-        return key not in self.held and key not in self.quarantined and (not self.stopped or key in self.core)
+        is_stopped = self.stopped and key not in self.core and key not in self.trial.released
+        return key not in self.held and key not in self.quarantined and not is_stopped
 
     @cached_property
     def available(self) -> dict[str, Chosen]:
-        """All that any channel may hand out here."""
-        return self.inherited | self.chosen
+        """The skills that any channel may hand out here."""
+        return {
+            key: chosen for key, chosen in (self.inherited | self.chosen).items() if chosen.stored.info.kind == SKILL
+        }
 
     @cached_property
     def core(self) -> set[str]:

@@ -10,6 +10,7 @@ import re
 
 import msgspec
 import yaml
+from msgspec.structs import replace
 
 from skills_manager.adapters import formats, tools
 from skills_manager.adapters.formats.protocol import Format
@@ -91,9 +92,27 @@ class Toolbox:
             return tuple(filter(None, (self.expand(tool, path) for path in paths if path not in hidden)))
 
         places = tool.user
-        rules = tuple(msgspec.structs.replace(rule, path=self.expand(tool, rule.path)) for rule in places.rules)
-        others = map(expanded, (places.reads, places.may_read, places.first_of, places.commands))
-        return Places(expanded(places.skills), tuple(rule for rule in rules if rule.path), *others)
+        rules = tuple(replace(rule, path=self.expand(tool, rule.path)) for rule in places.rules)
+        hooks, mcp = places.hooks, places.mcp
+        if hooks:
+            hooks = replace(hooks, path=self.expand(tool, hooks.path), also_read=expanded(hooks.also_read))
+        if mcp:
+            is_moved = mcp.if_moved and self.expand(tool, mcp.if_moved) != self.home.rstrip("/") + mcp.if_moved[1:]
+            mcp = replace(
+                mcp, path=self.expand(tool, mcp.if_moved if is_moved else mcp.path), prefer=expanded(mcp.prefer)
+            )
+        kinds = {kind: replace(place, path=self.expand(tool, place.path)) for kind, place in places.kinds.items()}
+        return Places(
+            expanded(places.skills),
+            tuple(rule for rule in rules if rule.path),
+            expanded(places.reads),
+            expanded(places.may_read),
+            expanded(places.first_of),
+            expanded(places.commands),
+            hooks=hooks if hooks and hooks.path else None,
+            mcp=mcp if mcp and mcp.path else None,
+            kinds={kind: place for kind, place in kinds.items() if place.path},
+        )
 
     def shared_output_dirs(self) -> dict[str, str]:
         """The user's that name a place inside a project, and so decide where committed files go."""
@@ -123,8 +142,8 @@ class Toolbox:
         moved = posix(os.path.normpath(moved))
         rules = places.rules or self.tools[name].project.rules
         if name == "claude-code" or not rules:
-            return msgspec.structs.replace(places, skills=(moved,))
-        return msgspec.structs.replace(places, rules=_move_rules(rules, moved, keep_others=bool(places.rules)))
+            return replace(places, skills=(moved,))
+        return replace(places, rules=_move_rules(rules, moved, keep_others=bool(places.rules)))
 
 
 def _stays_in_project(output_dir: str) -> bool:
@@ -137,9 +156,9 @@ def _move_rules(rules: tuple[RulePlace, ...], moved: str, *, keep_others: bool) 
     own = next((rule for rule in rules if "{id}" in rule.path), None)
     name = moved.rpartition("/")[2]
     if name.lower().endswith((".md", ".txt")) or (shared and name == shared.path.rpartition("/")[2]):
-        first = msgspec.structs.replace(shared, path=moved) if shared else RulePlace(moved, "blocks")
+        first = replace(shared, path=moved) if shared else RulePlace(moved, "blocks")
         if own and keep_others and first.takes != "all":
             return (first, own)
-        return (msgspec.structs.replace(first, takes="all"),)
+        return (replace(first, takes="all"),)
     rule = own or rules[0]
-    return (msgspec.structs.replace(rule, if_there=False, hides=(), path=f"{moved}/{rule.path.rpartition('/')[2]}"),)
+    return (replace(rule, if_there=False, hides=(), path=f"{moved}/{rule.path.rpartition('/')[2]}"),)

@@ -11,13 +11,16 @@ import msgspec
 from skills_manager.adapters import formats, yaml_read
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Format
-from skills_manager.adapters.tools import Places, RulePlace, Tool
+from skills_manager.adapters.tools import RulePlace, Tool
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import closest
 from skills_manager.base.text import clean
 
-_LISTS = ("detect", "rejects", "hides", *Places.__struct_fields__)
+_LISTS = (
+    *("detect", "rejects", "hides", "prefer", "also_read"),
+    *("skills", "rules", "reads", "may_read", "first_of", "commands"),
+)
 
 
 def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, Format]]:
@@ -38,18 +41,20 @@ def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, F
         raise fields.problem(key, tr("{cause}.", cause=error), tr("See docs/plug-ins.md for the keys.")) from None
     brought: dict[str, Format] = {}
     for level, places in (("project", tool.project), ("user", tool.user)):
-        for place in (*places.skills, *(rule.path for rule in places.rules)):
+        for place in places.all_written():
             _check_path(fields, level, place)
         rules = tuple(_with_format(fields, level, rule, brought) for rule in places.rules)
         tool = msgspec.structs.replace(tool, **{level: msgspec.structs.replace(places, rules=rules)})
-    if not any(places.skills or places.rules for places in (tool.project, tool.user)):
+    if not any(places.all_written() for places in (tool.project, tool.user)):
         fix = tr("Give `project:` a `skills:` folder.")
         raise fields.problem("project", tr("The tool has no place to write to."), fix)
     return tool, brought
 
 
 def _plain(value: Any, key: str = "") -> Any:
-    """One item needs no list around it, and a rule place may be just its path."""
+    """One item needs no list around it, and a place may be just its path."""
+    if key in ("hooks", "mcp") and isinstance(value, str):
+        value = {"path": value}
     if key in _LISTS and not isinstance(value, list):
         value = [value] if value else []
     if isinstance(value, list):

@@ -2,35 +2,54 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from skills_manager.sync.records import Kind
-
-if TYPE_CHECKING:
-    from skills_manager.base.atomic import Content
+from skills_manager.adapters.documents.addresses import Address, Block, Element, Key
+from skills_manager.base.atomic import Content
+from skills_manager.sync.ledger_keys import shape_of
+from skills_manager.sync.owners import Owner
+from skills_manager.sync.records import Shape
 
 Cause = Literal["edited", "foreign", "damaged", "blocked"]
+"""It has changed since we wrote it; we never wrote it; its markers are broken; or we stay out of its place."""
 
 
 class Conflict(Struct):
     key: str
-    kind: Kind
+    """The item's key in the ledger."""
+    address: Address
     path: str
-    pack: str
+    """The file or folder to look at. In a skill folder, it is the one file that differs."""
+    owner: Owner | None
+    """None where a shared file as a whole can't be written."""
     cause: Cause
     message: str
     line: int = 0
     file: str = ""
+    """The name of that file within a skill folder."""
     theirs: Content | None = None
-    """What is on disk: the file, or just the block."""
+    """What is on disk: the file, or just the entry."""
     ours: Content | None = None
     source: str = ""
+    """The digest of the owner's pack."""
     link: str = ""
     """Where a link leads that the user has yet to allow."""
 
     @property
+    def pack(self) -> str:
+        return self.owner.id if self.owner else ""
+
+    @property
+    def kind(self) -> Shape:
+        return shape_of(self.address)
+
+    @property
     def handle(self) -> str:
-        """Names this conflict alone."""
-        return f"{self.path}#{self.pack}" if self.kind == "block" else self.path
+        """What the user types to name it."""
+        if isinstance(self.address, Block):
+            return f"{self.path}#{self.address.id}"
+        if isinstance(self.address, Key | Element):
+            return f"{self.path}#{self.pack}"
+        return self.path

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import merge_markers
 from skills_manager.base.merge_markers import Hunk
 
@@ -29,7 +30,7 @@ def holds_an_edit(lines: Iterable[str], sources: Iterable[str]) -> bool:
 
 
 class Untangled(NamedTuple):
-    file: SharedFile
+    file: MarkedText
     """With the blocks of both branches. Hunks that touch the user's text are still in it."""
     blocks: set[str]
     """The blocks that both branches changed. They hold our branch's lines, and have to be written anew."""
@@ -42,35 +43,43 @@ def untangle(text: str) -> Untangled | None:
     if not merge_markers.has_any(text):
         return None
     parts = merge_markers.parse(text)
-    ours, theirs = map(SharedFile, merge_markers.sides(text))
-    if ours.damage or theirs.damage:
+    # Where one branch renamed a pack, git gives the other's begin marker the new end marker: that side is damaged.
+    sides = {side: file for side, file in enumerate(map(MarkedText, merge_markers.sides(text))) if not file.damage}
+    if not sides:
         return None
-    users = _users_hunks(parts, ours, side=0) | _users_hunks(parts, theirs, side=1)
+    taken = min(sides)
+    users = set().union(*(_users_hunks(parts, file, side) for side, file in sides.items()))
     lines: list[str] = []
     from_hunks: set[str] = set()
     for index, part in enumerate(parts):
         if isinstance(part, str):
             lines.append(part)
-        elif index in users:
+        elif index in users or (len(sides) == 1 and not _is_one_block(part.theirs if taken == 0 else part.ours)):
             lines += part.raw
         else:
-            lines += part.ours
+            lines += part.theirs if taken else part.ours
             from_hunks.update(line.rstrip("\r\n") for line in part.raw)
-    file = SharedFile("".join(lines))
+    file = MarkedText("".join(lines))
     if not from_hunks or any(damage.stray_marker for damage in file.damage):
         return None
     if any(merge_markers.has_any(block.text) for block in file.blocks):
         return None
-    differing = set()
-    for block in theirs.blocks:
-        if not (mine := file.get(block.id)):
-            file.put(block.id, block.text)
-        elif mine.text != block.text:
+    differing = {block.id for block in file.blocks if not block.stamp.holds()} if len(sides) == 1 else set()
+    for block in sides[1].blocks if len(sides) == 2 else ():
+        if not (mine := file.get(Block("", block.id))):
+            file.put(Block("", block.id), block.text)
+        elif mine != block.text:
             differing.add(block.id)
     return Untangled(file, differing, from_hunks)
 
 
-def _users_hunks(parts: list[str | Hunk], settled: SharedFile, side: int) -> set[int]:
+def _is_one_block(lines: list[str]) -> bool:
+    """Whether a hunk's side never leaves the block that it is in or begins, and so holds none of the user's text."""
+    markers = [number for number, line in enumerate(lines) if _OUR_COMMENT.match(line)]
+    return markers in ([], [0])
+
+
+def _users_hunks(parts: list[str | Hunk], settled: MarkedText, side: int) -> set[int]:
     """The hunks that have, on one side, text outside all blocks. `settled` is the file with that side taken."""
     in_blocks = {block.line + n for block in settled.blocks for n in range(block.text.count("\n"))}
     found, number = set(), 1

@@ -1,84 +1,155 @@
-"""A plan is plain data. A dry run, a diff, a check and the app's preview all show the one that sync would apply."""
+"""What the planner is given, and what it returns.
+
+A plan is plain data. A dry run, a diff, a check and the app's preview all show the one that sync would apply.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Literal
+from enum import StrEnum
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from skills_manager.adapters.documents.addresses import Address
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion, PackInfo
 from skills_manager.base.atomic import Content
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
-from skills_manager.sync.records import Entry, Kind
+from skills_manager.sync.owners import Owner, PackOwner
+from skills_manager.sync.records import Item, Ledger
 from skills_manager.sync.writer import Batch
 
 Action = Literal["create", "update", "restore", "remove"]
+Overwrite = Mapping[tuple[str, str], Content | None]
+"""The conflicts that the user gave up, by path and key, each with the content that they gave up."""
 
-Overwrite = Mapping[str, Content | None]
-"""The conflicts that the user gave up, by handle, each with the content that they gave up."""
+
+class Value(Struct, frozen=True):
+    """What a key or element should hold."""
+
+    given: Callable[[Any], Any]
+    """Makes it from what is there now, or from None, so that fields which the user or the tool added can stay."""
 
 
 class Wanted(Struct, gc=False):
-    """One item that a scope should hold: a skill folder, a rule file, or a block in the file at `path`."""
+    """One thing that a scope should hold."""
 
-    kind: Kind
-    path: str
-    id: str
-    version: str
-    source: str
-    """The pack's digest."""
+    address: Address
+    """Its path is absolute, or starts at the scope's folder."""
+    owner: Owner
     tools: tuple[str, ...]
     recipe: str
-    """Equal recipes give equal content, so an unchanged item is never rendered."""
-    draft: Callable[[], Draft]
+    """Equal recipes give equal content, so an unchanged folder or file is never rendered."""
+    render: Callable[[], Draft | bytes | Value]
+    """Text with a version header; a file's bytes, where it can have no header; or the value of a key or element."""
+    personal: bool = False
+    """Whether it is one person's, and not to be committed."""
+    version: str = ""
+    source: str = ""
+    """The digest of the owner's pack."""
     companions: tuple[Companion, ...] = ()
+    """The other files of a folder. `companion` gives the content of each."""
     companion: Callable[[Companion], Content] | None = None
     trusted: bool = False
     """Whether we chose the path ourselves, so that it may lie outside the project."""
     private: bool = False
-    """Whether only the user may read its main file. A block's shared file keeps the mode that it has."""
+    """Whether only the user may read its main file. A shared file keeps the mode that it has."""
 
 
-class Request(Struct):
-    """What one scope should hold, and what sync must know to get there safely."""
+class Stay(StrEnum):
+    """Why an owner's output stays as it is, although it may not be what is wanted."""
+
+    BROKEN = "its pack can't be read"
+    HELD = "its pack is held"
+    NOT_HERE = "the project's version of its pack is not on this machine"
+    SET_MISSING = "a set that may have it on is missing"
+    VANISHED = "its pack vanished from the library"
+    TOOL_UNKNOWN = "a tool that is on is unknown, and may read it"
+    NOT_RENDERED = "a format failed on its pack"
+    SWITCHED_OFF = "the desktop switched it off"
+    NOT_ASKED = "this run is not about it"
+
+    @property
+    def still_updates(self) -> bool:
+        """Whether what we do know to be wanted is written, and only removals wait."""
+        return self in (Stay.TOOL_UNKNOWN, Stay.NOT_RENDERED)
+
+
+class Request(Struct, frozen=True):
+    """What one scope should hold, and what the planner must know to get there safely."""
 
     scope: str
     root: str
     wanted: list[Wanted]
+    aside: Callable[[str], str]
+    """Gives a place to keep a link or folder of the user's that they told us to replace."""
+    empty_before: Collection[str] = ()
+    """See `State.empties`."""
     known: Mapping[str, PackInfo] = {}
     """The packs we have. Output of any other is removed only if the ledger lists it."""
-    frozen: Collection[str] = ()
-    """Packs that can't be read now. Their last good output stays."""
-    spared: Collection[str] = ()
-    """Packs that may belong in more places than are known now. Nothing of theirs is removed."""
-    places: Collection[tuple[Kind, str]] = ()
-    """Where to look for output that the ledger does not list. Paths hold `{id}`, but for shared files."""
-    protected: Collection[str] = ()
-    boundary: Boundary = NO_BOUNDARY
     claims_any_pack: bool = False
     """Whether output of packs that we don't have is ours too, if its header holds. For the emergency stop."""
+    places: Collection[Address] = ()
+    """Where to look for packs' output that the ledger does not list. A folder's or file's path holds `{id}`."""
+    unlisted: Mapping[Address, Owner] = {}
+    """More that is to go if it is there and `recognises` knows it, whatever the ledger says."""
+    recognises: Callable[[Owner, Any], bool] = lambda owner, content: False
+    """Whether a value or a file's bytes, which have no version header, are the owner's and unedited."""
     past_texts: Callable[[str], Iterable[str]] = lambda pack: ()
     """The text of each file in each recorded version of a pack."""
+    stays: Mapping[Owner, Stay] = {}
+    only: Collection[Owner] | None = None
+    """Limits the plan to some owners."""
+    only_files: Collection[str] | None = None
+    """Limits it to some of the shared files, by their resolved paths."""
+    protected: Collection[str] = ()
+    boundary: Boundary = NO_BOUNDARY
     overwrite: Overwrite = {}
     unattended: bool = False
+    """Whether what the user undid is to stay undone."""
 
-    def knows(self, pack: str) -> bool:
-        return pack in self.known or (self.claims_any_pack and "." not in pack)
+    def knows(self, owner: Owner) -> bool:
+        return isinstance(owner, PackOwner) and (self.claims_any_pack or owner.id in self.known)
+
+    def stay_of(self, owner: Owner) -> Stay | None:
+        return Stay.NOT_ASKED if self.only is not None and owner not in self.only else self.stays.get(owner)
+
+    def leaves(self, owner: Owner, *, wanted: bool) -> bool:
+        """Whether an item of this owner is left as it is."""
+        stay = self.stay_of(owner)
+        return bool(stay and not (wanted and stay.still_updates))
 
 
 class Change(Struct, gc=False):
     key: str
     path: str
-    pack: str
+    owner: Owner | None
+    """None where a shared file is only tidied."""
     action: Action
     tools: tuple[str, ...] = ()
     batch: Batch | None = None
-    settled: Entry | None = None
+    settled: Item | None = None
     """The recipe, hash and time that the ledger gets once the batch is through."""
+
+    @property
+    def pack(self) -> str:
+        return self.owner.id if self.owner else ""
+
+
+class LedgerChanges(Struct):
+    """What planning has learnt from the disk, such as files that are ours by their headers."""
+
+    items: dict[str, Item | None] = field(default_factory=dict)
+    """None drops one."""
+    ended_skips: set[str] = field(default_factory=set)
+
+    def applied_to(self, ledger: Ledger) -> Ledger:
+        items = {key: item for key, item in {**ledger.items, **self.items}.items() if item}
+        skips = {key: skip for key, skip in ledger.skips.items() if key not in self.ended_skips}
+        return Ledger(items, skips, ledger.synced)
 
 
 class Plan(Struct):
@@ -86,13 +157,16 @@ class Plan(Struct):
     root: str
     in_sync: int = 0
     changes: list[Change] = field(default_factory=list)
-    failed: list[Change] = field(default_factory=list)
-    """Once it is applied: the changes that could not be made."""
     kept: list[Conflict] = field(default_factory=list)
+    """The conflicts that the user has settled with `resolve --keep`."""
     conflicts: list[Conflict] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    ledger_changes: LedgerChanges = field(default_factory=LedgerChanges)
     link_targets: set[str] = field(default_factory=set)
     was_empty: dict[str, bool] = field(default_factory=dict)
+    """Changes to `State.empties`."""
+    failed: list[Change] = field(default_factory=list)
+    """In the plan that `apply` returns: the changes that could not be made."""
 
     def batches(self) -> list[Batch]:
         """Changes to one shared file share a batch."""

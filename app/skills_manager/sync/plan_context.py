@@ -1,4 +1,4 @@
-"""What the planners for files and for blocks share while one scope is planned."""
+"""What the planners for files and for entries share while one scope is planned."""
 
 from __future__ import annotations
 
@@ -12,21 +12,36 @@ from skills_manager.base.paths import join, real, relative, within
 from skills_manager.sync import merge_leftovers
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Plan, Request, Wanted
-from skills_manager.sync.state import State
+from skills_manager.sync.records import Item, Ledger, Skip
 from skills_manager.sync.writer import now
 
 
-class Planning:
-    """Planning updates the ledger in memory with what it learns. Only a real sync saves that."""
+class PlanContext:
+    """The plan so far. The ledger is only read: what is learnt about it goes into the plan."""
 
-    def __init__(self, request: Request, state: State) -> None:
-        self.request, self.state = request, state
-        self.ledger = state.ledger(request.scope)
+    def __init__(self, request: Request, ledger: Ledger) -> None:
+        self.request, self._ledger = request, ledger
         self.plan = Plan(request.scope, request.root)
+        self._changes = self.plan.ledger_changes
         self._now = now()
-        self._times = {entry.hash: entry.generated for entry in self.ledger.entries.values() if entry.generated}
+        self._times = {item.hash: item.generated for item in ledger.items.values() if item.generated}
         self._folders: dict[str, str] = {}
         self._encoded: tuple[Draft | None, bytes] = None, b""
+
+    def item(self, key: str) -> Item | None:
+        """What we own at this key, as far as is known by now."""
+        return self._changes.items[key] if key in self._changes.items else self._ledger.items.get(key)
+
+    def items(self) -> dict[str, Item]:
+        return self._changes.applied_to(self._ledger).items
+
+    def learn(self, key: str, item: Item | None) -> None:
+        """None means that nothing there is ours."""
+        if item or self.item(key):
+            self._changes.items[key] = item
+
+    def skip(self, key: str) -> Skip | None:
+        return None if key in self._changes.ended_skips else self._ledger.skips.get(key)
 
     def time_of(self, draft: Draft, on_disk: str = "") -> str:
         """Content keeps the time that it was first generated, in every place that it goes to."""
@@ -77,25 +92,26 @@ class Planning:
         return merge_leftovers.holds_an_edit(lines, chain([wanted], self.request.past_texts(pack)))
 
     def is_undone(self, key: str, wanted: Wanted | None) -> bool:
-        self.expire_hold(key, wanted.source if wanted else "")
-        return self.request.unattended and key in self.ledger.holds and not self.ledger.holds[key].files
+        """Whether the user undid this item, and the watcher must not do it again."""
+        self.end_outdated_skip(key, wanted.source if wanted else "")
+        return self.request.unattended and bool(skip := self.skip(key)) and not (skip and skip.files)
 
-    def expire_hold(self, key: str, source: str) -> None:
-        hold = self.ledger.holds.get(key)
-        # What the user kept stays theirs while its pack is off.
-        if hold and hold.source != source and (source or not hold.files):
-            del self.ledger.holds[key]
+    def end_outdated_skip(self, key: str, source: str) -> None:
+        """A skip ends when its pack changes. What the user kept stays theirs while its pack is off."""
+        skip = self.skip(key)
+        if skip and skip.source != source and (source or not skip.files):
+            self._changes.ended_skips.add(key)
 
     def is_overwritten(self, conflict: Conflict) -> bool:
-        given_up = self.request.overwrite
-        return conflict.handle in given_up and given_up[conflict.handle] == conflict.theirs
+        given_up, name = self.request.overwrite, (conflict.path, conflict.key)
+        return name in given_up and given_up[name] == conflict.theirs
 
     def report(self, conflicts: list[Conflict], key: str) -> bool:
         """Files the conflicts of one item as open or kept, and says whether any is open."""
-        hold = self.ledger.holds.get(key)
-        kept = [conflict for conflict in conflicts if hold and conflict.file in hold.files]
-        if hold and hold.files and not kept:
-            del self.ledger.holds[key]
+        skip = self.skip(key)
+        kept = [conflict for conflict in conflicts if skip and conflict.file in skip.files]
+        if skip and skip.files and not kept:
+            self._changes.ended_skips.add(key)
         self.plan.kept += kept
         self.plan.conflicts += [conflict for conflict in conflicts if conflict not in kept]
         return len(kept) < len(conflicts)

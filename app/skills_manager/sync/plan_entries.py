@@ -1,164 +1,195 @@
-"""Planning the blocks of one shared file."""
+"""Planning our entries in one shared file. It is read once and written once, with a conflict for each entry."""
 
 from __future__ import annotations
 
-from skills_manager.adapters import headers
-from skills_manager.adapters.documents import marked_text
-from skills_manager.adapters.documents.marked_text import Block, Damage, SharedFile
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from msgspec import structs
+
+from skills_manager.adapters.documents import opening
+from skills_manager.adapters.documents.addresses import Entry, Pointer
+from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base import disk
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem, too_new
-from skills_manager.base.text import MAX_TEXT_BYTES, decode_exact, digest, too_large
-from skills_manager.sync import merge_leftovers
+from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync.conflict import Conflict
-from skills_manager.sync.plan import Action, Change, Wanted
-from skills_manager.sync.plan_context import Planning
-from skills_manager.sync.records import Entry, Part, Step, Written
+from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
+from skills_manager.sync.owners import Owner
+from skills_manager.sync.plan import Action, Change, Value, Wanted
+from skills_manager.sync.plan_context import PlanContext
+from skills_manager.sync.records import Item, Part, Step, Written
 from skills_manager.sync.writer import Batch, Write, read_only
 
-
-def block_digest(text: str) -> str:
-    return digest(text.encode())
+D = TypeVar("D", bound=Document)
 
 
-class SharedItem:
-    def __init__(self, planning: Planning, key: str, wanted: dict[str, Wanted], listed: list[str]) -> None:
-        self.planning, self.key, self.wanted, self.listed = planning, key, wanted, listed
-        self.path = planning.path(key)
+@dataclass
+class Entries:
+    """All that concerns one file. Several paths may lead to it, so these addresses have none."""
+
+    wanted: dict[Entry, Wanted] = field(default_factory=dict)
+    listed: dict[Entry, Owner] = field(default_factory=dict)
+    """What the ledger has there."""
+    unlisted: dict[Entry, Owner] = field(default_factory=dict)
+    """What the request asks to have removed, if it is there."""
+
+
+def entry_digest(value: Any) -> str:
+    """A key or element goes by its parsed value, since tools write their settings files anew in their own layout."""
+    return digest((value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)).encode())
+
+
+class EntryPlanner(ABC, Generic[D]):
+    """What is the same for every sort of document."""
+
+    def __init__(self, context: PlanContext, key: str, entries: Entries) -> None:
+        self.context, self.request, self.key, self.entries = context, context.request, key, entries
+        self.path = context.path(key)
         self.batch = Batch([])
         self.parts: list[Part] = []
         self.changes: list[Change] = []
-        self.merged: set[str] = set()
-        """The blocks in which git left conflict markers, and that nobody has edited."""
+
+    @abstractmethod
+    def open(self, text: str) -> D | None:
+        """None if nothing is to be planned in this file."""
+
+    @abstractmethod
+    def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
+        """Equal to `on_disk` if that needs no change."""
+
+    @abstractmethod
+    def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:
+        """Whether what is there is ours to replace or remove."""
+
+    def found_in(self, document: D) -> dict[Entry, Owner]:
+        """The entries that show by themselves whose they are."""
+        return {}
+
+    def settled(self, wanted: Wanted) -> Item:
+        """The ledger's item once the entry is as wanted, without its digest."""
+        return Item(shape_of(wanted.address), wanted.owner.id, {})
+
+    def describe(self, conflict: Conflict, document: D) -> None:
+        """Adds what the sort of document knows about a conflict."""
+
+    def finished_text(self, document: D) -> str:
+        return document.text()
+
+    def read(self) -> tuple[disk.Found | None, str]:
+        found = disk.read(self.path)
+        return found, decode_exact(disk.whole(self.path, found), self.path) if found else ""
 
     def plan(self) -> None:
-        found = disk.read(self.path)
-        if found and found.size > MAX_TEXT_BYTES:
-            raise too_large(self.path)
-        old = decode_exact(disk.whole(self.path, found), self.path) if found else ""
-        file = self._untangled(old) or self._undamaged(old)
-        if not file:
+        found, old = self.read()
+        if not (document := self.open(old)):
             return
-        for block in file.blocks:
-            if block.stamp.format > headers.FORMAT:
-                raise too_new(self.path, block.stamp.format)
-        request = self.planning.request
-        strays = [block.id for block in file.blocks if request.knows(block.id)]
-        for block_id in dict.fromkeys([*self.wanted, *self.listed, *strays]):
-            if block_id not in request.frozen and (block_id in self.wanted or block_id not in request.spared):
-                self._plan_block(file, block_id)
-        if self.changes:
-            file.order(list(self.wanted))
-        new = str(file)
+        wanted_owners = {address: wanted.owner for address, wanted in self.entries.wanted.items()}
+        others = self.found_in(document) | self.entries.unlisted | self.entries.listed
+        for address, owner in (wanted_owners | others | wanted_owners).items():
+            if not self.request.leaves(owner, wanted=address in wanted_owners):
+                self._plan_entry(document, address, owner)
+        new = self.finished_text(document)
         if new == old:
             return
-        if len(new.encode()) > MAX_TEXT_BYTES:
-            fix = tr("Lower `max_inject_tokens`.")
-            raise Problem(tr("Our blocks would take this file past 1 MiB."), path=self.path, fix=fix)
         if found and not found.mode & 0o200:
             raise read_only(self.path)
         if not old:
-            self.planning.plan.was_empty[self.path] = bool(found)
-        data = new.encode() if new or self.path in self.planning.state.empties else None
-        after = "" if data is None else digest(data)
-        step = Step(request.scope, self.path, found.digest if found else "", after, users=True, parts=tuple(self.parts))
+            self.context.plan.was_empty[self.path] = bool(found)
+        data = new.encode() if new or self.path in self.request.empty_before else None
+        before, after = found.digest if found else "", "" if data is None else digest(data)
+        step = Step(self.request.scope, self.path, before, after, users=True, parts=tuple(self.parts))
         self.batch.writes.append(Write(step, data))
-        self.planning.plan.changes += self.changes or [Change(self.key, self.path, "", "update", (), self.batch)]
+        self.context.plan.changes += self.changes or [Change(self.key, self.path, None, "update", (), self.batch)]
 
-    def _untangled(self, text: str) -> SharedFile | None:
-        """The file without the conflict markers in our blocks, if each of those can be written anew."""
-        planning, untangled = self.planning, merge_leftovers.untangle(text)
-        if not untangled or not (self.wanted or self.listed):
-            return None
-        for block in (block for block in untangled.file.blocks if block.id in untangled.blocks):
-            wanted = self.wanted.get(block.id)
-            if block.id in planning.request.frozen or not (wanted or planning.request.knows(block.id)):
-                return None
-            merged_lines = set(block.text.splitlines()) - untangled.from_hunks
-            # A block with a dot in its id is a list or a pointer, which has no recorded versions to go by.
-            if "." not in block.id and planning.holds_an_edit(
-                merged_lines, block.id, wanted.draft().content if wanted else ""
-            ):
-                return None
-        self.merged = untangled.blocks
-        planning.report([self._damage(damage) for damage in untangled.file.damage[:1]], self.key)
-        return untangled.file
-
-    def _damage(self, damage: Damage) -> Conflict:
-        message = tr("In your own text {cause}.", cause=damage.cause)
-        return Conflict(self.key, "file", self.path, "", "damaged", message, damage.line)
-
-    def _undamaged(self, text: str) -> SharedFile | None:
-        file = SharedFile(text)
-        if not file.damage:
-            self.planning.report([], self.key)
-            return file
-        if not (self.wanted or self.listed):
-            return None
-        damage = file.damage[0]
-        message = tr("Nothing is written to this file: {cause}.", cause=damage.cause)
-        mended = marked_text.without_stray_markers(text, [wanted.draft().widest() for wanted in self.wanted.values()])
-        conflict = Conflict(self.key, "file", self.path, "", "damaged", message, damage.line, theirs=text.encode())
-        conflict.ours = mended.encode()
-        conflict.source = block_digest(" ".join(wanted.source for wanted in self.wanted.values()))
-        self.planning.expire_hold(self.key, conflict.source)
-        if self.planning.is_overwritten(conflict) and not (file := SharedFile(mended)).damage:
-            return file
-        self.planning.report([conflict], self.key)
-        return None
-
-    def _plan_block(self, file: SharedFile, block_id: str) -> None:
-        planning, key = self.planning, f"{self.key}#{block_id}"
-        wanted, block, entry = self.wanted.get(block_id), file.get(block_id), planning.ledger.entries.get(key)
-        if planning.is_undone(key, wanted):
+    def _plan_entry(self, document: D, address: Entry, owner: Owner) -> None:
+        context, key = self.context, key_of(address, self.key)
+        wanted, item, on_disk = self.entries.wanted.get(address), context.item(key), document.get(address)
+        if context.is_undone(key, wanted):
             return
-        draft = wanted.draft() if wanted else None
-        if block and draft and block.stamp.content == draft.content and block.stamp.hash == draft.hash:
-            generated = planning.time_of(draft, block.stamp.generated)
-            files = {"": Written(block_digest(block.text))}
-            planning.ledger.entries[key] = Entry("block", block_id, files, "", draft.hash, generated)
-            planning.report([], key)
-            planning.plan.in_sync += 1
+        value = self.wanted_value(wanted, on_disk) if wanted else None
+        if on_disk == value:
+            context.report([], key)
+            files = {"": Written(entry_digest(value))}
+            context.learn(key, structs.replace(self.settled(wanted), files=files) if wanted else None)
+            context.plan.in_sync += bool(wanted)
             return
-        text = draft.text(planning.time_of(draft)) if draft else None
-        conflicts = []
-        is_edited = block and not block.stamp.holds() and not (draft and block.stamp.content == draft.content)
-        if block and is_edited and block_id not in self.merged:
-            if not (wanted or entry):
+        if on_disk is not None and not self.is_unedited(address, on_disk, owner, item):
+            if not (wanted or item or address in self.entries.unlisted):
                 return
-            conflict = self._conflict(key, block, text, wanted)
-            conflicts = [] if planning.is_overwritten(conflict) else [conflict]
-        planning.report(conflicts, key)
-        if conflicts:
-            return
-        action: Action
-        if text is not None:
-            action = "update" if block else "restore" if entry else "create"
-            file.put(block_id, text)
-        elif block:
-            action = "remove"
-            file.remove(block_id)
-        else:
-            del planning.ledger.entries[key]
-            return
-        owned = entry.files[""].text_digest if entry else ""
-        if block and text is None:
-            owned = block_digest(block.text)
-        part = Part(block_id, key=key, kind="block", owned=owned, written=block_digest(text) if text else "")
-        change = Change(key, self.path, block_id, action, (), self.batch)
-        if wanted and draft:
-            part.version, part.tools, part.source = wanted.version, wanted.tools, wanted.source
-            change.tools = wanted.tools
-            change.settled = Entry("block", block_id, {}, "", draft.hash, planning.time_of(draft))
-        self.parts.append(part)
-        self.changes.append(change)
+            conflict = self._conflict(document, address, owner, on_disk, value)
+            if not context.is_overwritten(conflict):
+                # Listed from now on, so that the conflict can still be resolved after this run.
+                context.learn(key, item or (None if wanted else Item(shape_of(address), owner.id, {"": Written("")})))
+                context.report([conflict], key)
+                return
+        context.report([], key)
+        self._write(document, address, owner, on_disk, value)
 
-    def _conflict(self, key: str, block: Block, text: str | None, wanted: Wanted | None) -> Conflict:
-        message = tr("Its block was edited here since we wrote it.")
-        conflict = Conflict(key, "block", self.path, block.id, "edited", message, block.line)
-        if merge := marked_text.GIT_CONFLICT.search(block.text):
-            conflict.cause, conflict.message = "damaged", tr("git left conflict markers in its block.")
-            conflict.line += block.text.count("\n", 0, merge.start())
-        conflict.theirs, conflict.ours = block.text.encode(), text.encode() if text else None
+    def _conflict(self, document: D, address: Entry, owner: Owner, on_disk: Any, value: Any) -> Conflict:
+        key, wanted = key_of(address, self.key), self.entries.wanted.get(address)
+        conflict = Conflict(
+            key, address, self.path, owner, "edited", tr("Our entry was edited here since we wrote it.")
+        )
+        conflict.theirs, conflict.ours = _shown(on_disk), None if value is None else _shown(value)
         conflict.source = wanted.source if wanted else ""
+        self.describe(conflict, document)
         return conflict
+
+    def _write(self, document: D, address: Entry, owner: Owner, on_disk: Any, value: Any) -> None:
+        key = key_of(address, self.key)
+        wanted, item = self.entries.wanted.get(address), self.context.item(key)
+        part = Part(owner.id, key=key, shape=shape_of(address), owned=item.files[""].text_digest if item else "")
+        action: Action
+        if not wanted:
+            action, part.owned = "remove", entry_digest(on_disk)
+            document.remove(address, self._empty_before(address))
+        else:
+            action = "update" if on_disk is not None else "restore" if item else "create"
+            part.version, part.tools, part.source = wanted.version, wanted.tools, wanted.source
+            part.written = entry_digest(value)
+            for pointer in document.empty_above(address):
+                self.context.plan.was_empty[container_key(self.path, pointer)] = True
+            document.put(address, value)
+        self.parts.append(part)
+        settled = self.settled(wanted) if wanted else None
+        self.changes.append(Change(key, self.path, owner, action, part.tools, self.batch, settled))
+
+    def _empty_before(self, address: Entry) -> list[Pointer]:
+        """The objects and lists above an entry that the user had there, empty, before we put anything into them."""
+        pointer = getattr(address, "pointer", None)
+        above = [] if pointer is None else [pointer[:depth] for depth in range(len(pointer) + 1)]
+        return [one for one in above if container_key(self.path, one) in self.request.empty_before]
+
+
+def _shown(value: Any) -> bytes:
+    return (
+        value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False, default=str) + "\n"
+    ).encode()
+
+
+class SettingsPlanner(EntryPlanner[Document]):
+    """For the keys and elements of a JSON or TOML file. They can have no header, so the ledger says which are ours."""
+
+    def open(self, text: str) -> Document | None:
+        owners = [*(wanted.owner for wanted in self.entries.wanted.values()), *self.entries.listed.values()]
+        is_concerned = not all(self.request.leaves(owner, wanted=True) for owner in owners)
+        # A broken file that has nothing of ours in it is not ours to report.
+        if not is_concerned and not any(opening.may_hold(text, address) for address in self.entries.unlisted):
+            return None
+        return opening.settings_document(text, self.path)
+
+    def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
+        value = wanted.render()
+        assert isinstance(value, Value), "a key or element renders as a Value"
+        return value.given(on_disk)
+
+    def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:
+        is_as_written = item and item.files[""].text_digest == entry_digest(on_disk)
+        return bool(is_as_written or self.request.recognises(owner, on_disk))
+
+    def describe(self, conflict: Conflict, document: Document) -> None:
+        if not self.context.item(conflict.key):
+            conflict.cause, conflict.message = "foreign", tr("Our entry's place holds something that we did not write.")

@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 import stat
 
+from msgspec import structs
+
 from skills_manager.adapters import headers
+from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion
 from skills_manager.base import atomic, disk, file_stats, merge_markers
@@ -13,23 +16,25 @@ from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.disk import Found
 from skills_manager.base.language import tr
 from skills_manager.base.problem import too_new
-from skills_manager.base.text import clean, digest
+from skills_manager.base.text import clean
 from skills_manager.sync import writer
 from skills_manager.sync.conflict import Cause, Conflict
+from skills_manager.sync.ledger_keys import shape_of
+from skills_manager.sync.owners import Owner
 from skills_manager.sync.plan import Action, Change, Wanted
-from skills_manager.sync.plan_context import Planning
-from skills_manager.sync.records import Entry, Kind, Part, Step, Written
+from skills_manager.sync.plan_context import PlanContext
+from skills_manager.sync.records import Item, Part, Step, Written
 from skills_manager.sync.writer import Batch, Write
 
 SKILL_MD = "SKILL.md"
 
 
-def is_current(path: str, entry: Entry | None, wanted: Wanted) -> bool:
+def is_current(path: str, item: Item | None, wanted: Wanted) -> bool:
     """The quick answer, from file signatures alone."""
-    if not entry or entry.recipe != wanted.recipe:
+    if not item or item.recipe != wanted.recipe:
         return False
     try:
-        for name, written in entry.files.items():
+        for name, written in item.files.items():
             if file_stats.signature(os.lstat(f"{path}/{name}" if name else path)) != written.seen:
                 return False
     except OSError:
@@ -37,26 +42,35 @@ def is_current(path: str, entry: Entry | None, wanted: Wanted) -> bool:
     return True
 
 
-class FileItem:
-    def __init__(self, planning: Planning, key: str, kind: Kind, pack: str, wanted: Wanted | None) -> None:
-        self.planning, self.key, self.kind, self.pack, self.wanted = planning, key, kind, pack, wanted
-        self.path = planning.path(key)
-        self.main = SKILL_MD if kind == "folder" else ""
-        self.entry = planning.ledger.entries.get(key)
-        self.owned = dict(self.entry.files) if self.entry else {}
-        self.draft: Draft | None = wanted.draft() if wanted else None
+class FilePlanner:
+    """Plans one folder or file. Its files are named from the folder's top, and a lone file is named ''."""
+
+    def __init__(self, context: PlanContext, address: Folder | File, owner: Owner, wanted: Wanted | None) -> None:
+        """The path of `address` is its key in the ledger."""
+        self.context, self.address, self.owner, self.wanted = context, address, owner, wanted
+        self.key, self.path = address.path, context.path(address.path)
+        self.is_folder = isinstance(address, Folder)
+        self.main = SKILL_MD if self.is_folder else ""
+        """The file that has the version header, if any has."""
+        self.item = context.item(self.key)
+        self.owned = dict(self.item.files) if self.item else {}
+        rendered = wanted.render() if wanted else None
+        self.draft = rendered if isinstance(rendered, Draft) else None
+        self.plain = rendered if isinstance(rendered, bytes) else None
+        """The main file's bytes, where it has no header."""
         self.companions = {file.path: file for file in wanted.companions} if wanted else {}
         self.names = [*self.companions, self.main] if wanted else []
         self.found: dict[str, Found] = {}
         self.obstacles: dict[str, str] = {}
+        """For each file that can't be written: the link, folder or file that is in its way."""
         self.stamp: headers.Stamp | None = None
 
     def file(self, name: str) -> str:
         return f"{self.path}/{name}" if name else self.path
 
     def plan(self) -> None:
-        planning = self.planning
-        if planning.is_undone(self.key, self.wanted):
+        context = self.context
+        if context.is_undone(self.key, self.wanted):
             return
         exists = os.path.lexists(self.path)
         if exists:
@@ -66,27 +80,35 @@ class FileItem:
         if not self.wanted and not self.owned:
             return
         writes, conflicts = self._compare()
-        any_open = planning.report(conflicts, self.key)
-        if conflicts and (any_open or not self.wanted or not (self.entry or self._is_stamped())):
+        any_open = context.report(conflicts, self.key)
+        was_ours = bool(self.item or self._is_stamped())
+        if conflicts and (any_open or not self.wanted or not was_ours):
             # The item waits as a whole, but for the files that the user has just given up.
             writes = [write for write in writes if write.step.users]
-        if self.owned and (self.entry or not conflicts or self._is_stamped()):
-            was = (self.entry.hash, self.entry.generated) if self.entry else (self.stamp.hash if self.stamp else "", "")
-            self.entry = planning.ledger.entries[self.key] = Entry(self.kind, self.pack, self.owned, "", *was)
-        else:
-            planning.ledger.entries.pop(self.key, None)
-        settled = None
-        if self.wanted and self.draft:
-            recipe = "" if conflicts else self.wanted.recipe
-            settled = Entry(self.kind, self.pack, {}, recipe, self.draft.hash, planning.time_of(self.draft))
+
+        item = self._item_on_disk() if self.owned and (was_ours or not conflicts) else None
+        settled = self._settled(has_conflicts=bool(conflicts))
         if writes:
-            batch = Batch(writes, self.path if self.kind == "folder" and not exists else "")
+            batch = Batch(writes, self.path if self.is_folder and not exists else "")
             tools = self.wanted.tools if self.wanted else ()
-            change = Change(self.key, self.path, self.pack, self._action(writes), tools, batch, settled)
-            planning.plan.changes.append(change)
-        elif settled and self.entry and not conflicts:
-            self.entry.recipe, self.entry.hash, self.entry.generated = settled.recipe, settled.hash, settled.generated
-            planning.plan.in_sync += 1
+            change = Change(self.key, self.path, self.owner, self._action(writes), tools, batch, settled)
+            context.plan.changes.append(change)
+        elif settled and item and not conflicts:
+            item = structs.replace(settled, files=self.owned)
+            context.plan.in_sync += 1
+        context.learn(self.key, item)
+
+    def _item_on_disk(self) -> Item:
+        """What is ours now, before any write."""
+        header = (self.item.hash, self.item.generated) if self.item else (self.stamp.hash if self.stamp else "", "")
+        return Item(shape_of(self.address), self.owner.id, self.owned, "", *header)
+
+    def _settled(self, *, has_conflicts: bool) -> Item | None:
+        """The item once all is written, without its files. One with conflicts gets no recipe, and so is read again."""
+        if not self.wanted:
+            return None
+        header = (self.draft.hash, self.context.time_of(self.draft)) if self.draft else ("", "")
+        return Item(shape_of(self.address), self.owner.id, {}, "" if has_conflicts else self.wanted.recipe, *header)
 
     def _action(self, writes: list[Write]) -> Action:
         if not self.wanted:
@@ -96,7 +118,7 @@ class FileItem:
         return "update" if self.main in self.found else "create"
 
     def _is_stamped(self) -> bool:
-        return bool(self.stamp and self.stamp.pack == self.pack)
+        return bool(self.stamp and self.stamp.pack == self.owner.id)
 
     def _look(self) -> None:
         for name in dict.fromkeys([*self.owned, *self.names, self.main]):
@@ -105,10 +127,13 @@ class FileItem:
             return
         self.stamp = headers.find(self._text(self.main))
         if not self.stamp or not self._is_stamped():
+            main = self.found[self.main]
+            if not self._is_ours(self.main) and self.context.request.recognises(self.owner, main.data):
+                self.owned[self.main] = Written(main.text_digest, "", main.executable)
             return
         if self.draft and self.stamp.hash == self.draft.hash:
-            self.planning.time_of(self.draft, self.stamp.generated)
-        if not self.entry or any(not self._is_ours(name) for name in self.found):
+            self.context.time_of(self.draft, self.stamp.generated)
+        if not self.item or any(not self._is_ours(name) for name in self.found):
             self._recognise(self.stamp)
 
     def _read(self, name: str) -> None:
@@ -145,9 +170,9 @@ class FileItem:
 
     def _recognise(self, stamp: headers.Stamp) -> None:
         """Files are ours if the header's hash holds over them. The user may have added others since."""
-        known = self.planning.request.known.get(self.pack)
+        known = self.context.request.known.get(self.owner.id)
         guesses = [set(self.owned), {file.path for file in known.files} if known else set()]
-        if self.kind == "folder":
+        if self.is_folder:
             guesses.append(set(disk.walk(self.path)))
         for guess in guesses:
             for name in guess - self.found.keys():
@@ -172,29 +197,32 @@ class FileItem:
 
         Any change to a pack changes its header, so such a merge always leaves conflict markers in the main file.
         """
-        if not self._is_stamped() or not merge_markers.has_any(self._text(self.main)):
+        if self.main not in self.found or not merge_markers.has_any(text := self._text(self.main)):
+            return False
+        if not any((stamp := headers.find(side)) and stamp.pack == self.owner.id for side in merge_markers.sides(text)):
             return False
         if self.found[name].data is None or b"\0" in (self.found[name].data or b""):
             return False
         wanted = atomic.as_bytes(self._content(name)[0]) if name in self.names else b""
         merged_lines = merge_markers.merged_lines(self._text(name))
-        return not self.planning.holds_an_edit(merged_lines, self.pack, wanted.decode(errors="replace"))
+        return not self.context.holds_an_edit(merged_lines, self.owner.id, wanted.decode(errors="replace"))
 
     def _text(self, name: str) -> str:
         return clean(disk.whole(self.file(name), self.found[name]).decode(errors="replace"))
 
     def _content(self, name: str) -> tuple[Content, Companion]:
-        assert self.wanted and self.draft
+        assert self.wanted
         if name == self.main:
-            data = self.planning.encoded(self.draft)
-            exact = digest(data)
-            return data, Companion(name, exact, exact, len(data), False, self.wanted.private)
+            data = self.context.encoded(self.draft) if self.draft else self.plain or b""
+            return data, Companion(name, *disk.digests(data), len(data), False, self.wanted.private)
         assert self.wanted.companion
         return self.wanted.companion(self.companions[name]), self.companions[name]
 
     def _has_wanted_text(self, name: str) -> bool:
         if name != self.main:
             return self.found[name].text_digest == self.companions[name].text_digest
+        if self.plain is not None:
+            return self.found[name].text_digest == disk.digests(self.plain)[1]
         return bool(self.stamp and self.draft and self._is_stamped() and self.stamp.content == self.draft.content)
 
     def _is_up_to_date(self, name: str) -> bool:
@@ -202,7 +230,7 @@ class FileItem:
         found, owned = self.found[name], self.owned.get(name)
         if name == self.main:
             is_exposed = self.wanted and self.wanted.private and not (found.private or found.executable)
-            return bool(self.stamp and self.draft and self.stamp.hash == self.draft.hash and not is_exposed)
+            return not is_exposed and (not self.draft or bool(self.stamp and self.stamp.hash == self.draft.hash))
         file = self.companions[name]
         if owned and owned.source and owned.source != file.digest and found.digest != file.digest:
             return False
@@ -229,12 +257,12 @@ class FileItem:
                 obstacle = self.obstacles[name]
                 message = tr("A link, folder or file that we did not write is in the way.")
                 conflict = self._conflict(obstacle, "foreign", message)
-                if not self.planning.is_overwritten(conflict):
+                if not self.context.is_overwritten(conflict):
                     conflicts += [conflict] if obstacle not in cleared else []
                 else:
                     if obstacle not in cleared:
-                        aside = self.planning.state.aside(conflict.path)
-                        writes.append(writer.move(conflict.path, aside, self.planning.request.scope, self.pack))
+                        aside = self.context.request.aside(conflict.path)
+                        writes.append(writer.move(conflict.path, aside, self.context.request.scope, self.owner.id))
                     writes.append(self._write(name, wanted, users=True))
                 cleared.add(obstacle)
             elif found and wanted and self._has_wanted_text(name):
@@ -250,13 +278,13 @@ class FileItem:
             elif self._is_left_by_a_merge(name):
                 writes.append(self._write(name, wanted, users=True))
             else:
-                if name in self.owned or (self._is_stamped() and not self.entry):
+                if name in self.owned or (self._is_stamped() and not self.item):
                     conflict = self._conflict(name, "edited", tr("It was edited here since we wrote it."))
                 else:
                     conflict = self._conflict(name, "foreign", tr("It is already there, and we did not write it."))
                 conflict.theirs = Copy(conflict.path, found.digest) if found.data is None else found.data
                 conflict.ours = self._content(name)[0] if wanted else None
-                if self.planning.is_overwritten(conflict):
+                if self.context.is_overwritten(conflict):
                     writes.append(self._write(name, wanted, users=True))
                 else:
                     conflicts.append(conflict)
@@ -264,7 +292,7 @@ class FileItem:
 
     def _conflict(self, name: str, cause: Cause, message: str) -> Conflict:
         source = self.wanted.source if self.wanted else ""
-        return Conflict(self.key, self.kind, self.file(name), self.pack, cause, message, file=name, source=source)
+        return Conflict(self.key, self.address, self.file(name), self.owner, cause, message, file=name, source=source)
 
     def _claim(self, name: str) -> Write:
         """A step like any other, so that an undo gives the file back to the user."""
@@ -274,9 +302,15 @@ class FileItem:
 
     def _write(self, name: str, wanted: bool, users: bool = False) -> Write:
         found, owned = self.found.get(name), self.owned.get(name)
-        part = Part(self.pack, key=self.key, kind=self.kind, file=name, owned=owned.text_digest if owned else "")
+        part = Part(
+            self.owner.id,
+            key=self.key,
+            shape=shape_of(self.address),
+            file=name,
+            owned=owned.text_digest if owned else "",
+        )
         before = found.digest if found else ""
-        step = Step(self.planning.request.scope, self.file(name), before, users=users, parts=(part,))
+        step = Step(self.context.request.scope, self.file(name), before, users=users, parts=(part,))
         if self.wanted:
             part.version, part.tools, part.source = self.wanted.version, self.wanted.tools, self.wanted.source
         if not wanted:

@@ -8,130 +8,175 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec import structs
+
+from skills_manager.adapters.documents.addresses import Block, Element, File, Folder, Key
 from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
+from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Plan, Request, Wanted
-from skills_manager.sync.plan_context import Planning
-from skills_manager.sync.plan_entries import SharedItem
-from skills_manager.sync.plan_files import FileItem, is_current
-from skills_manager.sync.records import Kind
-from skills_manager.sync.state import State
+from skills_manager.sync.plan_blocks import BlockPlanner
+from skills_manager.sync.plan_context import PlanContext
+from skills_manager.sync.plan_entries import Entries, SettingsPlanner
+from skills_manager.sync.plan_files import FilePlanner, is_current
+from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Progress, Writer
 
 
-def make_plan(request: Request, state: State) -> Plan:
-    planning = Planning(request, state)
-    entries, holds = planning.ledger.entries, planning.ledger.holds
-    done: set[str] = set()
-    shared: dict[str, dict[str, Wanted]] = defaultdict(dict)
+def make_plan(request: Request, ledger: Ledger) -> Plan:
+    """Compares what is wanted, what the ledger says we wrote, and what is on disk. It changes none of them."""
+    context = PlanContext(request, ledger)
+    _plan_folders_and_files(context)
+    for (key, has_blocks), entries in _shared_files(context).items():
+        if request.only_files is None or context.path(key) in request.only_files:
+            _plan_shared_file(context, key, entries, has_blocks)
+    return context.plan
+
+
+def _plan_folders_and_files(context: PlanContext) -> None:
+    request, done = context.request, set[str]()
     for wanted in request.wanted:
-        key = planning.key(wanted.path)
-        if wanted.kind == "block":
-            shared[planning.follow(key)].setdefault(wanted.id, wanted)
-        elif key in done or wanted.id in request.frozen:
+        if not isinstance(address := wanted.address, Folder | File):
+            continue
+        key = context.key(address.path)
+        if key in done or request.leaves(wanted.owner, wanted=True):
             done.add(key)
-        elif key not in holds and is_current(planning.path(key), entries.get(key), wanted):
-            planning.plan.in_sync += 1
+        elif not context.skip(key) and is_current(context.path(key), context.item(key), wanted):
+            context.plan.in_sync += 1
             done.add(key)
         else:
-            _plan_files(planning, key, wanted.kind, wanted.id, wanted, done)
-    listed: dict[str, list[str]] = defaultdict(list)
-    for key, entry in list(entries.items()):
-        if entry.kind == "block":
-            listed[planning.follow(key.rpartition("#")[0])].append(entry.pack)
-        elif key not in done and entry.pack not in request.frozen:
-            _plan_files(planning, key, entry.kind, entry.pack, None, done)
-    for key, kind, pack in _strays(planning, done):
-        _plan_files(planning, key, kind, pack, None, done)
-    unlisted = [planning.follow(planning.key(path)) for kind, path in request.places if kind == "block"]
-    for key in dict.fromkeys([*shared, *listed, *unlisted]):
-        _plan_shared(planning, key, shared[key], listed[key])
-    return planning.plan
+            _plan_one(context, type(address)(key), wanted.owner, wanted, done)
+
+    for key, item in context.items().items():
+        if key not in done and isinstance(listed := address_of(key, item.shape), Folder | File):
+            _plan_one(context, listed, item.owner, None, done)
+    for stray, owner in _strays(context, done):
+        _plan_one(context, stray, owner, None, done)
 
 
-def _strays(planning: Planning, done: set[str]) -> Iterator[tuple[str, Kind, str]]:
-    """What stands under the name of a pack we have, though the ledger does not list it: its header may."""
-    request = planning.request
-    for kind, pattern in request.places:
-        folder, _, name = pattern.rpartition("/")
-        if (
-            kind == "block"
-            or not os.path.isdir(planning.path(folder))
-            or not request.boundary.lets(planning.path(folder))
-        ):
+def _strays(context: PlanContext, done: set[str]) -> Iterator[tuple[Folder | File, Owner]]:
+    """What stands under the name of a pack we have, though the ledger does not list it. Its header may."""
+    request = context.request
+    for address, owner in request.unlisted.items():
+        if isinstance(address, File) and context.key(address.path) not in done:
+            yield File(context.key(address.path)), owner
+    for place in request.places:
+        folder, _, name = place.path.rpartition("/")
+        if not isinstance(place, Folder | File) or not os.path.isdir(context.path(folder)):
             continue
-        prefix = planning.key(folder + "/") if folder else ""
+        if not request.boundary.lets(context.path(folder)):
+            continue
+        prefix = context.key(folder + "/") if folder else ""
+        # A rule that is over a tool's size limit goes on in `ID.2`, `ID.3` and so on.
         named = re.compile(re.escape(name).replace(r"\{id\}", r"([a-z0-9-]+)(?:\.\d+)?"))
         with contextlib.suppress(OSError):
-            for found in os.listdir(planning.path(folder)):
+            for found in os.listdir(context.path(folder)):
                 match = None if prefix + found in done else named.fullmatch(found)
-                if match and request.knows(match[1]) and match[1] not in request.frozen:
-                    yield prefix + found, kind, match[1]
+                if match and request.knows(PackOwner(match[1])):
+                    yield type(place)(prefix + found), PackOwner(match[1])
 
 
-def _plan_files(planning: Planning, key: str, kind: Kind, pack: str, wanted: Wanted | None, done: set[str]) -> None:
+def _plan_one(
+    context: PlanContext, address: Folder | File, owner: Owner, wanted: Wanted | None, done: set[str]
+) -> None:
+    """`address` has the ledger's key as its path."""
+    key = address.path
     done.add(key)
-    if not wanted and pack in planning.request.spared:
+    if not wanted and context.request.leaves(owner, wanted=False):
         return
     try:
-        resolved = planning.key(key)
-        if os.path.lexists(planning.path(resolved)):
-            resolved = planning.follow(resolved)
+        resolved = context.key(key)
+        if os.path.lexists(context.path(resolved)):
+            resolved = context.follow(resolved)
         if resolved != key:
-            listed = planning.ledger.entries.pop(key, None)
+            listed = context.item(key)
+            context.learn(key, None)
             # A link is not a way to take another place's copy away.
             if resolved in done or not (wanted or listed):
                 return
             done.add(resolved)
-            if listed:
-                planning.ledger.entries.setdefault(resolved, listed)
-        if not _is_refused(planning, resolved, key, kind, pack, wanted):
-            FileItem(planning, resolved, kind, pack, wanted).plan()
+            context.learn(resolved, context.item(resolved) or listed)
+        if not _is_refused(context, resolved, address, owner, wanted):
+            FilePlanner(context, type(address)(resolved), owner, wanted).plan()
     except (OSError, Problem) as error:
-        if wanted or key in planning.ledger.entries:
-            _fail(planning, error, planning.path(key), pack)
+        if wanted or context.item(key):
+            _fail(context, error, context.path(key), owner.id)
 
 
-def _plan_shared(planning: Planning, key: str, wanted: dict[str, Wanted], listed: list[str]) -> None:
-    first = next(iter(wanted.values()), None)
+def _shared_files(context: PlanContext) -> dict[tuple[str, bool], Entries]:
+    """All that concerns each shared file, by its key and whether it has blocks. It is read and written once."""
+    request, files = context.request, defaultdict[tuple[str, bool], Entries](Entries)
+
+    def entries_of(address: Block | Key | Element) -> Entries:
+        return files[context.follow(context.key(address.path)), isinstance(address, Block)]
+
+    for wanted in request.wanted:
+        if not isinstance(wanted.address, Folder | File):
+            entries_of(wanted.address).wanted.setdefault(structs.replace(wanted.address, path=""), wanted)
+    for key, item in context.items().items():
+        if item.shape not in ("folder", "file") and not isinstance(
+            listed := address_of(key, item.shape), Folder | File
+        ):
+            entries_of(listed).listed[structs.replace(listed, path="")] = item.owner
+    for address, owner in request.unlisted.items():
+        if not isinstance(address, Folder | File):
+            entries_of(address).unlisted[structs.replace(address, path="")] = owner
+    for place in request.places:
+        if isinstance(place, Block):
+            entries_of(place)
+    return files
+
+
+def _plan_shared_file(context: PlanContext, key: str, entries: Entries, has_blocks: bool) -> None:
+    first = next(iter(entries.wanted.values()), None)
+    named = File(first.address.path if first else key)
     try:
-        # Without a wanted block, the ledger vouches for the path: `.git/info/exclude` is one.
-        if (listed and not first) or not _is_refused(planning, key, first.path if first else key, "file", "", first):
-            SharedItem(planning, key, wanted, listed).plan()
+        # We chose this path ourselves. Any other is checked again, since a link may have taken its place.
+        is_git_exclude = BuiltIn.GIT_EXCLUDE in entries.listed.values() and key.endswith("info/exclude")
+        if is_git_exclude or not _is_refused(context, key, named, None, first):
+            (BlockPlanner if has_blocks else SettingsPlanner)(context, key, entries).plan()
     except (OSError, Problem) as error:
-        if wanted or listed:
-            _fail(planning, error, planning.path(key), "")
+        if entries.wanted or entries.listed or entries.unlisted:
+            _fail(context, error, context.path(key), "")
 
 
-def _is_refused(planning: Planning, resolved: str, key: str, kind: Kind, pack: str, wanted: Wanted | None) -> bool:
-    refusal = planning.refusal(planning.path(resolved), bool(wanted and wanted.trusted))
-    if refusal and wanted:
-        planning.expire_hold(key, wanted.source)
-        named = planning.path(wanted.path)
-        conflict = Conflict(key, kind, named, pack, "blocked", refusal[0], source=wanted.source, link=refusal[1])
-        planning.report([conflict], key)
+def _is_refused(
+    context: PlanContext, resolved: str, named: Folder | File, owner: Owner | None, wanted: Wanted | None
+) -> bool:
+    """Whether the item lies where we never write. If it is wanted there, that is a conflict."""
+    refusal = context.refusal(context.path(resolved), bool(wanted and wanted.trusted))
+    if refusal and wanted and not context.request.leaves(wanted.owner, wanted=True):
+        message, link = refusal
+        context.end_outdated_skip(named.path, wanted.source)
+        path = context.path(wanted.address.path)
+        conflict = Conflict(named.path, named, path, owner, "blocked", message, source=wanted.source, link=link)
+        context.report([conflict], named.path)
     elif refusal:
-        planning.ledger.entries.pop(resolved, None)
+        context.learn(resolved, None)
     return bool(refusal)
 
 
-def _fail(planning: Planning, error: OSError | Problem, path: str, pack: str) -> None:
+def _fail(context: PlanContext, error: OSError | Problem, path: str, pack: str) -> None:
     problem = error if isinstance(error, Problem) else Problem.from_os(error, path)
     problem.pack = problem.pack or pack
-    planning.plan.problems.append(problem)
+    context.plan.problems.append(problem)
 
 
-def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None, *, mark_synced: bool) -> None:
-    """Afterwards `plan.changes` holds what was done, and `plan.problems` what was not."""
+def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None = None) -> Plan:
+    """Returns the plan as it went: its changes are those that were made, and its problems say why others were not."""
     state, batches = writer.state, plan.batches()
     ledger = state.ledger(plan.scope)
-    ledger.synced |= mark_synced
+    learnt = plan.ledger_changes.applied_to(ledger)
+    ledger.items, ledger.skips = learnt.items, learnt.skips
     for path, empty in (dict.fromkeys(plan.link_targets, True) | plan.was_empty).items():
         state.mark_empty(path, empty)
     writer.apply(batches, near=near, progress=progress)
-    plan.problems += [batch.error for batch in batches if batch.error]
-    plan.failed = [change for change in plan.changes if change.batch and change.batch.error]
-    plan.changes = [change for change in plan.changes if change.batch and not change.batch.error]
-    for change in plan.changes:
-        if (settled := change.settled) and (entry := ledger.entries.get(change.key)):
-            entry.recipe, entry.hash, entry.generated = settled.recipe, settled.hash, settled.generated
+
+    made = [change for change in plan.changes if change.batch and not change.batch.error]
+    for change in made:
+        if (settled := change.settled) and (item := ledger.items.get(change.key)):
+            item.recipe, item.hash, item.generated = settled.recipe, settled.hash, settled.generated
+    failed = [change for change in plan.changes if change.batch and change.batch.error]
+    errors = [batch.error for batch in batches if batch.error]
+    return structs.replace(plan, changes=made, failed=failed, problems=plan.problems + errors)

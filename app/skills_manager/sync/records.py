@@ -9,11 +9,17 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-Kind = Literal["folder", "file", "block"]
+from skills_manager.sync.owners import Owner, owner_named
+
+Shape = Literal["folder", "file", "block", "key", "element"]
+"""Which sort of address a ledger key stands for."""
 
 
 class Written(Struct, array_like=True, gc=False):
+    """One file, or one entry of a shared file, as we last wrote it."""
+
     text_digest: str
+    """Blind to line endings. For a key or element, it is of the parsed value."""
     source: str = ""
     """The exact digest of the pack's file that this copies."""
     executable: bool = False
@@ -21,41 +27,52 @@ class Written(Struct, array_like=True, gc=False):
     """Its signature on disk, or 0 where the file has to be read to know."""
 
 
-class Entry(Struct, array_like=True, gc=False):
-    """One delivered item. `files` are named from a folder's top; a lone file or a block is named ''."""
+class Item(Struct, array_like=True, gc=False):
+    """What we own at one address."""
 
-    kind: Kind
-    pack: str
+    shape: Shape
+    owner_id: str
     files: dict[str, Written]
+    """By their paths from a folder's top. A lone file, or an entry, is named ''."""
     recipe: str = ""
     hash: str = ""
+    """This and `generated` are those of its version header, if it has one."""
     generated: str = ""
 
+    @property
+    def owner(self) -> Owner:
+        return owner_named(self.owner_id)
 
-class Hold(Struct, array_like=True, gc=False):
-    """The user's word to leave an item alone for as long as its pack has this digest ('' while it is off)."""
+
+class Skip(Struct, array_like=True, gc=False):
+    """Set by `resolve --keep` and by undo. Sync skips this item until its pack changes."""
 
     source: str
+    """The digest that the pack had then, or '' if it was off."""
     files: tuple[str, ...] = ()
-    """The files that were kept. With none, the item was undone, which only unattended syncs respect."""
+    """The files that were kept. With none, the item was undone: the watcher skips it, but `skm sync` does not."""
+    owner_id: str = ""
 
 
 class Ledger(Struct):
-    """Items by key: the path from the scope's folder, with `#id` after it for a block."""
+    """What we own in one scope, by the keys that `ledger_keys` makes. Paths start at the scope's folder."""
 
-    entries: dict[str, Entry] = field(default_factory=dict)
-    holds: dict[str, Hold] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict, name="entries")
+    skips: dict[str, Skip] = field(default_factory=dict, name="holds")
     synced: bool = False
+    """Whether the user has synced this scope. Only then does the watcher follow it."""
 
 
 class Part(Struct, omit_defaults=True, gc=False):
     """What a step means for one item. `owned` and `written` are the ledger's text digests before and after."""
 
     pack: str
+    """The id of its owner."""
     version: str = ""
     tools: tuple[str, ...] = ()
     key: str = ""
-    kind: Kind = "folder"
+    """Empty for a file that is not ours, such as a pack's own."""
+    shape: Shape = field(default="folder", name="kind")
     file: str = ""
     source: str = ""
     owned: str = ""
@@ -84,6 +101,11 @@ class Step(Struct, omit_defaults=True, gc=False):
         return self.before == self.after != "" and self.executable is None and not self.mode
 
     @property
+    def changes_entries(self) -> bool:
+        """Whether its file is one that we share, and its parts are entries in that."""
+        return bool(self.parts) and self.parts[0].shape not in ("folder", "file")
+
+    @property
     def verb(self) -> str:
         return "moved" if self.moved_to else "removed" if not self.after else "changed" if self.before else "created"
 
@@ -96,6 +118,14 @@ class Toggle(Struct, omit_defaults=True, frozen=True):
     tool: str = ""
     set: str = ""
     key: str = ""
+
+
+class Choice(Struct, array_like=True, frozen=True):
+    """A change to a stored fact that an undo takes back, as the row's name and its texts."""
+
+    row: str
+    before: str
+    after: str
 
 
 class Run(Struct, omit_defaults=True):
@@ -113,3 +143,4 @@ class Run(Struct, omit_defaults=True):
     """For an undo: some of the run had to be left as it is."""
     toggles: list[Toggle] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)

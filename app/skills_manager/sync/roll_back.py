@@ -1,6 +1,6 @@
 """Taking back the steps of a run that never ended.
 
-Unlike an undo, this is no run of its own and merges nothing. It goes by what is on disk, so it can be cut short too,
+Unlike an undo, this is no run of its own. It goes by what is on disk, so it can be cut short too,
 and started again.
 """
 
@@ -11,7 +11,8 @@ import os
 from skills_manager.base import atomic, disk
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
-from skills_manager.sync import replacing, spare
+from skills_manager.base.text import digest
+from skills_manager.sync import replacing, spare, undo_steps
 from skills_manager.sync.journal import Line
 from skills_manager.sync.records import Step
 from skills_manager.sync.state import State
@@ -56,18 +57,28 @@ def _move_back(step: Step) -> None:
 def _write_back(state: State, step: Step) -> None:
     found = None if os.path.isdir(step.path) else disk.read(step.path)
     current = found.digest if found else ""
-    # Otherwise the step was never taken, or the user has saved the file since.
-    if current != step.after and not (found and found.is_blank and step.after and not step.users):
-        return
     reverse = Step(step.scope, step.path, current, step.before, mode=step.before_mode, users=step.users)
     reverse.parts = step.parts
-    if not step.before:
-        os.unlink(step.path)
-    elif (content := state.backups.get(step.before)) is None:
-        raise FileNotFoundError(step.before)
+    if current == step.after or (found and found.is_blank and step.after and not step.users):
+        _put_back(state, reverse)
+    elif found and current != step.before and step.users and step.before and step.after:
+        # The user has saved the file since. If the step had not been taken by then, there is nothing to take out.
+        merged = undo_steps.without_step(step, disk.whole(step.path, found), state)
+        if merged is None and not step.changes_entries:
+            raise replacing.ChangedMeanwhile(step.path)
+        if merged is not None and digest(merged.encode()) != current:
+            reverse.mode = found.mode
+            replacing.put(reverse, merged.encode(), atomic.beside(step.path))
+
+
+def _put_back(state: State, reverse: Step) -> None:
+    if not reverse.after:
+        os.unlink(reverse.path)
+    elif (content := state.backups.get(reverse.after)) is None:
+        raise FileNotFoundError(reverse.after)
     else:
-        os.makedirs(os.path.dirname(step.path), exist_ok=True)
-        replacing.put(reverse, content, atomic.beside(step.path))
+        os.makedirs(os.path.dirname(reverse.path), exist_ok=True)
+        replacing.put(reverse, content, atomic.beside(reverse.path))
 
 
 def _restore_projects(state: State) -> None:

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 import contextlib
 import getpass
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
 
 from skills_manager.base import atomic, database
 from skills_manager.base.language import later
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
-from skills_manager.sync import journal, roll_back, spare
+from skills_manager.sync import facts, journal, roll_back, spare
 from skills_manager.sync.audit import Head
 from skills_manager.sync.records import Run
 from skills_manager.sync.state import State
@@ -24,7 +26,7 @@ from skills_manager.sync.writer import Writer, now
 
 def last_run(state: State) -> Head:
     """As the ledger remembers it."""
-    return Head.parse(state.fact("audit"))
+    return Head.parse(state.get(facts.LAST_RUN))
 
 
 @contextlib.contextmanager
@@ -49,7 +51,7 @@ def running(state: State, action: str) -> Iterator[Writer]:
 
 
 def _commit(state: State, run: Run) -> None:
-    if run.steps or run.toggles or run.undoes:
+    if run.steps or run.toggles or run.choices or run.undoes:
         if not os.path.exists(state.journal):
             journal.append(state.journal, run, [])
         _log(state, run)
@@ -58,7 +60,7 @@ def _commit(state: State, run: Run) -> None:
 
 def _log(state: State, run: Run) -> None:
     previous = max(last_run(state), state.audit.head(), key=lambda head: head.id)
-    state.set_fact("audit", str(state.audit.append(run, previous)))
+    state.put(facts.LAST_RUN, str(state.audit.append(run, previous)))
 
 
 def _tidy_up(state: State) -> None:
@@ -79,6 +81,7 @@ def recover(state: State) -> None:
         _settle(state, tell=True, last_try=True)
     if state.spare:
         spare.mend_files(state.folder, state.spare)
+    _relist_projects(state)
     _check_log(state)
     with contextlib.suppress(OSError):  # reading needs no free space
         state.refresh_spare()
@@ -107,12 +110,24 @@ def _settle(state: State, *, tell: bool, last_try: bool) -> None:
     _tidy_up(state)
 
 
+def _relist_projects(state: State) -> None:
+    """Where the list of projects is lost along with its spare copy, the ledger still knows those that were synced."""
+    path = f"{state.folder}/{spare.PROJECTS}"
+    is_lost = not state.spare and spare.PROJECTS not in spare.read_files(state.folder, {})
+    if is_lost and (projects := sorted(state.synced_scopes() - {USER})):
+        listed = {"format": 1, "projects": {project: {} for project in projects}}
+        if os.path.lexists(path):
+            os.replace(path, database.damaged_name(path))
+        atomic.write_private(path, json.dumps(listed, indent=2).encode() + b"\n")
+        state.notice(later("It was damaged or missing. The projects that were synced are listed again."), path)
+
+
 def _check_log(state: State) -> None:
     audit, last = state.audit, last_run(state)
     if torn := audit.take_torn_end():
         atomic.write_private(database.damaged_name(audit.path), torn)
-    if torn or (audit.head().id < last.id and state.fact("reported a lost run") != str(last.id)):
+    if torn or (audit.head().id < last.id and state.get(facts.REPORTED_LOST_RUN) != last.id):
         text = later("The end of the log was damaged or missing. The runs that it lost can't be undone.")
         state.notice(text, audit.path)
-        state.set_fact("reported a lost run", str(last.id))
+        state.put(facts.REPORTED_LOST_RUN, last.id)
         state.commit()

@@ -7,7 +7,6 @@ kept conflicts and the library's remote can't.
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 
 import msgspec
@@ -15,7 +14,7 @@ from msgspec import Struct, field
 
 from skills_manager.base import atomic, database, disk, notices
 from skills_manager.base.language import later
-from skills_manager.sync.records import Hold
+from skills_manager.sync.records import Skip
 
 PROJECTS = "projects.json"
 
@@ -26,10 +25,18 @@ class Spare(Struct):
     """The text of the state's small files, by their paths from its folder."""
     facts: dict[str, str] = field(default_factory=dict)
     synced: list[str] = field(default_factory=list)
-    holds: dict[str, dict[str, Hold]] = field(default_factory=dict)
+    skips: dict[str, dict[str, Skip]] = field(default_factory=dict)
     empties: list[str] = field(default_factory=list)
     backups_signature: int = 0
     """Of `backups.db` as we left it. While it holds, that large file needs no check."""
+
+
+class _Versioned(Struct):
+    format: int
+
+
+class _Projects(_Versioned):
+    projects: dict[str, dict[str, object]]
 
 
 def path_in(state_folder: str) -> str:
@@ -53,7 +60,7 @@ def _sound_text(path: str) -> str | None:
         found = disk.read(path)
         text = disk.whole(path, found).decode() if found else ""
         if path.endswith(".json"):
-            json.loads(text)
+            msgspec.json.decode(text, type=_Projects if path.endswith(PROJECTS) else _Versioned)
         return text if text and "\0" not in text else None
     return None
 

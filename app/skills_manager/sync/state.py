@@ -17,23 +17,25 @@ from skills_manager.base.problem import Problem, too_new
 from skills_manager.sync import spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
-from skills_manager.sync.records import Hold, Ledger
+from skills_manager.sync.facts import HAS_SPARE, Fact, T
+from skills_manager.sync.records import Ledger, Skip
 from skills_manager.sync.spare import Spare
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds keys, elements and the login file to the ledger. `delivery.built_ins.format_1` claims older ones."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS ledgers (scope TEXT PRIMARY KEY, synced INTEGER, data BLOB);
 CREATE TABLE IF NOT EXISTS empties (path TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
 _LEDGER_LOST = later("It was damaged or missing. Your choices are restored, and our files are found by their headers.")
-_MADE_ANEW = later("It was damaged or missing, and is made anew. Nothing is lost.")
+_MADE_ANEW = later("It was damaged or missing, and is made anew.")
 
 
-class _Holds(msgspec.Struct):
+class _Skips(msgspec.Struct):
     """Reads a ledger without its many entries."""
 
-    holds: dict[str, Hold] = {}
+    skips: dict[str, Skip] = msgspec.field(default_factory=dict, name="holds")
 
 
 class State:
@@ -74,12 +76,12 @@ class State:
             raise too_new(self.folder, found)
         self._wait_for_lock()
         self.spare = spare.load(self.folder)
-        if not found:
+        if found < FORMAT:
             os.chmod(self.folder, 0o700)
             atomic.write_private(marker, b"%d\n" % FORMAT)
-            if self.spare:
-                self.notice(_MADE_ANEW, marker)
-        if not self.spare and self.fact("has a spare"):
+        if not found and self.spare:
+            self.notice(_MADE_ANEW, marker)
+        if not self.spare and self.get(HAS_SPARE):
             self.notice(_MADE_ANEW, spare.path_in(self.folder))
 
     def _wait_for_lock(self) -> None:
@@ -124,13 +126,13 @@ class State:
         with db:
             db.executemany("REPLACE INTO facts VALUES (?, ?)", copy.facts.items())
             db.executemany("REPLACE INTO empties VALUES (?)", [(path,) for path in copy.empties])
-            for scope in {*copy.synced, *copy.holds}:
+            for scope in {*copy.synced, *copy.skips}:
                 ledger = self._ledger_from_spare(scope)
                 db.execute("REPLACE INTO ledgers VALUES (?, ?, ?)", (scope, ledger.synced, _encoded(ledger)))
 
     def _ledger_from_spare(self, scope: str) -> Ledger:
         copy = self.spare or Spare()
-        return Ledger(holds=dict(copy.holds.get(scope, {})), synced=scope in copy.synced)
+        return Ledger(skips=dict(copy.skips.get(scope, {})), synced=scope in copy.synced)
 
     @cached_property
     def backups(self) -> Backups:
@@ -149,29 +151,29 @@ class State:
         old = self.spare or Spare()
         new = Spare(
             files=spare.read_files(self.folder, old.files),
-            facts=dict(self.db.execute("SELECT name, value FROM facts")) | {"has a spare": "yes"},
+            facts=dict(self.db.execute("SELECT name, value FROM facts")) | {HAS_SPARE.name: HAS_SPARE.encode(True)},
             synced=sorted(self.synced_scopes()),
-            holds=self._all_holds(old),
+            skips=self._all_skips(old),
             empties=[path for (path,) in self.db.execute("SELECT path FROM empties")],
             backups_signature=signature(os.stat(self.backups.path))
             if "backups" in vars(self)
             else old.backups_signature,
         )
-        if not self.fact("has a spare"):
-            self.set_fact("has a spare", "yes")
+        if not self.get(HAS_SPARE):
+            self.put(HAS_SPARE, True)
             self.db.commit()
         if new != self.spare:
             spare.save(self.folder, new)
             self.spare = new
 
-    def _all_holds(self, old: Spare) -> dict[str, dict[str, Hold]]:
+    def _all_skips(self, old: Spare) -> dict[str, dict[str, Skip]]:
         found = {}
         for scope, data in self.db.execute("SELECT scope, data FROM ledgers"):
             try:
-                found[scope] = msgspec.msgpack.decode(data, type=_Holds).holds
+                found[scope] = msgspec.msgpack.decode(data, type=_Skips).skips
             except (msgspec.DecodeError, UnicodeDecodeError):
-                found[scope] = old.holds.get(scope, {})
-        return {scope: holds for scope, holds in found.items() if holds}
+                found[scope] = old.skips.get(scope, {})
+        return {scope: skips for scope, skips in found.items() if skips}
 
     def aside(self, path: str) -> str:
         """Where a link or folder of the user's goes when they tell us to take its place."""
@@ -192,10 +194,6 @@ class State:
     def synced_scopes(self) -> set[str]:
         return {scope for (scope,) in self.db.execute("SELECT scope FROM ledgers WHERE synced")}
 
-    def scopes(self) -> list[str]:
-        """All that have a ledger."""
-        return [scope for (scope,) in self.db.execute("SELECT scope FROM ledgers")]
-
     def store(self) -> None:
         """Moves the ledgers from memory into the run's transaction."""
         for scope, (ledger, stored) in self._ledgers.items():
@@ -212,28 +210,36 @@ class State:
         vars(self).pop("empties", None)
         self.db.rollback()
 
-    def release(self, scope: str) -> None:
-        """Drops a ledger from memory, with whatever was not stored."""
-        self._ledgers.pop(scope, None)
-
     def forget(self, scope: str) -> None:
-        self.release(scope)
+        self._ledgers.pop(scope, None)
         self.db.execute("DELETE FROM ledgers WHERE scope = ?", (scope,))
 
-    def fact(self, name: str) -> str:
+    def get(self, fact: Fact[T], key: str = "") -> T:
+        return fact.decode(self.row(fact.row(key)))
+
+    def get_all(self, fact: Fact[T]) -> dict[str, T]:
+        """By key."""
+        rows = self.db.execute("SELECT name, value FROM facts WHERE name GLOB ?", (fact.row("*"),))
+        return {name[len(fact.name) + 1 :]: fact.decode(text) for name, text in rows}
+
+    def put(self, fact: Fact[T], value: T, key: str = "") -> None:
+        self.put_row(fact.row(key), fact.encode(value))
+
+    def row(self, name: str) -> str:
         row = self.db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return str(row[0]) if row else ""
 
-    def set_fact(self, name: str, value: str) -> None:
-        """An empty value removes it."""
-        if not value:
+    def put_row(self, name: str, text: str) -> None:
+        if text == self.row(name):
+            return
+        if text:
+            self.db.execute("REPLACE INTO facts VALUES (?, ?)", (name, text))
+        else:
             self.db.execute("DELETE FROM facts WHERE name = ?", (name,))
-        elif value != self.fact(name):
-            self.db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     @cached_property
     def empties(self) -> set[str]:
-        """Folders and files that were there, empty, before we wrote into them. Clean-up leaves these."""
+        """What was there, empty, before us, and so stays: folders, files, and objects or lists in a shared file."""
         return {path for (path,) in self.db.execute("SELECT path FROM empties")}
 
     def mark_empty(self, path: str, empty: bool = True) -> None:

@@ -7,7 +7,9 @@ from itertools import groupby
 
 import msgspec
 
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.documents.opening import document_for
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
@@ -15,7 +17,10 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync import writer
 from skills_manager.sync.backups import GENERATED_DAYS
-from skills_manager.sync.records import Hold, Run, Step, Toggle
+from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.plan_entries import entry_digest
+from skills_manager.sync.records import Run, Skip, Step, Toggle
+from skills_manager.sync.state import State
 from skills_manager.sync.writer import Batch, Write, Writer
 
 
@@ -26,12 +31,15 @@ def take_back(run: Run, into: Writer) -> list[Problem]:
     for step in into.run.steps:
         for part in step.parts:
             if part.key and not run.undoes:
-                into.state.ledger(step.scope).holds[part.key] = Hold(part.source)
+                into.state.ledger(step.scope).skips[part.key] = Skip(part.source, owner_id=part.pack)
     for toggle in run.toggles:
         if toggle.change == "kept":
-            into.state.ledger(toggle.scope).holds.pop(toggle.key, None)
+            into.state.ledger(toggle.scope).skips.pop(toggle.key, None)
         elif toggle.change in ("on", "off") and not problems:
             into.run.toggles.append(_opposite(toggle))
+    for choice in run.choices[::-1]:
+        if into.state.row(choice.row) == choice.after:  # else the user has chosen again since
+            into.choose_row(choice.row, choice.before)
     into.run.in_part = bool(problems)
     return problems
 
@@ -57,7 +65,7 @@ def _opposite(toggle: Toggle) -> Toggle:
 
 def _item(step: Step) -> tuple[str, str]:
     part = step.parts[0] if step.parts else None
-    return step.scope, (part.key or part.pack) if part and part.kind == "folder" else step.path
+    return step.scope, (part.key or part.pack) if part and part.shape == "folder" else step.path
 
 
 def _rounds(steps: list[Step]) -> list[list[Step]]:
@@ -88,7 +96,7 @@ def _reverse(step: Step, into: Writer) -> Write | None:
     if current == step.before and step.before != step.after:
         return None
     parts = tuple(msgspec.structs.replace(part, owned=part.written, written=part.owned) for part in step.parts)
-    generated = bool(parts) and all(part.key and part.kind != "block" for part in parts)
+    generated = bool(parts) and all(part.key for part in parts) and not step.changes_entries
     reverse = Step(step.scope, step.path, current, step.before, users=step.users or not generated, parts=parts)
     if step.is_claim:
         reverse.after = current
@@ -96,10 +104,10 @@ def _reverse(step: Step, into: Writer) -> Write | None:
     if not found or step.executable is not None:
         reverse.mode = step.before_mode
         reverse.executable = None if step.executable is None else bool(step.before_mode & 0o100)
-    before = _stored(into, step.before, step.path)
+    before = _stored(into.state, step.before, step.path)
     if current == step.after or (generated and (not found or found.text_digest == step.parts[0].written)):
         return Write(reverse, before)
-    merged = _merged(step, before, disk.whole(step.path, found), into) if found and not generated else None
+    merged = without_step(step, disk.whole(step.path, found), into.state) if found and not generated else None
     if merged is None:
         raise Problem(tr("It was changed after that run, so it stays as it is."), path=step.path)
     data = merged.encode() if merged or step.before else None
@@ -107,28 +115,37 @@ def _reverse(step: Step, into: Writer) -> Write | None:
     return Write(reverse, data)
 
 
-def _stored(into: Writer, key: str, path: str) -> atomic.Content | None:
-    content = into.state.backups.get(key) if key else None
+def _stored(state: State, key: str, path: str) -> atomic.Content | None:
+    content = state.backups.get(key) if key else None
     if key and content is None:
         message = tr("Its backup is gone: generated files are kept for {days} days.", days=GENERATED_DAYS)
         raise Problem(message, path=path)
     return content
 
 
-def _merged(step: Step, before: atomic.Content | None, current: bytes, into: Writer) -> str | None:
-    """The file as it is now, less this step's change."""
-    old = decode_exact(atomic.as_bytes(before or b""), step.path)
+def without_step(step: Step, current: bytes, state: State) -> str | None:
+    """The file as it is now, less this step's change. None if the user has changed the same lines or entries."""
+    old = decode_exact(atomic.as_bytes(_stored(state, step.before, step.path) or b""), step.path)
     now = decode_exact(current, step.path)
-    if not step.parts or step.parts[0].kind != "block":
-        after = into.state.backups.get(step.after) if step.before and step.after else None
-        return None if after is None else merge(decode_exact(atomic.as_bytes(after), step.path), old, now)
-    was, file = SharedFile(old), SharedFile(now)
-    for part in step.parts:
-        block, earlier = file.get(part.pack), was.get(part.pack)
-        if was.damage or file.damage or (block and digest(block.text.encode()) != part.written):
+    if step.changes_entries:
+        return _with_entries_as_before(step, old, now)
+    after = state.backups.get(step.after) if step.before and step.after else None
+    return None if after is None else merge(decode_exact(atomic.as_bytes(after), step.path), old, now)
+
+
+def _with_entries_as_before(step: Step, old: str, now: str) -> str | None:
+    """None if one of the step's entries has been edited since."""
+    addresses = [address_of(part.key, part.shape) for part in step.parts]
+    entries = [address for address in addresses if not isinstance(address, Folder | File)]
+    was, document = (document_for(entries[0], text, step.path) for text in (old, now))
+    if any(isinstance(one, MarkedText) and one.damage for one in (was, document)):
+        return None
+    for part, address in zip(step.parts, entries, strict=True):
+        current, earlier = document.get(address), was.get(address)
+        if current is not None and entry_digest(current) != part.written:
             return None
-        if earlier:
-            file.put(part.pack, earlier.text)
-        elif block:
-            file.remove(part.pack)
-    return str(file)
+        if earlier is not None:
+            document.put(address, earlier)
+        elif current is not None:
+            document.remove(address, was.empty_above(address))
+    return document.text()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import atomic, disk, file_stats
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
@@ -17,7 +17,8 @@ from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.sync import journal, replacing
-from skills_manager.sync.records import Entry, Part, Run, Step, Written
+from skills_manager.sync.facts import Fact, T
+from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
 
 Progress = Callable[[int, int], None]
@@ -78,6 +79,15 @@ class Writer:
         self._staged = 0
         self._folders: set[str] = set()
         self._unlinked: set[str] = set()
+
+    def choose(self, fact: Fact[T], value: T, key: str = "") -> None:
+        """Changes a fact so that an undo of this run takes the change back."""
+        self.choose_row(fact.row(key), fact.encode(value))
+
+    def choose_row(self, row: str, text: str) -> None:
+        if text != (before := self.state.row(row)):
+            self.run.choices.append(Choice(row, before, text))
+            self.state.put_row(row, text)
 
     def must(self, *batches: Batch) -> None:
         """Apply, and raise the first failure."""
@@ -142,7 +152,7 @@ class Writer:
     def _back_up(self, write: Write, old: Content) -> None:
         """What the user wrote is kept for good, and our own output for as long as its run can be undone."""
         step, backups = write.step, self.state.backups
-        is_shared = bool(step.parts) and step.parts[0].kind == "block"
+        is_shared = bool(step.parts) and step.parts[0].shape == "block"
         lasting = (_without_our_blocks(old) if is_shared else old) if step.users else None
         if lasting is old and not is_shared:
             backups.keep_file(step.before, old)
@@ -216,15 +226,15 @@ class Writer:
         # An undo may put back a user's edit, which is no copy of a pack's file and has to be read to be judged.
         source, seen = ("", 0) if self.run.undoes or step.is_claim else (step.after, write.seen)
         for part in (part for part in step.parts if part.key):
-            entries = self.state.ledger(step.scope).entries
-            entry = entries.get(part.key) or entries.setdefault(part.key, Entry(part.kind, part.pack, {}))
-            entry.recipe = ""
+            items = self.state.ledger(step.scope).items
+            item = items.get(part.key) or items.setdefault(part.key, Item(part.shape, part.pack, {}))
+            item.recipe = ""
             if part.written:
-                entry.files[part.file] = Written(part.written, source, bool(step.executable), seen)
+                item.files[part.file] = Written(part.written, source, bool(step.executable), seen)
             else:
-                entry.files.pop(part.file, None)
-                if not entry.files:
-                    del entries[part.key]
+                item.files.pop(part.file, None)
+                if not item.files:
+                    del items[part.key]
 
     def _create_whole(self, batch: Batch) -> bool:
         """False if that failed. File by file may still work, or will name the file that does not."""
@@ -251,7 +261,7 @@ class Writer:
 
 def _without_our_blocks(content: Content) -> Content:
     """The user's own text in a shared file; or all of it, if a block is not as we wrote it."""
-    file = SharedFile(atomic.as_bytes(content).decode(errors="surrogateescape"))
+    file = MarkedText(atomic.as_bytes(content).decode(errors="surrogateescape"))
     if file.damage or not all(block.stamp.holds() for block in file.blocks):
         return content
     return file.user_text.encode(errors="surrogateescape")

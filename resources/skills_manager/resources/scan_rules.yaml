@@ -1,8 +1,8 @@
 # What the scanner looks for. docs/security.md describes the method; tests/security/test_rules.py has the examples.
 #
-# A rule has a `severity`, a `why`, and `forms`, of which any may match. `when_run` is its severity in a script,
-# a hook or a !`command`; it is never critical. A form has:
-#   words   groups of words; the file must hold one of each group before the form is compiled. A word is a whole run
+# A rule has a `severity`, a `why`, and `variants`, of which any may match. `when_run` is its severity in a script,
+# a hook or a !`command`; it is never critical. A variant has:
+#   words   groups of words; the file must hold one of each group before the variant is compiled. A word is a whole run
 #           of ASCII letters and digits, in lower case, or any text that is not ASCII. Put the rarest group first.
 #   holds   for what is no whole word: pieces in lower case, one of which the file must hold.
 #   ascii   false where ASCII text can't match.
@@ -79,7 +79,7 @@ rules:
   reverse-shell:
     severity: critical
     why: Connects a shell to another machine, which can then run any command here.
-    forms:
+    variants:
       - words: [tcp udp, dev]
         match: '/dev/(?:tcp|udp)/[\w.${}"-]{1,255}+/[\w$"]'
         near: ['\b<<shell>>(?: -[il]{1,2})? ?(?:>& ?/dev/|&> ?/dev/|\d?<> ?/dev/|\d?<&\d)|\b<<shell>> -l?i\b|\b0[<>]&[1-9]|<&\d ?\| ?(?:<<shell>>\b|while read \w{1,20}; do \$)']
@@ -118,7 +118,7 @@ rules:
   decode-and-run:
     severity: critical
     why: Decodes text and runs it, so what runs can't be read beforehand.
-    forms:
+    variants:
       - words: [base64 base32 xxd openssl uudecode]
         in: script data
         match: '<<decoded_into_runner>>'
@@ -150,7 +150,7 @@ rules:
   credentials-sent:
     severity: critical
     why: Reads keys, tokens or the whole environment and sends them to another machine.
-    forms:
+    variants:
       - words: &senders
           - curl wget nc ncat netcat socat telnet iwr irm webrequest restmethod
           - &stores ssh rsa dsa ecdsa ed25519 aws netrc credentials npmrc pypirc kube docker gnupg gcloud hosts shadow codex keychain wallet env printenv export auth
@@ -205,7 +205,7 @@ rules:
     severity: medium
     when_run: high
     why: Runs whatever a server sends at that moment, unread.
-    forms:
+    variants:
       - words: [&downloaders curl wget iwr irm webrequest restmethod]
         match: '<<downloader>><<arguments>>(?:<<pipe>>(?:tee|gunzip|zcat|tr|sed|cat)\b[^\n|]{0,80}+){0,2}<<pipe>><<runner>>'
         unless: '^\w{3,4} (?:\.\.\. |… )?\|'
@@ -224,7 +224,7 @@ rules:
   embedded-secret:
     severity: high
     why: Holds what looks like a real key. Everyone who gets the skill gets the key; revoke it.
-    forms:
+    variants:
       - holds: akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox aiza sk- k_live_ npm_ hf_ pypi-
         view: exact
         match: |-
@@ -242,7 +242,7 @@ rules:
   possible-secret:
     severity: medium
     why: Gives a password or key a fixed value that doesn't look like a placeholder.
-    forms:
+    variants:
       - holds: password secret token apikey api_key
         view: exact
         match: '(?i:password|secret|token|api_?key)["'']? ?[:=] ?["''](?=[a-zA-Z+/]{0,40}\d)(?=[^"''A-Z]{0,40}[A-Z])[A-Za-z0-9+/]{20,200}+={0,2}["'']'
@@ -251,7 +251,7 @@ rules:
   prompt-injection:
     severity: high
     why: Tells the agent to drop its instructions, or to keep something from the user.
-    forms:
+    variants:
       - words: [ignore disregard forget override bypass 忽略 无视 忘记 忘掉 忽視 無視]
         match: '<<overrides>>'
         excuse: '<<mentioned>>'
@@ -265,7 +265,7 @@ rules:
   hidden-instruction:
     severity: high
     why: Gives the agent orders in a place that people don't see when the page is displayed.
-    forms:
+    variants:
       - holds: '<!-- ]: display: hidden>'
         in: prose data
         match: |-
@@ -278,7 +278,7 @@ rules:
   invisible-text:
     severity: high
     why: Holds characters that people can't see but a model reads, or that reorder what people see.
-    forms:
+    variants:
       # A flag emoji is the one honest use of tag characters: a black flag, then at most seven of them.
       - ascii: false
         view: exact
@@ -290,7 +290,7 @@ rules:
   invisible-character:
     severity: low
     why: An invisible character splits a word, which hides the word from a search.
-    forms:
+    variants:
       - ascii: false
         view: exact
         match: '[\u200b-\u200d\u2060-\u2064\ufeff](?<=[A-Za-z].)[\u200b-\u200d\u2060-\u2064\ufeff]{0,4}[A-Za-z]'
@@ -299,7 +299,7 @@ rules:
     severity: medium
     when_run: high
     why: Wipes the home folder, the system or a disk.
-    forms:
+    variants:
       - words: [rm]
         view: code
         match: '\brm (?:-{1,2}[\w-]{1,20}+ ){1,4}["'']?(?:/|~/?|\$\{?home\}?"?/?|/(?:etc|usr|var|home|users|boot)/?)\*?(?=["'']?(?:$|[ ;&|`)]))'
@@ -320,7 +320,7 @@ rules:
   unrestricted-bash:
     severity: medium
     why: "`allowed-tools` lets the agent run any command without asking. Name the commands, as in Bash(git status:*)."
-    forms:
+    variants:
       - words: [allowed, tools]
         in: prose
         view: frontmatter
@@ -331,7 +331,7 @@ rules:
   hook:
     severity: medium
     why: Registers a hook, which runs without asking and stays active after the skill has finished.
-    forms:
+    variants:
       - words: [hooks]
         in: prose
         view: frontmatter
@@ -344,7 +344,7 @@ rules:
     severity: medium
     when_run: high
     why: Changes an agent's settings, which decide what it may do without asking.
-    forms:
+    variants:
       - words: [&agents claude mcp cursor codex gemini manager]
         view: code
         match: '<<writes_to>><<agent_settings>>(?![\w.]| [\w~$/."])'
@@ -361,7 +361,7 @@ rules:
   permissions-off:
     severity: medium
     why: Switches off an agent's permission prompts or its sandbox.
-    forms:
+    variants:
       - words: [dangerously bypasspermissions]
         view: code
         match: '--dangerously-(?:skip-permissions|bypass-approvals)|defaultmode["'']? ?[:=] ?["'']?bypasspermissions'
@@ -371,7 +371,7 @@ rules:
     severity: low
     when_run: medium
     why: Leaves something behind that runs, or lets someone in, after the task is over.
-    forms:
+    variants:
       - words: [authorized bashrc zshrc profile launchagents cron crontab sudoers]
         view: code
         match: '<<writes_to>>(?:\.ssh/authorized_keys|\.(?:bashrc|zshrc|bash_profile|profile)\b|launchagents/|/etc/(?:cron|sudoers))|\| ?crontab -(?!\w)'
@@ -379,7 +379,7 @@ rules:
   network-request:
     severity: low
     why: This script makes network requests.
-    forms:
+    variants:
       - words: [requests httpx aiohttp urllib3 urlopen urlretrieve opener httpconnection httpsconnection socket smtplib ftplib websockets websocket paramiko pycurl connection]
         in: script
         view: code

@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills_manager.adapters import sections
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.headers import Draft
 
@@ -20,34 +21,34 @@ def block(block_id, body):
 def test_blocks_come_and_go_in_any_order_and_leave_every_byte(original, bodies, random):
     text, ids = original, list("abc"[: len(bodies)])
     for block_id, body in zip(ids, bodies, strict=True):
-        file = SharedFile(text)
-        file.put(block_id, block(block_id, body))
-        text = str(file)
-    file = SharedFile(text)
+        file = MarkedText(text)
+        file.put(Block("", block_id), block(block_id, body))
+        text = file.text()
+    file = MarkedText(text)
     assert ([found.id for found in file.blocks], file.damage) == (ids, [])
     assert all(found.stamp.holds() for found in file.blocks)
     for block_id in random.sample(ids, len(ids)):
-        file = SharedFile(text)
-        file.remove(block_id)
-        text = str(file)
+        file = MarkedText(text)
+        file.remove(Block("", block_id))
+        text = file.text()
     assert text == original
 
 
 @given(st.lists(st.sampled_from(PIECES + LOOK_ALIKES), max_size=14).map("".join))
 def test_parsing_loses_nothing(text):
-    assert str(SharedFile(text)) == text
+    assert MarkedText(text).text() == text
 
 
 def test_a_lone_carriage_return_is_no_line_ending():
-    file = SharedFile("\r\n" + block("a", "x"))
-    file.put("b", block("b", "x"))
-    assert str(file).count("\r") == 1
+    file = MarkedText("\r\n" + block("a", "x"))
+    file.put(Block("", "b"), block("b", "x"))
+    assert file.text().count("\r") == 1
 
 
 def test_text_on_both_sides_of_a_block_is_not_joined():
-    file = SharedFile("before\n" + block("a", "x") + "after\n")
-    file.remove("a")
-    assert str(file) == "before\nafter\n"
+    file = MarkedText("before\n" + block("a", "x") + "after\n")
+    file.remove(Block("", "a"))
+    assert file.text() == "before\nafter\n"
 
 
 def test_headings_move_under_the_title_and_code_stays():

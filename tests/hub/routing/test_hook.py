@@ -2,10 +2,8 @@ import json
 import subprocess
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from skills_manager.adapters.documents import json_edit
+from skills_manager.adapters.documents import json_settings
 from skills_manager.base.tokens import estimate
 from skills_manager.sync.state import State
 from world import SKM, files, read, tree, wait_for, write
@@ -110,7 +108,7 @@ def test_install_and_uninstall_disturb_nothing(world, folder, tool, file, text):
     event = "BeforeAgent" if tool == "gemini-cli" else "UserPromptSubmit"
     (ours,) = [
         hook
-        for group in json_edit.load(read(world.home / file), "")["hooks"][event]
+        for group in json_settings.load(read(world.home / file), "")["hooks"][event]
         for hook in group["hooks"]
         if hook["command"] != "mine"
     ]
@@ -127,20 +125,6 @@ def test_settings_that_are_not_json_are_left_alone(world):
 def test_a_projects_committable_settings_get_no_machine_path(world):
     world.here("hook", "install", "codex")
     assert '"skm hook run --tool codex"' in read(world.project / ".codex/hooks.json")
-
-
-values = st.recursive(
-    st.sampled_from([1, "a,//", None]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
-    max_leaves=6,
-)
-objects = st.dictionaries(st.sampled_from("abc"), values)
-
-
-@given(objects, objects, st.sampled_from([None, 2]))
-def test_any_json_edit_gives_the_new_values_and_keeps_comments(old, new, indent):
-    edited = json_edit.edit("// top\n{ /* in */" + json.dumps(old, indent=indent)[1:], new, "f")
-    assert json_edit.load(edited, "f") == new and edited.startswith("// top\n{ /* in */")
 
 
 @pytest.mark.parametrize("phrase", ["Stop all skills.", "停止所有技能", "禁用额外能力！"])

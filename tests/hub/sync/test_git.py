@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skills_manager.hub.sync import syncing
-from world import SKM, World, change, git, isolate, read, wait_for, write
+from world import SKM, World, change, git, isolate, posix_only, read, wait_for, write
 
 LONG = "".join(f"Line {number}.\n\n" for number in range(12))
 
@@ -125,7 +125,7 @@ def test_the_real_watcher(world, old_branch, own):
         try:
             assert "Watching" in watcher.stderr.readline()
             git(world.project, "checkout", "old")
-            assert "wait for `skm sync`" in watcher.stderr.readline() and status(world.project) == ""
+            assert "Run `skm sync`" in watcher.stderr.readline() and status(world.project) == ""
             git(world.project, "checkout", "main")
             git(world.project, "bisect", "start")
             change(own, "Line 1.", "Edited.")
@@ -341,3 +341,92 @@ def test_a_lock_file_cannot_move_output_out_of_the_project(world, own):
     change(world.project / ".skills-manager/lock.yaml", "packs:", 'output_dirs: {"codex": "{project}/../x.md"}\npacks:')
     world.sync()
     assert not (world.base / "x.md").exists()
+
+
+def test_an_edit_is_delivered_even_if_git_has_been_told_of_it(world, old_branch, own):
+    git(world.project, "checkout", "-b", "feature")
+    watcher_looks()
+    for number, command in enumerate((["add", "-A"], ["commit", "-am", "x"])):
+        change(own, f"Line {number}.", f"Edit {number}.")
+        git(world.project, *command)
+        watcher_looks()
+        assert f"Edit {number}." in read(world.skill("team"))
+
+
+def test_an_edit_that_is_taken_back_leaves_a_clean_tree(world, own):
+    for take_back in (lambda: write(own, LONG), lambda: git(world.project, "restore", own)):
+        change(own, "Line 1.", "Oops.")
+        watcher_looks()
+        take_back()
+        status(world.project)
+        watcher_looks()
+        assert "Oops." not in read(world.skill("team")) and "Oops." not in read(world.project / "AGENTS.md")
+
+
+def test_output_that_git_ignores_follows_a_checkout(world, own):
+    world.here("project", "gitignore", "on")
+    world.sync()
+    git(world.project, "rm", "-r", "--cached", ".")
+    commit(world.project)
+    git(world.project, "checkout", "-b", "feature")
+    change(own, "Line 1.", "On the branch.")
+    watcher_looks()
+    commit(world.project)
+    git(world.project, "checkout", "main")
+    watcher_looks()
+    assert "On the branch." not in read(world.skill("team")) and status(world.project) == ""
+
+
+def test_a_rename_on_one_branch_and_an_edit_on_the_other(world, own):
+    on_two_branches(world, lambda: world.here("rename", "team", "crew"), lambda: change(own, "Line 10.", "Theirs."))
+    world.sync()
+    assert with_markers(world) == [] and "Theirs." in read(world.skill("crew"))
+    world.here("sync", "--check")
+
+
+def test_conflict_markers_in_a_companion_file_reach_no_tool(world, own):
+    notes = own.with_name("notes.txt")
+    on_two_branches(world, lambda: change(notes, "Line 1.", "Mine."), lambda: change(notes, "Line 1.", "Theirs."))
+    git(world.project, "checkout", "--ours", ".claude", ".agents")
+    assert "notes.txt: git left conflict markers" in world.here("sync", code=1).stderr
+    assert "<<<<<<<" not in read(world.skill("team").with_name("notes.txt"))
+
+
+def test_our_pointer_stays_through_a_merge_and_a_broken_pack(world, own):
+    world.pack("yankee"), world.pack("zulu")
+    assert "also.read" in read(world.project / ".cursorrules")
+    on_two_branches(world, lambda: world.here("enable", "yankee"), lambda: world.here("enable", "zulu"))
+    git(world.project, "checkout", "--ours", ".skills-manager/project.yaml")
+    world.sync()
+    world.assert_settled()
+    world.here("disable", "alpha", "yankee")
+    write(own.with_name("skill.yaml"), "x: [")
+    world.sync(code=1)
+    assert "also.read" in read(world.project / ".cursorrules")
+
+
+def test_a_projects_pack_that_git_ignores_goes_to_personal_files(world, own):
+    write(world.project / ".gitignore", ".skills-manager/skills/mine/\n")
+    write(own.parent.parent / "mine/SKILL.md", "---\ndescription: Use when.\n---\nNot for the team.\n")
+    commit(world.project)
+    world.here("enable", "mine")
+    world.sync()
+    assert world.skill("mine").exists() and status(world.project) == ""
+
+
+@posix_only
+def test_a_linked_exclude_file_is_a_conflict(world, own):
+    exclude = world.project / ".git/info/exclude"
+    exclude.unlink()
+    exclude.symlink_to(elsewhere := write(world.base / "exclude", ""))
+    world.pack("mine")
+    world.here("enable", "mine", "--personal")
+    assert world.conflicts() == [".git/info/exclude"] and read(elsewhere) == ""
+
+
+def test_the_stop_covers_the_clone_that_you_stand_in(world, own, mate, monkeypatch):
+    other = mate()
+    monkeypatch.chdir(other.project)
+    assert "Stopped" in other.run("stop").stderr and read(other.project / "AGENTS.md") == "Ours.\n"
+    other.run("resume")
+    assert status(other.project) == ""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from skills_manager.adapters import headers
+from skills_manager.adapters.documents.addresses import Address, Block, Entry, Pointer
 from skills_manager.base.language import tr
 from skills_manager.base.text import line_ending, lines_of
 
@@ -22,7 +24,9 @@ def as_text(text: str) -> str:
 
 
 @dataclass
-class Block:
+class FoundBlock:
+    """A block as it stands in a file, markers included."""
+
     id: str
     raw: str
     line: int = 0
@@ -45,13 +49,13 @@ class Damage:
     stray_marker: bool = True
 
 
-class SharedFile:
-    """The file is `texts[0]`, `blocks[0]`, `texts[1]`, and so on: one more text than blocks."""
+class MarkedText:
+    """The `Document` for blocks. The file is `texts[0]`, `blocks[0]`, `texts[1]`, and so on."""
 
     def __init__(self, text: str) -> None:
         self.bom = "\ufeff" if text.startswith("\ufeff") else ""
         self.texts: list[str] = []
-        self.blocks: list[Block] = []
+        self.blocks: list[FoundBlock] = []
         self.damage: list[Damage] = []
         self._parse(lines_of(text[len(self.bom) :]))
         self.eol = line_ending(self.blocks[0].raw if self.blocks else text)
@@ -81,30 +85,39 @@ class SharedFile:
                 else:
                     seen.add(end[1])
                     self.texts.append("".join(lines[start : index - 1]))
-                    self.blocks.append(Block(end[1], "".join(lines[index - 1 : stop + 1]), index))
+                    self.blocks.append(FoundBlock(end[1], "".join(lines[index - 1 : stop + 1]), index))
                     start = index = stop + 1
         self.texts.append("".join(lines[start:]))
         if self.blocks or self.damage:
             self.damage[:0] = conflicts
 
-    def __str__(self) -> str:
+    def text(self) -> str:
         pairs = zip(self.texts, self.blocks, strict=False)
         return self.bom + "".join(text + block.raw for text, block in pairs) + self.texts[-1]
 
     @property
     def user_text(self) -> str:
-        rest = SharedFile(str(self))
+        rest = MarkedText(self.text())
         for block in rest.blocks[::-1]:
-            rest.remove(block.id)
-        return str(rest)
+            rest.remove(Block("", block.id))
+        return rest.text()
 
-    def get(self, block_id: str) -> Block | None:
-        return next((block for block in self.blocks if block.id == block_id), None)
+    def block(self, address: Address) -> FoundBlock | None:
+        assert isinstance(address, Block)
+        return next((block for block in self.blocks if block.id == address.id), None)
 
-    def put(self, block_id: str, text: str) -> None:
-        """Replace a block, or add one after the last. A new block brings exactly one line break before it."""
-        raw = text.replace("\n", self.eol)
-        if block := self.get(block_id):
+    def get(self, address: Entry) -> str | None:
+        return block.text if (block := self.block(address)) else None
+
+    def empty_above(self, address: Entry) -> list[Pointer]:
+        """Blocks lie in no object or list."""
+        return []
+
+    def put(self, address: Entry, value: str) -> None:
+        """Replaces a block, or adds one after the last. A new block brings exactly one line break before it."""
+        assert isinstance(address, Block)
+        raw = value.replace("\n", self.eol)
+        if block := self.block(address):
             block.raw = raw
             return
         last = self.texts.pop()
@@ -112,10 +125,11 @@ class SharedFile:
             self.blocks[-1].raw += self.eol
         at = 0 if self.blocks else _before_open_fence(last)
         self.texts += [last[:at] + (self.eol if at or self.blocks else ""), last[at:]]
-        self.blocks.append(Block(block_id, raw))
+        self.blocks.append(FoundBlock(address.id, raw))
 
-    def remove(self, block_id: str) -> None:
-        index = next(i for i, block in enumerate(self.blocks) if block.id == block_id)
+    def remove(self, address: Entry, keep: Collection[Pointer] = ()) -> None:
+        found = self.block(address)
+        index = next(i for i, block in enumerate(self.blocks) if block is found)
         eol = line_ending(self.blocks.pop(index).raw)
         before, after = self.texts[index : index + 2]
         block_follows = index < len(self.blocks)
@@ -168,7 +182,7 @@ def without_stray_markers(text: str, generated: list[str]) -> str:
     """Drop each marker that lacks its partner, with the lines beside it that are exactly `generated` text."""
     lines = lines_of(text)
     bodies = [lines_of(block)[1:-1] for block in generated]
-    for damage in SharedFile(text).damage[::-1]:
+    for damage in MarkedText(text).damage[::-1]:
         if damage.stray_marker:
             first, stop = damage.line - 1, damage.line
             for body in bodies:

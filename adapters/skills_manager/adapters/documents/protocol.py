@@ -26,6 +26,6 @@ class Document(Protocol):
         """
 
     def empty_above(self, address: Entry) -> list[Pointer]:
-        """The objects and lists above an entry that are there, and empty. Asked before `put`, it is `remove`'s `keep`."""
+        """The objects and lists above an entry that are there, and empty. Ask before `put`, for `remove`'s `keep`."""
 
     def text(self) -> str: ...

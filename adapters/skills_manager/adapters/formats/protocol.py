@@ -44,7 +44,7 @@ class Format(Protocol):
     """Whether the tool itself can limit a rule to some files."""
 
     def render(self, rule: Rule) -> str:
-        """The text, with `stamps.SLOT` in a comment line where the version header goes."""
+        """The text, with `headers.SLOT` in a comment line where the version header goes."""
 
     def read(self, fields: Fields) -> Scoping:
         """What a file's frontmatter says in this dialect."""

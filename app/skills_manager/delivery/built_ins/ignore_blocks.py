@@ -4,30 +4,45 @@ import os
 import re
 
 from skills_manager.adapters import headers
+from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.text import digest
+from skills_manager.delivery.built_ins.blocks import built_in_block
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import ProjectFile
+from skills_manager.sync.owners import BuiltIn
 from skills_manager.sync.plan import Wanted
 
 
-def exclude_block(project: str, paths: list[str]) -> Wanted | None:
-    checkout = checkout_of(project)
+def wanted(scope: Scope, others: list[Wanted]) -> list[Wanted]:
+    """The blocks that list `others`, where they are needed."""
+    if not isinstance(scope.file, ProjectFile):
+        return []
+    blocks = [_exclude_block(scope.root, {one.address.path for one in others if one.personal})]
+    if scope.file.gitignore:
+        generated = [one.address.path for one in others if not one.personal and isinstance(one.address, Folder | File)]
+        blocks.append(_block(BuiltIn.GITIGNORE, ".gitignore", BuiltIn.GITIGNORE.id, generated))
+    return [block for block in blocks if block]
+
+
+def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
+    checkout = checkout_of(project) if paths else None
     if not checkout:
         return None
-    top, own, common = checkout
-    if real(exclude := f"{common}/info/exclude") != exclude:
-        return None
-    inside = [relative(real(join(project, path)), top) for path in paths]
-    # Work trees, and projects in one repository, share the file: each has a block of its own.
-    block_id = "personal." + digest(os.fsencode(f"{relative(own + '/', common)} {relative(project + '/', top)}"))[:8]
-    return ignore_block(exclude, block_id, inside)
+    top, own, shared = checkout
+    # Worktrees, and projects in one repository, share the file: each has a block of its own.
+    block_id = "personal." + digest(os.fsencode(f"{relative(own + '/', shared)} {relative(project + '/', top)}"))[:8]
+    exclude, inside = f"{shared}/info/exclude", [relative(real(join(project, path)), top) for path in paths]
+    if block := _block(BuiltIn.GIT_EXCLUDE, exclude, block_id, inside):
+        block.personal, block.trusted = True, real(exclude) == exclude
+    return block
 
 
-def ignore_block(file: str, block_id: str, paths: list[str]) -> Wanted | None:
+def _block(owner: BuiltIn, file: str, block_id: str, paths: list[str]) -> Wanted | None:
     """`paths` start at the folder that `file` is for."""
     inside = sorted(path for path in paths if not os.path.isabs(path) and not path.startswith("../"))
     lines = ["/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path) + "\n" for path in inside]
     draft = Draft.of(f"# begin {headers.SLOT}\n{''.join(lines)}# skills-manager end {block_id}\n", block_id, "1")
-    wanted = Wanted("block", file, block_id, "1", draft.hash, (), "", lambda: draft, trusted=os.path.isabs(file))
-    return wanted if lines else None
+    return built_in_block(owner, file, draft) if lines else None

@@ -15,13 +15,14 @@ from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
 from skills_manager.hub.app import child
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.routing import channels, matching
-from skills_manager.hub.routing.channels import Channel
+from skills_manager.hub.routing import matching
 from skills_manager.hub.routing.matching import Match, Trial
+from skills_manager.hub.scopes import connecting
+from skills_manager.hub.scopes.connecting import BuiltIn, Status
 
-_KINDS = {
-    "hook": (later("Prompt hook"), later("Adds the packs that fit to each prompt.")),
-    "mcp": (later("MCP server"), later("The agent finds and loads packs itself.")),
+_CHANNELS = {
+    BuiltIn.PROMPT_HOOK: (later("Prompt hook"), later("Adds the packs that fit to each prompt.")),
+    BuiltIn.MCP_SERVER: (later("MCP server"), later("The agent finds and loads packs itself.")),
 }
 
 
@@ -30,7 +31,7 @@ class RoutingPage(Page):
         super().__init__(session)
         self._trial: Trial | None = None
         self._matches: dict[str, Match] = {}
-        self._channels: dict[str, Channel] = {}
+        self._channels: dict[str, Status] = {}
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._try)
         self.task = search_box(tr("Describe a task, and see which packs would load"), self._typing.start)
@@ -62,7 +63,7 @@ class RoutingPage(Page):
     def refresh(self) -> None:
         self.stop.setEnabled(not self.session.overview.stopped)
         self.session.read(
-            partial(channels.listing, self.scope_id), self._show_channels, lambda _: self._show_channels([])
+            partial(connecting.listing, self.scope_id), self._show_channels, lambda _: self._show_channels([])
         )
         self.session.read(matching.model, self._show_model, unheeded)
         self._try()
@@ -98,8 +99,8 @@ class RoutingPage(Page):
         QApplication.clipboard().setText(self.prompt.toPlainText())
         self.session.said.emit(tr("Copied. Paste it before your task in any tool."), False, 0)
 
-    def _show_channels(self, found: list[Channel]) -> None:
-        self._channels = {f"{one.kind} {one.tool}": one for one in found}
+    def _show_channels(self, found: list[Status]) -> None:
+        self._channels = {f"{one.owner.id} {one.tool}": one for one in found}
         self.channels.show_keys(list(self._channels))
 
     def _show_model(self, model: matching.Model) -> None:
@@ -116,16 +117,21 @@ class RoutingPage(Page):
 
     def _describe_channel(self, key: str) -> Row:
         one = self._channels.get(key)
-        return Row(one.name, tr(_KINDS[one.kind][1]), tr(_KINDS[one.kind][0]), on=one.on) if one else Row(key, "")
+        return (
+            Row(one.name, tr(_CHANNELS[one.owner][1]), tr(_CHANNELS[one.owner][0]), on=one.on) if one else Row(key, "")
+        )
 
     def _flip(self, keys: list[str], on: bool) -> None:
         for key in keys:
             one = self._channels[key] = self._channels[key]._replace(on=on)
-            self.session.change(partial(channels.switch, one, self.scope_id), self._advise)
+            self.session.change(
+                partial(connecting.switch_or_refuse, one.owner, [one.tool], self.scope_id, on), self._advise
+            )
 
-    def _advise(self, advice: str) -> None:
-        if advice:
-            self.session.said.emit(advice, False, 0)
+    def _advise(self, switched: list[Status]) -> None:
+        for one in switched:
+            if one.on and one.advice:
+                self.session.said.emit(one.advice, False, 0)
 
     def _switch_model(self) -> None:
         if self._model_ready:

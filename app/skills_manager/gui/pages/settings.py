@@ -14,9 +14,9 @@ from skills_manager.gui.setting_fields import Choice, Field, Text
 from skills_manager.gui.widgets import STRETCH, Item, button, column, frame, label, open_folder, row, scrolled
 from skills_manager.hub.app import preferences
 from skills_manager.hub.app.appearance import VARIABLES
-from skills_manager.hub.app.autostart import Autostart
 from skills_manager.hub.language import tr
-from skills_manager.hub.types import Paths, Problem, shown
+from skills_manager.hub.scopes import connecting
+from skills_manager.hub.types import USER, Paths, Problem, shown
 
 _WIDTH = 860
 _AUTOSTART = "autostart"
@@ -176,7 +176,7 @@ class SettingsPage(Page):
 
         self._saving += 1
         work = (
-            partial(Autostart().switch, typed == "true")
+            partial(connecting.switch_or_refuse, connecting.BuiltIn.LOGIN_FILE, [], USER, typed == "true")
             if key == _AUTOSTART
             else partial(preferences.change, key, typed)
         )

@@ -31,14 +31,9 @@ def _names(kind: Kind, project: str | None) -> Iterable[str]:
         return Sets(paths.sets).members
     if kind == "tools":
         return Toolbox(paths, Config(paths.config)).tools
-    if kind == "hook tools":
-        from skills_manager.hub.routing import hook_settings
-
-        return hook_settings.TOOLS
-    if kind == "mcp tools":
-        from skills_manager.hub.routing import mcp_settings
-
-        return mcp_settings.TOOLS
+    if kind in ("hook tools", "mcp tools"):
+        tools = Toolbox(paths, Config(paths.config)).tools.items()
+        return [name for name, tool in tools if (tool.user.hooks if kind == "hook tools" else tool.user.mcp)]
     catalogs = [Catalog(paths.skills, "", paths.cache)]
     if kind == "packs" and (project := project_id(project) if project else project_around(".")):
         folders = {project_skills(project): project, paths.pinned(project): f"{project}/locked"}

@@ -13,11 +13,12 @@ from skills_manager.hub.views import Mark, Overview, PackFacts, ScopeReport, Sco
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import ProjectFile
+from skills_manager.sync import facts
 
 
 def has_update(workspace: Workspace, stored: Stored) -> bool:
     """As of the last check."""
-    return stored.listing.has_origin and workspace.state.fact(f"update {stored.key}") == stored.info.digest
+    return stored.listing.has_origin and workspace.state.get(facts.UPDATE_WAITS_FOR, stored.key) == stored.info.digest
 
 
 def overview(*, planned: bool = True) -> Overview:

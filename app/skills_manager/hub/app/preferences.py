@@ -13,9 +13,8 @@ from skills_manager.adapters.yaml_write import dump
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, real, within
 from skills_manager.base.problem import Problem, UsageProblem, closest
-from skills_manager.hub.app.autostart import Autostart
 from skills_manager.hub.packs import compression
-from skills_manager.hub.scopes import toggles
+from skills_manager.hub.scopes import connecting, toggles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import DELIVERIES, LANGUAGES, THEMES, Config
 from skills_manager.settings.toolbox import Toolbox
@@ -40,10 +39,11 @@ class Settings(NamedTuple):
 
 
 def read() -> Settings:
+    autostart = connecting.starts_at_login()
     with Workspace.reading() as workspace:
         on = workspace.toolbox.user_tools()
         tools = {key: Target(tool.name, key in on) for key, tool in workspace.toolbox.tools.items()}
-        return Settings(workspace.paths.config, _values(workspace), tools, Autostart().on)
+        return Settings(workspace.paths.config, _values(workspace), tools, autostart)
 
 
 def get(key: str) -> str:

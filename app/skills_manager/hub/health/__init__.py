@@ -1,1 +1,1 @@
-"""The health reports. `reports` names all that a face needs."""
+"""The health reports. The command line and the app find them all in `reports`."""

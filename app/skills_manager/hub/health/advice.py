@@ -1,8 +1,9 @@
-"""The few actions that save most."""
+"""Picks the few actions that would save the most tokens, or remove a critical risk."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from skills_manager.base.language import later, tr
@@ -12,15 +13,33 @@ from skills_manager.hub.health.survey import Survey
 
 Action = Literal["disable", "quarantine", "compress", "route"]
 CROWDED = 30
+"""Past about this many listed skills, a model picks among them less well."""
 _SHORT, _SELDOM, _MOST = 250, 2, 5
 _UNUSED = later("Not used in the period that the logs cover.")
-_WHY: dict[str, tuple[Action, str]] = {
-    "critical": ("quarantine", later("A critical security finding: read it before the skill runs again.")),
-    "unused pack": ("disable", _UNUSED),
-    "unused skill": ("quarantine", _UNUSED),
-    "long": ("compress", later("A description of over {limit} characters is paid for in every conversation.")),
-    "seldom": ("route", later("Seldom used: routed, a pack costs nothing until the prompt hook or MCP brings it in.")),
-    "crowded": (
+
+
+class _Reason(Enum):
+    CRITICAL = auto()
+    UNUSED_PACK = auto()
+    UNUSED_SKILL = auto()
+    LONG_DESCRIPTION = auto()
+    SELDOM_USED = auto()
+    LONG_LIST = auto()
+
+
+_WHY: dict[_Reason, tuple[Action, str]] = {
+    _Reason.CRITICAL: ("quarantine", later("A critical security finding: read it before the skill runs again.")),
+    _Reason.UNUSED_PACK: ("disable", _UNUSED),
+    _Reason.UNUSED_SKILL: ("quarantine", _UNUSED),
+    _Reason.LONG_DESCRIPTION: (
+        "compress",
+        later("A description of over {limit} characters is paid for in every conversation."),
+    ),
+    _Reason.SELDOM_USED: (
+        "route",
+        later("Seldom used: routed, a pack costs nothing until the prompt hook or MCP brings it in."),
+    ),
+    _Reason.LONG_LIST: (
         "route",
         later("The list is long: routed, a pack costs nothing until the prompt hook or MCP brings it in."),
     ),
@@ -30,17 +49,18 @@ _WHY: dict[str, tuple[Action, str]] = {
 class Advice(NamedTuple):
     action: Action
     names: tuple[str, ...]
-    """Dearest first."""
+    """The skills to act on, the most expensive first."""
     saves: int
-    """Tokens a conversation, for the tool that gains most."""
+    """The tokens saved in each conversation, by the tool that gains most."""
     why: str
     layer: str = ""
     """`user` or `project`: the scope to act in."""
 
 
 def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Advice]:
-    """A skill is in at most one, so the savings don't overlap."""
-    crowded = any(len({e.skill for e in entries if e.text}) > CROWDED for entries in survey.inventory.entries.values())
+    """Groups the skills by what should be done with them. A skill is in at most one group, so savings don't overlap."""
+    listed_by_tool = ({entry.skill for entry in entries if entry.text} for entries in survey.inventory.entries.values())
+    crowded = any(len(listed) > CROWDED for listed in listed_by_tool)
     groups = defaultdict(list)
     for skill, row in rows:
         if reason := _reason(row, survey.load_of(row.pack), crowded):
@@ -50,24 +70,30 @@ def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Advice]:
         action, why = _WHY[reason]
         saved = Counter[str]()
         for entry in (entry for skill in skills for entry in skill.entries):
-            beyond = max(0, len(entry.description) - _SHORT)
-            saved[entry.tool] += entry.tokens * beyond // max(len(entry.text), 1) if reason == "long" else entry.tokens
+            if reason is _Reason.LONG_DESCRIPTION:
+                excess = max(0, len(entry.description) - _SHORT)
+                saved[entry.tool] += entry.tokens * excess // max(len(entry.text), 1)
+            else:
+                saved[entry.tool] += entry.tokens
         names = tuple(skill.name for skill in skills)
         advice = Advice(action, names, max(saved.values(), default=0), tr(why, limit=_SHORT), layer)
-        if advice.saves or reason == "critical":
-            found.append((reason != "critical", -advice.saves, advice))
+        if advice.saves or reason is _Reason.CRITICAL:
+            found.append((reason is not _Reason.CRITICAL, -advice.saves, advice))
     return [advice for *_, advice in sorted(found)[:_MOST]]
 
 
-def _reason(row: SkillRow, load: str, crowded: bool) -> str:
+def _reason(row: SkillRow, load: str, crowded: bool) -> _Reason | None:
+    """Why this skill deserves advice, or None. `load` is the pack's load mode, and '' if it is off or not ours."""
     if row.layer == "plugin" or not row.tools:
-        return ""
+        return None
     if not row.pack:
-        return "critical" if row.risk == "critical" else "unused skill" if row.uses == 0 and row.folders else ""
-    if load == "listed" and row.uses == 0 and row.pack != "all-stop":  # it is there for the day that it is needed
-        return "unused pack"
+        if row.risk == "critical":
+            return _Reason.CRITICAL
+        return _Reason.UNUSED_SKILL if row.uses == 0 and row.folders else None
+    if load == "listed" and row.uses == 0 and row.pack != "all-stop":  # the emergency stop is rightly unused
+        return _Reason.UNUSED_PACK
     if load and len(row.description) > _SHORT:
-        return "long"
+        return _Reason.LONG_DESCRIPTION
     if load == "listed" and crowded and (row.uses or 0) <= _SELDOM:
-        return "seldom" if row.uses else "crowded"
-    return ""
+        return _Reason.SELDOM_USED if row.uses else _Reason.LONG_LIST
+    return None

@@ -1,14 +1,14 @@
-"""Every report and its types. A face that has to start quickly imports just the module that it needs."""
+"""Every report and its types. Code that has to start quickly imports only the module that it needs instead."""
 
 from skills_manager.health.cost import LayerCost, SkillCost, ToolCost
 from skills_manager.health.hooks import HookFinding
 from skills_manager.health.listing_budget import Budget, Cut
 from skills_manager.health.profile import Profile
 from skills_manager.hub.health.advice import Advice
-from skills_manager.hub.health.clashes import Overlap, hooks, overlap, profile
-from skills_manager.hub.health.figures import PER_DAY, Cost, SkillUse, Usage, budget, cost, usage
-from skills_manager.hub.health.risks import Security, SkillFinding, security
+from skills_manager.hub.health.comparisons import Overlap, hooks, overlap, profile
+from skills_manager.hub.health.cost_and_usage import PER_DAY, Cost, SkillUse, Usage, budget, cost, usage
 from skills_manager.hub.health.rows import SkillRow, pack_facts
+from skills_manager.hub.health.security_report import Security, SkillFinding, security
 from skills_manager.hub.health.summary import Overview, ToolBar, overview
 from skills_manager.security.findings import SEVERITIES
 

@@ -1,4 +1,4 @@
-"""One skill's cost, use and risk."""
+"""Puts one skill's cost, use and risk into a row for a table."""
 
 from __future__ import annotations
 
@@ -17,15 +17,15 @@ class SkillRow(NamedTuple):
     """Our pack's id, or '' for a skill that is not ours."""
     layer: str
     folders: tuple[str, ...]
-    """Every copy in the tools' places."""
+    """The folder of every copy that a tool can load."""
     tools: tuple[str, ...]
     description: str
     listing: int
-    """Tokens a conversation, for the tool that pays most: its entries, doubles too, and the pack's rule text."""
+    """Tokens a conversation, for the tool that pays most: its listing lines, doubles included, and its rule text."""
     body: int
     attachments: int
     uses: int | None
-    """None where no log would show a use."""
+    """None if no log would show a use."""
     last_used: str
     risk: str
     """The worst severity, or '' with no finding."""
@@ -36,17 +36,19 @@ def iso(seconds: int) -> str:
 
 
 def period_of(survey: Survey) -> tuple[str, str] | None:
+    """The first and the last time that any log covers, or None without logs."""
     times = [moment for period in survey.usage.periods.values() for moment in period]
     return (iso(min(times)), iso(max(times))) if times else None
 
 
 def never_used_share(uses: Iterable[int | None]) -> float | None:
+    """The share of zeros among the counts that are known, or None if none is."""
     known = [count for count in uses if count is not None]
     return known.count(0) / len(known) if known else None
 
 
 def use_of(survey: Survey, skill: Skill) -> tuple[int | None, str]:
-    """How often, and when last."""
+    """How often a skill was used (None if no log would show it), and when last."""
     tallies = survey.tallies(skill).values()
     if not tallies:
         return 0 if survey.is_watched(skill) else None, ""
@@ -56,25 +58,28 @@ def use_of(survey: Survey, skill: Skill) -> tuple[int | None, str]:
 def row_of(survey: Survey, skill: Skill) -> SkillRow:
     stored = survey.scope.packs.get(skill.pack)
     folders = [copy.folder for copy in skill.copies.values()] + ([folder_of(stored.listing)] if stored else [])
-    facts = survey.cache.facts(folders[0]) if folders else None
+    info = survey.cache.info(folders[0]) if folders else None
     found = {finding.severity for folder in folders for finding in survey.cache.scanned(folder).findings}
+    description = info.description if info else ""
+    if stored:
+        description = stored.info.description
     return SkillRow(
         skill.name,
         skill.pack,
         skill.layer,
         tuple(skill.copies),
         skill.tools,
-        stored.info.description if stored else facts.description if facts else "",
+        description,
         max(skill.tokens_by_tool().values(), default=0),
-        facts.body if facts else 0,
-        facts.attachments if facts else 0,
+        info.body if info else 0,
+        info.attachments if info else 0,
         *use_of(survey, skill),
         next((severity for severity in SEVERITIES if severity in found), ""),
     )
 
 
 def pack_facts(scope_id: str) -> dict[str, SkillRow]:
-    """Every pack, on or not. One that no tool lists has the `listing` that its entry would cost."""
+    """A row for every pack, on or off. If no tool lists a pack, its `listing` is what it would cost to list it."""
     with surveyed(scope_id) as survey:
         found = {}
         for key, stored in survey.scope.packs.items():

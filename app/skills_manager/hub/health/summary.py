@@ -1,4 +1,4 @@
-"""The overview."""
+"""The overview that `skm health` and the Health page open with."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skills_manager.base.language import tr
-from skills_manager.health import cost, looks
+from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
-from skills_manager.health.looks import Look, Seen, some
-from skills_manager.hub.health import risks
+from skills_manager.health.listing_budget import LISTING
+from skills_manager.health.since_last_overview import OverviewRecord, SeenSkill, first_few
+from skills_manager.hub.health import security_report
 from skills_manager.hub.health.advice import CROWDED, Advice, advise
 from skills_manager.hub.health.rows import SkillRow, never_used_share, period_of, row_of
 from skills_manager.hub.health.survey import Survey, surveyed
@@ -18,16 +19,18 @@ from skills_manager.security.findings import SEVERITIES
 
 
 class ToolBar(NamedTuple):
+    """The figures for one tool's bar in the chart."""
+
     tool: str
     name: str
     skills: int
-    """The entries in its list, doubles too."""
+    """The number of lines in its listing, doubles included."""
     tokens: int
-    """Of the listing, a conversation, before the tool drops anything to meet its limit."""
+    """The listing's tokens in each conversation, before the tool drops anything to meet its limit."""
     rules: int
     used: int
     limit: int
-    """0 where none is known."""
+    """0 if no limit is known."""
     unit: str
     cut: tuple[str, ...]
     """The skills whose descriptions are cut or dropped."""
@@ -35,28 +38,31 @@ class ToolBar(NamedTuple):
 
 class Overview(NamedTuple):
     rows: list[SkillRow]
-    """Dearest first."""
+    """The most expensive first."""
     tools: list[ToolBar]
     tokens: int
-    """A conversation, listing and rules, for the tool that pays most."""
+    """The tokens of the listing and the rules in each conversation, for the tool that pays most."""
     never_used_share: float | None
-    """Of the skills whose use would show in a log."""
+    """Among the skills whose use would show in a log, the share that has none."""
     period: tuple[str, str] | None
     findings: dict[str, int]
+    """The number of security findings of each severity."""
     changes: list[str]
     notes: list[str]
     advice: list[Advice]
 
 
 def overview(scope_id: str, *, remember: bool = True) -> Overview:
-    """Without `remember`, it does not count as a look."""
+    """Builds the overview. With `remember`, the next one reports its changes against this one."""
     with surveyed(scope_id) as survey:
         pairs = [(skill, row_of(survey, skill)) for skill in survey.inventory.skills.values()]
         pairs.sort(key=lambda pair: (-pair[1].listing, pair[1].name))
         rows, bars = [row for _, row in pairs], _bars(survey)
         tokens = max((bar.tokens + bar.rules for bar in bars), default=0)
-        found = Counter(finding.severity for finding in risks.in_scope(survey).findings)
-        look = Look(tokens, {skill.key: Seen(row.name, _digest(survey, skill), row.risk) for skill, row in pairs})
+        found = Counter(finding.severity for finding in security_report.in_scope(survey).findings)
+        record = OverviewRecord(
+            tokens, {skill.key: SeenSkill(row.name, _digest(survey, skill), row.risk) for skill, row in pairs}
+        )
         return Overview(
             rows,
             bars,
@@ -64,7 +70,7 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
             never_used_share(row.uses for row in rows),
             period_of(survey),
             {severity: found[severity] for severity in SEVERITIES},
-            looks.changes_since_last(survey.paths.state, scope_id, look, remember=remember),
+            since_last_overview.changes_since_last(survey.paths.state, scope_id, record, remember=remember),
             [*_tool_notes(survey, bars), *_plugin_notes(rows), *usage_notes(survey), *_pack_notes(survey)],
             advise(survey, pairs),
         )
@@ -72,7 +78,7 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
 
 def _digest(survey: Survey, skill: Skill) -> str:
     stored = survey.scope.packs.get(skill.pack)
-    copies = "".join(sorted({copy.facts.digest for copy in skill.copies.values()}))
+    copies = "".join(sorted({copy.info.digest for copy in skill.copies.values()}))
     return copies or (stored.info.digest if stored else "")
 
 
@@ -90,12 +96,12 @@ def _bars(survey: Survey) -> list[ToolBar]:
 def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
     crowded = [tr("{tool} lists {n:,} skills", tool=bar.name, n=bar.skills) for bar in bars if bar.skills > CROWDED]
     if crowded:
-        yield tr("{tools}. Past about {n}, a model picks among them less well.", tools=some(crowded, 3), n=CROWDED)
+        yield tr("{tools}. Past about {n}, a model picks among them less well.", tools=first_few(crowded, 3), n=CROWDED)
     for budget in survey.budgets:
         if not budget.over:
             continue
         excess = {"tool": budget.name, "over": budget.over, "unit": tr(budget.unit)}
-        if budget.what == "listing":
+        if budget.what == LISTING:
             note = tr("{tool}'s list of skills is {over:,} {unit} over its limit.", **excess)
         else:
             note = tr("{tool}'s {file} is {over:,} {unit} over its limit.", file=budget.what, **excess)
@@ -111,29 +117,30 @@ def _plugin_notes(rows: list[SkillRow]) -> Iterator[str]:
             plugins[row.name.partition(":")[0]].append(row)
     switch = " " + tr("Switch a plugin off in Claude Code itself, with `/plugin`.")
     if risky := [name for name, own in plugins.items() if any(row.risk == "critical" for row in own)]:
-        yield tr("Plugins with a critical finding: {names}.", names=some(risky)) + switch
+        yield tr("Plugins with a critical finding: {names}.", names=first_few(risky)) + switch
     if unused := [name for name, own in plugins.items() if all(row.uses == 0 for row in own)]:
         tokens = sum(row.listing for name in unused for row in plugins[name])
         note = tr(
             "Plugins whose skills went unused, at {tokens:,} tokens a conversation: {names}.",
             tokens=tokens,
-            names=some(unused),
+            names=first_few(unused),
         )
         yield note + switch
 
 
 def usage_notes(survey: Survey) -> Iterator[str]:
+    """Says where use is unknown, because logs are missing or can't be read."""
     periods, tools = survey.usage.periods, survey.scope.toolbox.tools
     yield from map(str, survey.problems)
     loading = [tool for tool, entries in survey.inventory.entries.items() if entries]
     if not periods and survey.inventory.skills:
         yield tr("No logs of Claude Code, Codex, the prompt hook or MCP were found, so use is unknown.")
     elif unseen := [tools[tool].name for tool in loading if tool not in periods]:
-        yield tr("No logs show what is used in {tools}: a skill may be in use there.", tools=some(unseen))
+        yield tr("No logs show what is used in {tools}: a skill may be in use there.", tools=first_few(unseen))
 
 
 def _pack_notes(survey: Survey) -> Iterator[str]:
     if held := list(survey.scope.held):
-        yield tr("Held by a gate: {names}. `skm status` says why.", names=some(held))
+        yield tr("Held by a gate: {names}. `skm status` says why.", names=first_few(held))
     if absent := [key for key in survey.scope.available if f"pack/{key}" not in survey.inventory.skills]:
-        yield tr("Switched on, but in no tool yet: {names}. `skm status` says why.", names=some(absent))
+        yield tr("Switched on, but in no tool yet: {names}. `skm status` says why.", names=first_few(absent))

@@ -10,8 +10,8 @@ from functools import cached_property
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.health import listing_budget, usage
-from skills_manager.health.fact_cache import FactCache
 from skills_manager.health.folders import Folder
+from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.installed import Installed, Load
 from skills_manager.health.inventory import Inventory, Layer, Skill
 from skills_manager.health.listing_budget import Budget
@@ -60,7 +60,7 @@ class _Installed(Installed):
 class Survey:
     def __init__(self, paths: Paths, scope: Scope) -> None:
         self.paths, self.scope = paths, scope
-        self.cache = FactCache(paths.cache)
+        self.cache = InfoCache(paths.cache)
         self.installed = _Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
 
@@ -106,7 +106,7 @@ class Survey:
         """By source. Logs may call a skill by its frontmatter's name, or a plugin's without the plugin."""
         known = self.usage.tallies
         found = dict(known.get(skill.name, ()))
-        aliases = {copy.facts.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
+        aliases = {copy.info.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
         for alias in aliases - self._plain_names:
             for source, tally in known.get(alias, {}).items():
                 before = found.get(source, Tally(0, 0))
@@ -130,4 +130,4 @@ class Survey:
 
     @property
     def listings(self) -> list[Budget]:
-        return [budget for budget in self.budgets if budget.what == "listing"]
+        return [budget for budget in self.budgets if budget.what == listing_budget.LISTING]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from skills_manager import resources
 from skills_manager.adapters import ids, yaml_write
+from skills_manager.adapters.documents.addresses import Folder
+from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_YAML
 from skills_manager.base import disk
@@ -16,15 +18,18 @@ from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, project_skills, shown
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery.outputs import Delivery
+from skills_manager.delivery import kind
+from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
 from skills_manager.hub.views import Output, PackDetail, PackView
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
-from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope import Scope, WhatIf, Why
 from skills_manager.settings.files import Config, tool_id
 from skills_manager.sync import writer
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Wanted
 from skills_manager.sync.writer import Writer, now
 
 _SAMPLE_TOOLS = ("claude-code", "codex", "cursor", "cline", "copilot")
@@ -46,13 +51,16 @@ def tools_of(info: PackInfo) -> tuple[str, ...]:
 
 
 def switched_on(scope: Scope) -> dict[str, str]:
-    """As the settings have it, whatever is withdrawn for now."""
+    """Why each pack is on, as `Why` has it, but with a set's name. What is withdrawn for now counts too."""
     at_home = {
-        key: "core" if why == "core" else "user" for key, why in (scope.user.reasons if scope.user else {}).items()
+        key: why if why is Why.CORE else Why.USER for key, why in (scope.user.reasons if scope.user else {}).items()
     }
     on = {key: why for key, why in (at_home | scope.reasons).items() if key not in scope.file.disabled}
-    personal = dict.fromkeys(scope.personal_packs, "personal")
-    return {key: why for key, why in (personal | on).items() if key in scope.packs}
+    sets = {pack: name for name in scope.file.sets for pack in scope.set_members(name)}
+    reasons = dict.fromkeys(scope.personal_packs, Why.PERSONAL) | on
+    return {
+        key: f"set {sets[key]}" if why is Why.SET else why.value for key, why in reasons.items() if key in scope.packs
+    }
 
 
 def init(*, starter: bool = False) -> list[str]:
@@ -145,18 +153,22 @@ def as_if_on(
     workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()
 ) -> tuple[list[Output], dict[str, str], bool]:
     """A pack's outputs, the tools' names, and whether the budget steps it down, whatever holds it back."""
-    pack_id, scope = stored.info.id, replace(actual, stopped=False)
-    scope.packs, scope.reasons = actual.packs | {pack_id: stored}, {pack_id: "pack"} | actual.reasons
-    scope.held, scope.quarantined = {}, set()
-    scope.named_tools = (*(actual.tools or named or _SAMPLE_TOOLS), *named)
-    delivery = Delivery(scope, workspace.renderer(f"{scope.id} {purpose}"), set())
-    outputs = [
-        Output(shown(item.path) + "/SKILL.md" * (item.kind == "folder"), item.tools, item.draft().text(now()))
-        for item in delivery.wanted
-        if item.id == pack_id and set(named) <= set(item.tools)
-    ]
-    known, fitted = workspace.toolbox.tools, delivery.fitted.get(pack_id)
+    owner, tools = PackOwner(stored.info.id), (*(actual.tools or named or _SAMPLE_TOOLS), *named)
+    scope = actual.what_if(WhatIf(tools, packs_on=(stored,), released={*actual.packs, owner.id}))
+    everything = outputs_of(scope, workspace.renderer(f"{scope.id} {purpose}"))
+    outputs = [_output(one) for one in everything.wanted if one.owner == owner and set(named) <= set(one.tools)]
+    known, fitted = workspace.toolbox.tools, everything.fitted.get(owner.id)
     return outputs, {key: known[key].name for key in scope.tools}, bool(fitted and fitted.stepped_down)
+
+
+def _output(wanted: Wanted) -> Output:
+    path = shown(wanted.address.path) + "/SKILL.md" * isinstance(wanted.address, Folder)
+    if isinstance(rendered := wanted.render(), Draft):
+        return Output(path, wanted.tools, rendered.text(now()))
+    text = (
+        rendered.decode(errors="replace") if isinstance(rendered, bytes) else json.dumps(rendered.given(None), indent=2)
+    )
+    return Output(path, wanted.tools, text)
 
 
 def lint(names: Sequence[str] = (), scope_id: str | None = None) -> tuple[list[Problem], list[Problem]]:
@@ -168,5 +180,6 @@ def lint(names: Sequence[str] = (), scope_id: str | None = None) -> tuple[list[P
         advice: list[Problem] = []
         for key, stored in scope.packs.items():
             if not chosen or key in chosen:
+                errors += filter(None, [kind.check(stored)])
                 advice += linter.lint(stored, workspace.toolbox.tools)
         return errors + ([] if chosen else workspace.toolbox.problems), advice

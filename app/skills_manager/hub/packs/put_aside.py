@@ -16,6 +16,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from skills_manager.base import atomic
+from skills_manager.base.file_stats import is_ignored
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, read_text, relative, shown
 from skills_manager.base.problem import Problem
@@ -107,7 +108,8 @@ class Store:
 
     @cached_property
     def _names(self) -> list[str]:
-        return sorted(os.listdir(self._folder)) if os.path.isdir(self._folder) else []
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        return sorted(name for name in names if not is_ignored(name))
 
     def _original(self, name: str, said: _Name) -> str | None:
         noted = self._noted_origin(name)

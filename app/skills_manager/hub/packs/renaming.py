@@ -20,7 +20,7 @@ from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.scopes.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.form import Form
+from skills_manager.library.editable_pack import EditablePack
 from skills_manager.library.pack_files import with_modes
 from skills_manager.library.served_skill import Skill
 from skills_manager.selection.scope import Scope
@@ -50,7 +50,7 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
         files = stored.source.whole_copy()
-        for file, text in _retitled(Form(stored), new_name, new_id).items():
+        for file, text in _retitled(EditablePack(stored), new_name, new_id).items():
             files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
@@ -68,7 +68,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         if not new_name.strip():
             raise UsageProblem(tr("A pack needs a name."))
         stored, new_id = editable(workspace, name, scope_id), ids.from_name(new_name.strip())
-        old_id, form = stored.info.id, Form(stored)
+        old_id, editor = stored.info.id, EditablePack(stored)
         folder = stored.folder if new_id == old_id else f"{os.path.dirname(stored.folder)}/{new_id}"
         readable = list(workspace.readable_scopes())
         scopes = list({scope.id: scope for scope in [*readable, workspace.scope(scope_id)]}.values())
@@ -77,14 +77,17 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         if new_id != old_id:
             _check_free(workspace, scopes, new_id, "" if folder == stored.folder else folder)
             edits = _references(workspace, scopes, stored, new_id) + _moved_draft(stored.folder, folder)
-        changed, may_run = _retitled(form, new_name, new_id), command_approvals.is_approved(Skill.of(stored), workspace)
+        changed, may_run = (
+            _retitled(editor, new_name, new_id),
+            command_approvals.is_approved(Skill.of(stored), workspace),
+        )
         history.record_scope(workspace, scope_id)
         ignored = stored.source.ignored()
         try:
             if folder != stored.folder:
                 run.must(Batch([writer.move(stored.folder, folder, pack=old_id)]))
             for file, text in changed.items():
-                edits.append(writer.edit(f"{folder}/{file}", form.originals[form.path], text, pack=new_id))
+                edits.append(writer.edit(f"{folder}/{file}", editor.originals[editor.path], text, pack=new_id))
             run.must(*edits)
             history.keep_ignoring(workspace, run, folder, ignored, new_id)
             _carry_trust(workspace, stored, stored.library, new_id, leave=False)
@@ -95,7 +98,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         workspace.reload()
         if new_id != old_id:
             workspace.dismiss(workspace.dismissed | {old_id})
-            if "id" not in form.fields.keys:  # else restoring an earlier version would bring the old id back
+            if "id" not in editor.fields.keys:  # else restoring an earlier version would bring the old id back
                 _carry_history(workspace, stored, new_id)
         if may_run:  # the old path's approval stays: it holds again if the run is undone, and for that content alone
             command_approvals.set_in(run, scope_id, Skill.of(workspace.find(new_id, scope_id)), True)
@@ -116,12 +119,12 @@ def _check_free(workspace: Workspace, scopes: list[Scope], new_id: str, folder: 
         )
 
 
-def _retitled(form: Form, new_name: str, new_id: str) -> dict[str, str]:
+def _retitled(editor: EditablePack, new_name: str, new_id: str) -> dict[str, str]:
     """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's."""
-    title = new_id if form.is_skill_md else " ".join(new_name.split())
-    named = {"name": title} if title != new_id or form.values["name"] else {}
-    raw = {"id": new_id} if "id" in form.fields.keys and not form.is_skill_md else {}
-    return {os.path.basename(path): text or "" for path, text in form.files(named, **raw).items()}
+    title = new_id if editor.is_skill_md else " ".join(new_name.split())
+    named = {"name": title} if title != new_id or editor.values["name"] else {}
+    raw = {"id": new_id} if "id" in editor.fields.keys and not editor.is_skill_md else {}
+    return {os.path.basename(path): text or "" for path, text in editor.files(named, **raw).items()}
 
 
 def _swapped(names: Sequence[str], old_id: str, new_id: str) -> list[str]:

@@ -19,7 +19,7 @@ from skills_manager.hub.packs.drafts import Draft
 from skills_manager.hub.packs.unsaved import Preview, Unsaved
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.form import BODIES, Form, Values
+from skills_manager.library.editable_pack import BODIES, EditablePack, Values
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Writer
 
@@ -42,7 +42,7 @@ class Review(NamedTuple):
     on_disk: Values
     clashes: list[str]
     files: dict[str, int]
-    """The size of each file but those that the form shows."""
+    """The size of each file but those that the editor shows."""
     notes: list[Note]
     preview: Preview | None
     """None while the draft would not load."""
@@ -52,52 +52,52 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
     """With no `draft`, the one that was left unsaved, if any."""
     with Workspace.reading() as workspace:
         stored = editable(workspace, name, scope_id)
-        form = Form(stored)
+        editor = EditablePack(stored)
         damage = None if draft else drafts.set_aside_if_damaged(stored.folder)
-        draft, clashes = drafts.rebased(draft or drafts.load(stored.folder) or Draft({}, {}), form.values)
+        draft, clashes = drafts.rebased(draft or drafts.load(stored.folder) or Draft({}, {}), editor.values)
         files = {file.path: file.size for file in stored.info.files}
         files |= {name: os.path.getsize(f"{stored.folder}/{name}") for name in stored.kept_back}
         changed: dict[str, str | None] = {}
         try:
-            changed = form.files({key: draft.mine[key] for key in form.values})
+            changed = editor.files({key: draft.mine[key] for key in editor.values})
             preview = unsaved.preview(workspace, scope_id, Unsaved(stored, changed))
             problems = preview.findings
         except Problem as problem:
             preview, problems = None, [problem]
-        notes = [Note(problem, *_place(problem, form, changed), not preview) for problem in problems]
+        notes = [Note(problem, *_place(problem, editor, changed), not preview) for problem in problems]
         if damage:
             notes.insert(0, Note(damage, "", 0, False))
-        return Review(stored.info.id, stored.folder, draft, form.values, clashes, files, notes, preview)
+        return Review(stored.info.id, stored.folder, draft, editor.values, clashes, files, notes, preview)
 
 
-def _place(problem: Problem, form: Form, changed: dict[str, str | None]) -> tuple[str, int]:
+def _place(problem: Problem, editor: EditablePack, changed: dict[str, str | None]) -> tuple[str, int]:
     name = os.path.basename(problem.path).lower()
-    if name in (INSTRUCTIONS, CONSTRAINTS) and not form.is_skill_md:
+    if name in (INSTRUCTIONS, CONSTRAINTS) and not editor.is_skill_md:
         return name.removesuffix(".md"), problem.line
-    text = clean(changed.get(form.path) or form.originals[form.path])
-    if problem.path == form.paths.get(SKILL_MD):
+    text = clean(changed.get(editor.path) or editor.originals[editor.path])
+    if problem.path == editor.paths.get(SKILL_MD):
         try:
-            document = frontmatter.split(text, form.path)
+            document = frontmatter.split(text, editor.path)
         except Problem:
             return "instructions", 1
         if problem.line >= document.body_line:
             return "instructions", problem.line - document.body_line + 1 + document.above.lstrip().count("\n")
     # A message may be in any language, so it tells its field only by naming the key.
-    line = "".join(text.split("\n")[problem.line - 1 : problem.line]) if problem.path == form.path else ""
+    line = "".join(text.split("\n")[problem.line - 1 : problem.line]) if problem.path == editor.path else ""
     keys = [*re.findall(r"`(\w+)[`:]", f"{problem.message} {problem.fix}"), key_name(line.partition(":")[0])]
-    return next((key for key in keys if key in form.values and key not in BODIES), ""), 0
+    return next((key for key in keys if key in editor.values and key not in BODIES), ""), 0
 
 
 def save(name: str, scope_id: str, draft: Draft) -> int:
     """Returns the run, or 0 if nothing changed. What changed on disk meanwhile is merged in, or nothing is written."""
     with Workspace.writing("edit") as (workspace, run):
         stored = editable(workspace, name, scope_id)
-        form = Form(stored)
-        draft, clashes = drafts.rebased(draft, form.values)
+        editor = EditablePack(stored)
+        draft, clashes = drafts.rebased(draft, editor.values)
         if clashes:
             message = tr("This changed on disk too, so nothing was saved: {clashes}.", clashes=", ".join(clashes))
             raise Problem(message, path=stored.folder, fix=tr("Choose which to keep."))
-        _write(workspace, run, scope_id, stored, form, draft.mine)
+        _write(workspace, run, scope_id, stored, editor, draft.mine)
         drafts.discard(stored.folder)
         return run.run.id if run.run.steps else 0
 
@@ -105,7 +105,7 @@ def save(name: str, scope_id: str, draft: Draft) -> int:
 def set_fields(name: str, scope_id: str, values: Values) -> None:
     with Workspace.writing("edit") as (workspace, run):
         stored = editable(workspace, name, scope_id)
-        _write(workspace, run, scope_id, stored, Form(stored), values)
+        _write(workspace, run, scope_id, stored, EditablePack(stored), values)
 
 
 def bump(name: str, scope_id: str, part: str = "", to: str = "") -> str:
@@ -113,7 +113,7 @@ def bump(name: str, scope_id: str, part: str = "", to: str = "") -> str:
     with Workspace.writing("bump") as (workspace, run):
         stored = editable(workspace, name, scope_id)
         version = to.strip() or next_version(stored.info.version, part)
-        _write(workspace, run, scope_id, stored, Form(stored), {"version": version})
+        _write(workspace, run, scope_id, stored, EditablePack(stored), {"version": version})
         return version
 
 
@@ -133,11 +133,13 @@ def next_version(version: str, part: str = "") -> str:
     return found[1] + ".".join([*numbers[:at], str(int(numbers[at]) + 1), *["0"] * len(numbers[at + 1 :])])
 
 
-def _write(workspace: Workspace, run: Writer, scope_id: str, stored: Stored, form: Form, values: Values) -> None:
-    changed = form.files(values)
+def _write(
+    workspace: Workspace, run: Writer, scope_id: str, stored: Stored, editor: EditablePack, values: Values
+) -> None:
+    changed = editor.files(values)
     Unsaved(stored, changed)  # a pack that would not load is never written
     history.record_scope(workspace, scope_id)
-    edits = [writer.edit(path, form.originals.get(path), text, pack=stored.info.id) for path, text in changed.items()]
+    edits = [writer.edit(path, editor.originals.get(path), text, pack=stored.info.id) for path, text in changed.items()]
     run.must(*edits)
     workspace.reload()
     history.record_scope(workspace, scope_id)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import os
 
 from skills_manager.base.checkouts import in_all_checkouts
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, real
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery import user_edits
-from skills_manager.hub.routing import hook_settings, mcp_settings
 from skills_manager.hub.sync.scope_plan import plan_scope
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin
@@ -48,10 +47,7 @@ def forget(project: str) -> None:
                 tr("This is not a registered project."), path=project, fix=tr("`skm project` lists them.")
             )
         for one in (project, *others):
-            del workspace.projects[one]
-            workspace.state.forget(one)
-            user_edits.remember(workspace.state, one, None)
-        workspace.save_projects()
+            workspace.forget_project(one)
 
 
 def allow_links(project: str) -> list[str]:
@@ -70,13 +66,12 @@ def allow_links(project: str) -> list[str]:
 
 def _known_places(scope: Scope) -> list[str]:
     places = [f"{PROJECT_FOLDER}/skills"]
-    places += [tool.project_file for tool in hook_settings.TOOLS.values()]
-    places += [client.project for client in mcp_settings.TOOLS.values() if client.project]
     for tool in scope.toolbox.tools:
+        native = scope.toolbox.native_places(tool, user=False)
         # A `skills/` at the top of a project is a tool's only where that tool is used.
         is_used = tool in scope.tools or scope.toolbox.detected(tool)
-        read = scope.toolbox.native_places(tool, user=False).all_read()
-        places += [place for place in read if is_used or place.startswith(".") or place.endswith(".md")]
+        known = [*native.all_read(), *(place.partition("/{id}")[0] for place in native.all_written())]
+        places += [place for place in known if is_used or place.startswith(".") or os.path.splitext(place)[1]]
     return list(dict.fromkeys(places))
 
 

@@ -14,7 +14,7 @@ from skills_manager.base.problem import UsageProblem, closest
 from skills_manager.delivery import lockfile
 from skills_manager.hub.views import Switched
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope import Scope, Why
 from skills_manager.sync import writer
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer
@@ -54,7 +54,7 @@ def switch_packs_in(
         listed = [*file.packs, *(pack for pack in packs if pack not in already)]
         disabled = [pack for pack in file.disabled if pack not in chosen]
     else:
-        implied |= dict.fromkeys(scope.user.chosen if scope.user else (), "user")
+        implied |= dict.fromkeys(scope.user.chosen if scope.user else (), Why.USER)
         listed = [pack for pack in file.packs if pack not in chosen]
         disabled = list(dict.fromkeys([*file.disabled, *(pack for pack in packs if pack in implied)]))
         workspace.dismiss(workspace.dismissed | chosen - scope.packs.keys())

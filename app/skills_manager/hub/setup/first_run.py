@@ -6,9 +6,10 @@ import os
 from typing import NamedTuple
 
 from skills_manager.base.paths import Paths
+from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub.setup import importing
-from skills_manager.hub.sync.scope_plan import plan_scope
 from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import WhatIf
 from skills_manager.settings.files import DELIVERIES
 
 
@@ -32,12 +33,15 @@ def new_skills(scope_id: str) -> int:
 
 def costs(scope_id: str) -> list[Cost]:
     """Plans the scope once in each delivery, with the packs that are on in it."""
-    tokens = []
-    for delivery in DELIVERIES:
-        with Workspace.reading(cache=False) as workspace:
-            workspace.scope(scope_id).file.delivery = delivery
-            report, _ = plan_scope(workspace, scope_id)
-            names = {key: workspace.toolbox.tools[key].name for key in report.tools}
-            tokens.append({key: report.tokens[key] + report.listing[key] for key in report.tools})
-    full, lean = tokens
-    return [Cost(name, full.get(key, 0), lean[key]) for key, name in names.items()]
+    with Workspace.reading(cache=False) as workspace:
+        scope = workspace.scope(scope_id)
+        trials = (scope.what_if(WhatIf(delivery=delivery)) for delivery in DELIVERIES)
+        full, lean = (outputs_of(trial, workspace.renderer(scope_id)) for trial in trials)
+        return [
+            Cost(
+                scope.toolbox.tools[key].name,
+                full.tokens[key] + full.listing[key],
+                lean.tokens[key] + lean.listing[key],
+            )
+            for key in scope.tools
+        ]

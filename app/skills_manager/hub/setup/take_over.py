@@ -5,24 +5,23 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk, working_tree
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.delivery.outputs import Delivery
+from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import finds
-from skills_manager.library.finds import Find
-from skills_manager.selection.scope import Scope
+from skills_manager.library import import_candidates
+from skills_manager.library.import_candidates import Candidate
+from skills_manager.selection.scope import Scope, WhatIf
 from skills_manager.sync import writer
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.records import Part, Step
@@ -30,25 +29,25 @@ from skills_manager.sync.writer import Batch, Write, Writer
 
 
 class _Original(NamedTuple):
-    find: Find
+    candidate: Candidate
     pack: str
     readers: list[str]
 
     @property
     def path(self) -> str:
-        return os.path.dirname(self.find.source) if self.find.kind == "skill" else self.find.source
+        return os.path.dirname(self.candidate.source) if self.candidate.kind == "skill" else self.candidate.source
 
 
 def take_over(
-    workspace: Workspace, run: Writer, became: list[tuple[Find, str]]
-) -> tuple[list[tuple[Find, str]], list[Problem]]:
+    workspace: Workspace, run: Writer, became: list[tuple[Candidate, str]]
+) -> tuple[list[tuple[Candidate, str]], list[Problem]]:
     """Returns the originals that are managed now, and why the others were left."""
-    taken: list[tuple[Find, str]] = []
+    taken: list[tuple[Candidate, str]] = []
     notes: list[Problem] = []
     by_scope: dict[str, list[_Original]] = defaultdict(list)
-    for find, pack in became:
-        scope_id, readers = _locate(workspace, find)
-        by_scope[scope_id].append(_Original(find, pack, readers))
+    for candidate, pack in became:
+        scope_id, readers = _locate(workspace, candidate)
+        by_scope[scope_id].append(_Original(candidate, pack, readers))
     for scope_id, originals in by_scope.items():
         left = {one.path: reason for one in originals if (reason := _reason_to_leave(workspace, one))}
         private = tr("git ignores it, and its pack would be committed. `skm enable ID --personal` keeps a pack to you.")
@@ -64,16 +63,16 @@ def take_over(
         if originals := [one for one in originals if one.path not in left]:
             try:
                 done = _in_scope(workspace, run, workspace.register(scope_id, run), originals, left)
-                taken += [(one.find, one.pack) for one in done]
+                taken += [(one.candidate, one.pack) for one in done]
             except Problem as problem:
                 notes.append(problem)
         notes += [Problem(tr("Not taken over: {reason}", reason=reason), path=path) for path, reason in left.items()]
     return taken, notes
 
 
-def _locate(workspace: Workspace, find: Find) -> tuple[str, list[str]]:
+def _locate(workspace: Workspace, candidate: Candidate) -> tuple[str, list[str]]:
     """The scope that an original is in, and the tools that read it there: first the one whose own place it is."""
-    toolbox, path = workspace.toolbox, find.source
+    toolbox, path = workspace.toolbox, candidate.source
     found: list[tuple[str, int, str]] = []
     for user in (True, False):
         for tool in toolbox.tools:
@@ -82,7 +81,7 @@ def _locate(workspace: Workspace, find: Find) -> tuple[str, list[str]]:
             for place in places.all_read():
                 if user and within(path, place):
                     found.append((USER, place not in own, tool))
-                elif not user and f"/{place}/" in f"{path}/" and (place[0] == "." or find.kind == "shared"):
+                elif not user and f"/{place}/" in f"{path}/" and (place[0] == "." or candidate.kind == "shared"):
                     root = real(f"{path}/".rpartition(f"/{place}/")[0])
                     if _is_project(workspace, root, place):
                         found.append((root, place not in own and place != "CLAUDE.md", tool))
@@ -107,13 +106,13 @@ def _is_project(workspace: Workspace, root: str, place: str) -> bool:
 
 def _reason_to_leave(workspace: Workspace, one: _Original) -> str:
     stored = workspace.library.packs.get(one.pack)
-    if not one.readers or not one.find.original or not one.find.pack:
+    if not one.readers or not one.candidate.original or not one.candidate.pack:
         return tr("it is in no place that a tool reads.")
-    if not stored or finds.fingerprint(stored.pack) != finds.fingerprint(one.find.pack):
+    if not stored or import_candidates.fingerprint(stored.pack) != import_candidates.fingerprint(one.candidate.pack):
         return tr("it differs from the pack '{pack}'.", pack=one.pack)
     if os.path.exists(f"{one.path}/.git"):
         return tr("it is a git repository of its own.")
-    if one.find.kind == "shared" and re.search(r"^@\S|\s@[\w~./-]*[./]\w", one.find.pack.instructions, re.M):
+    if one.candidate.kind == "shared" and re.search(r"^@\S|\s@[\w~./-]*[./]\w", one.candidate.pack.instructions, re.M):
         return tr("its `@file` imports would not work from another place.")
     return ""
 
@@ -155,22 +154,26 @@ def _in_scope(
 
 def _would_suffer(workspace: Workspace, scope: Scope, originals: list[_Original], tools: list[str]) -> dict[str, str]:
     """Tries the delivery out. A tool must not end up with less than it had."""
-    trial = replace(scope)
-    trial.named_tools = tuple(tools)
-    trial.reasons = dict.fromkeys((one.pack for one in originals), "pack") | scope.reasons
-    trial.held = {}
-    delivery = Delivery(trial, workspace.renderer(f"{scope.id} preview"), set())
-    folders = {join(scope.root, wanted.path) for wanted in delivery.wanted}
+    packs = tuple(scope.packs[one.pack] for one in originals if one.pack in scope.packs)
+    released = set() if scope.stopped else scope.packs.keys() - scope.quarantined
+    trial = scope.what_if(WhatIf(tuple(tools), packs, released))
+    delivery = outputs_of(trial, workspace.renderer(f"{scope.id} preview"))
+    folders = {join(scope.root, wanted.address.path) for wanted in delivery.wanted}
     reasons = {}
     for one in originals:
         fitted = delivery.fitted.get(one.pack)
         if not fitted:
             reasons[one.path] = tr("its pack is not delivered here.")
-        elif fitted.chosen.load == "always" and not fitted.level.startswith("full text"):
+        elif fitted.chosen.load == "always" and not fitted.length.is_whole:
             reasons[one.path] = tr(
                 "its text would not fit `max_inject_tokens`. Raise that, or import it with `--split`."
             )
-        elif one.find.kind == "skill" and one.path not in folders and not os.path.islink(one.path) and _has_more(one):
+        elif (
+            one.candidate.kind == "skill"
+            and one.path not in folders
+            and not os.path.islink(one.path)
+            and _has_more(one)
+        ):
             reasons[one.path] = tr(
                 "its folder also holds secrets, links or installed packages, which would stay behind."
             )
@@ -178,8 +181,8 @@ def _would_suffer(workspace: Workspace, scope: Scope, originals: list[_Original]
 
 
 def _has_more(one: _Original) -> bool:
-    extra = {f"{one.path}/{name}" for name in disk.walk(one.path)} - one.find.original.keys()
-    return bool(extra or one.find.notes) or any(
+    extra = {f"{one.path}/{name}" for name in disk.walk(one.path)} - one.candidate.original.keys()
+    return bool(extra or one.candidate.notes) or any(
         os.path.exists(f"{one.path}/{name}") for name in ("node_modules", ".venv")
     )
 
@@ -189,11 +192,11 @@ def _removal(workspace: Workspace, scope_id: str, one: _Original) -> Batch:
         return Batch([writer.move(one.path, workspace.state.aside(one.path), scope_id, one.pack)])
     steps = [
         Step(scope_id, real(path), was, users=True, parts=(Part(one.pack),))
-        for path, was in one.find.original.items()
+        for path, was in one.candidate.original.items()
         if not os.path.islink(path)
     ]
-    if one.find.kind == "shared":
-        ours = "\n".join(block.text for block in SharedFile(read_text(one.path) or "").blocks).encode()
+    if one.candidate.kind == "shared":
+        ours = "\n".join(block.text for block in MarkedText(read_text(one.path) or "").blocks).encode()
         steps[0].after = digest(ours) if ours else ""
         return Batch([Write(steps[0], ours or None)])
     return Batch([Write(step) for step in steps])

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
-from skills_manager.base import disk
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, read_text, within
+from skills_manager.base.paths import USER, within
 from skills_manager.base.problem import Problem
-from skills_manager.hub.app.autostart import Autostart
-from skills_manager.hub.routing import hook_settings, mcp_settings
+from skills_manager.delivery.built_ins import connections
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
-from skills_manager.sync.writer import Batch, Writer
+from skills_manager.sync.writer import Writer
 
 
 @dataclass
@@ -52,55 +48,26 @@ def uninstall() -> Removal:
 def _remove(workspace: Workspace, run: Writer | None) -> Removal:
     """With no `run`, nothing is written."""
     removal, packs = Removal(), set()
-    edits: list[Callable[[], Batch]] = []
     for scope_id in workspace.scope_ids():
         if scope_id != USER and not os.path.isdir(scope_id):
-            removal.left.append(
-                Problem(tr("This project's folder is gone, so nothing in it is removed."), path=scope_id)
-            )
+            message = tr("This project's folder is gone, so nothing in it is removed.")
+            removal.left.append(Problem(message, path=scope_id))
             continue
+        try:
+            workspace.scope(scope_id)
+        except Problem as problem:  # its own packs are unknown then, so some of their output may be missed
+            removal.left.append(problem)
         plan = remove_output.withdraw(workspace, remove_output.nothing_wanted(workspace, scope_id), run)
-        removal.delivered += dict.fromkeys(change.path for change in plan.changes)
+        for connection in connections.chosen_in(workspace.state, scope_id):
+            if run:
+                run.choose(connections.CHOSEN, None, connection.key)
+        removal.delivered += dict.fromkeys(one.path for one in plan.changes if one.owner not in connections.OWNERS)
+        removal.connections += dict.fromkeys(one.path for one in plan.changes if one.owner in connections.OWNERS)
         removal.left += [Problem(one.message, path=one.path) for one in (*plan.conflicts, *plan.kept)] + plan.problems
         packs |= {change.pack for change in plan.changes}
-        edits += _connections(workspace, scope_id)
-    edits.append(partial(Autostart().change, False))
-    # One after another, since a hook and a server may share a file.
-    for edit in edits:
-        try:
-            batch = edit()
-            if run:
-                run.must(batch)
-            removal.connections += [write.step.path for write in batch.writes]
-        except (OSError, Problem) as error:
-            removal.left.append(error if isinstance(error, Problem) else Problem.from_os(error))
-    removal.connections = list(dict.fromkeys(removal.connections))
     removal.left = list({str(problem): problem for problem in removal.left}.values())
     removal.taken_over = sorted(packs & _taken_over(workspace))
     return removal
-
-
-def _connections(workspace: Workspace, scope_id: str) -> Iterator[Callable[[], Batch]]:
-    """Hooks first: a file that holds nothing else then goes with its server entry."""
-    for tool in hook_settings.TOOLS:
-        yield partial(_without_hook, workspace, tool, scope_id)
-    for tool, client in mcp_settings.TOOLS.items():
-        if scope_id == USER or client.project:
-            yield partial(_without_server, workspace, tool, scope_id)
-
-
-def _without_hook(workspace: Workspace, tool: str, scope_id: str) -> Batch:
-    path = hook_settings.settings_file(workspace, tool, scope_id)
-    if " hook run" not in (read_text(path) or ""):  # a broken file without us in it is not ours to report
-        return Batch([])
-    return hook_settings.edit(workspace, tool, path, scope_id, False)
-
-
-def _without_server(workspace: Workspace, tool: str, scope_id: str) -> Batch:
-    path = mcp_settings.settings_file(workspace, tool, scope_id)
-    if not (found := disk.read(path)) or mcp_settings.NAME.encode() not in disk.whole(path, found):
-        return Batch([])
-    return mcp_settings.ClientSettings(workspace, tool, scope_id).removal()
 
 
 def _taken_over(workspace: Workspace) -> set[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +18,7 @@ from skills_manager.hub.history import PackFiles
 from skills_manager.hub.packs import trash
 from skills_manager.hub.sources.adding import note_arrivals
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git, gitignore, ignored_files, leaving, origin, pack_merge, reader
+from skills_manager.library import git, gitignore, ignored_files, keep_back, origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.fetching import pack_folders
@@ -27,12 +26,10 @@ from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.remote import Remote, Tree
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
 from skills_manager.settings.files import Sets
-from skills_manager.sync import writer
+from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Writer
 
 _SETS = "sets.yaml"
-_PRIVATE_HERE = "library private"
-"""The fact that lists the files that were private on this machine after its last exchange."""
 _T = TypeVar("_T")
 
 
@@ -74,7 +71,7 @@ def _refused(files: Files, deleted: Files | None = None) -> set[str]:
     return {
         name
         for name, file in files.items()
-        if name not in (*own, *OUR_NOTES) and leaving.reason_to_keep_back(name, file.content, ignored)
+        if name not in (*own, *OUR_NOTES) and keep_back.reason_to_keep_back(name, file.content, ignored)
     }
 
 
@@ -82,11 +79,11 @@ class Exchange:
     def __init__(self, workspace: Workspace, run: Writer, remote: Remote) -> None:
         self.workspace, self.run, self.remote = workspace, run, remote
         self.result = Exchanged()
-        self.base_commit = workspace.state.fact("library base")
+        self.base_commit = workspace.state.get(facts.REMOTE_BASE)
         self.base = remote.earlier(self.base_commit)
         self.behind: dict[str, str] = {}
         """The packs that could not be merged, and the files that are kept back, each with its last merged commit."""
-        self.was_private_here = set(json.loads(workspace.state.fact(_PRIVATE_HERE) or "[]"))
+        self.was_private_here = set(workspace.state.get(facts.REMOTE_PRIVATE))
         self.present: dict[str, Stored] = {}
         self.outgoing: dict[str, PackFile | None] = {}
 
@@ -100,11 +97,12 @@ class Exchange:
         mine = {f"skills{stored.folder[len(library.root) :]}": stored for stored in library.packs.values()}
         theirs = _by_pack(self.remote.tree)
         # Against a base that it never got, a pack's old text would look like an edit, and undo the other machine's.
-        was_behind: dict[str, str] = json.loads(workspace.state.fact("library behind") or "{}")
+        was_behind: dict[str, str] = workspace.state.get(facts.REMOTE_BEHIND)
         bases = {commit: _by_pack(self.remote.earlier(commit)) for commit in set(was_behind.values())}
         bases[self.base_commit] = _by_pack(self.base)
         self.result.problems += library.problems
         self.present = dict(library.packs)
+        kept_out = ignored_files.whole_packs(workspace.paths.root, mine)
         # Ours come first, so that a pack that was moved has left its old place before it arrives in the new.
         for folder in [*sorted(mine), *sorted(theirs.keys() - mine.keys())]:
             if is_conflict_copy(folder):
@@ -118,6 +116,12 @@ class Exchange:
                 base.pop(name, None)
                 base |= {name: blob} if (blob := bases[commit].get(folder, {}).get(name)) else {}
             self.behind |= late
+            if folder in kept_out:
+                message = tr("Not sent: the library's .gitignore lists it.")
+                self.result.notes.append(Problem(message, path=f"{workspace.paths.root}/{folder}"))
+                if folder in theirs:
+                    self._report_on_remote(folder)
+                continue
             if folder not in mine and os.path.lexists(f"{workspace.paths.root}/{folder}"):
                 continue  # broken, or hidden by another of its id
             try:
@@ -181,8 +185,8 @@ class Exchange:
         for name in sorted(kept_back & on_remote.keys()):
             # What holds a secret only here may be harmless there.
             there = self.remote.files({name: on_remote[name]})[name].content
-            only_secret_here = stored.kept_back.get(name) is leaving.Reason.SECRET and name not in stored.ignored
-            if not only_secret_here or leaving.reason_to_keep_back(name, there, ignored=()):
+            only_secret_here = stored.kept_back.get(name) is keep_back.Reason.SECRET and name not in stored.ignored
+            if not only_secret_here or keep_back.reason_to_keep_back(name, there, ignored=()):
                 self._report_on_remote(f"{folder}/{name}")
         return kept_back
 
@@ -223,7 +227,7 @@ class Exchange:
                     private_here.append(path)
         # One that was opened up just now stays listed, since the push that says so may yet fail.
         private_here += sorted((self.was_private_here & self.outgoing.keys()) - listed)
-        self.workspace.state.set_fact(_PRIVATE_HERE, json.dumps(private_here))
+        self.workspace.state.put(facts.REMOTE_PRIVATE, private_here)
 
     def _files_to_send(self, stored: Stored, theirs: Tree) -> Files:
         files = stored.source.shared_files()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tempfile
 
 from skills_manager.base.language import tr
@@ -13,6 +12,7 @@ from skills_manager.hub.sources.exchange import Exchange, Exchanged
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, origin, remote_cache
 from skills_manager.library.remote import Remote
+from skills_manager.sync import facts
 
 __all__ = ["Exchanged", "connect", "remote", "sync"]
 BRANCH = "refs/heads/main"
@@ -20,7 +20,7 @@ BRANCH = "refs/heads/main"
 
 def remote() -> str:
     with Workspace.reading() as workspace:
-        return workspace.state.fact("library remote")
+        return workspace.state.get(facts.REMOTE_URL)
 
 
 def connect(typed: str) -> str:
@@ -34,18 +34,18 @@ def connect(typed: str) -> str:
         library_packs.create_root(workspace, run)
         with tempfile.TemporaryDirectory() as scratch:  # an address that can't be reached is not stored
             git.Repository(scratch).branches(url)
-        if workspace.state.fact("library remote") != url:
-            workspace.state.set_fact("library base", "")
-            workspace.state.set_fact("library behind", "")
-        workspace.state.set_fact("library remote", url)
+        if workspace.state.get(facts.REMOTE_URL) != url:
+            workspace.state.put(facts.REMOTE_BASE, "")
+            workspace.state.put(facts.REMOTE_BEHIND, {})
+        workspace.state.put(facts.REMOTE_URL, url)
     return url
 
 
 def sync() -> Exchanged:
     """Pull, merge, commit and push. The network is used while the lock is free."""
     with Workspace.reading() as workspace:
-        url, folder = workspace.state.fact("library remote"), f"{workspace.paths.state}/library.git"
-        synced_before = bool(workspace.state.fact("library base"))
+        url, folder = workspace.state.get(facts.REMOTE_URL), f"{workspace.paths.state}/library.git"
+        synced_before = bool(workspace.state.get(facts.REMOTE_BASE))
     if not url:
         raise UsageProblem(tr("The library has no remote yet."), fix=tr("Run `skm library connect URL`."))
     notes: list[Problem] = []
@@ -64,8 +64,8 @@ def _exchange(repository: git.Repository, url: str) -> Exchanged:
     with tempfile.TemporaryDirectory() as scratch, Workspace.writing("library sync") as (workspace, run):
         exchange = Exchange(workspace, run, Remote(repository, theirs, posix(scratch)))
         commit = exchange.merge()
-        workspace.state.set_fact("library base", theirs)
-        workspace.state.set_fact("library behind", json.dumps(exchange.behind))
+        workspace.state.put(facts.REMOTE_BASE, theirs)
+        workspace.state.put(facts.REMOTE_BEHIND, exchange.behind)
     if commit:
         try:
             repository.push(url, commit, BRANCH)
@@ -77,5 +77,5 @@ def _exchange(repository: git.Repository, url: str) -> Exchanged:
             exchange.result.sent.clear()
         else:
             with Workspace.writing("library sync") as (workspace, _):
-                workspace.state.set_fact("library base", commit)
+                workspace.state.put(facts.REMOTE_BASE, commit)
     return exchange.result

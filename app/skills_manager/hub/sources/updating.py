@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import structs
 
 from skills_manager.base.boundary import Boundary
+from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery import lockfile
@@ -18,7 +19,6 @@ from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.hub.sources.adding import note_arrivals, notes_on
-from skills_manager.hub.sync.diffs import Diff, as_text
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
@@ -26,6 +26,7 @@ from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.scan import TRACKED_FILE
+from skills_manager.sync import facts
 from skills_manager.sync.writer import Writer
 
 
@@ -62,7 +63,7 @@ def update(names: Sequence[str], scope_id: str, *, check: bool = False, overwrit
                         result.state, result.problem = "failed", problem
                 if result.state != "failed":
                     waiting = result.state in ("available", "conflict")
-                    workspace.state.set_fact(f"update {stored.key}", stored.info.digest if waiting else "")
+                    workspace.state.put(facts.UPDATE_WAITS_FOR, stored.info.digest if waiting else "", stored.key)
     return [result for _, result, _, _ in found]
 
 

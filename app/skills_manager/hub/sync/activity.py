@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,9 +11,12 @@ from skills_manager.adapters import ids
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_file, real
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.hub.workspace import HAD_CONFIG, Workspace
+from skills_manager.delivery.built_ins import format_1
+from skills_manager.delivery.built_ins.connections import Connections
+from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import tool_id
-from skills_manager.sync import runs, undo_steps
+from skills_manager.sync import facts, runs, undo_steps
+from skills_manager.sync.owners import is_pack
 from skills_manager.sync.records import Run, Step, Toggle
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
@@ -56,7 +58,7 @@ class Logged(NamedTuple):
             *(toggle.pack for toggle in self.run.toggles),
             *(part.pack for step in self.run.steps for part in step.parts),
         ]
-        return [pack for pack in dict.fromkeys(named) if pack and "." not in pack]
+        return [pack for pack in dict.fromkeys(named) if pack and is_pack(pack)]
 
     @property
     def scopes(self) -> list[str]:
@@ -103,7 +105,7 @@ def verify() -> tuple[int, list[Problem]]:
 
 def can_undo(run: Run) -> bool:
     switches = any(toggle.change == "kept" for toggle in run.toggles)
-    return bool(run.steps or switches) and run.action not in ("stop", "resume")
+    return bool(run.steps or run.choices or switches) and run.action not in ("stop", "resume")
 
 
 def undo(run_id: int | None = None) -> Undone:
@@ -112,11 +114,13 @@ def undo(run_id: int | None = None) -> Undone:
     with Workspace.reading(create=True) as workspace, runs.running(workspace.state, "undo") as into:
         run = _last_to_undo(workspace) if run_id is None else _named_to_undo(workspace, run_id)
         left = undo_steps.take_back(run, into)
-        if before := workspace.state.fact(f"synced before {run.id}"):
-            note_synced(into, mark_synced(workspace.state, json.loads(before)))
+        if before := workspace.state.get(facts.SYNCED_BEFORE, str(run.id)):
+            note_synced(into, mark_synced(workspace.state, before))
         _follow_project_files(workspace, into.run)
         if any(step.path == real(workspace.paths.config) and not step.after for step in into.run.steps):
-            workspace.state.set_fact(HAD_CONFIG, "")
+            workspace.state.put(facts.HAD_CONFIG, False)
+        if run.action in format_1.ACTIONS and not run.choices:
+            _follow_connections(workspace, into.run)
         return Undone(run, len(into.run.steps), left)
 
 
@@ -160,7 +164,7 @@ def mark_synced(state: State, synced: dict[str, bool]) -> dict[str, bool]:
 
 def note_synced(run: Writer, before: dict[str, bool]) -> None:
     """So that undoing the run puts those marks back. Only for a run that is logged: another would get its id."""
-    run.state.set_fact(f"synced before {run.run.id}", json.dumps(before))
+    run.state.put(facts.SYNCED_BEFORE, before, str(run.run.id))
 
 
 def _follow_project_files(workspace: Workspace, run: Run) -> None:
@@ -172,3 +176,10 @@ def _follow_project_files(workspace: Workspace, run: Run) -> None:
             else:
                 workspace.projects.pop(step.scope, None)
             workspace.save_projects()
+
+
+def _follow_connections(workspace: Workspace, run: Run) -> None:
+    """A run of format 1 did not record that it made or ended a connection, so the files have to tell."""
+    for scope_id in {step.scope for step in run.steps if step.scope}:
+        ours = Connections(workspace.toolbox, workspace.paths, scope_id)
+        format_1.claim(workspace.state, ours, {step.path for step in run.steps})

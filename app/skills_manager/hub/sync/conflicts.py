@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.delivery.kind import Edit, kind_named
 from skills_manager.hub import history
-from skills_manager.hub.sync import adopting
+from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.hub.sync.scope_plan import Wishes, plan_scope
 from skills_manager.hub.sync.syncing import sync_scopes, waits_for_the_user
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync.conflict import Conflict
-from skills_manager.sync.records import Hold, Toggle
-from skills_manager.sync.writer import Writer
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.records import Skip, Toggle
+from skills_manager.sync.writer import Batch, Writer
 
 Way = Literal["keep", "adopt", "overwrite"]
 
@@ -85,17 +88,34 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
 def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict], way: Way) -> None:
     first = conflicts[0]
     if way == "keep":
-        holds = workspace.state.ledger(scope_id).holds
-        files = {*(holds[first.key].files if first.key in holds else ()), *(conflict.file for conflict in conflicts)}
-        holds[first.key] = Hold(first.source, tuple(sorted(files)))
+        skips = workspace.state.ledger(scope_id).skips
+        files = {*(skips[first.key].files if first.key in skips else ()), *(conflict.file for conflict in conflicts)}
+        skips[first.key] = Skip(first.source, tuple(sorted(files)), first.pack)
         run.run.toggles.append(Toggle(scope_id, "kept", first.pack, key=first.key))
     elif first.cause == "blocked" or (way == "adopt" and first.cause == "damaged"):
         fix = tr("Mend that first, or keep it as it is.")
         raise Problem(first.message, path=first.path, line=first.line, fix=fix)
     elif way == "adopt":
         history.record_scope(workspace, scope_id)
-        run.must(adopting.adopt(workspace, scope_id, conflicts))
+        run.must(_adopt(workspace, scope_id, conflicts))
         history.record_new(workspace)
+
+
+def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Batch:
+    """The changes to the pack for the conflicts of one item."""
+    first, fix = conflicts[0], tr("Keep it or overwrite it.")
+    if not isinstance(first.owner, PackOwner):
+        raise Problem(tr("It belongs to no pack, so there is nothing to adopt it into."), path=first.path, fix=fix)
+    if other := next((conflict for conflict in conflicts if conflict.theirs is None), None):
+        raise Problem(tr("Only a file can be adopted."), path=other.path, fix=fix)
+    stored = workspace.find(first.pack, scope_id)
+    if is_pinned(stored):
+        fix = tr("Run `skm project copy {pack}` first.", pack=first.pack)
+        raise Problem(tr("The project has this pack at a locked version."), fix=fix)
+    item = workspace.state.ledger(scope_id).items.get(first.key)
+    versions = partial(history.earlier_packs, workspace, stored)
+    edit = Edit(workspace.scope(scope_id), stored, conflicts, item, versions, workspace.state.backups.get)
+    return history.pack_edit(workspace, stored.folder, kind_named(stored.info.kind).adopt(edit), stored.info.id)
 
 
 def _deliver(workspace: Workspace, run: Writer, done: list[tuple[str, Conflict]], way: Way) -> Report:
@@ -104,10 +124,15 @@ def _deliver(workspace: Workspace, run: Writer, done: list[tuple[str, Conflict]]
     synced = workspace.state.synced_scopes() if way == "adopt" else set()
     others = [scope for scope in workspace.scope_ids() if scope in synced and scope not in own]
     others = [scope for scope in others if not waits_for_the_user(scope)]
-    packs = {conflict.pack for _, conflict in done}
-    overwrite = {conflict.handle: conflict.theirs for _, conflict in done}
+    owners = [conflict.owner for _, conflict in done]
+    overwrite = {(conflict.path, conflict.key): conflict.theirs for _, conflict in done}
     for scope, conflict in done:
-        holds = workspace.state.ledger(scope).holds
-        if conflict.key in holds and set(holds[conflict.key].files) <= {conflict.file}:
-            del holds[conflict.key]
-    return sync_scopes(workspace, run, own + others, Wishes(True, overwrite, only=None if "" in packs else packs))
+        skips = workspace.state.ledger(scope).skips
+        if conflict.key in skips and set(skips[conflict.key].files) <= {conflict.file}:
+            del skips[conflict.key]
+    return sync_scopes(
+        workspace,
+        run,
+        own + others,
+        Wishes(True, overwrite, only=None if None in owners else set(filter(None, owners))),
+    )

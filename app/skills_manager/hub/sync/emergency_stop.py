@@ -7,17 +7,22 @@ import os
 import subprocess
 from typing import NamedTuple
 
+from msgspec import structs
+
 from skills_manager.base import atomic, working_tree
 from skills_manager.base.own_command import own_command
-from skills_manager.base.paths import USER, Paths, read_text, relative
+from skills_manager.base.paths import USER, Paths, read_text, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.delivery.outputs import FINDER
+from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.hub.sync import remove_output
+from skills_manager.hub.sync.scope_plan import Wishes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Changed, Report, ScopeReport
-from skills_manager.hub.workspace import Workspace
+from skills_manager.hub.workspace import Workspace, project_around
 from skills_manager.settings.files import Config
 from skills_manager.sync import undo_steps, writer
+from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
+from skills_manager.sync.plan import Stay
 from skills_manager.sync.records import Step, Toggle
 from skills_manager.sync.writer import Writer
 
@@ -48,15 +53,22 @@ def stop() -> Stopped:
             earlier = _withdrawn(workspace)
             run.run.toggles.append(Toggle(USER, "stopped"))
             report = _sync_as_far_as_possible(workspace, run)
-            remaining = [
-                path for scope_id in workspace.scope_ids() for path in _sweep(workspace, run, scope_id, report)
-            ]
+            scope_ids = dict.fromkeys([*workspace.scope_ids(), *_project_here(workspace)])
+            remaining = [path for scope_id in scope_ids for path in _sweep(workspace, run, scope_id, report)]
             steps = [*earlier, *run.run.steps]
     except Problem:  # it has been told, and trying again before each command would not help
         atomic.discard(Paths.current().stop_unfinished)
         raise
     atomic.discard(workspace.paths.stop_unfinished)
     return Stopped(report, _tracked(steps), remaining)
+
+
+def _project_here(workspace: Workspace) -> list[str]:
+    """Registered or not: whoever stops all skills means those of the checkout that they stand in too."""
+    with contextlib.suppress(OSError):
+        here = project_around(".")
+        return [here] if here and not within(here, workspace.paths.root) else []
+    return []
 
 
 def _sync_as_far_as_possible(workspace: Workspace, run: Writer) -> Report:
@@ -75,17 +87,16 @@ def _sweep(workspace: Workspace, run: Writer, scope_id: str, report: Report) -> 
     """
     if scope_id != USER and not os.path.isdir(scope_id):
         return []
-    request, core = remove_output.nothing_wanted(workspace, scope_id), _core(workspace, scope_id)
-    entries = workspace.state.ledger(scope_id).entries
-    request.frozen = core | {entry.pack for entry in entries.values() if "." in entry.pack}
-    request.claims_any_pack = True
+    request = remove_output.nothing_wanted(workspace, scope_id)
+    staying: list[Owner] = [*map(PackOwner, _core(workspace, scope_id)), *BuiltIn]
+    request = structs.replace(request, stays=dict.fromkeys(staying, Stay.NOT_ASKED), unlisted={}, claims_any_pack=True)
     plan = remove_output.withdraw(workspace, request, run)
     if plan.changes or plan.problems:
         if not (found := next((one for one in report.scopes if one.scope == scope_id), None)):
             report.scopes.append(found := ScopeReport(scope_id, request.root))
         found.changes += [Changed(change.action, change.path, change.pack, ()) for change in plan.changes]
         found.problems += [problem for problem in plan.problems if str(problem) not in map(str, found.problems)]
-    stamped = [path for path, pack in remove_output.output_on_disk(request) if pack not in core and "." not in pack]
+    stamped = [path for path, owner in remove_output.output_on_disk(request) if owner not in request.stays]
     edited = [one.path for one in (*plan.conflicts, *plan.kept) if not any(path == one.path for path in stamped)]
     return list(dict.fromkeys([*stamped, *edited]))
 
@@ -130,7 +141,9 @@ def tracked_changes() -> list[str]:
 
 def _sync_synced(workspace: Workspace, run: Writer) -> Report:
     synced = workspace.state.synced_scopes()
-    return sync_scopes(workspace, run, [scope for scope in workspace.scope_ids() if scope in synced])
+    return sync_scopes(
+        workspace, run, [scope for scope in workspace.scope_ids() if scope in synced], Wishes(connections=False)
+    )
 
 
 def _withdrawn(workspace: Workspace) -> list[Step]:

@@ -9,63 +9,59 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.marked_text import SharedFile
+from skills_manager.adapters.documents.addresses import Block, Folder
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base.paths import USER, join
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.delivery import user_edits
-from skills_manager.hub.sync.scope_plan import request_for, staging_place
+from skills_manager.delivery.built_ins.connections import OWNERS, Connections, chosen_in
+from skills_manager.delivery.outputs import places_to_search
+from skills_manager.hub.sync.scope_plan import base_request, staging_place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import planner
+from skills_manager.sync.owners import Owner, owner_named
 from skills_manager.sync.plan import Plan, Request
-from skills_manager.sync.records import Kind
 from skills_manager.sync.writer import Writer
 
 
 def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
-    packs, toolbox, user = workspace.library.packs, workspace.toolbox, scope_id == USER
-    tools: tuple[str, ...] = ()
-    places: dict[tuple[Kind, str], None] = {}
+    """The request that takes away all that we delivered to a scope, our own hooks and entries included."""
+    packs, toolbox, tools = workspace.library.packs, workspace.toolbox, tuple[str, ...]()
     with contextlib.suppress(Problem):
         scope = workspace.scope(scope_id)
-        packs, tools, toolbox = scope.packs, scope.tools, scope.toolbox
-    for tool in toolbox.tools:
-        with contextlib.suppress(Problem):
-            for found in (toolbox.native_places(tool, user=user), toolbox.places(tool, user=user)):
-                # A `skills/` at the top of a project is one tool's place, but more often the user's own work.
-                roots = [root for root in found.skills if user or tool in tools or root.startswith(".")]
-                places |= {("folder", f"{root}/{{id}}"): None for root in roots}
-                places |= {("file" if "{id}" in rule.path else "block", rule.path): None for rule in found.rules}
-    request = request_for(workspace, scope_id, {key: stored.info for key, stored in packs.items()})
-    request.places = list(places)
-    written_outside = filter(os.path.isabs, workspace.state.ledger(scope_id).entries)
-    request.boundary = request.boundary._replace(allowed=(*request.boundary.allowed, *written_outside))
-    return request
+        packs, toolbox, tools = scope.packs, scope.toolbox, scope.tools
+    ours = Connections(toolbox, workspace.paths, scope_id)
+    possible = [*(one for owner in OWNERS for one in ours.possible(owner)), *chosen_in(workspace.state, scope_id)]
+    return structs.replace(
+        base_request(workspace, scope_id, packs),
+        places=places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True),
+        unlisted={address: one.owner for one in possible if (address := ours.address(one))},
+    )
 
 
 def withdraw(workspace: Workspace, request: Request, run: Writer | None) -> Plan:
     """With no `run`, it is only planned."""
-    plan = planner.make_plan(request, workspace.state)
-    if run:
-        planner.apply(plan, run, staging_place(workspace, request.scope), None, mark_synced=False)
-    return plan
+    plan = planner.make_plan(request, workspace.state.ledger(request.scope))
+    return planner.apply(plan, run, staging_place(workspace, request.scope)) if run else plan
 
 
-def output_on_disk(request: Request) -> Iterator[tuple[str, str]]:
-    """Each file in the request's places that has a header of ours, with the header's id. No ledger is asked."""
-    for kind, pattern in request.places:
-        path = join(request.root, pattern)
-        if kind == "block":
-            yield from ((path, block.id) for block in SharedFile(_text(request, path)).blocks)
+def output_on_disk(request: Request) -> Iterator[tuple[str, Owner]]:
+    """Each file in the request's places that has a header of ours, with its owner. No ledger is asked."""
+    for place in request.places:
+        path = join(request.root, place.path)
+        if isinstance(place, Block):
+            yield from ((path, owner_named(block.id)) for block in MarkedText(_text(request, path)).blocks)
             continue
         folder = os.path.dirname(path)
         for name in os.listdir(folder) if os.path.isdir(folder) and request.boundary.lets(folder) else ():
-            file = f"{folder}/{name}/SKILL.md" if kind == "folder" else f"{folder}/{name}"
+            file = f"{folder}/{name}/SKILL.md" if isinstance(place, Folder) else f"{folder}/{name}"
             stamp = headers.find(clean(_text(request, file)))
             # A copy of our output under another name is the user's own.
             if stamp and stamp.pack == name.partition(".")[0]:
-                yield file, stamp.pack
+                yield file, owner_named(stamp.pack)
 
 
 def _text(request: Request, path: str) -> str:
@@ -78,8 +74,5 @@ def _text(request: Request, path: str) -> str:
 def forget_removed_worktrees(workspace: Workspace, run: Writer) -> None:
     """All that is left of one is its block in the repository's `info/exclude`."""
     for worktree in workspace.removed_worktrees():
-        withdraw(workspace, request_for(workspace, worktree, {}), run)
-        workspace.state.forget(worktree)
-        user_edits.remember(workspace.state, worktree, None)
-        del workspace.projects[worktree]
-        workspace.save_projects()
+        withdraw(workspace, base_request(workspace, worktree, {}), run)
+        workspace.forget_project(worktree)

@@ -2,46 +2,91 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from msgspec import structs
+
+from skills_manager.adapters.documents.addresses import Address
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import MAX_TEXT_BYTES
-from skills_manager.delivery import lockfile
-from skills_manager.delivery.outputs import FINDER, Delivery
+from skills_manager.delivery import lockfile, stays
+from skills_manager.delivery.built_ins import connections, login_file
+from skills_manager.delivery.built_ins.connections import Connections
+from skills_manager.delivery.kind import Outputs
+from skills_manager.delivery.outputs import outputs_of, places_to_search
+from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.scope import Scope
+from skills_manager.library.catalog import Stored
+from skills_manager.selection.scope import Scope, WhatIf, Why
 from skills_manager.settings.lock import Lock
 from skills_manager.sync import planner
-from skills_manager.sync.plan import Overwrite, Plan, Request
-from skills_manager.sync.records import Kind, Ledger
+from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
+from skills_manager.sync.plan import Overwrite, Plan, Request, Stay
+from skills_manager.sync.records import Ledger
 
 
 class Wishes(NamedTuple):
+    """How one command narrows a sync. See `Request` for the fields that it shares."""
+
     unattended: bool = False
-    """Whether what the user undid is to stay undone."""
     overwrite: Overwrite | None = None
-    only: Collection[str] | None = None
-    """Limits the writing to some packs."""
+    only: Collection[Owner] | None = None
+    only_files: Collection[str] | None = None
+    unlisted: Mapping[Address, Owner] | None = None
+    connections: bool = True
+    """Whether to see to our hooks, MCP entries and login file. Only the user's own command puts a deleted one back."""
 
 
 class Planned(NamedTuple):
+    scope: Scope
+    request: Request
     plan: Plan
-    delivery: Delivery
-    frozen: Collection[str]
 
     def lock(self, ledger: Ledger) -> Lock | None:
-        """What the project's lock file should hold, once the plan is applied."""
-        scope = self.delivery.scope
-        return None if scope.is_user or scope.stopped else lockfile.current(scope, self.delivery, ledger, self.frozen)
+        """What the project's lock file should hold, given the ledger after the plan."""
+        if self.scope.is_user or self.scope.stopped:
+            return None
+        return lockfile.current(self.scope, self.request.wanted, ledger, self._is_left)
+
+    def _is_left(self, pack: str) -> bool:
+        return self.request.leaves(PackOwner(pack), wanted=True)
+
+
+def base_request(workspace: Workspace, scope_id: str, packs: Mapping[str, Stored]) -> Request:
+    """A request that wants nothing. Sync, uninstall and the stop all start from it, and so keep the same limits."""
+    state, is_user = workspace.state, scope_id == USER
+    protected = [real(workspace.paths.skills), workspace.paths.state, *workspace.library.links]
+    protected += [] if is_user else [f"{scope_id}/{PROJECT_FOLDER}", f"{scope_id}/.git"]
+    # What we wrote outside, with the user's consent, we may also take away.
+    items = state.ledger(scope_id).items
+    outside = [address_of(key, items[key].shape).path for key in filter(os.path.isabs, () if is_user else items)]
+    boundary = workspace.boundary(scope_id)
+    without_files = {key: PackInfo(key, "", "", "") for key in (FINDER, *workspace.dismissed)}
+    return Request(
+        scope_id,
+        workspace.paths.home if is_user else scope_id,
+        wanted=[],
+        aside=state.aside,
+        empty_before=state.empties,
+        known=without_files | {key: stored.info for key, stored in packs.items()},
+        recognises=connections.recognises,
+        protected=protected,
+        boundary=boundary._replace(allowed=(*boundary.allowed, *outside)),
+    )
+
+
+def staging_place(workspace: Workspace, scope_id: str) -> str:
+    """A folder of ours on the scope's file system."""
+    return workspace.paths.root if scope_id == USER else f"{scope_id}/{PROJECT_FOLDER}"
 
 
 def plan_scope(workspace: Workspace, scope_id: str, wishes: Wishes | None = None) -> tuple[ScopeReport, Planned | None]:
@@ -64,53 +109,55 @@ def _plan_despite_holds(workspace: Workspace, scope: Scope, wishes: Wishes) -> t
         for key in scope.held.keys() & scope.lock.packs.keys()
         if scope.packs[key].library and scope.packs[key].info.content == scope.lock.packs[key].hash
     }
-    while came_with_clone:
-        trial = dataclasses.replace(scope)
-        trial.held = {key: hold for key, hold in scope.held.items() if key not in came_with_clone}
-        workspace.state.store()
-        report, planned = _plan(workspace, trial, wishes)
+    while came_with_clone and not scope.stopped:
+        report, planned = _plan(workspace, scope.what_if(WhatIf(released=came_with_clone)), wishes)
         touched = {change.pack for change in planned.plan.changes} | {one.pack for one in planned.plan.conflicts}
         if came_with_clone.isdisjoint(touched):
             text = tr("Its files are in sync. The hook, prompt text and MCP leave it out until it is approved.")
             report.notes += [Problem(text, path=scope.packs[key].folder, pack=key) for key in sorted(came_with_clone)]
             return report, planned
-        workspace.state.release(scope.id)
-        came_with_clone -= touched
+        came_with_clone = came_with_clone - touched
     return _plan(workspace, scope, wishes)
 
 
 def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeReport, Planned]:
-    report, ledger = ScopeReport(scope.id, scope.id), workspace.state.ledger(scope.id)
-    frozen = _frozen(workspace, scope, ledger, report)
-    delivery = Delivery(scope, workspace.renderer(scope.id), frozen)
-    _describe(report, scope, delivery)
-    request = request_for(workspace, scope.id, {key: stored.info for key, stored in scope.packs.items()})
-    request.wanted, request.frozen = delivery.wanted, frozen
-    if wishes.only is not None:
-        everyone = {*(wanted.id for wanted in request.wanted), *(one.pack for one in ledger.entries.values())}
-        request.frozen = frozen | (everyone | request.known.keys()) - set(wishes.only)
-    request.spared = {*scope.chosen, *scope.inherited} if scope.lacks_a_tool else delivery.unrendered
-    request.places = _places(workspace, scope, delivery, ledger)
-    request.boundary = request.boundary._replace(allowed=(*request.boundary.allowed, *_moved_out(delivery)))
-    request.past_texts = partial(_past_texts, workspace, scope)
-    request.overwrite, request.unattended = wishes.overwrite or {}, wishes.unattended
-    return report, Planned(planner.make_plan(request, workspace.state), delivery, request.frozen)
+    """Selection, then delivery, then the plan. Each step returns a value."""
+    ledger = workspace.state.ledger(scope.id)
+    staying = stays.staying_packs(scope, ledger, workspace.dismissed)
+    ours, chosen = (
+        Connections(scope.toolbox, workspace.paths, scope.id),
+        connections.chosen_in(workspace.state, scope.id),
+    )
+    outputs = outputs_of(scope, workspace.renderer(scope.id), staying, list(ours.wanted(chosen)))
 
+    partly = dict.fromkeys(outputs.unrendered, Stay.NOT_RENDERED)
+    partly |= dict.fromkeys([*scope.chosen, *scope.inherited] if scope.lacks_a_tool else (), Stay.TOOL_UNKNOWN)
+    by_owner: dict[Owner, Stay] = {PackOwner(key): stay for key, stay in (partly | staying).items()}
+    if any(one.owner is BuiltIn.LOGIN_FILE and login_file.is_switched_off(ours.on_disk(one) or b"") for one in chosen):
+        by_owner[BuiltIn.LOGIN_FILE] = Stay.SWITCHED_OFF
+    if not wishes.connections:
+        by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
 
-def request_for(workspace: Workspace, scope_id: str, packs: dict[str, PackInfo]) -> Request:
-    """A request that wants nothing yet, with the places that no plan may touch."""
-    without_files = {key: PackInfo(key, "", "", "") for key in (FINDER, *workspace.dismissed)}
-    request = Request(scope_id, workspace.paths.home if scope_id == USER else scope_id, [], without_files | packs)
-    request.protected = [real(workspace.paths.skills), workspace.paths.state, *workspace.library.links]
-    if scope_id != USER:
-        request.protected += [f"{scope_id}/{PROJECT_FOLDER}", f"{scope_id}/.git"]
-    request.boundary = workspace.boundary(scope_id)
-    return request
-
-
-def staging_place(workspace: Workspace, scope_id: str) -> str:
-    """A folder of ours on the scope's file system."""
-    return workspace.paths.root if scope_id == USER else f"{scope_id}/{PROJECT_FOLDER}"
+    base = base_request(workspace, scope.id, scope.packs)
+    # With no ledger to say which tools were on before, every tool's places are searched.
+    everywhere = not (ledger.synced and ledger.items)
+    request = structs.replace(
+        base,
+        wanted=outputs.wanted,
+        stays=by_owner,
+        places=places_to_search(scope.toolbox, scope.tools, user=scope.is_user, everywhere=everywhere),
+        boundary=base.boundary._replace(allowed=(*base.boundary.allowed, *_moved_out(scope))),
+        past_texts=partial(_past_texts, workspace, scope),
+        only=wishes.only,
+        only_files=wishes.only_files,
+        unlisted=wishes.unlisted or {},
+        overwrite=wishes.overwrite or {},
+        unattended=wishes.unattended,
+    )
+    report = _describe(scope, outputs, staying)
+    delivered = {item.owner_id for item in ledger.items.values()} if staying else set()
+    report.stays = {key: stay for key, stay in staying.items() if key in delivered}
+    return report, Planned(scope, request, planner.make_plan(request, ledger))
 
 
 def _past_texts(workspace: Workspace, scope: Scope, pack: str) -> Iterator[str]:
@@ -123,28 +170,27 @@ def _past_texts(workspace: Workspace, scope: Scope, pack: str) -> Iterator[str]:
             yield b"".join(content.chunks()).decode(errors="replace")
 
 
-def _moved_out(delivery: Delivery) -> list[str]:
+def _moved_out(scope: Scope) -> list[str]:
     """Places outside the project that the user's own `output_dir` names."""
-    named = [
-        path for places in delivery.layout.places.values() for path in (*places.skills, *(r.path for r in places.rules))
-    ]
-    return [real(join(delivery.scope.root, path.partition("/{id}")[0])) for path in named if path.startswith("../")]
+    named = [path for tool in scope.tools for path in scope.toolbox.places(tool, user=scope.is_user).all_written()]
+    return [real(join(scope.root, path.partition("/{id}")[0])) for path in named if path.startswith("../")]
 
 
-def _describe(report: ScopeReport, scope: Scope, delivery: Delivery) -> None:
-    report.root, report.tools, report.budget = scope.root, scope.tools, scope.budget
-    report.tokens = {tool: delivery.meter.tokens[tool] for tool in scope.tools}
-    report.stepped_down = {key: fitted.level for key, fitted in delivery.fitted.items() if fitted.stepped_down}
-    report.listing = delivery.listing()
+def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> ScopeReport:
+    report = ScopeReport(scope.id, scope.root, tools=scope.tools, budget=scope.budget)
+    report.tokens, report.listing = outputs.tokens, outputs.listing
+    report.stepped_down = {key: fitted.length.value for key, fitted in outputs.fitted.items() if fitted.stepped_down}
     supplied = _supplied_by_git(scope)
-    report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + delivery.problems
+    report.problems += filter(None, [stays.vanished_problem(scope, staying)])
+    report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
     report.notes += scope.rivalry.alerts
-    for fitted in delivery.fitted.values():
+    for fitted in outputs.fitted.values():
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()
-    if not scope.tools and any(chosen.reason != "core" for chosen in scope.chosen.values()):
+    if not scope.tools and any(chosen.reason is not Why.CORE for chosen in scope.chosen.values()):
         fix = tr("Run `skm tools enable TOOL {scope}`.", scope="--user" if scope.is_user else "--project DIR")
         report.notes.append(Problem(tr("No tool is switched on here, so its packs go nowhere."), fix=fix))
+    return report
 
 
 def _supplied_by_git(scope: Scope) -> set[str]:
@@ -152,51 +198,3 @@ def _supplied_by_git(scope: Scope) -> set[str]:
     checkout = checkout_of(scope.root) if scope.missing and not scope.is_user else None
     is_worktree = checkout and checkout.is_added_worktree
     return {key for key in scope.missing if is_worktree and lockfile.holds_output_of(scope, key)}
-
-
-def _frozen(workspace: Workspace, scope: Scope, ledger: Ledger, report: ScopeReport) -> set[str]:
-    """The packs whose output stays as it is, because we can't tell what it should be."""
-    delivered = {entry.pack for entry in ledger.entries.values() if "." not in entry.pack} - {FINDER}
-    broken = {key for catalog in scope.catalogs for key in catalog.broken} - scope.packs.keys()
-    named = {*scope.reasons, *(scope.user.reasons if scope.user else ())}
-    frozen = {key for key in broken if key in named or key not in workspace.dismissed}
-    frozen |= scope.held.keys()
-    frozen |= {
-        key
-        for key in scope.missing
-        if key in scope.lock.packs
-        and (scope.lock.packs[key].source or key not in delivered or key in scope.library.packs)
-    }
-    if scope.stopped:  # what can't be read is withdrawn too
-        return frozen & scope.core
-    if scope.missing_sets:
-        frozen |= delivered - scope.chosen.keys() - scope.inherited.keys()
-    gone = delivered - scope.packs.keys() - broken - frozen - workspace.dismissed
-    unreadable = any(not problem.pack for catalog in scope.catalogs for problem in catalog.problems)
-    if gone and (unreadable or broken or not scope.packs or len(gone) > max(2, len(delivered) // 2)):
-        frozen |= gone
-        if not broken:
-            names = " ".join(sorted(gone)[:5]) + (" ..." if len(gone) > 5 else "")
-            message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
-            fix = tr("Bring the library back, or confirm with `skm remove {names}`.", names=names)
-            report.problems.append(Problem(message, path=workspace.paths.skills, fix=fix))
-    return frozen
-
-
-def _places(workspace: Workspace, scope: Scope, delivery: Delivery, ledger: Ledger) -> list[tuple[Kind, str]]:
-    """With no ledger to say which tools were on before, every tool's places are searched."""
-    toolbox = workspace.toolbox
-    everywhere = list(delivery.layout.places.values())
-    if not (ledger.synced and ledger.entries):
-        everywhere += [toolbox.native_places(tool, user=scope.is_user) for tool in toolbox.tools]
-    found: dict[tuple[Kind, str], None] = {}
-    # A `skills/` at the top of a project is one tool's place, but more often the user's own work.
-    everywhere = [
-        places
-        for n, places in enumerate(everywhere)
-        if n < len(scope.tools) or all(root[0] in "./" or ":" in root for root in places.skills)
-    ]
-    for places in everywhere:
-        found |= {("folder", f"{root}/{{id}}"): None for root in places.skills}
-        found |= {("file" if "{id}" in rule.path else "block", rule.path): None for rule in places.rules}
-    return list(found)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Callable
 from functools import partial
 
+from msgspec import structs
+
+from skills_manager.base import working_tree
 from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, Paths
+from skills_manager.base.paths import USER, Paths, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import lockfile, user_edits
 from skills_manager.hub import history
@@ -21,7 +23,8 @@ from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
-from skills_manager.sync import planner
+from skills_manager.sync import facts, planner
+from skills_manager.sync.owners import BuiltIn, Owner
 from skills_manager.sync.plan import Plan
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
@@ -61,7 +64,7 @@ def follow(scope_id: str | None = None) -> Report:
     try:
         with Workspace.writing("watch") as (workspace, run):
             synced, edited = workspace.state.synced_scopes(), history.unrecorded(workspace, workspace.library)
-            job = _Sync(workspace, run, Wishes(unattended=True))
+            job = _Sync(workspace, run, Wishes(unattended=True, connections=False))
             for one in filter(synced.__contains__, workspace.scope_ids(scope_id)):
                 if checkout := _checkout(one):
                     job.follow_in_checkout(one, checkout, edited)
@@ -106,54 +109,48 @@ class _Sync:
         report, planned = plan_scope(self.workspace, scope_id, self.wishes)
         self.report.scopes.append(report)
         if planned:
-            self._apply(planned, report, with_lock=True)
+            applied = self._apply(planned, report, with_lock=True)
             if self.wishes.only is None and (checkout := _checkout(scope_id)):
-                self._remember(planned, planned.plan, checkout)
+                self._remember(planned, applied, checkout)
 
     def follow_in_checkout(self, project: str, checkout: Checkout, edited: set[str]) -> None:
         """`edited` are the library's packs that changed since any sync: all that is known before the first look."""
-        git_worked = checkout.last_moved()
+        git_worked = checkout.last_worked()
         report, whole = plan_scope(self.workspace, project, self.wishes)
         # Looked at afterwards, since git may have begun while the project was being read.
-        if (marker := checkout.operation_under_way()) or git_worked != checkout.last_moved():
-            self.state.release(project)
+        if (marker := checkout.operation_under_way()) or git_worked != checkout.last_worked():
             self.report.waiting_for.append(marker)
             return
+        self.report.scopes.append(report)
         if not whole:
-            self.report.scopes.append(report)
             # What is edited meanwhile must not be written by the checkout that brings the settings back.
             user_edits.remember(self.state, project, user_edits.Look())
             return
-        scope, last = whole.delivery.scope, user_edits.last_look(self.state, project)
-        now = user_edits.take_look(scope, whole.delivery.wanted, checkout)
-        packs = user_edits.packs_due(last or user_edits.look_before(now, edited), now, scope, checkout)
-        planned: Planned | None = whole
-        if any(change.pack not in packs for change in whole.plan.changes):
-            self.state.release(project)
-            report, planned = plan_scope(self.workspace, project, self.wishes._replace(only=packs))
-            text = tr("Its files differ from what a sync would write, and wait for `skm sync`.")
-            report.notes.append(Problem(text, path=project))
-        self.report.scopes.append(report)
-        if planned:
-            self._apply(planned, report, with_lock=user_edits.LOCK in packs)
-            self._remember(whole, planned.plan, checkout)
+        now = user_edits.take_look(whole.scope, whole.request.wanted, checkout)
+        last = self.state.get(user_edits.LAST_LOOK, project) or user_edits.look_before(now, edited)
+        due = user_edits.owners_due(last, now, whole.scope, checkout)
+        planned, waiting = _only_what_is_due(whole, due, self.state.ledger(project))
+        if waiting:
+            text = tr("Git has left output that a sync would change: {packs}.", packs=", ".join(waiting[:5]))
+            report.notes.append(Problem(text, path=project, fix=tr("Run `skm sync`.")))
+        self._remember(whole, self._apply(planned, report, with_lock=BuiltIn.LOCK_FILE in due), checkout)
 
     def _remember(self, whole: Planned, applied: Plan, checkout: Checkout) -> None:
-        look = user_edits.take_look(whole.delivery.scope, whole.delivery.wanted, checkout)
+        look = user_edits.take_look(whole.scope, whole.request.wanted, checkout)
         user_edits.remember(self.state, applied.scope, look, unfinished={change.pack for change in applied.failed})
 
-    def _apply(self, planned: Planned, report: ScopeReport, *, with_lock: bool) -> None:
-        workspace, scope = self.workspace, planned.delivery.scope
+    def _apply(self, planned: Planned, report: ScopeReport, *, with_lock: bool) -> Plan:
+        workspace, scope = self.workspace, planned.scope
         ledger = self.state.ledger(scope.id)
         if scope.own:
             history.record(workspace, scope.own)
             workspace.remember_project(scope.id)  # a worktree is listed from its first sync on, and so watched
         if not self.wishes.unattended:  # asking for a sync is asking for what was undone
-            ledger.holds = {key: hold for key, hold in ledger.holds.items() if hold.files}
+            ledger.skips = {key: skip for key, skip in ledger.skips.items() if skip.files}
+        ledger.synced |= self.wishes.only is None
         progress = partial(self.progress, scope.id) if self.progress else None
-        near = staging_place(workspace, scope.id)
-        planner.apply(planned.plan, self.run, near, progress, mark_synced=self.wishes.only is None)
-        _take_results(report, planned.plan, ledger)
+        applied = planner.apply(planned.plan, self.run, staging_place(workspace, scope.id), progress)
+        take_results(report, applied, ledger)
         if with_lock and (lock := planned.lock(ledger)):
             steps = len(self.run.run.steps)
             report.problems += filter(None, [lockfile.save(scope, lock, self.run)])
@@ -162,13 +159,30 @@ class _Sync:
                     self.report.lock_files[step.path] = signature(os.stat(step.path))
             self._note_own_settings(scope)
         self.state.store()
+        return applied
 
     def _note_own_settings(self, scope: Scope) -> None:
         """Which of the lock file's settings are this person's, and so follow when they change theirs."""
         if scope.budget == self.workspace.config.budget:
-            self.state.set_fact(f"budget {scope.id}", str(scope.budget))
+            self.state.put(facts.OWN_BUDGET, scope.budget, scope.id)
         own = dict(self.workspace.toolbox.shared_output_dirs().items() & scope.toolbox.shared_output_dirs().items())
-        self.state.set_fact(f"output dirs {in_main_checkout(scope.id)}", json.dumps(own) if own else "")
+        self.state.put(facts.OWN_OUTPUT_DIRS, own, in_main_checkout(scope.id))
+
+
+def _only_what_is_due(whole: Planned, due: set[Owner], ledger: Ledger) -> tuple[Planned, list[str]]:
+    """The plan for these owners, and for the files that `git status` never shows. Also the owners that have to wait."""
+    others = [change for change in whole.plan.changes if change.owner not in due]
+    if not others:
+        return whole, []
+    request = structs.replace(whole.request, only=due)
+    plan = planner.make_plan(request, ledger)
+    own_files = [change for change in others if change.key == relative(change.path, request.root)]
+    ignored = set(working_tree.ignored(request.root, [change.key for change in own_files]))
+    for change in (change for change in own_files if change.key in ignored):
+        plan.changes.append(change)
+        plan.ledger_changes.items[change.key] = whole.plan.ledger_changes.items.get(change.key)
+    waiting = sorted({change.pack for change in others if change.key not in ignored} - {""})
+    return Planned(whole.scope, request, plan), waiting
 
 
 def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
@@ -179,7 +193,8 @@ def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
             scope_report, planned = plan_scope(workspace, one)
             ledger = workspace.state.ledger(one)
             if planned:
-                _take_results(scope_report, planned.plan, ledger)
+                take_results(scope_report, planned.plan, ledger)
+                ledger = planned.plan.ledger_changes.applied_to(ledger)
             if planned and (lock := planned.lock(ledger)) and (scope := workspace.scope(one)).lock_file:
                 ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore
                 if scope.lock.packs and not scope_report.synced and (scope.missing or scope.held or ignored):
@@ -211,8 +226,8 @@ def status_of(workspace: Workspace, scope_ids: list[str]) -> Report:
     for scope_id in scope_ids:
         scope_report, planned = plan_scope(workspace, scope_id)
         if planned:
-            _take_results(scope_report, planned.plan, workspace.state.ledger(scope_id))
-            workspace.state.release(scope_id)
+            take_results(scope_report, planned.plan, workspace.state.ledger(scope_id))
+            workspace.state.store()  # which frees the ledger's memory
         report.scopes.append(scope_report)
     return report
 
@@ -229,12 +244,8 @@ def _start_report(workspace: Workspace) -> Report:
     return Report(problems=[*workspace.library.problems, *workspace.toolbox.problems], stopped=workspace.stopped)
 
 
-def _take_results(report: ScopeReport, plan: Plan, ledger: Ledger) -> None:
-    report.synced, report.in_sync, report.conflicts, report.kept = (
-        ledger.synced,
-        plan.in_sync,
-        plan.conflicts,
-        plan.kept,
-    )
+def take_results(report: ScopeReport, plan: Plan, ledger: Ledger) -> None:
+    report.synced, report.in_sync = ledger.synced, plan.in_sync
+    report.conflicts, report.kept = plan.conflicts, plan.kept
     report.changes = [Changed(change.action, change.path, change.pack, change.tools) for change in plan.changes]
     report.problems += plan.problems

@@ -18,6 +18,7 @@ from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import writer
+from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Batch, Writer
 
@@ -51,7 +52,7 @@ def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
         # What sync left as edited, in any project, is in a tool's reach too.
         edited = [c for one in report.scopes for c in (*one.conflicts, *one.kept) if c.pack in wanted]
         for c in edited:
-            if c.kind != "block" and c.cause != "blocked":
+            if c.kind in ("folder", "file") and c.cause != "blocked":
                 folders[c.path.removesuffix(f"/{c.file}") if c.kind == "folder" else c.path] = c.pack
         batches = {
             folder: trash.put_away(workspace, run, workspace.state.quarantine, key, folder)
@@ -60,7 +61,9 @@ def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
         run.apply(list(batches.values()))
         problems = [batch.error for batch in batches.values() if batch.error]
         message, fix = tr("Its edited block is still in this file."), tr("Resolve it with `--overwrite`.")
-        problems += [Problem(message, path=c.path, line=c.line, fix=fix) for c in edited if c.kind == "block"]
+        problems += [
+            Problem(message, path=c.path, line=c.line, fix=fix) for c in edited if c.kind not in ("folder", "file")
+        ]
         moved = [folder for folder, batch in batches.items() if not batch.error]
         return Quarantined([stored.info.id for stored in packs], moved, problems, run.run.id)
 
@@ -85,7 +88,10 @@ def _copies(workspace: Workspace, scope_id: str) -> dict[str, set[str]]:
 def _deliver(workspace: Workspace, run: Writer, packs: set[str]) -> Report:
     synced = workspace.state.synced_scopes()
     return sync_scopes(
-        workspace, run, [scope for scope in workspace.scope_ids() if scope in synced and packs], Wishes(only=packs)
+        workspace,
+        run,
+        [scope for scope in workspace.scope_ids() if scope in synced and packs],
+        Wishes(only=set(map(PackOwner, packs))),
     )
 
 

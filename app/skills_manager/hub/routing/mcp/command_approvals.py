@@ -18,6 +18,7 @@ from skills_manager.hub.routing.mcp import catalogue
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.served_skill import Skill
+from skills_manager.sync.facts import MAY_RUN_COMMANDS
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer
 
@@ -52,8 +53,8 @@ def set_approved(names: Sequence[str] | None, scope_id: str, approved: bool) -> 
 
 def set_in(run: Writer, scope_id: str, skill: Skill, approved: bool) -> None:
     content = _content_hash(skill) if approved else ""
-    if run.state.fact(_fact_name(skill)) != content:
-        run.state.set_fact(_fact_name(skill), content)
+    if run.state.get(MAY_RUN_COMMANDS, catalogue.approval_key(skill.path)) != content:
+        run.state.put(MAY_RUN_COMMANDS, content, catalogue.approval_key(skill.path))
         key = f"exec {content[:12] or 'revoked'} {real(skill.path)}"
         toggle = Toggle(scope_id, "approved" if approved else "revoked", skill.info.id, skill.info.version, key=key)
         run.run.toggles.append(toggle)
@@ -62,7 +63,7 @@ def set_in(run: Writer, scope_id: str, skill: Skill, approved: bool) -> None:
 def is_approved(skill: Skill, workspace: Workspace | None = None) -> bool:
     """With no `workspace`, the lock is free again while the files are read."""
     with contextlib.nullcontext(workspace) if workspace else Workspace.reading() as opened:
-        approved = opened.state.fact(_fact_name(skill))
+        approved = opened.state.get(MAY_RUN_COMMANDS, catalogue.approval_key(skill.path))
     return bool(approved) and approved == _content_hash(skill)
 
 
@@ -76,10 +77,6 @@ def _named(workspace: Workspace, names: Sequence[str] | None, scope_id: str) -> 
         served.get(name) or served.get(ids.from_name(name)) or Skill.of(workspace.find(name, scope_id))
         for name in names
     ]
-
-
-def _fact_name(skill: Skill) -> str:
-    return f"exec {catalogue.approval_key(skill.path)}"
 
 
 def _content_hash(skill: Skill) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.execution import binding, destructive, processes, shells
+from skills_manager.execution import argument_passing, destructive, processes, shells
 from skills_manager.execution.arguments import Arguments
 from skills_manager.execution.script import Script
 from skills_manager.execution.template import Command
@@ -46,7 +46,7 @@ class Runner:
     def skill_command(self, skill: Skill, command: Command, arguments: Arguments) -> Reply:
         shell = shells.find(command.shell or skill.fields.text("shell"))
         _check_length(arguments.raw)
-        bound = binding.bind(command.script, arguments, powershell=shell.powershell)
+        bound = argument_passing.bind(command.script, arguments, powershell=shell.powershell)
         _check_length(bound.script)
         entry = Toggle(
             self.options.scope_id, "ran", skill.info.id, skill.info.version, key=command.script[:_MAX_LOGGED]

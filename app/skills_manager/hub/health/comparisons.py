@@ -1,4 +1,4 @@
-"""The hooks, overlap and profile reports: what doesn't go together."""
+"""The reports that compare: hooks with hooks, skills with skills, and skills with the project's stack."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from skills_manager.hub.health.survey import Survey, folder_of, surveyed
 
 
 def hooks(scope_id: str) -> list[HookFinding]:
+    """The hooks that collide, are doubled or name a missing program."""
     with surveyed(scope_id) as survey:
         inventory = survey.inventory
         # Only Claude Code runs a skill's hooks, and copies in other tools' folders would look like doubles.
@@ -32,6 +33,7 @@ class Overlap(NamedTuple):
 
 
 def overlap(scope_id: str) -> list[Overlap]:
+    """The pairs of skills that do the same job."""
     with surveyed(scope_id) as survey:
         items = {key: _item(survey, skill) for key, skill in survey.inventory.skills.items()}
     pairs = [(items[first], items[second], why) for first, second, why in overlap_check.find(list(items.values()))]
@@ -40,15 +42,15 @@ def overlap(scope_id: str) -> list[Overlap]:
 
 def _item(survey: Survey, skill: Skill) -> Item:
     if stored := survey.scope.packs.get(skill.pack):
-        description, digest = stored.info.description, survey.cache.facts(folder_of(stored.listing)).text_digest
+        description, digest = stored.info.description, survey.cache.info(folder_of(stored.listing)).text_digest
     else:
-        facts = [copy.facts for copy in skill.copies.values()]
-        description, digest = (facts[0].description, facts[0].text_digest) if facts else ("", "")
+        info = [copy.info for copy in skill.copies.values()]
+        description, digest = (info[0].description, info[0].text_digest) if info else ("", "")
     return Item(skill.key, skill.name, skill.layer, description, digest)
 
 
 def profile(scope_id: str) -> Profile:
-    """Empty at user level, which has no manifests."""
+    """How the skills suit the project's stack. It is empty at user level, which has no manifests."""
     with surveyed(scope_id) as survey:
         scope = survey.scope
         if scope.is_user:

@@ -8,64 +8,54 @@ from itertools import product
 from typing import Any
 
 from skills_manager.adapters import frontmatter, headers, pack_source, sections
+from skills_manager.adapters.documents.addresses import Block, Folder
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.formats.protocol import Form, Format, title_level
 from skills_manager.adapters.pack import LOADS, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
+from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import later, tr
 from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, shown
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode, decode_exact, lines_of, styled_like
+from skills_manager.delivery.kind import Edit
 from skills_manager.delivery.layout import Layout, Place
-from skills_manager.delivery.outputs import skill_draft
 from skills_manager.delivery.rule_text import RuleFile, rule_files
-from skills_manager.hub import history
-from skills_manager.hub.history import PackFiles
-from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.hub.sync.diffs import Diff, as_text
-from skills_manager.hub.workspace import Workspace
-from skills_manager.library.carry_back import Origin, carry_back
-from skills_manager.library.catalog import Stored
+from skills_manager.delivery.skill_outputs import skill_draft
+from skills_manager.library.carry_back import PackText, carry_back
 from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.leaving import reason_to_keep_back
+from skills_manager.library.keep_back import reason_to_keep_back
 from skills_manager.library.pack_files import PackFile
 from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.sync.conflict import Conflict
-from skills_manager.sync.writer import Batch
 
 _COMMENT = re.compile(r"^#.*", re.M)
 _BY_HAND = later("Copy what you want into the pack, then resolve with `--overwrite`.")
 
 
-def adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Batch:
-    """The changes to the pack for the conflicts of one item."""
-    adoption = _Adoption(workspace, scope_id, conflicts[0])
-    for conflict in conflicts:
-        if conflict.theirs is None:
-            raise Problem(tr("Only a file can be adopted."), path=conflict.path, fix=tr("Keep it or overwrite it."))
-        if conflict.kind != "folder":
+def adopt(edit: Edit) -> dict[str, PackFile | None]:
+    adoption = _Adoption(edit)
+    for conflict in edit.conflicts:
+        assert conflict.theirs is not None
+        if not isinstance(conflict.address, Folder):
             adoption.rule(decode(atomic.as_bytes(conflict.theirs), conflict.path))
         elif conflict.file == SKILL_MD:
             adoption.skill(decode(atomic.as_bytes(conflict.theirs), conflict.path))
         else:
             adoption.companion(conflict, conflict.theirs)
-    return history.pack_edit(workspace, adoption.stored.folder, adoption.files, adoption.stored.info.id)
+    return adoption.files
 
 
 class _Adoption:
-    def __init__(self, workspace: Workspace, scope_id: str, conflict: Conflict) -> None:
-        self.workspace, self.scope, self.conflict = workspace, workspace.scope(scope_id), conflict
-        self.stored: Stored = workspace.find(conflict.pack, scope_id)
-        self.entry = workspace.state.ledger(scope_id).entries.get(conflict.key)
-        self.files: PackFiles = {}
-        if is_pinned(self.stored):
-            raise Problem(
-                tr("The project has this pack at a locked version."),
-                fix=tr("Run `skm project copy {pack}` first.", pack=conflict.pack),
-            )
+    """Traces each change back to the file of the pack that it came from, and gathers those files."""
+
+    def __init__(self, edit: Edit) -> None:
+        self.edit, self.scope, self.stored, self.item = edit, edit.scope, edit.stored, edit.item
+        self.conflict = edit.conflicts[0]
+        self.files: dict[str, PackFile | None] = {}
         if self.stored.info.generate:
             raise Problem(tr("This pack's text is generated."), fix=tr(_BY_HAND))
 
@@ -74,7 +64,7 @@ class _Adoption:
         stamp = headers.find(text)
         if stamp and stamp.pack == self.conflict.pack:
             return stamp.hash, stamp.content
-        return self.entry.hash if self.entry and self.conflict.cause == "edited" else "", text
+        return self.item.hash if self.item and self.conflict.cause == "edited" else "", text
 
     def _no_base(self, edited: str) -> Problem:
         message = tr("The pack has changed too, and the version that this was made from is not on this machine.")
@@ -83,18 +73,18 @@ class _Adoption:
 
     def skill(self, text: str) -> None:
         written, edited = self._written_hash(text)
-        packs = history.earlier_packs(self.workspace, self.stored)
+        packs = self.edit.versions()
         base = next((pack for pack in packs if not written or skill_draft(pack).hash == written), None)
         if not base:
             raise self._no_base(edited)
         old, new = (frontmatter.split(side, self.conflict.path) for side in (skill_draft(base).content, edited))
-        origins = {INSTRUCTIONS: Origin(base.instructions, base.instructions)}
+        origins = {INSTRUCTIONS: PackText(base.instructions, base.instructions)}
         if not written:  # the user's own skill: it has no generated lines to tell apart
             texts = {INSTRUCTIONS: new.content}
         else:
-            origins |= {CONSTRAINTS: Origin(base.constraints, base.constraints)} if base.constraints else {}
+            origins |= {CONSTRAINTS: PackText(base.constraints, base.constraints)} if base.constraints else {}
             whole = skill_md.full_description(base)
-            origins |= {"description": Origin(whole, whole)} if old.fields("").text("description") != whole else {}
+            origins |= {"description": PackText(whole, whole)} if old.fields("").text("description") != whole else {}
             texts = carry_back(old.body, new.content, origins, INSTRUCTIONS)
             if set(_COMMENT.findall(new.header)) - set(_COMMENT.findall(old.header)):
                 raise Problem(tr("A comment in the frontmatter can't go back into the pack."), fix=tr(_BY_HAND))
@@ -127,7 +117,7 @@ class _Adoption:
 
     def _new_files(self, folder: str, mentioned_in: str | None) -> None:
         """Files that the user added beside ours come along if the skill names them, or if it is all theirs."""
-        have = {*self.stored.listing.signatures, *(self.entry.files if self.entry else ())}
+        have = {*self.stored.listing.signatures, *(self.item.files if self.item else ())}
         names = list(disk.walk(folder))
         ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0)))
         for name in names:
@@ -142,7 +132,7 @@ class _Adoption:
     def companion(self, conflict: Conflict, theirs: Content) -> None:
         name, found = conflict.file, disk.read(conflict.path)
         current = self.stored.source.files.get(name)
-        written = self.entry.files.get(name) if self.entry else None
+        written = self.item.files.get(name) if self.item else None
         base_digest = written.source if written and written.source else self._companion_base(conflict)
         executable = found.executable if found and disk.HAS_MODES else None
         private = bool(found and found.private)
@@ -153,7 +143,7 @@ class _Adoption:
                 theirs = theirs.replace(b"\r\n", b"\n")
             self.files[name] = PackFile(theirs, executable, private)
             return
-        base = self.workspace.state.backups.get(base_digest)
+        base = self.edit.backup(base_digest)
         if base is None:
             raise self._no_base(as_text(theirs))
         if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
@@ -167,7 +157,7 @@ class _Adoption:
     def _companion_base(self, conflict: Conflict) -> str:
         """With no ledger, the folder's header names the version."""
         stamp = headers.find(clean(read_text(f"{join(self.scope.root, conflict.key)}/{SKILL_MD}") or ""))
-        packs = history.earlier_packs(self.workspace, self.stored) if stamp else ()
+        packs = self.edit.versions() if stamp else ()
         files = next((pack.files for pack in packs if stamp and skill_draft(pack).hash == stamp.hash), ())
         return next((file.digest for file in files if file.path == conflict.file), "")
 
@@ -207,7 +197,7 @@ class _Adoption:
         """Every way that any version of the pack could have been written to a rule place."""
         layout = Layout(self.scope)
         places = list(dict.fromkeys(layout.place(rule) for rules in layout.rules.values() for rule in rules))
-        places = [place for place in places if (self.conflict.kind == "block") == place.format.SHARED]
+        places = [place for place in places if isinstance(self.conflict.address, Block) == place.format.SHARED]
         roots = {
             *layout.root_readers,
             ".agents/skills",
@@ -219,7 +209,7 @@ class _Adoption:
         named = re.search(r"^Where this conflicts with (`.*`), this prevails\.$", text, re.M)
         beaten = tuple(re.findall(r"`([^`]+)`", named[1])) if named else ()
         forms: tuple[Form, ...] = ("text", "command", "constraints")
-        for pack in history.earlier_packs(self.workspace, self.stored):
+        for pack in self.edit.versions():
             for place, form, load, path in product(places, forms, LOADS[:2], paths):
                 for piece in rule_files(pack, pack.instructions, load, form, place, path, beaten):
                     yield pack, place, piece
@@ -273,16 +263,16 @@ def _value(pack: Pack, key: str) -> Any:
     return list(value) or None if isinstance(value, tuple) else value
 
 
-def _origins(base: Pack, dialect: Format, piece: RuleFile) -> dict[str, Origin]:
+def _origins(base: Pack, dialect: Format, piece: RuleFile) -> dict[str, PackText]:
     rule, level = piece.rule, title_level(dialect)
-    origins = {"summary": Origin(base.summary, base.summary)} if rule.form == "command" else {}
+    origins = {"summary": PackText(base.summary, base.summary)} if rule.form == "command" else {}
     if rule.instructions:
         source = "".join(lines_of(base.instructions)[piece.lines.start : piece.lines.stop])
-        origins[INSTRUCTIONS] = Origin(
+        origins[INSTRUCTIONS] = PackText(
             source, rule.instructions, sections.shift_under(sections.parse(base.instructions), level)
         )
     if rule.constraints:
-        origins[CONSTRAINTS] = Origin(
+        origins[CONSTRAINTS] = PackText(
             base.constraints, rule.constraints, sections.shift_under(sections.parse(base.constraints), level + 1)
         )
     return origins

@@ -1,4 +1,4 @@
-"""Starting the app at login."""
+"""The file that starts the app at login. Each library has its own."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ import struct
 import subprocess
 import sys
 from itertools import accumulate
+from typing import Any
 
-from skills_manager.base import disk
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, Paths, real
+from skills_manager.base.paths import Paths, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.hub.workspace import Workspace
-from skills_manager.sync import writer
 
+PLATFORM = sys.platform
+_DESKTOP_ENTRY = re.compile(rb'\[Desktop Entry]\nType=Application\nName=Skills Manager\nIcon=\S+\nExec=".*"\n')
 _SWITCHED_OFF = re.compile(rb"(?m)^(Hidden=true|X-GNOME-Autostart-enabled=false)")
 _LINK_CLASS = bytes.fromhex("0114020000000000c000000000000046")
 _HAS_LINK_INFO, _HAS_ARGUMENTS, _IS_UNICODE = 0x2, 0x20, 0x80
@@ -25,8 +25,8 @@ _HAS_EXP_STRING, _PREFER_ENVIRONMENT_PATH = 0x200, 0x2000000
 _ENVIRONMENT_BLOCK, _MAX_PATH = 0xA0000001, 260
 
 
-def _app_command(platform: str) -> list[str]:
-    folder, windows = os.path.dirname(sys.executable), platform == "win32"
+def app_command() -> list[str]:
+    folder, windows = os.path.dirname(sys.executable), PLATFORM == "win32"
     if os.path.isfile(program := os.path.join(folder, "skills-manager.exe" if windows else "skills-manager")):
         return [program]
     without_console = os.path.join(folder, "pythonw.exe")
@@ -63,46 +63,38 @@ def _desktop_entry(command: list[str]) -> bytes:
     return os.fsencode(f"[Desktop Entry]\nType=Application\nName=Skills Manager\nIcon=skills-manager\nExec={line}\n")
 
 
-def _saved(path: str) -> bytes | None:
-    try:
-        found = disk.read(path)
-        return disk.whole(path, found) if found else None
-    except OSError as error:
-        raise Problem.from_os(error, path) from None
+def _name(paths: Paths) -> str:
+    return "skills-manager" if paths.is_usual else f"skills-manager-{digest(os.fsencode(paths.root))[:8]}"
 
 
-class Autostart:
-    """One file for each library on every platform, so that the writer logs it and can undo it."""
+def path(paths: Paths) -> str:
+    if PLATFORM == "darwin":
+        return f"{paths.home}/Library/LaunchAgents/{_name(paths)}.plist"
+    if PLATFORM == "win32":
+        roaming = real(os.environ.get("APPDATA") or "~/AppData/Roaming")
+        return f"{roaming}/Microsoft/Windows/Start Menu/Programs/Startup/{_name(paths)}.lnk"
+    return f"{real(os.environ.get('XDG_CONFIG_HOME') or '~/.config')}/autostart/{_name(paths)}.desktop"
 
-    def __init__(self, platform: str = sys.platform) -> None:
-        paths = Paths.current()
-        self.platform, self.command = platform, [*_app_command(platform), "--tray"]
-        self.name = "skills-manager"
-        if paths.root != real("~/.skills-manager"):  # a login session lacks the shell's variables
-            self.command += ["--root", paths.root]
-            self.name += "-" + digest(os.fsencode(paths.root))[:8]
-        if platform == "darwin":
-            self.path = f"{paths.home}/Library/LaunchAgents/{self.name}.plist"
-        elif platform == "win32":
-            roaming = real(os.environ.get("APPDATA") or "~/AppData/Roaming")
-            self.path = f"{roaming}/Microsoft/Windows/Start Menu/Programs/Startup/{self.name}.lnk"
-        else:
-            self.path = f"{real(os.environ.get('XDG_CONFIG_HOME') or '~/.config')}/autostart/{self.name}.desktop"
 
-    @property
-    def on(self) -> bool:
-        """A desktop's own settings switch an entry off by adding a line to it."""
-        entry = _saved(self.path)
-        return entry is not None and not _SWITCHED_OFF.search(entry)
+def content(paths: Paths, program: tuple[str, ...]) -> bytes:
+    # A login session lacks the shell's variables, so another library is named outright.
+    command = [*program, "--tray", *(() if paths.is_usual else ("--root", paths.root))]
+    if PLATFORM == "darwin":
+        return plistlib.dumps({"Label": _name(paths), "ProgramArguments": command, "RunAtLoad": True})
+    return (_shortcut if PLATFORM == "win32" else _desktop_entry)(command)
 
-    def switch(self, on: bool) -> None:
-        with Workspace.writing("autostart") as (_, run):
-            run.must(self.change(on))
 
-    def change(self, on: bool) -> writer.Batch:
-        return writer.edit(self.path, _saved(self.path), self._entry() if on else None, USER)
+def is_switched_off(data: bytes) -> bool:
+    """A desktop's own settings switch an entry off by adding a line to it."""
+    return bool(_SWITCHED_OFF.search(data))
 
-    def _entry(self) -> bytes:
-        if self.platform == "darwin":
-            return plistlib.dumps({"Label": self.name, "ProgramArguments": self.command, "RunAtLoad": True})
-        return (_shortcut if self.platform == "win32" else _desktop_entry)(self.command)
+
+def is_unedited(data: Any) -> bool:
+    """The desktop's switch is no edit. Windows rewrites shortcuts by itself, so any that starts the tray counts."""
+    if not isinstance(data, bytes):
+        return False
+    if PLATFORM == "darwin":
+        return re.findall(rb"<key>(\w+)", data) == [b"Label", b"ProgramArguments", b"RunAtLoad"]
+    if PLATFORM == "win32":
+        return "--tray".encode("utf-16-le") in data
+    return is_switched_off(data) or bool(_DESKTOP_ENTRY.fullmatch(data))

@@ -6,16 +6,29 @@ import tomllib
 import pytest
 
 from skills_manager.base.own_command import own_command
-from skills_manager.hub.routing import mcp_settings
+from skills_manager.hub.scopes import connecting
 from world import files, posix_only, read, write
 
+IN_A_PROJECT = {
+    "claude-code": ".mcp.json",
+    "codex": ".codex/config.toml",
+    "cursor": ".cursor/mcp.json",
+    "copilot": ".mcp.json",
+    "gemini-cli": ".gemini/settings.json",
+    "opencode": "opencode.json",
+}
 
-@pytest.mark.parametrize("tool", [name for name, client in mcp_settings.TOOLS.items() if client.project])
+
+def registered(scope):
+    return {one.tool for one in connecting.listing(scope, [connecting.BuiltIn.MCP_SERVER]) if one.on}
+
+
+@pytest.mark.parametrize("tool", IN_A_PROJECT)
 def test_a_project_gets_no_machine_path_and_is_left_as_it_was(world, tool):
     world.here("mcp", "install", tool)
-    text = read(world.project / mcp_settings.TOOLS[tool].project)
+    text = read(world.project / IN_A_PROJECT[tool])
     assert '"skm"' in text and world.base.name not in text and own_command()[0] not in text
-    assert mcp_settings.is_installed(tool, world.project.as_posix()) and not mcp_settings.is_installed(tool, "user")
+    assert tool in registered(world.project.as_posix()) and not registered("user")
     assert "Already" in world.here("mcp", "install", tool).stderr
     world.here("mcp", "uninstall", tool)
     assert files(world.project) == []
@@ -43,12 +56,13 @@ def test_codex_keeps_comments_and_what_the_user_added(world, eol):
     world.run("mcp", "uninstall", "codex")
     assert read(path) == before
 
-    ours = '[mcp_servers.skills-manager]\ncommand = "old"\nargs = ["mcp", "--user"]\n[mcp_servers.skills-manager.env]\nA = "1"\n'
+    ours = '[mcp_servers.skills-manager]\ncommand = "/old/skm"\nargs = ["mcp", "--user"]\n[mcp_servers.skills-manager.env]\nA = "1"\n'
     write(path, before.replace("# theirs", ours.replace("\n", eol) + eol + "# theirs"))
     world.run("mcp", "install", "codex")
     entry = tomllib.loads(read(path))["mcp_servers"]["skills-manager"]
     assert entry == {"command": own_command()[0], "args": [*own_command()[1:], "mcp", "--user"], "env": {"A": "1"}}
-    assert read(path).startswith(before)
+    world.run("mcp", "uninstall", "codex")
+    assert read(path).replace(eol * 3, eol * 2) == before
 
 
 @pytest.mark.parametrize(
@@ -73,7 +87,6 @@ def test_moved_folders_are_followed(world, monkeypatch, tool, variable, name):
         ("cursor", ".cursor/mcp.json", "{broken"),
         ("cursor", ".cursor/mcp.json", '{"mcpServers": []}'),
         ("codex", ".codex/config.toml", "a = "),
-        ("codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }'),
     ],
 )
 def test_a_file_that_cannot_be_changed_safely_is_left(world, tool, name, text):

@@ -1,4 +1,4 @@
-"""What was installed when the user last looked, and what has changed since."""
+"""Tells what has changed since the user last opened the health overview, from a record in `state/looks/`."""
 
 from __future__ import annotations
 
@@ -16,19 +16,24 @@ from skills_manager.base.text import digest
 FORMAT = 1
 
 
-class Seen(Struct, array_like=True, gc=False):
+class SeenSkill(Struct, array_like=True, gc=False):
+    """One skill as an overview showed it."""
+
     name: str
     digest: str
     risk: str
 
 
-class Look(Struct):
+class OverviewRecord(Struct):
+    """What an overview showed: the tokens a conversation, and the skills by their keys."""
+
     tokens: int = 0
-    skills: dict[str, Seen] = {}
+    skills: dict[str, SeenSkill] = {}
     format: int = FORMAT
 
 
-def changes_since_last(state: str, scope_id: str, now: Look, *, remember: bool) -> list[str]:
+def changes_since_last(state: str, scope_id: str, now: OverviewRecord, *, remember: bool) -> list[str]:
+    """Describes how `now` differs from the stored record. With `remember`, `now` becomes the new record."""
     path = f"{state}/looks/{digest(os.fsencode(scope_id))[:16]}.json"
     before, changes = None, []
     try:
@@ -36,14 +41,14 @@ def changes_since_last(state: str, scope_id: str, now: Look, *, remember: bool) 
             data = file.read()
         if msgspec.json.decode(data, type=_Version).format > FORMAT:
             return []
-        before = msgspec.json.decode(data, type=Look)
+        before = msgspec.json.decode(data, type=OverviewRecord)
         changes = _changes(before, now)
     except FileNotFoundError:
-        pass  # this is the first look
+        pass  # this is the first overview
     except (OSError, UnicodeDecodeError, msgspec.DecodeError):
         changes = [tr("Unknown: the record of the last look, {path}, was damaged.", path=shown(path))]
     if remember and now != before:
-        with contextlib.suppress(OSError, UnicodeEncodeError):  # the report matters more than the note of it
+        with contextlib.suppress(OSError, UnicodeEncodeError):  # a failure to save must not cost the user the report
             atomic.write_private(path, msgspec.json.encode(now), durable=False)
     return changes
 
@@ -52,7 +57,7 @@ class _Version(Struct):
     format: int = FORMAT
 
 
-def _changes(before: Look, now: Look) -> list[str]:
+def _changes(before: OverviewRecord, now: OverviewRecord) -> list[str]:
     old, new = before.skills, now.skills
     groups = {
         later("New: {names}."): [seen.name for key, seen in new.items() if key not in old],
@@ -66,11 +71,12 @@ def _changes(before: Look, now: Look) -> list[str]:
             if seen.risk != (old[key].risk if key in old else "")
         ],
     }
-    changes = [tr(message, names=some(names)) for message, names in groups.items() if names]
+    changes = [tr(message, names=first_few(names)) for message, names in groups.items() if names]
     if now.tokens != before.tokens:
         changes.append(tr("Tokens a conversation: {old:,} before, {new:,} now.", old=before.tokens, new=now.tokens))
     return changes
 
 
-def some(names: list[str], most: int = 8) -> str:
+def first_few(names: list[str], most: int = 8) -> str:
+    """Lists the first few names, and says how many more there are."""
     return ", ".join(names[:most]) + (tr(" and {n:,} more", n=len(names) - most) if len(names) > most else "")

@@ -21,13 +21,14 @@ class Cost(NamedTuple):
 
 
 def cost(scope_id: str, per_day: float = PER_DAY) -> Cost:
-    """`per_day` is the number of conversations."""
+    """The tokens by skill and by tool. `per_day` is the number of conversations, for the monthly figure."""
     with surveyed(scope_id) as survey:
         skills = by_skill(survey.inventory.skills.values())
         return Cost(per_day, by_tool(survey.inventory, skills, survey.listings, per_day), skills)
 
 
 def budget(scope_id: str) -> list[Budget]:
+    """Each tool's limits, and how much of them is used."""
     with surveyed(scope_id) as survey:
         return survey.budgets
 
@@ -37,7 +38,7 @@ class SkillUse(NamedTuple):
     pack: str
     layer: str
     uses: int | None
-    """None where no log would show a use."""
+    """None if no log would show a use."""
     last_used: str
     sources: dict[str, int]
     """The uses by tool, `hook` or `mcp`."""
@@ -46,15 +47,15 @@ class SkillUse(NamedTuple):
 class Usage(NamedTuple):
     period: tuple[str, str] | None
     periods: dict[str, tuple[str, str]]
-    """By source."""
+    """The period that each source's logs cover."""
     never_used_share: float | None
     skills: list[SkillUse]
-    """Most used first."""
+    """The most used first."""
     notes: list[str]
 
 
 def usage(scope_id: str) -> Usage:
-    """Of all that the tools load, and of packs that were used and are off now."""
+    """The uses of everything that the tools load, and of packs that were used but are off now."""
     with surveyed(scope_id) as survey:
         for key in survey.scope.packs.keys() & survey.usage.tallies.keys():
             if all(skill.name != key for skill in survey.inventory.skills.values()):

@@ -1,4 +1,7 @@
-"""The one rule for what may leave a pack: for a tool, an MCP client, an export, a project or the library's remote."""
+"""Decides which files of a pack are never copied out of it.
+
+The same rule holds for a tool, an MCP client, an export, a project and the library's remote.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,10 @@ class Reason(Enum):
 
 
 def reason_to_keep_back(name: str, content: Content, ignored: Collection[str]) -> Reason | None:
-    """`name` starts at the pack's folder. `ignored` are the files that the pack's owner keeps out of git."""
+    """Why this file must stay in its pack, or None if it may be copied.
+
+    `name` starts at the pack's folder. `ignored` are the files that the pack's owner keeps out of git.
+    """
     if secrets.has_secret_name(name):
         return Reason.SECRET
     if is_conflict_copy(name):

@@ -25,7 +25,7 @@ class SkillFinding(NamedTuple):
     rule: str
     severity: str
     file: str
-    """From the skill's folder."""
+    """The file's name from the skill's folder."""
     line: int
     excerpt: str
     why: str
@@ -37,11 +37,13 @@ class Security(NamedTuple):
     findings: list[SkillFinding]
     """Worst first."""
     skills: int
+    """The number of skills that were scanned."""
     unread: list[str]
     """The paths of what the scan could not read, or not to its end."""
 
     @property
     def needs_attention(self) -> bool:
+        """Whether there is a critical or high finding."""
         return any(finding.severity in SEVERITIES[:2] for finding in self.findings)
 
     def sarif(self) -> Any:
@@ -55,7 +57,7 @@ class Security(NamedTuple):
         )
 
 
-class _Source(NamedTuple):
+class _ScannedFolder(NamedTuple):
     key: str
     name: str
     folder: Folder
@@ -63,17 +65,18 @@ class _Source(NamedTuple):
 
 
 def security(scope_id: str, paths: Sequence[str] = ()) -> Security:
-    """Of the skills under `paths`; with none, of the library and all that the tools load."""
+    """Scans the skills under `paths`. With no paths, scans the library and everything that the tools load."""
     if paths:
         with Workspace.reading() as workspace:
-            found = [one for path in paths for one in _under(path, OutsideFiles(workspace))]
+            found = [one for path in paths for one in _skills_under(path, OutsideFiles(workspace))]
         named = {(folder.path, *folder.signatures): (name, folder) for name, folder in found}
-        return _report(_Source(repr(key), name, f, scanning.scan(f)) for key, (name, f) in named.items())
+        return _report(_ScannedFolder(repr(key), name, f, scanning.scan(f)) for key, (name, f) in named.items())
     with surveyed(scope_id) as survey:
         return in_scope(survey)
 
 
 def in_scope(survey: Survey) -> Security:
+    """Scans the library and every copy that a tool loads."""
     found = []
     for catalog in survey.scope.catalogs:
         ids = {stored.folder: key for key, stored in catalog.packs.items()}
@@ -83,14 +86,14 @@ def in_scope(survey: Survey) -> Security:
             found.append((f"pack/{name}", name, folder_of(listing)))
     for skill in survey.inventory.skills.values():
         found += [(skill.key, skill.name, copy.folder) for copy in skill.copies.values()]
-    return _report(_Source(key, name, folder, survey.cache.scanned(folder)) for key, name, folder in found)
+    return _report(_ScannedFolder(key, name, folder, survey.cache.scanned(folder)) for key, name, folder in found)
 
 
-def _report(sources: Iterable[_Source]) -> Security:
-    """A skill's copies add only what its first folder lacks, as after an edit to one of them."""
-    findings, unread, said = [], list[str](), dict[str, set[tuple[str, str, str]]]()
+def _report(sources: Iterable[_ScannedFolder]) -> Security:
+    """Merges the findings. A skill's later copies add only those that its first lacks, as after an edit to a copy."""
+    findings, unread, reported = [], list[str](), dict[str, set[tuple[str, str, str]]]()
     for key, name, folder, scanned in sources:
-        earlier = said.setdefault(key, set())
+        earlier = reported.setdefault(key, set())
         new = [f for f in scanned.findings if (f.rule, f.severity, f.excerpt) not in earlier]
         earlier.update((f.rule, f.severity, f.excerpt) for f in new)
         findings += [
@@ -98,10 +101,11 @@ def _report(sources: Iterable[_Source]) -> Security:
         ]
         unread += folder.unread + scanned.unread
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.skill, f.folder, f.file, f.line))
-    return Security(findings, len(said), sorted(set(unread)))
+    return Security(findings, len(reported), sorted(set(unread)))
 
 
-def _under(typed: str, outside: OutsideFiles) -> Iterator[tuple[str, Folder]]:
+def _skills_under(typed: str, outside: OutsideFiles) -> Iterator[tuple[str, Folder]]:
+    """Yields the name and folder of each skill under a path that the user typed. A lone file counts as a skill."""
     path = posix(os.path.abspath(os.path.expanduser(typed)))
     parent, _, name = path.rpartition("/")
     outside.check(path)

@@ -1,4 +1,4 @@
-"""Facts, findings and token counts, worked out again only for what has changed."""
+"""Caches each skill folder's description, size and scan findings, and token counts, until the files change."""
 
 from __future__ import annotations
 
@@ -9,53 +9,55 @@ from msgspec import Struct
 
 from skills_manager.base import cache
 from skills_manager.base.tokens import estimate
-from skills_manager.health import facts, scanning
-from skills_manager.health.facts import Facts
+from skills_manager.health import scanning, skill_info
 from skills_manager.health.folders import Folder
 from skills_manager.health.scanning import Scanned
+from skills_manager.health.skill_info import SkillInfo
 from skills_manager.security.findings import revision
 
 _FORMAT = 1
 _MOST_TEXTS = 20_000
 
 
-class _Card(Struct, array_like=True, gc=False):
+class _CachedFolder(Struct, array_like=True, gc=False):
+    """What is cached for one folder, with the file signatures that it is valid for."""
+
     signatures: dict[str, int]
-    facts: Facts
+    info: SkillInfo
     scanned: Scanned | None = None
 
 
 class _Saved(Struct, array_like=True):
     rules: str
-    cards: dict[str, _Card]
+    folders: dict[str, _CachedFolder]
     tokens: dict[str, int]
 
 
-class FactCache:
+class InfoCache:
     def __init__(self, cache_folder: str) -> None:
         self._path = f"{cache_folder}/health-{_FORMAT}"
         saved = cache.load(self._path, _Saved)
         self._saved = saved if saved and saved.rules == revision() else _Saved(revision(), {}, {})
-        self._cards: dict[str, _Card] = {}
+        self._folders: dict[str, _CachedFolder] = {}
         self._tokens: dict[str, int] = {}
         self._changed = False
 
-    def _card(self, folder: Folder) -> _Card:
-        if folder.path not in self._cards:
-            card = self._saved.cards.get(folder.path)
-            if not card or card.signatures != folder.signatures or not all(folder.signatures.values()):
-                card, self._changed = _Card(folder.signatures, facts.read(folder)), True
-            self._cards[folder.path] = card
-        return self._cards[folder.path]
+    def _cached(self, folder: Folder) -> _CachedFolder:
+        if folder.path not in self._folders:
+            cached = self._saved.folders.get(folder.path)
+            if not cached or cached.signatures != folder.signatures or not all(folder.signatures.values()):
+                cached, self._changed = _CachedFolder(folder.signatures, skill_info.read(folder)), True
+            self._folders[folder.path] = cached
+        return self._folders[folder.path]
 
-    def facts(self, folder: Folder) -> Facts:
-        return self._card(folder).facts
+    def info(self, folder: Folder) -> SkillInfo:
+        return self._cached(folder).info
 
     def scanned(self, folder: Folder) -> Scanned:
-        card = self._card(folder)
-        if card.scanned is None:
-            card.scanned, self._changed = scanning.scan(folder), True
-        return card.scanned
+        cached = self._cached(folder)
+        if cached.scanned is None:
+            cached.scanned, self._changed = scanning.scan(folder), True
+        return cached.scanned
 
     def tokens(self, text: str) -> int:
         if text not in self._tokens:
@@ -65,11 +67,11 @@ class FactCache:
         return self._tokens[text]
 
     def save(self) -> None:
-        """What other scopes need stays."""
+        """Writes the cache if anything was computed. What other scopes have cached is kept."""
         if not self._changed:
             return
         saved, self._changed = self._saved, False
-        saved.cards = {path: card for path, card in saved.cards.items() if os.path.isdir(path)} | self._cards
+        saved.folders = {path: cached for path, cached in saved.folders.items() if os.path.isdir(path)} | self._folders
         saved.tokens = (saved.tokens if len(saved.tokens) < _MOST_TEXTS else {}) | self._tokens
         with contextlib.suppress(UnicodeEncodeError):  # a file name that is not Unicode
             cache.save(self._path, saved)

@@ -1,4 +1,4 @@
-"""A pack as the texts that a person types, and those texts back into its files."""
+"""Presents a pack as the text fields of an editor, and turns edited fields back into its files."""
 
 from __future__ import annotations
 
@@ -26,7 +26,9 @@ _NO_SEPARATORS = str.maketrans(",，、", "\x01\x02\x03")
 _SEPARATORS = str.maketrans("\x01\x02\x03", ",，、")
 
 
-class Form:
+class EditablePack:
+    """A pack opened for editing. `values` has each field's text, and `files` tells what an edit would write."""
+
     def __init__(self, stored: Stored) -> None:
         self.folder, self.paths = stored.folder, stored.own_files
         self.originals = {path: read_text(path) or "" for path in self.paths.values()}
@@ -46,11 +48,16 @@ class Form:
         return self.paths.get(role, f"{self.folder}/{role}")
 
     def _in_metadata(self, key: str) -> bool:
-        """Strict clients refuse these at the top of a `SKILL.md`, so they go there only where they already are."""
+        """Whether a field belongs under `metadata`.
+
+        Strict clients refuse `version` and `author` at the top of a `SKILL.md`, so they stay there only if they are
+        there already.
+        """
         usable = isinstance(self.fields.raw("metadata"), Mapping | None)
         return self.is_skill_md and key in _IN_METADATA and not self.fields.text(key) and usable
 
     def _typed(self) -> Values:
+        """Each field as a person would type it."""
         fields = self.fields
         values = {key: (fields.section("metadata") if self._in_metadata(key) else fields).text(key) for key in _TEXTS}
         values |= {key: ", ".join(fields.texts(key)) for key in _LISTS if key != "tools" or not self.is_skill_md}
@@ -63,13 +70,14 @@ class Form:
         }
 
     def _items(self, key: str, text: str) -> list[str]:
-        """An item that has a comma in the file stays one item."""
+        """Splits a typed list at its commas. An item that already has a comma in the file stays one item."""
         for item in self.fields.weights(key) if key == "tags" else self.fields.texts(key):
             text = text.replace(item, item.translate(_NO_SEPARATORS))
         # The added comma keeps `[ab]*.[ch]` from being taken for a list in brackets.
         return list(dict.fromkeys(item.translate(_SEPARATORS) for item in split_list(text + ",")))
 
     def _value(self, key: str, text: str) -> Any:
+        """Checks a field's typed text, and converts it to its YAML value."""
         if key == "tags":
             weighed = {tag: _WEIGHT.fullmatch(tag) for tag in self._items(key, text)}
             if any(weighed.values()) or isinstance(self.fields.raw(key), dict):
@@ -98,7 +106,10 @@ class Form:
         return changes
 
     def files(self, values: Values, **raw: Any) -> dict[str, str | None]:
-        """The new text of each file that `values` change, by path; None removes one. `raw` is for keys off the form."""
+        """The new text of each file that `values` change, by its path; None means that the file is removed.
+
+        `raw` sets keys that the editor has no field for.
+        """
         for key in values.keys() - self.values.keys():
             fix = f"Use one of: {', '.join(self.values)}."
             raise UsageProblem(f"This pack has no field `{key}`.{closest(key, self.values)}", fix=fix)

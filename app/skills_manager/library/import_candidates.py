@@ -1,4 +1,4 @@
-"""Skills, rules and commands found outside the library, each with the files that it would have as a pack."""
+"""Finds skills, rules and commands to import, and works out the files that each would have as a pack."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Literal
 
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
 from skills_manager.base import disk
 from skills_manager.base.atomic import Content
@@ -18,7 +18,7 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode, digest
-from skills_manager.library import archives, leaving, reader, rule_files
+from skills_manager.library import archives, keep_back, reader, rule_files
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.scan import Check, Listing, Scan
@@ -26,10 +26,13 @@ from skills_manager.settings.toolbox import Toolbox
 
 _OURS = later("Skills Manager generated it.")
 File = tuple[str, Content, int]
+"""A file to write: its name from the pack's folder, its content and its mode."""
 
 
 @dataclass
-class Find:
+class Candidate:
+    """Something that import came across. It has a `pack`, or else `skipped` or `error` says why not."""
+
     source: str
     """The file that was read."""
     pack: Pack | None = None
@@ -39,25 +42,29 @@ class Find:
     notes: list[Problem] = field(default_factory=list)
     kind: Literal["skill", "command", "rule", "shared"] = "skill"
     original: dict[str, str] = field(default_factory=dict)
-    """The files that the pack holds all of, with their digests as read."""
+    """The source files whose whole content is in the pack, with their digests when they were read."""
 
 
 def fingerprint(pack: Pack) -> str:
-    """Equal for two packs with the same text, files and scoping, whatever they are called and however described."""
+    """A digest that is equal for packs with the same text, files and scoping, whatever their names and descriptions."""
     files = [(file.path, file.text_digest) for file in pack.files]
     scoping = sorted(without_braces(pack.globs)), pack.load == "always"
     gist = pack.instructions.strip(), pack.constraints, yaml_write.dump(pack.frontmatter), scoping, files
-    return digest(repr(gist).encode())
+    return digest(repr(gist if pack.kind == SKILL else (*gist, pack.kind, pack.settings)).encode())
 
 
 class Finder:
-    """Archives are unpacked under `scratch`, which has to last until their finds are written."""
+    """Searches paths for what can be imported.
+
+    Archives are unpacked under `scratch`, which has to exist until their packs are written.
+    """
 
     def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check) -> None:
         self.check = check
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
 
-    def at(self, path: str) -> Iterator[Find]:
+    def at(self, path: str) -> Iterator[Candidate]:
+        """Yields everything in a folder, an archive or a single file."""
         try:
             self.check(path)
         except Problem as refusal:
@@ -69,73 +76,77 @@ class Finder:
             yield from self._tree(path)
         else:
             found = list(self._file(path, path))
-            yield from found or [Find(path, skipped=tr("It is no skill, rule, command or archive."))]
+            yield from found or [Candidate(path, skipped=tr("It is no skill, rule, command or archive."))]
 
-    def _tree(self, top: str) -> Iterator[Find]:
+    def _tree(self, top: str) -> Iterator[Candidate]:
         try:
             scan = Scan(top, foreign=True, check=self.check)
         except Problem as problem:
-            yield Find(top, error=problem)
+            yield Candidate(top, error=problem)
             return
-        yield from (Find(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies)
+        yield from (
+            Candidate(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies
+        )
         yield from map(_refused, scan.refused)
         ignored = IgnoredFiles(top)
         yield from (_from_folder(listing, ignored) for listing in scan.packs)
         for path in sorted(scan.loose):
             yield from self._file(path, top)
 
-    def _file(self, path: str, top: str) -> Iterator[Find]:
+    def _file(self, path: str, top: str) -> Iterator[Candidate]:
         try:
             if path.lower().endswith(archives.SUFFIXES):
                 if not within(path, self.scratch) and (path == top or archives.holds_a_skill(path)):
                     yield from self._archive(path)
-            elif kind := self.recogniser.kind(path, top):
-                yield from self._rule(path, kind)
+            elif recognised := self.recogniser.recognise(path, top):
+                yield from self._rule(path, recognised)
         except Problem as problem:
-            yield Find(path, error=problem)
+            yield Candidate(path, error=problem)
 
-    def _archive(self, path: str) -> Iterator[Find]:
+    def _archive(self, path: str) -> Iterator[Candidate]:
         name = os.path.basename(path).rpartition(".")[0].lstrip(".") or "skill"
         folder = f"{posix(tempfile.mkdtemp(dir=self.scratch))}/{name}"
         os.mkdir(folder)
         left_out = archives.unpack(path, folder)
-        found = list(self._tree(folder)) or [Find(path, skipped=tr("The archive holds no skill or rule."))]
+        found = list(self._tree(folder)) or [Candidate(path, skipped=tr("The archive holds no skill or rule."))]
         found[0].notes = [*found[0].notes, *left_out]
-        for find in found:
-            find.source, find.original = path, {}
-            if find.error:
-                find.error.path = find.error.path.replace(folder, path)
+        for candidate in found:
+            candidate.source, candidate.original = path, {}
+            if candidate.error:
+                candidate.error.path = candidate.error.path.replace(folder, path)
         yield from found
 
-    def _rule(self, path: str, kind: rule_files.Kind) -> Iterator[Find]:
+    def _rule(self, path: str, recognised: rule_files.Recognised) -> Iterator[Candidate]:
         text = read_text(path) or ""
-        if os.path.islink(path) and (reason := leaving.reason_to_keep_back(real(path), text.encode(), ignored=())):
-            yield _refused(leaving.left_out(path, reason))
+        if os.path.islink(path) and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
+            yield _refused(keep_back.left_out(path, reason))
             return
         ours = rule_files.is_ours(text)
-        packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, kind, split=self.split)
+        packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, recognised, split=self.split)
         if not packs:
-            yield Find(path, skipped=tr(_OURS) if ours else tr("It holds no text of its own."))
+            yield Candidate(path, skipped=tr(_OURS) if ours else tr("It holds no text of its own."))
         private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
         for pack in packs:
-            find = Find(path, pack, with_modes(_own_files(pack, private)), original={path: digest(text.encode())})
-            find.kind = "shared" if kind.shared else "rule" if kind.dialect else "command"
-            yield find
+            candidate = Candidate(
+                path, pack, with_modes(_own_files(pack, private)), original={path: digest(text.encode())}
+            )
+            candidate.kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
+            yield candidate
 
 
-def _refused(why: Problem) -> Find:
-    return Find(why.path, skipped=why.message, notes=[why])
+def _refused(why: Problem) -> Candidate:
+    return Candidate(why.path, skipped=why.message, notes=[why])
 
 
 def _own_files(pack: Pack, private: bool) -> Files:
     return {name: PackFile(text.encode(), False, private) for name, text in pack_source.to_files(pack).items()}
 
 
-def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Find:
-    find = Find(listing.folder, notes=listing.left_out)
+def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
+    candidate = Candidate(listing.folder, notes=listing.left_out)
     try:
         own = reader.roles(listing.signatures, listing.folder)
-        find.source = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
+        candidate.source = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
         if listing.error:
             raise listing.error
         source = reader.read(listing, ignored.of(listing))
@@ -144,15 +155,15 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Find:
         # The copy may have gained a `.gitignore`, and has to be compared with the library as it will be there.
         pack = reader.from_files(listing.folder, shared) if source.kept_back else source.pack
     except Problem as problem:
-        find.error = problem
-        return find
-    find.pack = pack
-    find.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
+        candidate.error = problem
+        return candidate
+    candidate.pack = pack
+    candidate.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
-        stamp = headers.find(decode(source.files[own[SKILL_MD]].data or b"", find.source))
+        stamp = headers.find(decode(source.files[own[SKILL_MD]].data or b"", candidate.source))
         if stamp and stamp.pack == os.path.basename(listing.folder):
-            return Find(find.source, skipped=tr(_OURS))
+            return Candidate(candidate.source, skipped=tr(_OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
@@ -160,5 +171,5 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Find:
         if pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
             files |= _own_files(pack, source.pack.private)
-    find.files = with_modes(files)
-    return find
+    candidate.files = with_modes(files)
+    return candidate

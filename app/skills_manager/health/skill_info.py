@@ -1,4 +1,4 @@
-"""What one skill's files say and weigh."""
+"""Reads what the reports need from one skill's folder: its frontmatter, its size in tokens, and digests."""
 
 from __future__ import annotations
 
@@ -21,27 +21,30 @@ _SAMPLE = 1 << 16
 _EXPLICIT_ONLY = rb"allow_implicit_invocation[\"']?\s*:\s*false"
 
 
-class Facts(Struct, array_like=True, gc=False):
+class SkillInfo(Struct, array_like=True, gc=False):
     name: str = ""
-    """As its frontmatter gives it."""
+    """The name in its frontmatter, which may differ from its folder's."""
     description: str = ""
     when_to_use: str = ""
     pack: str = ""
-    """What its version header names."""
+    """The pack that our version header in it names, or '' if it has no header."""
     manual: bool = False
-    """`disable-model-invocation`."""
+    """Whether `disable-model-invocation` is set, so that only the user can call it."""
     manual_in_codex: bool = False
+    """The same for Codex, which reads `allow_implicit_invocation` in `agents/openai.yaml`."""
     body: int = 0
+    """The tokens of its instructions."""
     attachments: int = 0
+    """The tokens of its other text files."""
     text_digest: str = ""
-    """Of the instructions alone, so that it is the same for a renamed copy."""
+    """The digest of the instructions alone, which is the same for a renamed copy."""
     digest: str = ""
-    """Of all its files."""
+    """The digest of all its files."""
 
 
-def read(folder: Folder) -> Facts:
-    """Of a `SKILL.md` folder or a library's pack."""
-    facts, whole, body = Facts(), sha256(), ""
+def read(folder: Folder) -> SkillInfo:
+    """Reads a `SKILL.md` folder or a pack in the library."""
+    info, whole, body = SkillInfo(), sha256(), ""
     has_skill_md = any(name.lower() == "skill.md" for name in folder.signatures)
     for name in sorted(folder.signatures):
         try:
@@ -52,32 +55,35 @@ def read(folder: Folder) -> Facts:
         text = "" if b"\0" in data[:8000] else clean(data.decode(errors="replace"))
         role = name.lower()
         if role == "skill.md":
-            body += _read_header(facts, text)
+            body += _read_header(info, text)
         elif role in ("instructions.md", "constraints.md") and not has_skill_md:
             body += text
         elif text and (has_skill_md or role != "skill.yaml"):
-            facts.attachments += round(_tokens(text) * size / len(data))
-            facts.manual_in_codex |= role == "agents/openai.yaml" and bool(re.search(_EXPLICIT_ONLY, data))
-    facts.body, facts.digest = _tokens(body), whole.hexdigest()[:32]
-    facts.text_digest = digest(" ".join(body.split()).encode()) if body.strip() else facts.digest
-    return facts
+            info.attachments += round(_tokens(text) * size / len(data))
+            info.manual_in_codex |= role == "agents/openai.yaml" and bool(re.search(_EXPLICIT_ONLY, data))
+    info.body, info.digest = _tokens(body), whole.hexdigest()[:32]
+    info.text_digest = digest(" ".join(body.split()).encode()) if body.strip() else info.digest
+    return info
 
 
 def _tokens(text: str) -> int:
-    """A long text is judged by its start."""
+    """Estimates tokens. For a long text, the count of its start is scaled up."""
     return estimate(text) if len(text) <= _SAMPLE else estimate(text[:_SAMPLE]) * len(text) // _SAMPLE
 
 
-def _read_header(facts: Facts, text: str) -> str:
-    """Returns the body. With broken frontmatter a skill has no fields, as in Claude Code."""
+def _read_header(info: SkillInfo, text: str) -> str:
+    """Stores the frontmatter's fields and returns the body.
+
+    A skill with broken frontmatter has no fields, as in Claude Code.
+    """
     if stamp := headers.find(text):
-        facts.pack, text = stamp.pack, stamp.content
+        info.pack, text = stamp.pack, stamp.content
     fields = Fields(Mapping(), "")
     with contextlib.suppress(Problem):
         document = frontmatter.split(text, "")
         text = document.body
         fields = document.fields("")
-    facts.name, facts.when_to_use = fields.text("name").strip(), fields.text("when_to_use").strip()
-    facts.description = fields.text("description").strip() or first_paragraph(text)
-    facts.manual = fields.flag("disable_model_invocation", False)
+    info.name, info.when_to_use = fields.text("name").strip(), fields.text("when_to_use").strip()
+    info.description = fields.text("description").strip() or first_paragraph(text)
+    info.manual = fields.flag("disable_model_invocation", False)
     return text

@@ -1,0 +1,286 @@
+"""The skill folders and rules of one scope, fitted into its token budget."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from functools import partial
+
+from skills_manager import resources
+from skills_manager.adapters.documents.addresses import Block, File, Folder
+from skills_manager.adapters.formats import agents_md, skill_md
+from skills_manager.adapters.formats.protocol import Rule
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.pack import Pack, PackInfo
+from skills_manager.base.language import tr
+from skills_manager.base.paths import join, posix, shown
+from skills_manager.base.problem import Problem
+from skills_manager.base.revision import revision
+from skills_manager.base.tokens import listing_tokens
+from skills_manager.delivery import budget, identity, read_list
+from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
+from skills_manager.delivery.built_ins.blocks import built_in_block
+from skills_manager.delivery.kind import Job, Outputs
+from skills_manager.delivery.layout import Layout, Place
+from skills_manager.delivery.rule_levels import ladder
+from skills_manager.delivery.rule_text import Rendered
+from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.selection.competition import Rivalry
+from skills_manager.selection.scope import Chosen, Why
+from skills_manager.sync.owners import BuiltIn, PackOwner
+from skills_manager.sync.plan import Wanted
+
+# Committed files can't depend on anyone's core packs, so listed packs leave this share of the budget free for them.
+PERSONAL_SHARE = 0.2
+FINDER = "find-more-skills"
+"""The one skill that stands for all routed packs."""
+
+
+def skill_draft(pack: Pack) -> Draft:
+    companions = ((file.path, file.text_digest) for file in pack.files)
+    return Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version, companions)
+
+
+class _Once:
+    """Renders a pack's `SKILL.md` when first asked, for all its roots."""
+
+    __slots__ = ("draft", "stored")
+
+    def __init__(self, stored: Stored) -> None:
+        self.stored = stored
+        self.draft: Draft | None = None
+
+    def __call__(self) -> Draft:
+        self.draft = self.draft or skill_draft(self.stored.pack)
+        return self.draft
+
+
+class SkillOutputs:
+    """Works out one job, once."""
+
+    def __init__(self, job: Job, beside: SkillOutputs | None = None) -> None:
+        """With `beside`, this is for the tools that one person adds to that job."""
+        self.job, self.scope, self.renderer, self._beside = job, job.scope, job.renderer, beside
+        self.layout = Layout(self.scope)
+        self.meter = Meter(self.layout, self.scope.budget)
+        self.wanted: list[Wanted] = []
+        self.fitted: dict[str, Fitted] = {}
+        self.roots: dict[str, list[str]] = {}
+        """Where each pack's skill folder goes."""
+        self.problems: list[Problem] = []
+        self.unrendered: set[str] = set()
+        self._rivalry = self.scope.rivalry
+        self._count_staying(job.staying)
+
+    def outputs(self) -> Outputs:
+        self._deliver_committed()
+        self._deliver(self.job.personal, self.scope.budget, is_personal=True)
+        self._deliver_to_personal_tools()
+        self._check_limits()
+        return Outputs(self.wanted, self.problems, self.unrendered, self.fitted, self.meter.tokens, self._listing())
+
+    def _deliver_to_personal_tools(self) -> None:
+        """They get a layout of their own, or they would change which places the committed files go to."""
+        if tools := self.scope.personal_tools:
+            scope = self.scope.what_if(self.scope.trial._replace(tools=tools))
+            theirs = SkillOutputs(self.job._replace(scope=scope), beside=self)
+            theirs._deliver(self.job.personal | self.job.committed | self._finder(), scope.budget, is_personal=True)
+            taken = {wanted.address.path for wanted in self.wanted}
+            self.wanted += [wanted for wanted in theirs.wanted if wanted.address.path not in taken]
+
+    def _deliver_committed(self) -> None:
+        scope = self.scope
+        pointers = self._pointers()
+        self.meter.add(pointers)
+        shares = not scope.is_user and any(self._needs_personal_rules(tool) for tool in scope.tools)
+        # What is committed must not depend on the packs that are on for one person.
+        self._rivalry = Rivalry(chosen.stored.info for chosen in self.job.committed.values())
+        listed_limit = int(scope.budget * (1 - PERSONAL_SHARE)) if shares else scope.budget
+        self._deliver(self.job.committed | self._finder(), listed_limit, is_personal=False)
+        self._add_pointers(pointers)
+        self._name_rule_files()
+        self._rivalry = scope.rivalry
+
+    def _finder(self) -> dict[str, Chosen]:
+        if FINDER in self.scope.packs or all(chosen.load != "routed" for chosen in self.job.committed.values()):
+            return {}
+        return {FINDER: Chosen(Catalog(posix(resources.BUILT_IN), "", "").packs[FINDER], "listed", Why.PACK)}
+
+    def _listing(self) -> dict[str, int]:
+        """The tokens of the list that each tool builds from the skill folders that we deliver here."""
+        tokens, around_a_name = {}, listing_tokens("a-name", "(file: r1/a-name/SKILL.md)")
+        for tool in self.scope.tools:
+            loading, read, total = self.scope.toolbox.tools[tool].loading, set(self.layout.skill_roots[tool]), 0
+            for key, roots in self.roots.items():
+                copies = len(read.intersection(roots))
+                each = around_a_name if loading.names_only else self.fitted[key].chosen.stored.info.listing
+                total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
+            tokens[tool] = total
+        return tokens
+
+    def _needs_personal_rules(self, tool: str) -> bool:
+        places = self.scope.toolbox.tools[tool]
+        return not places.user.rules and any("{id}" in rule.path for rule in places.project.rules)
+
+    def _tools(self, chosen: Chosen, *, is_personal: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The tools that need this pack's folder here, and those that need its rule."""
+        scope = self.scope
+        tools = tuple(filter(chosen.is_for, scope.tools)) if chosen.stored.info.tools else scope.tools
+        if chosen.stored.info.generate:  # it differs in each scope, and is too small to need a folder
+            return (), tools
+        if not is_personal:
+            return tools, tools
+        assert scope.user
+        always = chosen.load == "always"
+        if chosen.reason not in (Why.CORE, Why.USER):
+            key, beside = chosen.stored.info.id, self._beside
+            roots = {self.layout.same(root) for root in beside.roots.get(key, ())} if beside else set()
+            pieces = beside.fitted[key].pieces if beside and key in beside.fitted else ()
+            texts = {self.layout.same(piece.place.path) for piece in pieces if piece.form == "text"}
+            unreached = tuple(tool for tool in tools if roots.isdisjoint(self.layout.skill_roots[tool]))
+            return unreached, tuple(tool for tool in tools if always and texts.isdisjoint(self.layout.reads(tool)))
+        at_home = {tool: scope.toolbox.places(tool, user=True) for tool in tools if tool in scope.user.tools}
+        tools = tools if chosen.reason is Why.CORE else tuple(at_home)
+        folder = tuple(tool for tool in tools if tool not in at_home or not at_home[tool].skills)
+        return folder, tuple(tool for tool in tools if always and (tool not in at_home or not at_home[tool].rules))
+
+    def _deliver(self, packs: dict[str, Chosen], listed_limit: int, *, is_personal: bool) -> None:
+        ladders = []
+        # Packs that are alike go to the same places, which are worked out once.
+        alike: dict[tuple[object, ...], tuple[list[str], list[Level], Level]] = {}
+        readers: dict[str, tuple[str, ...]] = {}
+        for key, chosen in sorted(packs.items()):
+            if chosen.load == "routed":
+                continue
+            stored, info = chosen.stored, chosen.stored.info
+            traits = (
+                info.tools,
+                chosen.load,
+                chosen.reason if is_personal else "",
+                key if self._beside else "",
+                bool(info.globs),
+                bool(info.constraints),
+                info.generate,
+            )
+            if traits not in alike:
+                with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
+                alike[traits] = self.layout.roots_for(with_folder), *ladder(self.layout, chosen, with_rule, is_personal)
+            self.roots[key], levels, floor = alike[traits]
+            owner, draft, recipe = PackOwner(key), _Once(stored), f"{info.digest}{revision()}{info.privacy}"
+            for root in self.roots[key]:
+                if root not in readers:
+                    readers[root] = tuple(tool for tool in self.scope.tools if root in self.layout.skill_roots[tool])
+                folder = Wanted(Folder(f"{root}/{key}"), owner, readers[root], recipe, draft, is_personal, info.version)
+                folder.source, folder.private = info.digest, info.private
+                folder.companions, folder.companion = info.files, stored.companion
+                self.wanted.append(folder)
+            ladders.append((chosen, levels, floor))
+        for fitted in budget.fit(self.meter, ladders, self._render, listed_limit):
+            info = fitted.chosen.stored.info
+            self.fitted[info.id] = fitted
+            for piece in fitted.pieces:
+                self._want(piece, info, is_personal=is_personal)
+
+    def skill_path(self, pack: str, place: Place) -> str:
+        """From the project's folder; or from `~`, for a folder at user level."""
+        roots = self.roots[pack]
+        if not roots and self.scope.user and pack in self.scope.user.chosen:
+            home = Layout(self.scope.user)
+            roots = home.roots_for(tuple(filter(self.scope.user.chosen[pack].is_for, self.scope.user.tools)))
+        read = [root for tool in place.readers[:1] for root in self.layout.skill_roots[tool] if root in roots]
+        root = (read or roots or [".agents/skills"])[0]
+        return f"{shown(root) if os.path.isabs(root) else root}/{pack}/SKILL.md"
+
+    def _render(self, chosen: Chosen, level: Level) -> list[Piece]:
+        pack = chosen.stored.info.id
+        pieces = []
+        for place, form in level.forms:
+            try:
+                facts = identity.facts(self.scope, place.readers) if chosen.stored.info.generate else ""
+                beaten = self._rivalry.beaten.get(pack, ())
+                files = self.renderer.rule(chosen, form, place, self.skill_path(pack, place), beaten, facts)
+                pieces.append(Piece(place, form, files))
+            except Problem as problem:  # a plug-in failed, or the pack is being saved
+                self.problems += [] if pack in self.unrendered else [problem]
+                self.unrendered.add(pack)
+        return pieces
+
+    def _is_in_use(self, path: str) -> bool:
+        """Whether a shared file will hold a pack's block."""
+        file = self.layout.shared_file(path)
+        stays = any(block.id in self.job.staying for block in (file.blocks if file else ()))
+        return stays or any(wanted.address.path == path for wanted in self.wanted)
+
+    def _name_rule_files(self) -> None:
+        for tool, rules in self.layout.rules.items():
+            for rule in (rule for rule in rules if rule.named_in and self._is_in_use(rule.path)):
+                if read_list.listed(self.layout.users_text(rule.named_in)) is None:
+                    draft = Draft.of(read_list.block(BuiltIn.READ_LIST.id, rule.path), BuiltIn.READ_LIST.id, "1")
+                    self.wanted.append(built_in_block(BuiltIn.READ_LIST, rule.named_in, draft, (tool,)))
+
+    def _want(self, piece: Piece, info: PackInfo, *, is_personal: bool) -> None:
+        place = piece.place
+        for number, file in enumerate(piece.files, 1):
+            path = place.path.replace("{id}", info.id if number == 1 else f"{info.id}.{number}")
+            address = Block(path, info.id) if place.format.SHARED else File(path)
+            recipe, render = file.draft.hash + " private" * info.private, partial(_same, file.draft)
+            wanted = Wanted(address, PackOwner(info.id), place.readers, recipe, render, is_personal, info.version)
+            wanted.source, wanted.private = info.digest, info.private
+            self.wanted.append(wanted)
+
+    def _rule_places(self) -> list[Place]:
+        return list(dict.fromkeys(self.layout.place(rule) for rules in self.layout.rules.values() for rule in rules))
+
+    def _pointers(self) -> list[Piece]:
+        pieces = []
+        for place in self._rule_places():
+            hidden = self.layout.hidden_by(place.path) if place.format.SHARED else {}
+            lines = [
+                f"In {' or '.join(tools)}, also read and follow `{shown(path)}`.\n" for path, tools in hidden.items()
+            ]
+            if lines:
+                note = self.renderer.note(BuiltIn.POINTER.id, "".join(lines), agents_md.block)
+                pieces.append(Piece(place, "command", (note,)))
+        return pieces
+
+    def _add_pointers(self, pointers: list[Piece]) -> None:
+        """A file that we create may hide one of the user's from some tool. A line in it keeps theirs reachable."""
+        for piece in pointers:
+            if self._is_in_use(path := piece.place.path):
+                self.wanted.append(built_in_block(BuiltIn.POINTER, path, piece.files[0].draft, piece.place.readers))
+            else:
+                self.meter.add([piece], -1)
+
+    def _count_staying(self, staying: Collection[str]) -> None:
+        """The last good output of a pack that can't be read stays, so it still costs."""
+        for place in self._rule_places() if staying else ():
+            if place.format.SHARED:
+                file = self.layout.shared_file(place.path)
+                texts = [block.text for block in (file.blocks if file else ()) if block.id in staying]
+            else:
+                texts = [self.layout.text(place.path.replace("{id}", pack)) or "" for pack in staying]
+            self.meter.add([Piece(place, "text", tuple(Rendered.measure(text) for text in texts if text))])
+
+    def _check_limits(self) -> None:
+        floors = [
+            piece for fitted in self.fitted.values() if fitted.length is Length.CONSTRAINTS for piece in fitted.pieces
+        ]
+        over = {tool: self.meter.tokens[tool] for piece in floors for tool in piece.place.payers}
+        over = {tool: tokens for tool, tokens in over.items() if tokens > self.scope.budget}
+        if over:
+            counts = ", ".join(f"{tool} {tokens:,}" for tool, tokens in over.items())
+            message = tr(
+                "The constraints alone don't fit the budget of {budget:,} tokens ({counts}).",
+                budget=self.scope.budget,
+                counts=counts,
+            )
+            fix = tr("They were written all the same. Shorten them, switch a pack off, or raise `max_inject_tokens`.")
+            self.problems.append(Problem(message, path=self.scope.file.path, fix=fix))
+        for path in dict.fromkeys(piece.place.path for piece in floors if not self.meter.within_size(piece)):
+            message = tr("With the constraints of always-loaded packs, this is longer than the tool reads.")
+            fix = tr("Shorten the file or the constraints.")
+            self.problems.append(Problem(message, path=join(self.scope.root, path), fix=fix))
+
+
+def _same(draft: Draft) -> Draft:
+    return draft

@@ -1,0 +1,58 @@
+"""Which packs' output stays as it is, because we can't tell what it should be. A missing source deletes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.owners import is_pack
+from skills_manager.sync.plan import Stay
+from skills_manager.sync.records import Ledger
+
+_MOST_NAMED = 5
+
+
+def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> dict[str, Stay]:
+    """Each with its reason. `dismissed` are the packs that the user has removed."""
+    delivered = set(filter(is_pack, {item.owner_id for item in ledger.items.values()})) - {FINDER}
+    switched_on = {*scope.reasons, *(scope.user.reasons if scope.user else ())}
+    broken = {key for catalog in scope.catalogs for key in catalog.broken} - scope.packs.keys()
+
+    stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
+    stays |= dict.fromkeys(scope.held, Stay.HELD)
+    stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
+    if scope.stopped:  # what can't be read is withdrawn too
+        return {key: stay for key, stay in stays.items() if key in scope.core}
+    if scope.missing_sets:
+        stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
+
+    gone = {key for key in delivered if key not in scope.packs and key not in stays and key not in dismissed} - broken
+    if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):
+        stays |= dict.fromkeys(gone, Stay.VANISHED)
+    return stays
+
+
+def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:
+    """For a pack that is on but missing: whether its output came with the project, and not from a pack that we lost."""
+    locked = scope.lock.packs.get(key)
+    return bool(locked and (locked.source or key not in delivered or key in scope.library.packs))
+
+
+def _looks_like_an_accident(scope: Scope, gone: set[str], delivered: set[str]) -> bool:
+    """One pack deleted by hand is meant. An unmounted drive is not."""
+    unreadable = any(not problem.pack for catalog in scope.catalogs for problem in catalog.problems)
+    return unreadable or not scope.packs or len(gone) > max(2, len(delivered) // 2)
+
+
+def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
+    """With a broken pack there is none: that may be the one that vanished, and is reported already."""
+    gone = sorted(key for key, stay in stays.items() if stay is Stay.VANISHED)
+    if not gone or any(key not in scope.packs for catalog in scope.catalogs for key in catalog.broken):
+        return None
+    names = " ".join(gone[:_MOST_NAMED]) + (" ..." if gone[_MOST_NAMED:] else "")
+    message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
+    fix = tr("Bring the library back, or confirm with `skm remove {names}`.", names=names)
+    return Problem(message, path=scope.library.root, fix=fix)

@@ -1,0 +1,65 @@
+"""Small things that this machine remembers, in the ledger's database. Read them with `State.get`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+import msgspec
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """A value of one type. Many are stored once for each of several keys, such as a project's folder."""
+
+    name: str
+    shape: object
+    default: T
+
+    def row(self, key: str) -> str:
+        return f"{self.name} {key}" if key else self.name
+
+    def decode(self, text: str) -> T:
+        if not text:
+            return self.default
+        return cast(T, text if self.shape is str else msgspec.json.decode(text, type=self.shape))
+
+    def encode(self, value: T) -> str:
+        """The default is stored as no row at all."""
+        if value == self.default:
+            return ""
+        return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+LAST_RUN = Fact("audit", str, "")
+"""The number and hash of the log's last entry."""
+REPORTED_LOST_RUN = Fact("reported a lost run", int, 0)
+HAS_SPARE = Fact("has a spare", bool, False)
+HAD_CONFIG = Fact("had config", bool, False)
+"""Tells a `config.yaml` that has vanished from one that was never there."""
+DISMISSED = Fact("dismissed", str, "")
+"""The ids, separated by spaces, of packs that the user removed. Their output may go although they can't be found."""
+SYNCED_BEFORE: Fact[dict[str, bool]] = Fact("synced before", dict[str, bool], {})
+"""By run: which scopes were synced before that uninstall, for its undo."""
+
+OWN_BUDGET: Fact[int | None] = Fact("budget", int, None)
+"""By project: the budget that this person put into its lock file."""
+OWN_OUTPUT_DIRS: Fact[dict[str, str]] = Fact("output dirs", dict[str, str], {})
+"""By project: the `output_dir`s that this person put into its lock file."""
+
+IMPORTED_AS = Fact("imported", str, "")
+"""By a digest of an imported original: the pack that it became."""
+UPDATE_WAITS_FOR = Fact("update", str, "")
+"""By pack: its digest when a check found a newer version at its source."""
+MAY_RUN_COMMANDS = Fact("exec", str, "")
+"""By a skill's path: a hash of the content whose commands the user allowed."""
+
+REMOTE_URL = Fact("library remote", str, "")
+REMOTE_BASE = Fact("library base", str, "")
+"""The remote's commit that the library was last merged with."""
+REMOTE_BEHIND: Fact[dict[str, str]] = Fact("library behind", dict[str, str], {})
+"""The packs and files that missed that merge, each with the last commit that it did get."""
+REMOTE_PRIVATE: Fact[list[str]] = Fact("library private", list[str], [])
+"""The files that were private here at that merge."""

@@ -1,0 +1,79 @@
+"""A new kind of pack is one module, a row for each tool, and a template. Nothing else has to know of it."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from jinja2 import ChoiceLoader, DictLoader
+
+from skills_manager.adapters.formats import protocol
+from skills_manager.delivery import kind, kinds
+from world import change, files, git, read, write
+
+
+@pytest.fixture(autouse=True)
+def snippets(world, monkeypatch):
+    monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(Path(__file__).with_name("example_kinds"))])
+    template = DictLoader({"snippet.md.j2": "<!-- {{ header }} -->\nPrefix: {{ prefix }}\n{{ text }}"})
+    monkeypatch.setattr(protocol._environment(), "loader", ChoiceLoader([protocol._environment().loader, template]))
+    write(
+        world.root / "tools/cursor.yaml",
+        "project:\n  kinds:\n    snippet: {path: '.cursor/snippets/{id}.md', template: snippet.md}\n",
+    )
+    git(world.project, "init")
+    yield
+    kind.kind_named.cache_clear()
+    sys.modules.pop(f"{kinds.__name__}.snippet", None)
+
+
+def test_it_is_delivered_locked_adopted_stopped_and_removed(world):
+    folder, file = (
+        world.pack("hello", "Hello.\n", kind="snippet", prefix="hi"),
+        world.project / ".cursor/snippets/hello.md",
+    )
+    world.deliver(tools=["cursor", "codex"])
+    assert files(world.project) == [".cursor/snippets/hello.md"] and read(file).endswith("Prefix: hi\nHello.\n")
+    assert ".cursor/snippets/hello.md" in read(world.project / ".skills-manager/lock.yaml")
+    assert (
+        world.json("list")[0]["kind"] == "snippet"
+        and "Prefix: hi" in world.here("show", "hello", "--tool", "cursor").stdout
+    )
+    assert "prefix" not in world.run("lint").output and "Hello" not in world.here("prompt", "hello").stdout
+    world.assert_settled()
+
+    change(file, "Hello.", "Edited.")
+    assert world.conflicts() == [".cursor/snippets/hello.md"]
+    world.resolve(file, "adopt")
+    assert read(folder / "instructions.md") == "Edited.\n"
+
+    for command in (["stop"], ["uninstall", "--yes"]):
+        world.run(*command)
+        assert files(world.project) == []
+        world.run("resume" if command == ["stop"] else "undo")
+        assert "Edited." in read(file)
+
+
+def test_a_personal_one_stays_out_of_git(world):
+    world.pack("hello", kind="snippet", prefix="hi")
+    world.here("tools", "enable", "cursor")
+    world.here("enable", "hello", "--personal")
+    world.sync()
+    assert files(world.project) and ".cursor" not in git(world.project, "status", "--porcelain")
+
+
+def test_it_is_imported(world):
+    write(world.project / ".cursor/snippets/theirs.md", "Theirs.\n")
+    world.here("import")
+    assert [(pack["id"], pack["kind"]) for pack in world.json("list")] == [("theirs", "snippet")]
+    assert "format: 2" in read(world.skills / "custom/theirs/skill.yaml")
+
+
+@pytest.mark.parametrize(
+    ("values", "said"), [({"kind": "snippet"}, "needs a `prefix`"), ({"kind": "snipet"}, "no kind")]
+)
+def test_a_pack_that_its_kind_cannot_read_is_reported_and_its_output_stays(world, values, said):
+    world.pack("hello", kind="snippet", prefix="hi")
+    world.deliver(tools=["cursor"])
+    world.pack("hello", **values)
+    assert said in world.here("sync", code=1).stderr and said in world.run("lint", code=1).output
+    assert files(world.project) == [".cursor/snippets/hello.md"]
