@@ -79,6 +79,14 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Places that only some of its editions or settings read: counted as a cost, never relied on."""
     first_of: tuple[str, ...] = ()
     """Files of which it reads only the first that exists."""
+    fallback: str = ""
+    """A file that it reads only while none of `reads` and `local` exists."""
+    local: str = ""
+    """An instruction file that it reads too, and that is meant to stay out of git."""
+    nested: tuple[str, ...] = ()
+    """Instruction files that it reads in sub-folders too, its own first."""
+    imports: bool = False
+    """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
     hooks: HookPlace | None = None

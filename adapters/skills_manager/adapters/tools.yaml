@@ -9,7 +9,10 @@ claude-code:
     skills: [.claude/skills]
     rules: [{path: ".claude/rules/{id}.md", format: paths, takes: always}]
     reads: [CLAUDE.md, .claude/CLAUDE.md]
-    may_read: [AGENTS.md]
+    fallback: AGENTS.md
+    local: CLAUDE.local.md
+    nested: [CLAUDE.md]
+    imports: true
     commands: [.claude/commands]
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
     mcp: {path: .mcp.json, type: stdio}
@@ -32,6 +35,7 @@ codex:
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
+    nested: [AGENTS.md]
     hooks:
       path: .codex/hooks.json
       also_read: [.codex/config.toml]
@@ -64,6 +68,7 @@ cursor:
       - {path: .cursorrules, format: blocks, takes: command}
       - {path: ".cursor/rules/{id}.mdc", format: mdc}
     reads: [AGENTS.md, CLAUDE.md]
+    nested: [AGENTS.md]
     mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
   user:
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
@@ -123,6 +128,8 @@ gemini-cli:
   project:
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
+    nested: [GEMINI.md]
+    imports: true
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: .gemini/settings.json}
   user:
@@ -239,8 +246,7 @@ continue:
   project:
     skills: [.continue/skills, .claude/skills]
     rules: [{path: ".continue/rules/{id}.md", format: continue}]
-    reads: [AGENTS.md]
-    may_read: [AGENT.md, CLAUDE.md]
+    first_of: [AGENTS.md, AGENT.md, CLAUDE.md]
   user:
     skills: [~/.continue/skills]
     rules: [{path: "~/.continue/rules/{id}.md", format: continue}]
@@ -274,6 +280,7 @@ goose:
   project:
     skills: [.agents/skills, .goose/skills, .claude/skills]
     rules: [{path: .goosehints, format: blocks}]
+    reads: [AGENTS.md]
   user:
     skills: [~/.agents/skills, ~/.config/goose/skills, ~/.claude/skills]
     rules: [{path: ~/.config/goose/.goosehints, format: blocks}]
@@ -283,6 +290,7 @@ amp:
   project:
     skills: [.agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
+    first_of: [AGENTS.md, AGENT.md, CLAUDE.md]
   user:
     skills: [~/.config/agents/skills, ~/.agents/skills, ~/.config/amp/skills, ~/.claude/skills]
     rules: [{path: ~/.config/amp/AGENTS.md, format: blocks}]
@@ -395,7 +403,7 @@ openhands:
   project:
     skills: [.agents/skills, .openhands/skills]
     rules: [{path: AGENTS.md, format: blocks}]
-    reads: [.cursorrules]
+    reads: [.cursorrules, CLAUDE.md, GEMINI.md]
   user:
     skills: [~/.agents/skills, ~/.openhands/skills]
 letta:
@@ -463,7 +471,7 @@ warp:
   project:
     skills: [.agents/skills, .warp/skills, .claude/skills, .codex/skills, .cursor/skills, .gemini/skills, .copilot/skills, .factory/skills, .github/skills, .opencode/skills]
     rules: [{path: AGENTS.md, format: blocks}]
-    may_read: [WARP.md]
+    first_of: [WARP.md, AGENTS.md]
   user:
     skills: [~/.agents/skills, ~/.warp/skills, ~/.claude/skills, ~/.codex/skills, ~/.cursor/skills, ~/.gemini/skills, ~/.copilot/skills, ~/.factory/skills, ~/.github/skills, ~/.opencode/skills]
     rules: [{path: ~/.agents/AGENTS.md, format: blocks}]
@@ -520,7 +528,8 @@ hermes:
   env: {HERMES_HOME: ~/.hermes}
   project:
     skills: [.hermes/skills, .agents/skills]
-    rules: [{path: .hermes.md, format: blocks}]
+    rules: [{path: AGENTS.md, format: blocks}]
+    first_of: [.hermes.md, AGENTS.md]
   user:
     skills: [~/.hermes/skills]
 grok:

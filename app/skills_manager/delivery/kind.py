@@ -55,6 +55,8 @@ class Outputs(Struct):
 
     wanted: list[Wanted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+    """What some tool does not get, and why. That is no failure."""
     unrendered: set[str] = field(default_factory=set)
     """Packs of which some output could not be made. None of theirs is removed."""
     fitted: dict[str, Fitted] = field(default_factory=dict)

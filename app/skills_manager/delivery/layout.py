@@ -69,7 +69,7 @@ class Layout:
         self._named: dict[str, str] = {}
         self._canonical: dict[str, str] = {}
         self._files: dict[str, MarkedText | None] = {}
-        self._roots: dict[tuple[str, ...], list[str]] = {}
+        self._roots: dict[tuple[tuple[str, ...], ...], list[str]] = {}
         self.skill_roots = {tool: [self.same(path) for path in places.skills] for tool, places in self.places.items()}
         self.root_readers: dict[str, set[str]] = {}
         for tool, roots in self.skill_roots.items():
@@ -155,14 +155,21 @@ class Layout:
         places = [place for place in places if not (personal and place.format.SHARED)]
         return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
 
-    def roots_for(self, tools: tuple[str, ...]) -> list[str]:
-        """A tool with no skills of its own still needs the folder that its command block names."""
-        if tools not in self._roots:
-            roots = fewest(tools, dict(self.skill_roots), self.root_readers, self.places.keys() - tools)
+    def roots_for(self, tools: tuple[str, ...], has: tuple[str, ...] = ()) -> list[str]:
+        """The skill folders that reach `tools`, and where possible none of those that `has` the skill already.
+
+        A tool with no skills of its own still needs the folder that its command block names.
+        """
+        if (tools, has) not in self._roots:
+            options: dict[str, Sequence[str]] = {
+                tool: [root for root in roots if self.root_readers[root].isdisjoint(has)] or roots
+                for tool, roots in self.skill_roots.items()
+            }
+            roots = fewest(tools, options, self.root_readers, self.places.keys() - tools)
             if not roots and any(self.rules[tool] for tool in tools):
                 roots = [self.same(join(self.root, SHARED_SKILLS) if self.scope.is_user else SHARED_SKILLS)]
-            self._roots[tools] = roots
-        return self._roots[tools]
+            self._roots[tools, has] = roots
+        return self._roots[tools, has]
 
     def hidden_by(self, path: str) -> dict[str, list[str]]:
         """The user's files that a file of ours alone would hide, each with the tools that it hides it from."""

@@ -35,6 +35,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         outputs = kind.kind_named(name).wanted(job)
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
+        everything.notes += outputs.notes
         everything.unrendered |= outputs.unrendered
         everything.fitted |= outputs.fitted
         tokens.update(outputs.tokens)

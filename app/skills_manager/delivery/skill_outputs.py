@@ -77,7 +77,8 @@ class SkillOutputs:
         self._deliver(self.job.personal, self.scope.budget, is_personal=True)
         self._deliver_to_personal_tools()
         self._check_limits()
-        return Outputs(self.wanted, self.problems, self.unrendered, self.fitted, self.meter.tokens, self._listing())
+        tokens, listing = self.meter.tokens, self._listing()
+        return Outputs(self.wanted, self.problems, [], self.unrendered, self.fitted, tokens, listing)
 
     def _deliver_to_personal_tools(self) -> None:
         """They get a layout of their own, or they would change which places the committed files go to."""
@@ -126,6 +127,7 @@ class SkillOutputs:
         """The tools that need this pack's folder here, and those that need its rule."""
         scope = self.scope
         tools = tuple(filter(chosen.is_for, scope.tools)) if chosen.stored.info.tools else scope.tools
+        tools = tuple(tool for tool in tools if tool not in chosen.has)
         if chosen.stored.info.generate:  # it differs in each scope, and is too small to need a folder
             return (), tools
         if not is_personal:
@@ -155,6 +157,7 @@ class SkillOutputs:
             stored, info = chosen.stored, chosen.stored.info
             traits = (
                 info.tools,
+                chosen.has,
                 chosen.load,
                 chosen.reason if is_personal else "",
                 key if self._beside else "",
@@ -164,7 +167,8 @@ class SkillOutputs:
             )
             if traits not in alike:
                 with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
-                alike[traits] = self.layout.roots_for(with_folder), *ladder(self.layout, chosen, with_rule, is_personal)
+                roots = self.layout.roots_for(with_folder, chosen.has)
+                alike[traits] = roots, *ladder(self.layout, chosen, with_rule, is_personal)
             self.roots[key], levels, floor = alike[traits]
             owner, draft, recipe = PackOwner(key), _Once(stored), f"{info.digest}{revision()}{info.privacy}"
             for root in self.roots[key]:

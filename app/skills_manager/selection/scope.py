@@ -56,6 +56,8 @@ class Chosen(NamedTuple):
     stored: Stored
     load: str
     reason: Why
+    has: tuple[str, ...] = ()
+    """The tools that load it already, from a file of the user's. They get no copy."""
 
     def is_for(self, tool: str) -> bool:
         tools = self.stored.info.tools

@@ -108,7 +108,7 @@ class Toolbox:
             expanded(places.reads),
             expanded(places.may_read),
             expanded(places.first_of),
-            expanded(places.commands),
+            commands=expanded(places.commands),
             hooks=hooks if hooks and hooks.path else None,
             mcp=mcp if mcp and mcp.path else None,
             kinds={kind: place for kind, place in kinds.items() if place.path},

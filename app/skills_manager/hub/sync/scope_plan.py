@@ -183,7 +183,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     supplied = _supplied_by_git(scope)
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
-    report.notes += scope.rivalry.alerts
+    report.notes += scope.rivalry.alerts + outputs.notes
     for fitted in outputs.fitted.values():
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()

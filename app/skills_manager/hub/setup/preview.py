@@ -1,0 +1,86 @@
+"""What setup is asked for, and what it finds and would do. The app's own process holds these too."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from skills_manager.base.problem import Problem
+from skills_manager.hub.views import Changed
+from skills_manager.sync.conflict import Conflict
+
+
+class Thing(StrEnum):
+    """What a tool's set-up is made of. The values are keys in `setup --json`."""
+
+    INSTRUCTIONS = "instruction_files"
+    RULE = "rules"
+    SKILL = "skills"
+    COMMAND = "commands"
+    SUBAGENT = "subagents"
+    MCP_SERVER = "mcp_servers"
+    HOOK = "hooks"
+
+
+class Request(NamedTuple):
+    scopes: Sequence[str]
+    """`user`, and projects' folders."""
+    tools: Sequence[str] | None = None
+    """None means those found on this machine, and those whose files a project holds."""
+    moving_from: str = ""
+    """`ruler` or `rulesync`."""
+    only: Sequence[str] = ()
+    """With any, only what lies at or under these paths is passed on."""
+
+
+class ToolRow(Struct):
+    tool: str
+    name: str
+    has: dict[Thing, int]
+    gets: dict[Thing, int]
+    tokens_before: int
+    """Of always-on text and lists of skills, in each conversation."""
+    tokens_after: int
+    personal: bool = False
+    """Whether it is on for this person alone, since the project names other tools."""
+
+
+class Variant(NamedTuple):
+    path: str
+    tools: tuple[str, ...]
+    """The names of the tools that load this one."""
+
+
+class Question(NamedTuple):
+    """Tools have different things under one name. Each keeps its own, and any other tool gets the first."""
+
+    name: str
+    variants: list[Variant]
+    diff: str
+    """From the first to the second, as a unified diff."""
+    how_to_choose: str
+
+
+class ScopePreview(Struct):
+    scope: str
+    tools: list[ToolRow] = field(default_factory=list)
+    found: dict[Thing, int] = field(default_factory=dict)
+    """All that the scope holds, each thing counted once."""
+    files: list[Changed] = field(default_factory=list)
+    """Every file or folder that is added, or that gains a block."""
+    questions: list[Question] = field(default_factory=list)
+    held: list[Problem] = field(default_factory=list)
+    """Skills that a gate would hold. Confirming approves them, since a tool loads them already."""
+    notes: list[Problem] = field(default_factory=list)
+    """What is left alone, and what some tool does not get. None of it is a failure."""
+    problems: list[Problem] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+
+
+class Preview(Struct):
+    scopes: list[ScopePreview] = field(default_factory=list)
+    run: int = 0
+    """Once it is carried out: the audit log's entry, if anything was written."""
