@@ -1,19 +1,21 @@
-"""One process of app_speed.py: a bare Qt window, or the real `skills-manager` with a probe in its event loop."""
+"""One process of app_speed.py: a bare Qt window, or the real `skills-manager` with a probe in its event loop.
+
+Imports are inside the functions, so that each of the two pays for its own alone.
+"""
 
 import os
 import sys
 import time
+from functools import partial
 
 STARTED, MODE = float(sys.argv[1]), sys.argv[2]
 found = {}
 stalls = []
 
 
-def megabytes(pid="self", *, private=False):
-    """Resident. Over a long run only the private part counts, since the system may drop the pages of libraries."""
+def megabytes(pid="self"):
     with open(f"/proc/{pid}/statm") as file:
-        resident, shared = map(int, file.read().split()[1:3])
-    return (resident - shared * private) * os.sysconf("SC_PAGE_SIZE") / 2**20
+        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 def bare():
@@ -50,23 +52,26 @@ def wait(condition, seconds=0.0):
     timer.timeout.disconnect(tick)
 
 
-def at_rest(session):
-    wait(lambda: session.idle and not session.worker.pid, 1)
-    return megabytes()
-
-
-def longest_stall(session, presses):
-    from PySide6.QtCore import QEvent, Qt, QTimer
+def press(widget, name):
+    from PySide6.QtCore import QEvent, Qt
     from PySide6.QtGui import QKeyEvent
     from PySide6.QtWidgets import QApplication
 
+    text = name.lower() if len(name) == 1 else ""
+    event = QKeyEvent(QEvent.Type.KeyPress, Qt.Key[f"Key_{name}"], Qt.KeyboardModifier.NoModifier, text)
+    QApplication.sendEvent(widget, event)
+
+
+def longest_stall(session, actions):
+    """From each action until its answer is on the screen."""
+    from PySide6.QtCore import QTimer
+
     wait(lambda: session.idle, 1)
     stalls.clear()
-    for widget, name in presses:
-        text = name.lower() if len(name) == 1 else ""
-        event = QKeyEvent(QEvent.Type.KeyPress, Qt.Key[f"Key_{name}"], Qt.KeyboardModifier.NoModifier, text)
-        QTimer.singleShot(0, lambda widget=widget, event=event: QApplication.sendEvent(widget, event))
+    for action in actions:
+        QTimer.singleShot(0, action)
         wait(lambda: session.idle)
+        wait(lambda: True)  # the paint
     return max(stalls)
 
 
@@ -74,41 +79,23 @@ def use(window):
     session = window.session
     wait(lambda: session.idle, 3)
     found["working"] = megabytes() + megabytes(session.worker.pid)
-    found["rested"] = at_rest(session)
-    used = time.process_time()
-    wait(lambda: True, 10)
-    found["idle"] = time.process_time() - used
     window.open_scope(list(session.overview.scopes)[1])
+    longest = found["stalls"] = {}
     for name, view in (("grid", "view"), ("packs", "list")):
         window.open_page(name)
         page = window.page(name)
         presses = [(page.search, key) for key in ("R", "E", "Backspace", "Backspace")]
         presses += [(page.order, "Down"), (page.order, "Up"), *[(getattr(page, view), "Space")] * 2]
-        found[name] = longest_stall(session, presses)
-    found["used"] = at_rest(session)
+        actions = [partial(press, *one) for one in presses]
+        longest[f"searching, sorting and switching on {name}"] = longest_stall(session, actions)
+    longest["syncing"] = longest_stall(session, [session.sync_all])
     for name in window.pages:
-        window.open_page(name)
-        wait(lambda: session.idle, 1)
-    found["every page"] = at_rest(session)
-
-
-def edit(session, syncs):
-    wait(lambda: session.idle, 3)
-    source = os.path.expanduser("~/.skills-manager/skills/custom/skill-00001/instructions.md")
-    target = os.path.expanduser("~/../p0/.claude/skills/skill-00001/SKILL.md")
-    times, early = [], 0
-    for number in range(syncs):
-        before, began = os.stat(target).st_ino, time.perf_counter()
-        with open(source, "w") as file:
-            file.write(f"Edit {number} at {began}.\n")
-        wait(lambda before=before: os.stat(target).st_ino != before)
-        times.append(time.perf_counter() - began)
-        wait(lambda: session.idle)
-        stalls.clear()
-        if number == syncs // 10:
-            early = megabytes(private=True) + megabytes(session.worker.pid, private=True)
-    found["grown"] = megabytes(private=True) + megabytes(session.worker.pid, private=True) - early
-    found["sync"] = sorted(times)[syncs // 2]
+        longest[f"opening {name}"] = longest_stall(session, [partial(window.open_page, name)])
+    wait(lambda: session.idle and not session.worker.pid, 1)
+    found["memory"] = megabytes()
+    used = time.process_time()
+    wait(lambda: True, 10)
+    found["idle"] = time.process_time() - used
 
 
 def probe():
@@ -127,8 +114,6 @@ def probe():
         found["states"] = time.time() - STARTED
         if MODE == "use":
             use(window)
-        elif MODE == "edit":
-            edit(window.session, syncs)
     finally:
         QApplication.exit()
 
@@ -150,7 +135,6 @@ def ours():
     launch.main()
 
 
-syncs = int(sys.argv[3]) if MODE == "edit" else 0
 del sys.argv[1:]
 try:
     bare() if MODE == "bare" else ours()

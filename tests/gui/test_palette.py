@@ -41,7 +41,6 @@ def test_shortcuts_go_to_pages_sync_and_undo(world, desk):
     world.pack()
     world.enable()
     window = desk.open()
-    assert window.stack.count() == 1  # the other pages are built when first shown
     press(desk, Qt.Key.Key_Comma)
     assert window.stack.currentWidget() is window.settings
     press(desk, Qt.Key.Key_2)

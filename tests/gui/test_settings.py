@@ -86,6 +86,7 @@ def test_the_button_removes_all_but_an_edit(world, desk, page):
 def desktop(world, qapp, monkeypatch):
     write(world.root / "config.yaml", "theme: light\nlanguage: en\n")
     made = Desktop(qapp, Session(), appearance.current(), pytest.fail)
+    made.session.start()
     made.open()
     yield made
     made.close()

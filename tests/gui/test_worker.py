@@ -2,15 +2,11 @@ import os
 import signal
 import subprocess
 import sys
-import textwrap
 from functools import partial
 
 import pytest
 
 from skills_manager.gui import worker
-from skills_manager.gui.session import Session
-from skills_manager.gui.window import Window
-from skills_manager.hub.app import glance
 from world import posix_only, read, wait_for, write
 
 
@@ -57,21 +53,6 @@ def test_a_child_that_dies_in_a_call_is_reported_and_replaced(world, desk):
     assert world.json("list")[0]["enabled"]
 
 
-def test_the_last_list_shows_at_once_and_then_gives_way_to_the_library(world, desk, qtbot):
-    world.pack()
-    world.run("enable", "alpha", "--user")
-    desk.open()
-    world.pack("beta")
-    session = Session(known=glance.recall())
-    qtbot.addWidget(window := Window(session))
-    assert list(window.packs.list.keys) == ["alpha"] and window.packs.count.text() == "1 of 1 on"
-    assert window.header.subtitle.text().endswith("Looking…")
-    session.start(watch=False)
-    desk.until(lambda: session.idle)
-    session.close()
-    assert list(window.packs.list.keys) == ["alpha", "beta"]
-
-
 def test_one_edit_is_one_look_though_it_changes_the_lock_file(world, desk, qtbot):
     world.pack()
     world.deliver(tools=["claude-code"])
@@ -89,35 +70,3 @@ def test_one_edit_is_one_look_though_it_changes_the_lock_file(world, desk, qtbot
     assert read(lock) != before and looks == [1]
     write(lock, before)  # as a `git checkout` would
     desk.until(lambda: len(looks) == 2)
-
-
-def test_daily_work_loads_no_use_case_into_the_window(world):
-    """The app's memory rests on this."""
-    world.pack(tools=["claude-code"])
-    world.run("set", "add", "mine", "alpha")
-    world.deliver()
-    script = """
-        import sys
-        from PySide6.QtWidgets import QApplication
-        from skills_manager.gui import app, launch, session, window
-
-        def settle():
-            while not running.idle:
-                application.processEvents()
-
-        application, running = QApplication([]), session.Session()
-        shown = window.Window(running)
-        running.start()
-        settle()
-        shown.packs.list.flipped.emit(["alpha"], True)
-        shown.packs.order.setCurrentIndex(3)
-        running.sync_all()
-        settle()
-        shown.open_page("grid")
-        running.close()
-        print(len(shown.grid.grid.lines), *sys.modules)
-    """
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, check=True)
-    packs, *loaded = done.stdout.split()
-    assert packs == "1" and "skills_manager.hub.sync.watcher" in loaded
-    assert not {"yaml", "sqlite3", "_hashlib", "skills_manager.hub.workspace"} & set(loaded)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import gc
 import linecache
 import os
 import signal
 
-from PySide6.QtCore import QSocketNotifier, QTimer
+from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui.crashes import Crashes
 from skills_manager.gui.desktop import Desktop
 from skills_manager.gui.instance import Instance
 from skills_manager.gui.session import Session
-from skills_manager.hub.views import Appearance, Overview
+from skills_manager.hub.app import appearance
 
 
 def _end_on_signals(application: QApplication) -> None:
@@ -27,26 +26,16 @@ def _end_on_signals(application: QApplication) -> None:
         QSocketNotifier(woken, QSocketNotifier.Type.Read, application).activated.connect(lambda: os.read(woken, 64))
 
 
-def _tidy_up() -> None:
-    """Once the window is drawn. What is left lives as long as the app, so later collections can pass over it."""
+def run(application: QApplication, instance: Instance, session: Session, *, hidden: bool) -> int:
     linecache.clearcache()  # PySide reads the source of each module that is imported, which comes to megabytes
-    gc.collect()
-    gc.freeze()
-    gc.enable()
-
-
-def run(
-    application: QApplication, instance: Instance, chosen: Appearance, remembered: Overview | None, *, hidden: bool
-) -> int:
     with Crashes() as crashes:
-        desktop = Desktop(application, Session(remembered), chosen, crashes.show)
+        desktop = Desktop(application, session, appearance.current(), crashes.show)
         _end_on_signals(application)
         try:
             desktop.open(hidden=hidden)
-            if desktop.window.isVisible() and not remembered:
+            if desktop.window.isVisible():
                 desktop.window.offer_guide()
             instance.listen(desktop.bring_up)
-            QTimer.singleShot(300, _tidy_up)
             return application.exec()
         finally:
             desktop.close()

@@ -7,12 +7,15 @@ import logging
 import os
 import sys
 import threading
+from logging.handlers import RotatingFileHandler
 from types import TracebackType
 
+import platformdirs
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import STRETCH, button, label, open_folder, row
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import shown
@@ -21,8 +24,6 @@ LOG_BYTES, OLD_LOGS = 1_000_000, 3
 
 
 def log_file() -> str:
-    import platformdirs
-
     return os.path.join(platformdirs.user_log_dir("skills-manager", appauthor=False), "app.log")
 
 
@@ -30,8 +31,6 @@ class _Log(logging.Handler):
     """The file is open only while a record is written, so it can be deleted, and other apps can rotate it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from logging.handlers import RotatingFileHandler
-
         if sys.stderr:
             print(self.format(record), file=sys.stderr)
         with contextlib.suppress(OSError):
@@ -85,8 +84,6 @@ class Crashes(QObject):
             return
         self._seen.add(error)
         if not self.dialog:
-            from skills_manager.gui.text_and_tables import text_view
-
             self._errors = text_view(tr("The error"))
             self._errors.setMaximumHeight(120)
             advice = tr("If the app misbehaves, start it again. The details are in {path}.", path=shown(log_file()))

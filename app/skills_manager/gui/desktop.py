@@ -73,11 +73,6 @@ class Desktop(QObject):
         """Without a tray, a hidden window would be out of reach."""
         if not (hidden and self.tray):
             self.window.show()
-        # With a list to show, its first paint should not have to share a core with the worker's start.
-        if self.session.loaded and not self.session.overview.planned:
-            QTimer.singleShot(100, self.session.start)
-        else:
-            self.session.start()
 
     def bring_up(self) -> None:
         self.window.bring_up()
@@ -118,6 +113,7 @@ class Desktop(QObject):
         session.close()
         fresh = Session(known=session.overview)
         fresh.paused = session.paused
+        fresh.start()
         geometry, scope_id, page_id = old.saveGeometry(), old.scope_id, old.page_id
         old.deleteLater()
         self._build(fresh)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.widgets import STRETCH, Item, button, column, label, row
@@ -49,8 +49,6 @@ def ask(
 
 
 def choose_path(parent: QWidget, title: str, chosen: Callable[[str], object], *, folder: bool = True) -> None:
-    from PySide6.QtWidgets import QFileDialog
-
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from skills_manager.gui import marks, theme
 from skills_manager.gui.grid_model import GridModel, column_name
-from skills_manager.gui.rows import draw_text, own_viewport
+from skills_manager.gui.rows import draw_text
 from skills_manager.hub.app.grid import Grid
 from skills_manager.hub.language import tr
 
@@ -28,7 +28,6 @@ class _Header(QHeaderView):
 
     def __init__(self, orientation: Qt.Orientation, view: GridView) -> None:
         super().__init__(orientation, view)
-        own_viewport(self)
         self.view = view
         self.setSectionsClickable(True)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -88,7 +87,6 @@ class GridView(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        own_viewport(self)
         self.cells = GridModel(self)
         self._pressed: QPoint | None = None
         self.setHorizontalHeader(_Titles(Qt.Orientation.Horizontal, self))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import gc
+import glob
 import importlib.util
 import os
 import re
+import subprocess
 import sys
 from typing import NoReturn
+
+from skills_manager.hub.types import Problem
 
 _STILL_WORKS = "The command line, `skm`, works without it."
 _USAGE = """Usage: skills-manager [--tray] [--root DIR]
@@ -21,9 +25,6 @@ def _debian_package(library: str) -> str:
 
 
 def _missing_libraries() -> list[str]:
-    import glob
-    import subprocess
-
     qt = importlib.util.find_spec("PySide6")
     folder = os.path.dirname(qt.origin or "") if qt else ""
     files = [*glob.glob(f"{folder}/Qt/lib/libQt6Gui.so*"), *glob.glob(f"{folder}/Qt/plugins/platforms/libqxcb.so")]
@@ -68,12 +69,7 @@ def main() -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         advice = "Start it from a desktop session, or over `ssh -X`."
         sys.exit(f"Skills Manager can't open its window: there is no display. {advice}\n{_STILL_WORKS}")
-    gc.disable()  # until the window is drawn
-    # Before Qt, which reads the source of every module that is imported after it.
-    from skills_manager.hub.app import appearance, glance
-    from skills_manager.hub.types import Problem
-
-    chosen, remembered = appearance.current(), glance.recall()
+    gc.set_threshold(20_000, 10, 100)  # the default spends much of the start collecting objects that all stay
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -85,10 +81,12 @@ def main() -> None:
             _give_up("the display does not answer. Check DISPLAY, or start it from a desktop session.")
 
     qInstallMessageHandler(while_starting)
-    application = QApplication([*sys.argv, "-style", "fusion"])  # `setStyle` would have PySide load all of QStyle
+    application = QApplication([*sys.argv, "-style", "fusion"])
     qInstallMessageHandler(None)
 
+    # These import Qt too, so they come after the check above.
     from skills_manager.gui.instance import Instance
+    from skills_manager.gui.session import Session
 
     instance = Instance()
     try:
@@ -97,8 +95,10 @@ def main() -> None:
     except Problem as problem:
         sys.exit(str(problem))
     try:
+        session = Session()
+        session.start()  # the worker reads the library while this process imports and builds the window
         from skills_manager.gui.app import run
 
-        sys.exit(run(application, instance, chosen, remembered, hidden=hidden))
+        sys.exit(run(application, instance, session, hidden=hidden))
     finally:
         instance.release()

@@ -18,7 +18,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QAbstractScrollArea, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from skills_manager.gui import theme
 
@@ -65,7 +65,7 @@ def draw_pill(painter: QPainter, right: int, middle: int, text: str, tone: str) 
 def draw_background(painter: QPainter, view: QListView, index: Index, area: QRect) -> bool:
     """Returns whether the row is selected. The row with the keyboard's focus gets an outline.
 
-    It asks the view and not the style option, whose class `QStyle` takes a twentieth of the start to load.
+    It asks the view, because the style option's flags need `QStyle`, which PySide is slow to load.
     """
     selected = view.selectionModel().isSelected(index)
     if selected or (view.underMouse() and view.indexAt(view.viewport().mapFromGlobal(QCursor.pos())) == index):
@@ -76,11 +76,6 @@ def draw_background(painter: QPainter, view: QListView, index: Index, area: QRec
         painter.setPen(theme.colour("accent"))
         painter.drawRoundedRect(QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
     return selected
-
-
-def own_viewport(view: QAbstractScrollArea) -> None:
-    """Handed a widget that Qt made, PySide loads every widget class to find out which it is."""
-    view.setViewport(QWidget())
 
 
 def _switch_area(area: QRect) -> QRect:
@@ -148,7 +143,6 @@ class RowList(QListView):
 
     def __init__(self, name: str, describe: Callable[[str], Row]) -> None:
         super().__init__()
-        own_viewport(self)
         self._model = _Model(describe, self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self, self._model))

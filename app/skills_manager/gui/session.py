@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -16,13 +16,11 @@ from skills_manager.hub.app import child, overview
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.sync import activity, emergency_stop, syncing
+from skills_manager.hub.sync.activity import Undone
+from skills_manager.hub.sync.emergency_stop import Stopped
+from skills_manager.hub.sync.watcher import Looked, Watcher
 from skills_manager.hub.types import Problem, shown
-from skills_manager.hub.views import Mark, Overview, PackView, Report, Switched
-
-if TYPE_CHECKING:
-    from skills_manager.hub.sync.activity import Undone
-    from skills_manager.hub.sync.emergency_stop import Stopped
-    from skills_manager.hub.sync.watcher import Watcher
+from skills_manager.hub.views import Overview, Report, Switched
 
 T = TypeVar("T")
 Failed = Callable[[Problem], object] | None
@@ -145,16 +143,11 @@ class Session(QObject):
         if self._changes > 1:
             self._changes -= 1
         else:
-            known = self.overview.packs  # these don't travel again, so the app never holds the library twice
-            work = partial(overview.beyond, [view.mark for view in known])
-            self._submit(work, lambda answer: self._take(known, *answer), None, self._after_overview)
+            self._submit(overview.overview, self._show_unless_stale, None, self._after_overview)
 
-    def _take(self, known: list[PackView], fresh: Overview, outdated: set[Mark]) -> None:
-        if fresh.news:
-            self.said.emit(" ".join(map(str, fresh.news)), True, 0)
-        if self._changes == 1:  # else it is stale already, and would flip a switch back for a moment
-            fresh.packs += [view for view in known if view.mark not in outdated]
-            fresh.packs.sort(key=lambda view: view.info.id)
+    def _show_unless_stale(self, fresh: Overview) -> None:
+        """With another change in the queue, this overview would flip a switch back for a moment."""
+        if self._changes == 1:
             self._show(fresh)
 
     def _show(self, fresh: Overview) -> None:
@@ -181,8 +174,6 @@ class Session(QObject):
         self.change(work, lambda _: self.said.emit(success, False, 0))
 
     def _watch(self) -> None:
-        from skills_manager.hub.sync.watcher import Looked, Watcher
-
         def look() -> Looked:
             self._called.emit(partial(self._look, self._looked.put))
             report = self._looked.get()

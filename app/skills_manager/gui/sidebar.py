@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text, own_viewport
+from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text
 from skills_manager.gui.widgets import STRETCH, button, column, label, row, scrolled, tooltip
 from skills_manager.hub.language import tr
 
@@ -51,7 +51,6 @@ class Section(QListWidget):
 
     def __init__(self, name: str, fill_menu: Callable[[QMenu, str], None] | None = None) -> None:
         super().__init__()
-        own_viewport(self)
         self.entries: list[Entry] = []
         self.setAccessibleName(name)
         self.setItemDelegate(_Delegate(self))

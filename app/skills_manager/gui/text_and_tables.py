@@ -1,4 +1,4 @@
-"""Read-only text boxes and tables. They stand apart from `widgets`: the first paint needs none."""
+"""Read-only text boxes and tables."""
 
 from __future__ import annotations
 

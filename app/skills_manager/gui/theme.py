@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from skills_manager import resources
@@ -85,8 +85,6 @@ def font(size: int = 13, *, strong: bool = False) -> QFont:
 
 
 def mono_font() -> QFont:
-    from PySide6.QtGui import QFontDatabase
-
     made = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     made.setPixelSize(12)
     return made

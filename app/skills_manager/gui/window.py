@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
-from skills_manager.gui import commands, dialogs
+from skills_manager.gui import commands, dialogs, drops
+from skills_manager.gui.commands import Command
+from skills_manager.gui.editor.window import open_editor
+from skills_manager.gui.guide.dialog import Guide
 from skills_manager.gui.header import Header
-from skills_manager.gui.lazy_pages import LazyPages
+from skills_manager.gui.pages.activity import ActivityPage
+from skills_manager.gui.pages.attention import AttentionPage
+from skills_manager.gui.pages.grid import GridPage
+from skills_manager.gui.pages.health import HealthPage
+from skills_manager.gui.pages.packs import PacksPage
+from skills_manager.gui.pages.page import Page
+from skills_manager.gui.pages.routing import RoutingPage
+from skills_manager.gui.pages.settings import SettingsPage
+from skills_manager.gui.pages.sharing import SharingPage
+from skills_manager.gui.pages.tools import ToolsPage
+from skills_manager.gui.palette import Palette
 from skills_manager.gui.session import Session
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
@@ -23,20 +36,41 @@ from skills_manager.hub.setup import first_run
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackView
 
-if TYPE_CHECKING:
-    from PySide6.QtCore import QMimeData
-    from PySide6.QtGui import QDragEnterEvent, QDropEvent
-
-    from skills_manager.gui.guide.dialog import Guide
-
 
 def _local_paths(data: QMimeData) -> list[str]:
     return [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
 
 
-class Window(LazyPages):
+class _Listed(NamedTuple):
+    """A page, with how the sidebar lists it."""
+
+    page: Page
+    icon: str
+    title: str
+
+
+class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__()
+        self.session = session
+        self.packs, self.grid, self.tools = PacksPage(session), GridPage(session), ToolsPage(session)
+        self.routing, self.health, self.sharing = RoutingPage(session), HealthPage(session), SharingPage(session)
+        self.attention, self.activity = AttentionPage(session), ActivityPage(session)
+        self.settings = SettingsPage(session)
+        self.pages = {
+            "packs": _Listed(self.packs, "packs", tr("Packs")),
+            "grid": _Listed(self.grid, "grid", tr("Grid")),
+            "tools": _Listed(self.tools, "tools", tr("Tools")),
+            "routing": _Listed(self.routing, "route", tr("Routing")),
+            "health": _Listed(self.health, "health", tr("Health")),
+            "sharing": _Listed(self.sharing, "share", tr("Sharing")),
+            "attention": _Listed(self.attention, "alert", tr("Conflicts")),
+            "activity": _Listed(self.activity, "activity", tr("Activity")),
+            "settings": _Listed(self.settings, "settings", tr("Settings")),
+        }
+        self.stack = QStackedWidget()
+        for listed in self.pages.values():
+            self.stack.addWidget(listed.page)
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
@@ -51,12 +85,38 @@ class Window(LazyPages):
         main = column(self.header, self.stop_bar, self.stack, self.header.banner, gap=0)
         main.setStretchFactor(self.stack, 1)
         self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
-        self._commands = commands.fixed(self)
+        self._commands = self._commands_with_keys()
         for keys, call in [("Ctrl+K", self.open_palette), *((one.keys, one.run) for one in self._commands)]:
             QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(partial(call))
         session.changed.connect(self._follow_overview)
         self._refresh()
         self.sidebar.pages.setFocus()
+
+    def _commands_with_keys(self) -> list[Command]:
+        """Both the shortcuts and the palette are made from these."""
+        pages = [
+            Command(listed.title, tr("Page"), partial(self.open_page, key), keys=f"Ctrl+{number}")
+            for number, (key, listed) in enumerate(self.pages.items(), 1)
+        ]
+        actions = (
+            (tr("Sync all"), self.session.sync_all, "Ctrl+R"),
+            (tr("Search packs"), self.find_pack, "Ctrl+F"),
+            (tr("New pack"), self.ask_pack, "Ctrl+N"),
+            (tr("Edit the pack"), self.edit_pack, "Ctrl+E"),
+            (tr("Import"), self.import_from, "Ctrl+I"),
+            (tr("Add a project"), self.ask_project, "Ctrl+O"),
+            (tr("New set"), self.ask_set, "Ctrl+Shift+N"),
+            (tr("Undo the last change"), self.session.undo, "Ctrl+Z"),
+            (tr("Look for changes"), self.session.refresh, "F5"),
+            (tr("Getting started"), self.open_guide, "F1"),
+            (tr("Change the settings"), partial(self.open_page, "settings"), "Ctrl+,"),
+            (tr("Close the window"), self.close, "Ctrl+W"),
+            (tr("Quit"), QApplication.quit, "Ctrl+Q"),
+        )
+        return pages + [Command(title, tr("Action"), run, keys=keys) for title, run, keys in actions]
+
+    def page(self, page_id: str) -> Page:
+        return self.pages[page_id].page
 
     def bring_up(self) -> None:
         self.showNormal() if self.isMinimized() else self.show()
@@ -106,8 +166,6 @@ class Window(LazyPages):
         if self.page_id == "grid":
             self.grid.edit()
         elif self.page_id == "packs" and (key := self.packs.list.current):
-            from skills_manager.gui.editor.window import open_editor
-
             open_editor(self, self.session, key, USER if self.packs.set_id else self.scope_id)
         else:
             self.session.said.emit(tr("Choose a pack on the Packs or Grid page first."), False, 0)
@@ -117,17 +175,14 @@ class Window(LazyPages):
         self.packs.open_import(*paths)
 
     def open_palette(self) -> None:
-        from skills_manager.gui.palette import Palette
-
-        Palette(self, self._commands + commands.present(self)).open()
+        found = commands.from_overview(self.session, self.open_scope, self.open_set, self.open_pack)
+        Palette(self, self._commands + found).open()
 
     def offer_guide(self) -> None:
         """Opens the guide if there is no library yet."""
         self.session.read(first_run.has_library, lambda there: None if there else self.open_guide())
 
     def open_guide(self) -> None:
-        from skills_manager.gui.guide.dialog import Guide
-
         def finished() -> None:
             self.guide = None
             if guide.choices.scope_id != USER:
@@ -146,11 +201,9 @@ class Window(LazyPages):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        from skills_manager.gui import drops
-
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        drops.take(self, _local_paths(event.mimeData()))
+        drops.take(self, self.session, _local_paths(event.mimeData()), self.add_project, self.import_from)
 
     def _follow_overview(self) -> None:
         overview = self.session.overview
@@ -166,8 +219,8 @@ class Window(LazyPages):
             "attention": (len(overview.conflicts) + len(overview.all_problems), "bad"),
         }
         entries = [
-            Entry(key, tr(title), icon, *(counts[key] if counts.get(key, (0,))[0] else (0, "")))
-            for key, (icon, title) in self.pages.items()
+            Entry(key, title, icon, *(counts[key] if counts.get(key, (0,))[0] else (0, "")))
+            for key, (_, icon, title) in self.pages.items()
         ]
         self.sidebar.pages.show_entries(entries, None if chosen_set else self.page_id)
         self.sidebar.sets.show_entries(
@@ -189,7 +242,7 @@ class Window(LazyPages):
             state = scope_state(page.scope.report)[0] if overview.planned else tr("Looking…")
             title, subtitle = scope_name(self.scope_id), f"{self._where(self.scope_id)} · {state}"
         else:
-            title, subtitle = tr(self.pages[self.page_id][1]), tr("All projects")
+            title, subtitle = self.pages[self.page_id].title, tr("All projects")
         self.header.title.setText(title)
         self.header.subtitle.setText(subtitle)
         self.stack.setCurrentWidget(page)

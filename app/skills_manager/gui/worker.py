@@ -6,17 +6,17 @@ So no call competes with the window for the interpreter, and an app that sits in
 from __future__ import annotations
 
 import contextlib
+import pickle
+import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from skills_manager.hub import language
 from skills_manager.hub.types import own_command
-
-if TYPE_CHECKING:
-    import subprocess
 
 T = TypeVar("T")
 LINGER = 20.0
@@ -81,15 +81,10 @@ class Worker:
         try:
             return self._exchange(call)
         except Exception as error:
-            import traceback
-
             self._end_child()
             return "error", (repr(error), traceback.format_exc())
 
     def _exchange(self, call: Call) -> tuple[str, Any]:
-        import pickle
-        import subprocess
-
         request = pickle.dumps((language.chosen(), pickle.dumps(call.work)))
         if not self._child or self._child.poll() is not None:
             self._end_child()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
@@ -16,9 +15,6 @@ from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import pack_files, renaming, saving, text_editor
 from skills_manager.hub.types import PackInfo, Problem, shown
 
-if TYPE_CHECKING:
-    from skills_manager.hub.packs import renaming
-
 _PARTS = {"patch": later("Patch: {version}"), "minor": later("Minor: {version}"), "major": later("Major: {version}")}
 
 
@@ -29,8 +25,6 @@ def open_file(call: Callable[..., object], pack_id: str, scope_id: str, file: st
 
 
 def add_bumps(menu: QMenu, version: str, chosen: Callable[[str], object]) -> None:
-    from skills_manager.hub.packs import saving
-
     inner = menu.addMenu(tr("Bump the version"))
     try:
         for part, text in _PARTS.items():

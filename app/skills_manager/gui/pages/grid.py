@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget
 
 from skills_manager.gui import marks, theme
+from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
 from skills_manager.gui.pages.page import Page
@@ -81,8 +82,6 @@ class GridPage(Page):
         self.setLayout(column(bar, self.stack, foot, gap=0))
 
     def edit(self) -> None:
-        from skills_manager.gui.editor.window import open_editor
-
         if key := self.view.current:
             here = self.grid.columns[self.view.currentIndex().column()]
             open_editor(self, self.session, key, self.grid.lines[key].project if key in here.foreign else here.scope)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from skills_manager.gui.pages.pack_text import PackText
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, column, label
 from skills_manager.gui.wording import LOADS, scope_name, some
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import PackInfo
 from skills_manager.hub.views import PackDetail
-
-if TYPE_CHECKING:
-    from skills_manager.gui.pages.pack_text import PackText
 
 
 class PackAbout(QWidget):
@@ -50,8 +46,6 @@ class PackAbout(QWidget):
 
     def show_detail(self, detail: PackDetail, scope_id: str) -> None:
         if not self.text:
-            from skills_manager.gui.pages.pack_text import PackText
-
             self.text = PackText(self.session)
             self._box.takeAt(self._box.count() - 1)
             self._box.addWidget(self.text, 1)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.editor import commands
+from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.pages.pack_about import PackAbout
+from skills_manager.gui.pages.pack_history import PackHistory
 from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import (
     STRETCH,
     ShortLabel,
@@ -33,10 +35,6 @@ from skills_manager.hub.packs import drafts, library_packs, trash
 from skills_manager.hub.trust import approving
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackDetail, PackView
-
-if TYPE_CHECKING:
-    from skills_manager.gui.pages.pack_history import PackHistory
-    from skills_manager.gui.tool_preview import ToolPreview
 
 _PREVIEW, _HISTORY = 1, 2
 
@@ -63,29 +61,15 @@ class PackDetails(QStackedWidget):
         self.held.setProperty("tone", "warning")
         self.held.hide()
         self.about = PackAbout(session)
-        self._preview_tab, self._history_tab = column(margins=(0, 14)), column(margins=(0, 8))
+        self.preview, self.history = ToolPreview(), PackHistory(session)
         self.tabs = tabs(tr("Details"))
         self.tabs.addTab(scrolled(column(self.about)), tr("About"))
-        self.tabs.addTab(frame(self._preview_tab), tr("What each tool gets"))
-        self.tabs.addTab(frame(self._history_tab), tr("History"))
+        self.tabs.addTab(frame(column(self.preview, margins=(0, 14))), tr("What each tool gets"))
+        self.tabs.addTab(frame(column(self.history, margins=(0, 8))), tr("History"))
         self.tabs.currentChanged.connect(lambda _: self._load())
         head = row(column(self.title, self.path, gap=2), STRETCH, self.edit, self.more, self.remove, gap=2)
         self.addWidget(empty_state("search", tr("No pack matches"), tr("Try other words, or another filter.")))
         self.addWidget(frame(column(head, self.unsaved, self.held, self.tabs, margins=(theme.MARGIN, 12))))
-
-    @cached_property
-    def preview(self) -> ToolPreview:
-        from skills_manager.gui.tool_preview import ToolPreview
-
-        self._preview_tab.addWidget(made := ToolPreview())
-        return made
-
-    @cached_property
-    def history(self) -> PackHistory:
-        from skills_manager.gui.pages.pack_history import PackHistory
-
-        self._history_tab.addWidget(made := PackHistory(self.session))
-        return made
 
     def show_pack(self, view: PackView | None, scope_id: str) -> None:
         if self._view and view and view.path != self._view.path:
@@ -129,8 +113,6 @@ class PackDetails(QStackedWidget):
             self.session.do(work, tr("Approved as it is now."))
 
     def open_editor(self) -> None:
-        from skills_manager.gui.editor.window import open_editor
-
         if self._view:
             open_editor(self, self.session, self._view.info.id, self._scope_id, self._load)
 

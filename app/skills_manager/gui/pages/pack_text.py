@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -12,10 +11,8 @@ from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.routing.mcp import command_approvals
+from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 from skills_manager.hub.views import PackDetail
-
-if TYPE_CHECKING:
-    from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 
 
 class PackText(QWidget):

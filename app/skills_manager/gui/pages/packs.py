@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.meter import Meter
 from skills_manager.gui.pages.found_bar import FoundBar
+from skills_manager.gui.pages.importer import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
+from skills_manager.gui.text_and_tables import current_row, fill_table, table
 from skills_manager.gui.widgets import (
     STRETCH,
     action,
@@ -33,14 +34,12 @@ from skills_manager.gui.wording import SEVERITIES, local_time, scope_name
 from skills_manager.hub.app import overview
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import editing, library_packs, trash
+from skills_manager.hub.packs.trash import Trashed
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import team
 from skills_manager.hub.trust import quarantine
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackFacts, PackView
-
-if TYPE_CHECKING:
-    from skills_manager.hub.packs.trash import Trashed
 
 _BY_COST, _BY_LAST_USE = 1, 2
 _WITHDRAWN = {
@@ -213,8 +212,6 @@ class PacksPage(Page):
         )
 
     def open_import(self, *paths: str) -> None:
-        from skills_manager.gui.pages.importer import ImportDialog
-
         ImportDialog(self, list(paths)).open()
 
     def _want(self, key: str) -> None:
@@ -264,8 +261,6 @@ class PacksPage(Page):
             action(menu, scope_name(key), partial(self.session.change, work), checked=on)
 
     def _open_trash(self) -> None:
-        from skills_manager.gui.text_and_tables import current_row, fill_table, table
-
         items: list[Trashed] = []
 
         def show(trashed: list[Trashed]) -> None:

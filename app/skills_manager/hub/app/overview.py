@@ -1,15 +1,13 @@
-"""Everything that the app shows at a glance, read at one moment."""
+"""The packs, sets and scopes that the app shows, read under one lock so that they agree."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 from skills_manager.base.problem import Problem
-from skills_manager.hub.app import glance
+from skills_manager.hub.health import rows
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import recovery, syncing
-from skills_manager.hub.views import Mark, Overview, PackFacts, ScopeReport, ScopeView, SetView
+from skills_manager.hub.views import Overview, PackFacts, ScopeReport, ScopeView, SetView
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import ProjectFile
@@ -21,7 +19,10 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
 
 
 def overview(*, planned: bool = True) -> Overview:
-    """Settings that can't be read give an overview with just that problem."""
+    """Settings that can't be read give an overview with just that problem.
+
+    Without `planned` it has the packs and their switches but no sync states, which take much longer to work out.
+    """
     try:
         recovery.finish_the_stop()
         with Workspace.reading() as workspace:
@@ -48,22 +49,10 @@ def overview(*, planned: bool = True) -> Overview:
                 view.withdrawn = dict.fromkeys(view.on.keys() - scope.core if scope.stopped else (), "stopped")
                 view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
                 view.tools = [tool for tool in tools.views(scope) if tool.enabled] if planned else []
-            glance.remember(found)
-            found.news = recovery.news() if planned else []
             return found
     except Problem as problem:
         return Overview(problems=[problem])
 
 
-def beyond(known: Collection[Mark]) -> tuple[Overview, set[Mark]]:
-    """An overview without the packs that are `known`, and those of the marks that no longer hold."""
-    found, had = overview(), set(known)
-    outdated = had - {view.mark for view in found.packs}
-    found.packs = [view for view in found.packs if view.mark not in had]
-    return found, outdated
-
-
 def pack_facts(scope_id: str) -> dict[str, PackFacts]:
-    from skills_manager.hub.health import rows
-
     return {key: PackFacts(row.uses, row.last_used, row.risk) for key, row in rows.pack_facts(scope_id).items()}
