@@ -26,13 +26,17 @@ class Alerts(QObject):
         self._failed = False
         session.busy_changed.connect(self._look)
         session.said.connect(self._hear)
+        session.noticed.connect(self._note_failure)
 
     def _hear(self, text: str, needs_attention: bool, run: int) -> None:
         """A failure that leaves no trace in the overview. A sync's summary only repeats what is known."""
         if needs_attention and text not in self._failures and not (self._session.syncing and self._known):
             self._failures.add(text)
-            self._failed = True
-            self._look()
+            self._note_failure()
+
+    def _note_failure(self) -> None:
+        self._failed = True
+        self._look()
 
     def _look(self) -> None:
         if self._session.busy:

@@ -112,7 +112,7 @@ class Desktop(QObject):
             tray.hide()
         session.close()
         fresh = Session(known=session.overview)
-        fresh.paused = session.paused
+        fresh.paused, fresh.notices = session.paused, session.notices
         fresh.start()
         geometry, scope_id, page_id = old.saveGeometry(), old.scope_id, old.page_id
         old.deleteLater()

@@ -15,7 +15,7 @@ from skills_manager.gui.worker import Call, Worker
 from skills_manager.hub.app import child, overview
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import projects, toggles
-from skills_manager.hub.sync import activity, emergency_stop, syncing
+from skills_manager.hub.sync import activity, emergency_stop, recovery, syncing
 from skills_manager.hub.sync.activity import Undone
 from skills_manager.hub.sync.emergency_stop import Stopped
 from skills_manager.hub.sync.watcher import Looked, Watcher
@@ -37,6 +37,8 @@ class Session(QObject):
     progressed = Signal(int, int)
     said = Signal(str, bool, int)
     """A result for the user: its text, whether it needs attention, and the run that could undo it, or 0."""
+    noticed = Signal()
+    """There are new `notices`."""
     crashed = Signal(str)
     """An error that we did not foresee. It has been logged."""
     _called = Signal(object)
@@ -46,7 +48,10 @@ class Session(QObject):
         super().__init__()
         self.overview, self.loaded = known or Overview(planned=False), bool(known)
         self.syncing = self.paused = False
+        self.notices: list[Problem] = []
+        """Repairs of damaged state or of an interrupted run, until the user dismisses them."""
         self.worker = Worker()
+        self._asking_for_notices: Call | None = None
         self._changes = self._reads = 0
         self._closed = self._watch_soon = False
         self._watcher: Watcher | None = None
@@ -67,6 +72,8 @@ class Session(QObject):
     def close(self) -> None:
         """What the user asked for is finished first."""
         self._closed = True
+        if self._asking_for_notices:  # they stay on disk for the next start or command
+            self._asking_for_notices.withdrawn = True
         if self._watcher:
             self._looked.put(Report())
             self._watcher.stop()
@@ -157,10 +164,17 @@ class Session(QObject):
     def _after_overview(self) -> None:
         self._changes -= 1
         self.syncing &= self.busy
+        # Reading notices deletes them, so they have a call of their own: an overview may fail, or be dropped as stale.
+        self._asking_for_notices = self.read(recovery.news, self._add_notices)
         if self._watch_soon:  # only now, since its first look would hold back the first overview
             self._watch_soon = False
             self._watch()
         self.busy_changed.emit()
+
+    def _add_notices(self, notices: list[Problem]) -> None:
+        if notices:
+            self.notices += notices
+            self.noticed.emit()
 
     def fetch(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         """A long change, with the progress bar. `work` can move that through `hub.app.child.progress`."""

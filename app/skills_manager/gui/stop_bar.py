@@ -11,6 +11,7 @@ from skills_manager.gui.wording import some
 from skills_manager.hub.language import tr
 from skills_manager.hub.sync import emergency_stop
 from skills_manager.hub.types import shown
+from skills_manager.hub.views import Overview
 
 
 class StopBar(QFrame):
@@ -32,10 +33,26 @@ class StopBar(QFrame):
             self.session.read(emergency_stop.tracked_changes, self._show)
 
     def _show(self, tracked: list[str]) -> None:
-        changed = tr(
-            "Don't commit these files that git tracks as they are now: {files}",
-            files=some(list(map(shown, tracked)), 4),
-        )
-        self.text.setText(
-            tr("All skills are stopped. Tools get only the core packs.") + (f"\n{changed}" if tracked else "")
-        )
+        if edited := _edited_files(self.session.overview):
+            text = tr("Skills are stopped, but tools can still read these edited files: {files}", files=_listed(edited))
+        else:
+            text = tr("All skills are stopped. Tools get only the core packs.")
+        if tracked:
+            text += "\n" + tr(
+                "Don't commit these files that git tracks as they are now: {files}", files=_listed(tracked)
+            )
+        self.text.setText(text)
+
+
+def _edited_files(overview: Overview) -> list[str]:
+    """Those that the stop left in place. They come from the overview, so a stop made by `skm stop` counts too."""
+    paths = []
+    for scope_id, scope in overview.scopes.items():
+        core = scope.on.keys() - scope.withdrawn.keys()
+        stopped = {view.info.id for view in overview.packs_in(scope_id)} - core
+        paths += [one.path for one in (*scope.report.conflicts, *scope.report.kept) if one.pack in stopped]
+    return list(dict.fromkeys(paths))
+
+
+def _listed(paths: list[str]) -> str:
+    return some(list(map(shown, paths)), 4)

@@ -14,6 +14,7 @@ from skills_manager.gui.commands import Command
 from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.guide.dialog import Guide
 from skills_manager.gui.header import Header
+from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
 from skills_manager.gui.pages.attention import AttentionPage
 from skills_manager.gui.pages.grid import GridPage
@@ -77,12 +78,13 @@ class Window(QMainWindow):
         self.scope_id, self.page_id = USER, "packs"
         self.guide: Guide | None = None
         self.stop_bar, self.header = StopBar(session), Header(session, self.open_palette)
+        self.notice_bar = NoticeBar(session)
         sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu)
         self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_guide)
         self.sidebar.pages.chosen.connect(self.open_page)
         self.sidebar.sets.chosen.connect(self.open_set)
         self.sidebar.scopes.chosen.connect(self.open_scope)
-        main = column(self.header, self.stop_bar, self.stack, self.header.banner, gap=0)
+        main = column(self.header, self.stop_bar, self.notice_bar, self.stack, self.header.banner, gap=0)
         main.setStretchFactor(self.stack, 1)
         self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
         self._commands = self._commands_with_keys()
@@ -90,6 +92,7 @@ class Window(QMainWindow):
             QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(partial(call))
         session.changed.connect(self._follow_overview)
         self._refresh()
+        self.notice_bar.refresh()
         self.sidebar.pages.setFocus()
 
     def _commands_with_keys(self) -> list[Command]:
