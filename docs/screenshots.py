@@ -19,7 +19,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PySide6.QtWidgets import QApplication
 
-from skills_manager.gui.desktop import dress
+from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.editor.window import Editor
 from skills_manager.gui.palette import Palette
@@ -141,7 +141,7 @@ def main():
         fill(home)
         log_uses(home)
         for theme, language in itertools.product(("light", "dark"), ("en", "zh")) if everything else [("light", "en")]:
-            dress(application, Appearance(theme, language))
+            apply_appearance(application, Appearance(theme, language))
             session = Session()
             window = Window(session)
             session.start(watch=False)

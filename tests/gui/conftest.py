@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from skills_manager.gui.desktop import dress
+from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.session import Session
 from skills_manager.gui.window import Window
 from skills_manager.hub.app import appearance
@@ -51,7 +51,7 @@ class Desk:
 @pytest.fixture
 def desk(world, qtbot, qapp, monkeypatch):
     monkeypatch.setenv("SKILLS_MANAGER_LANGUAGE", "en")
-    dress(qapp, appearance.current())
+    apply_appearance(qapp, appearance.current())
     made = Desk(qtbot)
     yield made
     made.session.close()

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from skills_manager.gui.desktop import dress
+from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.window import Window
 from skills_manager.hub.views import Appearance
 from world import change, write
@@ -107,14 +107,14 @@ def test_in_chinese_no_screen_shows_an_english_sentence(world, desk, qapp, qtbot
     change(world.skill(), "第一步", "改过")
     write(world.project / "AGENTS.override.md", "我的。")
     write(world.home / ".claude/skills/theirs/SKILL.md", "别人的。")
-    dress(qapp, Appearance("light", "zh"))
+    apply_appearance(qapp, Appearance("light", "zh"))
     try:
         qtbot.addWidget(window := Window(desk.session))
         desk.window = window
         shown = {text for root in tour(desk, desk.open()) for text in texts(root)}
         shown.add(window.packs.search.createStandardContextMenu().actions()[0].text())
     finally:
-        dress(qapp, Appearance("light", "en"))
+        apply_appearance(qapp, Appearance("light", "en"))
     prose = [re.sub(r"`[^`]*`", "", text) for text in shown]
     assert len(prose) > 300 and any("撤消" in text for text in prose)
     assert [text for text in prose if re.search(r"\b[A-Za-z][a-z]+ [a-z]+ [a-z]+\b", text)] == []

@@ -24,7 +24,7 @@ def edit(desk):
 
 
 def settled(desk, editor):
-    desk.until(lambda: editor.work.idle)
+    desk.until(lambda: editor.open_draft.idle)
     return editor
 
 
@@ -44,16 +44,18 @@ def pack(world, desk):
 def test_a_pack_is_edited_previewed_and_saved_by_keyboard(world, desk, pack):
     editor = edit(desk)
     assert not editor.save.isEnabled()
-    tokens = editor.outlook.tokens.text()
+    tokens = editor.preview_pane.tokens.text()
     desk.qtbot.keyClick(editor.bodies["instructions"], Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
     append(desk, editor, " <b>See</b> [it](gone.md).")
     desk.qtbot.keyClick(editor, Qt.Key.Key_3, CTRL)
     desk.qtbot.keyClicks(editor.focusWidget(), "First\r")
     settled(desk, editor)
-    assert "<b>See</b>" in editor.outlook.preview.text.toPlainText() and "See" not in read(pack / "instructions.md")
-    assert editor.outlook.tokens.text() != tokens
-    editor.outlook.notes.setCurrentRow(0)
-    desk.qtbot.keyClick(editor.outlook.notes, Qt.Key.Key_Return)
+    assert "<b>See</b>" in editor.preview_pane.preview.text.toPlainText() and "See" not in read(
+        pack / "instructions.md"
+    )
+    assert editor.preview_pane.tokens.text() != tokens
+    editor.preview_pane.notes.setCurrentRow(0)
+    desk.qtbot.keyClick(editor.preview_pane.notes, Qt.Key.Key_Return)
     assert "gone.md" in editor.focusWidget().textCursor().block().text()
     desk.qtbot.keyClick(editor, Qt.Key.Key_S, CTRL)
     settled(desk, editor)

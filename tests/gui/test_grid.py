@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
 
 from skills_manager.cli.limit_tools import limit
-from skills_manager.gui import marks
+from skills_manager.gui import grid_icons
 from skills_manager.gui.editor.window import Editor
 from world import change, read
 
@@ -44,9 +44,9 @@ def test_all_five_states_show_and_each_has_its_own_shape(world, desk):
     world.here("enable", "pending", "held", code=None)
     change(world.skill("edited"), "Middle.", "Mine.")
     page = open_grid(desk)
-    assert states(page, 1) == {name.replace("synced", "fine"): name for name in marks.NAMES}
+    assert states(page, 1) == {name.replace("synced", "fine"): name for name in grid_icons.NAMES}
     assert page.view.cells.index(0, 1).data(Qt.ItemDataRole.AccessibleTextRole) == "edited · project: Edited (On)"
-    images = [marks.mark(state, 1).toImage() for state in marks.NAMES]
+    images = [grid_icons.mark(state, 1).toImage() for state in grid_icons.NAMES]
     outlines = {tuple(one.pixelColor(x, y).alpha() > 127 for x in range(16) for y in range(16)) for one in images}
     assert len(outlines) == 5
     choose(desk, page.state, "Held")

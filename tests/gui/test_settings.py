@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton
 
 from skills_manager.gui import theme
-from skills_manager.gui.desktop import Desktop, dress
+from skills_manager.gui.desktop import Desktop, apply_appearance
 from skills_manager.gui.session import Session
 from skills_manager.hub.app import appearance
 from skills_manager.hub.views import Appearance
@@ -92,7 +92,7 @@ def desktop(world, qapp, monkeypatch):
     made.close()
     made.window.close()
     made.window.deleteLater()
-    dress(qapp, Appearance("light", "en"))
+    apply_appearance(qapp, Appearance("light", "en"))
 
 
 @pytest.fixture

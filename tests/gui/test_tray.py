@@ -35,7 +35,7 @@ def test_a_new_conflict_notifies_once_and_a_clean_sync_never(world, desk, tray):
     world.pack("beta", load="sometimes")
     desk.until(lambda: len(tray.notified) == 2)
     tray.messageClicked.emit()
-    assert desk.window.isVisible() and desk.window.page_id == "attention"
+    assert desk.window.isVisible() and desk.window.page_id == "conflicts"
 
 
 def test_a_failure_notifies_once(desk, tray):

@@ -66,7 +66,7 @@ def test_conflicts_show_both_sides_and_all_three_ways_out(world, desk):
         change(world.skill(folder.name), "Middle.", "Mine.")
     window = desk.open()
     desk.choose(window.sidebar.pages, "Conflicts")
-    page = window.attention
+    page = window.conflicts
     assert "− Mine." in page.sides.left.toPlainText() and "+ Middle." in page.sides.right.toPlainText()
     for button in (page.adopt, page.overwrite, page.keep):
         desk.click(button)
@@ -144,15 +144,15 @@ def test_broken_settings_are_shown_not_fatal(world, desk):
     write(world.root / "config.yaml", "targets: [oops\n")
     window = desk.open()
     desk.choose(window.sidebar.pages, "Conflicts")
-    assert window.attention.title.text().endswith("config.yaml:1") and desk.session.state == "attention"
+    assert window.conflicts.title.text().endswith("config.yaml:1") and desk.session.state == "attention"
 
 
 def test_found_skills_are_reviewed_and_taken_over(world, desk):
     for name in ("one", "two"):
         write(world.home / f".claude/skills/{name}/SKILL.md", f"About {name}.")
     window = desk.open()
-    assert window.packs.found.text.text() == "Found 2 skills in your tools."
-    desk.click(window.packs.found.review)
+    assert window.packs.import_bar.text.text() == "Found 2 skills in your tools."
+    desk.click(window.packs.import_bar.review)
     (dialog,) = window.findChildren(Dialog)
     desk.flip(dialog.list, "two")
     desk.qtbot.keyClick(dialog.take_over, Qt.Key.Key_Space)

@@ -18,7 +18,7 @@ def running():
 
 
 def test_the_child_ends_when_idle_and_starts_again(running, monkeypatch):
-    monkeypatch.setattr(worker, "LINGER", 0.05)
+    monkeypatch.setattr(worker, "IDLE_SECONDS", 0.05)
     first = running.ask(os.getpid, None)
     wait_for(lambda: not running.pid)
     assert running.ask(os.getpid, None) not in (None, first, os.getpid())
@@ -31,10 +31,10 @@ def test_what_a_call_prints_or_reads_does_not_reach_the_pipes(running):
     assert running.ask(partial(len, "abc"), None) == 3
 
 
-def test_closing_finishes_what_was_asked_but_not_what_was_withdrawn(world):
+def test_closing_finishes_what_was_asked_but_not_what_was_cancelled(world):
     made = worker.Worker()
     calls = [worker.Call(partial(os.mkdir, world.base / name), lambda *_: None) for name in ("a", "b", "c")]
-    calls[1].withdrawn = True
+    calls[1].cancelled = True
     for call in calls:
         made.submit(call)
     made.close()
@@ -62,8 +62,8 @@ def test_one_edit_is_one_look_though_it_changes_the_lock_file(world, desk, qtbot
     lock, overviews = world.project / ".skills-manager/lock.yaml", []
     before = read(lock)
     desk.session.changed.connect(lambda: overviews.append(1))
-    looks, look = [], desk.session._look
-    desk.session._look = lambda wrote: (looks.append(1), look(wrote))
+    looks, look = [], desk.session._auto_sync
+    desk.session._auto_sync = lambda wrote: (looks.append(1), look(wrote))
     write(world.base / "new.md", "Edited.\n").replace(world.skills / "custom/alpha/instructions.md")
     desk.until(lambda: overviews)
     qtbot.wait(500)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui.crashes import Crashes
 from skills_manager.gui.desktop import Desktop
-from skills_manager.gui.instance import Instance
 from skills_manager.gui.session import Session
+from skills_manager.gui.single_instance import SingleInstance
 from skills_manager.hub.app import appearance
 
 
@@ -26,7 +26,7 @@ def _end_on_signals(application: QApplication) -> None:
         QSocketNotifier(woken, QSocketNotifier.Type.Read, application).activated.connect(lambda: os.read(woken, 64))
 
 
-def run(application: QApplication, instance: Instance, session: Session, *, hidden: bool) -> int:
+def run(application: QApplication, instance: SingleInstance, session: Session, *, hidden: bool) -> int:
     linecache.clearcache()  # PySide reads the source of each module that is imported, which comes to megabytes
     with Crashes() as crashes:
         desktop = Desktop(application, session, appearance.current(), crashes.show)

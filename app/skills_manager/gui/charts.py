@@ -19,7 +19,7 @@ _UNITS = {"characters": later("characters"), "tokens": later("tokens"), "bytes":
 
 
 class CostAgainstUse(QWidget):
-    """A dot for each skill. What is dear and never used lies at the bottom right, as a ring."""
+    """A dot for each skill. Costly skills that are never used are rings at the bottom right."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.session import Session
-from skills_manager.gui.wording import scope_name
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackView

@@ -42,7 +42,7 @@ class _Log(logging.Handler):
 
 
 class Crashes(QObject):
-    """In force inside a `with` block."""
+    """Catches and logs errors while its `with` block runs."""
 
     _happened = Signal(str)
 
@@ -79,7 +79,7 @@ class Crashes(QObject):
         self._happened.emit(repr(error))
 
     def show(self, error: str) -> None:
-        """Each error once, and in one dialog: one in a paint or a timer comes again and again."""
+        """Shows each error once, all in one dialog, since an error in a paint or a timer repeats without end."""
         if error in self._seen:
             return
         self._seen.add(error)

@@ -18,22 +18,25 @@ from skills_manager.hub.views import Appearance
 
 
 def resolved(chosen: Appearance) -> Appearance:
-    """With what the system says in place of `system`."""
-    tongue = next(iter(QLocale().uiLanguages()), "en") if chosen.language == "system" else chosen.language
-    return Appearance("dark" if theme.is_dark(chosen.theme) else "light", "zh" if tongue.lower()[:2] == "zh" else "en")
+    """Replaces `system` with the desktop's own theme or language."""
+    language_code = next(iter(QLocale().uiLanguages()), "en") if chosen.language == "system" else chosen.language
+    return Appearance(
+        "dark" if theme.is_dark(chosen.theme) else "light", "zh" if language_code.lower()[:2] == "zh" else "en"
+    )
 
 
-def _translate_qt(application: QApplication, tongue: str) -> None:
-    """Its own texts: a text box's menu, and the file dialog where the desktop has none."""
+def _translate_qt(application: QApplication, language_code: str) -> None:
+    """Loads Qt's translation of its own texts: a text box's menu, and the file dialog where the desktop has none."""
     for old in application.findChildren(QTranslator):
         application.removeTranslator(old)
-    if tongue == "zh":
+    if language_code == "zh":
         translator = application.findChild(QTranslator) or QTranslator(application)
         translator.load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
         application.installTranslator(translator)
 
 
-def dress(application: QApplication, chosen: Appearance, build: Callable[[], object] = object) -> None:
+def apply_appearance(application: QApplication, chosen: Appearance, build: Callable[[], object] = object) -> None:
+    """Sets the language and theme. Widgets that `build` makes are styled once, which is faster."""
     look = resolved(chosen)
     application.setApplicationName("Skills Manager")
     application.setDesktopFileName("skills-manager")
@@ -52,22 +55,22 @@ class Desktop(QObject):
         self._application, self._crashed = application, crashed
         self._chosen = chosen
         self._retry = QTimer(self, singleShot=True)
-        self._retry.timeout.connect(self._follow)
+        self._retry.timeout.connect(self._rebuild_if_needed)
         self._build(session)
-        application.styleHints().colorSchemeChanged.connect(self._follow)
+        application.styleHints().colorSchemeChanged.connect(self._rebuild_if_needed)
 
     def _build(self, session: Session) -> None:
         def build() -> None:
             self.window = Window(session)
 
         self.session, self._shown = session, resolved(self._chosen)
-        dress(self._application, self._shown, build)
+        apply_appearance(self._application, self._shown, build)
         self.tray = Tray(session, self.window) if QSystemTrayIcon.isSystemTrayAvailable() else None
         if self.tray:
             self.tray.show()
         self._application.setQuitOnLastWindowClosed(not self.tray)
         session.crashed.connect(self._crashed)
-        session.changed.connect(self._look)
+        session.changed.connect(self._read_appearance)
 
     def open(self, *, hidden: bool = False) -> None:
         """Without a tray, a hidden window would be out of reach."""
@@ -81,16 +84,16 @@ class Desktop(QObject):
         self._retry.stop()
         self.session.close()
 
-    def _look(self) -> None:
-        """At each overview, so that an undo, `skm config` and an editor all count."""
-        self.session.read(partial(appearance.current, self._chosen), self._choose)
+    def _read_appearance(self) -> None:
+        """Runs at each overview, so that a change by undo, `skm config` or a text editor is noticed too."""
+        self.session.read(partial(appearance.current, self._chosen), self._take_appearance)
 
-    def _choose(self, chosen: Appearance) -> None:
+    def _take_appearance(self, chosen: Appearance) -> None:
         self._chosen = chosen
         if resolved(chosen) != self._shown:
             self._retry.start(0)
 
-    def _follow(self) -> None:
+    def _rebuild_if_needed(self) -> None:
         if resolved(self._chosen) == self._shown:
             return
         asking = any(dialog.isVisible() for dialog in self.window.findChildren(QDialog))
@@ -100,7 +103,7 @@ class Desktop(QObject):
             self._rebuild()
 
     def _rebuild(self) -> None:
-        """The session goes with its window, so that none of its signals can reach a widget that is gone."""
+        """The session is replaced with the window, so that none of its signals can reach a deleted widget."""
         old, session, tray = self.window, self.session, self.tray
         visible, focus = old.isVisible(), old.focusWidget()
         name = focus.objectName() if focus else ""

@@ -1,4 +1,4 @@
-"""The questions that the app asks. None blocks: each calls back with its answer."""
+"""Small dialogs. None blocks the event loop: each passes its answer to a callback."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def ask(
     answered: Callable[..., object],
     *more: Item,
 ) -> None:
-    """Each question comes with an example. The first needs an answer."""
+    """Each question is a label and a placeholder. Only the first must be answered."""
     boxes = [QLineEdit() for _ in questions]
     items: list[Item] = []
     for box, (question, example) in zip(boxes, questions, strict=True):

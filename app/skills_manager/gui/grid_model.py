@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
-from skills_manager.gui import marks
+from skills_manager.gui import grid_icons
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.rows import Index
 from skills_manager.gui.widgets import tooltip
-from skills_manager.gui.wording import scope_name
 from skills_manager.hub.app.grid import Column, Grid
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import shown
@@ -39,7 +39,7 @@ class GridModel(QAbstractTableModel):
             return None
         key, column = self.keys[index.row()], self.grid.columns[index.column()]
         state = column.state(key)
-        said = tr(marks.NAMES[state]) if state else tr("Another project's own pack")
+        said = tr(grid_icons.NAMES[state]) if state else tr("Another project's own pack")
         if state not in (None, "off", "synced"):
             said += f" ({tr('On') if key in column.on else tr('Off')})"
         text = f"{self.grid.lines[key].info.name} · {column_name(column)}: {said}"

@@ -1,4 +1,4 @@
-"""The table of marks. It paints its visible cells in one loop: a delegate's call for each would take several frames."""
+"""The Grid page's table. It paints its visible cells in one loop, since a delegate call for each is too slow."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from skills_manager.gui import marks, theme
+from skills_manager.gui import grid_icons, theme
 from skills_manager.gui.grid_model import GridModel, column_name
 from skills_manager.gui.rows import draw_text
 from skills_manager.hub.app.grid import Grid
@@ -24,7 +24,7 @@ def _visible(header: QHeaderView, length: int) -> range:
 
 
 class _Header(QHeaderView):
-    """Qt's own asks whether all of a section is selected, which is a call for each cell."""
+    """Paints itself, because Qt's header makes a Python call for each cell to see if a section is selected."""
 
     def __init__(self, orientation: Qt.Orientation, view: GridView) -> None:
         super().__init__(orientation, view)
@@ -119,7 +119,7 @@ class GridView(QTableView):
         return [QRect(span.left(), span.top(), span.width(), span.height()) for span in spans]
 
     def show_grid(self, grid: Grid, keys: list[str]) -> None:
-        """While the rows and columns are the same, so is the selection."""
+        """Keeps the selection unless the rows or columns have changed."""
         model = self.cells
         if keys == model.keys and len(grid.columns) == len(model.grid.columns):
             model.grid = grid
@@ -155,7 +155,7 @@ class GridView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         area, width = self.viewport().rect(), self.horizontalHeader().defaultSectionSize()
         tops = {row: self.rowViewportPosition(row) for row in _visible(self.verticalHeader(), area.height())}
-        pictures = {state: marks.mark(state, self.devicePixelRatioF()) for state in marks.NAMES}
+        pictures = {state: grid_icons.mark(state, self.devicePixelRatioF()) for state in grid_icons.NAMES}
         with QPainter(self.viewport()) as painter:
             for row, top in tops.items():
                 if row % 2:
@@ -166,10 +166,10 @@ class GridView(QTableView):
                 painter.fillRect(selected & area, theme.colour("accent_soft"))
             for number in _visible(self.horizontalHeader(), area.width()):
                 column = self.cells.grid.columns[number]
-                left = self.columnViewportPosition(number) + (width - marks.SIZE) // 2
+                left = self.columnViewportPosition(number) + (width - grid_icons.SIZE) // 2
                 for row, top in tops.items():
                     if state := column.state(self.cells.keys[row]):
-                        painter.drawPixmap(left, top + (_ROW - marks.SIZE) // 2, pictures[state])
+                        painter.drawPixmap(left, top + (_ROW - grid_icons.SIZE) // 2, pictures[state])
             if self.hasFocus() and self.currentIndex().isValid():
                 painter.setPen(theme.colour("accent"))
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
@@ -201,4 +201,4 @@ class GridView(QTableView):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's would ask for the text of every row. The page has a search box."""
+        """Switched off, because Qt would ask for the text of every row. The page has a search box."""

@@ -85,10 +85,10 @@ def main() -> None:
     qInstallMessageHandler(None)
 
     # These import Qt too, so they come after the check above.
-    from skills_manager.gui.instance import Instance
     from skills_manager.gui.session import Session
+    from skills_manager.gui.single_instance import SingleInstance
 
-    instance = Instance()
+    instance = SingleInstance()
     try:
         if not instance.claim(raise_other=not hidden):
             return

@@ -32,12 +32,12 @@ class Row(NamedTuple):
     text: str
     aside: str = ""
     pill: tuple[str, str] | None = None
-    """Its text and its tone."""
+    """Its text and the name of its theme colour."""
     on: bool | None = None
 
 
 def draw_text(painter: QPainter, area: QRect, text: str, font: QFont, tone: str) -> int:
-    """Cut to fit. Returns the width that it took."""
+    """Shortens the text to fit, and returns the width drawn."""
     metrics = QFontMetrics(font)
     shown = metrics.elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, area.width())
     painter.setFont(font)

@@ -1,4 +1,8 @@
-"""Hands the hub's calls to the worker, brings the answers to the UI thread, and keeps the overview fresh."""
+"""The window's one way to the hub.
+
+It queues calls for the worker process and runs their callbacks on the UI thread. Use `read` for a call that writes
+nothing and `change` for one that may. After the last queued change it reads a new overview, which the pages draw.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from skills_manager.gui.wording import some, sync_summary
+from skills_manager.gui.labels import some, sync_summary
 from skills_manager.gui.worker import Call, Worker
 from skills_manager.hub.app import child, overview
 from skills_manager.hub.language import tr
@@ -26,8 +30,8 @@ T = TypeVar("T")
 Failed = Callable[[Problem], object] | None
 
 
-def unheeded(problem: Problem) -> None:
-    """For a call whose problem the overview holds too, so that the Conflicts page shows it."""
+def ignore_problem(problem: Problem) -> None:
+    """A `failed` callback for a call whose problem is in the overview too, where the Conflicts page shows it."""
 
 
 class Session(QObject):
@@ -44,7 +48,7 @@ class Session(QObject):
     _called = Signal(object)
 
     def __init__(self, known: Overview | None = None) -> None:
-        """What is `known` is shown until the first overview comes."""
+        """`known` is the overview of the window that this one replaces. It is shown until a new one is read."""
         super().__init__()
         self.overview, self.loaded = known or Overview(planned=False), bool(known)
         self.syncing = self.paused = False
@@ -53,9 +57,9 @@ class Session(QObject):
         self.worker = Worker()
         self._asking_for_notices: Call | None = None
         self._changes = self._reads = 0
-        self._closed = self._watch_soon = False
+        self._closed = self._watch_after_overview = False
         self._watcher: Watcher | None = None
-        self._looked: SimpleQueue[Report] = SimpleQueue()
+        self._auto_sync_reports: SimpleQueue[Report] = SimpleQueue()
         self._called.connect(self._on_ui_thread, Qt.ConnectionType.QueuedConnection)
 
     def _on_ui_thread(self, call: Callable[[], None]) -> None:
@@ -63,19 +67,19 @@ class Session(QObject):
             call()
 
     def start(self, *, watch: bool = True) -> None:
-        """The list comes first, since working out every project's state takes longer."""
+        """Reads the list of packs first, since working out every project's sync state takes longer."""
         if not self.loaded:
             self.read(partial(overview.overview, planned=False), self._show)
-        self._watch_soon = watch
+        self._watch_after_overview = watch
         self.refresh()
 
     def close(self) -> None:
-        """What the user asked for is finished first."""
+        """Waits for the queued calls, so that no change that the user asked for is lost."""
         self._closed = True
         if self._asking_for_notices:  # they stay on disk for the next start or command
-            self._asking_for_notices.withdrawn = True
+            self._asking_for_notices.cancelled = True
         if self._watcher:
-            self._looked.put(Report())
+            self._auto_sync_reports.put(Report())
             self._watcher.stop()
         self.worker.close()
 
@@ -109,12 +113,12 @@ class Session(QObject):
         failed: Failed,
         always: Callable[[], None],
     ) -> Call:
-        def hear(kind: str, value: Any) -> None:
+        def on_answer(kind: str, value: Any) -> None:
             if kind == "progress":
                 self.progressed.emit(value, 100)
                 return
             try:
-                if kind == "result" and done and not call.withdrawn:
+                if kind == "result" and done and not call.cancelled:
                     done(value)
                 elif kind == "problem":
                     (failed or self.fail)(value)
@@ -123,14 +127,14 @@ class Session(QObject):
                     self.crashed.emit(value[0])
                     (failed or self.fail)(Problem(tr("Something went wrong: {error}", error=value[0])))
             finally:
-                del call.heard  # a cycle, which would keep what `done` holds
+                del call.on_answer  # breaks a reference cycle that would keep `done` and its widgets alive
                 always()
 
-        call = Call(work, lambda *told: self._called.emit(partial(hear, *told)))
+        call = Call(work, lambda *answer: self._called.emit(partial(on_answer, *answer)))
         return self.worker.submit(call)
 
     def read(self, work: Callable[[], T] | None, done: Callable[[T], object] | None, failed: Failed = None) -> Call:
-        """A problem goes to `failed`, or else to the user. With no `work`, `done` just waits for its turn."""
+        """A problem goes to `failed`, or else to the user. With no `work`, `done` waits for earlier calls."""
 
         def finished() -> None:
             self._reads -= 1
@@ -166,8 +170,8 @@ class Session(QObject):
         self.syncing &= self.busy
         # Reading notices deletes them, so they have a call of their own: an overview may fail, or be dropped as stale.
         self._asking_for_notices = self.read(recovery.news, self._add_notices)
-        if self._watch_soon:  # only now, since its first look would hold back the first overview
-            self._watch_soon = False
+        if self._watch_after_overview:  # only now, since its first sync would delay the first overview
+            self._watch_after_overview = False
             self._watch()
         self.busy_changed.emit()
 
@@ -189,8 +193,8 @@ class Session(QObject):
 
     def _watch(self) -> None:
         def look() -> Looked:
-            self._called.emit(partial(self._look, self._looked.put))
-            report = self._looked.get()
+            self._called.emit(partial(self._auto_sync, self._auto_sync_reports.put))
+            report = self._auto_sync_reports.get()
             return Looked(report.lock_files, report.waiting_for)
 
         self._watcher = Watcher(
@@ -203,11 +207,11 @@ class Session(QObject):
     def set_paused(self, paused: bool) -> None:
         """While paused, edits are shown but not carried to the tools."""
         self.paused = paused
-        self._look(lambda _: None)
+        self._auto_sync(lambda _: None)
 
-    def _look(self, wrote: Callable[[Report], object]) -> None:
-        def looked(report: Report | None) -> None:
-            """A write that failed shows in no overview."""
+    def _auto_sync(self, wrote: Callable[[Report], object]) -> None:
+        def finished(report: Report | None) -> None:
+            """Reports new problems here, because the overview only plans and so never sees a write fail."""
             report = report or Report()
             wrote(report)
             known = set(map(str, self.overview.all_problems))
@@ -215,7 +219,7 @@ class Session(QObject):
             if new := [problem for problem in problems if str(problem) not in known]:
                 self.fail(new[0])
 
-        self.change(None if self.paused else syncing.follow, looked, lambda one: looked(Report(problems=[one])))
+        self.change(None if self.paused else syncing.follow, finished, lambda one: finished(Report(problems=[one])))
 
     def sync_all(self) -> None:
         self.fetch(partial(syncing.sync, progress=child.progress), self.tell_of_sync)

@@ -1,4 +1,4 @@
-"""The controls of the Settings page. Each shows a value as text, and hands over what the user made of it."""
+"""The controls of the Settings page. Each shows a value as text, and signals what the user entered."""
 
 from __future__ import annotations
 
@@ -71,6 +71,6 @@ class Field(QFrame):
         self.control.setAccessibleDescription(reason or self._hint)
 
     def show_value(self, value: str) -> None:
-        """A refused text stays, to be mended."""
+        """Text that was refused stays in the box, so that the user can correct it."""
         if isinstance(self.control, Choice) or (isinstance(self.control, Text) and not self.refusal.text()):
             self.control.show_value(value)

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     icon: str
     number: int = 0
     tone: str = ""
-    """Of the number where there is one, and else of a status dot."""
+    """The theme colour of the number, or of a status dot where there is no number."""
     hint: str = ""
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
+from skills_manager.gui.labels import some
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import button, label, row
-from skills_manager.gui.wording import some
 from skills_manager.hub.language import tr
 from skills_manager.hub.sync import emergency_stop
 from skills_manager.hub.types import shown

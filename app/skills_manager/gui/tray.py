@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from skills_manager.gui import icons
-from skills_manager.gui.alerts import Alerts
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.session import Session
+from skills_manager.gui.tray_alerts import TrayAlerts
 from skills_manager.gui.widgets import action, literal, live_menu
 from skills_manager.gui.window import Window
-from skills_manager.gui.wording import scope_name
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.views import PackView
 
@@ -36,8 +36,8 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(self._activated)
         session.busy_changed.connect(self._show_state)
         self._listed = False
-        Alerts(session, self).raised.connect(self._notify)
-        self.messageClicked.connect(self._show_trouble)
+        TrayAlerts(session, self).raised.connect(self._notify)
+        self.messageClicked.connect(self._show_details)
         self._show_state()
 
     def _show_state(self) -> None:
@@ -49,9 +49,9 @@ class Tray(QSystemTrayIcon):
             self._listed = listed
             self.showMessage("Skills Manager", text, icons.app_icon("attention"))
 
-    def _show_trouble(self) -> None:
+    def _show_details(self) -> None:
         if self._listed:
-            self.window.open_page("attention")
+            self.window.open_page("conflicts")
         self.window.bring_up()
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:

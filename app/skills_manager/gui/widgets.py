@@ -97,7 +97,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 class ShortLabel(QLabel):
-    """One line that gives way: it is cut with an ellipsis rather than widen the window."""
+    """One line that is cut with an ellipsis rather than widen the window."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__()
@@ -179,7 +179,7 @@ def tabs(name: str) -> QTabWidget:
 
 
 def offer(box: QComboBox, choices: Mapping[Any, str]) -> None:
-    """What was chosen stays chosen."""
+    """Replaces the choices, and keeps the current one if it is still there."""
     if box.property("choices") != (listed := repr(choices)):
         chosen = box.currentData()
         box.setProperty("choices", listed)
@@ -210,7 +210,7 @@ def empty_state(icon: str, title: str, text: str, *buttons: QPushButton) -> QFra
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where `&` marks a shortcut."""
+    """Escapes `&`, which marks a shortcut in buttons and menus."""
     return " ".join(text.split()).replace("&", "&&")
 
 

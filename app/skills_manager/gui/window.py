@@ -9,14 +9,15 @@ from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
-from skills_manager.gui import commands, dialogs, drops
+from skills_manager.gui import commands, dialogs, drag_and_drop
 from skills_manager.gui.commands import Command
 from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.guide.dialog import Guide
 from skills_manager.gui.header import Header
+from skills_manager.gui.labels import scope_name, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
-from skills_manager.gui.pages.attention import AttentionPage
+from skills_manager.gui.pages.conflicts import ConflictsPage
 from skills_manager.gui.pages.grid import GridPage
 from skills_manager.gui.pages.health import HealthPage
 from skills_manager.gui.pages.packs import PacksPage
@@ -30,7 +31,6 @@ from skills_manager.gui.session import Session
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
-from skills_manager.gui.wording import scope_name, scope_state
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.session = session
         self.packs, self.grid, self.tools = PacksPage(session), GridPage(session), ToolsPage(session)
         self.routing, self.health, self.sharing = RoutingPage(session), HealthPage(session), SharingPage(session)
-        self.attention, self.activity = AttentionPage(session), ActivityPage(session)
+        self.conflicts, self.activity = ConflictsPage(session), ActivityPage(session)
         self.settings = SettingsPage(session)
         self.pages = {
             "packs": _Listed(self.packs, "packs", tr("Packs")),
@@ -65,7 +65,7 @@ class Window(QMainWindow):
             "routing": _Listed(self.routing, "route", tr("Routing")),
             "health": _Listed(self.health, "health", tr("Health")),
             "sharing": _Listed(self.sharing, "share", tr("Sharing")),
-            "attention": _Listed(self.attention, "alert", tr("Conflicts")),
+            "conflicts": _Listed(self.conflicts, "alert", tr("Conflicts")),
             "activity": _Listed(self.activity, "activity", tr("Activity")),
             "settings": _Listed(self.settings, "settings", tr("Settings")),
         }
@@ -206,7 +206,7 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        drops.take(self, self.session, _local_paths(event.mimeData()), self.add_project, self.import_from)
+        drag_and_drop.take(self, self.session, _local_paths(event.mimeData()), self.add_project, self.import_from)
 
     def _follow_overview(self) -> None:
         overview = self.session.overview
@@ -219,7 +219,7 @@ class Window(QMainWindow):
         chosen_set = overview.sets.get(self.packs.set_id or "")
         counts = {
             "packs": (len(overview.packs), ""),
-            "attention": (len(overview.conflicts) + len(overview.all_problems), "bad"),
+            "conflicts": (len(overview.conflicts) + len(overview.all_problems), "bad"),
         }
         entries = [
             Entry(key, title, icon, *(counts[key] if counts.get(key, (0,))[0] else (0, "")))

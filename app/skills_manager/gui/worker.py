@@ -1,6 +1,6 @@
 """Runs calls one after another in a child process, which ends when there is nothing to do.
 
-So no call competes with the window for the interpreter, and an app that sits in the tray holds no library in memory.
+A thread would share Python's interpreter lock with the window and stall it. A process also gives its memory back.
 """
 
 from __future__ import annotations
@@ -19,20 +19,20 @@ from skills_manager.hub import language
 from skills_manager.hub.types import own_command
 
 T = TypeVar("T")
-LINGER = 20.0
-"""Seconds that the child waits for another call. Starting it again takes about a fifth of a second."""
+IDLE_SECONDS = 20.0
+"""How long the child waits for another call before it ends."""
 
 
 class Call:
     """`work` must survive pickling: a function of the hub, or a `partial` of one with plain values.
 
-    `heard` gets a kind and a value, on the worker's thread. Any number of `progress` come first, and then one of
-    `result`, `problem`, `error` (with its text and its traceback) and `withdrawn`.
+    `on_answer` gets a kind and a value, on the worker's thread. Any number of `progress` come first, and then one of
+    `result`, `problem`, `error` (with its text and its traceback) and `cancelled`.
     """
 
-    def __init__(self, work: Callable[[], object] | None, heard: Callable[[str, Any], object]) -> None:
-        self.work, self.heard = work, heard
-        self.withdrawn = False
+    def __init__(self, work: Callable[[], object] | None, on_answer: Callable[[str, Any], object]) -> None:
+        self.work, self.on_answer = work, on_answer
+        self.cancelled = False
         """Set this when a newer call makes it needless. It is skipped if it has not begun, and its result dropped."""
 
 
@@ -65,19 +65,19 @@ class Worker:
     def _run(self) -> None:
         while True:
             try:
-                call = self._calls.get(timeout=LINGER if self._child else None)
+                call = self._calls.get(timeout=IDLE_SECONDS if self._child else None)
             except Empty:
                 self._end_child()
                 continue
             if not call:
                 self._end_child()
                 return
-            call.heard(*self._outcome(call))
+            call.on_answer(*self._outcome(call))
             del call  # with what it holds, which may be a closed dialog
 
     def _outcome(self, call: Call) -> tuple[str, Any]:
-        if call.withdrawn or not call.work:
-            return "withdrawn" if call.withdrawn else "result", None
+        if call.cancelled or not call.work:
+            return "cancelled" if call.cancelled else "result", None
         try:
             return self._exchange(call)
         except Exception as error:
@@ -104,7 +104,7 @@ class Worker:
             kind, value = pickle.load(self._child.stdout)
             if kind != "progress":
                 return kind, value
-            call.heard(kind, value)
+            call.on_answer(kind, value)
 
     def _end_child(self) -> None:
         child, self._child = self._child, None

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from skills_manager.gui.editor.markdown import TextBox
+from skills_manager.gui.labels import LOADS
 from skills_manager.gui.widgets import label
-from skills_manager.gui.wording import LOADS
 from skills_manager.hub.language import later, tr
 
 TITLES = {

@@ -1,4 +1,4 @@
-"""The files that travel with the pack. Adding and removing take effect at once, and can be undone."""
+"""The pack's other files, such as scripts. Adding and removing take effect at once, and can be undone."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
 from skills_manager.gui import dialogs
-from skills_manager.gui.editor.commands import open_file
-from skills_manager.gui.editor.work import Work
+from skills_manager.gui.editor.open_draft import OpenDraft
+from skills_manager.gui.editor.pack_actions import open_file
 from skills_manager.gui.text_and_tables import fill_table, table
 from skills_manager.gui.widgets import STRETCH, button, column, label, row
 from skills_manager.hub.language import tr
@@ -19,9 +19,9 @@ from skills_manager.hub.packs import pack_files
 
 
 class FileList(QWidget):
-    def __init__(self, work: Work) -> None:
+    def __init__(self, open_draft: OpenDraft) -> None:
         super().__init__()
-        self.work = work
+        self.open_draft = open_draft
         self.list = table(tr("Files"), [tr("File"), tr("Size")])
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -39,16 +39,20 @@ class FileList(QWidget):
         self.setLayout(column(adding, self.hint, self.list, chosen, margins=(0, 12)))
 
     def refresh(self) -> None:
-        sizes, style = self.work.review.files, QLocale.DataSizeFormat.DataSizeSIFormat
+        sizes, style = self.open_draft.review.files, QLocale.DataSizeFormat.DataSizeSIFormat
         fill_table(self.list, [(name, QLocale().formattedDataSize(sizes[name], 1, style)) for name in sorted(sizes)])
         self.hint.setVisible(not sizes)
         self.open.setEnabled(bool(sizes))
         self.remove.setEnabled(bool(sizes))
 
     def _change(self, change: Callable[..., object], *arguments: object) -> None:
-        work = self.work
-        work.failed.emit("")
-        work.call(partial(change, work.review.id, work.scope_id, *arguments), lambda _: work.check(), change=True)
+        open_draft = self.open_draft
+        open_draft.failed.emit("")
+        open_draft.call(
+            partial(change, open_draft.review.id, open_draft.scope_id, *arguments),
+            lambda _: open_draft.check(),
+            change=True,
+        )
 
     def _choose(self, folder: bool) -> None:
         def chosen(path: str) -> None:
@@ -58,7 +62,7 @@ class FileList(QWidget):
 
     def _open(self) -> None:
         if item := self.list.currentItem():
-            open_file(self.work.call, self.work.review.id, self.work.scope_id, item.text(0))
+            open_file(self.open_draft.call, self.open_draft.review.id, self.open_draft.scope_id, item.text(0))
 
     def _remove(self) -> None:
         if item := self.list.currentItem():

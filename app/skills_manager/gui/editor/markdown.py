@@ -1,4 +1,4 @@
-"""A plain-text editor that colours Markdown. It renders nothing, so it loads nothing."""
+"""A plain-text editor that colours Markdown. It does not render it, so no image or link is ever fetched."""
 
 from __future__ import annotations
 

@@ -10,12 +10,12 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QTabWidget, QWidget
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.editor import commands
+from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.editor.fields import TITLES, FieldForm
 from skills_manager.gui.editor.files import FileList
 from skills_manager.gui.editor.markdown import MarkdownBox
-from skills_manager.gui.editor.outlook import Outlook
-from skills_manager.gui.editor.work import Work
+from skills_manager.gui.editor.open_draft import OpenDraft
+from skills_manager.gui.editor.preview_pane import PreviewPane
 from skills_manager.gui.session import Session
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import (
@@ -48,7 +48,7 @@ def open_editor(
 
     def show(review: Review) -> None:
         for other in owner.findChildren(Editor):
-            if other.isVisible() and other.work.review.folder == review.folder:
+            if other.isVisible() and other.open_draft.review.folder == review.folder:
                 other.activateWindow()
                 return
         editor = Editor(owner, session, scope_id, review)
@@ -64,11 +64,11 @@ class Editor(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Edit {name}", name=review.id))
-        self.work = work = Work(self, session, scope_id, review)
+        self.open_draft = open_draft = OpenDraft(self, session, scope_id, review)
         self._showing = False
         self.title, self.status, path = ShortLabel("title"), label(role="muted"), ShortLabel("muted")
         path.setText(shown(review.folder))
-        self.form, self.files, self.outlook = FieldForm(), FileList(work), Outlook()
+        self.form, self.files, self.preview_pane = FieldForm(), FileList(open_draft), PreviewPane()
         self.bodies = {
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
             "constraints": MarkdownBox(tr("Constraints"), tr("What the agent must always or never do. Optional.")),
@@ -80,15 +80,15 @@ class Editor(QDialog):
         head.addWidget(self.save)
         self.failure, self.clash = label(role="warning", wrap=True), label(wrap=True)
         self.compare = button(tr("Compare…"), self._compare)
-        self.take_theirs = button(tr("Use the one on disk"), partial(work.settle, keep_mine=False))
-        self.keep_mine = button(tr("Keep mine"), partial(work.settle, keep_mine=True))
+        self.take_theirs = button(tr("Use the one on disk"), partial(open_draft.settle, keep_mine=False))
+        self.keep_mine = button(tr("Keep mine"), partial(open_draft.settle, keep_mine=True))
         choices = row(self.clash, self.compare, self.take_theirs, self.keep_mine, margins=(12, 8))
         choices.setStretchFactor(self.clash, 1)
         self.banner = frame(choices, "banner")
         self.banner.setProperty("tone", "warning")
         left = column(self.tabs)
         left.setContentsMargins(0, 0, theme.MARGIN, 0)
-        panes = split(frame(left), self.outlook, (640, 480))
+        panes = split(frame(left), self.preview_pane, (640, 480))
         self.setLayout(column(head, self.failure, self.banner, panes, margins=(theme.MARGIN, 14), gap=10))
         self.resize(QSize(1180, 700).boundedTo(self.screen().availableSize() - QSize(40, 60)))
         for one in self.findChildren(QPushButton):  # Enter in a field presses none of them
@@ -112,41 +112,41 @@ class Editor(QDialog):
         self.form.edited.connect(self._edit)
         for key, box in self.bodies.items():
             box.textChanged.connect(partial(self._edit_body, key))
-        self.outlook.chosen.connect(self._go_to)
-        self.work.reviewed.connect(self._show_review)
-        self.work.edited.connect(self._show_status)
-        self.work.failed.connect(self._show_failure)
+        self.preview_pane.chosen.connect(self._go_to)
+        self.open_draft.reviewed.connect(self._show_review)
+        self.open_draft.edited.connect(self._show_status)
+        self.open_draft.failed.connect(self._show_failure)
         QShortcut(QKeySequence.StandardKey.Save, self, self._save)
         QShortcut(QKeySequence("Ctrl+W"), self, self.reject)
         for index in range(self.tabs.count()):
             QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._open_tab, index))
 
     def done(self, result: int) -> None:
-        self.work.close()
-        if self.work.draft.changed:
-            self.work.session.said.emit(tr("Your text is kept as a draft."), False, 0)
+        self.open_draft.close()
+        if self.open_draft.draft.changed:
+            self.open_draft.session.said.emit(tr("Your text is kept as a draft."), False, 0)
         super().done(result)
 
     def changeEvent(self, event: QEvent) -> None:
-        """The user may be back from another editor, with the watcher paused."""
+        """Checks the files again on activation: they may have been edited elsewhere while the watcher was paused."""
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.work.check_soon()
+            self.open_draft.check_soon()
         super().changeEvent(event)
 
     def _edit(self, key: str, text: str) -> None:
         if not self._showing:
-            self.work.edit(key, text)
+            self.open_draft.edit(key, text)
 
     def _edit_body(self, key: str) -> None:
-        if not self.bodies[key].holds(self.work.draft.mine.get(key, "")):  # colouring, too, counts as a change
+        if not self.bodies[key].holds(self.open_draft.draft.mine.get(key, "")):  # colouring, too, counts as a change
             self._edit(key, self.bodies[key].text())
 
     def _save(self) -> None:
         if self.save.isEnabled():
-            self.work.save()
+            self.open_draft.save()
 
     def _show_review(self) -> None:
-        review, values = self.work.review, self.work.draft.mine
+        review, values = self.open_draft.review, self.open_draft.draft.mine
         self._showing = True
         self.form.show_values(values)
         for index, (key, box) in enumerate(self.bodies.items()):
@@ -158,11 +158,11 @@ class Editor(QDialog):
         self.clash.setText(tr("Changed on disk too, in the same place: {parts}", parts=parts))
         self.banner.setVisible(bool(review.clashes))
         self.files.refresh()
-        self.outlook.show_review(review)
+        self.preview_pane.show_review(review)
         self._show_status()
 
     def _show_status(self) -> None:
-        draft, review = self.work.draft, self.work.review
+        draft, review = self.open_draft.draft, self.open_draft.review
         self.title.setText(draft.mine["name"] or review.id)
         self.status.setText(tr("Not saved. Kept as a draft") if draft.changed else tr("Saved"))
         self.save.setEnabled(bool(draft.changed and not review.clashes))
@@ -185,22 +185,26 @@ class Editor(QDialog):
             self.form.boxes[part].setFocus()
 
     def _fill_menu(self, menu: QMenu) -> None:
-        work = self.work
+        open_draft = self.open_draft
 
         def set_version(version: str) -> None:
-            work.replace(Draft(work.draft.base, work.draft.mine | {"version": version}))
+            open_draft.replace(Draft(open_draft.draft.base, open_draft.draft.mine | {"version": version}))
 
-        commands.add_bumps(menu, work.draft.mine["version"], set_version)
-        action(menu, tr("Open in my own editor"), partial(commands.open_file, work.call, work.review.id, work.scope_id))
-        action(menu, tr("Open its folder"), partial(open_folder, work.review.folder))
+        pack_actions.add_bumps(menu, open_draft.draft.mine["version"], set_version)
+        action(
+            menu,
+            tr("Open in my own editor"),
+            partial(pack_actions.open_file, open_draft.call, open_draft.review.id, open_draft.scope_id),
+        )
+        action(menu, tr("Open its folder"), partial(open_folder, open_draft.review.folder))
         menu.addSeparator()
-        action(menu, tr("Discard my changes…"), self._ask_discard if work.draft.changed else None)
+        action(menu, tr("Discard my changes…"), self._ask_discard if open_draft.draft.changed else None)
 
     def _sides(self, title: str, keys: list[str], confirm: str = "") -> QDialog:
         sides = SideBySide(tr("On disk"), tr("Mine"))
         texts = (
             "".join(f"── {tr(TITLES[key])} ──\n{values.get(key, '')}\n" for key in keys)
-            for values in (self.work.review.on_disk, self.work.draft.mine)
+            for values in (self.open_draft.review.on_disk, self.open_draft.draft.mine)
         )
         sides.show_texts(*texts)
         dialog = dialogs.Dialog(self, title, [sides], confirm, 900)
@@ -209,9 +213,9 @@ class Editor(QDialog):
         return dialog
 
     def _compare(self) -> None:
-        self._sides(tr("Compare versions"), self.work.review.clashes)
+        self._sides(tr("Compare versions"), self.open_draft.review.clashes)
 
     def _ask_discard(self) -> None:
-        self._sides(tr("Discard these changes?"), self.work.draft.changed, tr("Discard")).accepted.connect(
-            self.work.discard
+        self._sides(tr("Discard these changes?"), self.open_draft.draft.changed, tr("Discard")).accepted.connect(
+            self.open_draft.discard
         )

@@ -1,13 +1,16 @@
-"""The guide's frame: which step is in front, and the way on, back and out."""
+"""The guide's dialog: one step at a time, with Back, Next and Skip."""
 
 from __future__ import annotations
 
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.guide.delivering import DeliveryStep, PreviewStep
-from skills_manager.gui.guide.gathering import ImportStep, ProjectStep, ToolsStep
+from skills_manager.gui.guide.delivery_step import DeliveryStep
+from skills_manager.gui.guide.import_step import ImportStep
+from skills_manager.gui.guide.project_step import ProjectStep
 from skills_manager.gui.guide.step import Choices, Step
+from skills_manager.gui.guide.sync_step import SyncStep
+from skills_manager.gui.guide.tools_step import ToolsStep
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, button, column, label, row
 from skills_manager.hub.language import tr
@@ -19,7 +22,7 @@ class Guide(QDialog):
         self.setWindowTitle(tr("Getting started"))
         self.resize(860, 600)
         self.session, self.choices = session, Choices()
-        kinds = (ToolsStep, ImportStep, ProjectStep, DeliveryStep, PreviewStep)
+        kinds = (ToolsStep, ImportStep, ProjectStep, DeliveryStep, SyncStep)
         self.steps: list[Step] = [kind(session, self.choices) for kind in kinds]
         self.stack = QStackedWidget()
         for step in self.steps:
@@ -73,7 +76,7 @@ class Guide(QDialog):
         self.step.read(None, lambda _: self._loaded(number))
 
     def _loaded(self, number: int) -> None:
-        """The worker answers in turn, so the step has its content now. Nobody agrees to a list that isn't there yet."""
+        """Enables Next only once the step has its content, so that nobody confirms a list that they haven't seen."""
         if number == self.stack.currentIndex():
             self.next.setEnabled(True)
             self.next.setFocus()

@@ -1,4 +1,4 @@
-"""What every step of the guide is."""
+"""The base class of the guide's steps."""
 
 from __future__ import annotations
 
@@ -36,5 +36,5 @@ class Step(QWidget):
         raise NotImplementedError
 
     def read(self, work: Callable[[], T] | None, done: Callable[[T], object]) -> None:
-        """The guide may be closed before the answer comes."""
+        """As `Session.read`, but drops the answer if the guide has been closed by then."""
         self.session.read(work, lambda result: isValid(self) and done(result))

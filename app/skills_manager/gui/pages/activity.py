@@ -1,4 +1,4 @@
-"""The audit log, with Undo."""
+"""The Activity page: the audit log, with Undo."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.labels import ACTIONS, TOGGLES, VERBS, local_time, scope_name, some
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
@@ -24,7 +25,6 @@ from skills_manager.gui.widgets import (
     search_box,
     split,
 )
-from skills_manager.gui.wording import ACTIONS, TOGGLES, VERBS, local_time, scope_name, some
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sync import activity
 from skills_manager.hub.sync.activity import Filter, Logged

@@ -1,4 +1,4 @@
-"""Every pack against every project, or against the tools of one."""
+"""The Grid page: packs as rows, and as columns either the projects or the tools of one project."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget
 
-from skills_manager.gui import marks, theme
+from skills_manager.gui import grid_icons, theme
 from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
@@ -29,7 +30,6 @@ from skills_manager.gui.widgets import (
     row,
     search_box,
 )
-from skills_manager.gui.wording import scope_name
 from skills_manager.hub.app import grid
 from skills_manager.hub.app.grid import Grid, Order
 from skills_manager.hub.language import later, tr
@@ -54,11 +54,11 @@ class GridPage(Page):
         super().__init__(session)
         self.grid = Grid()
         self.search = search_box(tr("Search packs"), self._filter)
-        self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._turn)
+        self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._change_columns)
         self.project = _choice(tr("Whose tools"), 12)
         self.group, self.state = _choice(tr("Set or tag"), 12), _choice(tr("State"), 8)
         self.order = _choice(tr("Sort by"), 9)
-        offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in marks.NAMES.items()})
+        offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in grid_icons.NAMES.items()})
         offer(self.order, {order: tr(name) for order, name in _ORDERS.items()})
         for box in (self.group, self.state, self.order):
             box.activated.connect(lambda _: self._filter())
@@ -78,7 +78,7 @@ class GridPage(Page):
         first = row(modes, self.project, self.hint, gap=12)
         first.setStretchFactor(self.hint, 1)
         bar = column(first, row(self.search, self.group, self.state, self.order, self.bulk), margins=(theme.MARGIN, 10))
-        foot = frame(row(marks.legend(), STRETCH, self.count, margins=(theme.MARGIN, 8)))
+        foot = frame(row(grid_icons.legend(), STRETCH, self.count, margins=(theme.MARGIN, 8)))
         self.setLayout(column(bar, self.stack, foot, gap=0))
 
     def edit(self) -> None:
@@ -86,8 +86,8 @@ class GridPage(Page):
             here = self.grid.columns[self.view.currentIndex().column()]
             open_editor(self, self.session, key, self.grid.lines[key].project if key in here.foreign else here.scope)
 
-    def _turn(self) -> None:
-        """The tools are those of the project that the cursor was in."""
+    def _change_columns(self) -> None:
+        """Switches between project and tool columns. The tools are those of the project under the cursor."""
         if self.against.checkedId() and self.view.current:
             scope = self.grid.columns[self.view.currentIndex().column()].scope
             self.project.setCurrentIndex(max(0, self.project.findData(self.scope_id if scope == USER else scope)))
@@ -123,7 +123,7 @@ class GridPage(Page):
         self.count.setText(tr("{shown} of {all} packs", shown=f"{len(keys):,}", all=f"{len(self.grid.lines):,}"))
 
     def _flip(self, cells: Cells) -> None:
-        """Mixed cells all go on."""
+        """Switches the cells on, or off if they all were on."""
         columns = self.grid.columns
         self._switch(cells, any(set(keys) - columns[n].on - columns[n].foreign for n, keys in cells.items()))
 

@@ -1,4 +1,4 @@
-"""What the installed skills cost, risk and are used for."""
+"""The Health page: the token cost, risk and use of the installed skills."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QStyledItemDelegate, QTreeWidget, 
 
 from skills_manager.gui import theme
 from skills_manager.gui.charts import BudgetBars, CostAgainstUse
+from skills_manager.gui.labels import SEVERITIES, some
 from skills_manager.gui.pages import health_actions
 from skills_manager.gui.pages.health_tables import TABLES, Cells, layer
 from skills_manager.gui.pages.page import Page
@@ -27,7 +28,6 @@ from skills_manager.gui.widgets import (
     tabs,
     tooltip,
 )
-from skills_manager.gui.wording import SEVERITIES, some
 from skills_manager.hub.health import reports
 from skills_manager.hub.health.reports import Overview, SkillRow
 from skills_manager.hub.language import tr
@@ -128,7 +128,7 @@ class HealthPage(Page):
         self._enable_actions()
 
     def refresh(self) -> None:
-        """Only the first showing counts as a look, or what has changed would vanish at the next refresh."""
+        """Only the first refresh is recorded as a visit, or the list of changes since the last would vanish."""
         if self.scope_id in self.session.overview.scopes:
             first = self.scope_id not in self._looked_at
             self._looked_at.add(self.scope_id)

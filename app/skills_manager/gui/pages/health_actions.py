@@ -1,4 +1,4 @@
-"""What the Health page can do to skills, one or many."""
+"""The Health page's actions on the selected skills."""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from skills_manager.gui.wording import SEVERITIES
+from skills_manager.gui.labels import SEVERITIES
 from skills_manager.hub.health import reports
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.types import shown
@@ -24,7 +24,7 @@ class Table(NamedTuple):
     title: str
     columns: tuple[str, ...]
     report: Callable[[str], Any]
-    """From the scope's id."""
+    """Takes a scope's id, and runs in the worker."""
     rows: Callable[[Any], list[Cells]]
     empty: str
     needs_a_project: bool = False

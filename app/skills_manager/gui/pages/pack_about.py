@@ -1,14 +1,14 @@
-"""What a pack is. The list knows its settings; its text and the advice on it come from the worker."""
+"""A pack's About tab. Its settings show at once, from the overview; its text follows from the worker."""
 
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from skills_manager.gui.labels import LOADS, scope_name, some
 from skills_manager.gui.pages.pack_text import PackText
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, column, label
-from skills_manager.gui.wording import LOADS, scope_name, some
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import PackInfo
 from skills_manager.hub.views import PackDetail

@@ -1,4 +1,4 @@
-"""The pack that is chosen in the list: what can be done to it, and its three tabs."""
+"""The pane beside the list of packs: the buttons and three tabs of the current one."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.editor import commands
+from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.pages.pack_about import PackAbout
 from skills_manager.gui.pages.pack_history import PackHistory
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -83,15 +83,15 @@ class PackDetails(QStackedWidget):
         self._load()
 
     def _load(self) -> None:
-        """Moving down the list with the arrow keys queues nothing up. A pack that is gone by now is no problem."""
+        """Cancels earlier reads, so that holding an arrow key does not fill the queue."""
         for call in self._loading:
-            call.withdrawn = True
-        if not self._view or not self.session.overview.planned:  # the states come first, and then this is asked again
+            call.cancelled = True
+        if not self._view or not self.session.overview.planned:  # the full overview calls this again
             return
         which, read = (self._view.info.id, self._scope_id), self.session.read
         self._loading = [
-            read(partial(library_packs.show, *which), self._loaded, unheeded),
-            read(partial(drafts.exists, self._view.path), self.unsaved.setVisible, unheeded),
+            read(partial(library_packs.show, *which), self._loaded, ignore_problem),
+            read(partial(drafts.exists, self._view.path), self.unsaved.setVisible, ignore_problem),
         ]
         if self.tabs.currentIndex() == _HISTORY:
             self._loading.append(self.history.load(*which))
@@ -118,11 +118,11 @@ class PackDetails(QStackedWidget):
 
     def duplicate(self) -> None:
         if self._view:
-            commands.ask_duplicate(self, self.session, self._view.info, self._scope_id, self.named.emit)
+            pack_actions.ask_duplicate(self, self.session, self._view.info, self._scope_id, self.named.emit)
 
     def rename(self) -> None:
         if self._view:
-            commands.ask_rename(self, self.session, self._view.info, self._scope_id, self.named.emit)
+            pack_actions.ask_rename(self, self.session, self._view.info, self._scope_id, self.named.emit)
 
     def fill_menu(self, menu: QMenu) -> None:
         if not self._view:
@@ -130,9 +130,11 @@ class PackDetails(QStackedWidget):
         info, session = self._view.info, self.session
         action(menu, tr("Duplicate…"), self.duplicate)
         action(menu, tr("Rename…"), self.rename)
-        commands.add_bumps(menu, info.version, partial(commands.bump, session, info.id, self._scope_id))
+        pack_actions.add_bumps(menu, info.version, partial(pack_actions.bump, session, info.id, self._scope_id))
         menu.addSeparator()
-        action(menu, tr("Open in my own editor"), partial(commands.open_file, session.read, info.id, self._scope_id))
+        action(
+            menu, tr("Open in my own editor"), partial(pack_actions.open_file, session.read, info.id, self._scope_id)
+        )
         action(menu, tr("Open its folder"), partial(open_folder, self._view.path))
 
     def _remove(self) -> None:

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import dialogs
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.labels import local_time, some
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.text_and_tables import current_row, fill_table, table
 from skills_manager.gui.widgets import STRETCH, button, column, label, row
-from skills_manager.gui.wording import local_time, some
 from skills_manager.gui.worker import Call
 from skills_manager.hub import history
 from skills_manager.hub.language import tr
@@ -30,11 +30,11 @@ class PackHistory(QWidget):
         self.setLayout(column(self.list, row(STRETCH, self.compare)))
 
     def load(self, pack_id: str, scope_id: str) -> Call:
-        """Another pack's versions go at once, so that none of them is restored by mistake."""
+        """Clears the previous pack's versions at once, so that none is restored by mistake."""
         if (pack_id, scope_id) != (self._pack_id, self._scope_id):
             self._pack_id, self._scope_id = pack_id, scope_id
             self._show([])
-        return self.session.read(partial(history.listing, pack_id, scope_id), self._show, unheeded)
+        return self.session.read(partial(history.listing, pack_id, scope_id), self._show, ignore_problem)
 
     def _show(self, versions: list[history.Earlier]) -> None:
         self._versions = versions

@@ -1,4 +1,4 @@
-"""What the worker reads of a pack: its text, the advice on it, and its commands."""
+"""The lower part of the About tab: a pack's instructions, the advice on them, and its commands."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
@@ -39,7 +39,9 @@ class PackText(QWidget):
         self.commands.setVisible(has_commands)
         if has_commands:
             self.may_run.setEnabled(False)  # nobody approves commands before they are shown
-            self.session.read(partial(command_approvals.commands, info.id, scope_id), self._show_commands, unheeded)
+            self.session.read(
+                partial(command_approvals.commands, info.id, scope_id), self._show_commands, ignore_problem
+            )
 
     def _show_commands(self, found: PackCommands) -> None:
         self.may_run.setEnabled(True)

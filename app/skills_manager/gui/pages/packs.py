@@ -1,4 +1,4 @@
-"""The packs, with a switch each: for the chosen scope, or for membership of the chosen set."""
+"""The Packs page. Each has a switch: for the chosen scope, or for membership of the chosen set."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from functools import cached_property, partial
 from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.meter import Meter
-from skills_manager.gui.pages.found_bar import FoundBar
-from skills_manager.gui.pages.importer import ImportDialog
+from skills_manager.gui.budget_meter import BudgetMeter
+from skills_manager.gui.labels import SEVERITIES, local_time, scope_name
+from skills_manager.gui.pages.import_bar import ImportBar
+from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
@@ -30,7 +31,6 @@ from skills_manager.gui.widgets import (
     search_box,
     split,
 )
-from skills_manager.gui.wording import SEVERITIES, local_time, scope_name
 from skills_manager.hub.app import overview
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import editing, library_packs, trash
@@ -68,7 +68,7 @@ class PacksPage(Page):
         self.list.flipped.connect(self._flip)
         self.list.moved.connect(self._show_details)
         self.details = PackDetails(session)
-        self.details.named.connect(self._want)
+        self.details.named.connect(self._select_when_listed)
         self.count = label(role="muted")
         self._facts: dict[str, PackFacts] = {}
         self.order = QComboBox()
@@ -90,8 +90,8 @@ class PacksPage(Page):
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
         self.stack.addWidget(split(frame(column(bar, self.list, gap=0)), self.details, (560, 460)))
-        self.found, self.meter = FoundBar(self, self.open_import), Meter()
-        self.setLayout(column(self.found, self.stack, self.meter, gap=0))
+        self.import_bar, self.meter = ImportBar(self, self.open_import), BudgetMeter()
+        self.setLayout(column(self.import_bar, self.stack, self.meter, gap=0))
 
     @cached_property
     def _welcome(self) -> int:
@@ -111,7 +111,7 @@ class PacksPage(Page):
         overview, report = self.session.overview, self.scope.report
         self._views = {view.info.id: view for view in overview.packs_in(USER if self.set_id else self.scope_id)}
         if overview.planned:
-            self.found.refresh()
+            self.import_bar.refresh()
         self.meter.show_scope(self.scope)
         self.meter.setVisible(bool(self._views) and not self.set_id)
         self._states = dict.fromkeys(self.scope.updates, (tr("Update"), "accent"))
@@ -214,14 +214,14 @@ class PacksPage(Page):
     def open_import(self, *paths: str) -> None:
         ImportDialog(self, list(paths)).open()
 
-    def _want(self, key: str) -> None:
-        """Goes to a pack once the overview holds it."""
+    def _select_when_listed(self, key: str) -> None:
+        """Selects a new pack as soon as an overview lists it."""
         self._wanted_key = key
         self.search.clear()
 
     def ask_new(self) -> None:
         def created(view: PackView) -> None:
-            self._want(view.info.id)
+            self._select_when_listed(view.info.id)
             self.session.said.emit(
                 tr("Created {path}. Edit it to write its instructions.", path=shown(view.path)), False, 0
             )

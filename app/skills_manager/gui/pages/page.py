@@ -1,4 +1,4 @@
-"""What every page is."""
+"""The base class of the window's pages."""
 
 from __future__ import annotations
 

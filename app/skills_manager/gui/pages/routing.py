@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from skills_manager.gui import theme
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import ROW_HEIGHT, Row, RowList
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
 from skills_manager.hub.app import child
@@ -64,7 +64,7 @@ class RoutingPage(Page):
         self.session.read(
             partial(channels.listing, self.scope_id), self._show_channels, lambda _: self._show_channels([])
         )
-        self.session.read(matching.model, self._show_model, unheeded)
+        self.session.read(matching.model, self._show_model, ignore_problem)
         self._try()
 
     def _try(self) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from skills_manager.gui import leaving, theme
+from skills_manager.gui import theme, uninstall_dialog
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session
 from skills_manager.gui.setting_fields import Choice, Field, Text
@@ -164,7 +164,7 @@ class SettingsPage(Page):
         self._place(tool)
 
     def _ask_removal(self) -> None:
-        leaving.ask(self, self.session)
+        uninstall_dialog.ask(self, self.session)
 
     def _save(self, key: str, typed: str) -> None:
         def saved(refusal: str) -> None:

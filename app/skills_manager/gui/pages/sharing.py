@@ -1,4 +1,4 @@
-"""Packs from git and their updates, the project's lock file, the library across machines, and export."""
+"""The Sharing page: packs from git, updates, the project's lock file, syncing the library, and export."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QFrame, QListView, QStackedWidget
 
 from skills_manager.gui import dialogs, theme
+from skills_manager.gui.labels import SEVERITIES, some
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
@@ -27,7 +28,6 @@ from skills_manager.gui.widgets import (
     search_box,
     split,
 )
-from skills_manager.gui.wording import SEVERITIES, some
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources import adding, exporting, library_remote, team, updating
 from skills_manager.hub.types import USER, Problem

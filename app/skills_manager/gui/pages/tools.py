@@ -1,4 +1,4 @@
-"""The tools: a switch each, what each really loads, and why it may ignore something."""
+"""The Tools page: a switch for each tool, what it really loads, and why it may ignore something."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import fill_table, table, text_view
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -79,8 +79,10 @@ class ToolsPage(Page):
         if self._order[0] != self.scope_id:  # another scope's switches must not be flipped for this one
             self._tools = {}
             self._filter()
-        self.session.read(partial(tools.listing, self.scope_id), partial(self._take_tools, self.scope_id), unheeded)
-        self.session.read(partial(tools.loads, self.scope_id), self._take_loads, unheeded)
+        self.session.read(
+            partial(tools.listing, self.scope_id), partial(self._take_tools, self.scope_id), ignore_problem
+        )
+        self.session.read(partial(tools.loads, self.scope_id), self._take_loads, ignore_problem)
         self.session.read(partial(doctor.doctor, self.scope_id), self._examined, lambda _: self._examined([]))
 
     def _take_tools(self, scope_id: str, listed: list[ToolView]) -> None:

@@ -23,10 +23,10 @@ def _send(message: bytes) -> None:
         _answers.flush()
 
 
-def progress(*told: int | str) -> None:
+def progress(*arguments: int | str) -> None:
     """A callback for any use case: its last two arguments say how many of how many items are done."""
     global _percent
-    if (percent := int(told[-2]) * 100 // max(int(told[-1]), 1)) != _percent:
+    if (percent := int(arguments[-2]) * 100 // max(int(arguments[-1]), 1)) != _percent:
         _percent = percent
         _send(pickle.dumps(("progress", percent)))
 

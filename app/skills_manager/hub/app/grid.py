@@ -21,7 +21,7 @@ class Column:
     tool: ToolView | None
     on: set[str]
     states: dict[str, State]
-    """Of the cells that are not plainly off."""
+    """By pack. One that is missing here is off."""
     foreign: frozenset[str] = frozenset()
     """Other projects' own packs, which can't be switched on here."""
 
@@ -88,7 +88,7 @@ def _scope_column(scope_id: str, scope: ScopeView) -> Column:
 
 
 def _states(scope: ScopeView, on: set[str], tool: ToolView | None) -> dict[str, State]:
-    """What is on where no tool is has reached nothing, so it is pending."""
+    """In a scope with no tool, a pack that is on has been delivered nowhere, so it counts as pending."""
     report = scope.report
     states: dict[str, State] = dict.fromkeys(on, "synced" if report.tools else "pending")
     for change in report.changes:

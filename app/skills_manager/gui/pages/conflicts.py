@@ -1,4 +1,4 @@
-"""Conflicts, side by side with their three ways out, and problems with their fixes."""
+"""The Conflicts page: each conflict with keep, adopt and overwrite, and each problem with its fix."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
@@ -23,7 +24,6 @@ from skills_manager.gui.widgets import (
     split,
     tooltip,
 )
-from skills_manager.gui.wording import scope_name
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.scopes import projects
 from skills_manager.hub.sync import conflicts, diffs
@@ -42,7 +42,7 @@ _DONE = {
 }
 
 
-class AttentionPage(Page):
+class ConflictsPage(Page):
     PER_SCOPE = False
 
     def __init__(self, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""What is dropped on the window is imported, or added as a project."""
+"""Files and folders dropped on the window are imported, or added as projects."""
 
 from __future__ import annotations
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.session import unheeded
+from skills_manager.gui.session import ignore_problem
 from skills_manager.gui.widgets import STRETCH, button, label, row
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.setup import first_run
 
 
-class FoundBar(QFrame):
-    """It looks once for each scope, and again when the library has changed in size."""
+class ImportBar(QFrame):
+    """It searches the tools when the scope or the number of packs has changed, not at every refresh."""
 
     def __init__(self, page: Page, review: Callable[[], object]) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ class FoundBar(QFrame):
         now = self.page.scope_id, len(session.overview.packs)
         if session.overview.scopes and now != self._looked and not self._dismissed:
             self._looked = now
-            session.read(partial(first_run.new_skills, self.page.scope_id), self._show, unheeded)
+            session.read(partial(first_run.new_skills, self.page.scope_id), self._show, ignore_problem)
 
     def _show(self, found: int) -> None:
         self.text.setText(tr_count(found, "Found {n} skill in your tools.", "Found {n} skills in your tools."))

@@ -1,4 +1,4 @@
-"""Beside the text: what it costs, the advice on it, and what each tool would get."""
+"""The editor's right half: what each tool would get, its token cost, and the checks' advice."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def _words(note: Note) -> str:
     return f"{place}{f':{line}' if line else ''} · {problem.message} {problem.fix}".strip(" ·")
 
 
-class Outlook(QWidget):
+class PreviewPane(QWidget):
     chosen = Signal(str, int)
     """The part and the line that a note is about."""
 

@@ -1,4 +1,4 @@
-"""One pack being edited: its draft, kept on disk at every change and reviewed after each pause."""
+"""The draft that an editor has open. It is written to disk at every change, and checked when typing pauses."""
 
 from __future__ import annotations
 
@@ -20,16 +20,16 @@ T = TypeVar("T")
 _PAUSE_MS = 350
 
 
-class Work(QObject):
+class OpenDraft(QObject):
     reviewed = Signal()
     edited = Signal()
     failed = Signal(str)
-    """The main window, where the session reports problems, is behind the editor. '' means that it has passed."""
+    """A problem for the editor to show, since it covers the main window's banner. '' clears it."""
 
     def __init__(self, parent: QObject, session: Session, scope_id: str, review: Review) -> None:
         super().__init__(parent)
         self.session, self.scope_id, self.review, self.draft = session, scope_id, review, review.draft
-        self._keeping: Call | None = None
+        self._writing: Call | None = None
         self._closed = self._unreadable = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.check)
@@ -59,12 +59,12 @@ class Work(QObject):
             self.check_soon()
 
     def _set(self, draft: Draft) -> None:
-        """The worker ends its queue before the app quits, so no keystroke is lost. It writes only the newest draft."""
+        """Only the newest draft is written. The worker finishes its queue before the app quits, so none is lost."""
 
         self.draft = draft
-        if self._keeping:
-            self._keeping.withdrawn = True
-        self._keeping = self.call(partial(drafts.keep, self.review.folder, draft))
+        if self._writing:
+            self._writing.cancelled = True
+        self._writing = self.call(partial(drafts.keep, self.review.folder, draft))
         self.edited.emit()
 
     def check_soon(self) -> None:

@@ -1,4 +1,4 @@
-"""What can be done to a whole pack from a menu."""
+"""Menu actions on a whole pack: open a file, bump the version, duplicate and rename."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from skills_manager.gui import dialogs
+from skills_manager.gui.labels import some
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import action, label
-from skills_manager.gui.wording import some
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import pack_files, renaming, saving, text_editor
 from skills_manager.hub.types import PackInfo, Problem, shown
@@ -19,7 +19,7 @@ _PARTS = {"patch": later("Patch: {version}"), "minor": later("Minor: {version}")
 
 
 def open_file(call: Callable[..., object], pack_id: str, scope_id: str, file: str = "") -> None:
-    """`call` is `Session.read`, or its like."""
+    """Opens it in the user's own editor. `call` is `Session.read` or `OpenDraft.call`."""
     locate = partial(pack_files.locate, pack_id, scope_id, file)
     call(locate, lambda found: call(partial(text_editor.open_window, found[1]), None))
 
@@ -30,7 +30,7 @@ def add_bumps(menu: QMenu, version: str, chosen: Callable[[str], object]) -> Non
         for part, text in _PARTS.items():
             raised = saving.next_version(version, part)
             action(inner, tr(text, version=raised), partial(chosen, raised))
-    except Problem:  # it holds no number
+    except Problem:  # the version has no number to raise
         inner.setEnabled(False)
 
 

@@ -1,4 +1,4 @@
-"""Asking before all that we delivered is removed, and saying what stayed."""
+"""Confirms the removal of every delivered file, and afterwards lists what had to stay."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""For each tool of a scope: its rule text against the budget, and the listing that comes on top."""
+"""The bars under the list of packs: each tool's rule tokens against the budget, plus its skill listing."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from skills_manager.hub.views import ScopeView
 _NARROWEST, _HEIGHT, _MOST_ROWS = 185, 50, 2
 
 
-class Meter(QWidget):
+class BudgetMeter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Token budget"))

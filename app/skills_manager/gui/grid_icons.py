@@ -1,4 +1,4 @@
-"""The mark for each state of a grid cell. Each has its own shape, so that colour is not the only sign."""
+"""The icon for each state of a grid cell. Each has its own shape, so that colour is not the only sign."""
 
 from __future__ import annotations
 

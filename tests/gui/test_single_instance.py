@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit
 
 from skills_manager.gui import crashes
-from skills_manager.gui.instance import Instance
+from skills_manager.gui.single_instance import SingleInstance
 from skills_manager.hub.types import Paths
 from world import posix_only, read, wait_for
 
@@ -21,24 +21,24 @@ APP = [sys.executable, "-m", "skills_manager.gui"]
 
 @pytest.fixture
 def first(qapp):
-    made = Instance()
+    made = SingleInstance()
     assert made.claim()
-    made.knocks = []
-    made.listen(lambda: made.knocks.append(1))
+    made.requests = []
+    made.listen(lambda: made.requests.append(1))
     yield made
     made.release()
 
 
-@pytest.mark.parametrize(("options", "knocks"), [([], [1]), (["--tray"], [])])
-def test_a_second_launch_raises_the_first_unless_it_is_for_the_tray(qtbot, first, options, knocks):
+@pytest.mark.parametrize(("options", "requests"), [([], [1]), (["--tray"], [])])
+def test_a_second_launch_raises_the_first_unless_it_is_for_the_tray(qtbot, first, options, requests):
     with subprocess.Popen([*APP, *options]) as second:
         qtbot.waitUntil(lambda: second.poll() is not None, timeout=60_000)
-    assert second.returncode == 0 and first.knocks == knocks
+    assert second.returncode == 0 and first.requests == requests
 
 
 def test_another_library_has_an_app_of_its_own(world, first, monkeypatch):
     monkeypatch.setenv("SKILLS_MANAGER_ROOT", str(world.base / "other"))
-    other = Instance()
+    other = SingleInstance()
     assert other.claim()
     other.release()
 

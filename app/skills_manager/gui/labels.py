@@ -1,4 +1,4 @@
-"""The hub's values in the user's words."""
+"""Translated labels and summaries for the hub's values: actions, severities, scope states and sync results."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def scope_name(scope_id: str) -> str:
 
 
 def scope_state(report: ScopeReport) -> tuple[str, str]:
-    """A scope's state, and the tone to show it in."""
+    """A scope's state, and the name of the theme colour to show it in."""
     if report.needs_attention:
         return tr("Needs attention"), "bad"
     if report.changes:
@@ -109,4 +109,5 @@ def local_time(logged: str) -> str:
 
 
 def some(names: list[str], most: int = 3) -> str:
+    """A shortened list, such as `a, b, c +4`."""
     return ", ".join(names[:most]) + (f" +{len(names) - most:,}" if len(names) > most else "")
