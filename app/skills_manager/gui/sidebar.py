@@ -145,6 +145,6 @@ class Sidebar(QFrame):
             lists.addWidget(section)
         lists.addStretch()
         area = scrolled(lists)
-        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.guide)
-        top.setContentsMargins(18, 16, 10, 14)
+        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.guide, gap=6)
+        top.setContentsMargins(18, 16, 4, 14)
         self.setLayout(column(top, area, gap=0))

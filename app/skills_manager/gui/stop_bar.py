@@ -38,9 +38,8 @@ class StopBar(QFrame):
         else:
             text = tr("All skills are stopped. Tools get only the core packs.")
         if tracked:
-            text += "\n" + tr(
-                "Don't commit these files that git tracks as they are now: {files}", files=_listed(tracked)
-            )
+            warning = tr("Don't commit these files that git tracks as they are now: {files}", files=_listed(tracked))
+            text += f"\n{warning}"
         self.text.setText(text)
 
 

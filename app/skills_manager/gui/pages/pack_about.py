@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from skills_manager.gui.labels import LOADS, scope_name, some
 from skills_manager.gui.pages.pack_text import PackText
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, column, label
+from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import PackInfo
-from skills_manager.hub.views import PackDetail
 
 
 class PackAbout(QWidget):
@@ -21,9 +20,10 @@ class PackAbout(QWidget):
         self.description, self.facts = label(wrap=True), QFormLayout()
         self.facts.setHorizontalSpacing(16)
         self.facts.setLabelAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text: PackText | None = None
-        self._box = column(self.description, self.facts, STRETCH, margins=(0, 14), gap=12)
-        self.setLayout(self._box)
+        self.text = PackText(session)
+        box = column(self.description, self.facts, self.text, margins=(0, 14), gap=12)
+        box.setStretchFactor(self.text, 1)
+        self.setLayout(box)
 
     def show_info(self, info: PackInfo) -> None:
         scopes = self.session.overview.scopes
@@ -43,10 +43,3 @@ class PackAbout(QWidget):
         for name, value in facts.items():
             if value:
                 self.facts.addRow(label(name, "muted"), label(value, wrap=True))
-
-    def show_detail(self, detail: PackDetail, scope_id: str) -> None:
-        if not self.text:
-            self.text = PackText(self.session)
-            self._box.takeAt(self._box.count() - 1)
-            self._box.addWidget(self.text, 1)
-        self.text.show_detail(detail, scope_id)

@@ -98,7 +98,7 @@ class PackDetails(QStackedWidget):
 
     def _loaded(self, detail: PackDetail) -> None:
         self._detail = detail
-        self.about.show_detail(detail, self._scope_id)
+        self.about.text.show_detail(detail, self._scope_id)
         self.held.setVisible(bool(detail.hold))
         if detail.hold:
             place = shown(detail.hold.path) + (f":{detail.hold.line}" if detail.hold.line else "")

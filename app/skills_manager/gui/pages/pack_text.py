@@ -26,6 +26,8 @@ class PackText(QWidget):
         self.instructions = text_view(tr("Instructions"))
         self.instructions.setMinimumHeight(160)
         self.setLayout(column(self.may_run, self.commands, self.findings, self.instructions, gap=12))
+        for optional in (self.may_run, self.commands, self.findings):
+            optional.hide()
 
     def show_detail(self, detail: PackDetail, scope_id: str) -> None:
         info = detail.view.info

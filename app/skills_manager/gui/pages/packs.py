@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property, partial
+from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidget
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.budget_meter import BudgetMeter
@@ -42,6 +42,7 @@ from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackFacts, PackView
 
 _BY_COST, _BY_LAST_USE = 1, 2
+_LOADING, _LIST, _WELCOME = range(3)
 _WITHDRAWN = {
     "stopped": (later("Stopped"), "muted"),
     "held": (later("Held"), "bad"),
@@ -90,13 +91,13 @@ class PacksPage(Page):
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
         self.stack.addWidget(split(frame(column(bar, self.list, gap=0)), self.details, (560, 460)))
+        self.stack.addWidget(self._welcome())
         self.import_bar, self.meter = ImportBar(self, self.open_import), BudgetMeter()
         self.setLayout(column(self.import_bar, self.stack, self.meter, gap=0))
 
-    @cached_property
-    def _welcome(self) -> int:
+    def _welcome(self) -> QWidget:
         self.starter = button(tr("Add the starter packs"), self._add_starter, role="primary")
-        welcome = empty_state(
+        return empty_state(
             "packs",
             tr("Write a skill once, use it in every tool"),
             tr("Try the starter packs, bring in your skills, or write one. Nothing goes to a tool until you sync."),
@@ -105,7 +106,6 @@ class PacksPage(Page):
             button(tr("New pack"), self.ask_new, icon="plus"),
             button(tr("Trash"), self._open_trash, icon="trash"),
         )
-        return self.stack.addWidget(welcome)
 
     def refresh(self) -> None:
         overview, report = self.session.overview, self.scope.report
@@ -119,7 +119,7 @@ class PacksPage(Page):
         self._states |= dict.fromkeys((change.pack for change in report.changes), (tr("Pending"), "warning"))
         self._states |= {key: (tr(_WITHDRAWN[why][0]), _WITHDRAWN[why][1]) for key, why in self.scope.withdrawn.items()}
         self._states |= {conflict.pack: (tr("Conflict"), "bad") for conflict in report.conflicts}
-        self.stack.setCurrentIndex(1 if self._views else self._welcome if self.session.loaded else 0)
+        self.stack.setCurrentIndex(_LIST if self._views else _WELCOME if self.session.loaded else _LOADING)
         self.use_set.setVisible(bool(self.set_id))
         self.hint.setText(tr("No tool is switched on here, so packs go nowhere. Choose some on the Tools page."))
         self.hint.setVisible(overview.planned and not self.set_id and not report.tools)
