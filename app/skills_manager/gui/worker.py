@@ -1,6 +1,7 @@
 """Runs calls one after another in a child process, which ends when there is nothing to do.
 
-A thread would share Python's interpreter lock with the window and stall it. A process also gives its memory back.
+A process, unlike a thread, reads the library while the window is being built, never competes with the window for
+Python's interpreter lock, and gives its memory back when it ends.
 """
 
 from __future__ import annotations
