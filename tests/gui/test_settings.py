@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton
 
 from skills_manager.gui import theme
-from skills_manager.gui.desktop import Desktop, dress
+from skills_manager.gui.desktop import Desktop, apply_appearance
 from skills_manager.gui.session import Session
 from skills_manager.hub.app import appearance
 from skills_manager.hub.views import Appearance
@@ -86,12 +86,13 @@ def test_the_button_removes_all_but_an_edit(world, desk, page):
 def desktop(world, qapp, monkeypatch):
     write(world.root / "config.yaml", "theme: light\nlanguage: en\n")
     made = Desktop(qapp, Session(), appearance.current(), pytest.fail)
+    made.session.start()
     made.open()
     yield made
     made.close()
     made.window.close()
     made.window.deleteLater()
-    dress(qapp, Appearance("light", "en"))
+    apply_appearance(qapp, Appearance("light", "en"))
 
 
 @pytest.fixture

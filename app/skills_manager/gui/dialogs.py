@@ -1,11 +1,11 @@
-"""The questions that the app asks. None blocks: each calls back with its answer."""
+"""Small dialogs. None blocks the event loop: each passes its answer to a callback."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.widgets import STRETCH, Item, button, column, label, row
@@ -33,7 +33,7 @@ def ask(
     answered: Callable[..., object],
     *more: Item,
 ) -> None:
-    """Each question comes with an example. The first needs an answer."""
+    """Each question is a label and a placeholder. Only the first must be answered."""
     boxes = [QLineEdit() for _ in questions]
     items: list[Item] = []
     for box, (question, example) in zip(boxes, questions, strict=True):
@@ -49,8 +49,6 @@ def ask(
 
 
 def choose_path(parent: QWidget, title: str, chosen: Callable[[str], object], *, folder: bool = True) -> None:
-    from PySide6.QtWidgets import QFileDialog
-
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text, own_viewport
+from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text
 from skills_manager.gui.widgets import STRETCH, button, column, label, row, scrolled, tooltip
 from skills_manager.hub.language import tr
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     icon: str
     number: int = 0
     tone: str = ""
-    """Of the number where there is one, and else of a status dot."""
+    """The theme colour of the number, or of a status dot where there is no number."""
     hint: str = ""
 
 
@@ -51,7 +51,6 @@ class Section(QListWidget):
 
     def __init__(self, name: str, fill_menu: Callable[[QMenu, str], None] | None = None) -> None:
         super().__init__()
-        own_viewport(self)
         self.entries: list[Entry] = []
         self.setAccessibleName(name)
         self.setItemDelegate(_Delegate(self))
@@ -146,6 +145,6 @@ class Sidebar(QFrame):
             lists.addWidget(section)
         lists.addStretch()
         area = scrolled(lists)
-        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.guide)
-        top.setContentsMargins(18, 16, 10, 14)
+        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.guide, gap=6)
+        top.setContentsMargins(18, 16, 4, 14)
         self.setLayout(column(top, area, gap=0))

@@ -1,38 +1,39 @@
 """Runs calls one after another in a child process, which ends when there is nothing to do.
 
-So no call competes with the window for the interpreter, and an app that sits in the tray holds no library in memory.
+A process, unlike a thread, reads the library while the window is being built, never competes with the window for
+Python's interpreter lock, and gives its memory back when it ends.
 """
 
 from __future__ import annotations
 
 import contextlib
+import pickle
+import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from skills_manager.hub import language
 from skills_manager.hub.types import own_command
 
-if TYPE_CHECKING:
-    import subprocess
-
 T = TypeVar("T")
-LINGER = 20.0
-"""Seconds that the child waits for another call. Starting it again takes about a fifth of a second."""
+IDLE_SECONDS = 20.0
+"""How long the child waits for another call before it ends."""
 
 
 class Call:
     """`work` must survive pickling: a function of the hub, or a `partial` of one with plain values.
 
-    `heard` gets a kind and a value, on the worker's thread. Any number of `progress` come first, and then one of
-    `result`, `problem`, `error` (with its text and its traceback) and `withdrawn`.
+    `on_answer` gets a kind and a value, on the worker's thread. Any number of `progress` come first, and then one of
+    `result`, `problem`, `error` (with its text and its traceback) and `cancelled`.
     """
 
-    def __init__(self, work: Callable[[], object] | None, heard: Callable[[str, Any], object]) -> None:
-        self.work, self.heard = work, heard
-        self.withdrawn = False
+    def __init__(self, work: Callable[[], object] | None, on_answer: Callable[[str, Any], object]) -> None:
+        self.work, self.on_answer = work, on_answer
+        self.cancelled = False
         """Set this when a newer call makes it needless. It is skipped if it has not begun, and its result dropped."""
 
 
@@ -65,31 +66,26 @@ class Worker:
     def _run(self) -> None:
         while True:
             try:
-                call = self._calls.get(timeout=LINGER if self._child else None)
+                call = self._calls.get(timeout=IDLE_SECONDS if self._child else None)
             except Empty:
                 self._end_child()
                 continue
             if not call:
                 self._end_child()
                 return
-            call.heard(*self._outcome(call))
+            call.on_answer(*self._outcome(call))
             del call  # with what it holds, which may be a closed dialog
 
     def _outcome(self, call: Call) -> tuple[str, Any]:
-        if call.withdrawn or not call.work:
-            return "withdrawn" if call.withdrawn else "result", None
+        if call.cancelled or not call.work:
+            return "cancelled" if call.cancelled else "result", None
         try:
             return self._exchange(call)
         except Exception as error:
-            import traceback
-
             self._end_child()
             return "error", (repr(error), traceback.format_exc())
 
     def _exchange(self, call: Call) -> tuple[str, Any]:
-        import pickle
-        import subprocess
-
         request = pickle.dumps((language.chosen(), pickle.dumps(call.work)))
         if not self._child or self._child.poll() is not None:
             self._end_child()
@@ -109,7 +105,7 @@ class Worker:
             kind, value = pickle.load(self._child.stdout)
             if kind != "progress":
                 return kind, value
-            call.heard(kind, value)
+            call.on_answer(kind, value)
 
     def _end_child(self) -> None:
         child, self._child = self._child, None

@@ -1,17 +1,19 @@
-"""The pack that is chosen in the list: what can be done to it, and its three tabs."""
+"""The pane beside the list of packs: the buttons and three tabs of the current one."""
 
 from __future__ import annotations
 
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.editor import commands
+from skills_manager.gui.editor import pack_actions
+from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.pages.pack_about import PackAbout
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.pages.pack_history import PackHistory
+from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import (
     STRETCH,
     ShortLabel,
@@ -33,10 +35,6 @@ from skills_manager.hub.packs import drafts, library_packs, trash
 from skills_manager.hub.trust import approving
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackDetail, PackView
-
-if TYPE_CHECKING:
-    from skills_manager.gui.pages.pack_history import PackHistory
-    from skills_manager.gui.tool_preview import ToolPreview
 
 _PREVIEW, _HISTORY = 1, 2
 
@@ -63,29 +61,15 @@ class PackDetails(QStackedWidget):
         self.held.setProperty("tone", "warning")
         self.held.hide()
         self.about = PackAbout(session)
-        self._preview_tab, self._history_tab = column(margins=(0, 14)), column(margins=(0, 8))
+        self.preview, self.history = ToolPreview(), PackHistory(session)
         self.tabs = tabs(tr("Details"))
         self.tabs.addTab(scrolled(column(self.about)), tr("About"))
-        self.tabs.addTab(frame(self._preview_tab), tr("What each tool gets"))
-        self.tabs.addTab(frame(self._history_tab), tr("History"))
+        self.tabs.addTab(frame(column(self.preview, margins=(0, 14))), tr("What each tool gets"))
+        self.tabs.addTab(frame(column(self.history, margins=(0, 8))), tr("History"))
         self.tabs.currentChanged.connect(lambda _: self._load())
         head = row(column(self.title, self.path, gap=2), STRETCH, self.edit, self.more, self.remove, gap=2)
         self.addWidget(empty_state("search", tr("No pack matches"), tr("Try other words, or another filter.")))
         self.addWidget(frame(column(head, self.unsaved, self.held, self.tabs, margins=(theme.MARGIN, 12))))
-
-    @cached_property
-    def preview(self) -> ToolPreview:
-        from skills_manager.gui.tool_preview import ToolPreview
-
-        self._preview_tab.addWidget(made := ToolPreview())
-        return made
-
-    @cached_property
-    def history(self) -> PackHistory:
-        from skills_manager.gui.pages.pack_history import PackHistory
-
-        self._history_tab.addWidget(made := PackHistory(self.session))
-        return made
 
     def show_pack(self, view: PackView | None, scope_id: str) -> None:
         if self._view and view and view.path != self._view.path:
@@ -99,22 +83,22 @@ class PackDetails(QStackedWidget):
         self._load()
 
     def _load(self) -> None:
-        """Moving down the list with the arrow keys queues nothing up. A pack that is gone by now is no problem."""
+        """Cancels earlier reads, so that holding an arrow key does not fill the queue."""
         for call in self._loading:
-            call.withdrawn = True
-        if not self._view or not self.session.overview.planned:  # the states come first, and then this is asked again
+            call.cancelled = True
+        if not self._view or not self.session.overview.planned:  # the full overview calls this again
             return
         which, read = (self._view.info.id, self._scope_id), self.session.read
         self._loading = [
-            read(partial(library_packs.show, *which), self._loaded, unheeded),
-            read(partial(drafts.exists, self._view.path), self.unsaved.setVisible, unheeded),
+            read(partial(library_packs.show, *which), self._loaded, ignore_problem),
+            read(partial(drafts.exists, self._view.path), self.unsaved.setVisible, ignore_problem),
         ]
         if self.tabs.currentIndex() == _HISTORY:
             self._loading.append(self.history.load(*which))
 
     def _loaded(self, detail: PackDetail) -> None:
         self._detail = detail
-        self.about.show_detail(detail, self._scope_id)
+        self.about.text.show_detail(detail, self._scope_id)
         self.held.setVisible(bool(detail.hold))
         if detail.hold:
             place = shown(detail.hold.path) + (f":{detail.hold.line}" if detail.hold.line else "")
@@ -129,18 +113,16 @@ class PackDetails(QStackedWidget):
             self.session.do(work, tr("Approved as it is now."))
 
     def open_editor(self) -> None:
-        from skills_manager.gui.editor.window import open_editor
-
         if self._view:
             open_editor(self, self.session, self._view.info.id, self._scope_id, self._load)
 
     def duplicate(self) -> None:
         if self._view:
-            commands.ask_duplicate(self, self.session, self._view.info, self._scope_id, self.named.emit)
+            pack_actions.ask_duplicate(self, self.session, self._view.info, self._scope_id, self.named.emit)
 
     def rename(self) -> None:
         if self._view:
-            commands.ask_rename(self, self.session, self._view.info, self._scope_id, self.named.emit)
+            pack_actions.ask_rename(self, self.session, self._view.info, self._scope_id, self.named.emit)
 
     def fill_menu(self, menu: QMenu) -> None:
         if not self._view:
@@ -148,9 +130,11 @@ class PackDetails(QStackedWidget):
         info, session = self._view.info, self.session
         action(menu, tr("Duplicate…"), self.duplicate)
         action(menu, tr("Rename…"), self.rename)
-        commands.add_bumps(menu, info.version, partial(commands.bump, session, info.id, self._scope_id))
+        pack_actions.add_bumps(menu, info.version, partial(pack_actions.bump, session, info.id, self._scope_id))
         menu.addSeparator()
-        action(menu, tr("Open in my own editor"), partial(commands.open_file, session.read, info.id, self._scope_id))
+        action(
+            menu, tr("Open in my own editor"), partial(pack_actions.open_file, session.read, info.id, self._scope_id)
+        )
         action(menu, tr("Open its folder"), partial(open_folder, self._view.path))
 
     def _remove(self) -> None:

@@ -1,21 +1,18 @@
-"""What the worker reads of a pack: its text, the advice on it, and its commands."""
+"""The lower part of the About tab: a pack's instructions, the advice on them, and its commands."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from skills_manager.gui.session import Session, unheeded
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.routing.mcp import command_approvals
+from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 from skills_manager.hub.views import PackDetail
-
-if TYPE_CHECKING:
-    from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 
 
 class PackText(QWidget):
@@ -29,6 +26,8 @@ class PackText(QWidget):
         self.instructions = text_view(tr("Instructions"))
         self.instructions.setMinimumHeight(160)
         self.setLayout(column(self.may_run, self.commands, self.findings, self.instructions, gap=12))
+        for optional in (self.may_run, self.commands, self.findings):
+            optional.hide()
 
     def show_detail(self, detail: PackDetail, scope_id: str) -> None:
         info = detail.view.info
@@ -42,7 +41,9 @@ class PackText(QWidget):
         self.commands.setVisible(has_commands)
         if has_commands:
             self.may_run.setEnabled(False)  # nobody approves commands before they are shown
-            self.session.read(partial(command_approvals.commands, info.id, scope_id), self._show_commands, unheeded)
+            self.session.read(
+                partial(command_approvals.commands, info.id, scope_id), self._show_commands, ignore_problem
+            )
 
     def _show_commands(self, found: PackCommands) -> None:
         self.may_run.setEnabled(True)

@@ -1,20 +1,22 @@
-"""The packs, with a switch each: for the chosen scope, or for membership of the chosen set."""
+"""The Packs page. Each has a switch: for the chosen scope, or for membership of the chosen set."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidget
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.meter import Meter
-from skills_manager.gui.pages.found_bar import FoundBar
+from skills_manager.gui.budget_meter import BudgetMeter
+from skills_manager.gui.labels import SEVERITIES, local_time, scope_name
+from skills_manager.gui.pages.import_bar import ImportBar
+from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
+from skills_manager.gui.text_and_tables import current_row, fill_table, table
 from skills_manager.gui.widgets import (
     STRETCH,
     action,
@@ -29,20 +31,18 @@ from skills_manager.gui.widgets import (
     search_box,
     split,
 )
-from skills_manager.gui.wording import SEVERITIES, local_time, scope_name
 from skills_manager.hub.app import overview
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import editing, library_packs, trash
+from skills_manager.hub.packs.trash import Trashed
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import team
 from skills_manager.hub.trust import quarantine
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackFacts, PackView
 
-if TYPE_CHECKING:
-    from skills_manager.hub.packs.trash import Trashed
-
 _BY_COST, _BY_LAST_USE = 1, 2
+_LOADING, _LIST, _WELCOME = range(3)
 _WITHDRAWN = {
     "stopped": (later("Stopped"), "muted"),
     "held": (later("Held"), "bad"),
@@ -69,7 +69,7 @@ class PacksPage(Page):
         self.list.flipped.connect(self._flip)
         self.list.moved.connect(self._show_details)
         self.details = PackDetails(session)
-        self.details.named.connect(self._want)
+        self.details.named.connect(self._select_when_listed)
         self.count = label(role="muted")
         self._facts: dict[str, PackFacts] = {}
         self.order = QComboBox()
@@ -91,13 +91,13 @@ class PacksPage(Page):
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
         self.stack.addWidget(split(frame(column(bar, self.list, gap=0)), self.details, (560, 460)))
-        self.found, self.meter = FoundBar(self, self.open_import), Meter()
-        self.setLayout(column(self.found, self.stack, self.meter, gap=0))
+        self.stack.addWidget(self._welcome())
+        self.import_bar, self.meter = ImportBar(self, self.open_import), BudgetMeter()
+        self.setLayout(column(self.import_bar, self.stack, self.meter, gap=0))
 
-    @cached_property
-    def _welcome(self) -> int:
+    def _welcome(self) -> QWidget:
         self.starter = button(tr("Add the starter packs"), self._add_starter, role="primary")
-        welcome = empty_state(
+        return empty_state(
             "packs",
             tr("Write a skill once, use it in every tool"),
             tr("Try the starter packs, bring in your skills, or write one. Nothing goes to a tool until you sync."),
@@ -106,13 +106,12 @@ class PacksPage(Page):
             button(tr("New pack"), self.ask_new, icon="plus"),
             button(tr("Trash"), self._open_trash, icon="trash"),
         )
-        return self.stack.addWidget(welcome)
 
     def refresh(self) -> None:
         overview, report = self.session.overview, self.scope.report
         self._views = {view.info.id: view for view in overview.packs_in(USER if self.set_id else self.scope_id)}
         if overview.planned:
-            self.found.refresh()
+            self.import_bar.refresh()
         self.meter.show_scope(self.scope)
         self.meter.setVisible(bool(self._views) and not self.set_id)
         self._states = dict.fromkeys(self.scope.updates, (tr("Update"), "accent"))
@@ -120,7 +119,7 @@ class PacksPage(Page):
         self._states |= dict.fromkeys((change.pack for change in report.changes), (tr("Pending"), "warning"))
         self._states |= {key: (tr(_WITHDRAWN[why][0]), _WITHDRAWN[why][1]) for key, why in self.scope.withdrawn.items()}
         self._states |= {conflict.pack: (tr("Conflict"), "bad") for conflict in report.conflicts}
-        self.stack.setCurrentIndex(1 if self._views else self._welcome if self.session.loaded else 0)
+        self.stack.setCurrentIndex(_LIST if self._views else _WELCOME if self.session.loaded else _LOADING)
         self.use_set.setVisible(bool(self.set_id))
         self.hint.setText(tr("No tool is switched on here, so packs go nowhere. Choose some on the Tools page."))
         self.hint.setVisible(overview.planned and not self.set_id and not report.tools)
@@ -213,18 +212,16 @@ class PacksPage(Page):
         )
 
     def open_import(self, *paths: str) -> None:
-        from skills_manager.gui.pages.importer import ImportDialog
-
         ImportDialog(self, list(paths)).open()
 
-    def _want(self, key: str) -> None:
-        """Goes to a pack once the overview holds it."""
+    def _select_when_listed(self, key: str) -> None:
+        """Selects a new pack as soon as an overview lists it."""
         self._wanted_key = key
         self.search.clear()
 
     def ask_new(self) -> None:
         def created(view: PackView) -> None:
-            self._want(view.info.id)
+            self._select_when_listed(view.info.id)
             self.session.said.emit(
                 tr("Created {path}. Edit it to write its instructions.", path=shown(view.path)), False, 0
             )
@@ -264,8 +261,6 @@ class PacksPage(Page):
             action(menu, scope_name(key), partial(self.session.change, work), checked=on)
 
     def _open_trash(self) -> None:
-        from skills_manager.gui.text_and_tables import current_row, fill_table, table
-
         items: list[Trashed] = []
 
         def show(trashed: list[Trashed]) -> None:
