@@ -1,9 +1,9 @@
-"""What the hub tells of packs, tools and scopes. The app's own process holds these, so they import no use case."""
+"""What the hub tells of packs, tools and scopes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -11,13 +11,7 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
-
-if TYPE_CHECKING:
-    from skills_manager.sync.plan import Action, Stay
-
-
-Mark = tuple[str, str, str]
-"""Packs with equal marks have equal views."""
+from skills_manager.sync.plan import Action, Stay
 
 
 class PackView(NamedTuple):
@@ -28,10 +22,6 @@ class PackView(NamedTuple):
     """The project that it belongs to, or '' for the library."""
     tools: tuple[str, ...]
     """The ids of the tools that it is limited to."""
-
-    @property
-    def mark(self) -> Mark:
-        return self.path, self.info.id, self.info.digest
 
     def holds(self, words: list[str]) -> bool:
         """`words` are case-folded."""
@@ -165,8 +155,6 @@ class Overview(Struct):
     scopes: dict[str, ScopeView] = field(default_factory=dict)
     sets: dict[str, SetView] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    news: list[Problem] = field(default_factory=list)
-    """What was mended since the user was last told."""
     planned: bool = True
     """False for a first look, which has the packs and their switches but not yet their states."""
     stopped: bool = field(default_factory=lambda: Paths.current().is_stopped)
