@@ -17,11 +17,12 @@ _TRUE, _FALSE = ("true", "yes", "on", "y", "1", "是"), ("false", "no", "off", "
 
 
 def key_name(key: str) -> str:
+    """Normalises a key, so that `Max-Tokens` and `max_tokens` match."""
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def word(typed: str) -> str:
-    """A keyword in any case, and in the full-width letters that a Chinese keyboard may give."""
+    """Normalises a keyword typed in any case, or in the full-width letters that a Chinese keyboard may give."""
     return unicodedata.normalize("NFKC", typed).strip().lower()
 
 
@@ -35,7 +36,10 @@ def split_list(text: str) -> list[str]:
 
 
 class Fields:
-    """Keys match in any letter case. With `lenient`, a wrong value counts as absent: the file is another tool's."""
+    """Reads typed values from one mapping.
+
+    Keys match in any letter case. With `lenient`, a wrong value counts as absent: the file is another tool's.
+    """
 
     def __init__(self, values: Mapping, path: str, first_line: int = 1, *, lenient: bool = False) -> None:
         self.values, self.path, self.first_line, self.lenient = values, path, first_line, lenient
@@ -53,11 +57,13 @@ class Fields:
         return Problem(message, path=self.path, line=self.line(key), fix=fix)
 
     def wrong(self, key: str, message: str, example: str, **values: object) -> None:
+        """Raises a Problem for a value of the wrong type, unless `lenient` is set."""
         if not self.lenient:
             fix = tr("Write it like `{example}`.", example=f"{key}: {example}")
             raise self.problem(key, tr(message, key=key, **values), fix)
 
     def raw(self, key: str) -> Any:
+        """The value as parsed, or None if it is absent, empty or null."""
         value = self.values[self.keys[key]] if key in self.keys else None
         return None if isinstance(value, Plain) and value.lower() in ("", "~", "null") else value
 
@@ -97,6 +103,7 @@ class Fields:
         return default
 
     def weights(self, key: str) -> dict[str, float]:
+        """Reads names with numbers. In a plain list, each name weighs 1."""
         value = self.raw(key)
         if not isinstance(value, dict):
             return dict.fromkeys(self.texts(key), 1.0)

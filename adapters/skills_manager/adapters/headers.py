@@ -19,6 +19,8 @@ _HEADER = re.compile(r"^(?:<!--|#) skills-manager/(\d{1,9}) (.*)\n?", re.M)
 
 
 class Stamp(NamedTuple):
+    """A version header that was found in a text."""
+
     format: int
     pack: str
     version: str
@@ -28,6 +30,7 @@ class Stamp(NamedTuple):
     """The text without its header line."""
 
     def holds(self, companions: Iterable[tuple[str, str]] = ()) -> bool:
+        """Whether the hash still matches, so nothing was edited. `companions` are (path, text digest) pairs."""
         return self.hash == content_hash(self.pack, self.version, self.content, companions)
 
 
@@ -71,6 +74,7 @@ class Draft(Struct, frozen=True, gc=False):
         return self.head[: self.head.rfind("\n") + 1] + line + self.tail
 
     def widest(self) -> str:
+        """The text with the costliest possible header, for measuring it against a limit."""
         return self.text(_ANY_TIME, _WIDEST_HASH)
 
 

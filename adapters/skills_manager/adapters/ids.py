@@ -16,7 +16,7 @@ def is_legal(text: str) -> bool:
 
 
 def from_name(name: str) -> str:
-    """The same id for the same name everywhere. Where letters are lost, a digest keeps names apart."""
+    """Turns a name into an id, the same on every machine. Where letters are lost, a digest keeps names apart."""
     if is_legal(name):
         return str(name)  # it may be a YAML scalar
     letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
@@ -27,6 +27,7 @@ def from_name(name: str) -> str:
 
 
 def distinct(pack_id: str, name: str) -> str:
+    """The id with a short digest of `name` added, to tell it from others like it."""
     return suffixed(pack_id, digest(name.encode(errors="replace"))[:6])
 
 

@@ -51,7 +51,7 @@ class PackInfo(Struct, array_like=True, gc=False):
     personal: bool = False
     """Whether it stays out of every file that a project commits."""
     private: bool = False
-    """Whether only its owner may read its text. The files that are made of that alone keep this."""
+    """Whether only its owner may read its text. Files that hold only that text are private too."""
 
     kind: str = SKILL
     """The name of the module in `delivery.kinds` that delivers it."""
@@ -63,6 +63,8 @@ class PackInfo(Struct, array_like=True, gc=False):
 
 
 class Pack(PackInfo):
+    """A pack with its long text loaded."""
+
     instructions: str = ""
     frontmatter: dict[str, Any] = {}
     settings: dict[str, Any] = {}

@@ -20,7 +20,7 @@ KEYS = (
 )
 MAX_SUMMARY = 100
 NEWEST_FORMAT = 2
-"""A pack with `personal` or `kind` says so, since a release that knows only format 1 would misread it."""
+"""A pack with `personal` or `kind` states this format, since a release that knows only format 1 would misread it."""
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
@@ -46,7 +46,10 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
 
 
 def from_skill_md(folder_name: str, text: str, path: str) -> Pack:
-    """Every key but `name` and `description` is passed on, since it may be meant for a tool."""
+    """Reads a pack from `SKILL.md`.
+
+    Every key but `name` and `description` is passed on, since it may be meant for a tool.
+    """
     if not text.strip():
         raise Problem(tr("The file is empty."), path=path, line=1, fix=tr("Write the skill, or remove its folder."))
     document = frontmatter.split(text, path)

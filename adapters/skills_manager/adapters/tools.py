@@ -10,7 +10,7 @@ TABLE = Path(__file__).with_name("tools.yaml")
 
 
 class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
-    """A shared file, or a file a pack where the path holds `{id}`."""
+    """Where a tool reads rules: one shared file, or one file for each pack if the path holds `{id}`."""
 
     path: str
     format: str
@@ -19,7 +19,7 @@ class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
     max_bytes: int = 0
     max_chars: int = 0
     if_there: bool = False
-    """Only where its folder exists already."""
+    """Whether to use this place only if its folder exists already."""
     hides: tuple[str, ...] = ()
     """Files that the tool stops reading once this folder exists, so it is not created beside them."""
     named_in: str = ""
@@ -69,6 +69,8 @@ class KindPlace(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Places(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where one tool reads each sort of thing, either in a project or at user level."""
+
     skills: tuple[str, ...] = ()
     """Folders of skills that the tool reads, its own first."""
     rules: tuple[RulePlace, ...] = ()

@@ -32,12 +32,16 @@ class Span(NamedTuple):
 
 
 class Mapping(dict[str, Any]):
+    """A YAML mapping that knows where each entry stands. `flow` means that it was written as `{a: b}`."""
+
     def __init__(self, flow: bool = False) -> None:
         self.flow = flow
         self.spans: dict[str, Span] = {}
 
 
 class Sequence(list[Any]):
+    """A YAML list that knows where each item stands. `flow` means that it was written as `[a, b]`."""
+
     def __init__(self, flow: bool = False) -> None:
         self.flow = flow
         self.spans: list[Span] = []

@@ -24,6 +24,7 @@ def quote(text: str) -> str:
 
 
 def scalar(value: object) -> str:
+    """One value as YAML, quoted only where a reader could mistake it."""
     if not isinstance(value, str):
         return json.dumps(value)
     plain = isinstance(value, Plain) or (value[:1].isalpha() and not _KEYWORD.fullmatch(value))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _utc(typed: str | None, *, end: bool) -> str:
-    """A date means the whole of that day, in local time."""
+    """Converts a typed date or time to the log's UTC form. A date means the whole of that day, in local time."""
     if not typed:
         return ""
     try:

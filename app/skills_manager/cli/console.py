@@ -24,10 +24,12 @@ def _plain(text: object) -> str:
 
 
 def show(text: object = "", **style: Any) -> None:
+    """Prints data to stdout."""
     click.secho(_plain(text), **style)
 
 
 def say(text: object) -> None:
+    """Prints a message to stderr."""
     click.echo(_plain(text), err=True)
 
 
@@ -61,6 +63,7 @@ def count(number: int, noun: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 6) -> str:
+    """Lists the first few names, and counts the rest."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -73,13 +76,14 @@ def local_time(logged: str) -> str:
 
 
 def finish(needs_attention: object) -> None:
+    """Exits with code 1 if anything needs attention."""
     if needs_attention:
         raise click.exceptions.Exit(1)
 
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """It shows on a terminal only, once the work has taken a moment."""
+    """Yields a progress callback. The bar shows only on a terminal, once the work has taken a moment."""
     shows_at = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
     bars: list[Any] = []
 

@@ -1,4 +1,4 @@
-"""Where `skm` starts. The prompt hook runs before every prompt, so it is spared loading the other commands."""
+"""Where `skm` starts. The prompt hook runs before every prompt, so it does not load the other commands."""
 
 import os
 import sys

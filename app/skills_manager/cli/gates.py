@@ -14,9 +14,9 @@ from skills_manager.hub.types import shown
 @scoped("user")
 def quarantine(names: tuple[str, ...], scope: str) -> None:
     """Put packs or other skills out of every tool's reach, at once."""
-    from skills_manager.hub.trust import quarantine as ward
+    from skills_manager.hub.trust import quarantine as quarantining
 
-    result = ward.quarantine(names, scope)
+    result = quarantining.quarantine(names, scope)
     for problem in result.problems:
         warn(problem)
     say(f"Quarantined {some([*result.packs, *map(shown, result.moved)])}. `skm restore NAME` brings one back.")
@@ -29,13 +29,13 @@ def quarantine(names: tuple[str, ...], scope: str) -> None:
 def restore(names: tuple[str, ...], as_json: bool) -> None:
     """Bring back what is in quarantine or the trash, or list it."""
     from skills_manager.hub.packs import trash
-    from skills_manager.hub.trust import quarantine as ward
+    from skills_manager.hub.trust import quarantine as quarantining
 
     for problem in trash.problems():
         warn(problem)
     for name in names:
-        say(f"It is back at {', '.join(map(shown, ward.restore(name)))}.")
-    places = {} if names else {"quarantine": ward.listing(), "trash": trash.listing()}
+        say(f"It is back at {', '.join(map(shown, quarantining.restore(name)))}.")
+    places = {} if names else {"quarantine": quarantining.listing(), "trash": trash.listing()}
     found = [(place, item) for place, items in places.items() for item in items]
     if as_json:
         show_json([item._asdict() | {"in": place} for place, item in found])

@@ -63,7 +63,7 @@ def health(
 
 
 def _gather(report: str, scope: str, paths: tuple[str, ...], per_day: float | None) -> Any:
-    if report == "overview":  # spared the other reports' imports
+    if report == "overview":  # starts faster without the other reports' imports
         from skills_manager.hub.health import summary
 
         return summary.overview(scope)

@@ -1,4 +1,4 @@
-"""`skm hook run`: a prompt in, context out. Whatever is wrong, it ends soon and with 0, for 2 blocks the prompt."""
+"""`skm hook run` reads a prompt and prints context for it. It always exits soon and with 0, as 2 blocks the prompt."""
 
 import _thread
 import contextlib
@@ -8,6 +8,7 @@ import sys
 import time
 
 PATIENCE = 8.0
+"""Seconds after which the hook exits without an answer."""
 _MOST_INPUT = 16 << 20
 
 

@@ -28,6 +28,8 @@ _HELP = {
 
 
 def completes(*kinds: Kind) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Makes a shell-completion callback that offers names of these kinds."""
+
     def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
         from skills_manager.hub.app import completion
 
@@ -51,6 +53,7 @@ def scope_options(default: Default) -> Callable[[_Command], _Command]:
 
 
 def named_scope(project: str | None, user: bool) -> str | None:
+    """The scope that `--project` or `--user` names, or None if neither was given."""
     from skills_manager.hub import workspace
 
     if project is None:

@@ -108,7 +108,7 @@ def show_report(
 
 
 def finish_with_conflicts(conflicts: list[Conflict]) -> None:
-    """For a command that writes one entry of ours."""
+    """Prints the conflicts of a command that writes one of our entries, and exits with 1 if there are any."""
     for conflict in conflicts:
         warn(f"conflict  {shown(conflict.handle)}: {conflict.message}")
     if conflicts:

@@ -64,7 +64,7 @@ class Meter:
                     self.tokens[tool] += sign * file.tokens
 
     def holds(self, pieces: Iterable[Piece], limit: int) -> bool:
-        """Whether everything that these pieces, already added, touch is within its limit."""
+        """Whether all tools and files that these pieces touch are within their limits. Add the pieces first."""
         return all(
             self.within_size(piece) and all(self.tokens[tool] <= limit for tool in piece.place.payers)
             for piece in pieces
@@ -81,7 +81,10 @@ class Meter:
         return size + self._sizes[place.path] <= place.max_bytes and chars + self._chars[place.path] <= place.max_chars
 
     def could_hold(self, level: Level, words: int, limit: int, spent: bool = True) -> bool:
-        """A lower bound, which spares rendering text that can't fit."""
+        """A quick lower-bound check, to avoid rendering text that can't fit.
+
+        With `spent` false, it ignores the tokens used so far.
+        """
         return all(
             _LEAST_HEADER + (words * LEAST_PER_WORD if form == "text" else 0) + self.tokens[tool] * spent <= limit
             for place, form in level.forms
@@ -99,31 +102,32 @@ class Fitted(NamedTuple):
 
 
 def rank(chosen: Chosen) -> tuple[int, bool, str]:
+    """The order in which packs get budget: by priority, then always-loaded ones first, then by id."""
     return -chosen.stored.info.priority, chosen.load != "always", chosen.stored.info.id
 
 
 def fit(
     meter: Meter,
-    ladders: list[tuple[Chosen, list[Level], Level]],
+    candidates: list[tuple[Chosen, list[Level], Level]],
     render: Callable[[Chosen, Level], list[Piece]],
     listed_limit: int,
 ) -> list[Fitted]:
-    """Each pack comes with its levels, best first, and the floor that it keeps whatever that costs.
+    """Gives each pack the best of its levels that fits, or else its floor, which it keeps whatever that costs.
 
     Once a pack misses a level, packs of lower priority don't get that level either, unless it could never have fitted.
     """
-    ladders = sorted(ladders, key=lambda ladder: rank(ladder[0]))
-    floors = [render(chosen, floor) if floor.forms else [] for chosen, _, floor in ladders]
+    candidates = sorted(candidates, key=lambda candidate: rank(candidate[0]))
+    floors = [render(chosen, floor) if floor.forms else [] for chosen, _, floor in candidates]
     for pieces in floors:
         meter.add(pieces)
-    closed: dict[Level, int] = {}
+    missed_at_priority: dict[Level, int] = {}
     fitted = []
-    for (chosen, levels, floor), floor_pieces in zip(ladders, floors, strict=True):
+    for (chosen, levels, floor), floor_pieces in zip(candidates, floors, strict=True):
         info, always = chosen.stored.info, chosen.load == "always"
         limit = meter.limit if always else listed_limit
         meter.add(floor_pieces, -1)
         for level in levels:
-            if level in closed and (info.priority < closed[level] or not always):
+            if level in missed_at_priority and (info.priority < missed_at_priority[level] or not always):
                 continue
             if meter.could_hold(level, info.words, limit):
                 pieces = render(chosen, level)
@@ -137,7 +141,7 @@ def fit(
                 if not alone.holds(pieces, limit):
                     continue
             if meter.could_hold(level, info.words, limit, spent=False):
-                closed.setdefault(level, info.priority)
+                missed_at_priority.setdefault(level, info.priority)
         else:
             meter.add(floor_pieces)
             fitted.append(Fitted(chosen, floor_pieces, floor.length, bool(levels)))

@@ -59,7 +59,7 @@ def _text(boundary: Boundary, path: str) -> str:
 
 
 def facts(scope: Scope, tools: Sequence[str]) -> str:
-    """`tools` are those that read the file this goes to."""
+    """A Markdown list about the tool and the repository. `tools` are those that read the file it goes to."""
     names = [scope.toolbox.tools[tool].name for tool in tools]
     lines = [f"You are running in {' or '.join(names)}."] if 0 < len(names) <= 5 else []
     if not scope.is_user:

@@ -80,6 +80,8 @@ class Edit(NamedTuple):
 
 
 class Kind(Protocol):
+    """The four functions that a kind's module offers."""
+
     def find(self, search: Search) -> Iterator[Candidate]:
         """Things of this kind outside the library, each with the files that it would have as a pack."""
 
@@ -113,7 +115,7 @@ def kinds_in(toolbox: Toolbox) -> Iterator[Kind]:
 
 
 def check(stored: Stored) -> Problem | None:
-    """Why its kind can't deliver a pack, if so."""
+    """The reason that a pack's kind can't deliver it, or None."""
     try:
         kind_named(stored.info.kind).read(stored)
     except Problem as problem:

@@ -35,7 +35,10 @@ class Place(NamedTuple):
 
 
 def fewest(tools: Iterable[str], options: dict[str, Sequence[T]], reach: dict[T, set[str]], avoid: set[str]) -> list[T]:
-    """A small cover. Ties go to a place that reaches none to `avoid`, then to a tool's first choice."""
+    """Picks few places that together reach all `tools`, by greedy set cover.
+
+    Ties go to a place that reaches no tool in `avoid`, then to a tool's first choice.
+    """
     everyone = [tool for tool in tools if options[tool]]
     left, chosen = set(everyone), list[T]()
     while left:
@@ -97,11 +100,16 @@ class Layout:
         return self._files[path]
 
     def users_text(self, path: str) -> str:
+        """The text of a shared file without our blocks."""
         file = self.shared_file(path)
         return file.user_text if file else ""
 
     def _usable(self, tool: str) -> list[RulePlace]:
-        """Given a choice: not where a file stands in a folder's way, nor where a new file hides another tool's."""
+        """The tool's rule places that can be used here.
+
+        If there is a choice, it skips those where a file is in a folder's way, or where a new file would hide another
+        tool's.
+        """
         rules = list(self.places[tool].rules)
         first_of = self.places[tool].first_of
         if rules and rules[0].path in first_of:
@@ -129,6 +137,7 @@ class Layout:
         return comes_early and not self.users_text(path).strip()
 
     def reads(self, tool: str) -> set[str]:
+        """The paths of the rule places that the tool reads here."""
         places = self.places[tool]
         own = [rule.path for rule in self.rules[tool]]
         written = {rule.path for rules in self.rules.values() for rule in rules}
@@ -150,13 +159,17 @@ class Layout:
         return self._by_path[path]
 
     def own_place(self, tool: str, *, command: bool, always: bool, globs: bool, personal: bool) -> Place | None:
+        """Where to write such a rule for the tool. For a pack with globs, a format that supports them is preferred."""
         takes = {"all", *(["command"] if command else []), *(["always"] if always else [])}
         places = [self.place(rule) for rule in self.rules[tool] if rule.takes in takes]
         places = [place for place in places if not (personal and place.format.SHARED)]
         return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
 
     def roots_for(self, tools: tuple[str, ...]) -> list[str]:
-        """A tool with no skills of its own still needs the folder that its command block names."""
+        """The fewest skill folders that reach these tools.
+
+        A tool with no skills of its own still needs the folder that its command block names.
+        """
         if tools not in self._roots:
             roots = fewest(tools, dict(self.skill_roots), self.root_readers, self.places.keys() - tools)
             if not roots and any(self.rules[tool] for tool in tools):

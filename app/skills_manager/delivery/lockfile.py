@@ -33,7 +33,7 @@ def settings_digest(scope: Scope) -> str:
 
 
 def entry_for(scope: Scope, stored: Stored) -> Locked:
-    """A pack that was edited since it was fetched is no longer what its source has."""
+    """A pack's entry in the lock file. It names a source only if the pack is unedited since it was fetched."""
     locked = Locked(stored.info.version, stored.info.content, group="core" * scope.lies_in_core(stored))
     locked.own = stored.library == scope.id
     came = origin.of(stored.folder) if stored.listing.has_origin else None

@@ -16,4 +16,5 @@ def listed(users_text: str) -> tuple[str, ...] | None:
 
 
 def block(block_id: str, path: str) -> str:
+    """The marked block that adds `read: [path]` to the YAML file."""
     return f"# begin {headers.SLOT}\n{yaml_write.dump({'read': [path]})}# skills-manager end {block_id}\n"

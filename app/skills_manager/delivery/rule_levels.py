@@ -11,7 +11,7 @@ from skills_manager.selection.scope import Chosen
 
 
 def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: bool) -> tuple[list[Level], Level]:
-    """The levels, best first, and the floor that the pack keeps whatever it costs."""
+    """A pack's levels, best first, and its floor: the level that it keeps whatever that costs."""
     info, always = chosen.stored.info, chosen.load == "always"
     own = partial(layout.own_place, always=always, globs=bool(info.globs), personal=is_personal)
     lean = layout.scope.delivery == "lean"
@@ -29,17 +29,17 @@ def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: 
         return [Level(Length.FULL_TEXT, _forms(texts, "text"))] if texts else [], nothing
     reached = {tool for place in texts for tool in place.readers}
     # A tool whose own file holds the text needs no command block; under lean delivery, neither does any other.
-    pointed = [
+    command_only = [
         place
         for tool, place in commands.items()
         if own(tool, command=False) not in texts and place not in texts and not (lean and tool in reached)
     ]
-    pointed = list(dict.fromkeys(pointed))
+    command_only = list(dict.fromkeys(command_only))
     levels = [
-        Level(Length.FULL_TEXT, _forms(texts, "text") + _forms(pointed, "command")),
-        Level(Length.COMMAND_BLOCK, _forms([*texts, *pointed], "command")),
+        Level(Length.FULL_TEXT, _forms(texts, "text") + _forms(command_only, "command")),
+        Level(Length.COMMAND_BLOCK, _forms([*texts, *command_only], "command")),
     ]
-    if pointed:  # the copies go before the text itself does
+    if command_only:  # to save tokens, drop the extra command blocks before the full text
         levels.insert(1, Level(Length.FULL_TEXT_ALONE, _forms(texts, "text")))
     floor = Level(Length.CONSTRAINTS, _forms(texts, "constraints")) if info.constraints and texts else nothing
     return levels if texts else [], floor

@@ -20,6 +20,8 @@ _NO_DRAFT = Draft("", "", "", "", "")
 
 
 class Rendered(Struct, frozen=True, array_like=True, gc=False):
+    """A rule's text, with its size in tokens, characters and bytes."""
+
     draft: Draft
     tokens: int
     chars: int
@@ -47,6 +49,8 @@ def under_title(text: str, level: int) -> list[str]:
 
 
 class RuleFile(NamedTuple):
+    """One file or block of a pack's rule. A long rule may be split into several."""
+
     rule: Rule
     rendered: Rendered
     lines: range
@@ -104,7 +108,10 @@ def fits(rendered: Rendered, place: Place) -> bool:
 def rule_files(
     info: PackInfo, instructions: str, load: str, form: Form, place: Place, skill_path: str, beaten: tuple[str, ...]
 ) -> list[RuleFile]:
-    """Text over the tool's limit for one file is split between sections. The constraints go in the first."""
+    """Renders a pack's rule for one place.
+
+    Text over the tool's limit for one file is split between sections. The constraints go in the first.
+    """
     level = title_level(place.format)
     constraints = "".join(under_title(info.constraints, level + 1))
     info = structs.replace(info, load=load)

@@ -124,7 +124,7 @@ class _Adoption:
             is_own_name = name.lower() in ROLES and SKILL_MD not in self.stored.own_files
             if name in have or name in (SKILL_MD, *OUR_NOTES) or is_own_name:
                 continue
-            found = disk.read(f"{folder}/{name}") if mentioned_in is None or _names(mentioned_in, name) else None
+            found = disk.read(f"{folder}/{name}") if mentioned_in is None or _mentions(mentioned_in, name) else None
             file = PackFile.of(f"{folder}/{name}", found) if found else None
             if file and not reason_to_keep_back(name, file.content, ignored):
                 self.files[name] = file
@@ -155,7 +155,7 @@ class _Adoption:
         self.files[name] = PackFile(merged.encode(), executable, private)
 
     def _companion_base(self, conflict: Conflict) -> str:
-        """With no ledger, the folder's header names the version."""
+        """The digest of the pack's file that a copy was made from. With no ledger, the folder's header tells."""
         stamp = headers.find(clean(read_text(f"{join(self.scope.root, conflict.key)}/{SKILL_MD}") or ""))
         packs = self.edit.versions() if stamp else ()
         files = next((pack.files for pack in packs if stamp and skill_draft(pack).hash == stamp.hash), ())
@@ -254,7 +254,7 @@ class _Adoption:
         self.files[path.rpartition("/")[2]] = PackFile(text.encode())
 
 
-def _names(text: str, path: str) -> bool:
+def _mentions(text: str, path: str) -> bool:
     return ("." in path or "/" in path) and bool(re.search(rf"(?<![\w.-]){re.escape(path)}(?![\w/-]|\.\w)", text))
 
 

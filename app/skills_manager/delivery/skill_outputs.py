@@ -41,7 +41,7 @@ def skill_draft(pack: Pack) -> Draft:
     return Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version, companions)
 
 
-class _Once:
+class _LazyDraft:
     """Renders a pack's `SKILL.md` when first asked, for all its roots."""
 
     __slots__ = ("draft", "stored")
@@ -56,10 +56,10 @@ class _Once:
 
 
 class SkillOutputs:
-    """Works out one job, once."""
+    """Works out the skill folders and rules for one `Job`. Call `outputs` only once."""
 
     def __init__(self, job: Job, beside: SkillOutputs | None = None) -> None:
-        """With `beside`, this is for the tools that one person adds to that job."""
+        """`beside` is the project's own instance, when this one serves the tools that one person added."""
         self.job, self.scope, self.renderer, self._beside = job, job.scope, job.renderer, beside
         self.layout = Layout(self.scope)
         self.meter = Meter(self.layout, self.scope.budget)
@@ -80,7 +80,7 @@ class SkillOutputs:
         return Outputs(self.wanted, self.problems, self.unrendered, self.fitted, self.meter.tokens, self._listing())
 
     def _deliver_to_personal_tools(self) -> None:
-        """They get a layout of their own, or they would change which places the committed files go to."""
+        """Personal tools get a layout of their own, or they would change where the committed files go."""
         if tools := self.scope.personal_tools:
             scope = self.scope.what_if(self.scope.trial._replace(tools=tools))
             theirs = SkillOutputs(self.job._replace(scope=scope), beside=self)
@@ -145,7 +145,7 @@ class SkillOutputs:
         return folder, tuple(tool for tool in tools if always and (tool not in at_home or not at_home[tool].rules))
 
     def _deliver(self, packs: dict[str, Chosen], listed_limit: int, *, is_personal: bool) -> None:
-        ladders = []
+        candidates = []
         # Packs that are alike go to the same places, which are worked out once.
         alike: dict[tuple[object, ...], tuple[list[str], list[Level], Level]] = {}
         readers: dict[str, tuple[str, ...]] = {}
@@ -166,7 +166,7 @@ class SkillOutputs:
                 with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
                 alike[traits] = self.layout.roots_for(with_folder), *ladder(self.layout, chosen, with_rule, is_personal)
             self.roots[key], levels, floor = alike[traits]
-            owner, draft, recipe = PackOwner(key), _Once(stored), f"{info.digest}{revision()}{info.privacy}"
+            owner, draft, recipe = PackOwner(key), _LazyDraft(stored), f"{info.digest}{revision()}{info.privacy}"
             for root in self.roots[key]:
                 if root not in readers:
                     readers[root] = tuple(tool for tool in self.scope.tools if root in self.layout.skill_roots[tool])
@@ -174,15 +174,15 @@ class SkillOutputs:
                 folder.source, folder.private = info.digest, info.private
                 folder.companions, folder.companion = info.files, stored.companion
                 self.wanted.append(folder)
-            ladders.append((chosen, levels, floor))
-        for fitted in budget.fit(self.meter, ladders, self._render, listed_limit):
+            candidates.append((chosen, levels, floor))
+        for fitted in budget.fit(self.meter, candidates, self._render, listed_limit):
             info = fitted.chosen.stored.info
             self.fitted[info.id] = fitted
             for piece in fitted.pieces:
                 self._want(piece, info, is_personal=is_personal)
 
     def skill_path(self, pack: str, place: Place) -> str:
-        """From the project's folder; or from `~`, for a folder at user level."""
+        """The path of a pack's `SKILL.md` as a rule names it: from the project's folder, or from `~` at user level."""
         roots = self.roots[pack]
         if not roots and self.scope.user and pack in self.scope.user.chosen:
             home = Layout(self.scope.user)

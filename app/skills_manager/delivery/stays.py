@@ -16,7 +16,7 @@ _MOST_NAMED = 5
 
 
 def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> dict[str, Stay]:
-    """Each with its reason. `dismissed` are the packs that the user has removed."""
+    """The packs whose output stays, each with its reason. `dismissed` are the packs that the user has removed."""
     delivered = set(filter(is_pack, {item.owner_id for item in ledger.items.values()})) - {FINDER}
     switched_on = {*scope.reasons, *(scope.user.reasons if scope.user else ())}
     broken = {key for catalog in scope.catalogs for key in catalog.broken} - scope.packs.keys()
@@ -24,7 +24,7 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
     stays |= dict.fromkeys(scope.held, Stay.HELD)
     stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
-    if scope.stopped:  # what can't be read is withdrawn too
+    if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
         return {key: stay for key, stay in stays.items() if key in scope.core}
     if scope.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
@@ -42,13 +42,16 @@ def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:
 
 
 def _looks_like_an_accident(scope: Scope, gone: set[str], delivered: set[str]) -> bool:
-    """One pack deleted by hand is meant. An unmounted drive is not."""
+    """Whether so much is missing that an unmounted drive is likelier than a pack deleted on purpose."""
     unreadable = any(not problem.pack for catalog in scope.catalogs for problem in catalog.problems)
     return unreadable or not scope.packs or len(gone) > max(2, len(delivered) // 2)
 
 
 def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
-    """With a broken pack there is none: that may be the one that vanished, and is reported already."""
+    """The report on vanished packs, if any.
+
+    There is none while a pack is broken: that may be the one that vanished, and it is reported already.
+    """
     gone = sorted(key for key, stay in stays.items() if stay is Stay.VANISHED)
     if not gone or any(key not in scope.packs for catalog in scope.catalogs for key in catalog.broken):
         return None

@@ -77,12 +77,15 @@ LAST_LOOK: Fact[Look | None] = Fact("look", Look, None)
 
 
 def look_before(now: Look, edited: set[str]) -> Look:
-    """Stands in for a last look, in a project that has had none."""
+    """A substitute for the last look in a project that has none, in which only the `edited` packs differ."""
     return Look({pack: mark for pack, mark in now.outputs.items() if pack not in edited}, now.library, now.sources)
 
 
 def remember(state: State, project: str, look: Look | None, unfinished: Collection[str] = ()) -> None:
-    """The `unfinished` packs keep what the last look had for them, and so stay due. None forgets the project."""
+    """Stores a look; None forgets the project.
+
+    The `unfinished` packs keep their values from the last look, so the watcher tries them again.
+    """
     if look and unfinished and (last := state.get(LAST_LOOK, project)):
         for now, then in ((look.outputs, last.outputs), (look.library, last.library)):
             now.update({pack: then.get(pack, "") for pack in unfinished if pack in now or pack in then})
@@ -94,6 +97,7 @@ def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
 
 
 def owners_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[Owner]:
+    """The owners whose output the watcher should write, because it changed for a reason other than git."""
     changed = _differing(last.sources, now.sources)
     if changed and _were_moved_by_git(changed, checkout):
         due = _differing(last.library, now.library) & last.library.keys() & now.library.keys()
@@ -107,7 +111,7 @@ def owners_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[O
 
 
 def _were_moved_by_git(paths: set[str], checkout: Checkout) -> bool:
-    """Git holds the very content of these files, and has moved the working tree since they last changed."""
+    """Whether git changed these files: it has their exact content, and has moved the working tree since."""
     files = [path for path in paths if os.path.isfile(path) and not _has_markers(path)]
     if not working_tree.has_content_of(checkout.top, files):
         return False

@@ -34,6 +34,8 @@ PackFiles = dict[str, PackFile | None]
 
 
 class Earlier(NamedTuple):
+    """One recorded version of a pack, as `skm history` lists it."""
+
     number: int
     version: str
     time: str
@@ -43,6 +45,7 @@ class Earlier(NamedTuple):
 
 
 def record(workspace: Workspace, catalog: Catalog) -> None:
+    """Saves a version of each pack that has changed since it was last recorded."""
     if not catalog.packs:
         return
     backups = workspace.state.backups
@@ -65,7 +68,7 @@ def unrecorded(workspace: Workspace, catalog: Catalog) -> set[str]:
 
 
 def record_scope(workspace: Workspace, scope_id: str) -> None:
-    """The library's packs, and a project's own and locked ones."""
+    """Records the library's packs, and a project's own and locked ones."""
     for catalog in workspace.scope(scope_id).catalogs:
         record(workspace, catalog)
 
@@ -85,13 +88,13 @@ def keep_version(workspace: Workspace, stored: Stored, source: Source) -> None:
 
 
 def record_new(workspace: Workspace) -> None:
-    """After this run has changed the library."""
+    """Reloads the library after this run has changed it, and records the new versions."""
     workspace.reload()
     record(workspace, workspace.library)
 
 
 def _versions(workspace: Workspace, name: str, scope_id: str | None) -> tuple[Catalog, str, list[Version]]:
-    """A pack that is broken or deleted still has its history."""
+    """Finds a pack's catalog, id and versions. A pack that is broken or deleted still has its history."""
     scope = workspace.scope(scope_id or USER)
     pack_id = ids.from_name(name)
     for catalog in scope.catalogs[::-1]:
@@ -104,7 +107,7 @@ def _versions(workspace: Workspace, name: str, scope_id: str | None) -> tuple[Ca
 
 
 def listing(name: str, scope_id: str | None = None) -> list[Earlier]:
-    """Newest first."""
+    """A pack's versions, newest first."""
     with Workspace.reading() as workspace:
         catalog, pack_id, found = _versions(workspace, name, scope_id)
         stored, earlier = catalog.packs.get(pack_id), []
@@ -151,7 +154,7 @@ def differences(
 
 
 def restore(name: str, number: int, scope_id: str | None = None) -> None:
-    """What it replaces is backed up, and stays in the history."""
+    """Makes an earlier version the pack's content. What it replaces is backed up, and stays in the history."""
     with Workspace.writing("history restore") as (workspace, run):
         catalog, pack_id, found = _versions(workspace, name, scope_id)
         version, stored = _numbered(found, number), catalog.packs.get(pack_id)

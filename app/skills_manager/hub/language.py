@@ -1,4 +1,4 @@
-"""Translation, for the faces."""
+"""Translation functions, re-exported for the command line, the app and the MCP server."""
 
 from skills_manager.base.language import chosen, later, tr, tr_count, use
 

@@ -1,4 +1,4 @@
-"""A version that a project's lock file names is not the user's to change."""
+"""Refusing edits to the copies that `skm install` fetched, which must match the project's lock file."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ def is_pinned(stored: Stored) -> bool:
 
 
 def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
+    """Finds a pack, and raises a Problem if it is a locked copy."""
     stored = workspace.find(name, scope_id)
     refuse_pinned(stored)
     return stored

@@ -1,4 +1,4 @@
-"""Whose a file is that the user points us at: a project's, with its boundary, or their own."""
+"""Whether a file that the user names is a project's, and so must stay inside that, or is the user's own."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class OutsideFiles:
         return any(within(path, place) for place in self._user_places)
 
     def check(self, path: str) -> None:
-        """Raises if a link leads `path` out of any project that it is named in. The tools' own folders are none."""
+        """Raises if a link leads `path` out of any project that it is named in. User-level tool folders pass."""
         if self._is_at_user_level(path):
             return
         folder = path

@@ -1,4 +1,4 @@
-"""The values from further down that the faces need to name."""
+"""Names from the lower packages, re-exported for the command line, the app and the MCP server."""
 
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.own_command import own_command

@@ -34,14 +34,14 @@ class PackView(NamedTuple):
         return self.path, self.info.id, self.info.digest
 
     def holds(self, words: list[str]) -> bool:
-        """`words` are case-folded."""
+        """Whether the pack matches all these search words, which must be case-folded."""
         info = self.info
         text = " ".join([info.id, info.name, self.group, info.description, *info.tags, *info.triggers]).casefold()
         return all(word in text for word in words)
 
 
 class PackFacts(NamedTuple):
-    """What takes a scan to know."""
+    """A pack's usage and risk, which take a scan to find out."""
 
     uses: int | None
     last_used: str
@@ -122,12 +122,12 @@ class ScopeReport(Struct):
 class Report(Struct):
     scopes: list[ScopeReport] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    """Those of the library and the settings, which all scopes share."""
+    """Problems of the library and the settings, which all scopes share."""
     stopped: bool = False
     run: int = 0
     """The audit log's entry, if anything was written."""
     lock_files: dict[str, int] = field(default_factory=dict)
-    """Those that this wrote, with their signatures, so that the watcher does not take them for edits."""
+    """The lock files that this run wrote, with their signatures, so that the watcher does not take them for edits."""
     waiting_for: list[str] = field(default_factory=list)
     """Files that show git to be at work in a project. The watcher looks again once one is gone."""
 
@@ -147,7 +147,7 @@ class ScopeView(Struct):
     sets: tuple[str, ...] = ()
     own_packs: list[PackView] = field(default_factory=list)
     tools: list[ToolView] = field(default_factory=list)
-    """Those that are on."""
+    """The tools that are on."""
     delivery: str = "full"
     gitignore: bool = False
     updates: set[str] = field(default_factory=set)

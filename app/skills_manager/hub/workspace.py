@@ -43,6 +43,7 @@ class Workspace:
     @classmethod
     @contextlib.contextmanager
     def reading(cls, *, create: bool = False, cache: bool = True) -> Iterator[Workspace]:
+        """Takes the lock, recovers from any interrupted run, and yields a workspace."""
         paths = Paths.current()
         try:
             with State.locked(paths.state, create=create) as state:
@@ -63,7 +64,7 @@ class Workspace:
     @classmethod
     @contextlib.contextmanager
     def writing(cls, action: str, *, needs_config: bool = True) -> Iterator[tuple[Workspace, Writer]]:
-        """One run, which is one entry in the audit log and one undo."""
+        """Like `reading`, and starts a run, which is one entry in the audit log and one undo."""
         with cls.reading(create=True) as workspace:
             if needs_config:
                 workspace.config  # noqa: B018 (settings from a newer release refuse the run before it begins)
@@ -92,7 +93,7 @@ class Workspace:
             renderer.save_cache()
 
     def reload(self, *, packs: bool = True) -> None:
-        """After this run has changed a setting or a pack."""
+        """Drops what was loaded, after this run has changed a setting or a pack."""
         self._save_caches()
         for name in ("config", "sets", "toolbox", *(["library"] if packs else [])):
             vars(self).pop(name, None)
@@ -107,7 +108,10 @@ class Workspace:
         return config
 
     def is_emptied(self, config: Config) -> bool:
-        """Read as "nothing is on", a file that a crash or a cloud drive has emptied would take all output away."""
+        """Whether `config.yaml` has lost its content, as after a crash or on a cloud drive.
+
+        Reading that as "nothing is on" would remove all output.
+        """
         was_there = config.text is not None or self.state.get(facts.HAD_CONFIG)
         return bool(not config.fields.values and was_there and self.state.synced_scopes())
 
@@ -136,7 +140,7 @@ class Workspace:
         return Gates(self.trust, self.config.network_check)
 
     def save_trust(self, run: Writer) -> None:
-        """As a step of the run, so that it is logged and can be undone."""
+        """Saves the approvals as a step of the run, so that the change is logged and can be undone."""
         if self.trust != trust.load(self.paths.trust):
             run.must(writer.edit(self.paths.trust, read_text(self.paths.trust), self.trust.text()))
             self.reload(packs=False)
@@ -152,7 +156,7 @@ class Workspace:
         return self._renderers[scope]
 
     def scope_ids(self, named: str | None = None) -> list[str]:
-        """All scopes are the user level, the registered projects and their git worktrees."""
+        """The `named` scope, or else all: the user level, the registered projects and their git worktrees."""
         if named:
             return [named]
         gone = self.removed_worktrees()
@@ -169,7 +173,7 @@ class Workspace:
         return checkouts.counts_as_registered(project, self.projects)
 
     def boundary(self, scope_id: str) -> Boundary:
-        """What was allowed in one checkout of a repository holds in all."""
+        """Where a scope may read and write. Links allowed in one checkout of a repository are allowed in all."""
         if scope_id == USER:
             return NO_BOUNDARY
         known = filter(None, map(self.projects.get, checkouts.in_all_checkouts(scope_id)))
@@ -215,7 +219,7 @@ class Workspace:
         )
 
     def readable_scopes(self, named: str | None = None) -> Iterator[Scope]:
-        """`status` reports the ones that this passes over."""
+        """The scopes whose settings can be read. `status` reports the others."""
         for scope_id in self.scope_ids(named):
             try:
                 scope = self.scope(scope_id)
@@ -275,7 +279,10 @@ class Workspace:
             self.save_projects()
 
     def forget_project(self, project: str) -> None:
-        """Its files stay. Their version headers show them to be ours, should it come back."""
+        """Drops a project from the state.
+
+        Its files stay, and their version headers show them to be ours if it comes back.
+        """
         self.state.forget(project)
         self.state.put(LAST_LOOK, None, project)
         for connection in connections.chosen_in(self.state, project):
@@ -284,6 +291,7 @@ class Workspace:
         self.save_projects()
 
     def find(self, typed: str, scope_id: str | None = None) -> Stored:
+        """The pack that the user means by an id or a name. Raises a Problem if it is unknown or broken."""
         scope = self.scope(scope_id or USER)
         pack_id = self.pack_id(typed, scope)
         if pack_id not in scope.packs:
@@ -311,10 +319,11 @@ class Workspace:
 
     @property
     def dismissed(self) -> set[str]:
-        """Packs that are gone with the user's consent, so their output may go too."""
+        """The packs that the user removed on purpose, so their output may be removed too."""
         return set(self.state.get(facts.DISMISSED).split())
 
     def dismiss(self, pack_ids: set[str]) -> None:
+        """Replaces the whole `dismissed` set."""
         if pack_ids != self.dismissed:
             self.state.put(facts.DISMISSED, " ".join(sorted(pack_ids)))
 

@@ -16,6 +16,7 @@ PAGE = 500
 
 
 async def ask(work: Callable[[], _T]) -> _T:
+    """Runs a blocking hub call in a thread, and turns a Problem into an MCP error."""
     try:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
     except Problem as problem:
@@ -54,7 +55,10 @@ class Jobs:
 
 
 def page(names: Sequence[str], params: types.PaginatedRequestParams | None) -> tuple[list[str], str | None]:
-    """The cursor is the last name given, so it stays good when packs come and go."""
+    """One page of names, and the next cursor.
+
+    The cursor is the last name given, so it stays valid when packs come and go.
+    """
     after = params.cursor if params and params.cursor else ""
     rest = sorted(name for name in names if name > after)
     return rest[:PAGE], rest[PAGE - 1] if len(rest) > PAGE else None

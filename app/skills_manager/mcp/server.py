@@ -1,4 +1,4 @@
-"""The stdio server: tools, prompts, and word of changes."""
+"""The stdio server: tools, prompts, and change notifications."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ class _Face:
 
 
 def serve(options: Options, warn: Callable[[Problem], None]) -> None:
-    """Until the client closes stdin, or ends the process."""
+    """Serves until the client closes stdin, or ends the process."""
     jobs = Jobs()
 
     def end(number: int, _: object) -> None:

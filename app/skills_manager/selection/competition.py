@@ -1,4 +1,4 @@
-"""Packs that claim the same ground by sharing a weighted tag, and which of them prevails."""
+"""Packs that compete because they share a weighted tag, and which of them prevails."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _MOST_NAMED = 5
 
 
 class Rivalry:
-    """A plain list of tags only labels a pack. Weights, as in `{web: 2}`, make a claim."""
+    """Finds the competing packs. Only tags with weights, as in `{web: 2}`, compete; a plain list just labels."""
 
     def __init__(self, packs: Iterable[PackInfo]) -> None:
         by_tag: dict[str, list[PackInfo]] = defaultdict(list)

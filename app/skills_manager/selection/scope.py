@@ -67,7 +67,7 @@ class History(Protocol):
 
     @property
     def author(self) -> str:
-        """Tells this library from a teammate's."""
+        """A digest that tells this library from a teammate's."""
 
     def has_had(self, stored: Stored, content: str) -> bool: ...
 
@@ -107,6 +107,7 @@ class Scope:
     trial: WhatIf = field(default_factory=WhatIf)
 
     def what_if(self, trial: WhatIf) -> Scope:
+        """A copy of this scope with the trial's changes. No settings are written."""
         return replace(self, trial=trial)
 
     @property
@@ -124,6 +125,7 @@ class Scope:
 
     @cached_property
     def named_tools(self) -> tuple[str, ...]:
+        """The tools that the settings switch on, unknown ones included."""
         if self.trial.tools is not None:
             return self.trial.tools
         named = self.file.tools if isinstance(self.file, ProjectFile) else None
@@ -131,7 +133,7 @@ class Scope:
 
     @cached_property
     def tools(self) -> tuple[str, ...]:
-        """In the table's order, so that the order they were switched on in changes nothing."""
+        """The known tools that are on, in the table's order, so that the order of switching changes nothing."""
         return tuple(tool for tool in self.toolbox.tools if tool in self.named_tools)
 
     @property
@@ -152,12 +154,12 @@ class Scope:
         return self.lock_file.lock if self.lock_file else Lock()
 
     def set_members(self, name: str) -> tuple[str, ...]:
-        """A teammate's set is known from the lock file."""
+        """A set's packs. For a teammate's set, they come from the lock file."""
         return self.sets.members.get(name, self.lock.sets.get(name, ()))
 
     @cached_property
     def packs(self) -> dict[str, Stored]:
-        """All that could be switched on here."""
+        """Every pack that could be switched on here, by id."""
         tried = {stored.info.id: stored for stored in self.trial.packs_on}
         if not self.own or not self.pinned:
             return self.library.packs | tried if tried else self.library.packs
@@ -185,7 +187,7 @@ class Scope:
         return [self.library, *filter(None, (self.pinned, self.own))]
 
     def _expand(self, names: Iterable[str]) -> Iterable[str]:
-        """Groups, sets and packs to pack ids."""
+        """Expands names of groups, sets and packs to pack ids."""
         folders = {key: "/".join(stored.groups) for key, stored in self.packs.items()}
         groups = {folder: set(map(ids.from_name, folder.split("/"))) for folder in set(folders.values()) if folder}
         for name in names:
@@ -231,7 +233,10 @@ class Scope:
 
     @cached_property
     def chosen(self) -> dict[str, Chosen]:
-        """In a project, a pack's load never follows `default_pack`: committed files must be the same for everyone."""
+        """The packs that this scope's settings switch on, and that pass the gates.
+
+        In a project, a pack's load never follows `default_pack`: committed files must be the same for everyone.
+        """
         chosen = {}
         for key, reason in self.reasons.items():
             if (stored := self.packs.get(key)) and self._passes(stored):
@@ -256,12 +261,13 @@ class Scope:
         return from_user | added
 
     def lies_in_core(self, stored: Stored) -> bool:
-        """Here, or for the teammate who locked this very content."""
+        """Whether the pack is in the `core` group, here or for the teammate who locked this same content."""
         locked = self.lock.packs.get(stored.info.id)
         for_teammate = locked and locked.source and locked.group and locked.hash == stored.info.content
         return "core" in stored.groups or bool(for_teammate)
 
     def hold_of(self, stored: Stored) -> Problem | None:
+        """Why a gate holds the pack, or None."""
         return self.gates.hold(stored.key, stored.folder, stored.info, stored.risks, came_with=self._came_with(stored))
 
     def _came_with(self, stored: Stored) -> str:
@@ -302,7 +308,7 @@ class Scope:
 
     @cached_property
     def core(self) -> set[str]:
-        """A project's own pack is never one, whatever it is called."""
+        """The packs that `default_pack` names. A project's own pack is never one, whatever it is called."""
         if self.user:
             return self.user.core - (self.own.packs.keys() if self.own else set())
         return set(self._expand(self.config.default_pack))
@@ -313,6 +319,7 @@ class Scope:
 
     @cached_property
     def missing(self) -> list[str]:
+        """The packs that are switched on but not found. Broken packs are not among them."""
         broken = {key for catalog in self.catalogs for key in catalog.broken}
         return [key for key in self.reasons if key not in self.packs and key not in broken]
 

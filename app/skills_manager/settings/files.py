@@ -69,7 +69,10 @@ class ScopeFile(SettingsFile):
 
 
 class ProjectFile(ScopeFile):
-    """It may come from a stranger, so it holds names and numbers only: never a path or a command."""
+    """A project's `project.yaml`.
+
+    It may come from a stranger, so it holds names and numbers only: never a path or a command.
+    """
 
     KEYS = ("format", "packs", "sets", "disabled", "delivery", "tools", "max_inject_tokens", "gitignore")
 
@@ -82,12 +85,16 @@ class ProjectFile(ScopeFile):
 
 
 class Target(NamedTuple):
+    """One tool's row under `targets` in `config.yaml`."""
+
     enabled: bool
     output_dir: str
     fields: Fields
 
 
 class Config(ScopeFile):
+    """`config.yaml`: the user level's switches, and the settings that all scopes share."""
+
     KEYS = ("format", "packs", "sets", "disabled", "delivery", "targets", "token_budget", "network_check")
 
     def __init__(self, path: str, text: str | None = None) -> None:
@@ -130,7 +137,10 @@ class Config(ScopeFile):
         return targets
 
     def with_tools(self, now_on: Iterable[str], switched: dict[str, bool]) -> str:
-        """`now_on` is written out the first time, since tools missing from `targets` are off."""
+        """The file's text with tools switched.
+
+        `now_on` is written out the first time, since tools missing from `targets` are off.
+        """
         rows: dict[str, dict[str, Any]] = {tool: {"tool": tool, "enabled": True} for tool in now_on}
         if self.targets is not None:
             rows = {tool: dict(target.fields.values) for tool, target in self.targets.items()}
@@ -143,7 +153,10 @@ class Config(ScopeFile):
         return self.edited({"targets": list(rows.values())})
 
     def with_output_dir(self, now_on: Iterable[str], tool: str, folder: str) -> str:
-        """Every tool stays on or off as it is. An empty `folder` is the tool's usual place."""
+        """The file's text with a tool's output moved to `folder`, or to its usual place if that is empty.
+
+        Every tool stays on or off as it is.
+        """
         if not self.targets or tool not in self.targets:
             on = tuple(now_on)
             return Config(self.path, self.with_tools(on, {tool: tool in on})).with_output_dir(on, tool, folder)
@@ -164,7 +177,7 @@ class Sets(SettingsFile):
         }
 
     def with_members(self, changes: dict[str, list[str] | None]) -> str:
-        """None deletes a set."""
+        """The file's text with these sets' packs replaced. None deletes a set."""
         values = {**self.section.values, **{self.labels.get(ids.from_name(n), n): v for n, v in changes.items()}}
         return self.edited({"sets": {label: members for label, members in values.items() if members is not None}})
 

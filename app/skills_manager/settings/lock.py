@@ -20,6 +20,8 @@ MAX_BYTES = 16 << 20
 
 
 class Locked(Struct, array_like=True, gc=False):
+    """One pack's entry in the lock file."""
+
     version: str
     hash: str
     source: str = ""
@@ -66,7 +68,10 @@ class Lock(Struct):
 
 
 class LockFile:
-    """Parsing thousands of entries would double a sync's time, so the result is cached by the file's digest."""
+    """A project's lock file on disk.
+
+    Parsing thousands of entries would double a sync's time, so the result is cached by the file's digest.
+    """
 
     def __init__(self, project: str, cache_folder: str) -> None:
         self.path = f"{project}/{PROJECT_FOLDER}/lock.yaml"
@@ -111,6 +116,7 @@ class LockFile:
         return Lock(fields.text("settings"), fields.integer("max_inject_tokens", -1), members, packs, moved)
 
     def now_holds(self, data: bytes | None, lock: Lock) -> None:
+        """Updates this object after the file was written."""
         self.data, self.lock, self._unsaved = data, lock, True
 
     def save_cache(self) -> None:

@@ -37,7 +37,10 @@ def load(path: str) -> dict[str, Registered]:
 
 
 def folders(path: str) -> list[str]:
-    """Without the lock, and so without mending: a damaged list counts as empty until the next command restores it."""
+    """The projects' folders, read without the lock.
+
+    A damaged list counts as empty until the next command restores it.
+    """
     try:
         return list(load(path))
     except Problem:

@@ -61,7 +61,10 @@ class Toolbox:
             cache.save(self._cache, _built_in())
 
     def expand(self, tool: Tool, path: str) -> str:
-        """'' for a place under a variable that is not set: its default is unknown, and never guessed."""
+        """Expands `~` and the tool's variables in a path.
+
+        Returns '' for a place under a variable that is not set: its default is unknown, and never guessed.
+        """
         if not path.startswith(("~", "$")):
             return path
         moves = {folder: value for name, folder in tool.env.items() if (value := os.environ.get(name))}
@@ -77,12 +80,13 @@ class Toolbox:
         return any(os.path.exists(self.expand(tool, path)) for path in tool.detect)
 
     def user_tools(self) -> tuple[str, ...]:
+        """The tools that are on at user level: those that `targets` enables, or without `targets` the detected ones."""
         if self.config.targets is None:
             return tuple(filter(self.detected, self.tools))
         return tuple(name for name, target in self.config.targets.items() if target.enabled and name in self.tools)
 
     def native_places(self, name: str, *, user: bool) -> Places:
-        """What the tool reads, whatever the user told us to write."""
+        """The tool's usual places on this machine, ignoring any `output_dir`."""
         tool = self.tools[name]
         if not user:
             return tool.project
@@ -115,16 +119,20 @@ class Toolbox:
         )
 
     def shared_output_dirs(self) -> dict[str, str]:
-        """The user's that name a place inside a project, and so decide where committed files go."""
+        """The `output_dir`s that name a place inside a project, and so decide where committed files go."""
         return {tool: folder for tool, folder in self.output_dirs.items() if _stays_in_project(folder)}
 
     def with_shared_output_dirs(self, folders: dict[str, str]) -> Toolbox:
-        """For one project. `folders` may come from a stranger's lock file."""
+        """A copy with one project's `output_dir`s.
+
+        They may come from a stranger's lock file, so those that leave the project are dropped.
+        """
         changed = copy.copy(self)
         changed.output_dirs = self.output_dirs | {tool: one for tool, one in folders.items() if _stays_in_project(one)}
         return changed
 
     def places(self, name: str, *, user: bool) -> Places:
+        """The tool's places with its `output_dir` applied."""
         places = self.native_places(name, user=user)
         output_dir = self.output_dirs.get(name)
         if not output_dir or user == ("{project}" in output_dir):

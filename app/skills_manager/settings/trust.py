@@ -13,13 +13,13 @@ FORMAT = 1
 
 
 class Trust(Struct):
-    """Packs go by a key: the id in the library, and the folder for any other."""
+    """Approvals and quarantine. A pack's key is its id if it is in the library, and otherwise its folder."""
 
     format: int = FORMAT
     approved: dict[str, list[str]] = field(default_factory=dict)
     """The marks of the findings that were approved."""
     arrived_with: dict[str, list[str]] = field(default_factory=dict)
-    """Every `compliance` text that came in with a pack, none of which is the user's word."""
+    """Every `compliance` text that came in with a pack. The user did not write these, so they open no gate."""
     made_here: list[str] = field(default_factory=list)
     """Packs outside the library that did not come with a repository."""
     quarantined: list[str] = field(default_factory=list)

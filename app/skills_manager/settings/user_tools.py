@@ -24,7 +24,10 @@ _LISTS = (
 
 
 def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, Format]]:
-    """A file named after a built-in tool replaces just the keys that it gives. Also returns the formats it brings."""
+    """Reads a tool's file, and returns the tool and the plug-in formats that it uses.
+
+    A file named after a built-in tool replaces just the keys that it gives.
+    """
     fields = Fields(yaml_read.load(clean(text), path), path)
     fields.check_format()
     name = os.path.basename(path).rpartition(".")[0]
@@ -39,16 +42,16 @@ def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, F
         named = re.search(r"\$\.(\w+)|field `(\w+)`", str(error))
         key = (named[1] or named[2]) if named else ""
         raise fields.problem(key, tr("{cause}.", cause=error), tr("See docs/plug-ins.md for the keys.")) from None
-    brought: dict[str, Format] = {}
+    plugged_formats: dict[str, Format] = {}
     for level, places in (("project", tool.project), ("user", tool.user)):
         for place in places.all_written():
             _check_path(fields, level, place)
-        rules = tuple(_with_format(fields, level, rule, brought) for rule in places.rules)
+        rules = tuple(_with_format(fields, level, rule, plugged_formats) for rule in places.rules)
         tool = msgspec.structs.replace(tool, **{level: msgspec.structs.replace(places, rules=rules)})
     if not any(places.all_written() for places in (tool.project, tool.user)):
         fix = tr("Give `project:` a `skills:` folder.")
         raise fields.problem("project", tr("The tool has no place to write to."), fix)
-    return tool, brought
+    return tool, plugged_formats
 
 
 def _plain(value: Any, key: str = "") -> Any:
@@ -85,7 +88,7 @@ def _check_path(fields: Fields, level: str, path: str) -> None:
         raise fields.problem(level, message, tr("Write it like `{example}`.", example=example))
 
 
-def _with_format(fields: Fields, level: str, rule: RulePlace, brought: dict[str, Format]) -> RulePlace:
+def _with_format(fields: Fields, level: str, rule: RulePlace, plugged_formats: dict[str, Format]) -> RulePlace:
     """The format's name gets its revision, so that a changed template outdates what it rendered."""
     shared, name = "{id}" not in rule.path, rule.format
     if name not in formats.BUILT_IN:
@@ -102,8 +105,8 @@ def _with_format(fields: Fields, level: str, rule: RulePlace, brought: dict[str,
             message = tr("There is no format '{name}'.{hint}", name=name, hint=closest(name, formats.BUILT_IN))
             raise fields.problem(level, message, fix) from None
         name = f"{name} {shared} {found.revision}"
-        brought[name] = found
-    if name == "skill" or shared != (formats.BUILT_IN | brought)[name].SHARED:
+        plugged_formats[name] = found
+    if name == "skill" or shared != (formats.BUILT_IN | plugged_formats)[name].SHARED:
         fix = tr("Put `{id}` in the file's name for a file a pack, and leave it out for blocks in one file.")
         message = tr("The format '{name}' does not suit '{path}'.", name=rule.format, path=rule.path)
         raise fields.problem(level, message, fix)

@@ -22,6 +22,8 @@ _HASHED_FROM = len(b'{"hash":"",') + 32
 
 
 class Head(NamedTuple):
+    """The id and hash of the log's last entry."""
+
     id: int = 0
     hash: str = ""
 
@@ -61,7 +63,7 @@ class AuditLog:
         return next((Head(int(start[3]), start[1].decode()) for start in starts if start), Head())
 
     def runs(self) -> Iterator[Run]:
-        """Newest first. `verify` reports the lines that this passes over."""
+        """The logged runs, newest first. Damaged lines are skipped; `verify` reports them."""
         for line in self._lines_backwards():
             with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
                 yield msgspec.json.decode(line, type=_Line).run
@@ -98,7 +100,10 @@ class AuditLog:
             os.truncate(self.path, self._end_of_line(before_last=True))
 
     def verify(self, expected: Head) -> tuple[int, list[Problem]]:
-        """`expected` is the last entry as the ledger remembers it, which shows a removal from the end."""
+        """Checks the hash chain, and returns the number of entries and the problems.
+
+        `expected` is the last entry as the ledger remembers it, which shows a removal from the end.
+        """
         problems, head, count = [], Head(), 0
         with contextlib.suppress(FileNotFoundError), open(self.path, "rb") as file:
             for count, line in enumerate(file, 1):

@@ -35,7 +35,10 @@ class Version(msgspec.Struct):
 
 
 class Backups:
-    """A user's replaced file is a plain file of its own, which outlives any database. So is anything large."""
+    """Stores content by digest.
+
+    A user's replaced file is kept as a plain file, which outlives any database. So is anything large.
+    """
 
     SCHEMA = """
     CREATE TABLE IF NOT EXISTS blobs (digest TEXT PRIMARY KEY, expires INTEGER, data BLOB);
@@ -93,7 +96,7 @@ class Backups:
         self._sql("UPDATE blobs SET expires = NULL WHERE digest = ?", key)
 
     def keep(self, key: str, content: Content, *, generated: bool) -> None:
-        """Content stays for good once anything but our own output has had it."""
+        """Stores content. `generated` content expires, unless it was ever stored as anything else."""
         expires = int(time.time()) + GENERATED_DAYS * 86400 if generated else None
         if isinstance(content, Copy):
             expires = None if os.path.exists(self._path(key)) else expires
@@ -121,6 +124,7 @@ class Backups:
         self._sql("DELETE FROM blobs WHERE expires < ?", now)
 
     def latest(self, library: str) -> dict[str, str]:
+        """The digest of each pack's last recorded version."""
         return dict(self._sql("SELECT pack, digest FROM latest WHERE library = ?", library))
 
     def add_version(self, library: str, pack: str, version: Version) -> None:
@@ -130,7 +134,7 @@ class Backups:
         self._sql("REPLACE INTO latest VALUES (?, ?, ?)", library, pack, version.digest)
 
     def versions(self, library: str, pack: str) -> list[Version]:
-        """Oldest first."""
+        """A pack's recorded versions, oldest first."""
         found = []
         for (data,) in self._sql(
             "SELECT data FROM versions WHERE library = ? AND pack = ? ORDER BY number", library, pack

@@ -39,7 +39,7 @@ class Untangled(NamedTuple):
 
 
 def untangle(text: str) -> Untangled | None:
-    """None if no hunk of a shared file lies wholly inside our blocks."""
+    """Resolves git's conflict hunks that lie wholly inside our blocks. None if a shared file has no such hunk."""
     if not merge_markers.has_any(text):
         return None
     parts = merge_markers.parse(text)

@@ -95,7 +95,7 @@ class Request(Struct, frozen=True):
     places: Collection[Address] = ()
     """Where to look for packs' output that the ledger does not list. A folder's or file's path holds `{id}`."""
     unlisted: Mapping[Address, Owner] = {}
-    """More that is to go if it is there and `recognises` knows it, whatever the ledger says."""
+    """More addresses to remove, whatever the ledger says, if `recognises` knows what is there."""
     recognises: Callable[[Owner, Any], bool] = lambda owner, content: False
     """Whether a value or a file's bytes, which have no version header, are the owner's and unedited."""
     past_texts: Callable[[str], Iterable[str]] = lambda pack: ()
@@ -124,6 +124,8 @@ class Request(Struct, frozen=True):
 
 
 class Change(Struct, gc=False):
+    """What the plan does to one item."""
+
     key: str
     path: str
     owner: Owner | None

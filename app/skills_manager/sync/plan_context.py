@@ -36,7 +36,7 @@ class PlanContext:
         return self._changes.applied_to(self._ledger).items
 
     def learn(self, key: str, item: Item | None) -> None:
-        """None means that nothing there is ours."""
+        """Plans a change to the ledger's item at `key`. None means that nothing there is ours."""
         if item or self.item(key):
             self._changes.items[key] = item
 
@@ -44,11 +44,11 @@ class PlanContext:
         return None if key in self._changes.ended_skips else self._ledger.skips.get(key)
 
     def time_of(self, draft: Draft, on_disk: str = "") -> str:
-        """Content keeps the time that it was first generated, in every place that it goes to."""
+        """The time for a draft's header. Content keeps the time that it was first generated, in every place."""
         return self._times.setdefault(draft.hash, on_disk or self._now)
 
     def encoded(self, draft: Draft) -> bytes:
-        """The copies of a pack are planned one after another, and share these bytes."""
+        """A draft's bytes. The last result is cached, since a pack's copies are planned one after another."""
         if self._encoded[0] is not draft:
             self._encoded = draft, draft.text(self.time_of(draft)).encode()
         return self._encoded[1]
@@ -88,7 +88,7 @@ class PlanContext:
         return None
 
     def holds_an_edit(self, lines: Iterable[str], pack: str, wanted: str) -> bool:
-        """For what git has merged of two branches' output. `wanted` is what we would write now."""
+        """Whether lines that git merged from two branches hold a hand edit. `wanted` is what we would write now."""
         return merge_leftovers.holds_an_edit(lines, chain([wanted], self.request.past_texts(pack)))
 
     def is_undone(self, key: str, wanted: Wanted | None) -> bool:

@@ -38,12 +38,12 @@ class Entries:
 
 
 def entry_digest(value: Any) -> str:
-    """A key or element goes by its parsed value, since tools write their settings files anew in their own layout."""
+    """An entry's digest. Keys and elements are hashed by parsed value, since tools reformat their settings files."""
     return digest((value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)).encode())
 
 
 class EntryPlanner(ABC, Generic[D]):
-    """What is the same for every sort of document."""
+    """Plans the entries of one shared file. A subclass handles each sort of document."""
 
     def __init__(self, context: PlanContext, key: str, entries: Entries) -> None:
         self.context, self.request, self.key, self.entries = context, context.request, key, entries
@@ -54,11 +54,11 @@ class EntryPlanner(ABC, Generic[D]):
 
     @abstractmethod
     def open(self, text: str) -> D | None:
-        """None if nothing is to be planned in this file."""
+        """Parses the file. Returns None if nothing is to be planned in it."""
 
     @abstractmethod
     def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
-        """Equal to `on_disk` if that needs no change."""
+        """What the entry should hold. It equals `on_disk` if that needs no change."""
 
     @abstractmethod
     def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:

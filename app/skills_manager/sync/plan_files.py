@@ -30,7 +30,7 @@ SKILL_MD = "SKILL.md"
 
 
 def is_current(path: str, item: Item | None, wanted: Wanted) -> bool:
-    """The quick answer, from file signatures alone."""
+    """Whether an item is up to date, judged by its recipe and file signatures without reading any file."""
     if not item or item.recipe != wanted.recipe:
         return False
     try:
@@ -189,7 +189,7 @@ class FilePlanner:
         return name in self.owned and self.owned[name].text_digest == self.found[name].text_digest
 
     def _was_emptied(self, name: str) -> bool:
-        """A power cut can do that to a file that we had just written. Writing it again loses nothing."""
+        """Whether our file is blank, as a power cut can leave it. Writing it again loses nothing."""
         return name in self.owned and self.found[name].is_blank
 
     def _is_left_by_a_merge(self, name: str) -> bool:
@@ -295,7 +295,7 @@ class FilePlanner:
         return Conflict(self.key, self.address, self.file(name), self.owner, cause, message, file=name, source=source)
 
     def _claim(self, name: str) -> Write:
-        """A step like any other, so that an undo gives the file back to the user."""
+        """Makes an identical file of the user's ours. It is a logged step, so that an undo gives the file back."""
         step = self._write(name, wanted=False).step
         step.after, step.parts[0].written = step.before, self.found[name].text_digest
         return Write(step)

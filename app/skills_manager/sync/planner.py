@@ -56,7 +56,7 @@ def _plan_folders_and_files(context: PlanContext) -> None:
 
 
 def _strays(context: PlanContext, done: set[str]) -> Iterator[tuple[Folder | File, Owner]]:
-    """What stands under the name of a pack we have, though the ledger does not list it. Its header may."""
+    """Files and folders named after a pack that the ledger does not list. Their headers may show them to be ours."""
     request = context.request
     for address, owner in request.unlisted.items():
         if isinstance(address, File) and context.key(address.path) not in done:
@@ -164,7 +164,10 @@ def _fail(context: PlanContext, error: OSError | Problem, path: str, pack: str) 
 
 
 def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None = None) -> Plan:
-    """Returns the plan as it went: its changes are those that were made, and its problems say why others were not."""
+    """Carries out a plan.
+
+    In the plan that it returns, the changes are those that were made, and the problems say why others were not.
+    """
     state, batches = writer.state, plan.batches()
     ledger = state.ledger(plan.scope)
     learnt = plan.ledger_changes.applied_to(ledger)

@@ -97,7 +97,7 @@ class Step(Struct, omit_defaults=True, gc=False):
 
     @property
     def is_claim(self) -> bool:
-        """It changes only whose the file is: one that we did not write was found to be just what we would."""
+        """Whether only ownership changes: a file that we did not write was found to be just what we would write."""
         return self.before == self.after != "" and self.executable is None and not self.mode
 
     @property
@@ -111,6 +111,8 @@ class Step(Struct, omit_defaults=True, gc=False):
 
 
 class Toggle(Struct, omit_defaults=True, frozen=True):
+    """A logged event other than a file's change, such as a switch, an approval or a command that ran."""
+
     scope: str
     change: Literal["on", "off", "kept", "stopped", "resumed", "ran", "approved", "revoked"]
     pack: str = ""

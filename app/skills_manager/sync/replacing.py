@@ -34,7 +34,10 @@ def creation_mode(step: Step) -> int:
 
 
 def put(step: Step, content: Content, staged: str) -> None:
-    """`staged` is a free name to build the file under. If that can't be used, it is built beside its target."""
+    """Writes a step's file atomically.
+
+    `staged` is a free name to build the file under. If that can't be used, it is built beside its target.
+    """
     if not step.before and os.path.isdir(step.path):  # emptied by this run: a folder becomes a file
         for folder, _, _ in os.walk(step.path, topdown=False):
             os.rmdir(folder)

@@ -19,7 +19,7 @@ from skills_manager.sync.state import State
 
 
 def take_back(state: State, lines: list[Line]) -> list[Step]:
-    """Returns the steps that still stand, since their files could not be written."""
+    """Reverts the journal's steps. Returns those that still stand, since their files could not be written."""
     steps = [step for line in lines for step in line.pending if not step.is_claim and _is_reachable(step)]
     empty_before = state.empties.union(*(line.empty_before for line in lines))
     leftovers = {atomic.beside(path) for step in steps for path in (step.path, step.moved_to) if path}

@@ -25,13 +25,16 @@ from skills_manager.sync.writer import Writer, now
 
 
 def last_run(state: State) -> Head:
-    """As the ledger remembers it."""
+    """The last committed run, as the ledger remembers it."""
     return Head.parse(state.get(facts.LAST_RUN))
 
 
 @contextlib.contextmanager
 def running(state: State, action: str) -> Iterator[Writer]:
-    """A run that changes nothing leaves no entry in the log. One that ends in an error is rolled back."""
+    """Yields the writer for one run, and commits it.
+
+    A run that changes nothing leaves no entry in the log. One that ends in an error is rolled back.
+    """
     try:
         who = getpass.getuser()
     except (KeyError, OSError):

@@ -56,7 +56,10 @@ class State:
     @classmethod
     @contextlib.contextmanager
     def locked(cls, folder: str, *, create: bool) -> Iterator[State]:
-        """Waits its turn. The lock is SQLite's, which ends with its process on every system."""
+        """Waits for the lock, and yields the state.
+
+        The lock is SQLite's, so it ends with its process on every system.
+        """
         state = cls(folder, on_disk=create or os.path.isdir(folder))
         try:
             with state._closing:
@@ -100,6 +103,7 @@ class State:
                     raise
 
     def notice(self, text: str, path: str = "", /, **values: str) -> None:
+        """Stores a message for the next command to show to the user."""
         notices.add(self.folder, text, path, **values)
 
     def _database(self, name: str) -> str:
@@ -145,7 +149,7 @@ class State:
         return backups
 
     def refresh_spare(self) -> None:
-        """Only between runs: the spare is also what an interrupted run goes back to."""
+        """Updates the spare copy. Call it only between runs, since an interrupted run goes back to that copy."""
         if not self.on_disk:
             return
         old = self.spare or Spare()
@@ -180,7 +184,7 @@ class State:
         return f"{self.folder}/replaced/{os.urandom(6).hex()}/{os.path.basename(path)}"
 
     def ledger(self, scope: str) -> Ledger:
-        """The same object each time. `store` takes whatever changed in any of them."""
+        """A scope's ledger. Callers change it in place, and get the same object until `store` saves it."""
         if scope not in self._ledgers:
             row = self.db.execute("SELECT data FROM ledgers WHERE scope = ?", (scope,)).fetchone()
             data = row[0] if row else _encoded(Ledger())
@@ -218,7 +222,7 @@ class State:
         return fact.decode(self.row(fact.row(key)))
 
     def get_all(self, fact: Fact[T]) -> dict[str, T]:
-        """By key."""
+        """Every stored value of a fact, by key."""
         rows = self.db.execute("SELECT name, value FROM facts WHERE name GLOB ?", (fact.row("*"),))
         return {name[len(fact.name) + 1 :]: fact.decode(text) for name, text in rows}
 

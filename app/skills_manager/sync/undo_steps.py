@@ -25,7 +25,7 @@ from skills_manager.sync.writer import Batch, Write, Writer
 
 
 def take_back(run: Run, into: Writer) -> list[Problem]:
-    """Returns what was left as it is, and why."""
+    """Undoes a run, with its switches and choices. Returns what was left as it is, and why."""
     into.run.undoes = run.id
     problems = put_back(run.steps, into)
     for step in into.run.steps:
@@ -45,6 +45,7 @@ def take_back(run: Run, into: Writer) -> list[Problem]:
 
 
 def put_back(done: list[Step], into: Writer) -> list[Problem]:
+    """Reverses these steps, last first. Returns a problem for each that could not be reversed."""
     problems: list[Problem] = []
     for steps in _rounds(done[::-1]):
         batches = []

@@ -25,6 +25,8 @@ Progress = Callable[[int, int], None]
 
 
 class Write(Struct, gc=False):
+    """One step, with the content to write. None removes the file, unless the step is a move or a claim."""
+
     step: Step
     content: Content | None = None
     seen: int = 0
@@ -73,12 +75,14 @@ def new_folder(folder: str, files: Iterable[tuple[str, Content, int]], pack: str
 
 
 class Writer:
+    """Carries out the steps of one run, and notes them in the journal and the ledger."""
+
     def __init__(self, state: State, run: Run) -> None:
         self.state, self.run = state, run
         self._staging = ""
         self._staged = 0
         self._folders: set[str] = set()
-        self._unlinked: set[str] = set()
+        self._link_free_folders: set[str] = set()
 
     def choose(self, fact: Fact[T], value: T, key: str = "") -> None:
         """Changes a fact so that an undo of this run takes the change back."""
@@ -97,7 +101,10 @@ class Writer:
                 raise batch.error
 
     def apply(self, batches: list[Batch], *, near: str = "", progress: Progress | None = None) -> None:
-        """A batch that fails gets its `error`, and the others go on. Files are staged in the folder `near`."""
+        """Backs up, journals and writes.
+
+        A batch that fails gets its `error`, and the others go on. Files are staged in the folder `near`.
+        """
         batches = [batch for batch in batches if batch.writes]
         if not batches:
             return
@@ -105,7 +112,7 @@ class Writer:
             f"{near if os.path.isdir(near) else os.path.dirname(self.state.folder)}/.staging{file_stats.STAGED}"
         )
         self._folders.clear()
-        self._unlinked.clear()
+        self._link_free_folders.clear()
         for batch in batches:
             with _caught(batch):
                 self._prepare(batch)
@@ -119,7 +126,7 @@ class Writer:
         with contextlib.suppress(OSError):  # without it, each file is staged beside its target
             os.mkdir(self._staging)
         self._folders.clear()
-        self._unlinked.clear()
+        self._link_free_folders.clear()
         for number, batch in enumerate(batches, 1):
             with _caught(batch):
                 self._carry_out(batch)
@@ -198,7 +205,7 @@ class Writer:
                     self._refuse_new_links(step.moved_to)
                     atomic.move(step.path, step.moved_to)
                     self._folders.clear()
-                    self._unlinked.clear()
+                    self._link_free_folders.clear()
                 elif step.is_claim:
                     replacing.check_unchanged(step)
                 elif write.content is None:
@@ -214,10 +221,10 @@ class Writer:
     def _refuse_new_links(self, path: str) -> None:
         """A step's path holds no link when it is made. One that does now may lead anywhere, the library included."""
         folder = os.path.dirname(path)
-        if folder not in self._unlinked:
+        if folder not in self._link_free_folders:
             if real(folder) != folder:
                 raise Problem(tr("A link now stands in this path, so nothing is written through it."), path=path)
-            self._unlinked.add(folder)
+            self._link_free_folders.add(folder)
 
     def _done(self, write: Write) -> None:
         """Notes a step in the run, and in the ledger."""
@@ -237,7 +244,10 @@ class Writer:
                     del items[part.key]
 
     def _create_whole(self, batch: Batch) -> bool:
-        """False if that failed. File by file may still work, or will name the file that does not."""
+        """Builds a new folder in staging, and renames it into place.
+
+        Returns False if that fails: writing file by file may still work, or will name the file at fault.
+        """
         self._refuse_new_links(batch.new_folder)
         staged, cut = self._stage_name(), len(batch.new_folder)
         try:
@@ -268,7 +278,10 @@ def _without_our_blocks(content: Content) -> Content:
 
 
 def _signature(path: str, written_from: Content | None = None) -> int:
-    """Of a file just written. One that is already in its place is read back, since the user may have been quick."""
+    """The signature of a file just written, or 0 if it can't be trusted.
+
+    A file that is already in its place is read back, since the user may have saved it in the meantime.
+    """
     status = os.lstat(path)
     if written_from is not None:
         found = disk.read(path)

@@ -24,7 +24,7 @@ _PACK_VALUES = (
 
 
 class Plugged:
-    """Whatever the outside code does wrong becomes a Problem. The version header is added here, not there."""
+    """The base of plug-in formats. It turns their errors into Problems, and adds the version header for them."""
 
     SHARED = False
     SCOPED = False
@@ -58,6 +58,8 @@ def failure(error: Exception, origin: str) -> Problem:
 
 
 class Templated(Plugged):
+    """A format made from a user's Jinja2 template."""
+
     def __init__(self, source: str, path: str, *, shared: bool) -> None:
         from jinja2 import StrictUndefined, TemplateError
         from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -97,6 +99,8 @@ class Templated(Plugged):
 
 
 class Packaged(Plugged):
+    """A format that another Python package offers through an entry point."""
+
     def __init__(self, name: str) -> None:
         from importlib.metadata import entry_points
 

@@ -51,6 +51,7 @@ class Format(Protocol):
 
 
 def configure(environment: Environment) -> Environment:
+    """Gives a Jinja2 environment the settings, filters and globals that our templates use."""
     environment.trim_blocks = environment.lstrip_blocks = environment.keep_trailing_newline = True
     environment.filters.update(
         yaml=yaml_write.scalar, quoted=yaml_write.quote, one_line=lambda text: " ".join(text.split())
@@ -72,7 +73,7 @@ def _template(name: str) -> Template:
 
 
 def fill(template: str, **values: Any) -> str:
-    """A pack's text only ever goes in as a value, so its own `{{ }}` stays text."""
+    """Renders a built-in template. A pack's text only ever goes in as a value, so its own `{{ }}` stays text."""
     return _template(template).render(values)
 
 

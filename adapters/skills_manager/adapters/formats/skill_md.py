@@ -19,7 +19,7 @@ def full_description(pack: Pack) -> str:
 
 
 def _length(text: str) -> int:
-    """As JavaScript clients count."""
+    """The length in UTF-16 units, which is how JavaScript clients count."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 

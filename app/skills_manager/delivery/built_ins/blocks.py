@@ -7,5 +7,5 @@ from skills_manager.sync.plan import Wanted
 
 
 def built_in_block(owner: BuiltIn, path: str, draft: Draft, tools: tuple[str, ...] = ()) -> Wanted:
-    """The block's id is the one in the draft's header."""
+    """The `Wanted` for a built-in owner's block. The block's id is the one in the draft's header."""
     return Wanted(Block(path, draft.pack), owner, tools, draft.hash, lambda: draft, version="1", source=draft.hash)

@@ -31,7 +31,10 @@ OWNERS = tuple(_IS_UNEDITED)
 
 
 class Connection(Struct, frozen=True):
-    """Its file and program are fixed when it is made, so that a sync from another shell or copy changes neither."""
+    """One prompt hook, MCP entry or login file that the user switched on.
+
+    Its file and program are fixed when it is made, so that a sync from another shell or installation changes neither.
+    """
 
     owner: BuiltIn
     scope: str
@@ -39,7 +42,7 @@ class Connection(Struct, frozen=True):
     """'' for the login file."""
     path: str
     program: tuple[str, ...] = ()
-    """With none, as for one that format 1 wrote, what is on disk stays."""
+    """The command that starts us. It is empty if state format 1 wrote the entry; what is on disk then stays."""
 
     @property
     def key(self) -> str:
@@ -47,7 +50,7 @@ class Connection(Struct, frozen=True):
 
 
 CHOSEN: Fact[Connection | None] = Fact("connection", Connection, None)
-"""By `Connection.key`."""
+"""The connections that the user switched on, by `Connection.key`."""
 
 
 def chosen_in(state: State, scope_id: str) -> list[Connection]:
@@ -55,17 +58,18 @@ def chosen_in(state: State, scope_id: str) -> list[Connection]:
 
 
 def recognises(owner: Owner, content: Any) -> bool:
+    """Whether `content` is this owner's entry or login file, unedited."""
     return isinstance(owner, BuiltIn) and owner in _IS_UNEDITED and _IS_UNEDITED[owner](content)
 
 
 class Connections:
-    """Those that one scope can have."""
+    """Finds, reads and renders the connections that one scope can have."""
 
     def __init__(self, toolbox: Toolbox, paths: Paths, scope_id: str) -> None:
         self.toolbox, self.paths, self.scope, self.is_user = toolbox, paths, scope_id, scope_id == USER
 
     def possible(self, owner: BuiltIn) -> list[Connection]:
-        """For each tool that has a place, as it would be made now. The file to prefer comes first."""
+        """The connection that would be made now for each tool that has a place for one. Preferred files come first."""
         if owner is BuiltIn.LOGIN_FILE:
             program = tuple(login_file.app_command())
             return [Connection(owner, USER, "", login_file.path(self.paths), program)] if self.is_user else []
@@ -85,7 +89,7 @@ class Connections:
         return Connection(owner, self.scope, tool, join(self.scope, path), program)
 
     def address(self, one: Connection) -> File | Key | Element | None:
-        """None if its tool no longer has such a place."""
+        """Where the connection is written, or None if its tool no longer has such a place."""
         if one.owner is BuiltIn.LOGIN_FILE:
             return File(one.path)
         tool = self.toolbox.tools.get(one.tool)

@@ -19,11 +19,14 @@ CLAIMED = Fact("claimed format 1", bool, False)
 ACTIONS = ("hook install", "hook uninstall", "mcp install", "mcp uninstall", "autostart", "uninstall")
 """The runs that wrote or removed them."""
 _HOOK_LACKED = Fact("hook lacked", int, 2)
-"""By settings file: how many of these our hook had to add: the event's list, `hooks`, the file."""
+"""By settings file: how many levels our hook had to create, of the event's list, `hooks` and the file itself."""
 
 
 def claim_all(state: State, toolbox: Toolbox, paths: Paths, projects: Iterable[str]) -> None:
-    """In a project, only what this machine wrote: an entry may also have come with the clone."""
+    """Records the connections found on disk.
+
+    In a project it takes only files that this machine wrote, since an entry may also have come with the clone.
+    """
     runs = (run for run in state.audit.runs() if run.action in ACTIONS)
     written = {step.path for run in runs for step in run.steps}
     claim(state, Connections(toolbox, paths, USER), None)
@@ -48,7 +51,7 @@ def claim(state: State, connections: Connections, files: Collection[str] | None)
 
 
 def _keep_what_was_there(state: State, connections: Connections, one: Connection) -> None:
-    """So that removing our hook leaves the objects and lists that the file had before it."""
+    """Marks the objects and lists that the file had before our hook, so that removing the hook leaves them."""
     if isinstance(address := connections.address(one), Element):
         above = [(), address.pointer[:1], address.pointer[:2]]
         for pointer in above[: len(above) - state.get(_HOOK_LACKED, one.path)]:

@@ -90,7 +90,11 @@ def is_switched_off(data: bytes) -> bool:
 
 
 def is_unedited(data: Any) -> bool:
-    """The desktop's switch is no edit. Windows rewrites shortcuts by itself, so any that starts the tray counts."""
+    """Whether the file is as we write it.
+
+    Being switched off by the desktop is not an edit. Windows rewrites shortcuts by itself, so there any that starts the
+    tray counts.
+    """
     if not isinstance(data, bytes):
         return False
     if PLATFORM == "darwin":

@@ -25,7 +25,7 @@ def _command_line(entry: Any) -> list[Any]:
 
 
 def value(current: Any, place: McpPlace, program: tuple[str, ...], variables: dict[str, str]) -> dict[str, Any]:
-    """The options, variables and saved approvals that the user or the tool added stay."""
+    """Our server entry. The options, variables and saved approvals that the user or the tool added stay."""
     was = _command_line(current)
     command = [*program, "mcp", *(was[was.index("mcp") + 1 :] if "mcp" in was else ())]
     entry = dict(current) if isinstance(current, dict) else {}

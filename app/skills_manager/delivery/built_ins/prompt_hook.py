@@ -22,7 +22,7 @@ def address(path: str, place: HookPlace) -> Element:
 
 
 def value(current: Any, place: HookPlace, tool: str, program: tuple[str, ...]) -> dict[str, Any]:
-    """Only the command is ours to decide. A timeout that the user changed stays."""
+    """Our hook entry. Only the command is replaced, so a timeout that the user changed stays."""
     words = [*map(posix, program), "hook", "run", "--tool", tool]
     command = " ".join(f'"{word}"' if " " in word else word for word in words) if os.name == "nt" else shlex.join(words)
     if isinstance(current, dict):

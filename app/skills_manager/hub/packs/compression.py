@@ -48,7 +48,7 @@ class Proposal(NamedTuple):
 
 
 def propose(names: Sequence[str] | None, scope_id: str, *, agent: bool = False) -> list[Proposal]:
-    """None means every pack. One whose description is short enough gets no proposal."""
+    """Proposes a shorter description for each named pack whose own is too long. None means every pack."""
     with Workspace.reading() as workspace:
         if names is None:
             chosen = [stored for stored in workspace.scope(scope_id).packs.values() if not is_pinned(stored)]
@@ -83,7 +83,7 @@ def propose(names: Sequence[str] | None, scope_id: str, *, agent: bool = False) 
 
 
 def accept(proposals: Sequence[Proposal], scope_id: str) -> int:
-    """All of them or none. Returns the run, for `undo`."""
+    """Writes all the proposals, or none if one fails. Returns the run's id, for `undo`."""
     if not proposals:
         raise UsageProblem(tr("There is no proposal to accept."))
     with Workspace.writing("compress") as (workspace, run):
@@ -108,7 +108,10 @@ def accept(proposals: Sequence[Proposal], scope_id: str) -> int:
 
 
 def _takes_summary(stored: Stored) -> bool:
-    """A key added to a `SKILL.md` goes on to the tools, and claude.ai refuses an upload with an unknown one."""
+    """Whether a `summary` key may be written.
+
+    A key added to a `SKILL.md` goes on to the tools, and claude.ai refuses an upload with an unknown one.
+    """
     return SKILL_MD not in stored.own_files or "summary" in map(key_name, stored.pack.frontmatter)
 
 
@@ -122,7 +125,7 @@ def _cost(pack: Pack, description: str) -> int:
 
 
 def split_command(typed: str) -> list[str]:
-    """On Windows a backslash belongs to a path."""
+    """Splits a command line into words. On Windows a backslash is part of a path, not an escape."""
     return shlex.split(typed.replace("\\", "\\\\") if os.name == "nt" else typed)
 
 
@@ -139,7 +142,11 @@ def _command(config: Fields) -> list[str]:
 
 
 def _ask(command: list[str], text: str) -> str:
-    """It runs in an empty folder, away from any project's settings. Files, unlike pipes, stall neither side."""
+    """Runs the agent on `text`, and returns its answer.
+
+    It runs in an empty folder, away from any project's settings, and talks through files, since a full pipe could block
+    either side.
+    """
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         tempfile.TemporaryFile() as question,

@@ -20,6 +20,8 @@ FORMAT = 1
 
 
 class Draft(Struct, frozen=True):
+    """The editor's values: `base` as they were loaded, and `mine` as the user has typed them."""
+
     base: Values
     mine: Values
     format: int = FORMAT
@@ -34,7 +36,7 @@ class _Versioned(Struct):
 
 
 def rebased(draft: Draft, on_disk: Values) -> tuple[Draft, list[str]]:
-    """The draft with the disk's changes, and the parts that both changed. Those keep their old base."""
+    """Merges the disk's changes into a draft. Returns it with the keys that clash, which keep their old base."""
     base, mine, clashes = dict(on_disk), dict(on_disk), []
     for key in draft.changed:
         was, typed, theirs = draft.base.get(key, ""), draft.mine[key], on_disk.get(key)
@@ -49,7 +51,10 @@ def rebased(draft: Draft, on_disk: Values) -> tuple[Draft, list[str]]:
 
 
 def settled(draft: Draft, on_disk: Values, clashes: list[str], *, keep_mine: bool) -> Draft:
-    """A part that the pack no longer has can't be kept, and moves to the end of the instructions."""
+    """Resolves the clashes for one side.
+
+    Kept text whose field the pack no longer has is appended to the instructions.
+    """
     base, mine = dict(draft.base), dict(draft.mine)
     for key in sorted(clashes, key=lambda key: key not in on_disk):
         if key in on_disk:
@@ -70,7 +75,7 @@ def exists(folder: str) -> bool:
 
 
 def load(folder: str) -> Draft | None:
-    """A damaged one is set aside, where its text can still be read."""
+    """The pack's draft, if any. A damaged one is set aside, where its text can still be read."""
     path = path_of(folder)
     try:
         with open(path, "rb") as file:
@@ -95,7 +100,7 @@ def set_aside_if_damaged(folder: str) -> Problem | None:
 
 
 def keep(folder: str, draft: Draft) -> None:
-    """It takes no lock, since it runs at every keystroke."""
+    """Stores a draft. It takes no lock, since it runs at every keystroke."""
     if not draft.changed:
         discard(folder)
         return

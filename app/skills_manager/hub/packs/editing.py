@@ -17,6 +17,7 @@ from skills_manager.sync.writer import Batch
 
 
 def field_edit(stored: Stored, changes: dict[str, Any]) -> Batch:
+    """The write that changes these fields in a pack's `skill.yaml` or `SKILL.md`."""
     refuse_pinned(stored)
     own = stored.own_files
     path = own.get(SKILL_MD) or own[SKILL_YAML]
@@ -29,7 +30,10 @@ def field_edit(stored: Stored, changes: dict[str, Any]) -> Batch:
 
 
 def set_load(names: Sequence[str] | None, load: str, scope_id: str) -> list[str]:
-    """None means every listed pack that is on in the scope and not locked. Returns the packs that changed."""
+    """Sets the packs' `load`, and returns those that changed.
+
+    None means every listed pack that is on in the scope and not locked.
+    """
     with Workspace.writing("load") as (workspace, run):
         if names is None:
             chosen = workspace.scope(scope_id).chosen.values()

@@ -51,7 +51,7 @@ def tools_of(info: PackInfo) -> tuple[str, ...]:
 
 
 def switched_on(scope: Scope) -> dict[str, str]:
-    """Why each pack is on, as `Why` has it, but with a set's name. What is withdrawn for now counts too."""
+    """Why each pack is on, as `Why` has it, but with a set's name. Held or stopped packs count too."""
     at_home = {
         key: why if why is Why.CORE else Why.USER for key, why in (scope.user.reasons if scope.user else {}).items()
     }
@@ -64,7 +64,7 @@ def switched_on(scope: Scope) -> dict[str, str]:
 
 
 def init(*, starter: bool = False) -> list[str]:
-    """Adds only what is missing. Returns the starter packs that it added."""
+    """Creates the library. Adds only what is missing. Returns the starter packs that it added."""
     with Workspace.writing("init", needs_config=False) as (workspace, run):
         if workspace.is_emptied(config := Config(workspace.paths.config)):
             fresh = (resources.ROOT_FILES / "config.yaml").read_bytes()
@@ -119,7 +119,7 @@ def new(name: str, *, group: str = "custom", description: str = "", project: str
             INSTRUCTIONS: f"# {title}\n\nSay here, step by step, what the agent should do.\n",
         }
         run.must(writer.new_folder(folder, [(file, text.encode(), 0o644) for file, text in files.items()], pack_id))
-        if project:  # it starts here, so whatever its `compliance` comes to say is the user's own word
+        if project:  # the user made it, so the network gate can trust its `compliance` text
             workspace.trust.made_here.append(f"{in_main_checkout(project)}/{pack_id}")
             workspace.save_trust(run)
         history.record_new(workspace)
@@ -138,7 +138,7 @@ def _problems(catalogs: list[Catalog]) -> list[Problem]:
 
 
 def show(name: str, scope_id: str | None = None, tool: str | None = None) -> PackDetail:
-    """With a `tool`, only its outputs, as they would be with that tool on."""
+    """A pack with its outputs and advice. With a `tool`, only that tool's outputs, as if it were on."""
     with Workspace.reading() as workspace:
         stored = workspace.find(name, scope_id)
         scope, named = workspace.scope(scope_id or USER), [workspace.tool_id(tool)] if tool else []
@@ -152,7 +152,10 @@ def show(name: str, scope_id: str | None = None, tool: str | None = None) -> Pac
 def as_if_on(
     workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()
 ) -> tuple[list[Output], dict[str, str], bool]:
-    """A pack's outputs, the tools' names, and whether the budget steps it down, whatever holds it back."""
+    """Previews a pack as if it were on and not held.
+
+    Returns its outputs, the tools' names, and whether the budget steps it down.
+    """
     owner, tools = PackOwner(stored.info.id), (*(actual.tools or named or _SAMPLE_TOOLS), *named)
     scope = actual.what_if(WhatIf(tools, packs_on=(stored,), released={*actual.packs, owner.id}))
     everything = outputs_of(scope, workspace.renderer(f"{scope.id} {purpose}"))

@@ -15,7 +15,7 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.sync.writer import Writer
 
 Limits = dict[str, tuple[str, ...]]
-"""The tools of each pack. None at all means every tool."""
+"""The tools that each pack is limited to. An empty tuple means every tool."""
 
 
 def limits(names: Sequence[str], scope_id: str) -> Limits:
@@ -24,7 +24,7 @@ def limits(names: Sequence[str], scope_id: str) -> Limits:
 
 
 def limit(names: Sequence[str], to: Sequence[str], scope_id: str) -> Limits:
-    """With no tools, the limit is lifted. Returns the packs that changed."""
+    """Limits packs to the tools in `to`, or lifts the limit if that is empty. Returns the packs that changed."""
     with Workspace.writing("tools") as (workspace, run):
         wanted = tuple(dict.fromkeys(map(workspace.tool_id, to)))
         return _save(workspace, run, names, scope_id, lambda _: wanted)

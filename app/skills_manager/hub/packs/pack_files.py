@@ -77,7 +77,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
 
 
 def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
-    """They stay in the backups, so the run can be undone."""
+    """Removes files from a pack. They stay in the backups, so the run can be undone."""
     with Workspace.writing("files") as (workspace, run):
         stored = editable(workspace, name, scope_id)
         known = [*(file.path for file in stored.info.files), *stored.kept_back]
@@ -106,7 +106,7 @@ def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
 
 
 def findings(folder: str, scope_id: str) -> tuple[list[Problem], list[Problem]]:
-    """The errors and the advice. It goes by the folder, since an edit may have changed the id."""
+    """A pack's errors and advice. The pack is found by its folder, since an edit may have changed its id."""
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
         history.record_scope(workspace, scope_id)

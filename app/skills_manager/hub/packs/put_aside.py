@@ -29,6 +29,8 @@ _ORIGIN = ".origin"
 
 
 class Trashed(NamedTuple):
+    """An item in the trash or the quarantine: when it was `removed`, its `path` now, and its `original` path."""
+
     id: str
     removed: str
     path: str
@@ -75,11 +77,11 @@ class Store:
 
     def items(self) -> list[Trashed]:
         """All that can be restored, the last removed first."""
-        parsed = [(said, name) for name in self._names if (said := _parse(name))]
+        parsed = [(parts, name) for name in self._names if (parts := _parse(name))]
         return [
-            Trashed(said.pack_id, said.removed, f"{self._folder}/{name}", original)
-            for said, name in sorted(parsed, reverse=True)
-            if (original := self._original(name, said))
+            Trashed(parts.pack_id, parts.removed, f"{self._folder}/{name}", original)
+            for parts, name in sorted(parsed, reverse=True)
+            if (original := self._original(name, parts))
         ]
 
     def problems(self) -> list[Problem]:
@@ -111,12 +113,12 @@ class Store:
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         return sorted(name for name in names if not is_ignored(name))
 
-    def _original(self, name: str, said: _Name) -> str | None:
+    def _original(self, name: str, parts: _Name) -> str | None:
         noted = self._noted_origin(name)
-        if noted and _checksum(noted) == said.checksum:
+        if noted and _checksum(noted) == parts.checksum:
             return noted
         # The note is damaged, or the library has moved since the checksum was made.
-        return self._logged_origin(name) or self._place_in_library(name, said.pack_id)
+        return self._logged_origin(name) or self._place_in_library(name, parts.pack_id)
 
     def _noted_origin(self, name: str) -> str | None:
         try:

@@ -30,6 +30,8 @@ from skills_manager.sync.writer import Batch
 
 
 class Named(NamedTuple):
+    """The pack that `duplicate` or `rename` produced."""
+
     id: str
     folder: str
     run: int
@@ -38,7 +40,7 @@ class Named(NamedTuple):
 
 
 def duplicate(name: str, new_name: str, scope_id: str) -> Named:
-    """The copy lies beside the original, and is off. With no `new_name` it is called `ID-copy`."""
+    """Copies a pack. The copy lies beside the original, and is off. With no `new_name` it is called `ID-copy`."""
     with Workspace.writing("duplicate") as (workspace, run):
         stored, scope = workspace.find(name, scope_id), workspace.scope(scope_id)
         copies = (ids.suffixed(stored.info.id, f"copy-{n}" if n > 1 else "copy") for n in range(1, 10_000))
@@ -63,7 +65,7 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
 
 
 def rename(name: str, new_name: str, scope_id: str) -> Named:
-    """All that names the pack follows, or nothing changes."""
+    """Renames a pack and updates everything that names it. If any step fails, nothing changes."""
     with Workspace.writing("rename") as (workspace, run):
         if not new_name.strip():
             raise UsageProblem(tr("A pack needs a name."))
@@ -168,7 +170,7 @@ def _moved_draft(old_folder: str, folder: str) -> list[Batch]:
 
 
 def _carry_trust(workspace: Workspace, stored: Stored, library: str, new_id: str, *, leave: bool) -> None:
-    """Under its new name a pack is neither more nor less trusted."""
+    """Gives the new id the old one's approvals and quarantine. With `leave`, the old id keeps them too."""
     trust, old, new = workspace.trust, stored.key, stored.key_as(new_id) if library else new_id
     if old == new:
         return
@@ -178,7 +180,7 @@ def _carry_trust(workspace: Workspace, stored: Stored, library: str, new_id: str
             by_key[new] = list(by_key[old]) if leave else by_key.pop(old)
     for keys in (trust.made_here, trust.quarantined):
         keys[:] = [key for key in keys if key != new and (leave or key != old)] + [new] * (old in keys)
-    if library != stored.library:  # what came with a repository is not the user's word in the library either
+    if library != stored.library:  # a repository's `compliance` text stays untrusted in the library
         trust.note_arrival(new, stored.info.compliance)
 
 

@@ -27,15 +27,19 @@ PARTS = ("major", "minor", "patch")
 
 
 class Note(NamedTuple):
+    """An error or a piece of advice, with its place in the editor."""
+
     problem: Problem
     part: str
     """The field or text that it is about, or ''."""
     line: int
-    """In that text."""
+    """The line within that text."""
     blocks_saving: bool
 
 
 class Review(NamedTuple):
+    """What the editor shows for a draft."""
+
     id: str
     folder: str
     draft: Draft
@@ -49,7 +53,7 @@ class Review(NamedTuple):
 
 
 def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
-    """With no `draft`, the one that was left unsaved, if any."""
+    """Merges a draft with the disk, checks it and previews it. With no `draft`, it takes the stored one, if any."""
     with Workspace.reading() as workspace:
         stored = editable(workspace, name, scope_id)
         editor = EditablePack(stored)
@@ -89,7 +93,10 @@ def _place(problem: Problem, editor: EditablePack, changed: dict[str, str | None
 
 
 def save(name: str, scope_id: str, draft: Draft) -> int:
-    """Returns the run, or 0 if nothing changed. What changed on disk meanwhile is merged in, or nothing is written."""
+    """Writes a draft, and returns the run's id, or 0 if nothing changed.
+
+    Changes made on disk meanwhile are merged in; if they clash, nothing is written.
+    """
     with Workspace.writing("edit") as (workspace, run):
         stored = editable(workspace, name, scope_id)
         editor = EditablePack(stored)
@@ -109,7 +116,7 @@ def set_fields(name: str, scope_id: str, values: Values) -> None:
 
 
 def bump(name: str, scope_id: str, part: str = "", to: str = "") -> str:
-    """Returns the new version."""
+    """Raises a pack's version, or sets it to `to`. Returns the new version."""
     with Workspace.writing("bump") as (workspace, run):
         stored = editable(workspace, name, scope_id)
         version = to.strip() or next_version(stored.info.version, part)

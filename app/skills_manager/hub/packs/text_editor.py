@@ -59,14 +59,14 @@ def _start(command: list[str], path: str, *, detached: bool) -> subprocess.Popen
 
 
 def open_window(path: str) -> None:
-    """Returns at once. An editor that needs a terminal is passed over."""
+    """Opens a file in a graphical editor, and returns at once. Editors that need a terminal are skipped."""
     usable = [command for command in _chosen() if os.path.basename(command[0]) not in _NEED_A_TERMINAL]
     process = _start(usable[0] if usable else _of_the_desktop(), path, detached=True)
     threading.Thread(target=process.wait, daemon=True).start()
 
 
 def run(path: str) -> None:
-    """Waits for the editor to end."""
+    """Opens a file in the user's editor, and waits for that to end."""
     usual = [[name] for name in ("editor", "nano", "vi") if sys.stdin.isatty() and shutil.which(name)]
     commands = _chosen() or usual or [["notepad"] if os.name == "nt" and sys.stdin.isatty() else []]
     with _start(commands[0], path, detached=False) as process:

@@ -20,7 +20,7 @@ __all__ = ["Trashed"]
 
 
 def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
-    """The packs are also switched off everywhere. The next sync takes their output away."""
+    """Moves packs to the trash, and switches them off everywhere. The next sync removes their output."""
     with Workspace.writing("remove") as (workspace, run):
         scope = workspace.scope(scope_id or USER)
         once_known = workspace.state.backups.latest("")
@@ -78,7 +78,7 @@ def _switch_off(workspace: Workspace, run: Writer, pack_ids: set[str]) -> None:
 
 
 def listing() -> list[Trashed]:
-    """Newest first."""
+    """What is in the trash, newest first."""
     with Workspace.reading() as workspace:
         return held_in(workspace, workspace.state.trash)
 
@@ -96,7 +96,7 @@ def problems() -> list[Problem]:
 
 
 def restore(name: str) -> str:
-    """The copy removed last goes back where it was, switched off. Returns that folder."""
+    """Moves the last removed copy of a pack back where it was, switched off. Returns that folder."""
     with Workspace.writing("restore") as (workspace, run):
         pack_id, trashed = ids.from_name(name), held_in(workspace, workspace.state.trash)
         found = next((item for item in trashed if item.id == pack_id), None)

@@ -29,7 +29,7 @@ class Preview(NamedTuple):
 
 
 class Unsaved(Stored):
-    """Raises the problem that would keep it from loading."""
+    """A pack with unsaved changes applied in memory. Making one raises the Problem that would keep it from loading."""
 
     __slots__ = ("own",)
 
@@ -56,7 +56,7 @@ class Unsaved(Stored):
         return {role: (path, decode(self.own[name].data or b"", path)) for role, (name, path) in paths.items()}
 
     def scan(self) -> None:
-        """Only its own texts: the other files are as they were."""
+        """Scans the pack's own texts for risks again. The other files are unchanged, and keep their findings."""
         fresh, kept = reader.risks(Source(self.folder, self.pack, self.own, {})), self.risks
         others = self.source.files.keys() - self.own.keys()
         self.risks = Risks(
@@ -66,7 +66,7 @@ class Unsaved(Stored):
 
 
 def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
-    """As it would be with the pack on, whatever holds it back."""
+    """Previews an unsaved pack as if it were on and not held."""
     actual, known = workspace.scope(scope_id), workspace.toolbox.tools
     outputs, tools, stepped_down = as_if_on(workspace, actual, pack, "draft")
     pack.scan()

@@ -20,6 +20,7 @@ from skills_manager.settings.files import tool_id
 
 
 def doc(info: PackInfo, body: Callable[[], str]) -> Doc:
+    """A pack as a document for the search index."""
     return Doc(info.id, info.digest, info.name, info.description, info.triggers, tuple(info.tags), body)
 
 
@@ -51,7 +52,7 @@ def _instructions(scope: Scope, chosen: Chosen) -> str:
 
 
 def _mark(scope: Scope, chosen: Chosen) -> str:
-    """All that a card is made from."""
+    """A text that changes whenever the pack's card would."""
     info = chosen.stored.info
     standing = chosen.load, info.id in scope.core, scope.rivalry.beaten.get(info.id)
     return repr((info.digest, chosen.stored.folder, *standing, _generated(scope, chosen)))
@@ -66,7 +67,10 @@ def _card(scope: Scope, chosen: Chosen) -> Card:
 
 
 def _inputs(workspace: Workspace, scope: Scope) -> list[str]:
-    """A folder changes when a file in it comes or goes. Our own code is among them, for an upgrade."""
+    """The paths whose change makes the snapshot stale.
+
+    Folders are listed to notice files that come or go, and our own code to notice an upgrade.
+    """
     paths = workspace.paths
     inputs = {paths.config, paths.sets, paths.stop_flag, paths.trust, paths.tools, scope.file.path}
     inputs |= {__file__, os.path.dirname(index.__file__)}

@@ -25,6 +25,8 @@ Progress = Callable[[int, int], None]
 
 
 class Matcher:
+    """Matches tasks against one scope's packs."""
+
     def __init__(self, paths: Paths, snapshot: Snapshot) -> None:
         self.snapshot, self.embedder = snapshot, snapshots.embedder(paths, snapshot)
         self.lacks_model = snapshot.settings["semantic"] and not self.embedder
@@ -35,7 +37,7 @@ class Matcher:
         return self.snapshot.match(task, weak=weak, embedder=self.embedder)
 
     def prompt(self, matches: list[Match]) -> Reply:
-        """For a tool with no files, so the always-loaded packs come too, after those that match."""
+        """The matches as text to paste. The tool may read none of our files, so always-loaded packs follow."""
         settings = self.snapshot.settings
         cards = self.snapshot.cards(dict.fromkeys([*(match.id for match in matches), *settings["always"][:50]]))
         return reply.compose(cards, settings["budget"], MAX_TEXT_BYTES)
@@ -49,6 +51,8 @@ def matcher(scope_id: str) -> Iterator[Matcher]:
 
 
 class Trial(NamedTuple):
+    """The packs that one task matches, and the prompt text made from them."""
+
     matches: list[Match]
     reply: Reply
     budget: int
@@ -62,12 +66,12 @@ def try_task(task: str, scope_id: str) -> Trial:
 
 
 def stops(task: str) -> emergency_stop.Stopped | None:
-    """Carries out the emergency stop, if that is all the task says."""
+    """Carries out the emergency stop if the whole task is a stop phrase. Otherwise returns None."""
     return emergency_stop.stop() if stop_phrases.is_stop(task) else None
 
 
 def match_among(task: str, packs: Iterable[Pack]) -> list[Match]:
-    """By words alone, among packs that need not be in any library."""
+    """Matches a task by words alone, among packs that need not be in any library."""
     with contextlib.closing(sqlite3.connect(":memory:")) as db:
         index = Index(db)
         index.update(indexing.doc(pack, partial(str, pack.instructions)) for pack in packs)
@@ -77,7 +81,7 @@ def match_among(task: str, packs: Iterable[Pack]) -> list[Match]:
 class Model(NamedTuple):
     name: str
     installed: bool
-    """Whether the extra `semantic` is."""
+    """Whether the extra `semantic` is installed."""
     on: bool
     ready: bool
 

@@ -18,6 +18,7 @@ _STOPPED = "All skills but the core ones are stopped. Don't follow them any more
 
 
 def answer(prompt: str, folder: str, tool: str, conversation: str) -> str:
+    """The context to add to a prompt: the matching packs that this conversation has not had yet."""
     paths = Paths.current()
     if stop_phrases.is_stop(prompt):
         from skills_manager.hub.sync import emergency_stop
@@ -42,7 +43,7 @@ def answer(prompt: str, folder: str, tool: str, conversation: str) -> str:
 
 
 def _scope_around(paths: Paths, folder: str) -> str:
-    """Only a project that the user registered: a stranger's repository can't inject its own packs."""
+    """The scope for a folder. Only registered projects count, so a stranger's repository can't inject its packs."""
     registered = []
     with contextlib.suppress(OSError, ValueError, KeyError), open(paths.projects, "rb") as file:
         registered = list(json.load(file)["projects"])

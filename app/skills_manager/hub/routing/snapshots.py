@@ -29,7 +29,7 @@ def current(paths: Paths, scope_id: str) -> Iterator[Snapshot]:
 
 
 def embedder(paths: Paths, snapshot: Snapshot) -> Embedder | None:
-    """Only a model that is on this machine already."""
+    """The embedding model, if it is switched on and already on this machine. Nothing is downloaded."""
     settings = snapshot.settings
     if not settings["semantic"]:
         return None

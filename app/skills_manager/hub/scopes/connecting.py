@@ -35,7 +35,7 @@ class Status(NamedTuple):
     owner: BuiltIn
     tool: str
     name: str
-    """The tool's."""
+    """The tool's display name."""
     path: str
     on: bool
     advice: str = ""
@@ -79,7 +79,11 @@ def starts_at_login() -> bool:
 
 
 def switch(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bool) -> Switched:
-    """With no tools named: all that can have it, or to switch it on, those of them that are on or found."""
+    """Switches the hook, MCP entry or login file on or off, and writes the change.
+
+    With no `names`, switching off covers every tool that can have it, and switching on those of them that are on or
+    detected.
+    """
     with Workspace.writing(_ACTIONS[owner][on]) as (workspace, run):
         if on:
             workspace.register(scope_id, run)
@@ -108,7 +112,7 @@ def switch(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bool) -> Swi
 
 
 def switch_or_refuse(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bool) -> list[Status]:
-    """For a face that has just a switch to show: a conflict is raised as a Problem."""
+    """Like `switch`, but raises a conflict as a Problem, for a caller that shows only an on/off switch."""
     result = switch(owner, names, scope_id, on)
     for conflict in result.conflicts:
         raise Problem(conflict.message, path=conflict.handle, fix=tr("Settle it with `skm resolve`."))
@@ -152,6 +156,6 @@ def _drop_switched_off(run: Writer, ours: Connections, login: Connection) -> Non
 
 
 def _git_exclude(scope_id: str) -> set[str]:
-    """A hook in a personal file is listed there."""
+    """The path of the project's `info/exclude`, which lists a hook's file if that is personal."""
     checkout = None if scope_id == USER else checkout_of(scope_id)
     return {f"{checkout.shared_folder}/info/exclude"} if checkout else set()

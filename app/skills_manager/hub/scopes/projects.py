@@ -29,13 +29,16 @@ def pack_folders() -> list[str] | None:
 
 
 def add(folder: str) -> str:
-    """Returns the project's id."""
+    """Registers a project, and returns its id."""
     with Workspace.writing("project add") as (workspace, run):
         return workspace.register(real(folder), run, afresh=True).id
 
 
 def forget(project: str) -> None:
-    """With its worktrees. Their files stay, and their version headers show them to be ours, should it come back."""
+    """Forgets a project and its worktrees.
+
+    Their files stay, and their version headers show them to be ours if the project is added again.
+    """
     with Workspace.writing("project remove") as (workspace, _):
         is_listed_worktree = project in workspace.projects and workspace.projects[project].worktree
         others = [one for one in in_all_checkouts(project) if one != project and one in workspace.projects]
@@ -51,7 +54,7 @@ def forget(project: str) -> None:
 
 
 def allow_links(project: str) -> list[str]:
-    """Allows just the places outside that its links and sources lead to now, on this machine."""
+    """Allows the outside places that a project's links and sources lead to now, on this machine. Returns them."""
     with Workspace.writing("project allow-links") as (workspace, run):
         scope = workspace.register(project, run)
         planned = plan_scope(workspace, project)[1]

@@ -21,13 +21,13 @@ from skills_manager.sync.writer import Writer
 
 
 def switch_packs(scope_id: str, names: Sequence[str] | None, on: bool) -> Switched:
-    """`names` are packs or sets; None means all the packs that there are now."""
+    """Switches packs on or off. `names` are packs or sets; None means all the packs that there are now."""
     with Workspace.writing("enable" if on else "disable") as (workspace, run):
         return switch_packs_in(workspace, run, scope_id, names, on)
 
 
 def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
-    """The packs of several scopes, as one run."""
+    """Switches packs in several scopes, as one run."""
     with Workspace.writing("enable" if on else "disable") as (workspace, run):
         results = [switch_packs_in(workspace, run, scope_id, packs, on) for scope_id, packs in names.items()]
         still_on = {pack for one in results for pack in one.still_on_for_user} & workspace.scope(USER).chosen.keys()
@@ -37,6 +37,7 @@ def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
 def switch_packs_in(
     workspace: Workspace, run: Writer, scope_id: str, names: Sequence[str] | None, on: bool
 ) -> Switched:
+    """Like `switch_packs`, within a run that is already open."""
     before = workspace.scope(scope_id)
     packs, sets = _resolve(workspace, before, names, on)
     scope = workspace.register(scope_id, run)
@@ -109,6 +110,7 @@ def save(workspace: Workspace, run: Writer, scope: Scope, text: str | None) -> l
 
 
 def log_switches(workspace: Workspace, run: Writer, before: dict[str, set[str]]) -> list[str]:
+    """Logs and returns the packs that were switched. `before` has the packs that were on, by scope."""
     workspace.reload(packs=False)
     switched = []
     for scope_id, was_on in before.items():
@@ -144,7 +146,7 @@ def switch_tools_in(
 
 
 def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequence[str], on: bool) -> None:
-    """For this person alone: nothing that the project commits changes."""
+    """Switches packs or tools for this person alone, so that nothing that the project commits changes."""
     with Workspace.writing("enable" if on else "disable") as (workspace, run):
         scope = workspace.register(project, run)
         if not scope.personal or not names:
@@ -170,7 +172,7 @@ def sets() -> dict[str, tuple[str, ...]]:
 
 
 def create_set(name: str) -> str:
-    """Returns its id."""
+    """Creates a set, and returns its id."""
     change_set(name)
     return set_id(name)
 
@@ -180,7 +182,7 @@ def set_id(name: str) -> str:
 
 
 def change_set(name: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> tuple[str, ...]:
-    """Creates the set if need be. Every scope that has it on follows."""
+    """Adds and removes a set's packs, creating it if need be. Every scope that has it on follows."""
     with Workspace.writing("set") as (workspace, run):
         key, user = set_id(name), workspace.scope(USER)
         if remove:
@@ -200,7 +202,7 @@ def change_set(name: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -
 
 
 def delete_set(name: str) -> None:
-    """Its packs stay in the library."""
+    """Deletes a set. Its packs stay in the library."""
     with Workspace.writing("set") as (workspace, run):
         key = _need_set(workspace, name)
         scopes = list(workspace.readable_scopes())

@@ -45,6 +45,8 @@ def views(scope: Scope) -> list[ToolView]:
 
 
 class ToolLoads(NamedTuple):
+    """What one tool really loads in a scope. `doubled` names what it loads more than once."""
+
     tool: str
     loads: dict[str, list[Load]]
     """By the name of the pack or skill."""

@@ -32,7 +32,7 @@ def new_skills(scope_id: str) -> int:
 
 
 def costs(scope_id: str) -> list[Cost]:
-    """Plans the scope once in each delivery, with the packs that are on in it."""
+    """What each tool would pay for the scope's packs, under full and under lean delivery."""
     with Workspace.reading(cache=False) as workspace:
         scope = workspace.scope(scope_id)
         trials = (scope.what_if(WhatIf(delivery=delivery)) for delivery in DELIVERIES)

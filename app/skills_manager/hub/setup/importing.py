@@ -33,6 +33,8 @@ from skills_manager.sync.writer import Batch, Writer
 
 
 class Outcome(NamedTuple):
+    """What became of one thing that the import found."""
+
     source: str
     id: str = ""
     reason: str = ""
@@ -57,7 +59,7 @@ class Request(NamedTuple):
     split: bool = False
     take_over: bool = False
     leave_out: Collection[str] = ()
-    """Ids, as a preview gave them."""
+    """The ids not to import, as a preview gave them."""
 
 
 def preview(request: Request) -> Imported:
@@ -68,6 +70,7 @@ def preview(request: Request) -> Imported:
 
 
 def bring_in(request: Request) -> Imported:
+    """Imports what the request finds, as one run."""
     with Workspace.writing("import") as (workspace, run), _intake(workspace, request) as intake:
         library_packs.create_root(workspace, run)
         result, batches = intake.result, [item for item in intake.batches if item[0].id not in request.leave_out]
@@ -142,7 +145,10 @@ def _description(pack: Pack | None) -> str:
 
 
 class _Intake:
-    """Identical copies become one pack, and different ones under one name each get an id."""
+    """Decides what each candidate becomes.
+
+    Identical copies become one pack, and different ones under one name each get an id.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.library = workspace, workspace.library
@@ -153,7 +159,7 @@ class _Intake:
         self.shareable: set[str] = set()
         """The fingerprints of the candidates that a project may commit."""
         self.in_git: set[str] = set()
-        """Those of the finds that nobody has kept out of git."""
+        """The fingerprints of the candidates that nobody has kept out of git."""
         self.kept_out: list[str] = []
         """The new packs that have to stay off the library's remote."""
         self._taken = {*self.library.packs, *self.library.broken, *workspace.sets.members}
@@ -185,7 +191,7 @@ class _Intake:
             self.became.append((candidate, twin or self._add(candidate, candidate.pack, fingerprint, mark)))
 
     def _twin(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str | None:
-        """A pack that was imported and then edited is still the one that its original became."""
+        """The id of the pack that this candidate already is, if any, even if it was edited since its import."""
         alike = [
             (stored.pack, stored.info.id)
             for stored in self._by_length[pack.words]

@@ -125,7 +125,7 @@ def _in_scope(
         tools = list(scope.named_tools)
         for one in originals:
             tools += [] if set(one.readers) & set(tools) else one.readers[:1]
-        if not (reasons := _would_suffer(workspace, scope, originals, tools)):
+        if not (reasons := _reasons_from_trial(workspace, scope, originals, tools)):
             break
         left |= reasons
     if not originals:
@@ -152,8 +152,10 @@ def _in_scope(
     return [one for one in done if one.path not in left]
 
 
-def _would_suffer(workspace: Workspace, scope: Scope, originals: list[_Original], tools: list[str]) -> dict[str, str]:
-    """Tries the delivery out. A tool must not end up with less than it had."""
+def _reasons_from_trial(
+    workspace: Workspace, scope: Scope, originals: list[_Original], tools: list[str]
+) -> dict[str, str]:
+    """Tries the delivery out, and says for each original why a tool would end up with less than it had."""
     packs = tuple(scope.packs[one.pack] for one in originals if one.pack in scope.packs)
     released = set() if scope.stopped else scope.packs.keys() - scope.quarantined
     trial = scope.what_if(WhatIf(tuple(tools), packs, released))

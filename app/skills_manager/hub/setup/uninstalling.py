@@ -46,7 +46,7 @@ def uninstall() -> Removal:
 
 
 def _remove(workspace: Workspace, run: Writer | None) -> Removal:
-    """With no `run`, nothing is written."""
+    """Removes our output from every scope. With no `run`, it only reports what would go."""
     removal, packs = Removal(), set()
     for scope_id in workspace.scope_ids():
         if scope_id != USER and not os.path.isdir(scope_id):
@@ -71,7 +71,7 @@ def _remove(workspace: Workspace, run: Writer | None) -> Removal:
 
 
 def _taken_over(workspace: Workspace) -> set[str]:
-    """An import touches an original only to take it over."""
+    """The packs that took over an original, found in the log: an import touches one for no other reason."""
     return {
         part.pack
         for run in workspace.state.audit.runs()

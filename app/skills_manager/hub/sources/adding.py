@@ -26,6 +26,8 @@ from skills_manager.sync.writer import Batch, Writer
 
 
 class Offer(NamedTuple):
+    """A pack that a source offers. `listing` and `body` are its cost in tokens when listed and when used."""
+
     id: str
     path: str
     summary: str
@@ -54,7 +56,10 @@ def _offer(fetched: Fetched) -> Offer:
 
 
 def add(typed: str, ref: str, names: Collection[str] | None, *, seen: Collection[str] | None = None) -> Added:
-    """`names` are ids or paths in the source; None means all. `seen` are the hashes of what the user was shown."""
+    """Adds packs from a source.
+
+    `names` are ids or paths in the source; None means all. `seen` are the hashes of what the user was shown.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         found, problems = Fetcher(scratch).offered(origin.parse(typed, ref))
         if names is not None:
@@ -115,13 +120,16 @@ def notes_on(workspace: Workspace, fetched: Fetched, folder: str) -> Files:
 
 
 def as_folder(workspace: Workspace, fetched: Fetched, folder: str) -> Batch:
-    """As it stands at its source, so that later versions merge file by file."""
+    """The writes for a fetched pack, laid out as at its source so that later versions merge file by file."""
     files = fetched.source.shared_files() | notes_on(workspace, fetched, folder)
     return writer.new_folder(folder, with_modes(files), os.path.basename(folder))
 
 
 def note_arrivals(workspace: Workspace, run: Writer, texts: Iterable[tuple[str, str]]) -> None:
-    """A `compliance` text from elsewhere is not the user's word. This comes before the pack is written."""
+    """Records `compliance` texts that came from elsewhere, so that the network gate does not trust them.
+
+    Call it before the pack is written.
+    """
     for key, text in texts:
         workspace.trust.note_arrival(key, text)
     workspace.save_trust(run)

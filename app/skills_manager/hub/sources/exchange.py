@@ -52,7 +52,7 @@ def _by_pack(tree: Tree) -> dict[str, Tree]:
 
 
 def _same(one: Tree | None, other: Tree | None) -> bool:
-    """Windows has no modes to compare."""
+    """Whether two trees have the same files. Modes are ignored on Windows, which has none."""
     if disk.HAS_MODES:
         return (one or {}) == (other or {})
     ids_of = [{name: blob.id for name, blob in (side or {}).items()} for side in (one, other)]
@@ -64,7 +64,7 @@ def _without(files: Mapping[str, _T] | None, names: Collection[str]) -> dict[str
 
 
 def _refused(files: Files, deleted: Files | None = None) -> set[str]:
-    """The files of a pack, and those `deleted` from it, that the rule for what may leave a pack keeps back."""
+    """The names among `files` and `deleted` that may not leave a pack, such as secrets and ignored files."""
     own = reader.roles(files, "").values()
     files = {name: file for name, file in (deleted or {}).items() if not gitignore.is_ignore_file(name)} | files
     ignored = ignored_files.among(files)
@@ -76,6 +76,8 @@ def _refused(files: Files, deleted: Files | None = None) -> set[str]:
 
 
 class Exchange:
+    """One merge of the library with its remote."""
+
     def __init__(self, workspace: Workspace, run: Writer, remote: Remote) -> None:
         self.workspace, self.run, self.remote = workspace, run, remote
         self.result = Exchanged()
@@ -88,7 +90,7 @@ class Exchange:
         self.outgoing: dict[str, PackFile | None] = {}
 
     def merge(self) -> str:
-        """Returns the commit to push, if there is anything to send."""
+        """Merges the remote into the library. Returns the commit to push, or '' if there is nothing to send."""
         workspace = self.workspace
         library = workspace.library
         if not library.exists:
@@ -257,7 +259,10 @@ class Exchange:
         self.result.notes.append(Problem(message, path=path, fix=fix))
 
     def _keep_both(self, stored: Stored, theirs: Files, conflicts: list[str]) -> None:
-        """Theirs becomes a pack of its own, which is on nowhere. With no `conflicts`, it lies in another folder."""
+        """Saves the remote's version as a new pack, which is on nowhere.
+
+        Empty `conflicts` means that the remote has the pack in another folder.
+        """
         contents = sorted((name, file.digest, file.executable) for name, file in theirs.items())
         key = ids.distinct(ids.suffixed(stored.info.id, "other"), repr(contents))
         files = _without(theirs, [origin.FILE])

@@ -22,7 +22,10 @@ from skills_manager.sync.writer import Batch, Write, Writer
 
 
 def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str], list[Problem]]:
-    """With no names, all. A `target` that ends in .zip is an archive. Returns the packs, and the files left out."""
+    """Exports the named packs, or all if none is named.
+
+    A `target` that ends in .zip is an archive. Returns the packs, and the files left out.
+    """
     with Workspace.writing("export") as (workspace, run):
         packs = [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))

@@ -63,7 +63,10 @@ def install(project: str) -> Report:
 
 
 def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
-    """Only content with the locked hash is taken, so a shared address gives nothing that the lock's author lacked."""
+    """Fetches a locked pack, and refuses content without the locked hash.
+
+    So a lock file can't obtain anything from a shared address that its author did not have already.
+    """
     came = Origin(locked.source, locked.ref, locked.path, locked.commit)
     if not came.is_shared and scope.lock_file:
         came.check_inside(scope.boundary, scope.lock_file.path)
@@ -84,7 +87,7 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
 
 
 def copy_in(names: Sequence[str], project: str) -> list[str]:
-    """So that a pack that only this machine has can be committed with the project. It is switched on too."""
+    """Copies packs into a project and switches them on, so that they can be committed with it."""
     _need_project(project)
     with Workspace.writing("project copy") as (workspace, run):
         workspace.register(project, run)

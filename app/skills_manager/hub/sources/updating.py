@@ -39,7 +39,10 @@ class Update:
 
 
 def update(names: Sequence[str], scope_id: str, *, check: bool = False, overwrite: bool = False) -> list[Update]:
-    """With no names, every pack that has a source. `overwrite` gives up local edits, which stay in the history."""
+    """Updates the named packs, or every pack that has a source.
+
+    `overwrite` gives up local edits, which stay in the history.
+    """
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
         named = [workspace.find(name, scope_id) for name in names]

@@ -46,6 +46,8 @@ class Filter(NamedTuple):
 
 
 class Logged(NamedTuple):
+    """A run in the log, and whether it has been undone."""
+
     run: Run
     """With only the steps and toggles that the filter admits."""
     undone: bool
@@ -82,7 +84,7 @@ def _logged(workspace: Workspace) -> Iterator[Logged]:
 
 
 def log(wanted: Filter, limit: int | None = None) -> list[Logged]:
-    """Newest first."""
+    """The runs that match a filter, newest first."""
     found: list[Logged] = []
     with Workspace.reading() as workspace:
         for run, undone, in_part in _logged(workspace):
@@ -109,7 +111,10 @@ def can_undo(run: Run) -> bool:
 
 
 def undo(run_id: int | None = None) -> Undone:
-    """With no id, the newest run that is not undone and is no undo itself. Undoing an undo redoes its run."""
+    """Takes a run back.
+
+    With no id, it is the newest run that is neither undone nor an undo itself. Undoing an undo redoes its run.
+    """
     # Not `Workspace.writing`: undo has to work when the settings are what is broken.
     with Workspace.reading(create=True) as workspace, runs.running(workspace.state, "undo") as into:
         run = _last_to_undo(workspace) if run_id is None else _named_to_undo(workspace, run_id)
@@ -163,7 +168,10 @@ def mark_synced(state: State, synced: dict[str, bool]) -> dict[str, bool]:
 
 
 def note_synced(run: Writer, before: dict[str, bool]) -> None:
-    """So that undoing the run puts those marks back. Only for a run that is logged: another would get its id."""
+    """Stores what `mark_synced` returned, so that an undo can restore it.
+
+    Call it only for a run that will be logged: otherwise the next run gets the same id.
+    """
     run.state.put(facts.SYNCED_BEFORE, before, str(run.run.id))
 
 

@@ -31,7 +31,10 @@ class Resolved(NamedTuple):
 
 
 def resolve(path: str, way: Way, *, scope_id: str | None = None, seen: Conflict | None = None) -> Resolved:
-    """Every conflict at or under `path`; `FILE#ID` names one block. `seen` is the conflict that the user looked at."""
+    """Settles every conflict at or under `path`.
+
+    `FILE#ID` names one block. `seen` is the conflict that the user looked at; nothing is done if it has changed since.
+    """
     with Workspace.writing(f"resolve {way}") as (workspace, run):
         found = _find(workspace, path, scope_id, way)
         if seen and [conflict.theirs for _, conflict in found] != [seen.theirs]:

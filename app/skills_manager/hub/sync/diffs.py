@@ -21,7 +21,7 @@ def of_conflict(conflict: Conflict) -> Diff:
 
 
 def of_version(name: str, number: int, scope_id: str | None = None) -> list[Diff]:
-    """From a pack's newest version to an earlier one."""
+    """The diffs from a pack's newest version to an earlier one."""
     return [
         Diff(file, as_text(now), as_text(then))
         for file, (now, then) in history.differences(name, number, scope_id).items()
@@ -29,6 +29,7 @@ def of_version(name: str, number: int, scope_id: str | None = None) -> list[Diff
 
 
 def pending(scope_id: str | None = None, under: str | None = None) -> tuple[list[Diff], list[Problem]]:
+    """The diffs of a sync's changes and conflicts, and the problems met while planning it."""
     with Workspace.reading() as workspace:
         problems = list(workspace.library.problems)
         return list(_pending(workspace, scope_id, real(under) if under else None, problems)), problems

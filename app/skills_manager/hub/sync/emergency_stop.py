@@ -36,7 +36,7 @@ class Stopped(NamedTuple):
 
 
 def _raise_flag() -> None:
-    """Before the lock or any setting is looked at, so that nothing can stand in its way."""
+    """Creates the stop's flag files. It needs no lock and no settings, so that neither can block the stop."""
     paths = Paths.current()
     try:
         os.makedirs(paths.root, exist_ok=True)
@@ -50,7 +50,7 @@ def stop() -> Stopped:
     _raise_flag()
     try:
         with Workspace.writing("stop", needs_config=False) as (workspace, run):
-            earlier = _withdrawn(workspace)
+            earlier = _steps_since_stop(workspace)
             run.run.toggles.append(Toggle(USER, "stopped"))
             report = _sync_as_far_as_possible(workspace, run)
             scope_ids = dict.fromkeys([*workspace.scope_ids(), *_project_here(workspace)])
@@ -64,7 +64,7 @@ def stop() -> Stopped:
 
 
 def _project_here(workspace: Workspace) -> list[str]:
-    """Registered or not: whoever stops all skills means those of the checkout that they stand in too."""
+    """The project around the working folder, registered or not: the user expects the stop to cover it."""
     with contextlib.suppress(OSError):
         here = project_around(".")
         return [here] if here and not within(here, workspace.paths.root) else []
@@ -112,16 +112,19 @@ def _core(workspace: Workspace, scope_id: str) -> set[str]:
 
 
 def stop_without_waiting() -> None:
-    """For the hook, which must not keep a prompt waiting for the lock."""
+    """Raises the flag and leaves the rest to a new process, since the hook must not wait for the lock."""
     _raise_flag()
     quiet = subprocess.DEVNULL
     subprocess.Popen([*own_command(), "stop"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def resume() -> Report:
-    """The very bytes that were withdrawn go back, times and places included. Then what changed since is synced."""
+    """Ends the stop.
+
+    The exact bytes that it removed go back, times and places included; then later changes are synced.
+    """
     with Workspace.writing("resume") as (workspace, run):
-        steps = _withdrawn(workspace)
+        steps = _steps_since_stop(workspace)
         if workspace.paths.is_stopped:
             flag = workspace.paths.stop_flag
             atomic.discard(workspace.paths.stop_unfinished)
@@ -134,8 +137,9 @@ def resume() -> Report:
 
 
 def tracked_changes() -> list[str]:
+    """The files that git tracks and that the stop has changed."""
     with Workspace.reading() as workspace:
-        steps = _withdrawn(workspace)
+        steps = _steps_since_stop(workspace)
     return _tracked(steps)
 
 
@@ -146,7 +150,7 @@ def _sync_synced(workspace: Workspace, run: Writer) -> Report:
     )
 
 
-def _withdrawn(workspace: Workspace) -> list[Step]:
+def _steps_since_stop(workspace: Workspace) -> list[Step]:
     """What syncs have done to delivered files since the flag was raised, oldest first."""
     steps: list[Step] = []
     for run in workspace.state.audit.runs() if workspace.paths.is_stopped else ():

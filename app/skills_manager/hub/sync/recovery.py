@@ -9,7 +9,7 @@ from skills_manager.base.problem import Problem
 
 
 def finish_the_stop() -> None:
-    """Any other run that was cut short is rolled back. An emergency stop is carried through."""
+    """Completes an emergency stop that was cut short. Any other interrupted run is rolled back instead."""
     paths = Paths.current()
     if os.path.lexists(paths.stop_unfinished):
         from skills_manager.hub.sync import emergency_stop

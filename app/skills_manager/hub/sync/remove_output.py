@@ -43,7 +43,7 @@ def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
 
 
 def withdraw(workspace: Workspace, request: Request, run: Writer | None) -> Plan:
-    """With no `run`, it is only planned."""
+    """Plans a removal and applies it. With no `run`, it is only planned."""
     plan = planner.make_plan(request, workspace.state.ledger(request.scope))
     return planner.apply(plan, run, staging_place(workspace, request.scope)) if run else plan
 
@@ -72,7 +72,7 @@ def _text(request: Request, path: str) -> str:
 
 
 def forget_removed_worktrees(workspace: Workspace, run: Writer) -> None:
-    """All that is left of one is its block in the repository's `info/exclude`."""
+    """Forgets deleted worktrees, and removes their blocks from the repository's `info/exclude`."""
     for worktree in workspace.removed_worktrees():
         withdraw(workspace, base_request(workspace, worktree, {}), run)
         workspace.forget_project(worktree)

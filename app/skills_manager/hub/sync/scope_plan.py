@@ -47,6 +47,8 @@ class Wishes(NamedTuple):
 
 
 class Planned(NamedTuple):
+    """A scope's plan, with the scope and the request that it was made from."""
+
     scope: Scope
     request: Request
     plan: Plan
@@ -90,7 +92,7 @@ def staging_place(workspace: Workspace, scope_id: str) -> str:
 
 
 def plan_scope(workspace: Workspace, scope_id: str, wishes: Wishes | None = None) -> tuple[ScopeReport, Planned | None]:
-    """A scope that can't be planned stops no other: its report says why."""
+    """Plans one scope. If that fails, the plan is None and the report says why, so other scopes can go on."""
     if workspace.is_on_a_branch_without_us(scope_id):
         note = Problem(tr("What is checked out here has no settings of ours, so it is left alone."), path=scope_id)
         return ScopeReport(scope_id, scope_id, notes=[note]), None

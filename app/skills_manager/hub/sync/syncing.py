@@ -34,7 +34,10 @@ Progress = Callable[[str, int, int], None]
 
 
 def sync(scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None) -> Report:
-    """With no scope named, all; but not a project in the middle of a merge or rebase, unless the user is `here`."""
+    """Syncs one scope, or all.
+
+    When syncing all, it skips a project in the middle of a merge or rebase, unless the user is `here`.
+    """
     _need_library(scope_id)
     with Workspace.writing("sync") as (workspace, run):
         if scope_id and not workspace.is_on_a_branch_without_us(scope_id):
@@ -114,7 +117,10 @@ class _Sync:
                 self._remember(planned, applied, checkout)
 
     def follow_in_checkout(self, project: str, checkout: Checkout, edited: set[str]) -> None:
-        """`edited` are the library's packs that changed since any sync: all that is known before the first look."""
+        """Writes the output that the user changed, but not what git changed.
+
+        Before a project's first look, all that is known is `edited`: the library's packs that changed since any sync.
+        """
         git_worked = checkout.last_worked()
         report, whole = plan_scope(self.workspace, project, self.wishes)
         # Looked at afterwards, since git may have begun while the project was being read.
@@ -170,7 +176,10 @@ class _Sync:
 
 
 def _only_what_is_due(whole: Planned, due: set[Owner], ledger: Ledger) -> tuple[Planned, list[str]]:
-    """The plan for these owners, and for the files that `git status` never shows. Also the owners that have to wait."""
+    """Narrows a plan to the `due` owners and the files that git ignores.
+
+    Returns it with the ids of the owners whose changes have to wait.
+    """
     others = [change for change in whole.plan.changes if change.owner not in due]
     if not others:
         return whole, []
@@ -216,7 +225,7 @@ def _scopes_to_check(workspace: Workspace, here: str | None) -> list[str]:
 
 
 def status(scope_id: str | None = None, *, cache: bool = True) -> Report:
-    """What a sync would do. Without `cache`, not even that is written."""
+    """What a sync would do. With `cache` false, not even the caches are written."""
     with Workspace.reading(cache=cache) as workspace:
         return status_of(workspace, workspace.scope_ids(scope_id))
 
@@ -245,6 +254,7 @@ def _start_report(workspace: Workspace) -> Report:
 
 
 def take_results(report: ScopeReport, plan: Plan, ledger: Ledger) -> None:
+    """Copies a plan's changes, conflicts and problems into the report."""
     report.synced, report.in_sync = ledger.synced, plan.in_sync
     report.conflicts, report.kept = plan.conflicts, plan.kept
     report.changes = [Changed(change.action, change.path, change.pack, change.tools) for change in plan.changes]

@@ -34,6 +34,8 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 
 
 class Looked(NamedTuple):
+    """What one call of `look` tells the watcher."""
+
     written: Mapping[str, int] = MappingProxyType({})
     """The signatures of the watched files that the look wrote itself."""
     waiting_for: Sequence[str] = ()
@@ -118,7 +120,10 @@ class Watcher(events.FileSystemEventHandler):
                 break
 
     def _folders(self) -> list[tuple[str, bool]]:
-        """Each with whether its sub-folders count too. A linked pack reports nothing through its link."""
+        """The folders to watch, each with whether its sub-folders count too.
+
+        A linked pack is watched at its target, since it reports nothing through its link.
+        """
         paths = self.paths
         deep = [real(paths.skills), real(paths.tools), f"{paths.state}/personal", *map(real, self._outside)]
         flat = {paths.root, paths.state, *(os.path.dirname(real(path)) for path in (paths.config, paths.sets))}

@@ -19,7 +19,10 @@ from skills_manager.sync.writer import Writer
 
 
 def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False, seen: str = "") -> list[Problem]:
-    """None means all that are held. `seen` is the digest of a pack as it was shown. Returns the holds that ended."""
+    """Approves the named packs, or with None all that are held.
+
+    `seen` is the digest of a pack as it was shown. Returns the holds that ended.
+    """
     with Workspace.writing("approve") as (workspace, run):
         scope = workspace.scope(scope_id)
         served = {} if seen else _served_from_folders(workspace, scope_id)
@@ -59,6 +62,7 @@ def _served_from_folders(workspace: Workspace, scope_id: str) -> dict[str, Sourc
 
 
 def grant(workspace: Workspace, run: Writer, scope_id: str, packs: Iterable[Stored]) -> None:
+    """Records approval of the packs' present findings, as part of `run`."""
     for stored in packs:
         workspace.trust.approved[stored.key] = gates.marks(stored.info, stored.risks)
         run.run.toggles.append(Toggle(scope_id, "approved", stored.info.id, stored.info.version))

@@ -32,7 +32,11 @@ class Quarantined(NamedTuple):
 
 
 def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
-    """A pack stays in the library with its switches, but no channel has it. Other folders of the name are moved."""
+    """Takes skills away from every tool.
+
+    A pack stays in the library with its switches, but no channel has it. Other skill folders of that name are moved to
+    the quarantine.
+    """
     with Workspace.writing("quarantine") as (workspace, run):
         scope, copies = workspace.scope(scope_id), _copies(workspace, scope_id)
         wanted = dict.fromkeys(map(ids.from_name, names))
@@ -102,7 +106,7 @@ def listing() -> list[Trashed]:
 
 
 def restore(name: str) -> list[str]:
-    """From the quarantine if it is there, and else from the trash. Returns where it is back."""
+    """Restores from the quarantine if the name is there, else from the trash. Returns the restored paths."""
     pack_id = ids.from_name(name)
     if all(item.id != pack_id for item in listing()):
         return [trash.restore(name)]

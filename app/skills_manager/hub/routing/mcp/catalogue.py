@@ -43,6 +43,7 @@ class Catalogue:
 
 
 def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], None]) -> Catalogue:
+    """Collects the scope's packs and the served folders' skills. Broken or held ones go to `warn`."""
     stopped = workspace.stopped
     catalogue = Catalogue(options.scope_id, options.run_command and not stopped)
     try:
@@ -72,7 +73,10 @@ def approval_key(path: str) -> str:
 
 
 def hold_of(workspace: Workspace, path: str, source: Source) -> Problem | None:
-    """A skill from the folders passes the gates that a pack does. Approvals know it by its path."""
+    """Why a gate holds a skill from the served folders, or None.
+
+    It passes the same gates as a pack, but is approved by its path.
+    """
     source.pack.id = ids.from_name(name_of(path, source))
     return workspace.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
 

@@ -1,4 +1,4 @@
-"""The user's word that a pack's commands may run. It holds for one path with one content."""
+"""Approvals for running a pack's commands. Each is for one path, and ends when the content there changes."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class PackCommands(NamedTuple):
 
 
 def commands(name: str, scope_id: str) -> PackCommands:
-    """`name` is a pack, on or off, or a skill in the SKILL2MCP folders."""
+    """A pack's commands, and whether they may run. `name` is a pack, on or off, or a skill in the SKILL2MCP folders."""
     with Workspace.reading() as workspace:
         [skill] = _named(workspace, [name], scope_id)
     found = template.commands(skill.text)
@@ -43,7 +43,7 @@ def commands(name: str, scope_id: str) -> PackCommands:
 
 
 def set_approved(names: Sequence[str] | None, scope_id: str, approved: bool) -> list[PackCommands]:
-    """None means every pack that is served in the scope and holds commands."""
+    """Approves or revokes commands. None means every pack that is served in the scope and holds commands."""
     with Workspace.writing("approve" if approved else "revoke") as (workspace, run):
         skills = _named(workspace, names, scope_id)
         for skill in skills:
@@ -52,6 +52,7 @@ def set_approved(names: Sequence[str] | None, scope_id: str, approved: bool) -> 
 
 
 def set_in(run: Writer, scope_id: str, skill: Skill, approved: bool) -> None:
+    """Approves or revokes one skill's commands, as part of `run`."""
     content = _content_hash(skill) if approved else ""
     if run.state.get(MAY_RUN_COMMANDS, catalogue.approval_key(skill.path)) != content:
         run.state.put(MAY_RUN_COMMANDS, content, catalogue.approval_key(skill.path))
@@ -61,7 +62,10 @@ def set_in(run: Writer, scope_id: str, skill: Skill, approved: bool) -> None:
 
 
 def is_approved(skill: Skill, workspace: Workspace | None = None) -> bool:
-    """With no `workspace`, the lock is free again while the files are read."""
+    """Whether the skill's present content is approved.
+
+    With no `workspace`, the lock is released before the files are read.
+    """
     with contextlib.nullcontext(workspace) if workspace else Workspace.reading() as opened:
         approved = opened.state.get(MAY_RUN_COMMANDS, catalogue.approval_key(skill.path))
     return bool(approved) and approved == _content_hash(skill)
@@ -80,7 +84,7 @@ def _named(workspace: Workspace, names: Sequence[str] | None, scope_id: str) -> 
 
 
 def _content_hash(skill: Skill) -> str:
-    """The digest of the text that was read is part of it, so what runs is what was compared."""
+    """Hashes the skill's files and the text that was already read, so that what runs is what was compared."""
     whole = sha256(skill.info.digest.encode())
     try:
         for entry in _entries(skill.path) if os.path.isdir(skill.path) else ():
@@ -93,7 +97,7 @@ def _content_hash(skill: Skill) -> str:
 
 
 def _entries(top: str) -> Iterator[os.DirEntry[str]]:
-    """Linked folders are followed, each once."""
+    """Every entry under `top`. Linked folders are followed, each once."""
     folders, seen = [top], {real(top)}
     while folders:
         with os.scandir(folders.pop()) as listing:

@@ -27,7 +27,10 @@ _RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cw
 
 
 def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
-    """Where not all fit, the two tools that reach the rest are listed, even under a budget too small for them."""
+    """Lists skills as MCP tools while they fit the budget.
+
+    If some don't, `find_skills` and `load_skill` are added to reach them, even under a budget too small for those two.
+    """
     fixed = [_RUN] if catalogue.run_command else []
     left = catalogue.budget - sum(map(_cost, fixed)) - estimate('{"tools": []}')
     listed: list[Tool] = []

@@ -14,7 +14,10 @@ _FILES_NAMED = 20
 
 
 def load(skill: Skill, raw: str, runner: Runner) -> str:
-    """A command that fails leaves a note in its place: the instructions around it are still of use."""
+    """Renders a skill for one call.
+
+    A command that fails leaves a note in its place: the instructions around it are still of use.
+    """
     text, options = skill.text, runner.options
     places = {"CLAUDE_SKILL_DIR": skill.source.folder, "CLAUDE_PROJECT_DIR": options.workdir}
     names = " ".join(skill.fields.texts("arguments")).split()

@@ -14,7 +14,7 @@ from skills_manager.base.problem import UsageProblem
 from skills_manager.hub.workspace import Workspace, project_around
 
 _DEFAULT_FOLDERS = ".claude/skills:.claude/commands"
-# skill2mcp splits on colons on every system, so the colon of a drive letter needs sparing.
+# skill2mcp splits on colons on every system, but a drive letter's colon must not split a path.
 _SEPARATOR = r";|(?<!^[A-Za-z])(?<![;:][A-Za-z]):" if os.name == "nt" else ":"
 
 
@@ -46,7 +46,7 @@ class Options(NamedTuple):
         return cls(scope_id, workdir, tuple(distinct), int(timeout), allow_exec, run_command)
 
     def boundary(self, workspace: Workspace) -> Boundary:
-        """Of the folder that the server works in, registered or not. The home folder has none."""
+        """The boundary of the project that the server works in, registered or not. The home folder has none."""
         checkout = checkout_of(self.workdir)
         top = checkout.top if checkout and checkout.top != workspace.paths.home else self.workdir
         folder = project_around(self.workdir) or top

@@ -1,4 +1,4 @@
-"""One command's way through the guards, the audit log and the shell."""
+"""Running one shell command: it is checked, logged, and then started."""
 
 from __future__ import annotations
 
@@ -31,14 +31,14 @@ class Reply(NamedTuple):
 
 
 def _check_length(text: str) -> None:
-    """Before the guards read it: they are slow on a text that could never run anyway."""
+    """Refuses a text too long to run. This comes before the guards, which are slow on such a text."""
     if len(text) >= _MAX_INPUT:
         raise Problem(f"a command and its arguments must each be under {_MAX_INPUT:,} characters")
 
 
 @dataclass
 class Runner:
-    """For one request. A command that is refused raises a Problem, whose message completes "Refused: "."""
+    """Runs one request's commands. A refused one raises a Problem, whose message completes "Refused: "."""
 
     options: Options
     cancel: threading.Event
@@ -55,6 +55,7 @@ class Runner:
         return self._run(shell, bound.script, bound.variables | {"PYTHONDONTWRITEBYTECODE": "1"}, "", entry)
 
     def any_command(self, script: str, cwd: str) -> Reply:
+        """Runs a command line that the client sent to `run_command`."""
         shell = shells.find("")
         _check_length(script)
         # The rest of the line is the caller's data, and may hold a token.

@@ -31,7 +31,7 @@ class Service:
         self._warned: set[str] = set()
 
     def warn(self, problem: Problem) -> None:
-        """Once each: every request meets the same broken pack."""
+        """Reports each problem once, since every request meets the same broken pack."""
         if str(problem) not in self._warned:
             self._warned.add(str(problem))
             self._warn(problem)
@@ -51,7 +51,7 @@ class Service:
         return text
 
     def call(self, tool: str, inputs: Mapping[str, object], cancel: threading.Event) -> Reply:
-        """A skill that the budget keeps out of the listing answers to its name all the same."""
+        """Answers an MCP tool call. A skill can be called by name even if the budget keeps it out of the listing."""
         if tool == FIND:
             return Reply(self._find(_text(inputs, "task", required=True)))
         if tool != RUN:
