@@ -190,17 +190,17 @@ def test_ownership_is_rebuilt_from_headers(world, accident):
 
 def set_user_version(world):
     with contextlib.closing(sqlite3.connect(world.root / "state/ledger.db")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
 
 
 @pytest.mark.parametrize(
     "upgrade",
     [
         set_user_version,
-        lambda world: write(world.root / "state/format", "2\n"),
+        lambda world: write(world.root / "state/format", "99\n"),
         lambda world: write(world.root / "config.yaml", "format: 2\n"),
         lambda world: change(world.root / "state/projects.json", '"format": 1', '"format": 2'),
-        lambda world: change(world.project / ".skills-manager/project.yaml", "format: 1", "format: 2"),
+        lambda world: change(world.project / ".skills-manager/project.yaml", "format: 1", "format: 3"),
         lambda world: [
             change(world.project / name, "skills-manager/1", "skills-manager/2") for name in files(world.project)
         ],

@@ -87,6 +87,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """An instruction file that it reads too, and that is meant to stay out of git."""
     nested: tuple[str, ...] = ()
     """Instruction files that it reads in sub-folders too, its own first."""
+    names_in: str = ""
+    """A setting that renames its instruction file, as `file.json#some.key`."""
     imports: bool = False
     """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()
@@ -116,6 +118,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     """It shows the model each skill's name and path, but no description."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
+    own_folders_only: str = ""
+    """How to make it stop reading other tools' folders."""
     needs_trust: bool = False
     max_listing_bytes: int = 0
     max_skill_bytes: int = 0

@@ -78,6 +78,7 @@ cursor:
     nested: true
     rejects: [not-first, name-differs, file-name]
     reload: Restart Cursor.
+    own_folders_only: In Cursor's settings, switch off "Include Third-Party Plugins, Skills, and Other Configs".
 cline:
   name: Cline
   verified: true
@@ -129,6 +130,7 @@ gemini-cli:
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
     nested: [GEMINI.md]
+    names_in: ".gemini/settings.json#context.fileName"
     imports: true
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: .gemini/settings.json}

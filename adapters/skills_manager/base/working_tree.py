@@ -1,5 +1,6 @@
 """Asks git about one of the user's own repositories. Without git, or outside a repository, every answer is empty."""
 
+from skills_manager.base.paths import real, within
 import os
 import subprocess
 from collections.abc import Iterable
@@ -29,6 +30,14 @@ def ignored(folder: str, paths: Iterable[str]) -> list[str]:
     """Those of `paths` that git ignores."""
     given = "\0".join(paths)
     return ask(folder, "check-ignore", "--stdin", "-z", given=given).split("\0")[:-1] if given else []
+
+
+def ignored_through_links(folder: str, paths: Iterable[str]) -> set[str]:
+    """Those of these absolute paths that no clone gets: git ignores them or what they lead to, or that is outside."""
+    resolved = {path: f"{real(os.path.dirname(path))}/{os.path.basename(path)}" for path in paths}
+    targets = {path: real(path) for path in resolved}
+    found = set(ignored(folder, {one for one in (*resolved.values(), *targets.values()) if within(one, folder)}))
+    return {path for path in resolved if found & {resolved[path], targets[path]} or not within(targets[path], folder)}
 
 
 def has_content_of(folder: str, paths: list[str]) -> bool:

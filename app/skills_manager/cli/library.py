@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from skills_manager.cli.options import named_scope, scope_options
 import click
 
 from skills_manager.cli import console
@@ -151,21 +152,23 @@ def lint(names: tuple[str, ...], as_json: bool, scope: str) -> None:
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@click.option("--take-over", is_flag=True, help="Let sync manage the originals from now on. `skm undo` takes it back.")
+@click.option("--take-over", is_flag=True, help="The same as `skm setup --yes`, for the scope or the paths named.")
 @click.option("--split", is_flag=True, help="Make a pack of each top section of AGENTS.md, CLAUDE.md and their kin.")
 @click.option("--dry-run", is_flag=True, help="List what was found, and write nothing.")
 @as_json
-@scoped("user")
+@scope_options("user")
 def import_packs(
-    paths: tuple[str, ...], take_over: bool, split: bool, dry_run: bool, as_json: bool, scope: str
+    paths: tuple[str, ...], take_over: bool, split: bool, dry_run: bool, as_json: bool, project: str | None, user: bool
 ) -> None:
     """Copy skills, rules and commands into the library.
 
     A PATH is a folder, a file, or a zip or .skill archive. With none, the places of this machine's tools and of the
     project are searched.
     """
+    from skills_manager.hub import workspace
     from skills_manager.hub.setup import importing
 
+    scope = named_scope(project, user) or (None if take_over and not dry_run else workspace.project_or_repository_around("."))
     result = (importing.preview if dry_run else importing.bring_in)(importing.Request(paths, scope, split, take_over))
     if as_json:
         groups = {name: getattr(result, name) for name in ("imported", "skipped", "failed", "taken_over")}
@@ -182,7 +185,7 @@ def import_packs(
         + (f", took over {len(result.taken_over):,}." if take_over and not dry_run else ".")
     )
     if result.imported and not (take_over or dry_run):
-        say("The originals stay as they are. The same command with `--take-over` lets sync manage them.")
+        say("The originals stay as they are. `skm setup` passes them on to your other tools.")
     finish(result.failed)
 
 

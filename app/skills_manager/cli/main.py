@@ -19,7 +19,8 @@ from skills_manager.cli import (
     limit_tools,
     routing,
     serving,
-    setup,
+    computer,
+    setting_up,
     sharing,
     switches,
     syncing,
@@ -30,6 +31,7 @@ from skills_manager.hub.sync import recovery
 from skills_manager.hub.types import Problem, UsageProblem
 
 _SECTIONS: dict[str, tuple[click.Command, ...]] = {
+    "Start": setting_up.COMMANDS,
     "Library": library.COMMANDS + authoring.COMMANDS,
     "What is on": switches.COMMANDS,
     "Tools": tools.COMMANDS + limit_tools.COMMANDS,
@@ -37,7 +39,7 @@ _SECTIONS: dict[str, tuple[click.Command, ...]] = {
     "Routing": routing.COMMANDS + serving.COMMANDS,
     "Teams and machines": sharing.COMMANDS,
     "Health": health.COMMANDS + compress.COMMANDS + gates.COMMANDS,
-    "This computer": setup.COMMANDS,
+    "This computer": computer.COMMANDS,
 }
 
 

@@ -34,6 +34,7 @@ def _report_dict(report: Report) -> dict[str, Any]:
             key: getattr(scope, key)
             for key in ("scope", "synced", "tools", "in_sync", "stepped_down", "tokens", "listing", "budget")
         }
+        | {"own_rules": scope.own_rules}
         | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
@@ -76,6 +77,8 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
     if tokens and any(scope.tokens.values()):
         used = ", ".join(f"{tool} {tokens:,}" for tool, tokens in scope.tokens.items())
         show(f"  Rule tokens, of {scope.budget:,}: {used}")
+    if tokens and any(scope.own_rules.values()):
+        show(f"  Your own rules, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.own_rules.items())}")
     if tokens and any(scope.listing.values()):
         show(f"  Skill listing, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.listing.items())}")
         if max(scope.listing.values()) > scope.budget:

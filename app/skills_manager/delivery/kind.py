@@ -14,7 +14,7 @@ from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.delivery.budget import Fitted
+from skills_manager.delivery.budget import Fitted, Piece
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.library.catalog import Stored
 from skills_manager.library.import_candidates import Candidate, Finder
@@ -48,6 +48,19 @@ class Job(NamedTuple):
     staying: Collection[str]
     """Packs whose last output stays as it is."""
     renderer: Renderer
+    taken: Sequence[Piece] = ()
+    """See `Outputs.taken`."""
+
+
+class Reach(NamedTuple):
+    """One of the user's own rules, in one tool's prompt."""
+
+    pack: str
+    tool: str
+    path: str
+    """The bridge that takes it there, or '' where the tool reads an original."""
+    tokens: int
+    """In every conversation, so 0 for a rule that loads only with some files."""
 
 
 class Outputs(Struct):
@@ -65,6 +78,9 @@ class Outputs(Struct):
     """Of the rule text that each tool loads."""
     listing: dict[str, int] = field(default_factory=dict)
     """The tokens of each tool's own list of what we deliver."""
+    reached: list[Reach] = field(default_factory=list)
+    taken: list[Piece] = field(default_factory=list)
+    """The room that bridges take in the tools' files."""
 
 
 class Edit(NamedTuple):

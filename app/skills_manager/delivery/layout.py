@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from functools import cached_property
+from skills_manager.delivery import file_names
+from skills_manager.library.originals import Role
+from skills_manager.base.paths import posix, relative
+from skills_manager.adapters import at_imports
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -66,9 +72,11 @@ def _as_sync_leaves_it(text: str) -> MarkedText:
 class Layout:
     """Which tool reads which place in one scope, given the files that are there."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.root = scope, scope.root
-        self.places: dict[str, Places] = {tool: scope.toolbox.places(tool, user=scope.is_user) for tool in scope.tools}
+    def __init__(self, scope: Scope, *, for_this_person: bool = False) -> None:
+        """Files such as `CLAUDE.local.md` count only `for_this_person`, since committed output can't depend on them."""
+        self.scope, self.root, self._for_this_person = scope, scope.root, for_this_person
+        self.places: dict[str, Places] = {tool: file_names.places(scope, tool) for tool in scope.tools}
+        self._reads: dict[str, set[str]] = {}
         self._named: dict[str, str] = {}
         self._canonical: dict[str, str] = {}
         self._files: dict[str, MarkedText | None] = {}
@@ -137,12 +145,74 @@ class Layout:
         return comes_early and not self.users_text(path).strip()
 
     def reads(self, tool: str) -> set[str]:
-        """The paths of the rule places that the tool reads here."""
+        """The rule places that the tool reads here, once each of them is written."""
+        if tool not in self._reads:
+            written = {rule.path for rules in self.rules.values() for rule in rules}
+            self._reads[tool] = self.loads(tool, written) | self.imported(tool, [self.import_for(tool)], whole=True)
+        return self._reads[tool]
+
+    def loads(self, tool: str, written: Collection[str] = (), folder: str = "") -> set[str]:
+        """The places that the tool reads by itself, in `folder` or at the top. `written` will hold blocks of ours."""
         places = self.places[tool]
-        own = [rule.path for rule in self.rules[tool]]
-        written = {rule.path for rules in self.rules.values() for rule in rules}
-        first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
-        return set(map(self.same, [*own, *places.reads, *first]))
+        if folder:
+            paths = [f"{folder}/{name}" for name in (*places.nested, *self._fallback(tool))]
+        else:
+            first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
+            # `.clinerules` can be one file in place of a folder.
+            own = [rule.path for rule in self.rules[tool]] + [one.path.partition("/{id}")[0] for one in places.rules[:1]]
+            paths = [*own, *places.reads, *first, *self._fallback(tool), *self._local(tool)]
+        return set(map(self.same, paths)) | self.imported(tool, paths)
+
+    def _local(self, tool: str) -> list[str]:
+        local = self.places[tool].local
+        return [local] if self._for_this_person and local and os.path.exists(join(self.root, local)) else []
+
+    def _fallback(self, tool: str) -> list[str]:
+        places = self.places[tool]
+        has_its_own = self._local(tool) or any(os.path.exists(join(self.root, path)) for path in places.reads)
+        return [places.fallback] if places.fallback and not has_its_own else []
+
+    def imported(self, tool: str, paths: Iterable[str], *, whole: bool = False) -> set[str]:
+        """The files that these bring in by `@path`, at any depth. With `whole`, they themselves count too."""
+        waiting = [path for path in paths if path and "{id}" not in path] if self.places[tool].imports else []
+        found = set(map(self.same, waiting)) if whole else set()
+        while waiting:
+            path = waiting.pop()
+            for word in at_imports.found_in(self.users_text(path)):
+                target = posix(os.path.normpath(join(os.path.dirname(join(self.root, path)), word)))
+                if os.path.isfile(target) and (name := self.same(relative(target, self.root))) not in found:
+                    found.add(name)
+                    waiting.append(name)
+        return found
+
+    @cached_property
+    def main_sources(self) -> dict[str, str]:
+        """For each folder ('' is the top), the pack of the instruction file that tools with none of their own get."""
+        scope, found = self.scope, dict[str, list[str]]()
+        for key, variants in scope.in_place.variants.items() if scope.in_place else ():
+            first = variants[0].original
+            is_on = key in scope.reasons or (self._for_this_person and key in scope.personal_packs)
+            if is_on and first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in scope.toolbox.local_files:
+                found.setdefault(relative(first.place, self.root), []).append(key)
+        order = scope.in_place.precedence if scope.in_place else None
+        return {folder: min(keys, key=order) if order else keys[0] for folder, keys in found.items()}
+
+    def own_instructions(self, tool: str, written: Collection[str] = (), folder: str = "") -> list[str]:
+        """The instruction files with the user's text that the tool loads in a folder."""
+        local = self.imported(tool, self._local(tool), whole=True) & set(map(self.same, self._local(tool)))
+        loaded = self.loads(tool, written, folder) - local
+        return sorted(path for path in loaded if "{id}" not in path and self.users_text(path).strip())
+
+    def import_for(self, tool: str, folder: str = "") -> str:
+        """The instruction file that a line `@path` of ours brings to the tool, or ''."""
+        chosen = (self.scope.inherited | self.scope.chosen).get(self.main_sources.get(folder, "")) if self.main_sources else None
+        if not chosen or not self.places[tool].imports or self.own_instructions(tool, folder=folder):
+            return ""
+        path = relative(chosen.originals[0].path, self.root)
+        # Gemini CLI puts an error in place of an `@word` that names no file. A copy has backticks around those.
+        words = at_imports.found_in(self.users_text(path))
+        is_safe = all(os.path.isfile(join(os.path.dirname(chosen.originals[0].path), word)) for word in words)
+        return path if is_safe and not re.search(r"\s", path) else ""
 
     def place(self, rule: RulePlace) -> Place:
         path = self.same(rule.path)
@@ -162,6 +232,10 @@ class Layout:
         """Where to write such a rule for the tool. For a pack with globs, a format that supports them is preferred."""
         takes = {"all", *(["command"] if command else []), *(["always"] if always else [])}
         places = [self.place(rule) for rule in self.rules[tool] if rule.takes in takes]
+        if self.places[tool].imports and places and places[0].format.SHARED:
+            # A block in a file that it imports reaches it, so one in its own file as well would come twice.
+            others = (self.place(rule) for rules in self.rules.values() for rule in rules if rule.takes == "all")
+            places = [one for one in others if one.format.SHARED and tool in one.readers and one not in places] + places
         places = [place for place in places if not (personal and place.format.SHARED)]
         return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
 
@@ -189,6 +263,9 @@ class Layout:
         toolbox = self.scope.toolbox
         for name, tool in toolbox.tools.items():
             if not (tool.user if self.scope.is_user else tool.project).first_of:
+                continue
+            # With sources in place, a tool that is on gets the text itself.
+            if self.main_sources or not (name in self.places or toolbox.detected(name)):
                 continue
             first_of = toolbox.native_places(name, user=self.scope.is_user).first_of
             winner = next((other for other in first_of if self.users_text(other).strip()), None)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from skills_manager.selection.scope import Why
+from skills_manager.base import working_tree
+from skills_manager.sync.ledger_keys import address_of
 import os
 from collections.abc import Callable, Iterator
 
@@ -29,7 +32,7 @@ def settings_digest(scope: Scope) -> str:
     file = scope.file
     assert isinstance(file, ProjectFile)
     named = sorted(file.tools or ()), sorted(file.packs), sorted(file.sets), sorted(file.disabled)
-    return digest(repr((named, file.delivery, file.budget, file.gitignore)).encode())[:12]
+    return digest((repr((named, file.delivery, file.budget, file.gitignore)) + "in place" * file.in_place).encode())[:12]
 
 
 def entry_for(scope: Scope, stored: Stored) -> Locked:
@@ -50,7 +53,8 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     old, outputs = scope.lock, dict[str, dict[str, str]]()
     personal = {one.address.path for one in wanted if one.personal}
     for key, item in ledger.items.items():
-        if item.owner_id in scope.reasons and item.hash and not os.path.isabs(key) and key not in personal:
+        is_committed = not os.path.isabs(key) and address_of(key, item.shape).path not in personal
+        if item.owner_id in scope.reasons and item.hash and is_committed:
             outputs.setdefault(item.owner_id, {})[key] = item.hash
     undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
     packs = {}
@@ -65,6 +69,8 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
                 elif new.by:
                     new.by = was.by
             new.outputs = dict(sorted(outputs.get(key, {}).items()))
+            if scope.chosen[key].stored.in_place and not new.outputs:  # so that editing it never touches the lock file
+                del packs[key]
         elif was:
             packs[key] = was
     sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
@@ -95,7 +101,10 @@ def verify(scope: Scope) -> tuple[int, list[Problem]]:
     elif scope.lock.settings != settings_digest(scope):
         problems.append(Problem("project.yaml has changed since the last sync.", path=path, fix=fix))
     for key in scope.reasons:
-        own, locked = scope.own.packs.get(key) if scope.own else None, scope.lock.packs.get(key)
+        stored, locked = scope.packs.get(key), scope.lock.packs.get(key)
+        own = stored if stored and stored.library == scope.id else None
+        if scope.reasons[key] is Why.IN_PLACE and not (locked and own):
+            continue
         if not locked or (own.info.content != locked.hash if own else locked.own):
             message = f"The output of '{key}' is stale: the pack has changed since."
             problems.append(Problem(message, path=path, fix=fix, pack=key))
@@ -124,7 +133,8 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     if block_id:
         text = MarkedText(text).get(Block(name, block_id)) or ""
     if not text:
-        return "" if isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id else "is missing"
+        is_ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id
+        return "" if is_ignored or working_tree.ignored(scope.root, [path, f"{path}/SKILL.md"]) else "is missing"
     stamp = headers.find(text)
     if not stamp or not stamp.holds(_companions(path) if is_folder else ()):
         return "was edited"

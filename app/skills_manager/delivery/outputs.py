@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from skills_manager.delivery import bridges
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base.problem import Problem
@@ -24,14 +25,14 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     everything = Outputs(problems=broken, unrendered={problem.pack for problem in broken})
 
     def of_kind(packs: dict[str, Chosen], name: str) -> dict[str, Chosen]:
-        return {
-            key: one for key, one in packs.items() if one.stored.info.kind == name and key not in everything.unrendered
-        }
+        usable = {key: one for key, one in packs.items() if key not in everything.unrendered and not one.is_users_rule}
+        return {key: one for key, one in usable.items() if one.stored.info.kind == name}
 
+    bridged = bridges.outputs(scope, renderer)
     tokens, listing = Counter[str](), Counter[str]()
     kinds = {chosen.stored.info.kind for chosen in on if chosen.stored.info.id not in everything.unrendered}
     for name in sorted(kinds | {SKILL}):
-        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer)
+        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, bridged.taken)
         outputs = kind.kind_named(name).wanted(job)
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
@@ -42,7 +43,11 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
-    everything.wanted += more
+    if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block)}:
+        bridged = bridges.outputs(scope, renderer, shared)
+    everything.wanted = [*bridged.wanted, *everything.wanted, *more]
+    everything.notes += bridged.notes
+    everything.reached = bridged.reached
     everything.wanted += ignore_blocks.wanted(scope, everything.wanted)
     return everything
 

@@ -19,7 +19,7 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     """The packs whose output stays, each with its reason. `dismissed` are the packs that the user has removed."""
     delivered = set(filter(is_pack, {item.owner_id for item in ledger.items.values()})) - {FINDER}
     switched_on = {*scope.reasons, *(scope.user.reasons if scope.user else ())}
-    broken = {key for catalog in scope.catalogs for key in catalog.broken} - scope.packs.keys()
+    broken = scope.broken - scope.packs.keys()
 
     stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
     stays |= dict.fromkeys(scope.held, Stay.HELD)

@@ -7,6 +7,7 @@ where that has changed for a reason other than git.
 
 from __future__ import annotations
 
+from skills_manager.base.paths import real
 import os
 import time
 from collections import defaultdict
@@ -58,6 +59,9 @@ def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
     for listing in (*(scope.own.listings if scope.own else ()), *linked_in):
         files = (f"{listing.link or listing.folder}/{name}" for name in listing.signatures)
         look.sources |= dict.fromkeys(files, digests.get(listing.folder, "broken")[:_SHORT])
+    for stored in scope.in_place.packs.values() if scope.in_place else ():
+        files = (real(f"{stored.folder}/{name}") for name in stored.listing.signatures)
+        look.sources |= dict.fromkeys(files, stored.info.digest[:_SHORT])
     look.sources[scope.file.path] = _short(scope.file.text or "")
     if scope.lock_file:
         look.sources[scope.lock_file.path] = digest(scope.lock_file.data or b"")[:_SHORT]

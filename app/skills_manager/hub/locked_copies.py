@@ -1,4 +1,4 @@
-"""Refusing edits to the copies that `skm install` fetched, which must match the project's lock file."""
+"""Refusing edits to packs that are not ours to change: sources in place, and the copies that `skm install` fetched."""
 
 from __future__ import annotations
 
@@ -15,13 +15,20 @@ def is_pinned(stored: Stored) -> bool:
 
 
 def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
-    """Finds a pack, and raises a Problem if it is a locked copy."""
+    """Finds a pack, and raises a Problem if it is a locked copy or a source in place."""
     stored = workspace.find(name, scope_id)
     refuse_pinned(stored)
     return stored
 
 
+def refuse_in_place(stored: Stored) -> None:
+    if stored.in_place:
+        fix = tr("Change it where it is. `skm disable {id}` stops passing it on.", id=stored.info.id)
+        raise Problem(tr("This is your own file, which we never change."), path=stored.folder, fix=fix)
+
+
 def refuse_pinned(stored: Stored) -> None:
+    refuse_in_place(stored)
     if is_pinned(stored):
         fix = tr("Run `skm project copy {id}`, and change the project's copy.", id=stored.info.id)
         raise Problem(tr("This is the version that the project's lock file names, so it can't be changed."), fix=fix)

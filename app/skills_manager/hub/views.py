@@ -22,6 +22,8 @@ class PackView(NamedTuple):
     """The project that it belongs to, or '' for the library."""
     tools: tuple[str, ...]
     """The ids of the tools that it is limited to."""
+    in_place: bool = False
+    """Whether it is the user's own file or skill folder, at `path`."""
 
     def holds(self, words: list[str]) -> bool:
         """Whether the pack matches all these search words, which must be case-folded."""
@@ -102,6 +104,8 @@ class ScopeReport(Struct):
     tokens: dict[str, int] = field(default_factory=dict)
     listing: dict[str, int] = field(default_factory=dict)
     """The tokens of each tool's own list of our skill folders, which the budget does not cap."""
+    own_rules: dict[str, int] = field(default_factory=dict)
+    """The tokens of the user's own always-on text in each tool, which the budget does not cap either."""
     budget: int = 0
 
     @property

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from skills_manager.library.originals import Claim
+from skills_manager.delivery.claimed import CLAIMS
+from skills_manager.selection import sources_in_place
 import contextlib
 import dataclasses
 import os
@@ -84,7 +87,7 @@ class Workspace:
         if "library" in vars(self):
             self.library.save_cache()
         for scope in self._scopes.values():
-            for cached in (scope.own, scope.pinned, scope.lock_file):
+            for cached in (scope.own, scope.pinned, scope.in_place, scope.lock_file):
                 if cached:
                     cached.save_cache()
         if "toolbox" in vars(self):
@@ -95,7 +98,7 @@ class Workspace:
     def reload(self, *, packs: bool = True) -> None:
         """Drops what was loaded, after this run has changed a setting or a pack."""
         self._save_caches()
-        for name in ("config", "sets", "toolbox", *(["library"] if packs else [])):
+        for name in ("config", "sets", "toolbox", "_claims", *(["library"] if packs else [])):
             vars(self).pop(name, None)
         self._scopes.clear()
 
@@ -188,8 +191,19 @@ class Workspace:
 
     def scope(self, scope_id: str) -> Scope:
         if scope_id not in self._scopes:
-            self._scopes[scope_id] = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
+            scope = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
+            scope = dataclasses.replace(scope, in_place=None, claims=self._claims.get(scope_id, {}))
+            self._scopes[scope_id] = sources_in_place.added_to(scope, self.paths.cache) if scope.file.in_place else scope
         return self._scopes[scope_id]
+
+    @cached_property
+    def _claims(self) -> dict[str, dict[str, tuple[Claim, ...]]]:
+        """By scope, and then by pack."""
+        found: dict[str, dict[str, tuple[Claim, ...]]] = {}
+        for pack, claims in self.state.get_all(CLAIMS).items():
+            for scope_id in {claim.scope for claim in claims}:
+                found.setdefault(scope_id, {})[pack] = tuple(claim for claim in claims if claim.scope == scope_id)
+        return found
 
     def _user_scope(self) -> Scope:
         shared = (self.config, self.sets, self.toolbox, self.library, self.gates, Remembered(self.state), self.stopped)
@@ -295,13 +309,14 @@ class Workspace:
         scope = self.scope(scope_id or USER)
         pack_id = self.pack_id(typed, scope)
         if pack_id not in scope.packs:
-            raise next(problem for catalog in scope.catalogs for problem in catalog.problems if problem.pack == pack_id)
+            catalogs = filter(None, (*scope.catalogs, scope.in_place))
+            raise next(problem for catalog in catalogs for problem in catalog.problems if problem.pack == pack_id)
         return scope.packs[pack_id]
 
     def pack_id(self, typed: str, scope: Scope, also: Iterable[str] = ()) -> str:
         """The id that the user means by an id in any case, or by a name. It may be a broken pack's."""
         pack_id = ids.from_name(typed)
-        if pack_id in scope.packs or pack_id in also or any(pack_id in catalog.broken for catalog in scope.catalogs):
+        if pack_id in scope.packs or pack_id in also or pack_id in scope.broken:
             return pack_id
         named = [key for key, stored in scope.packs.items() if stored.info.name.casefold() == typed.casefold()]
         if len(named) != 1:
@@ -332,6 +347,16 @@ def project_around(folder: str, *, only_registered: bool = False) -> str | None:
     """The checkout that `folder` lies in, if that is a project."""
     registered = projects.folders(Paths.current().projects)
     return checkouts.project_around(folder, registered, only_registered=only_registered)
+
+
+def project_or_repository_around(folder: str) -> str | None:
+    """The project that `folder` lies in, or else the top of its git repository."""
+    if project := project_around(folder):
+        return project
+    paths, checkout = Paths.current(), checkouts.checkout_of(real(folder))
+    # A home may be a repository of dotfiles, and so may the library or a tool's own folder in it.
+    is_project = checkout and not within(paths.home, checkout.top) and not within(checkout.top, paths.root)
+    return checkout.top if checkout and is_project and not relative(checkout.top, paths.home).startswith(".") else None
 
 
 def project_id(folder: str) -> str:

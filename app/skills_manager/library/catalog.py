@@ -27,7 +27,7 @@ from skills_manager.security.findings import revision
 _INFO_FIELDS = len(PackInfo.__struct_fields__)
 
 
-class _Card(Struct, array_like=True, gc=False):
+class Card(Struct, array_like=True, gc=False):
     signatures: dict[str, int]
     info: PackInfo
     kept_back: dict[str, Reason]
@@ -43,7 +43,9 @@ class Stored:
 
     __slots__ = (
         "_approved_as",
+        "_read",
         "_source",
+        "in_place",
         "folder",
         "groups",
         "ignored",
@@ -54,9 +56,11 @@ class Stored:
         "risks",
     )
 
-    def __init__(self, catalog: Catalog, listing: Listing, card: _Card, source: Source | None) -> None:
+    def __init__(self, catalog: Catalog, listing: Listing, card: Card, source: Source | None) -> None:
         self.library, self._approved_as = catalog.library, catalog.approved_as
-        self.listing, self.folder = listing, listing.folder
+        self.listing, self.folder, self._read = listing, listing.folder, catalog.read
+        self.in_place = False
+        """Whether it is the user's own file in a tool's place. Then `folder` may be a single file."""
         self.info, self.risks, self._source = card.info, card.risks, source
         self.kept_back, self.ignored = card.kept_back, card.ignored
         self.groups = tuple(self.folder[len(catalog.root) + 1 :].lower().split("/")[:-1])
@@ -72,7 +76,7 @@ class Stored:
     @property
     def source(self) -> Source:
         if not self._source:
-            source = reader.read(self.listing, self.ignored)
+            source = self._read(self.listing, self.ignored)
             if source.pack.digest != self.info.digest:
                 message = tr("The pack changed while this ran.")
                 raise Problem(message, path=self.folder, fix=tr("Run this again."), pack=self.info.id)
@@ -82,7 +86,7 @@ class Stored:
     @property
     def pack(self) -> Pack:
         pack = self.source.pack
-        pack.id = self.info.id
+        pack.id, pack.typed = self.info.id, self.info.typed
         return pack
 
     @property
@@ -118,7 +122,7 @@ class Catalog:
         self.listings: list[Listing] = []
         self.exists = os.path.isdir(root)
         self._cache = f"{cache_folder}/packs-{digest(os.fsencode(root))[:16]}"
-        self._cards: dict[str, _Card] = {}
+        self._cards: dict[str, Card] = {}
         self._changed = False
         if self.exists:
             self._load()
@@ -132,7 +136,7 @@ class Catalog:
         self.problems = scan.problems + scan.conflict_copies + scan.refused
         self.groups, self.listings = scan.groups, scan.packs
         ignored_files = IgnoredFiles(os.path.dirname(self.root))
-        cached = cache.load(self._cache, dict[str, _Card]) or {}
+        cached = cache.load(self._cache, dict[str, Card]) or {}
         found, scanner = [], revision()
         for listing in scan.packs:
             self.links += [listing.link] if listing.link else []
@@ -151,9 +155,12 @@ class Catalog:
         self._changed |= len(self._cards) != len(cached)
         self._index(found)
 
+    def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
+        return reader.read(listing, ignored)
+
     def _current_card(
-        self, listing: Listing, card: _Card | None, ignored_files: IgnoredFiles, scanner: str
-    ) -> tuple[_Card, Source | None]:
+        self, listing: Listing, card: Card | None, ignored_files: IgnoredFiles, scanner: str
+    ) -> tuple[Card, Source | None]:
         """The cached `card` if it still holds. Otherwise a new one, with the pack that was read to make it."""
         mark = ignored_files.mark(listing)
         if card and (card.signatures, card.scanned_by) != (listing.signatures, scanner):
@@ -167,10 +174,10 @@ class Catalog:
         if card and card.ignored == ignored:
             card.ignore_mark = mark
             return card, None
-        source = reader.read(listing, ignored)
+        source = self.read(listing, ignored)
         info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
         kept_back = {name: kept.reason for name, kept in source.kept_back.items()}
-        return _Card(listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark), source
+        return Card(listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark), source
 
     def _refuse_unfit(self, listing: Listing) -> None:
         if listing.error:

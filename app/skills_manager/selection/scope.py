@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from skills_manager.selection.holders import Holders
+from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.library.in_place import InPlace
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -38,6 +42,8 @@ class Why(StrEnum):
     USER = "user"
     """It is on at user level, and so in every project."""
     PERSONAL = "personal"
+    IN_PLACE = "in place"
+    """It is a file of the user's in a tool's place, and nobody has switched it off."""
 
 
 class WhatIf(NamedTuple):
@@ -58,6 +64,14 @@ class Chosen(NamedTuple):
     reason: Why
     has: tuple[str, ...] = ()
     """The tools that load it already, from a file of the user's. They get no copy."""
+    originals: tuple[Original, ...] = ()
+    """Those files. The first is the source of a pack that is in place."""
+
+    @property
+    def is_users_rule(self) -> bool:
+        """Whether it came as always-on text of the user's, which goes out whole and as nothing else."""
+        came_as_text = any(original.role in (Role.INSTRUCTIONS, Role.RULE) for original in self.originals)
+        return came_as_text and self.load == "always"
 
     def is_for(self, tool: str) -> bool:
         tools = self.stored.info.tools
@@ -106,6 +120,10 @@ class Scope:
     boundary: Boundary = NO_BOUNDARY
     set_the_budget: bool = True
     """Whether the budget in the lock file is this person's own setting, rather than a teammate's."""
+    in_place: InPlace | None = None
+    """The user's own files in the tools' places, where these are sources."""
+    claims: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
+    """The originals in this scope that library packs were made from, by pack."""
     trial: WhatIf = field(default_factory=WhatIf)
 
     def what_if(self, trial: WhatIf) -> Scope:
@@ -161,7 +179,11 @@ class Scope:
 
     @cached_property
     def packs(self) -> dict[str, Stored]:
-        """Every pack that could be switched on here, by id."""
+        """Every pack that could be switched on here."""
+        return self._stored_packs | self.in_place.packs if self.in_place else self._stored_packs
+
+    @cached_property
+    def _stored_packs(self) -> dict[str, Stored]:
         tried = {stored.info.id: stored for stored in self.trial.packs_on}
         if not self.own or not self.pinned:
             return self.library.packs | tried if tried else self.library.packs
@@ -201,7 +223,8 @@ class Scope:
 
     def implied(self, sets: Iterable[str]) -> dict[str, Why]:
         """The packs that are on without being listed, and why."""
-        reasons = {pack: Why.SET for name in sets for pack in self.set_members(name)}
+        reasons = dict.fromkeys(self.in_place.variants if self.in_place else (), Why.IN_PLACE)
+        reasons |= {pack: Why.SET for name in sets for pack in self.set_members(name)}
         return reasons | dict.fromkeys(self._expand(self.config.default_pack) if self.is_user else (), Why.CORE)
 
     @cached_property
@@ -218,13 +241,17 @@ class Scope:
         """Whether a pack reaches this project only as personal files, however it is switched on."""
         if self.own and key in self.own.packs:
             return self.own.packs[key].folder in self._ignored_by_git
+        if self.own and self.in_place and key in self.in_place.variants:
+            paths = [variant.original.path for variant in self.in_place.variants[key]]
+            return paths[0] in self._ignored_by_git or os.path.basename(paths[0]) in self.toolbox.local_files
         return bool(self.own and key in self.library.packs and self.library.packs[key].info.personal)
 
     @cached_property
     def _ignored_by_git(self) -> set[str]:
-        """The folders of the project's own packs that are kept out of git. So are their copies."""
-        folders = [stored.folder for stored in self.own.packs.values()] if self.own else []
-        return set(working_tree.ignored(self.root, folders)) if folders and checkout_of(self.root) else set()
+        """The project's own packs and files that are kept out of git, by path. Their copies are kept out too."""
+        paths = [stored.folder for stored in self.own.packs.values()] if self.own else []
+        paths += [variants[0].original.path for variants in self.in_place.variants.values()] if self.in_place else []
+        return working_tree.ignored_through_links(self.root, paths) if paths and checkout_of(self.root) else set()
 
     @cached_property
     def personal_packs(self) -> list[str]:
@@ -243,22 +270,53 @@ class Scope:
         for key, reason in self.reasons.items():
             if (stored := self.packs.get(key)) and self._passes(stored):
                 core = reason is Why.CORE or (not self.is_user and self.lies_in_core(stored))
-                chosen[key] = Chosen(stored, stored.info.load or ("always" if core else "listed"), reason)
+                chosen[key] = self._choose(stored, stored.info.load or ("always" if core else "listed"), reason)
         return chosen
+
+    def _choose(self, stored: Stored, load: str, reason: Why) -> Chosen:
+        if self.in_place and stored.in_place:
+            originals = tuple(variant.original for variant in self.in_place.variants[stored.info.id])
+        elif stored.info.id in self.claims:
+            originals = tuple(claim.original for claim in self.claims_on(stored))
+        else:
+            return Chosen(stored, load, reason)
+        return Chosen(stored, load, reason, self.holders.of(originals), originals)
+
+    def claims_on(self, stored: Stored) -> list[Claim]:
+        """The originals that stand for a library pack now."""
+        info, found = stored.info, []
+        for claim in () if stored.library else self.claims.get(info.id, ()):
+            is_unchanged, is_there = claim.content == info.content, os.path.lexists(claim.original.path)
+            if claim.is_read_only:
+                found += [claim] * (is_unchanged and is_there)
+            elif (claim.content or is_there) and (is_unchanged or self._can_hold(claim.original, stored)):
+                found.append(claim)
+        return found
+
+    def _can_hold(self, original: Original, stored: Stored) -> bool:
+        """Whether the original's place still suits a pack that has changed."""
+        info, readers = stored.info, self.holders.of([original])
+        if info.tools and readers and set(map(tool_id, info.tools)).isdisjoint(readers):
+            return False
+        return info.load == "always" if original.role is Role.RULE else info.load != "routed"
+
+    @cached_property
+    def holders(self) -> Holders:
+        return Holders(self.toolbox, self.root, (*self.tools, *self.personal_tools), user=self.is_user)
 
     @cached_property
     def inherited(self) -> dict[str, Chosen]:
         """What is on for the user and not named by this project. It goes only to personal files."""
         added = {
-            key: Chosen(self.packs[key], self.packs[key].info.load or "listed", Why.PERSONAL)
+            key: self._choose(self.packs[key], self.packs[key].info.load or "listed", Why.PERSONAL)
             for key in self.personal_packs
             if key not in self.reasons and key in self.packs and self._passes(self.packs[key])
         }
         from_user = {
-            key: Chosen(self.packs[key], chosen.load, Why.CORE if chosen.reason is Why.CORE else Why.USER)
+            key: chosen._replace(stored=self.packs[key], reason=Why.CORE if chosen.reason is Why.CORE else Why.USER)
             for key, chosen in (self.user.chosen if self.user else {}).items()
             if key not in self.reasons and key not in self.file.disabled and key in self.packs
-            if self._passes(self.packs[key])
+            if not chosen.stored.in_place and self._passes(self.packs[key])
         }
         return from_user | added
 
@@ -304,9 +362,8 @@ class Scope:
     @cached_property
     def available(self) -> dict[str, Chosen]:
         """The skills that any channel may hand out here."""
-        return {
-            key: chosen for key, chosen in (self.inherited | self.chosen).items() if chosen.stored.info.kind == SKILL
-        }
+        on = (self.inherited | self.chosen).items()
+        return {key: chosen for key, chosen in on if chosen.stored.info.kind == SKILL and not chosen.stored.in_place}
 
     @cached_property
     def core(self) -> set[str]:
@@ -322,8 +379,12 @@ class Scope:
     @cached_property
     def missing(self) -> list[str]:
         """The packs that are switched on but not found. Broken packs are not among them."""
-        broken = {key for catalog in self.catalogs for key in catalog.broken}
-        return [key for key in self.reasons if key not in self.packs and key not in broken]
+        return [key for key in self.reasons if key not in self.packs and key not in self.broken]
+
+    @cached_property
+    def broken(self) -> set[str]:
+        """The ids of the packs that can't be read."""
+        return {key for catalog in (*self.catalogs, self.in_place) if catalog for key in catalog.broken}
 
     @cached_property
     def missing_sets(self) -> list[str]:

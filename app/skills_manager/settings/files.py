@@ -31,12 +31,13 @@ class SettingsFile:
     """A YAML file of the user's: its values, and its text with some of them changed."""
 
     KEYS: tuple[str, ...] = ()
+    NEWEST_FORMAT = FORMAT
 
     def __init__(self, path: str, text: str | None = None) -> None:
         self.path = path
         self.text = read_text(path) if text is None else text
         self.fields = Fields(yaml_read.load(clean(self.text or ""), path), path)
-        self.fields.check_format()
+        self.fields.check_format(self.NEWEST_FORMAT)
         self.refuse_typos(self.fields, self.KEYS)
 
     @staticmethod
@@ -63,6 +64,7 @@ class ScopeFile(SettingsFile):
         self.sets = self.names("sets")
         self.disabled = self.names("disabled")
         self.delivery = self.fields.choice("delivery", DELIVERIES, "full")
+        self.in_place = self.fields.flag("in_place", False)
 
     def names(self, key: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(ids.from_name, self.fields.texts(key))))
@@ -74,7 +76,9 @@ class ProjectFile(ScopeFile):
     It may come from a stranger, so it holds names and numbers only: never a path or a command.
     """
 
-    KEYS = ("format", "packs", "sets", "disabled", "delivery", "tools", "max_inject_tokens", "gitignore")
+    KEYS = ("format", "packs", "sets", "disabled", "delivery", "tools", "max_inject_tokens", "gitignore", "in_place")
+    NEWEST_FORMAT = 2
+    """Written with `in_place`, since a release that knows only format 1 would take the project's output away."""
 
     def __init__(self, path: str, text: str | None = None) -> None:
         super().__init__(path, text)
@@ -95,7 +99,7 @@ class Target(NamedTuple):
 class Config(ScopeFile):
     """`config.yaml`: the user level's switches, and the settings that all scopes share."""
 
-    KEYS = ("format", "packs", "sets", "disabled", "delivery", "targets", "token_budget", "network_check")
+    KEYS = ("format", "packs", "sets", "disabled", "delivery", "targets", "token_budget", "network_check", "in_place")
 
     def __init__(self, path: str, text: str | None = None) -> None:
         super().__init__(path, text)

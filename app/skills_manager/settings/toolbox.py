@@ -75,6 +75,11 @@ class Toolbox:
                 return posix(os.path.abspath(os.path.expanduser(moves[folder]))) + path[len(folder) :]
         return self.home.rstrip("/") + path[1:] if path[0] == "~" else ""
 
+    @functools.cached_property
+    def local_files(self) -> set[str]:
+        """The names of instruction files that are meant to stay out of git."""
+        return {tool.project.local for tool in self.tools.values() if tool.project.local}
+
     def detected(self, name: str) -> bool:
         tool = self.tools[name]
         return any(os.path.exists(self.expand(tool, path)) for path in tool.detect)

@@ -41,6 +41,8 @@ HAD_CONFIG = Fact("had config", bool, False)
 """Tells a `config.yaml` that has vanished from one that was never there."""
 DISMISSED = Fact("dismissed", str, "")
 """The ids, separated by spaces, of packs that the user removed. Their output may go although they can't be found."""
+WERE_IN_PLACE: Fact[list[str]] = Fact("in place", list[str], [])
+"""By scope: the ids of the sources in place that have output there."""
 SYNCED_BEFORE: Fact[dict[str, bool]] = Fact("synced before", dict[str, bool], {})
 """By run: which scopes were synced before that uninstall, for its undo."""
 

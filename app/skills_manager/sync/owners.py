@@ -24,6 +24,8 @@ class BuiltIn(Enum):
     """The block in `.git/info/exclude` that lists personal files."""
     POINTER = "also.read"
     """A line that leads a tool to a file of the user's, where a file of ours would hide that."""
+    BRIDGE = "also.load"
+    """Lines that lead a tool to the user's own rules, by an import or else by naming them."""
     READ_LIST = "read.rules"
     """The block that names our rule file in a tool's settings."""
     LOCK_FILE = "lock.file"

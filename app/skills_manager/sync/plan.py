@@ -105,6 +105,8 @@ class Request(Struct, frozen=True):
     """Limits the plan to some owners."""
     only_files: Collection[str] | None = None
     """Limits it to some of the shared files, by their resolved paths."""
+    spared: Collection[str] = ()
+    """Folders and files that stay although they are not wanted, by their resolved paths."""
     protected: Collection[str] = ()
     boundary: Boundary = NO_BOUNDARY
     overwrite: Overwrite = {}

@@ -79,6 +79,10 @@ class FilePlanner:
             raise too_new(self.file(self.main), self.stamp.format)
         if not self.wanted and not self.owned:
             return
+        if self._is_the_users_twin():
+            context.report([], self.key)
+            context.plan.in_sync += 1
+            return
         writes, conflicts = self._compare()
         any_open = context.report(conflicts, self.key)
         was_ours = bool(self.item or self._is_stamped())
@@ -97,6 +101,12 @@ class FilePlanner:
             item = structs.replace(settled, files=self.owned)
             context.plan.in_sync += 1
         context.learn(self.key, item)
+
+    def _is_the_users_twin(self) -> bool:
+        """Whether the user's own file holds what we would write, the header aside. It then stays theirs, as it is."""
+        if self.owned or self.stamp or not self.draft or not all(name in self.found for name in self.names):
+            return False
+        return self._text(self.main) == self.draft.content and all(map(self._has_wanted_text, self.companions))
 
     def _item_on_disk(self) -> Item:
         """What is ours now, before any write."""

@@ -83,7 +83,7 @@ def _plan_one(
     """`address` has the ledger's key as its path."""
     key = address.path
     done.add(key)
-    if not wanted and context.request.leaves(owner, wanted=False):
+    if not wanted and (context.request.leaves(owner, wanted=False) or context.path(key) in context.request.spared):
         return
     try:
         resolved = context.key(key)

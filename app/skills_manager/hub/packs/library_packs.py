@@ -43,7 +43,8 @@ class PackList(NamedTuple):
 
 
 def view(stored: Stored) -> PackView:
-    return PackView(stored.info, stored.folder, "/".join(stored.groups), stored.library, tools_of(stored.info))
+    group = "/".join(stored.groups)
+    return PackView(stored.info, stored.folder, group, stored.library, tools_of(stored.info), stored.in_place)
 
 
 def tools_of(info: PackInfo) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.hub.locked_copies import refuse_in_place
 import os
 from collections.abc import Sequence
 
@@ -25,6 +26,8 @@ def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
         scope = workspace.scope(scope_id or USER)
         once_known = workspace.state.backups.latest("")
         pack_ids = list(dict.fromkeys(workspace.pack_id(name, scope, once_known) for name in names))
+        for pack_id in scope.in_place.variants.keys() & pack_ids if scope.in_place else ():
+            refuse_in_place(workspace.find(pack_id, scope.id))
         scopes = list(workspace.readable_scopes())
         before = {other.id: set(other.reasons) for other in scopes}
         history.record_scope(workspace, scope.id)

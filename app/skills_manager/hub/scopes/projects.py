@@ -22,9 +22,11 @@ def registered() -> list[str]:
 
 
 def pack_folders() -> list[str] | None:
-    """Where packs and settings lie outside the library: behind its links, and in the projects. None if unknown."""
+    """Where packs and settings lie outside the library: behind its links, in the projects, and in place. None if unknown."""
     with contextlib.suppress(Problem), Workspace.reading() as workspace:
-        return [*workspace.library.links, *(f"{project}/{PROJECT_FOLDER}" for project in workspace.scope_ids()[1:])]
+        settings = [f"{project}/{PROJECT_FOLDER}" for project in workspace.scope_ids()[1:]]
+        in_place = (scope.in_place for scope in workspace.readable_scopes() if scope.in_place)
+        return [*workspace.library.links, *settings, *(path for one in in_place for path in one.paths_to_watch())]
     return None
 
 

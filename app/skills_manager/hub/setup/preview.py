@@ -34,6 +34,8 @@ class Request(NamedTuple):
     """`ruler` or `rulesync`."""
     only: Sequence[str] = ()
     """With any, only what lies at or under these paths is passed on."""
+    leave_out: Sequence[str] = ()
+    """The paths of originals, or of files in them, that are not passed on."""
 
 
 class ToolRow(Struct):

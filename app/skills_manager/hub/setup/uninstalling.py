@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from skills_manager.sync.plan import Request, Wanted
+from skills_manager.selection.scope import WhatIf
+from skills_manager.hub.sync.scope_plan import base_request
+from skills_manager.delivery import claimed
+from skills_manager.base.paths import real
+from msgspec import structs
 import os
 from dataclasses import dataclass, field
 
@@ -21,8 +27,6 @@ class Removal:
     connections: list[str] = field(default_factory=list)
     """The files that lose a hook or an MCP entry, and the login entry."""
     left: list[Problem] = field(default_factory=list)
-    taken_over: list[str] = field(default_factory=list)
-    """Packs that replaced skills of the user's own, which the tools then have no copy of."""
     run: int = 0
 
     @property
@@ -47,37 +51,37 @@ def uninstall() -> Removal:
 
 def _remove(workspace: Workspace, run: Writer | None) -> Removal:
     """Removes our output from every scope. With no `run`, it only reports what would go."""
-    removal, packs = Removal(), set()
+    removal = Removal()
     for scope_id in workspace.scope_ids():
         if scope_id != USER and not os.path.isdir(scope_id):
             message = tr("This project's folder is gone, so nothing in it is removed.")
             removal.left.append(Problem(message, path=scope_id))
             continue
+        originals: list[Wanted] = []
         try:
-            workspace.scope(scope_id)
+            scope = workspace.scope(scope_id)
+            # Those that the stop or a gate has taken away come back too.
+            released = scope.what_if(WhatIf(released=scope.packs.keys() - scope.quarantined))
+            originals = claimed.wanted(released, workspace.state.backups.get)
         except Problem as problem:  # its own packs are unknown then, so some of their output may be missed
             removal.left.append(problem)
-        plan = remove_output.withdraw(workspace, remove_output.nothing_wanted(workspace, scope_id), run)
+        plan = remove_output.withdraw(workspace, _all_but_originals(workspace, scope_id, originals), run)
         for connection in connections.chosen_in(workspace.state, scope_id):
             if run:
                 run.choose(connections.CHOSEN, None, connection.key)
-        removal.delivered += dict.fromkeys(one.path for one in plan.changes if one.owner not in connections.OWNERS)
-        removal.connections += dict.fromkeys(one.path for one in plan.changes if one.owner in connections.OWNERS)
+        removed = [one for one in plan.changes if one.action not in ("create", "restore")]
+        removal.delivered += dict.fromkeys(one.path for one in removed if one.owner not in connections.OWNERS)
+        removal.connections += dict.fromkeys(one.path for one in removed if one.owner in connections.OWNERS)
         removal.left += [Problem(one.message, path=one.path) for one in (*plan.conflicts, *plan.kept)] + plan.problems
-        packs |= {change.pack for change in plan.changes}
     removal.left = list({str(problem): problem for problem in removal.left}.values())
-    removal.taken_over = sorted(packs & _taken_over(workspace))
     return removal
 
 
-def _taken_over(workspace: Workspace) -> set[str]:
-    """The packs that took over an original, found in the log: an import touches one for no other reason."""
-    return {
-        part.pack
-        for run in workspace.state.audit.runs()
-        if run.action == "import"
-        for step in run.steps
-        if (step.before or step.moved_to) and not within(step.path, workspace.paths.root)
-        for part in step.parts
-        if not part.key
-    }
+def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Wanted]) -> Request:
+    """The user's originals stay just as they are, and those of `originals` that are missing come back."""
+    claims = (claim for claims in workspace.state.get_all(claimed.CLAIMS).values() for claim in claims)
+    return structs.replace(
+        remove_output.nothing_wanted(workspace, scope_id),
+        wanted=[one for one in originals if not os.path.exists(one.address.path)],
+        spared={real(claim.original.path) for claim in claims if claim.scope == USER},
+    )

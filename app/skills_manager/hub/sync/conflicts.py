@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from skills_manager.hub.locked_copies import refuse_in_place
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -91,10 +92,7 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
 def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict], way: Way) -> None:
     first = conflicts[0]
     if way == "keep":
-        skips = workspace.state.ledger(scope_id).skips
-        files = {*(skips[first.key].files if first.key in skips else ()), *(conflict.file for conflict in conflicts)}
-        skips[first.key] = Skip(first.source, tuple(sorted(files)), first.pack)
-        run.run.toggles.append(Toggle(scope_id, "kept", first.pack, key=first.key))
+        keep(workspace, run, scope_id, conflicts)
     elif first.cause == "blocked" or (way == "adopt" and first.cause == "damaged"):
         fix = tr("Mend that first, or keep it as it is.")
         raise Problem(first.message, path=first.path, line=first.line, fix=fix)
@@ -102,6 +100,14 @@ def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Co
         history.record_scope(workspace, scope_id)
         run.must(_adopt(workspace, scope_id, conflicts))
         history.record_new(workspace)
+
+
+def keep(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict]) -> None:
+    """Leaves these files of one item as they are, until its pack changes."""
+    first, skips = conflicts[0], workspace.state.ledger(scope_id).skips
+    files = {*(skips[first.key].files if first.key in skips else ()), *(conflict.file for conflict in conflicts)}
+    skips[first.key] = Skip(first.source, tuple(sorted(files)), first.pack)
+    run.run.toggles.append(Toggle(scope_id, "kept", first.pack, key=first.key))
 
 
 def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Batch:
@@ -112,6 +118,7 @@ def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Ba
     if other := next((conflict for conflict in conflicts if conflict.theirs is None), None):
         raise Problem(tr("Only a file can be adopted."), path=other.path, fix=fix)
     stored = workspace.find(first.pack, scope_id)
+    refuse_in_place(stored)
     if is_pinned(stored):
         fix = tr("Run `skm project copy {pack}` first.", pack=first.pack)
         raise Problem(tr("The project has this pack at a locked version."), fix=fix)

@@ -5,6 +5,7 @@ It needs no settings. Where they can't be read, the ledger and the version heade
 
 from __future__ import annotations
 
+from skills_manager.hub.sync.scope_plan import around_sources
 import contextlib
 import os
 from collections.abc import Iterator
@@ -30,15 +31,17 @@ from skills_manager.sync.writer import Writer
 def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
     """The request that takes away all that we delivered to a scope, our own hooks and entries included."""
     packs, toolbox, tools = workspace.library.packs, workspace.toolbox, tuple[str, ...]()
+    request = base_request(workspace, scope_id, packs)
     with contextlib.suppress(Problem):
         scope = workspace.scope(scope_id)
-        packs, toolbox, tools = scope.packs, scope.toolbox, scope.tools
+        toolbox, tools = scope.toolbox, scope.tools
+        request = around_sources(base_request(workspace, scope_id, scope.packs), scope)
     ours = Connections(toolbox, workspace.paths, scope_id)
     possible = [*(one for owner in OWNERS for one in ours.possible(owner)), *chosen_in(workspace.state, scope_id)]
     return structs.replace(
-        base_request(workspace, scope_id, packs),
-        places=places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True),
-        unlisted={address: one.owner for one in possible if (address := ours.address(one))},
+        request,
+        places=[*request.places, *places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True)],
+        unlisted={**request.unlisted, **{address: one.owner for one in possible if (address := ours.address(one))}},
     )
 
 

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from skills_manager.base.paths import relative
+from skills_manager.adapters.documents.addresses import Block
+from skills_manager.sync import facts
+from skills_manager.delivery import bridges, claimed
 import os
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
@@ -52,6 +57,7 @@ class Planned(NamedTuple):
     scope: Scope
     request: Request
     plan: Plan
+    outputs: Outputs
 
     def lock(self, ledger: Ledger) -> Lock | None:
         """What the project's lock file should hold, given the ledger after the plan."""
@@ -86,6 +92,25 @@ def base_request(workspace: Workspace, scope_id: str, packs: Mapping[str, Stored
     )
 
 
+def around_sources(request: Request, scope: Scope) -> Request:
+    """Adds where our output for sources in place may lie, and the sources that a clone has lost since it was locked."""
+    if not scope.in_place:
+        return request
+    gone = {key: PackInfo(key, "", "", "") for key, locked in scope.lock.packs.items() if locked.own}
+    return structs.replace(
+        request,
+        known={**gone, **request.known},
+        places=[*request.places, *(Block(path, "") for path in scope.in_place.instruction_files)],
+        unlisted={**request.unlisted, **bridges.possible_lines(scope)},
+    )
+
+
+def _were_in_place(workspace: Workspace, scope: Scope) -> set[str]:
+    """Whoever deletes such a source means it, however many go at once."""
+    at_home = workspace.state.get(facts.WERE_IN_PLACE, USER)
+    return {*at_home, *workspace.state.get(facts.WERE_IN_PLACE, scope.id)} - scope.broken
+
+
 def staging_place(workspace: Workspace, scope_id: str) -> str:
     """A folder of ours on the scope's file system."""
     return workspace.paths.root if scope_id == USER else f"{scope_id}/{PROJECT_FOLDER}"
@@ -104,6 +129,11 @@ def plan_scope(workspace: Workspace, scope_id: str, wishes: Wishes | None = None
         return ScopeReport(scope_id, scope_id, problems=[problem]), None
 
 
+def plan_for(workspace: Workspace, scope: Scope) -> tuple[ScopeReport, Planned]:
+    """For a scope that need not be as the settings have it."""
+    return _plan(workspace, scope, Wishes())
+
+
 def _plan_despite_holds(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeReport, Planned]:
     """A held pack whose output came with the clone needs no approval, as long as nothing of it has to be written."""
     came_with_clone = {
@@ -111,12 +141,14 @@ def _plan_despite_holds(workspace: Workspace, scope: Scope, wishes: Wishes) -> t
         for key in scope.held.keys() & scope.lock.packs.keys()
         if scope.packs[key].library and scope.packs[key].info.content == scope.lock.packs[key].hash
     }
+    came_with_clone |= {key for key in scope.held if scope.packs[key].in_place}
     while came_with_clone and not scope.stopped:
         report, planned = _plan(workspace, scope.what_if(WhatIf(released=came_with_clone)), wishes)
         touched = {change.pack for change in planned.plan.changes} | {one.pack for one in planned.plan.conflicts}
         if came_with_clone.isdisjoint(touched):
             text = tr("Its files are in sync. The hook, prompt text and MCP leave it out until it is approved.")
-            report.notes += [Problem(text, path=scope.packs[key].folder, pack=key) for key in sorted(came_with_clone)]
+            stored = (scope.packs[key] for key in sorted(came_with_clone))
+            report.notes += [Problem(text, path=one.folder, pack=one.info.id) for one in stored if not one.in_place]
             return report, planned
         came_with_clone = came_with_clone - touched
     return _plan(workspace, scope, wishes)
@@ -125,12 +157,13 @@ def _plan_despite_holds(workspace: Workspace, scope: Scope, wishes: Wishes) -> t
 def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeReport, Planned]:
     """Selection, then delivery, then the plan. Each step returns a value."""
     ledger = workspace.state.ledger(scope.id)
-    staying = stays.staying_packs(scope, ledger, workspace.dismissed)
+    staying = stays.staying_packs(scope, ledger, workspace.dismissed | _were_in_place(workspace, scope))
     ours, chosen = (
         Connections(scope.toolbox, workspace.paths, scope.id),
         connections.chosen_in(workspace.state, scope.id),
     )
-    outputs = outputs_of(scope, workspace.renderer(scope.id), staying, list(ours.wanted(chosen)))
+    more = [*claimed.wanted(scope, workspace.state.backups.get), *ours.wanted(chosen)]
+    outputs = outputs_of(scope, workspace.renderer(scope.id), staying, more)
 
     partly = dict.fromkeys(outputs.unrendered, Stay.NOT_RENDERED)
     partly |= dict.fromkeys([*scope.chosen, *scope.inherited] if scope.lacks_a_tool else (), Stay.TOOL_UNKNOWN)
@@ -140,26 +173,26 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     if not wishes.connections:
         by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
 
-    base = base_request(workspace, scope.id, scope.packs)
+    base = around_sources(base_request(workspace, scope.id, scope.packs), scope)
     # With no ledger to say which tools were on before, every tool's places are searched.
     everywhere = not (ledger.synced and ledger.items)
     request = structs.replace(
         base,
         wanted=outputs.wanted,
         stays=by_owner,
-        places=places_to_search(scope.toolbox, scope.tools, user=scope.is_user, everywhere=everywhere),
+        places=[*base.places, *places_to_search(scope.toolbox, scope.tools, user=scope.is_user, everywhere=everywhere)],
         boundary=base.boundary._replace(allowed=(*base.boundary.allowed, *_moved_out(scope))),
         past_texts=partial(_past_texts, workspace, scope),
         only=wishes.only,
         only_files=wishes.only_files,
-        unlisted=wishes.unlisted or {},
+        unlisted={**base.unlisted, **(wishes.unlisted or {})},
         overwrite=wishes.overwrite or {},
         unattended=wishes.unattended,
     )
     report = _describe(scope, outputs, staying)
     delivered = {item.owner_id for item in ledger.items.values()} if staying else set()
     report.stays = {key: stay for key, stay in staying.items() if key in delivered}
-    return report, Planned(scope, request, planner.make_plan(request, ledger))
+    return report, Planned(scope, request, planner.make_plan(request, ledger), outputs)
 
 
 def _past_texts(workspace: Workspace, scope: Scope, pack: str) -> Iterator[str]:
@@ -185,7 +218,13 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     supplied = _supplied_by_git(scope)
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
-    report.notes += scope.rivalry.alerts + outputs.notes
+    report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
+    for reach in outputs.reached:
+        report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
+    if scope.stopped and scope.in_place and scope.in_place.variants:
+        paths = [relative(variants[0].original.path, scope.root) for variants in scope.in_place.variants.values()]
+        text = tr("The stop leaves your own files, which tools go on reading: {paths}.", paths=", ".join(paths))
+        report.notes.append(Problem(text, path=scope.root))
     for fitted in outputs.fitted.values():
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()

@@ -157,6 +157,10 @@ class _Sync:
         progress = partial(self.progress, scope.id) if self.progress else None
         applied = planner.apply(planned.plan, self.run, staging_place(workspace, scope.id), progress)
         take_results(report, applied, ledger)
+        if scope.in_place:
+            were = {*self.state.get(facts.WERE_IN_PLACE, scope.id), *scope.in_place.variants}
+            gone_for_good = were - scope.in_place.variants.keys() - {item.owner_id for item in ledger.items.values()}
+            self.state.put(facts.WERE_IN_PLACE, sorted(were - gone_for_good), scope.id)
         if with_lock and (lock := planned.lock(ledger)):
             steps = len(self.run.run.steps)
             report.problems += filter(None, [lockfile.save(scope, lock, self.run)])
@@ -191,7 +195,7 @@ def _only_what_is_due(whole: Planned, due: set[Owner], ledger: Ledger) -> tuple[
         plan.changes.append(change)
         plan.ledger_changes.items[change.key] = whole.plan.ledger_changes.items.get(change.key)
     waiting = sorted({change.pack for change in others if change.key not in ignored} - {""})
-    return Planned(whole.scope, request, plan), waiting
+    return whole._replace(request=request, plan=plan), waiting
 
 
 def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
@@ -204,15 +208,25 @@ def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
             if planned:
                 take_results(scope_report, planned.plan, ledger)
                 ledger = planned.plan.ledger_changes.applied_to(ledger)
+                if one != USER and not scope_report.synced:
+                    scope_report.changes = _without_what_git_ignores(one, scope_report.changes)
             if planned and (lock := planned.lock(ledger)) and (scope := workspace.scope(one)).lock_file:
                 ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore
                 if scope.lock.packs and not scope_report.synced and (scope.missing or scope.held or ignored):
                     scope_report = ScopeReport(one, one)
                     scope_report.in_sync, scope_report.problems = lockfile.verify(scope)
-                elif not (scope_report.changes or scope_report.needs_attention) and lock != scope.lock:
+                elif not (planned.plan.changes or scope_report.needs_attention) and lock != scope.lock:
                     scope_report.changes.append(Changed("update", scope.lock_file.path, "", ()))
             report.scopes.append(scope_report)
         return report
+
+
+def _without_what_git_ignores(project: str, changes: list[Changed]) -> list[Changed]:
+    """A clone never has output that the repository ignores, so its absence is no difference."""
+    absent = [change.path for change in changes if change.action == "create" and not os.path.lexists(change.path)]
+    # A pattern for folders matches a folder that isn't there only by a path inside it.
+    ignored = set(working_tree.ignored(project, [one for path in absent for one in (path, f"{path}/SKILL.md")]))
+    return [change for change in changes if ignored.isdisjoint((change.path, f"{change.path}/SKILL.md"))]
 
 
 def _scopes_to_check(workspace: Workspace, here: str | None) -> list[str]:

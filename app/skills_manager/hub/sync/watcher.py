@@ -45,7 +45,7 @@ class Looked(NamedTuple):
 class Watcher(events.FileSystemEventHandler):
     """Calls `look` from a thread of its own: once at the start, and once after each burst of changes.
 
-    `outside` gives the folders to watch beside the library's own, or None where it can't tell for now.
+    `outside` gives the folders and files to watch beside the library's own, there yet or not, or None where it can't tell for now.
     """
 
     def __init__(
@@ -61,6 +61,8 @@ class Watcher(events.FileSystemEventHandler):
         self._observer: BaseObserver | None = None
         self._watched: dict[tuple[str, bool], tuple[int, int] | None] = {}
         self._outside: list[str] = []
+        self._beside: dict[str, list[str]] = {}
+        """The files, and the folders that are not there yet, by the nearest folder above them."""
         self._polling = False
         self._touched: list[str] = []
         """A path for each event since the last look, or '' where events were lost."""
@@ -83,9 +85,13 @@ class Watcher(events.FileSystemEventHandler):
         # Editors save by renaming, so the real name may be the destination.
         paths = [posix(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
         if touched := list(filter(self._matters, paths)) if paths else [""]:
-            self._folders_changed |= any(path in ("", self.paths.projects) or os.path.islink(path) for path in touched)
+            self._folders_changed |= any(map(self._may_change_what_is_watched, touched))
             self._touched.extend(touched)
             self._wake.set()
+
+    def _may_change_what_is_watched(self, path: str) -> bool:
+        is_settings = os.path.basename(path) in ("config.yaml", "project.yaml", "lock.yaml")
+        return is_settings or path in ("", self.paths.projects) or os.path.islink(path)
 
     def _matters(self, path: str) -> bool:
         if any(is_ignored(name) for name in path.split("/")[-4:]) or STAGED in path:
@@ -96,6 +102,9 @@ class Watcher(events.FileSystemEventHandler):
             return path in (self.paths.projects, self.paths.trust)
         if within(path, self.paths.root):
             return relative(path, self.paths.root).partition("/")[0] in _IN_THE_ROOT
+        # A folder that is watched only for the sake of a file in it, such as the top of a project.
+        if os.path.dirname(path) in self._beside:
+            return any(within(named, path) or within(path, named) for named in self._beside[os.path.dirname(path)])
         return True
 
     def _run(self) -> None:
@@ -125,9 +134,20 @@ class Watcher(events.FileSystemEventHandler):
         A linked pack is watched at its target, since it reports nothing through its link.
         """
         paths = self.paths
-        deep = [real(paths.skills), real(paths.tools), f"{paths.state}/personal", *map(real, self._outside)]
+        outside = [path if os.path.islink(path) and os.path.isfile(path) else real(path) for path in self._outside]
+        deep = [real(paths.skills), real(paths.tools), f"{paths.state}/personal", *filter(os.path.isdir, outside)]
         flat = {paths.root, paths.state, *(os.path.dirname(real(path)) for path in (paths.config, paths.sets))}
-        return [*((folder, False) for folder in flat), *((folder, True) for folder in deep)]
+        beside: dict[str, list[str]] = {}
+        for path in (path for path in outside if path not in deep):
+            folder = os.path.dirname(path)
+            while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+                folder = os.path.dirname(folder)
+            if not any(within(folder, other) for other in deep):
+                beside.setdefault(folder, []).append(path)
+        for folder in flat & beside.keys():
+            beside[folder] += (real(path) for path in (paths.config, paths.sets))
+        self._beside = beside
+        return [*((folder, False) for folder in {*flat, *beside}), *((folder, True) for folder in deep)]
 
     def _identities(self) -> dict[tuple[str, bool], tuple[int, int] | None]:
         return {folder: _identity(folder[0]) for folder in self._folders()}

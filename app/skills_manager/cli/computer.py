@@ -65,9 +65,6 @@ def uninstall(yes: bool, dry_run: bool) -> None:
         show(shown(path))
     for problem in removal.left:
         warn(f"Left as it is: {problem}")
-    if removal.taken_over:
-        warn("These packs took over skills of your own, so your tools lose them. To keep them, run this afterwards:")
-        warn(f"  skm export {' '.join(removal.taken_over)} --to FOLDER    (such as ~/.claude/skills)")
     places = count(len(removal.paths), "place")
     if not removal.paths:
         say("There is nothing to remove.")

@@ -1,0 +1,151 @@
+"""`skm setup`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skills_manager.cli.console import count, finish, say, scope_name, show, show_diff, show_json, show_table, warn
+from skills_manager.cli.options import as_json, named_scope
+from skills_manager.hub.types import USER, relative, shown
+
+if TYPE_CHECKING:
+    from skills_manager.hub.setup.preview import Preview, ScopePreview, Thing
+
+_NOUNS = {"instruction_files": "instruction file", "mcp_servers": "MCP server"}
+_MOST_DIFF_LINES = 24
+
+
+@click.command()
+@click.option("--project", type=click.Path(file_okay=False), metavar="DIR", help="Only this project.")
+@click.option("--user", is_flag=True, help="Only the user level.")
+@click.option("--tools", metavar="A,B", help="Default: those on this machine, and those whose files the project holds.")
+@click.option("--from", "moving_from", type=click.Choice(["ruler", "rulesync"]), help="Move over from that program.")
+@click.option("--dry-run", is_flag=True, help="Show every file that would be written, and write nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@as_json
+def setup(
+    project: str | None, user: bool, tools: str | None, moving_from: str | None, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Give every tool what your other tools have. Start here.
+
+    It covers the user level and the git repository around here. Nothing of yours is moved, renamed or rewritten, and
+    `skm undo` takes it all back. Run it again to pick up what is new.
+    """
+    from skills_manager.hub.setup import preview, setting_up
+
+    scope = named_scope(project, user)
+    named = None if tools is None else [tool for tool in map(str.strip, tools.split(",")) if tool]
+    request = preview.Request([scope] if scope else setting_up.usual_scopes(), named, moving_from or "")
+    if yes and not dry_run:
+        _report(found := setting_up.set_up(request), as_json, applied=True)
+    else:
+        _report(found := setting_up.preview(request), as_json, applied=False, every_file=dry_run)
+        if dry_run or as_json or not sys.stdin.isatty():
+            say("Nothing was written. `skm setup --yes` goes ahead." if not dry_run else "Nothing was written.")
+        else:
+            _ask(found)
+            found = setting_up.set_up(request)
+            for one in found.scopes:
+                _show_troubles(one)
+            _say_what_was_done(found)
+    finish(any(one.problems or one.conflicts for one in found.scopes))
+
+
+def _ask(found: Preview) -> None:
+    choices = click.Choice(["y", "n", "files"], case_sensitive=False)
+    while (answer := click.prompt("Set this up?", type=choices, default="n", err=True)) == "files":
+        for one in found.scopes:
+            _show_files(one)
+    if answer != "y":
+        raise click.Abort
+
+
+def _report(found: Preview, as_json: bool, *, applied: bool, every_file: bool = False) -> None:
+    if as_json:
+        show_json({"run": found.run or None, "applied": applied, "scopes": list(map(_as_dict, found.scopes))})
+    for one in found.scopes:
+        if not as_json:
+            _show_scope(one, applied=applied, every_file=every_file)
+        _show_troubles(one)
+    if applied:
+        _say_what_was_done(found)
+
+
+def _say_what_was_done(found: Preview) -> None:
+    if not found.run:
+        say("There was nothing new to set up.")
+        return
+    say("Done. `skm undo` takes it all back.")
+    if any(one.scope != USER for one in found.scopes):
+        say("Commit what `git status` shows. Go on editing the project's own files; `skm sync` passes edits on.")
+
+
+def _counts(things: dict[Thing, int]) -> str:
+    return ", ".join(count(number, _NOUNS.get(thing, thing.removesuffix("s"))) for thing, number in things.items())
+
+
+def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None:
+    show(f"{scope_name(scope.scope)}: {_counts(scope.found) or 'no skills, commands or rules yet'}", bold=True)
+    rows = [
+        (
+            row.name + " (only for you)" * row.personal,
+            _counts(row.has) or "-",
+            f"+ {_counts(row.gets)}" if row.gets else "-",
+            f"{row.tokens_before:,} -> {row.tokens_after:,}",
+        )
+        for row in scope.tools
+    ]
+    if rows:
+        show_table([("Tool", "Had" if applied else "Has", "Got" if applied else "Would get", "Tokens"), *rows], "  ")
+    else:
+        show("  No tool was found. Name yours with --tools; `skm tools` lists them.")
+    if scope.files:
+        show(f"  {'Added' if applied else 'Adds'} {count(len({one.path for one in scope.files}), 'file')}, counting a skill as one.")
+    if every_file:
+        _show_files(scope)
+    for question in scope.questions:
+        sides = " and ".join(f"{_path(scope, one.path)} ({', '.join(one.tools) or 'no tool'})" for one in question.variants)
+        show(f"  '{question.name}' differs between {sides}. Each keeps its own, and other tools get the first.")
+        lines = question.diff.splitlines()
+        show_diff("\n".join(lines if every_file else lines[:_MOST_DIFF_LINES]))
+        show(f"  {question.how_to_choose}")
+    if scope.held:
+        show(f"  {'Approved' if applied else 'Going ahead approves'} these, since a tool loads them already:")
+    for hold in scope.held:
+        show(f"    {_path(scope, hold.path)}: {hold.message}")
+    for note in scope.notes:
+        show(f"  Note: {note}")
+
+
+def _path(scope: ScopePreview, path: str) -> str:
+    return shown(path if scope.scope == USER else relative(path, scope.scope))
+
+
+def _show_files(scope: ScopePreview) -> None:
+    show_table(((one.action, _path(scope, one.path), one.pack, ", ".join(one.tools)) for one in scope.files), "    ")
+
+
+def _show_troubles(scope: ScopePreview) -> None:
+    for problem in scope.problems:
+        warn(f"  {problem}")
+    for conflict in scope.conflicts:
+        warn(f"  conflict  {_path(scope, conflict.handle)}: {conflict.message}")
+
+
+def _as_dict(scope: ScopePreview) -> dict[str, Any]:
+    fields = ("tool", "name", "has", "gets", "tokens_before", "tokens_after", "personal")
+    return {
+        "scope": scope.scope,
+        "found": scope.found,
+        "tools": [{key: getattr(row, key) for key in fields} for row in scope.tools],
+        "files": [change._asdict() for change in scope.files],
+        "questions": [one._asdict() | {"variants": [side._asdict() for side in one.variants]} for one in scope.questions],
+        **{key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("held", "notes", "problems")},
+        "conflicts": [{"path": one.path, "pack": one.pack, "message": one.message} for one in scope.conflicts],
+    }
+
+
+COMMANDS = (setup,)

@@ -1,0 +1,37 @@
+"""Says which of the user's rules a tool does not get whole, and why: one note for each reason and group of tools."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import relative, shown
+from skills_manager.base.problem import Problem
+from skills_manager.selection.scope import Chosen, Scope
+
+HAS_ITS_OWN = later("{tools}: not given {files}, since a tool loads one main instruction file, and has another.")
+NO_PLACE = later("{tools}: not given {files}, since there is no place here that could hold it.")
+ONLY_NAMED = later(
+    "{tools}: given a line that points to {files}. A copy would reach another tool twice, be too long, or apply too widely."
+)
+TWICE = later("{tools}: loads {files} twice. Without that copy, another tool would lose it.")
+NO_IMPORTS = later("{tools}: sees only the paths of the files that {files} imports with `@`.")
+
+
+class Lack(NamedTuple):
+    why: str
+    """One of the sentences above."""
+    tool: str
+    chosen: Chosen
+
+
+def notes(scope: Scope, lacks: list[Lack]) -> list[Problem]:
+    files_of = defaultdict[tuple[str, str], list[str]](list)
+    for why, tool, chosen in lacks:
+        path = chosen.originals[0].path
+        files_of[why, tool].append(shown(path if scope.is_user else relative(path, scope.root)))
+    tools_of = defaultdict[tuple[str, str], list[str]](list)
+    for (why, tool), files in files_of.items():
+        tools_of[why, ", ".join(files)].append(scope.toolbox.tools[tool].name)
+    return [Problem(tr(why, tools=", ".join(tools), files=files)) for (why, files), tools in tools_of.items()]

@@ -1,0 +1,297 @@
+"""Takes the user's own always-on text to the tools that can't read it where it lies.
+
+Each tool gets the thinnest bridge that puts the text in its prompt: nothing, else an import line, else a copy. Where a
+copy would reach a tool twice or pass its size limit, a line names the original instead. None of it counts against the
+budget.
+"""
+
+from __future__ import annotations
+
+from skills_manager.sync.owners import Owner
+from skills_manager.adapters.documents.addresses import Address
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from skills_manager.adapters import formats
+from skills_manager.adapters.documents.addresses import Block, File
+from skills_manager.base.paths import join, posix, relative
+from skills_manager.base.tokens import estimate
+from skills_manager.delivery import bridge_notes, bridge_text
+from skills_manager.delivery.bridge_notes import Lack
+from skills_manager.delivery.bridge_text import Line
+from skills_manager.delivery.budget import Meter, Piece
+from skills_manager.delivery.kind import Outputs, Reach
+from skills_manager.delivery.layout import Layout, Place
+from skills_manager.delivery.rule_text import Rendered, Renderer
+from skills_manager.library.originals import Role
+from skills_manager.selection.scope import Chosen, Scope, Why
+from skills_manager.sync.owners import BuiltIn, PackOwner
+from skills_manager.sync.plan import Wanted
+
+
+class _Rule(NamedTuple):
+    """One pack of the user's always-on text, as one pass sees it."""
+
+    chosen: Chosen
+    folder: str | None
+    """For a main instruction file, the folder that it applies to, with '' for the top. None for any other rule."""
+    is_private: bool
+
+    @property
+    def id(self) -> str:
+        return self.chosen.stored.info.id
+
+
+def outputs(scope: Scope, renderer: Renderer, written: Collection[str] = ()) -> Outputs:
+    """`written` are the shared files that other packs have blocks in."""
+    on = (*scope.chosen.values(), *scope.inherited.values(), *(scope.user.chosen.values() if scope.user else ()))
+    has_local_file = any(os.path.exists(f"{scope.root}/{name}") for name in scope.toolbox.local_files)
+    if not (has_local_file or any(chosen.is_users_rule for chosen in on)):
+        return Outputs()
+    first = _Bridges(scope, renderer, written).outputs()
+    # A file that we create can hide another from some tool, which then needs a bridge too.
+    created = {wanted.address.path for wanted in first.wanted if isinstance(wanted.address, Block)}
+    return first if created <= set(written) else _Bridges(scope, renderer, {*written, *created}).outputs()
+
+
+def possible_lines(scope: Scope) -> dict[Address, Owner]:
+    """Wherever our lines could be. In a fresh clone no ledger tells, and they may no longer be needed."""
+    if not scope.in_place:
+        return {}
+    rules = [rule.path for tool in scope.tools for rule in scope.toolbox.places(tool, user=scope.is_user).rules]
+    files = [File(path.replace("{id}", bridge_text.LINES_FILE)) for path in rules if "{id}" in path]
+    blocks = [Block(path, BuiltIn.BRIDGE.id) for path in scope.in_place.instruction_files]
+    return dict.fromkeys([*files, *blocks], BuiltIn.BRIDGE)
+
+
+class _Bridges:
+    """First what the scope commits, for its tools. Then, as personal files, whatever this person's tools still lack."""
+
+    def __init__(self, scope: Scope, renderer: Renderer, written: Collection[str]) -> None:
+        self.scope, self.renderer, self.written = scope, renderer, written
+        self.result = Outputs()
+        self.lacks: list[Lack] = []
+        self.copies = defaultdict[str, list[Place]](list)
+        """Where each pack's text has been copied to."""
+        self.served = defaultdict[str, set[str]](set)
+        """For each pack, the tools that are done with."""
+        self.layout, self.is_personal = Layout(scope), False
+        self.lines = defaultdict[Place, list[Line]](list)
+
+    def outputs(self) -> Outputs:
+        scope = self.scope
+        committed = [self._rule(chosen) for chosen in scope.chosen.values() if chosen.is_users_rule]
+        self._pass(committed)
+        if scope.user:
+            everyone = scope.what_if(scope.trial._replace(tools=(*scope.tools, *scope.personal_tools)))
+            self.layout, self.is_personal = Layout(everyone, for_this_person=True), True
+            self._undo_the_effect_of_local_files()
+            self._pass([*committed, *(self._rule(chosen, is_private=True) for chosen in self._private(scope.user))])
+        self.result.notes = bridge_notes.notes(scope, self.lacks)
+        return self.result
+
+    def _private(self, user: Scope) -> list[Chosen]:
+        """The project's rules that git ignores, and the user's own for the tools that have no place for them at home."""
+        scope = self.scope
+        from_home = [
+            chosen._replace(reason=Why.USER)
+            for key, chosen in user.chosen.items()
+            if chosen.stored.in_place and key not in scope.file.disabled and key not in scope.packs
+            if chosen.originals[0].role is Role.RULE or key == Layout(user).main_sources.get("")
+        ]
+        return [chosen for chosen in (*scope.inherited.values(), *from_home) if chosen.is_users_rule]
+
+    def _rule(self, chosen: Chosen, *, is_private: bool = False) -> _Rule:
+        first = chosen.originals[0]
+        is_main = first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in self.scope.toolbox.local_files
+        is_here = chosen.stored.library == self.scope.id
+        return _Rule(chosen, relative(first.place, self.scope.root) if is_main and is_here else None, is_private)
+
+    def _pass(self, rules: list[_Rule]) -> None:
+        # The main files come first, so that it is the smaller rules which find a shared file full.
+        for rule in sorted(rules, key=lambda rule: (rule.folder is None, rule.folder or "", rule.id)):
+            self._bridge(rule)
+        for place, lines in self.lines.items():
+            text = bridge_text.lines(self.scope, self.renderer, place, lines)
+            name = bridge_text.LINES_FILE + "-local" * self.is_personal
+            self._want(BuiltIn.BRIDGE, place, name, text, tuple({tool: 0 for one in lines for tool in one.tools}))
+        self.lines.clear()
+
+    def _undo_the_effect_of_local_files(self) -> None:
+        """With a `CLAUDE.local.md`, Claude Code no longer reads `AGENTS.md`, which committed output counts on."""
+        for tool, places in self.layout.places.items():
+            path = self.layout.same(places.fallback) if places.fallback else ""
+            counted_on = tool in self.scope.tools and path in self.written and path in Layout(self.scope).reads(tool)
+            if counted_on and path not in self.layout.reads(tool) and self.layout.rules[tool]:
+                place = self.layout.place(self.layout.rules[tool][0])
+                self.lines[place].append(Line((tool,), join(self.scope.root, path), is_import=True))
+
+    def _bridge(self, rule: _Rule) -> None:
+        has = self._holders(rule)
+        need = [tool for tool in self._meant_for(rule) if tool not in has and tool not in self.served[rule.id]]
+        for tool in has - self.served[rule.id]:
+            self._reach(rule, tool, "")
+        self.served[rule.id] |= {*has, *need}
+        if rule.folder is not None:
+            need = [tool for tool in need if self._takes_main_file(rule, tool)]
+            imported = [tool for tool in need if self._import(rule, tool)]
+            need, has = [tool for tool in need if tool not in imported], has | set(imported)
+        options = {tool: self._places(rule, tool) for tool in need}
+        self.lacks += [Lack(bridge_notes.NO_PLACE, tool, rule.chosen) for tool in need if not options[tool]]
+        need = [tool for tool in need if options[tool]]
+        while need and (place := self._best_for_a_copy(rule, {tool: options[tool] for tool in need}, has)):
+            reached = [tool for tool in need if tool in place.readers]
+            self._copy(rule, place, reached, has)
+            need, has = [tool for tool in need if tool not in reached], has | set(reached)
+        for tool in need:
+            self._point(rule, tool, options[tool][0])
+
+    def _meant_for(self, rule: _Rule) -> list[str]:
+        tools, user = list(filter(rule.chosen.is_for, self.layout.places)), self.scope.user
+        if not user or rule.chosen.reason not in (Why.USER, Why.CORE):
+            return tools
+        return [tool for tool in tools if tool in user.tools and not user.toolbox.places(tool, user=True).rules]
+
+    def _holders(self, rule: _Rule, written: Collection[str] | None = None) -> set[str]:
+        """The tools that load the text already: from an original, from a copy, or as part of another file."""
+        layout, folder, text = self.layout, rule.folder or "", rule.chosen.stored.pack.instructions.strip()
+        paths = {layout.same(self._named(one.path)) for one in rule.chosen.originals}
+        paths |= {layout.same(place.path) for place in self.copies[rule.id]}
+        found = set(rule.chosen.has)
+        for tool in layout.places:
+            loaded = layout.loads(tool, self.written if written is None else written, folder)
+            loaded |= layout.imported(tool, [layout.import_for(tool)], whole=True) if rule.folder != "" else set()
+            texts = (layout.users_text(path).replace("\r\n", "\n") for path in loaded if "{id}" not in path)
+            if not paths.isdisjoint(loaded) or any(f"\n{text}\n" in f"\n{other}\n" for other in texts):
+                found.add(tool)
+        return found
+
+    def _named(self, path: str) -> str:
+        """As the tools' table names it."""
+        return path if self.scope.is_user else relative(path, self.scope.root)
+
+    def _takes_main_file(self, rule: _Rule, tool: str) -> bool:
+        """A tool with a main instruction file of its own gets no other tool's."""
+        folder = rule.folder or ""
+        if self._lost_it(rule, tool):
+            return True
+        has_its_own = self.layout.own_instructions(tool, folder=folder)
+        if has_its_own or self.layout.main_sources.get(folder) != rule.id:
+            self.lacks.append(Lack(bridge_notes.HAS_ITS_OWN, tool, rule.chosen))
+            return False
+        return True
+
+    def _lost_it(self, rule: _Rule, tool: str) -> bool:
+        """For a tool that lacks a text: whether it had it, until a file of ours hid that."""
+        return bool(self.layout.places[tool].first_of) and tool in self._holders(rule, written=())
+
+    def _import(self, rule: _Rule, tool: str) -> bool:
+        """A rule with globs can't hold an import: Claude Code would load that in every conversation."""
+        place = next(iter(self._places(rule, tool)), None)
+        if not place or (rule.folder and not place.format.SHARED) or not self.layout.import_for(tool, rule.folder or ""):
+            return False
+        self.lines[place].append(Line((tool,), rule.chosen.originals[0].path, is_import=True))
+        self._reach(rule, tool, self._path(place, bridge_text.LINES_FILE + "-local" * self.is_personal))
+        return True
+
+    def _places(self, rule: _Rule, tool: str) -> list[Place]:
+        """Where the tool could get this text, best first."""
+        layout = self.layout
+        places = [layout.place(one) for one in layout.rules[tool] if one.takes != "command"]
+        scoped = [place for place in places if place.format.SCOPED]
+        if rule.folder and not scoped and layout.places[tool].nested:
+            places = [self._nested_place(rule.folder, layout.places[tool].nested[0], places)]
+        elif rule.chosen.stored.info.globs:
+            places = scoped or places
+        return [place for place in places if self._may_write(rule, place)]
+
+    def _nested_place(self, folder: str, name: str, at_the_top: list[Place]) -> Place:
+        layout, path = self.layout, self.layout.same(f"{folder}/{name}")
+        readers = tuple(tool for tool in layout.places if path in layout.loads(tool, folder=folder))
+        return at_the_top[0]._replace(path=path, format=formats.agents_md, readers=readers, payers=())
+
+    def _may_write(self, rule: _Rule, place: Place) -> bool:
+        if not place.format.SHARED:
+            return True
+        generated = self.scope.in_place.generated if self.scope.in_place else {}
+        if join(self.scope.root, place.path) in generated:
+            return False
+        # A shared file can be personal only as a whole, and private text is never put where others may add theirs.
+        is_committed = any(one.address.path == place.path and not one.personal for one in self.result.wanted)
+        is_free = not (is_committed or self.layout.users_text(place.path) or self._has_committed_blocks(place))
+        return not self.is_personal or (is_free and not rule.is_private)
+
+    def _has_committed_blocks(self, place: Place) -> bool:
+        return place.path in self.written and not set(place.readers).isdisjoint(self.scope.tools)
+
+    def _best_for_a_copy(self, rule: _Rule, options: dict[str, list[Place]], has: set[str]) -> Place | None:
+        """The place that reaches the most tools, and none twice. A place that keeps a rule's globs comes first."""
+        usable = [
+            place
+            for tool, places in options.items()
+            for place in places
+            # Loading a text twice is the lesser harm beside losing it.
+            if (has.isdisjoint(place.readers) or self._lost_it(rule, tool)) and self._can_take(rule, place)
+        ]
+        keeps_globs = rule.folder is None and bool(rule.chosen.stored.info.globs)
+
+        def merit(place: Place) -> tuple[bool, int]:
+            return keeps_globs and place.format.SCOPED, len(options.keys() & place.readers)
+
+        return max(usable, key=merit, default=None)
+
+    def _can_take(self, rule: _Rule, place: Place) -> bool:
+        if rule.folder and not (place.format.SCOPED or self._is_nested(rule, place)):
+            return False
+        if not place.format.SHARED and self._is_the_users(self._path(place, rule.id)):
+            return False
+        copy, meter = self._rendered(rule, place), Meter(self.layout, 0)
+        piece = Piece(place, "text", (copy,))
+        meter.add([piece, *(one for one in self.result.taken if one.place.path == place.path)])
+        return meter.within_size(piece)
+
+    def _is_the_users(self, path: str) -> bool:
+        variants = self.scope.in_place.variants.values() if self.scope.in_place else ()
+        return any(one.original.path == join(self.scope.root, path) for group in variants for one in group)
+
+    def _is_nested(self, rule: _Rule, place: Place) -> bool:
+        return bool(rule.folder) and place.format.SHARED and posix(os.path.dirname(place.path)) == rule.folder
+
+    def _rendered(self, rule: _Rule, place: Place) -> Rendered:
+        is_scoped_by_place = self._is_nested(rule, place)
+        return bridge_text.copy(self.scope, self.renderer, rule.chosen, place, with_globs=not is_scoped_by_place)
+
+    def _copy(self, rule: _Rule, place: Place, reached: list[str], has: set[str]) -> None:
+        info, copy = rule.chosen.stored.info, self._rendered(rule, place)
+        wanted = self._want(PackOwner(rule.id), place, rule.id, copy, tuple(reached))
+        wanted.source, wanted.private = info.digest, info.private
+        self.copies[rule.id].append(place)
+        self.lacks += [Lack(bridge_notes.TWICE, tool, rule.chosen) for tool in place.readers if tool in has]
+        imports_files = bridge_text.imports_files(self.scope, rule.chosen)
+        for tool in reached:
+            self._reach(rule, tool, wanted.address.path, is_scoped=place.format.SCOPED or self._is_nested(rule, place))
+            if imports_files and not self.scope.toolbox.tools[tool].project.imports:
+                self.lacks.append(Lack(bridge_notes.NO_IMPORTS, tool, rule.chosen))
+
+    def _point(self, rule: _Rule, tool: str, place: Place) -> None:
+        globs = () if self._is_nested(rule, place) else rule.chosen.stored.info.globs
+        self.lines[place].append(Line((tool,), rule.chosen.originals[0].path, globs=globs))
+        self.lacks.append(Lack(bridge_notes.ONLY_NAMED, tool, rule.chosen))
+
+    def _reach(self, rule: _Rule, tool: str, path: str, *, is_scoped: bool = True) -> None:
+        pack = rule.chosen.stored.pack
+        tokens = 0 if pack.globs and is_scoped else estimate(pack.instructions)
+        self.result.reached.append(Reach(rule.id, tool, path, tokens))
+
+    def _path(self, place: Place, name: str) -> str:
+        return place.path.replace("{id}", name)
+
+    def _want(self, owner: PackOwner | BuiltIn, place: Place, name: str, text: Rendered, tools: tuple[str, ...]) -> Wanted:
+        address = Block(place.path, owner.id) if place.format.SHARED else File(self._path(place, name))
+        draft = text.draft
+        wanted = Wanted(address, owner, tools, draft.hash, lambda: draft, self.is_personal, draft.version, draft.hash)
+        self.result.wanted.append(wanted)
+        self.result.taken.append(Piece(place._replace(payers=()), "text", (text,)))
+        return wanted

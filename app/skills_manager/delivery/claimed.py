@@ -1,0 +1,72 @@
+"""The user's originals that library packs were made from, at user level. Each counts as delivered where it lies.
+
+It keeps its own bytes until its pack changes. It never gets a version header, so `uninstall` can simply leave it.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import structs
+
+from skills_manager.adapters import formats, headers
+from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.formats.protocol import Rule
+from skills_manager.adapters.pack import Pack
+from skills_manager.base import atomic
+from skills_manager.base.atomic import Content
+from skills_manager.delivery import commands
+from skills_manager.delivery.skill_outputs import skill_draft
+from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.facts import Fact
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Wanted
+
+CLAIMS: Fact[tuple[Claim, ...]] = Fact("originals", tuple[Claim, ...], ())
+"""By pack."""
+Backup = Callable[[str], Content | None]
+
+
+def wanted(scope: Scope, backup: Backup) -> list[Wanted]:
+    on = [scope.chosen[key].stored for key in scope.claims if key in scope.chosen] if scope.is_user else []
+    claims = ((stored, claim) for stored in on for claim in scope.claims_on(stored) if not claim.is_read_only)
+    return [_wanted(scope, stored, claim, backup) for stored, claim in claims]
+
+
+def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted:
+    info, original = stored.info, claim.original
+    is_unchanged = claim.content == info.content
+    address = Folder(original.path) if original.role is Role.SKILL else File(original.path)
+    render = partial(_content, scope, stored, claim, backup)
+    recipe = f"{info.digest} {claim.digest} {is_unchanged}"
+    one = Wanted(address, PackOwner(info.id), scope.holders.of([original]), recipe, render, False, info.version)
+    one.source = info.digest
+    if original.role is Role.SKILL:
+        files = [file for file in info.files if file.path in claim.files or not is_unchanged]
+        one.companions = tuple(file for file in files if file.path not in claim.links)
+        one.companion = stored.companion
+    return one
+
+
+def _content(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> bytes:
+    if claim.content == stored.info.content and (as_found := backup(claim.digest)) is not None:
+        return atomic.as_bytes(as_found)
+    return rewritten(scope, stored.pack, claim.original).encode()
+
+
+def rewritten(scope: Scope, pack: Pack, original: Original) -> str:
+    """A pack in the form that its original has."""
+    if original.role is Role.SKILL:
+        return skill_draft(pack).content
+    if original.role is Role.COMMAND:
+        return commands.text_at(scope, pack, original.path)
+    places = (rule for tool in scope.toolbox.tools for rule in scope.toolbox.native_places(tool, user=True).rules)
+    names = [rule.format for rule in places if os.path.dirname(rule.path) == original.place]
+    form = scope.toolbox.formats[names[0]] if names else formats.paths
+    text = form.render(Rule(structs.replace(pack, files=()), "text", pack.instructions, pack.constraints))
+    # The user's file had no title of ours above its text.
+    return headers.Draft.of(text, pack.id, pack.version).content.replace(f"# {pack.name}\n\n", "", 1)

@@ -1,0 +1,132 @@
+"""Describes a setup: what each tool has and gets, what that costs, and what is left alone."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from skills_manager.adapters.documents.addresses import Folder
+from skills_manager.base import working_tree
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import join, real, relative, shown
+from skills_manager.base.problem import Problem
+from skills_manager.hub.setup import not_carried
+from skills_manager.hub.setup.not_carried import LeftAlone
+from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
+from skills_manager.hub.sync.scope_plan import Planned
+from skills_manager.hub.views import Changed, ScopeReport
+from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.sync.owners import BuiltIn
+
+_LEFT_ALONE = {
+    Thing.SUBAGENT: later("Subagents are left as they are, and not passed on: {names}."),
+    Thing.MCP_SERVER: later("MCP servers are left as they are, and not passed on: {names}."),
+    Thing.HOOK: later("Hooks are left as they are, and not passed on: {names}."),
+}
+
+
+def describe(planned: Planned, report: ScopeReport, held: list[Problem], questions: list[Question]) -> ScopePreview:
+    """`report` has the changes: those to come, or those that were just made."""
+    scope = planned.scope
+    tools = (*scope.tools, *scope.personal_tools)
+    on = {key: chosen for key, chosen in (scope.inherited | scope.chosen).items() if _belongs_here(scope, chosen)}
+    originals = {real(one.path) for chosen in on.values() for one in chosen.originals if one.role != Thing.INSTRUCTIONS.value}
+    files = [change for change in report.changes if change.path not in originals]
+    left_alone = not_carried.find(scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user)
+
+    found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
+    found.update(thing for thing, _ in {(one.thing, one.name) for one in left_alone})
+    rows = [_row(planned, on, files, tool, left_alone, synced=report.synced) for tool in tools]
+    notes = [*report.notes, *_listed_twice(planned, on), *_about_the_project(scope, files), *_left_alone(left_alone)]
+    notes = list({str(note): note for note in notes}.values())
+    return ScopePreview(scope.id, rows, _in_order(found), files, questions, held, notes, report.problems, report.conflicts)
+
+
+def _belongs_here(scope: Scope, chosen: Chosen) -> bool:
+    """What a project inherits is counted at user level."""
+    key = chosen.stored.info.id
+    return key in scope.reasons or key in scope.personal_packs
+
+
+def _thing(chosen: Chosen) -> Thing:
+    if chosen.originals:
+        return Thing(chosen.originals[0].role.value)
+    return Thing.COMMAND if chosen.load == "manual" else Thing.SKILL
+
+
+def _in_order(counts: Counter[Thing]) -> dict[Thing, int]:
+    return {thing: counts[thing] for thing in Thing if counts[thing]}
+
+
+def _row(
+    planned: Planned, on: dict[str, Chosen], files: list[Changed], tool: str, left_alone: list[LeftAlone], *, synced: bool
+) -> ToolRow:
+    scope, outputs = planned.scope, planned.outputs
+    new = {(change.path, change.pack) for change in files if change.action == "create" or change.pack == BuiltIn.BRIDGE.id}
+
+    def is_new(path: str, pack: str) -> bool:
+        return bool(path and new) and not new.isdisjoint((real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id))
+
+    # For each pack that the tool ends up with: whether it is new to it, and its tokens in each conversation.
+    packs = {key: (False, _listing(on[key])) for key in on if tool in on[key].has and not on[key].is_users_rule}
+    for wanted in outputs.wanted:
+        key = wanted.owner.id
+        if tool in wanted.tools and key in on and key not in packs and not on[key].is_users_rule:
+            packs[key] = is_new(wanted.address.path, key), _listing(on[key])
+    packs |= {one.pack: (is_new(one.path, one.pack), one.tokens) for one in outputs.reached if one.tool == tool}
+
+    has = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and not gets)
+    has.update(one.thing for one in left_alone if one.tool == tool)
+    gets = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and gets)
+    rules = outputs.tokens.get(tool, 0)
+    before = sum(tokens for gets, tokens in packs.values() if not gets) + rules * synced
+    after = sum(tokens for _, tokens in packs.values()) + rules
+    name = scope.toolbox.tools[tool].name
+    return ToolRow(tool, name, _in_order(has), _in_order(gets), before, after, tool in scope.personal_tools)
+
+
+def _listing(chosen: Chosen) -> int:
+    return 0 if chosen.load == "manual" else chosen.stored.info.listing
+
+
+def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
+    """A tool that reads two vendors' folders sees both the original and the copy that another tool needs."""
+    scope = planned.scope
+    for tool in (tool for tool in scope.tools if scope.toolbox.tools[tool].loading.same_name == "both"):
+        copies = Counter(
+            wanted.owner.id
+            for wanted in planned.outputs.wanted
+            if isinstance(wanted.address, Folder) and tool in wanted.tools and wanted.owner.id in on
+            if all(wanted.address.path != original.path for original in on[wanted.owner.id].originals)
+        )
+        if twice := [key for key, number in copies.items() if number + (tool in on[key].has) > 1]:
+            row = scope.toolbox.tools[tool]
+            text = tr("{tool} reads other tools' folders too, so it lists {n} skills twice.", tool=row.name, n=len(twice))
+            yield Problem(text, fix=tr(row.loading.own_folders_only))
+
+
+def _about_the_project(scope: Scope, files: list[Changed]) -> Iterator[Problem]:
+    if scope.is_user or not scope.in_place:
+        return
+    generated = defaultdict[str, list[str]](list)
+    for path, program in scope.in_place.generated.items():
+        generated[program].append(relative(path, scope.root))
+    for program, paths in generated.items():
+        text = tr("{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths))
+        yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
+    personal = {*scope.personal_packs, *scope.inherited}
+    shared = [one.path for one in files if one.pack not in personal and set(one.tools) & set(scope.tools)]
+    ignored = working_tree.ignored(scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared])
+    if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
+        text = tr("Git ignores our output in {paths}, so teammates get it by `skm sync`.", paths=", ".join(folders))
+        yield Problem(text)
+
+
+def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
+    for thing, sentence in _LEFT_ALONE.items():
+        by_path = defaultdict[str, list[str]](list)
+        for one in (one for one in found if one.thing is thing):
+            path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
+            by_path[path] += [one.name] * (one.name not in by_path[path])
+        yield from (Problem(tr(sentence, names=", ".join(names)), path=path) for path, names in by_path.items())

@@ -1,0 +1,192 @@
+"""`skm setup`: from what the user's tools have to every tool, with nothing of theirs moved, renamed or doubled.
+
+A project's files stay the source. At user level, skills, commands and rules are copied into the library, and each
+original counts as delivered where it lies.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from skills_manager.library.originals import must_stay_a_source
+from skills_manager.base.paths import USER, within
+from skills_manager.base.problem import Problem
+from skills_manager.hub.packs import library_packs
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.setup import choosing_tools, claiming, findings, intake, variants
+from skills_manager.hub.setup.choosing_tools import Tools
+from skills_manager.hub.setup.intake import Imported
+from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
+from skills_manager.hub.sync import conflicts, syncing
+from skills_manager.hub.sync.scope_plan import plan_for
+from skills_manager.hub.trust import approving
+from skills_manager.hub.workspace import Workspace, project_or_repository_around
+from skills_manager.library.in_place import InPlace, Variant
+from skills_manager.selection import sources_in_place
+from skills_manager.selection.scope import Scope, WhatIf
+from skills_manager.settings.files import Config, ProjectFile
+from skills_manager.settings.toolbox import Toolbox
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Writer
+
+
+class Done(NamedTuple):
+    """What setup did in one scope."""
+
+    report: ScopePreview
+    copied: Imported
+    originals: dict[str, str]
+    """The pack of each original that is passed on, by its path."""
+
+
+class _Trial(NamedTuple):
+    """A scope as it would be after setup, with every original still taken as it lies."""
+
+    scope: Scope
+    in_place: InPlace
+    tools: Tools
+    left_out: set[str]
+    """The ids of the originals that the request does not cover."""
+
+    def held(self) -> list[Problem]:
+        return [hold for key, hold in self.scope.held.items() if key in self.in_place.packs]
+
+    def questions(self) -> list[Question]:
+        return variants.questions(self.scope, self.in_place)
+
+
+def usual_scopes() -> list[str]:
+    """The user level, and the repository around the working folder."""
+    return [USER, *filter(None, [project_or_repository_around(".")])]
+
+
+def preview(request: Request) -> Preview:
+    """What setup would do. Nothing is written."""
+    with Workspace.reading(cache=False) as workspace:
+        return Preview([_preview(workspace, _trial(workspace, scope_id, request)) for scope_id in request.scopes])
+
+
+def _preview(workspace: Workspace, trial: _Trial) -> ScopePreview:
+    held = trial.held()
+    report, planned = plan_for(workspace, trial.scope.what_if(WhatIf(released={hold.pack for hold in held})))
+    syncing.take_results(report, planned.plan, workspace.state.ledger(trial.scope.id))
+    if trial.scope.is_user:  # setup claims these, or leaves them to the user's choice
+        paths = [one.original.path for found in trial.in_place.in_the_way.values() for one in found]
+        report.conflicts = [one for one in report.conflicts if not any(within(one.path, path) for path in paths)]
+    return findings.describe(planned, report, held, trial.questions())
+
+
+def set_up(request: Request) -> Preview:
+    """Carries out what the preview shows, as one run."""
+    with Workspace.writing("setup") as (workspace, run):
+        done = carry_out(workspace, run, request)
+        return Preview([one.report for one in done], run.run.id if run.run.steps else 0)
+
+
+def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]:
+    for scope_id in request.scopes:  # so that a wrong folder or tool is refused before anything is written
+        choosing_tools.for_scope(workspace, workspace.scope(scope_id), request.tools)
+    library_packs.create_root(workspace, run)
+    return [_carry_out(workspace, run, _trial(workspace, scope_id, request)) for scope_id in request.scopes]
+
+
+def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
+    scope_id, held, questions = trial.scope.id, trial.held(), trial.questions()
+    _save_settings(workspace, run, trial)
+    copied, differing = _copy_into_library(workspace, run, trial) if scope_id == USER else (Imported(), [])
+
+    scope = workspace.scope(scope_id)
+    loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
+    approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in scope.reasons])
+
+    report = syncing.sync_scopes(workspace, run, [scope_id]).scopes[0]
+    theirs = [one for one in report.conflicts if any(within(one.path, path) for path in differing)]
+    for conflict in theirs:
+        conflicts.keep(workspace, run, scope_id, [conflict])
+    report.conflicts = [one for one in report.conflicts if one not in theirs]
+    report.notes += [*copied.notes, *(Problem(one.reason) for one in copied.failed)]
+
+    planned = plan_for(workspace, workspace.scope(scope_id))[1]
+    on = (planned.scope.inherited | planned.scope.chosen).items()
+    originals = {one.path: key for key, chosen in on for one in chosen.originals if within(one.path, scope.root)}
+    return Done(findings.describe(planned, report, held, questions), copied, originals)
+
+
+def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:
+    now, cache = workspace.scope(scope_id), workspace.paths.cache
+    tools = choosing_tools.for_scope(workspace, now, request.tools)
+    scope = _with_settings(workspace, now, tools, now.file.disabled)
+    in_place = sources_in_place.added_to(scope, cache, also_to_be_copied=True).in_place
+    assert in_place
+
+    left_out = {key for key, found in in_place.variants.items() if not _is_covered(found, request)}
+    # What an earlier setup passed on stays on, unless it is left out by name. What is named now goes on.
+    known = now.in_place.variants.keys() if now.in_place and request.only else set()
+    named = in_place.variants.keys() - left_out if request.only else set()
+    disabled = [key for key in (*now.file.disabled, *sorted(left_out - known)) if key not in named]
+    scope = replace(_with_settings(workspace, now, tools, tuple(dict.fromkeys(disabled))), in_place=in_place)
+    return _Trial(scope, in_place, tools, left_out)
+
+
+def _is_covered(found: list[Variant], request: Request) -> bool:
+    paths = [variant.original.path for variant in found]
+    is_named = any(within(path, named) or within(named, path) for path in paths for named in request.only)
+    return (is_named or not request.only) and not any(within(out, path) for path in paths for out in request.leave_out)
+
+
+def _with_settings(workspace: Workspace, scope: Scope, tools: Tools, disabled: tuple[str, ...]) -> Scope:
+    """The scope with the settings files that setup would write."""
+    changes: dict[str, object] = {} if scope.file.in_place else {"in_place": True}
+    changes |= {} if disabled == scope.file.disabled else {"disabled": list(disabled)}
+    if scope.is_user:
+        config = Config(scope.file.path, scope.file.edited(changes) if changes else scope.file.text)
+        if set(tools.on) != set(scope.tools):
+            switched = dict.fromkeys(scope.tools, False) | dict.fromkeys(tools.on, True)
+            config = Config(config.path, config.with_tools(scope.tools, switched))
+        return replace(scope, file=config, config=config, toolbox=Toolbox(workspace.paths, config))
+    assert scope.personal
+    changes |= {} if scope.file.in_place else {"format": ProjectFile.NEWEST_FORMAT}
+    changes |= {} if tools.on == scope.named_tools else {"tools": list(tools.on)}
+    file, personal = ProjectFile(scope.file.path, scope.file.edited(changes) if changes else scope.file.text), scope.personal
+    if tools.personal != scope.personal_tools:
+        personal = ProjectFile(personal.path, personal.edited({"tools": list(tools.personal)}))
+    return replace(scope, file=file, personal=personal)
+
+
+def _save_settings(workspace: Workspace, run: Writer, trial: _Trial) -> None:
+    scope, now = trial.scope, workspace.register(trial.scope.id, run, afresh=True)
+    text = scope.file.text
+    if scope.is_user:  # what is neither copied nor a source needs no switch
+        sources = sources_in_place.added_to(scope, workspace.paths.cache).in_place
+        needed = {*now.file.disabled, *(sources.variants if sources else ())}
+        text = _with_settings(workspace, now, trial.tools, tuple(filter(needed.__contains__, scope.file.disabled))).file.text
+    if scope.personal and now.personal:
+        run.must(writer.edit(now.personal.path, now.personal.text, scope.personal.text, scope.id))
+    toggles.save(workspace, run, now, text)
+
+
+def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tuple[Imported, list[str]]:
+    """Copies, claims and switches on. Also returns the originals that differ from the pack of their name."""
+    sources = workspace.scope(USER).in_place
+    staying = {one.original.path for found in (sources.variants.values() if sources else ()) for one in found}
+    groups = {
+        found[0].original.path: found
+        for key, found in trial.in_place.variants.items()
+        if found[0].stored and key not in trial.left_out and found[0].original.path not in staying
+    }
+    copied, became = intake.copy_in(workspace, run, intake.Request(list(groups))) if groups else (Imported(), {})
+
+    packs = [(became[path].stored, found) for path, found in groups.items() if path in became]
+    packs += [(workspace.library.packs[key], found) for key, found in trial.in_place.in_the_way.items() if key in workspace.library.packs]
+    differing = []
+    for stored, found in packs:
+        first = became.get(found[0].original.path)
+        for one in found:
+            is_alike = first.is_alike and variants.is_alike(found[0], one) if first else variants.holds(one, stored)
+            is_read_only = must_stay_a_source(one.original, trial.in_place.search)
+            claiming.claim(workspace, run, USER, one.original, stored, is_alike=is_alike, is_read_only=is_read_only)
+            differing += [] if is_alike else [one.original.path]
+    workspace.reload(packs=False)
+    toggles.switch_packs_in(workspace, run, USER, [stored.info.id for stored, _ in packs], True)
+    return copied, differing

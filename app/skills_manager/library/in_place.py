@@ -1,0 +1,238 @@
+"""The user's own files as packs, read where they lie. None of them enters the library."""
+
+from __future__ import annotations
+
+from skills_manager.library.originals import stem
+from skills_manager.base.paths import within
+import os
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from skills_manager.adapters import headers, ids, pack_source
+from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.formats import skill_md
+from skills_manager.adapters.pack import Pack
+from skills_manager.base import cache, disk, merge_markers
+from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, read_text, real, relative, shown
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, digest
+from skills_manager.base.tokens import listing_tokens
+from skills_manager.library import keep_back, reader, rule_files
+from skills_manager.library.catalog import Card, Catalog, Stored
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.originals import Original, Role, Search, skill_file
+from skills_manager.library.reader import Source
+from skills_manager.library.relinking import Move
+from skills_manager.library.scan import Listing, Scan
+from skills_manager.security.findings import revision
+from skills_manager.settings.toolbox import Toolbox
+
+
+class Variant(NamedTuple):
+    """One original, read."""
+
+    original: Original
+    stored: Stored | None
+    """None if it can't be read. It holds its name all the same."""
+    problem: Problem | None = None
+
+
+class Taken(NamedTuple):
+    """The ids that other packs have."""
+
+    switched_on: Collection[str] = ()
+    """A skill under one of these names stands in that pack's place, and is no source."""
+    others: Collection[str] = ()
+
+
+class InPlace(Catalog):
+    """Originals under one name, or with one text, are one pack. Its source is the first of them that can be read."""
+
+    def __init__(
+        self,
+        scope_id: str,
+        approved_as: str,
+        cache_folder: str,
+        toolbox: Toolbox,
+        search: Search,
+        originals: Iterable[Original],
+        taken: Taken,
+    ) -> None:
+        self.search, self._toolbox, self._taken = search, toolbox, taken
+        self._by_path = {original.path: original for original in originals}
+        self._project = "" if scope_id == USER else search.root
+        self.variants: dict[str, list[Variant]] = {}
+        """Of each pack, its source first."""
+        self.in_the_way: dict[str, list[Variant]] = {}
+        """Those under the name of a pack that is switched on, by its id."""
+        self.generated: dict[str, str] = {}
+        """The files that another program generates, each with its name. They are no sources."""
+        super().__init__(search.root, scope_id, cache_folder, approved_as)
+
+    @property
+    def instruction_files(self) -> list[str]:
+        """All that were found, those with only our blocks included."""
+        return [path for path, original in self._by_path.items() if original.role is Role.INSTRUCTIONS]
+
+    def paths_to_watch(self) -> list[str]:
+        """The sources, and in a project each place where a new one could appear."""
+        places = [*self.search.folders, *self.search.files] if self._project else self.search.files
+        sources = (path for path in map(real, self._by_path) if not any(within(path, place) for place in places))
+        return [*filter(self.search.boundary.lets, places), *sources]
+
+    def precedence(self, pack_id: str) -> tuple[int, int, str]:
+        return self.search.precedence(self.variants[pack_id][0].original)
+
+    def _load(self) -> None:
+        self._cache += "-in-place"
+        self._cached = cache.load(self._cache, dict[str, Card]) or {}
+        self._ignored_files = IgnoredFiles(self.root)
+        self.problems = self.search.refused
+        self.generated = self._generated_by_others()
+        groups: dict[tuple[bool, str], list[Variant]] = {}
+        name_of_content: dict[str, tuple[bool, str]] = {}
+        for original in self._by_path.values():
+            if original.path not in self.generated and (variant := self._variant(original)):
+                is_text = original.role is Role.INSTRUCTIONS or _is_always(variant)
+                name = is_text, self._name(variant)
+                # A skill or command is called by its name. A rule is the same rule under any.
+                if is_text and variant.stored:
+                    name = name_of_content.setdefault(variant.stored.info.content, name)
+                groups.setdefault(name, []).append(variant)
+        for (is_text, name), variants in sorted(groups.items(), key=lambda group: group[0]):
+            self._add(name, variants, is_text=is_text)
+        self.packs = dict(sorted(self.packs.items()))
+        self._changed |= self._cards.keys() != self._cached.keys()
+
+    def _generated_by_others(self) -> dict[str, str]:
+        from skills_manager.library import peers
+
+        paths = [relative(path, self.root) for path in self._by_path] if self._project else []
+        return {f"{self.root}/{path}": program for path, program in peers.generated(self.root, paths).items()}
+
+    def _name(self, variant: Variant) -> str:
+        original = variant.original
+        if original.role is Role.INSTRUCTIONS:
+            return _name_of_instructions(relative(original.path, self.root))
+        if variant.stored and original.role is not Role.SKILL:
+            return variant.stored.info.typed or variant.stored.info.id
+        return os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path)
+
+    def _add(self, name: str, variants: list[Variant], *, is_text: bool) -> None:
+        pack_id = ids.from_name(name)
+        if pack_id in self._taken.switched_on and not is_text:
+            self.in_the_way.setdefault(pack_id, []).extend(variants)
+            return
+        if any(pack_id in known for known in (self.variants, *self._taken)):
+            folder = relative(variants[0].original.path, self.root).partition("/")[0]
+            pack_id = ids.from_name(f"{folder}-{name}")
+        if any(pack_id in known for known in (self.variants, *self._taken)):
+            pack_id = ids.distinct(pack_id, relative(variants[0].original.path, self.root))
+        self.variants[pack_id] = sorted(variants, key=lambda variant: not variant.stored)
+        for problem in filter(None, (variant.problem for variant in variants)):
+            problem.pack = pack_id
+            self.problems.append(problem)
+        if not (stored := self.variants[pack_id][0].stored):
+            self.broken[pack_id] = variants[0].original.path
+            return
+        typed = "" if is_text or name == pack_id else name
+        stored.info = msgspec.structs.replace(stored.info, id=pack_id, typed=typed)
+        stored.groups, stored.in_place = (), True
+        self.packs[pack_id] = stored
+        self.listings.append(stored.listing)
+
+    def _variant(self, original: Original) -> Variant | None:
+        """None for our own output, and for a file that is no rule or command."""
+        try:
+            if not self._is_a_source(original):
+                return None
+            listing = self._listing(original)
+            card, source = self._current_card(listing, self._cached.get(original.path), self._ignored_files, revision())
+        except OSError as error:
+            return Variant(original, None, Problem.from_os(error, original.path))
+        except Problem as problem:
+            return Variant(original, None, problem)
+        self._cards[original.path] = card
+        return Variant(original, Stored(self, listing, card, source))
+
+    def _is_a_source(self, original: Original) -> bool:
+        is_skill = original.role is Role.SKILL
+        text = self.search.boundary.read_text(skill_file(original.path) if is_skill else original.path) or ""
+        if original.role is Role.INSTRUCTIONS:
+            return bool(clean(MarkedText(text).user_text).strip())
+        if headers.find(clean(text)) or not clean(text).strip():
+            return False
+        return is_skill or bool(self._recogniser.recognise(original.path, original.place))
+
+    @cached_property
+    def _recogniser(self) -> rule_files.Recogniser:
+        return rule_files.Recogniser(self._toolbox)
+
+    def _listing(self, original: Original) -> Listing:
+        if original.role is not Role.SKILL:
+            return Listing(original.path, {"": disk.settled_signature(os.stat(original.path))})
+        scan = Scan(original.path, foreign=True, check=self.search.boundary.check)
+        listing = next((one for one in scan.packs if one.folder == original.path), None)
+        if not listing or listing.error:
+            raise (listing and listing.error) or Problem(tr("This folder can't be read."), path=original.path)
+        listing.has_origin = False  # `update` must never write to a file that is the project's own
+        return listing
+
+    def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
+        original = self._by_path[listing.folder]
+        # All tools keep their skills equally deep, so one spelling of a path that leads out serves every copy.
+        move = Move(real(original.path), f"{self.root}/.agents/skills/any", self._project)
+        if original.role is Role.SKILL:
+            source = reader.read(listing, ignored)
+            source.pack.instructions = move.skill(source.pack.instructions)
+            return source
+        pack, found = self._read_file(original)
+        if pack.load != "always":
+            move.source = os.path.dirname(move.source)
+            pack.instructions = move.text(pack.instructions)
+        return Source(os.path.dirname(original.path), pack, {os.path.basename(original.path): found}, {})
+
+    def _read_file(self, original: Original) -> tuple[Pack, disk.Found]:
+        path, text = original.path, read_text(original.path) or ""
+        if real(path) != path and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
+            raise keep_back.left_out(path, reason)
+        if original.role is Role.INSTRUCTIONS:
+            text = MarkedText(text).user_text
+        if merge_markers.has_any(text):
+            raise Problem(tr("git left conflict markers here."), path=path, fix=tr("Finish the merge."))
+        if original.role is Role.INSTRUCTIONS:
+            pack = self._instructions(original, clean(text))
+        else:
+            recognised = self._recogniser.recognise(path, original.place)
+            assert recognised
+            pack = rule_files.read(path, text, recognised._replace(shared=False), split=False)[0]
+        data, mode = text.encode(), os.stat(path).st_mode
+        found = disk.Found(*disk.digests(data), len(data), mode & ~0o111, 0, data)
+        # Our blocks in the file, and the line endings of a checkout, are no change to the source.
+        gist = pack.instructions.strip(), pack.globs, pack.load, pack.load != "always" and found.text_digest
+        pack.digest = pack.content = digest(repr(gist).encode())
+        pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
+        pack.private = found.private
+        return pack, found
+
+    def _instructions(self, original: Original, text: str) -> Pack:
+        name = relative(original.path, self.root) if self._project else shown(original.path)
+        summary = pack_source.shorten(f"The instructions in {name}.", pack_source.MAX_SUMMARY)
+        pack = Pack(ids.from_name(name), name, summary, summary, load="always", instructions=text)
+        folder = re.sub(r"[*?\[\]{},]", "?", relative(original.place, self.root))
+        pack.globs, pack.words = (f"{folder}/**",) if folder else (), len(text.split())
+        return pack
+
+
+def _is_always(variant: Variant) -> bool:
+    return variant.original.role is Role.RULE and (not variant.stored or variant.stored.info.load == "always")
+
+
+def _name_of_instructions(path: str) -> str:
+    """`packages/api/AGENTS.md` gives `packages-api-agents-md`."""
+    return ids.from_name("-".join(path.split("/")[-5:]))

@@ -1,0 +1,197 @@
+"""Finds the user's own files in the tools' places: instruction files, rules, skill folders and commands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+from skills_manager.adapters.tools import Places
+from skills_manager.base import working_tree
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.paths import join, posix, real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.library.conflict_copies import is_conflict_copy
+from skills_manager.library.scan import is_unicode
+from skills_manager.settings.toolbox import Toolbox
+
+MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md", "AGENT.md")
+"""Instruction files that count in any folder, whichever tools are on. Of several, the earliest is passed on."""
+_DEPENDENCIES = ("node_modules", "bower_components", "vendor", "third_party", "site-packages", "venv", "Pods")
+_SAMPLES = ("fixtures", "fixture", "__fixtures__", "test-fixtures", "testdata", "test_data", "templates", "template")
+_NOT_SEARCHED = frozenset(name.lower() for name in (*_DEPENDENCIES, *_SAMPLES))
+_DEEPEST_IN_A_PLACE = 4
+
+
+class Role(StrEnum):
+    INSTRUCTIONS = "instruction_files"
+    RULE = "rules"
+    SKILL = "skills"
+    COMMAND = "commands"
+
+
+class Original(Struct, frozen=True):
+    """A file or skill folder of the user's, where a tool reads it."""
+
+    path: str
+    """As the tool names it, with no link followed."""
+    role: Role
+    place: str
+    """The tool's folder that it lies in or under. For an instruction file, the folder that it applies to."""
+
+
+class Claim(Struct, frozen=True):
+    """An original that a library pack was made from. It counts as that pack's output, where it lies."""
+
+    original: Original
+    scope: str
+    content: str
+    """The pack's `content` when the original held the same. Empty where the two differed from the start."""
+    digest: str = ""
+    """Of the original's main file, which the backups keep."""
+    files: tuple[str, ...] = ()
+    """The other regular files of its folder."""
+    links: tuple[str, ...] = ()
+    """The links in its folder, which stay the user's."""
+    is_read_only: bool = False
+    """Whether it is never rewritten or removed, as in a project. It then counts only while its pack is unchanged."""
+
+
+class Search:
+    """One search of one scope. Only folders are listed; no file is read."""
+
+    def __init__(self, toolbox: Toolbox, root: str, boundary: Boundary, tools_on: Collection[str]) -> None:
+        """With no project in `boundary`, it is the user level."""
+        self.root, self.boundary = root, boundary
+        self.refused: list[Problem] = []
+        """The links that lead out of the project."""
+        self.folders: dict[str, Role] = {}
+        self.files: list[str] = []
+        """Where instruction files can be, at the top."""
+        self._rule_suffixes: dict[str, str] = {}
+        for tool in toolbox.tools:
+            self._add(toolbox.native_places(tool, user=not boundary.project), is_on=tool in tools_on)
+
+    def _add(self, places: Places, *, is_on: bool) -> None:
+        def is_a_tools(path: str) -> bool:
+            """`skills/` or `CONVENTIONS.md` at the top of a project is a tool's only where that tool is on."""
+            return is_on or os.path.isabs(path) or path.startswith(".") or path in (*MAIN_FILES, places.local)
+
+        for role, folders in ((Role.SKILL, places.skills), (Role.COMMAND, places.commands)):
+            self.folders |= {join(self.root, folder): role for folder in folders if is_a_tools(folder)}
+        rules = (*(rule.path for rule in places.rules), *places.reads, *places.first_of, places.local)
+        for path in filter(is_a_tools, filter(None, rules)):
+            folder, has_id, suffix = join(self.root, path).partition("/{id}")
+            if has_id:
+                self.folders[folder], self._rule_suffixes[folder] = Role.RULE, suffix
+            # `.clinerules` can be one file in place of a folder. An override file replaces the others for one person.
+            if folder not in self.files and "override" not in os.path.basename(folder):
+                self.files.append(folder)
+
+    def found(self) -> list[Original]:
+        found = [Original(path, Role.INSTRUCTIONS, self.root) for path in self.files if self._is_file(path)]
+        for folder, role in self.folders.items():
+            if os.path.isdir(folder) and self._may_follow(folder):
+                found += (Original(path, role, folder) for path in self._under(folder, folder, role))
+        if self.boundary.project:
+            nested = (f"{self.root}/{name}" for name in _nested_instruction_files(self.root))
+            found += (Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path))
+        return sorted(found, key=self.precedence)
+
+    def precedence(self, original: Original) -> tuple[int, int, str]:
+        """Of several things under one name, other tools get the first in this order."""
+        path = relative(original.path, self.root)
+        name, top = os.path.basename(path), path.partition("/")[0]
+        by_name = MAIN_FILES.index(name) if name in MAIN_FILES else len(MAIN_FILES)
+        by_folder = {".agents": 0, ".claude": 1}.get(top, 2)
+        return list(Role).index(original.role), by_name if original.role is Role.INSTRUCTIONS else by_folder, path
+
+    def _may_follow(self, path: str) -> bool:
+        if not (is_inside := self.boundary.lets(path)):
+            self.refused.append(self.boundary.refusal(path))
+        return is_inside
+
+    def _is_file(self, path: str) -> bool:
+        return os.path.isfile(path) and self._may_follow(path)
+
+    def _under(self, folder: str, place: str, role: Role, depth: int = 1) -> Iterator[str]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = [entry for entry in listing if _may_be_a_source(entry.name)]
+        except OSError as error:
+            self.refused.append(Problem.from_os(error, folder))
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if path in self.folders or (os.path.islink(path) and not self._may_follow(path)):
+                continue
+            if not entry.is_dir():
+                if role is not Role.SKILL and entry.is_file() and path.endswith(self._rule_suffixes.get(place, "")):
+                    yield path
+            elif role is Role.SKILL and skill_file(path):
+                yield path
+            elif depth < _DEEPEST_IN_A_PLACE and not within(real(folder), real(path)):
+                yield from self._under(path, place, role, depth + 1)
+
+
+def _may_be_a_source(name: str) -> bool:
+    # Codex keeps its own skills in `.system`.
+    return not name.startswith(".") and name != "node_modules" and is_unicode(name) and not is_conflict_copy(name)
+
+
+def must_stay_a_source(original: Original, search: Search) -> bool:
+    """At user level: whether an original is passed on from where it lies, and is never copied into the library.
+
+    So are instruction files, and whatever a dotfile manager or git looks after.
+    """
+    if original.role is Role.INSTRUCTIONS:
+        return True
+    is_skill = original.role is Role.SKILL
+    main = skill_file(original.path) if is_skill else original.path
+    leads_out = not any(within(real(main), folder) for folder in search.folders)
+    if not is_skill or leads_out:
+        return leads_out
+    names = os.listdir(original.path)
+    return os.path.islink(main) or ".git" in names or "SKILL.md" not in names
+
+
+def stem(path: str) -> str:
+    return os.path.basename(path).partition(".")[0]
+
+
+def skill_file(folder: str) -> str:
+    """The path of a folder's `SKILL.md`, or ''."""
+    return next(filter(os.path.isfile, (f"{folder}/{name}" for name in ("SKILL.md", "skill.md", "Skill.md"))), "")
+
+
+def _nested_instruction_files(root: str) -> list[str]:
+    """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
+    if checkout_of(root):
+        skipped = [f"--exclude={name}/" for name in _DEPENDENCIES]
+        even_if_ignored = [f"--exclude=!{name}" for name in MAIN_FILES]
+        patterns = [f":(glob)*/**/{name}" for name in MAIN_FILES]
+        options = ["-z", "--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
+        paths = working_tree.ask(root, "ls-files", *options, "--", *patterns).split("\0")[:-1]
+    else:
+        paths = []
+        for folder, folders, files in os.walk(root):
+            inside = relative(posix(folder), root)
+            folders[:] = [name for name in folders if _is_searched(f"{posix(folder)}/{name}")]
+            paths += [f"{inside}/{name}" for name in files if inside and name in MAIN_FILES]
+    return [path for path in dict.fromkeys(paths) if is_unicode(path) and _is_in_searched_folders(root, path)]
+
+
+def _is_in_searched_folders(root: str, path: str) -> bool:
+    names = path.split("/")[:-1]
+    return all(_is_searched("/".join([root, *names[:depth]])) for depth in range(1, len(names) + 1))
+
+
+def _is_searched(folder: str) -> bool:
+    name = os.path.basename(folder)
+    if name.startswith(".") or name.lower() in _NOT_SEARCHED:
+        return False
+    is_apart = any(os.path.lexists(f"{folder}/{mark}") for mark in (".git", ".skills-manager", "pyvenv.cfg"))
+    return not is_apart and not skill_file(folder)

@@ -1,0 +1,64 @@
+"""Keeps the relative links and `@` imports of a text leading to the same files from a copy in another folder."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from skills_manager.adapters import at_imports
+from skills_manager.base.paths import posix, shown, within
+
+_CODE = r"^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`"
+_LINK = re.compile(rf"{_CODE}|(?P<before>\]\(<?|^ {{0,3}}\[[^\]^\n]{{1,200}}\]: +<?)(?P<path>[^\s)>#]+)", re.M | re.S)
+_IS_NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~$<{]")
+_LEADS_UP = re.compile(r"(?<![\w/.$}~-])\.\./[\w./-]*\w")
+
+
+class Move:
+    """From the folder of a text to the folder of its copy. `project` is '' at user level, where paths become whole."""
+
+    def __init__(self, source: str, target: str, project: str) -> None:
+        self.source, self.target, self.project = source, target, project
+
+    def _spelled(self, path: str) -> str:
+        return posix(os.path.relpath(path, self.target)) if self.project else shown(path)
+
+    def _resolved(self, path: str, start: str) -> str:
+        return posix(os.path.normpath(f"{start}/{path}"))
+
+    def text(self, text: str) -> str:
+        """For an instruction file, a rule or a command."""
+        if self.source == self.target:
+            return text
+        moved = {word: self._import(word) for word in at_imports.found_in(text)}
+        text = _LINK.sub(self._link, text)
+        for old, new in moved.items():
+            if old != new:
+                text = re.sub(rf"(?<!\S)@{re.escape(old)}(?![\w/-])", f"@{new}".replace("\\", "/"), text)
+        return text
+
+    def _link(self, found: re.Match[str]) -> str:
+        path = found["path"]
+        if not path or _IS_NOT_RELATIVE.match(path):
+            return found[0]
+        # People often write a rule's links from the top of the project, and a model reads them so.
+        start = self._start_of(path) or self.source
+        return found["before"] + self._spelled(self._resolved(path, start)) + "/" * path.endswith("/")
+
+    def _import(self, word: str) -> str:
+        start = "" if _IS_NOT_RELATIVE.match(word) else self._start_of(word)
+        return self._spelled(self._resolved(word, start)) if start else word
+
+    def _start_of(self, path: str) -> str:
+        """The folder from which this path leads to something, or ''."""
+        return next((start for start in (self.source, self.project) if start and os.path.exists(f"{start}/{path}")), "")
+
+    def skill(self, text: str) -> str:
+        """A skill's own files are copied with it, so only paths that lead out of its folder change."""
+
+        def moved(found: re.Match[str]) -> str:
+            path = self._resolved(found[0], self.source)
+            is_outside = not within(path, self.source) and within(path, self.project or path)
+            return self._spelled(path) if is_outside and os.path.exists(path) else found[0]
+
+        return _LEADS_UP.sub(moved, text)
