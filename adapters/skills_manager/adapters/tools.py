@@ -93,6 +93,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Folders of slash commands, which import finds."""
     hooks: HookPlace | None = None
     mcp: McpPlace | None = None
+    subagents: tuple[str, ...] = ()
+    """Folders of subagents, which setup names and leaves alone."""
     kinds: dict[str, KindPlace] = {}
 
     def all_written(self) -> list[str]:

@@ -6,6 +6,7 @@ claude-code:
   detect: [~/.claude]
   env: {CLAUDE_CONFIG_DIR: ~/.claude}
   project:
+    subagents: [.claude/agents]
     skills: [.claude/skills]
     rules: [{path: ".claude/rules/{id}.md", format: paths, takes: always}]
     reads: [CLAUDE.md, .claude/CLAUDE.md]
@@ -17,6 +18,7 @@ claude-code:
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
     mcp: {path: .mcp.json, type: stdio}
   user:
+    subagents: [~/.claude/agents]
     skills: [~/.claude/skills]
     rules: [{path: "~/.claude/rules/{id}.md", format: paths, takes: always}]
     reads: [~/.claude/CLAUDE.md]
@@ -32,6 +34,7 @@ codex:
   detect: [~/.codex]
   env: {CODEX_HOME: ~/.codex}
   project:
+    subagents: [.codex/agents]
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
@@ -42,6 +45,7 @@ codex:
       advice: Codex skips it until you trust it in `/hooks`.
     mcp: {path: .codex/config.toml, key: mcp_servers}
   user:
+    subagents: [~/.codex/agents]
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
@@ -63,6 +67,7 @@ cursor:
   verified: true
   detect: [~/.cursor]
   project:
+    subagents: [.cursor/agents]
     skills: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
     rules:
       - {path: .cursorrules, format: blocks, takes: command}
@@ -71,6 +76,7 @@ cursor:
     nested: [AGENTS.md]
     mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
   user:
+    subagents: [~/.cursor/agents]
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
     mcp: {path: ~/.cursor/mcp.json, type: stdio}
   loading:
@@ -84,6 +90,7 @@ cline:
   detect: [~/.cline]
   env: {CLINE_DIR: ~/.cline}
   project:
+    subagents: [.cline/agents]
     skills: [.cline/skills, .agents/skills, .claude/skills, .clinerules/skills]
     rules:
       - {path: ".clinerules/{id}.md", format: paths}
@@ -92,6 +99,7 @@ cline:
     may_read: [.cursorrules, ".cursor/rules/{id}.mdc", .windsurfrules]
     commands: [.clinerules/workflows]
   user:
+    subagents: [~/.cline/agents]
     skills: [~/.cline/skills, ~/.agents/skills]
     rules: [{path: "~/.cline/rules/{id}.md", format: paths}]
     reads: ["~/Documents/Cline/Rules/{id}.md", ~/.agents/AGENTS.md]
@@ -106,12 +114,14 @@ copilot:
   env: {COPILOT_HOME: ~/.copilot}
   env_hides: {COPILOT_HOME: ~/.agents/skills}
   project:
+    subagents: [.github/agents]
     skills: [.github/skills, .agents/skills, .claude/skills]
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
     may_read: [GEMINI.md]
     mcp: {path: .mcp.json, type: stdio}
   user:
+    subagents: [~/.copilot/agents]
     skills: [~/.copilot/skills, ~/.agents/skills]
     rules: [{path: "~/.copilot/instructions/{id}.instructions.md", format: applyTo}]
     may_read: [~/.claude/skills, "~/.claude/rules/{id}.md", ~/.copilot/copilot-instructions.md]
@@ -126,6 +136,7 @@ gemini-cli:
   detect: [~/.gemini]
   env: {GEMINI_CLI_HOME: "~"}
   project:
+    subagents: [.gemini/agents]
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
     nested: [GEMINI.md]
@@ -133,6 +144,7 @@ gemini-cli:
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: .gemini/settings.json}
   user:
+    subagents: [~/.gemini/agents]
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
     hooks: {path: ~/.gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
@@ -148,6 +160,7 @@ opencode:
   detect: [~/.config/opencode]
   env: {XDG_CONFIG_HOME: ~/.config}
   project:
+    subagents: [.opencode/agents]
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
@@ -159,6 +172,7 @@ opencode:
       one_list: true
       env_key: environment
   user:
+    subagents: [~/.config/opencode/agents]
     skills: [~/.config/opencode/skills, ~/.agents/skills, ~/.claude/skills]
     rules: [{path: ~/.config/opencode/AGENTS.md, format: blocks}]
     first_of: [~/.config/opencode/AGENTS.md, ~/.claude/CLAUDE.md]

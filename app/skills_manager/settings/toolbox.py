@@ -115,6 +115,7 @@ class Toolbox:
             commands=expanded(places.commands),
             hooks=hooks if hooks and hooks.path else None,
             mcp=mcp if mcp and mcp.path else None,
+            subagents=expanded(places.subagents),
             kinds={kind: place for kind, place in kinds.items() if place.path},
         )
 

@@ -18,7 +18,7 @@ from skills_manager.base.problem import closest
 from skills_manager.base.text import clean
 
 _LISTS = (
-    *("detect", "rejects", "hides", "prefer", "also_read"),
+    *("detect", "rejects", "hides", "prefer", "also_read", "subagents"),
     *("skills", "rules", "reads", "may_read", "first_of", "commands"),
 )
 

@@ -30,5 +30,9 @@ def value(current: Any, place: HookPlace, tool: str, program: tuple[str, ...]) -
     return {"type": "command", "command": command, "timeout": place.timeout}
 
 
+def is_ours(entry: dict[str, Any]) -> bool:
+    return bool(re.search(_IDENTITY, str(entry.get("command"))))
+
+
 def is_unedited(current: Any) -> bool:
     return isinstance(current, dict) and bool(_AS_WE_WRITE_IT.fullmatch(str(current.get("command"))))

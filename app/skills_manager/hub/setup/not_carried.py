@@ -1,0 +1,109 @@
+"""Finds the subagents, MCP servers and hooks that tools have, so that setup can name what it leaves alone."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.tools import HookPlace, McpPlace
+from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.paths import join, posix
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
+from skills_manager.delivery.built_ins import mcp_server, prompt_hook
+from skills_manager.hub.setup.preview import Thing
+from skills_manager.settings.toolbox import Toolbox
+
+_SUBAGENT_SUFFIXES = (".agent.md", ".md", ".toml", ".yaml", ".yml")
+# Files that we never write to, so `tools.yaml` has no row for them: a project's, and the user's.
+_OTHER_HOOKS = {
+    "cursor": (".cursor/hooks.json", "~/.cursor/hooks.json"),
+    "copilot": (".github/hooks", "~/.copilot/hooks"),
+    "windsurf": (".windsurf/hooks.json", "~/.codeium/windsurf/hooks.json"),
+}
+_OTHER_SERVERS = {
+    "copilot": (McpPlace(".vscode/mcp.json", "servers"), McpPlace(".github/mcp.json")),
+    "kiro": (McpPlace(".kiro/settings/mcp.json"), McpPlace("~/.kiro/settings/mcp.json")),
+    "roo": (McpPlace(".roo/mcp.json"),),
+    "windsurf": (McpPlace("~/.codeium/windsurf/mcp_config.json"),),
+}
+
+
+class LeftAlone(NamedTuple):
+    thing: Thing
+    tool: str
+    name: str
+    """A hook is named by its event, since its command may hold a secret."""
+    path: str
+
+
+def find(toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], *, user: bool) -> list[LeftAlone]:
+    """What each of these tools has in the project `root`, or at user level. A file that can't be read has nothing."""
+    found = []
+    for tool in tools:
+        if tool not in toolbox.tools:
+            continue
+        places = toolbox.native_places(tool, user=user)
+
+        def located(paths: Sequence[str], tool: str = tool) -> list[str]:
+            return [join(root, toolbox.expand(toolbox.tools[tool], path)) for path in paths]
+
+        for folder in located(places.subagents):
+            found += [LeftAlone(Thing.SUBAGENT, tool, name, path) for name, path in _subagents(boundary, folder)]
+        others = [place for place in _OTHER_SERVERS.get(tool, ()) if place.path.startswith("~") == user]
+        for place in filter(None, (places.mcp, *others)):
+            for path in located((place.path, *place.prefer)):
+                names = _servers(settings(path, boundary).get(place.key))
+                found += [LeftAlone(Thing.MCP_SERVER, tool, name, path) for name in names]
+        for place_of_hooks in located(_hook_places(tool, places.hooks, user=user)):
+            for path in _files(boundary, place_of_hooks, (".json",)) or [place_of_hooks]:
+                events = _hooks(settings(path, boundary).get("hooks"))
+                found += [LeftAlone(Thing.HOOK, tool, event, path) for event in events]
+    return found
+
+
+def settings(path: str, boundary: Boundary = NO_BOUNDARY) -> dict[str, Any]:
+    """The values in another program's JSON or TOML file; none if it is missing or can't be read."""
+    try:
+        text = clean(boundary.read_text(path) or "")
+        return tomllib.loads(text) if path.endswith(".toml") else json_settings.load(text, path)
+    except (Problem, ValueError, RecursionError):
+        return {}
+
+
+def _files(boundary: Boundary, folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    walked = os.walk(folder) if boundary.lets(folder) else ()
+    return sorted(f"{posix(base)}/{name}" for base, _, names in walked for name in names if name.endswith(suffixes))
+
+
+def _subagents(boundary: Boundary, folder: str) -> Iterator[tuple[str, str]]:
+    for path in _files(boundary, folder, _SUBAGENT_SUFFIXES):
+        file = os.path.basename(path)
+        name = next(file.removesuffix(suffix) for suffix in _SUBAGENT_SUFFIXES if file.endswith(suffix))
+        if name.lower() != "readme":
+            yield name, path
+
+
+def _servers(entries: Any) -> list[str]:
+    return [name for name in entries if name != mcp_server.NAME] if isinstance(entries, dict) else []
+
+
+def _hook_places(tool: str, place: HookPlace | None, *, user: bool) -> tuple[str, ...]:
+    if place:
+        return (place.path, *place.also_read)
+    return (_OTHER_HOOKS[tool][user],) if tool in _OTHER_HOOKS else ()
+
+
+def _hooks(events: Any) -> Iterator[str]:
+    """Each hook's event. Some tools list hooks directly under it, and others in groups that have a matcher."""
+    for event, entries in events.items() if isinstance(events, dict) else ():
+        for entry in _objects(entries):
+            hooks = _objects(entry["hooks"]) if "hooks" in entry else [entry]
+            yield from (event for hook in hooks if not prompt_hook.is_ours(hook))
+
+
+def _objects(values: Any) -> list[dict[str, Any]]:
+    return [value for value in values if isinstance(value, dict)] if isinstance(values, list) else []

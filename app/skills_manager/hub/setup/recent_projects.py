@@ -1,0 +1,54 @@
+"""The projects that the user has worked in, from the lists that the tools keep themselves."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from typing import Any
+
+from skills_manager.base import checkouts
+from skills_manager.base.paths import Paths, real, within
+from skills_manager.hub.setup.not_carried import settings
+
+MOST = 20
+
+
+def find() -> list[str]:
+    """Folders that still exist, each as the top of its repository, with the latest that each tool added first."""
+    paths = Paths.current()
+    found: dict[str, None] = {}
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*map(reversed, _lists(paths.home)), fillvalue=""))
+    for listed in in_turn:
+        if len(found) < MOST and (project := _project(listed, paths)):
+            found[project] = None
+    return list(found)
+
+
+def _lists(home: str) -> list[list[str]]:
+    claude = real(os.environ.get("CLAUDE_CONFIG_DIR") or home)
+    codex = real(os.environ.get("CODEX_HOME") or f"{home}/.codex")
+    gemini = real(os.environ.get("GEMINI_CLI_HOME") or home) + "/.gemini"
+    trusted = settings(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{gemini}/trustedFolders.json")
+    files = (f"{claude}/.claude.json", f"{codex}/config.toml", f"{gemini}/projects.json")
+    return [*(_wanted_folders(settings(file).get("projects")) for file in files), _wanted_folders(trusted)]
+
+
+def _wanted_folders(entries: Any) -> list[str]:
+    """Leaves out those that the user told Codex or Gemini CLI not to trust."""
+    return [
+        folder
+        for folder, entry in (entries.items() if isinstance(entries, dict) else ())
+        if (entry.get("trust_level") if isinstance(entry, dict) else entry) not in ("untrusted", "DO_NOT_TRUST")
+    ]
+
+
+def _project(listed: str, paths: Paths) -> str:
+    if not os.path.isabs(listed) or not os.path.isdir(listed):
+        return ""
+    folder = real(listed)
+    checkout = checkouts.checkout_of(folder)
+    if checkout and checkout.is_added_worktree:
+        return ""
+    if checkout and not within(paths.home, checkout.top):  # a home may be a repository of dotfiles
+        folder = checkout.top
+    return "" if within(paths.home, folder) or within(folder, paths.root) else folder
