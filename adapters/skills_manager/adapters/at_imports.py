@@ -1,0 +1,29 @@
+"""`@path` words, which Claude Code and Gemini CLI replace with that file's text."""
+
+import re
+from collections.abc import Callable
+
+# Code comes first, so that a word inside it is never reached. A span ends with its paragraph.
+_CODE_OR_IMPORT = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)"
+    r"|(?<!`)(?P<ticks>`++)(?:(?!\n[ \t\r]*\n).){1,2000}?(?<!`)(?P=ticks)(?!`)"
+    r"|(?<![^\s\ufeff])@(?P<path>[A-Za-z./~](?:[^\s`]*[^\s`.,;:!?)\]\"'*])?)",
+    re.M | re.S,
+)
+
+
+def found_in(text: str) -> list[str]:
+    """The paths of the imports outside code, without their `@` or the punctuation after them."""
+    return [found["path"] for found in _CODE_OR_IMPORT.finditer(text) if found["path"]] if "@" in text else []
+
+
+def rewritten(text: str, rewrite: Callable[[str], str]) -> str:
+    """The text with each import, its `@` included, replaced by what `rewrite` makes of its path."""
+    if "@" not in text:
+        return text
+    return _CODE_OR_IMPORT.sub(lambda found: rewrite(found["path"]) if found["path"] else found[0], text)
+
+
+def protected(text: str, keep: Callable[[str], bool] = lambda path: False) -> str:
+    """The text with backticks around each `@word`, which make it plain text. The paths to `keep` stay imports."""
+    return rewritten(text, lambda path: f"@{path}" if keep(path) else f"`@{path}`")
