@@ -1,9 +1,10 @@
 """Asks git about one of the user's own repositories. Without git, or outside a repository, every answer is empty."""
 
-from skills_manager.base.paths import real, within
 import os
 import subprocess
 from collections.abc import Iterable
+
+from skills_manager.base.paths import real, within
 
 # When a git hook runs us, these point at its repository, which may be another one.
 _ABOUT_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")

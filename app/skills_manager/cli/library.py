@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from skills_manager.cli.options import named_scope, scope_options
 import click
 
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show_json, show_table, some, warn
-from skills_manager.cli.options import any_packs, as_json, completes, one_pack, scoped, some_packs
+from skills_manager.cli.options import (
+    any_packs,
+    as_json,
+    completes,
+    named_scope,
+    one_pack,
+    scope_options,
+    scoped,
+    some_packs,
+)
 from skills_manager.hub.types import Paths, shown
 
 if TYPE_CHECKING:
@@ -168,7 +176,9 @@ def import_packs(
     from skills_manager.hub import workspace
     from skills_manager.hub.setup import importing
 
-    scope = named_scope(project, user) or (None if take_over and not dry_run else workspace.project_or_repository_around("."))
+    scope = named_scope(project, user) or (
+        None if take_over and not dry_run else workspace.project_or_repository_around(".")
+    )
     result = (importing.preview if dry_run else importing.bring_in)(importing.Request(paths, scope, split, take_over))
     if as_json:
         groups = {name: getattr(result, name) for name in ("imported", "skipped", "failed", "taken_over")}

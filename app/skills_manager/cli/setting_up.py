@@ -103,11 +103,14 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
     else:
         show("  No tool was found. Name yours with --tools; `skm tools` lists them.")
     if scope.files:
-        show(f"  {'Added' if applied else 'Adds'} {count(len({one.path for one in scope.files}), 'file')}, counting a skill as one.")
+        number = len({one.path for one in scope.files})
+        show(f"  {'Added' if applied else 'Adds'} {count(number, 'file')}, counting a skill as one.")
     if every_file:
         _show_files(scope)
     for question in scope.questions:
-        sides = " and ".join(f"{_path(scope, one.path)} ({', '.join(one.tools) or 'no tool'})" for one in question.variants)
+        sides = " and ".join(
+            f"{_path(scope, one.path)} ({', '.join(one.tools) or 'no tool'})" for one in question.variants
+        )
         show(f"  '{question.name}' differs between {sides}. Each keeps its own, and other tools get the first.")
         lines = question.diff.splitlines()
         show_diff("\n".join(lines if every_file else lines[:_MOST_DIFF_LINES]))
@@ -142,7 +145,9 @@ def _as_dict(scope: ScopePreview) -> dict[str, Any]:
         "found": scope.found,
         "tools": [{key: getattr(row, key) for key in fields} for row in scope.tools],
         "files": [change._asdict() for change in scope.files],
-        "questions": [one._asdict() | {"variants": [side._asdict() for side in one.variants]} for one in scope.questions],
+        "questions": [
+            one._asdict() | {"variants": [side._asdict() for side in one.variants]} for one in scope.questions
+        ],
         **{key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("held", "notes", "problems")},
         "conflicts": [{"path": one.path, "pack": one.pack, "message": one.message} for one in scope.conflicts],
     }

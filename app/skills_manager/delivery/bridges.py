@@ -7,15 +7,13 @@ budget.
 
 from __future__ import annotations
 
-from skills_manager.sync.owners import Owner
-from skills_manager.adapters.documents.addresses import Address
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
 from skills_manager.adapters import formats
-from skills_manager.adapters.documents.addresses import Block, File
+from skills_manager.adapters.documents.addresses import Address, Block, File
 from skills_manager.base.paths import join, posix, relative
 from skills_manager.base.tokens import estimate
 from skills_manager.delivery import bridge_notes, bridge_text
@@ -27,7 +25,7 @@ from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
 from skills_manager.library.originals import Role
 from skills_manager.selection.scope import Chosen, Scope, Why
-from skills_manager.sync.owners import BuiltIn, PackOwner
+from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Wanted
 
 
@@ -93,7 +91,7 @@ class _Bridges:
         return self.result
 
     def _private(self, user: Scope) -> list[Chosen]:
-        """The project's rules that git ignores, and the user's own for the tools that have no place for them at home."""
+        """The project's rules that git ignores, and the user's own for tools with no place for them at home."""
         scope = self.scope
         from_home = [
             chosen._replace(reason=Why.USER)
@@ -190,7 +188,11 @@ class _Bridges:
     def _import(self, rule: _Rule, tool: str) -> bool:
         """A rule with globs can't hold an import: Claude Code would load that in every conversation."""
         place = next(iter(self._places(rule, tool)), None)
-        if not place or (rule.folder and not place.format.SHARED) or not self.layout.import_for(tool, rule.folder or ""):
+        if (
+            not place
+            or (rule.folder and not place.format.SHARED)
+            or not self.layout.import_for(tool, rule.folder or "")
+        ):
             return False
         self.lines[place].append(Line((tool,), rule.chosen.originals[0].path, is_import=True))
         self._reach(rule, tool, self._path(place, bridge_text.LINES_FILE + "-local" * self.is_personal))
@@ -288,7 +290,9 @@ class _Bridges:
     def _path(self, place: Place, name: str) -> str:
         return place.path.replace("{id}", name)
 
-    def _want(self, owner: PackOwner | BuiltIn, place: Place, name: str, text: Rendered, tools: tuple[str, ...]) -> Wanted:
+    def _want(
+        self, owner: PackOwner | BuiltIn, place: Place, name: str, text: Rendered, tools: tuple[str, ...]
+    ) -> Wanted:
         address = Block(place.path, owner.id) if place.format.SHARED else File(self._path(place, name))
         draft = text.draft
         wanted = Wanted(address, owner, tools, draft.hash, lambda: draft, self.is_personal, draft.version, draft.hash)

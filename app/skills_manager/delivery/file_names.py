@@ -1,4 +1,4 @@
-"""A tool's places, where its settings give its instruction file other names, as Gemini CLI's `context.fileName` does."""
+"""A tool's places, where a setting such as Gemini CLI's `context.fileName` renames its instruction file."""
 
 from __future__ import annotations
 

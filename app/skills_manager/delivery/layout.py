@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from functools import cached_property
-from skills_manager.delivery import file_names
-from skills_manager.library.originals import Role
-from skills_manager.base.paths import posix, relative
-from skills_manager.adapters import at_imports
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from skills_manager.adapters import at_imports
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats.protocol import Format
 from skills_manager.adapters.tools import Places, RulePlace
-from skills_manager.base.paths import join, real
+from skills_manager.base.paths import join, posix, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES
-from skills_manager.delivery import read_list
+from skills_manager.delivery import file_names, read_list
+from skills_manager.library.originals import Role
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
 
@@ -159,7 +156,9 @@ class Layout:
         else:
             first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
             # `.clinerules` can be one file in place of a folder.
-            own = [rule.path for rule in self.rules[tool]] + [one.path.partition("/{id}")[0] for one in places.rules[:1]]
+            own = [rule.path for rule in self.rules[tool]] + [
+                one.path.partition("/{id}")[0] for one in places.rules[:1]
+            ]
             paths = [*own, *places.reads, *first, *self._fallback(tool), *self._local(tool)]
         return set(map(self.same, paths)) | self.imported(tool, paths)
 
@@ -192,7 +191,11 @@ class Layout:
         for key, variants in scope.in_place.variants.items() if scope.in_place else ():
             first = variants[0].original
             is_on = key in scope.reasons or (self._for_this_person and key in scope.personal_packs)
-            if is_on and first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in scope.toolbox.local_files:
+            if (
+                is_on
+                and first.role is Role.INSTRUCTIONS
+                and os.path.basename(first.path) not in scope.toolbox.local_files
+            ):
                 found.setdefault(relative(first.place, self.root), []).append(key)
         order = scope.in_place.precedence if scope.in_place else None
         return {folder: min(keys, key=order) if order else keys[0] for folder, keys in found.items()}
@@ -205,7 +208,11 @@ class Layout:
 
     def import_for(self, tool: str, folder: str = "") -> str:
         """The instruction file that a line `@path` of ours brings to the tool, or ''."""
-        chosen = (self.scope.inherited | self.scope.chosen).get(self.main_sources.get(folder, "")) if self.main_sources else None
+        chosen = (
+            (self.scope.inherited | self.scope.chosen).get(self.main_sources.get(folder, ""))
+            if self.main_sources
+            else None
+        )
         if not chosen or not self.places[tool].imports or self.own_instructions(tool, folder=folder):
             return ""
         path = relative(chosen.originals[0].path, self.root)

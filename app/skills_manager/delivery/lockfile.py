@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from skills_manager.selection.scope import Why
-from skills_manager.base import working_tree
-from skills_manager.sync.ledger_keys import address_of
 import os
 from collections.abc import Callable, Iterator
 
@@ -13,16 +10,17 @@ from msgspec import structs
 from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import Block
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import disk
+from skills_manager.base import disk, working_tree
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
-from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope import Scope, Why
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
 from skills_manager.sync import writer
+from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
@@ -32,7 +30,9 @@ def settings_digest(scope: Scope) -> str:
     file = scope.file
     assert isinstance(file, ProjectFile)
     named = sorted(file.tools or ()), sorted(file.packs), sorted(file.sets), sorted(file.disabled)
-    return digest((repr((named, file.delivery, file.budget, file.gitignore)) + "in place" * file.in_place).encode())[:12]
+    return digest((repr((named, file.delivery, file.budget, file.gitignore)) + "in place" * file.in_place).encode())[
+        :12
+    ]
 
 
 def entry_for(scope: Scope, stored: Stored) -> Locked:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from skills_manager.delivery import bridges
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import kind
+from skills_manager.delivery import bridges, kind
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer

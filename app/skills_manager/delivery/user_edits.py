@@ -7,7 +7,6 @@ where that has changed for a reason other than git.
 
 from __future__ import annotations
 
-from skills_manager.base.paths import real
 import os
 import time
 from collections import defaultdict
@@ -18,7 +17,7 @@ from msgspec import Struct, field
 from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.base import merge_markers, working_tree
 from skills_manager.base.checkouts import Checkout
-from skills_manager.base.paths import read_text, within
+from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.delivery.built_ins import connections

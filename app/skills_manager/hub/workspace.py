@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from skills_manager.library.originals import Claim
-from skills_manager.delivery.claimed import CLAIMS
-from skills_manager.selection import sources_in_place
 import contextlib
 import dataclasses
 import os
@@ -20,10 +17,13 @@ from skills_manager.base.paths import USER, Paths, project_file, project_skills,
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
 from skills_manager.delivery.built_ins import connections, format_1
+from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.user_edits import LAST_LOOK
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.originals import Claim
 from skills_manager.library.scan import is_unicode
+from skills_manager.selection import sources_in_place
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.pack_history import Remembered
 from skills_manager.selection.scope import Scope
@@ -193,7 +193,9 @@ class Workspace:
         if scope_id not in self._scopes:
             scope = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
             scope = dataclasses.replace(scope, in_place=None, claims=self._claims.get(scope_id, {}))
-            self._scopes[scope_id] = sources_in_place.added_to(scope, self.paths.cache) if scope.file.in_place else scope
+            self._scopes[scope_id] = (
+                sources_in_place.added_to(scope, self.paths.cache) if scope.file.in_place else scope
+            )
         return self._scopes[scope_id]
 
     @cached_property

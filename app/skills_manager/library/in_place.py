@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from skills_manager.library.originals import stem
-from skills_manager.base.paths import within
 import os
 import re
 from collections.abc import Collection, Iterable
@@ -18,14 +16,14 @@ from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import cache, disk, merge_markers
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, read_text, real, relative, shown
+from skills_manager.base.paths import USER, read_text, real, relative, shown, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import keep_back, reader, rule_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.originals import Original, Role, Search, skill_file
+from skills_manager.library.originals import Original, Role, Search, skill_file, stem
 from skills_manager.library.reader import Source
 from skills_manager.library.relinking import Move
 from skills_manager.library.scan import Listing, Scan
@@ -104,8 +102,8 @@ class InPlace(Catalog):
                 if is_text and variant.stored:
                     name = name_of_content.setdefault(variant.stored.info.content, name)
                 groups.setdefault(name, []).append(variant)
-        for (is_text, name), variants in sorted(groups.items(), key=lambda group: group[0]):
-            self._add(name, variants, is_text=is_text)
+        for is_text, shared_name in sorted(groups):
+            self._add(shared_name, groups[is_text, shared_name], is_text=is_text)
         self.packs = dict(sorted(self.packs.items()))
         self._changed |= self._cards.keys() != self._cached.keys()
 

@@ -98,7 +98,9 @@ class Search:
                 found += (Original(path, role, folder) for path in self._under(folder, folder, role))
         if self.boundary.project:
             nested = (f"{self.root}/{name}" for name in _nested_instruction_files(self.root))
-            found += (Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path))
+            found += (
+                Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path)
+            )
         return sorted(found, key=self.precedence)
 
     def precedence(self, original: Original) -> tuple[int, int, str]:

@@ -22,7 +22,11 @@ class Holders:
             places = toolbox.native_places(tool, user=user)
             rules = (*(rule.path for rule in places.rules), *places.reads)
             rule_folders = [path.partition("/{id}")[0] for path in rules if "{id}" in path]
-            for role, folders in ((Role.SKILL, places.skills), (Role.COMMAND, places.commands), (Role.RULE, rule_folders)):
+            for role, folders in (
+                (Role.SKILL, places.skills),
+                (Role.COMMAND, places.commands),
+                (Role.RULE, rule_folders),
+            ):
                 for folder in folders:
                     self._readers[role, real(join(root, folder))].append(tool)
 

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from skills_manager.selection.holders import Holders
-from skills_manager.library.originals import Claim, Original, Role
-from skills_manager.library.in_place import InPlace
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -23,8 +19,11 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.in_place import InPlace
+from skills_manager.library.originals import Claim, Original, Role
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
+from skills_manager.selection.holders import Holders
 from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import Lock, Locked, LockFile
 from skills_manager.settings.toolbox import Toolbox

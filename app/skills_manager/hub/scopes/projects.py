@@ -22,7 +22,7 @@ def registered() -> list[str]:
 
 
 def pack_folders() -> list[str] | None:
-    """Where packs and settings lie outside the library: behind its links, in the projects, and in place. None if unknown."""
+    """Where sources and settings lie outside the library, or None if that is unknown."""
     with contextlib.suppress(Problem), Workspace.reading() as workspace:
         settings = [f"{project}/{PROJECT_FOLDER}" for project in workspace.scope_ids()[1:]]
         in_place = (scope.in_place for scope in workspace.readable_scopes() if scope.in_place)

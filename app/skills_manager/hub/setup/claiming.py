@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from skills_manager.base import disk
-from skills_manager.base.paths import USER, posix, relative
+from skills_manager.base.paths import USER, real, relative
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub.setup.intake import Became
 from skills_manager.hub.workspace import Workspace
@@ -21,9 +21,9 @@ def claim_imported(workspace: Workspace, run: Writer, scope_id: str, became: Map
     root = workspace.paths.home if scope_id == USER else scope_id
     search = Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
     found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
-    by_target = {os.path.realpath(path): pack for path, pack in became.items()}
+    by_target = {real(path): pack for path, pack in became.items()}
     for original in found:
-        pack = became.get(original.path) or by_target.get(os.path.realpath(original.path))
+        pack = became.get(original.path) or by_target.get(real(original.path))
         if pack and pack.is_alike:
             is_read_only = scope_id != USER or originals.must_stay_a_source(original, search)
             claim(workspace, run, scope_id, original, pack.stored, is_read_only=is_read_only)
@@ -40,7 +40,7 @@ def claim(
     is_read_only: bool = False,
 ) -> None:
     new = Claim(original, scope_id, stored.info.content if is_alike else "", is_read_only=is_read_only)
-    main = os.path.realpath(originals.skill_file(original.path) if original.role is Role.SKILL else original.path)
+    main = real(originals.skill_file(original.path) if original.role is Role.SKILL else original.path)
     if is_alike and not is_read_only and (found := disk.read(main)):
         workspace.state.backups.keep(found.digest, disk.whole(main, found), generated=False)
         files, links = _files_and_links(original.path, stored) if original.role is Role.SKILL else ((), ())
@@ -51,8 +51,8 @@ def claim(
 
 def _files_and_links(folder: str, stored: Stored) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Of the pack's files, those that the folder holds itself, and those that it has a link for."""
-    top, files, links = posix(os.path.realpath(folder)), [], []
+    top, files, links = real(folder), list[str](), list[str]()
     for name in (file.path for file in stored.info.files if os.path.lexists(f"{top}/{file.path}")):
-        is_link = relative(posix(os.path.realpath(f"{top}/{name}")), top) != name
+        is_link = relative(real(f"{top}/{name}"), top) != name
         (links if is_link else files).append(name)
     return tuple(files), tuple(links)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.base import working_tree
 from skills_manager.base.language import later, tr
-from skills_manager.base.paths import join, real, relative, shown
+from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.hub.setup import not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
@@ -31,7 +31,9 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     scope = planned.scope
     tools = (*scope.tools, *scope.personal_tools)
     on = {key: chosen for key, chosen in (scope.inherited | scope.chosen).items() if _belongs_here(scope, chosen)}
-    originals = {real(one.path) for chosen in on.values() for one in chosen.originals if one.role != Thing.INSTRUCTIONS.value}
+    originals = {
+        real(one.path) for chosen in on.values() for one in chosen.originals if one.role != Thing.INSTRUCTIONS.value
+    }
     files = [change for change in report.changes if change.path not in originals]
     left_alone = not_carried.find(scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user)
 
@@ -40,7 +42,9 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     rows = [_row(planned, on, files, tool, left_alone, synced=report.synced) for tool in tools]
     notes = [*report.notes, *_listed_twice(planned, on), *_about_the_project(scope, files), *_left_alone(left_alone)]
     notes = list({str(note): note for note in notes}.values())
-    return ScopePreview(scope.id, rows, _in_order(found), files, questions, held, notes, report.problems, report.conflicts)
+    return ScopePreview(
+        scope.id, rows, _in_order(found), files, questions, held, notes, report.problems, report.conflicts
+    )
 
 
 def _belongs_here(scope: Scope, chosen: Chosen) -> bool:
@@ -60,13 +64,23 @@ def _in_order(counts: Counter[Thing]) -> dict[Thing, int]:
 
 
 def _row(
-    planned: Planned, on: dict[str, Chosen], files: list[Changed], tool: str, left_alone: list[LeftAlone], *, synced: bool
+    planned: Planned,
+    on: dict[str, Chosen],
+    files: list[Changed],
+    tool: str,
+    left_alone: list[LeftAlone],
+    *,
+    synced: bool,
 ) -> ToolRow:
     scope, outputs = planned.scope, planned.outputs
-    new = {(change.path, change.pack) for change in files if change.action == "create" or change.pack == BuiltIn.BRIDGE.id}
+    new = {
+        (change.path, change.pack) for change in files if change.action == "create" or change.pack == BuiltIn.BRIDGE.id
+    }
 
     def is_new(path: str, pack: str) -> bool:
-        return bool(path and new) and not new.isdisjoint((real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id))
+        return bool(path and new) and not new.isdisjoint(
+            (real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id)
+        )
 
     # For each pack that the tool ends up with: whether it is new to it, and its tokens in each conversation.
     packs = {key: (False, _listing(on[key])) for key in on if tool in on[key].has and not on[key].is_users_rule}
@@ -102,7 +116,9 @@ def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
         )
         if twice := [key for key, number in copies.items() if number + (tool in on[key].has) > 1]:
             row = scope.toolbox.tools[tool]
-            text = tr("{tool} reads other tools' folders too, so it lists {n} skills twice.", tool=row.name, n=len(twice))
+            text = tr(
+                "{tool} reads other tools' folders too, so it lists {n} skills twice.", tool=row.name, n=len(twice)
+            )
             yield Problem(text, fix=tr(row.loading.own_folders_only))
 
 
@@ -113,11 +129,15 @@ def _about_the_project(scope: Scope, files: list[Changed]) -> Iterator[Problem]:
     for path, program in scope.in_place.generated.items():
         generated[program].append(relative(path, scope.root))
     for program, paths in generated.items():
-        text = tr("{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths))
+        text = tr(
+            "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
+        )
         yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
     personal = {*scope.personal_packs, *scope.inherited}
     shared = [one.path for one in files if one.pack not in personal and set(one.tools) & set(scope.tools)]
-    ignored = working_tree.ignored(scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared])
+    ignored = working_tree.ignored(
+        scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
+    )
     if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
         text = tr("Git ignores our output in {paths}, so teammates get it by `skm sync`.", paths=", ".join(folders))
         yield Problem(text)

@@ -7,7 +7,8 @@ import os
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.hub.setup import claiming, intake, preview as setup, setting_up
+from skills_manager.hub.setup import claiming, intake, setting_up
+from skills_manager.hub.setup import preview as setup
 from skills_manager.hub.setup.intake import Imported, Outcome, Request
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
 from skills_manager.library.originals import Search

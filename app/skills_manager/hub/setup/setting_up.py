@@ -9,7 +9,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from skills_manager.library.originals import must_stay_a_source
 from skills_manager.base.paths import USER, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.packs import library_packs
@@ -23,6 +22,7 @@ from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
 from skills_manager.library.in_place import InPlace, Variant
+from skills_manager.library.originals import must_stay_a_source
 from skills_manager.selection import sources_in_place
 from skills_manager.selection.scope import Scope, WhatIf
 from skills_manager.settings.files import Config, ProjectFile
@@ -148,7 +148,10 @@ def _with_settings(workspace: Workspace, scope: Scope, tools: Tools, disabled: t
     assert scope.personal
     changes |= {} if scope.file.in_place else {"format": ProjectFile.NEWEST_FORMAT}
     changes |= {} if tools.on == scope.named_tools else {"tools": list(tools.on)}
-    file, personal = ProjectFile(scope.file.path, scope.file.edited(changes) if changes else scope.file.text), scope.personal
+    file, personal = (
+        ProjectFile(scope.file.path, scope.file.edited(changes) if changes else scope.file.text),
+        scope.personal,
+    )
     if tools.personal != scope.personal_tools:
         personal = ProjectFile(personal.path, personal.edited({"tools": list(tools.personal)}))
     return replace(scope, file=file, personal=personal)
@@ -160,7 +163,9 @@ def _save_settings(workspace: Workspace, run: Writer, trial: _Trial) -> None:
     if scope.is_user:  # what is neither copied nor a source needs no switch
         sources = sources_in_place.added_to(scope, workspace.paths.cache).in_place
         needed = {*now.file.disabled, *(sources.variants if sources else ())}
-        text = _with_settings(workspace, now, trial.tools, tuple(filter(needed.__contains__, scope.file.disabled))).file.text
+        text = _with_settings(
+            workspace, now, trial.tools, tuple(filter(needed.__contains__, scope.file.disabled))
+        ).file.text
     if scope.personal and now.personal:
         run.must(writer.edit(now.personal.path, now.personal.text, scope.personal.text, scope.id))
     toggles.save(workspace, run, now, text)
@@ -178,7 +183,11 @@ def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tupl
     copied, became = intake.copy_in(workspace, run, intake.Request(list(groups))) if groups else (Imported(), {})
 
     packs = [(became[path].stored, found) for path, found in groups.items() if path in became]
-    packs += [(workspace.library.packs[key], found) for key, found in trial.in_place.in_the_way.items() if key in workspace.library.packs]
+    packs += [
+        (workspace.library.packs[key], found)
+        for key, found in trial.in_place.in_the_way.items()
+        if key in workspace.library.packs
+    ]
     differing = []
     for stored, found in packs:
         first = became.get(found[0].original.path)

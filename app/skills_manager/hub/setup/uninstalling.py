@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from skills_manager.sync.plan import Request, Wanted
-from skills_manager.selection.scope import WhatIf
-from skills_manager.hub.sync.scope_plan import base_request
-from skills_manager.delivery import claimed
-from skills_manager.base.paths import real
-from msgspec import structs
 import os
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, within
+from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
+from skills_manager.delivery import claimed
 from skills_manager.delivery.built_ins import connections
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import WhatIf
+from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from skills_manager.library.originals import Original
 from skills_manager.adapters import yaml_write
 from skills_manager.adapters.pack import Pack
 from skills_manager.base.diff import Diff
@@ -11,7 +10,7 @@ from skills_manager.base.paths import real, relative, shown
 from skills_manager.hub.setup import preview
 from skills_manager.library.catalog import Stored
 from skills_manager.library.in_place import InPlace, Variant
-from skills_manager.library.originals import Role
+from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
 
@@ -50,7 +49,9 @@ def _as_variant(stored: Stored, role: Role) -> Variant:
 def questions(scope: Scope, in_place: InPlace) -> list[preview.Question]:
     found = []
     for key, group in in_place.variants.items():
-        if key in scope.reasons and (others := [one for one in group[1:] if one.stored and not is_alike(group[0], one)]):
+        if key in scope.reasons and (
+            others := [one for one in group[1:] if one.stored and not is_alike(group[0], one)]
+        ):
             alike = [one for one in group if one not in others]
             found.append(_question(scope, key, [alike, *([one] for one in others)]))
     for key, group in in_place.in_the_way.items() if scope.is_user else ():
@@ -70,7 +71,9 @@ def _question(scope: Scope, key: str, sides: list[list[Variant]]) -> preview.Que
     first, second = sides[0][0], sides[1][0]
     paths = name(first.original.path), name(second.original.path)
     if scope.is_user:
-        how = tr("`skm resolve {path} --adopt` gives every tool the second, and `--overwrite` the first.", path=paths[1])
+        how = tr(
+            "`skm resolve {path} --adopt` gives every tool the second, and `--overwrite` the first.", path=paths[1]
+        )
     else:
         how = tr("Delete the one that you don't want, and sync gives every tool the other.")
     diff = Diff("", *_texts(first, second)).unified(key, paths)

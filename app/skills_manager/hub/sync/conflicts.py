@@ -6,13 +6,12 @@ from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from skills_manager.hub.locked_copies import refuse_in_place
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery.kind import Edit, kind_named
 from skills_manager.hub import history
-from skills_manager.hub.locked_copies import is_pinned
+from skills_manager.hub.locked_copies import is_pinned, refuse_in_place
 from skills_manager.hub.sync.scope_plan import Wishes, plan_scope
 from skills_manager.hub.sync.syncing import sync_scopes, waits_for_the_user
 from skills_manager.hub.views import Report

@@ -5,7 +5,6 @@ It needs no settings. Where they can't be read, the ledger and the version heade
 
 from __future__ import annotations
 
-from skills_manager.hub.sync.scope_plan import around_sources
 import contextlib
 import os
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.delivery.built_ins.connections import OWNERS, Connections, chosen_in
 from skills_manager.delivery.outputs import places_to_search
-from skills_manager.hub.sync.scope_plan import base_request, staging_place
+from skills_manager.hub.sync.scope_plan import around_sources, base_request, staging_place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import planner
 from skills_manager.sync.owners import Owner, owner_named

@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from skills_manager.base.paths import relative
-from skills_manager.adapters.documents.addresses import Block
-from skills_manager.sync import facts
-from skills_manager.delivery import bridges, claimed
 import os
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
@@ -14,14 +9,14 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from skills_manager.adapters.documents.addresses import Address
+from skills_manager.adapters.documents.addresses import Address, Block
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
-from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real
+from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, relative
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import MAX_TEXT_BYTES
-from skills_manager.delivery import lockfile, stays
+from skills_manager.delivery import bridges, claimed, lockfile, stays
 from skills_manager.delivery.built_ins import connections, login_file
 from skills_manager.delivery.built_ins.connections import Connections
 from skills_manager.delivery.kind import Outputs
@@ -32,7 +27,7 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope, WhatIf, Why
 from skills_manager.settings.lock import Lock
-from skills_manager.sync import planner
+from skills_manager.sync import facts, planner
 from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Overwrite, Plan, Request, Stay

@@ -45,7 +45,8 @@ class Looked(NamedTuple):
 class Watcher(events.FileSystemEventHandler):
     """Calls `look` from a thread of its own: once at the start, and once after each burst of changes.
 
-    `outside` gives the folders and files to watch beside the library's own, there yet or not, or None where it can't tell for now.
+    `outside` gives the folders and files to watch beside the library's own, there yet or not,
+    or None where it can't tell for now.
     """
 
     def __init__(
