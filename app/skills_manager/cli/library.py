@@ -59,7 +59,7 @@ def init(starter: bool) -> None:
 
     added = library_packs.init(starter=starter)
     say(f"The library is at {shown(Paths.current().root)}." + (f" Added {some(added, 10)}." if added else ""))
-    say("Next: `skm new ID` or `skm import`, then `skm enable ID --project DIR` and `skm sync`.")
+    say("Next: `skm setup`, or `skm new ID` for a pack of your own.")
 
 
 @click.command()
@@ -92,10 +92,17 @@ def list_packs(as_json: bool, scope: str) -> None:
 
     found = library_packs.listing(scope)
     if as_json:
-        show_json([_as_dict(view) | {"enabled": view.info.id in found.on} for view in found.packs])
+        show_json(
+            [_as_dict(view) | {"enabled": view.info.id in found.on, "in_place": view.in_place} for view in found.packs]
+        )
     elif found.packs:
         show_table(
-            ("on" if view.info.id in found.on else "-", view.info.id, view.info.version, view.info.summary)
+            (
+                "on" if view.info.id in found.on else "-",
+                view.info.id,
+                "in place" if view.in_place else view.info.version,
+                view.info.summary,
+            )
             for view in found.packs
         )
     else:

@@ -133,6 +133,9 @@ def _show_stop(stopped: Stopped) -> None:
     report, went = stopped.report, count(stopped.report.changes, "item")
     if report.needs_attention:
         show_report(report, False, applied=True)
+    else:
+        for note in (note for scope in report.scopes for note in scope.notes):
+            warn(note)
     if stopped.remaining:
         warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
         warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))

@@ -88,7 +88,7 @@ def _counts(things: dict[Thing, int]) -> str:
 
 
 def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None:
-    show(f"{scope_name(scope.scope)}: {_counts(scope.found) or 'no skills, commands or rules yet'}", bold=True)
+    show(f"{scope_name(scope.scope)}: {_counts(scope.found) or 'nothing to pass on'}", bold=True)
     rows = [
         (
             row.name + " (only for you)" * row.personal,

@@ -38,7 +38,10 @@ def _report_dict(report: Report) -> dict[str, Any]:
         | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
-        | {key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("problems", "notes")}
+        | {
+            key: [problem.as_dict() for problem in getattr(scope, key)]
+            for key in ("problems", "notes", "not_passed_on")
+        }
         for scope in report.scopes
     ]
     return {
@@ -71,6 +74,8 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
         packs = [pack for pack, why in scope.stays.items() if why is stay]
         show(f"  Output stays as it is, since {stay}: {some(packs)}")
     if scope.changes or tokens:
+        for note in scope.not_passed_on:
+            show(f"  {note}")
         for level in dict.fromkeys(scope.stepped_down.values()):
             packs = [pack for pack, got in scope.stepped_down.items() if got == level]
             show(f"  To fit the budget, stepped down to {level}: {some(packs)}")

@@ -12,6 +12,7 @@ from skills_manager.selection.scope import Chosen, Scope
 
 HAS_ITS_OWN = later("{tools}: not given {files}, since a tool loads one main instruction file, and has another.")
 NO_PLACE = later("{tools}: not given {files}, since there is no place here that could hold it.")
+NO_PLACE_AT_HOME = later("{tools}: gets {files} only in your projects, since it has no rule files at user level.")
 ONLY_NAMED = later("{tools}: given a line that points to {files}. A copy would be doubled, too long or too wide.")
 TWICE = later("{tools}: loads {files} twice. Without that copy, another tool would lose it.")
 NO_IMPORTS = later("{tools}: sees only the paths of the files that {files} imports with `@`.")

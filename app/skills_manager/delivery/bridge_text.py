@@ -15,7 +15,7 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import join, posix, real, relative, shown, within
 from skills_manager.delivery.layout import Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
-from skills_manager.library.relinking import Move
+from skills_manager.library.relinking import Move, is_in_every_clone
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.sync.owners import BuiltIn
 
@@ -46,7 +46,7 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
     if chosen.stored.in_place:
         text = Move(os.path.dirname(real(source)), target, project).text(text)
     if any(scope.toolbox.tools[tool].project.imports for tool in place.readers):
-        text = at_imports.protected(text, keep=lambda word: os.path.isfile(os.path.expanduser(join(target, word))))
+        text = at_imports.protected(text, keep=lambda word: not pack.globs and _may_import(scope, join(target, word)))
     title = f"From {_named(scope, source)}" if chosen.stored.in_place else pack.name
     info = structs.replace(pack, name=title, globs=pack.globs if with_globs else (), files=(), load="always")
     rule = Rule(info, "text", text.strip("\n") + "\n", pack.constraints)
@@ -54,10 +54,22 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
     return renderer.note(pack.id, key, lambda *_: place.format.render(rule))
 
 
-def imports_files(scope: Scope, chosen: Chosen) -> bool:
-    folder = os.path.dirname(chosen.originals[0].path)
-    words = at_imports.found_in(chosen.stored.pack.instructions)
-    return any(os.path.isfile(join(folder, os.path.expanduser(word))) for word in words)
+def _may_import(scope: Scope, path: str) -> bool:
+    """Gemini CLI imports nothing from outside a project. A source in place has a bridge of its own."""
+    path = posix(os.path.normpath(path))
+    is_a_source = scope.in_place and scope.in_place.has_original(path)
+    return not scope.is_user and not is_a_source and os.path.isfile(path) and is_in_every_clone(path, scope.root)
+
+
+def loses_imports(scope: Scope, chosen: Chosen, tool: str) -> bool:
+    """Whether the tool gets only the paths of files that the original brings in with `@`."""
+    folder, pack = os.path.dirname(chosen.originals[0].path), chosen.stored.pack
+    paths = (
+        posix(os.path.normpath(join(folder, os.path.expanduser(word))))
+        for word in at_imports.found_in(pack.instructions)
+    )
+    follows = scope.toolbox.tools[tool].project.imports and not pack.globs
+    return any(os.path.isfile(path) and not (follows and _may_import(scope, path)) for path in paths)
 
 
 def lines(scope: Scope, renderer: Renderer, place: Place, wanted: list[Line]) -> Rendered:

@@ -71,10 +71,11 @@ class _Bridges:
         self.scope, self.renderer, self.written = scope, renderer, written
         self.result = Outputs()
         self.lacks: list[Lack] = []
+        self.reached: dict[tuple[str, str], Reach] = {}
         self.copies = defaultdict[str, list[Place]](list)
         """Where each pack's text has been copied to."""
         self.served = defaultdict[str, set[str]](set)
-        """For each pack, the tools that are done with."""
+        """For each pack, the tools that lacked it and have been seen to."""
         self.layout, self.is_personal = Layout(scope), False
         self.lines = defaultdict[Place, list[Line]](list)
 
@@ -87,7 +88,8 @@ class _Bridges:
             self.layout, self.is_personal = Layout(everyone, for_this_person=True), True
             self._undo_the_effect_of_local_files()
             self._pass([*committed, *(self._rule(chosen, is_private=True) for chosen in self._private(scope.user))])
-        self.result.notes = bridge_notes.notes(scope, self.lacks)
+        self.result.reached = list(self.reached.values())
+        self.result.not_passed_on = bridge_notes.notes(scope, self.lacks)
         return self.result
 
     def _private(self, user: Scope) -> list[Chosen]:
@@ -131,13 +133,14 @@ class _Bridges:
         need = [tool for tool in self._meant_for(rule) if tool not in has and tool not in self.served[rule.id]]
         for tool in has - self.served[rule.id]:
             self._reach(rule, tool, "")
-        self.served[rule.id] |= {*has, *need}
+        self.served[rule.id] |= set(need)
         if rule.folder is not None:
             need = [tool for tool in need if self._takes_main_file(rule, tool)]
             imported = [tool for tool in need if self._import(rule, tool)]
             need, has = [tool for tool in need if tool not in imported], has | set(imported)
         options = {tool: self._places(rule, tool) for tool in need}
-        self.lacks += [Lack(bridge_notes.NO_PLACE, tool, rule.chosen) for tool in need if not options[tool]]
+        no_place = bridge_notes.NO_PLACE_AT_HOME if self.scope.is_user else bridge_notes.NO_PLACE
+        self.lacks += [Lack(no_place, tool, rule.chosen) for tool in need if not options[tool]]
         need = [tool for tool in need if options[tool]]
         while need and (place := self._best_for_a_copy(rule, {tool: options[tool] for tool in need}, has)):
             reached = [tool for tool in need if tool in place.readers]
@@ -255,8 +258,7 @@ class _Bridges:
         return meter.within_size(piece)
 
     def _is_the_users(self, path: str) -> bool:
-        variants = self.scope.in_place.variants.values() if self.scope.in_place else ()
-        return any(one.original.path == join(self.scope.root, path) for group in variants for one in group)
+        return bool(self.scope.in_place and self.scope.in_place.has_original(join(self.scope.root, path)))
 
     def _is_nested(self, rule: _Rule, place: Place) -> bool:
         return bool(rule.folder) and place.format.SHARED and posix(os.path.dirname(place.path)) == rule.folder
@@ -271,10 +273,9 @@ class _Bridges:
         wanted.source, wanted.private = info.digest, info.private
         self.copies[rule.id].append(place)
         self.lacks += [Lack(bridge_notes.TWICE, tool, rule.chosen) for tool in place.readers if tool in has]
-        imports_files = bridge_text.imports_files(self.scope, rule.chosen)
         for tool in reached:
             self._reach(rule, tool, wanted.address.path, is_scoped=place.format.SCOPED or self._is_nested(rule, place))
-            if imports_files and not self.scope.toolbox.tools[tool].project.imports:
+            if bridge_text.loses_imports(self.scope, rule.chosen, tool):
                 self.lacks.append(Lack(bridge_notes.NO_IMPORTS, tool, rule.chosen))
 
     def _point(self, rule: _Rule, tool: str, place: Place) -> None:
@@ -285,7 +286,7 @@ class _Bridges:
     def _reach(self, rule: _Rule, tool: str, path: str, *, is_scoped: bool = True) -> None:
         pack = rule.chosen.stored.pack
         tokens = 0 if pack.globs and is_scoped else estimate(pack.instructions)
-        self.result.reached.append(Reach(rule.id, tool, path, tokens))
+        self.reached[rule.id, tool] = Reach(rule.id, tool, path, tokens)
 
     def _path(self, place: Place, name: str) -> str:
         return place.path.replace("{id}", name)

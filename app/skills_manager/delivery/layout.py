@@ -17,6 +17,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.delivery import file_names, read_list
 from skills_manager.library.originals import Role
+from skills_manager.library.relinking import is_in_every_clone
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
 
@@ -73,6 +74,7 @@ class Layout:
         """Files such as `CLAUDE.local.md` count only `for_this_person`, since committed output can't depend on them."""
         self.scope, self.root, self._for_this_person = scope, scope.root, for_this_person
         self.places: dict[str, Places] = {tool: file_names.places(scope, tool) for tool in scope.tools}
+        self._imports: dict[tuple[str, str], str] = {}
         self._reads: dict[str, set[str]] = {}
         self._named: dict[str, str] = {}
         self._canonical: dict[str, str] = {}
@@ -208,6 +210,11 @@ class Layout:
 
     def import_for(self, tool: str, folder: str = "") -> str:
         """The instruction file that a line `@path` of ours brings to the tool, or ''."""
+        if (tool, folder) not in self._imports:
+            self._imports[tool, folder] = self._import_for(tool, folder)
+        return self._imports[tool, folder]
+
+    def _import_for(self, tool: str, folder: str) -> str:
         chosen = (
             (self.scope.inherited | self.scope.chosen).get(self.main_sources.get(folder, ""))
             if self.main_sources
@@ -218,7 +225,8 @@ class Layout:
         path = relative(chosen.originals[0].path, self.root)
         # Gemini CLI puts an error in place of an `@word` that names no file. A copy has backticks around those.
         words = at_imports.found_in(self.users_text(path))
-        is_safe = all(os.path.isfile(join(os.path.dirname(chosen.originals[0].path), word)) for word in words)
+        named = (join(os.path.dirname(chosen.originals[0].path), word) for word in words)
+        is_safe = all(os.path.isfile(file) and is_in_every_clone(file, self.root) for file in named)
         return path if is_safe and not re.search(r"\s", path) else ""
 
     def place(self, rule: RulePlace) -> Place:

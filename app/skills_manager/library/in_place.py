@@ -77,6 +77,13 @@ class InPlace(Catalog):
         """All that were found, those with only our blocks included."""
         return [path for path, original in self._by_path.items() if original.role is Role.INSTRUCTIONS]
 
+    def has_original(self, path: str) -> bool:
+        return path in self._original_paths
+
+    @cached_property
+    def _original_paths(self) -> set[str]:
+        return {variant.original.path for variants in self.variants.values() for variant in variants}
+
     def paths_to_watch(self) -> list[str]:
         """The sources, and in a project each place where a new one could appear."""
         places = [*self.search.folders, *self.search.files] if self._project else self.search.files
@@ -184,7 +191,7 @@ class InPlace(Catalog):
     def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
         original = self._by_path[listing.folder]
         # All tools keep their skills equally deep, so one spelling of a path that leads out serves every copy.
-        move = Move(real(original.path), f"{self.root}/.agents/skills/any", self._project)
+        move = Move(real(original.path), f"{self.root}/.tool/skills/name", self._project)
         if original.role is Role.SKILL:
             source = reader.read(listing, ignored)
             source.pack.instructions = move.skill(source.pack.instructions)

@@ -6,12 +6,19 @@ import os
 import re
 
 from skills_manager.adapters import at_imports
+from skills_manager.base import working_tree
 from skills_manager.base.paths import posix, shown, within
 
 _CODE = r"^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`"
 _LINK = re.compile(rf"{_CODE}|(?P<before>\]\(<?|^ {{0,3}}\[[^\]^\n]{{1,200}}\]: +<?)(?P<path>[^\s)>#]+)", re.M | re.S)
 _IS_NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~$<{]")
 _LEADS_UP = re.compile(r"(?<![\w/.$}~-])\.\./[\w./-]*\w")
+
+
+def is_in_every_clone(path: str, project: str) -> bool:
+    """Whether something is there for everyone. Committed text must not depend on a file that git ignores."""
+    path = posix(os.path.normpath(os.path.expanduser(path)))
+    return os.path.exists(path) and not (project and working_tree.ignored_through_links(project, [path]))
 
 
 class Move:
@@ -30,19 +37,14 @@ class Move:
         """For an instruction file, a rule or a command."""
         if self.source == self.target:
             return text
-        moved = {word: self._import(word) for word in at_imports.found_in(text)}
-        text = _LINK.sub(self._link, text)
-        for old, new in moved.items():
-            if old != new:
-                text = re.sub(rf"(?<!\S)@{re.escape(old)}(?![\w/-])", f"@{new}".replace("\\", "/"), text)
-        return text
+        return at_imports.rewritten(_LINK.sub(self._link, text), lambda word: f"@{self._import(word)}")
 
     def _link(self, found: re.Match[str]) -> str:
         path = found["path"]
         if not path or _IS_NOT_RELATIVE.match(path):
             return found[0]
         # People often write a rule's links from the top of the project, and a model reads them so.
-        start = self._start_of(path) or self.source
+        start = self.source if os.path.exists(f"{self.source}/{path}") else self._start_of(path) or self.source
         return found["before"] + self._spelled(self._resolved(path, start)) + "/" * path.endswith("/")
 
     def _import(self, word: str) -> str:
@@ -51,7 +53,8 @@ class Move:
 
     def _start_of(self, path: str) -> str:
         """The folder from which this path leads to something, or ''."""
-        return next((start for start in (self.source, self.project) if start and os.path.exists(f"{start}/{path}")), "")
+        starts = filter(None, (self.source, self.project))
+        return next((start for start in starts if is_in_every_clone(f"{start}/{path}", self.project)), "")
 
     def skill(self, text: str) -> str:
         """A skill's own files are copied with it, so only paths that lead out of its folder change."""
@@ -59,6 +62,6 @@ class Move:
         def moved(found: re.Match[str]) -> str:
             path = self._resolved(found[0], self.source)
             is_outside = not within(path, self.source) and within(path, self.project or path)
-            return self._spelled(path) if is_outside and os.path.exists(path) else found[0]
+            return self._spelled(path) if is_outside and is_in_every_clone(path, self.project) else found[0]
 
         return _LEADS_UP.sub(moved, text)

@@ -40,7 +40,13 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
     found.update(thing for thing, _ in {(one.thing, one.name) for one in left_alone})
     rows = [_row(planned, on, files, tool, left_alone, synced=report.synced) for tool in tools]
-    notes = [*report.notes, *_listed_twice(planned, on), *_about_the_project(scope, files), *_left_alone(left_alone)]
+    notes = [
+        *report.notes,
+        *report.not_passed_on,
+        *_listed_twice(planned, on),
+        *_about_the_project(planned, files),
+        *_left_alone(left_alone),
+    ]
     notes = list({str(note): note for note in notes}.values())
     return ScopePreview(
         scope.id, rows, _in_order(found), files, questions, held, notes, report.problems, report.conflicts
@@ -122,7 +128,8 @@ def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
             yield Problem(text, fix=tr(row.loading.own_folders_only))
 
 
-def _about_the_project(scope: Scope, files: list[Changed]) -> Iterator[Problem]:
+def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Problem]:
+    scope = planned.scope
     if scope.is_user or not scope.in_place:
         return
     generated = defaultdict[str, list[str]](list)
@@ -133,8 +140,8 @@ def _about_the_project(scope: Scope, files: list[Changed]) -> Iterator[Problem]:
             "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
         )
         yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
-    personal = {*scope.personal_packs, *scope.inherited}
-    shared = [one.path for one in files if one.pack not in personal and set(one.tools) & set(scope.tools)]
+    personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
+    shared = [one.path for one in files if one.path not in personal and one.tools]
     ignored = working_tree.ignored(
         scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
     )

@@ -100,7 +100,9 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
     loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
     approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in scope.reasons])
 
+    was_synced = workspace.state.ledger(scope_id).synced
     report = syncing.sync_scopes(workspace, run, [scope_id]).scopes[0]
+    report.synced = was_synced
     theirs = [one for one in report.conflicts if any(within(one.path, path) for path in differing)]
     for conflict in theirs:
         conflicts.keep(workspace, run, scope_id, [conflict])

@@ -14,6 +14,7 @@ from skills_manager.delivery import claimed
 from skills_manager.delivery.built_ins import connections
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library.originals import skill_file
 from skills_manager.selection.scope import WhatIf
 from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
@@ -81,6 +82,6 @@ def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Want
     claims = (claim for claims in workspace.state.get_all(claimed.CLAIMS).values() for claim in claims)
     return structs.replace(
         remove_output.nothing_wanted(workspace, scope_id),
-        wanted=[one for one in originals if not os.path.exists(one.address.path)],
+        wanted=[one for one in originals if not (os.path.isfile(one.address.path) or skill_file(one.address.path))],
         spared={real(claim.original.path) for claim in claims if claim.scope == USER},
     )

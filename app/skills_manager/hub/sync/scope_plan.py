@@ -214,6 +214,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
+    report.not_passed_on = outputs.not_passed_on
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
     if scope.stopped and scope.in_place and scope.in_place.variants:
