@@ -5,7 +5,9 @@ from typing import Any
 from msgspec import Struct
 
 SKILL = "skill"
-LOADS = ("always", "listed", "routed")
+MANUAL = "manual"
+LOADS = ("always", "listed", "routed", MANUAL)
+DELIVERIES = ("full", "lean")
 
 
 class Companion(Struct, frozen=True, array_like=True, gc=False):
@@ -55,6 +57,14 @@ class PackInfo(Struct, array_like=True, gc=False):
 
     kind: str = SKILL
     """The name of the module in `delivery.kinds` that delivers it."""
+    delivery: str = ""
+    """`lean` or `full`. Without it, the scope's setting decides."""
+    typed: str = ""
+    """The name that people type to start it, such as `backend:new`. '' means its id."""
+    skill_name: str = ""
+    """The `name` in its `SKILL.md`, where that is not its folder's."""
+    untranslated: dict[str, tuple[str, ...]] = {}
+    """Of a manual pack, for each format of commands: its placeholders and keys that have no equal there."""
 
     @property
     def privacy(self) -> str:
@@ -69,3 +79,5 @@ class Pack(PackInfo):
     frontmatter: dict[str, Any] = {}
     settings: dict[str, Any] = {}
     """For a kind other than a skill: the keys of `skill.yaml` that only that kind knows."""
+    command: dict[str, dict[str, Any]] = {}
+    """Keys for one format of commands alone, such as OpenCode's `agent`, by the format's name."""

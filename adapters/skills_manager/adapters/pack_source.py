@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from skills_manager.adapters import frontmatter, ids, yaml_read, yaml_write
+from skills_manager.adapters import frontmatter, ids, manual, typed_names, yaml_read, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.pack import LOADS, SKILL, Pack
+from skills_manager.adapters.pack import DELIVERIES, LOADS, MANUAL, SKILL, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, styled_like
@@ -17,10 +17,15 @@ ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {
 KEYS = (
     *("id", "name", "version", "author", "description", "summary", "triggers", "tags", "tools", "globs"),
     *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "kind", "format"),
+    *("delivery", "typed", "command"),
 )
 MAX_SUMMARY = 100
 NEWEST_FORMAT = 2
-"""A pack with `personal` or `kind` states this format, since a release that knows only format 1 would misread it."""
+"""A pack states this format if it has `personal`, `kind`, `typed`, `command` or `load: manual`.
+
+A release that knows only format 1 would misread it.
+"""
+_OUR_SKILL_KEYS = ("name", "description", "typed")
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
@@ -39,6 +44,13 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
     pack.generate = fields.choice("generate", ("identity",))
     pack.constraints = constraints if constraints.strip() else ""
     pack.frontmatter = dict(fields.section("frontmatter").values)
+    pack.skill_name = _skill_name(fields.section("frontmatter").text("name"))
+    pack.typed = fields.text("typed").strip().removeprefix("/")
+    if pack.typed and not typed_names.is_legal(pack.typed):
+        message = tr("'{name}' can't be a typed name: it has to be a file name on every system.", name=pack.typed)
+        raise fields.problem("typed", message, tr("Write it like `{example}`.", example="typed: backend:new"))
+    by_format = fields.section("command")
+    pack.command = {name: dict(by_format.section(name).values) for name in by_format.keys}
     pack.kind = ids.from_name(fields.text("kind").strip() or SKILL)
     if pack.kind != SKILL:
         pack.settings = {key: fields.raw(key) for key in fields.keys if key not in KEYS}
@@ -48,7 +60,8 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
 def from_skill_md(folder_name: str, text: str, path: str) -> Pack:
     """Reads a pack from `SKILL.md`.
 
-    Every key but `name` and `description` is passed on, since it may be meant for a tool.
+    Every key but `name`, `description` and `typed` is passed on, since it may be meant for a tool. `typed` is set even
+    where it equals the id, so that the name stays when the pack gets another id.
     """
     if not text.strip():
         raise Problem(tr("The file is empty."), path=path, line=1, fix=tr("Write the skill, or remove its folder."))
@@ -58,10 +71,19 @@ def from_skill_md(folder_name: str, text: str, path: str) -> Pack:
     metadata = fields.section("metadata")
     pack.version = fields.text("version") or metadata.text("version") or "0"
     pack.author = pack.author or metadata.text("author")
-    pack.frontmatter = {
-        key: value for key, value in fields.values.items() if key_name(key) not in ("name", "description")
-    }
+    pack.frontmatter = {key: value for key, value in fields.values.items() if key_name(key) not in _OUR_SKILL_KEYS}
+    pack.delivery = pack.delivery or "lean"
+    pack.typed = typed_names.from_file_name(fields.text("typed").strip()) or typed_names.from_file_name(folder_name)
+    pack.skill_name = _skill_name(fields.text("name"))
+    if manual.is_typed_only(pack.frontmatter):
+        pack.load = MANUAL
     return pack
+
+
+def _skill_name(name: str) -> str:
+    """A `name` is kept if tools can call the skill by it. Any other is a title, and the folder's name stands in."""
+    name = name.strip()
+    return name if name.isascii() and len(name) <= ids.MAX_LENGTH and typed_names.is_legal(name) else ""
 
 
 def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) -> Pack:
@@ -80,6 +102,7 @@ def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) 
         weighted=isinstance(fields.raw("tags"), dict),
         globs=fields.texts("globs"),
         load=fields.choice("load", LOADS),
+        delivery=fields.choice("delivery", DELIVERIES),
         priority=fields.integer("priority", 0),
         network=fields.flag("network", False),
         compliance=fields.text("compliance"),
@@ -112,8 +135,12 @@ def shorten(text: str, limit: int) -> str:
 
 def to_files(pack: Pack) -> dict[str, str]:
     """A new pack's own files. What equals its default is left out."""
+    typed = pack.typed if pack.typed != pack.id else ""
+    own_name = {"name": pack.skill_name} if pack.skill_name not in ("", typed_names.flat(pack)) else {}
     values: dict[str, Any] = {
+        "format": NEWEST_FORMAT if typed or pack.command or pack.load == MANUAL else 0,
         "name": pack.name if pack.name != pack.id else "",
+        "typed": typed,
         "version": pack.version if pack.version != "0" else "",
         "author": pack.author,
         "description": pack.description,
@@ -123,13 +150,15 @@ def to_files(pack: Pack) -> dict[str, str]:
         "tools": pack.tools,
         "globs": pack.globs,
         "load": pack.load,
+        "delivery": pack.delivery,
         "priority": pack.priority,
         "network": pack.network,
         "compliance": pack.compliance,
-        "frontmatter": pack.frontmatter,
+        "frontmatter": own_name | pack.frontmatter,
+        "command": pack.command,
     }
     if pack.kind != SKILL:
-        values = {"format": NEWEST_FORMAT, "kind": pack.kind} | values | pack.settings
+        values = {"format": 0, "kind": pack.kind} | values | {"format": NEWEST_FORMAT, "delivery": ""} | pack.settings
     files = {SKILL_YAML: yaml_write.dump({k: v for k, v in values.items() if v}), INSTRUCTIONS: pack.instructions}
     return files | ({CONSTRAINTS: pack.constraints} if pack.constraints else {})
 

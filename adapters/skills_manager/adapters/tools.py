@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -91,6 +92,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
+    command_format: Literal["", "claude", "gemini", "opencode", "prompt", "workflow"] = ""
+    """Their format. With one, we may write commands to the first folder; without, they are read as Claude Code's."""
     hooks: HookPlace | None = None
     mcp: McpPlace | None = None
     kinds: dict[str, KindPlace] = {}
@@ -98,7 +101,9 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     def all_written(self) -> list[str]:
         """The folders and files that we may write to."""
         settings = [place.path for place in (self.hooks, self.mcp, *self.kinds.values()) if place]
-        return [*self.skills, *(rule.path for rule in self.rules), *settings, *(self.mcp.prefer if self.mcp else ())]
+        settings += self.mcp.prefer if self.mcp else ()
+        commands = self.commands[:1] if self.command_format else ()
+        return [*self.skills, *commands, *(rule.path for rule in self.rules), *settings]
 
     def all_read(self) -> list[str]:
         """The folders and files that the tool reads."""
@@ -114,6 +119,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     nested: bool = False
     names_only: bool = False
     """It shows the model each skill's name and path, but no description."""
+    manual: Literal["", "flag", "policy"] = ""
+    """The mark by which it keeps a skill from the model: `disable-model-invocation`, or `agents/openai.yaml`."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
     needs_trust: bool = False
@@ -131,6 +138,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """Folders that are elsewhere on Windows."""
     env_hides: dict[str, str] = {}
     """Environment variables, each with a place that the tool stops reading while it is set."""
+    output_dir_moves: Literal["rules", "skills"] = "rules"
+    """What the user's `output_dir` for it names. For a tool without rules, that is always its skills."""
     project: Places = Places()
     user: Places = Places()
     loading: Loading = Loading()

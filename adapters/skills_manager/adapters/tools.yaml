@@ -5,6 +5,7 @@ claude-code:
   verified: true
   detect: [~/.claude]
   env: {CLAUDE_CONFIG_DIR: ~/.claude}
+  output_dir_moves: skills
   project:
     skills: [.claude/skills]
     rules: [{path: ".claude/rules/{id}.md", format: paths, takes: always}]
@@ -14,17 +15,21 @@ claude-code:
     nested: [CLAUDE.md]
     imports: true
     commands: [.claude/commands]
+    command_format: claude
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
     mcp: {path: .mcp.json, type: stdio}
   user:
     skills: [~/.claude/skills]
     rules: [{path: "~/.claude/rules/{id}.md", format: paths, takes: always}]
     reads: [~/.claude/CLAUDE.md]
+    imports: true
     commands: [~/.claude/commands]
+    command_format: claude
     hooks: {path: ~/.claude/settings.json}
     mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json}
   loading:
     same_name: user
+    manual: flag
     rejects: [not-first, invalid-yaml, file-name]
 codex:
   name: OpenAI Codex
@@ -55,6 +60,7 @@ codex:
     same_name: both
     nested: true
     names_only: true
+    manual: policy
     max_listing_bytes: 21000
     rejects: [not-first, bom, no-description, long-name, file-name, linked-file]
     reload: "Start a new Codex session: it reads AGENTS.md once a run."
@@ -69,13 +75,18 @@ cursor:
       - {path: ".cursor/rules/{id}.mdc", format: mdc}
     reads: [AGENTS.md, CLAUDE.md]
     nested: [AGENTS.md]
+    commands: [.cursor/commands]
+    command_format: workflow
     mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
   user:
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
+    commands: [~/.cursor/commands]
+    command_format: workflow
     mcp: {path: ~/.cursor/mcp.json, type: stdio}
   loading:
     same_name: both
     nested: true
+    manual: flag
     rejects: [not-first, name-differs, file-name]
     reload: Restart Cursor.
 cline:
@@ -86,15 +97,18 @@ cline:
   project:
     skills: [.cline/skills, .agents/skills, .claude/skills, .clinerules/skills]
     rules:
-      - {path: ".clinerules/{id}.md", format: paths}
-      - {path: ".cline/rules/{id}.md", format: paths}
+      - {path: ".clinerules/{id}.md", format: cline}
+      - {path: ".cline/rules/{id}.md", format: cline}
     reads: [AGENTS.md]
     may_read: [.cursorrules, ".cursor/rules/{id}.mdc", .windsurfrules]
-    commands: [.clinerules/workflows]
+    commands: [.cline/workflows, .clinerules/workflows]
+    command_format: workflow
   user:
     skills: [~/.cline/skills, ~/.agents/skills]
-    rules: [{path: "~/.cline/rules/{id}.md", format: paths}]
+    rules: [{path: "~/.cline/rules/{id}.md", format: cline}]
     reads: ["~/Documents/Cline/Rules/{id}.md", ~/.agents/AGENTS.md]
+    commands: [~/.cline/workflows, ~/Documents/Cline/Workflows]
+    command_format: workflow
     mcp: {path: ~/.cline/data/settings/cline_mcp_settings.json}
   loading:
     same_name: user
@@ -105,20 +119,26 @@ copilot:
   detect: [~/.copilot]
   env: {COPILOT_HOME: ~/.copilot}
   env_hides: {COPILOT_HOME: ~/.agents/skills}
+  windows: {~/.config/Code: "%APPDATA%/Code"}
   project:
     skills: [.github/skills, .agents/skills, .claude/skills]
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
     may_read: [GEMINI.md]
+    commands: [.github/prompts]
+    command_format: prompt
     mcp: {path: .mcp.json, type: stdio}
   user:
     skills: [~/.copilot/skills, ~/.agents/skills]
     rules: [{path: "~/.copilot/instructions/{id}.instructions.md", format: applyTo}]
     may_read: [~/.claude/skills, "~/.claude/rules/{id}.md", ~/.copilot/copilot-instructions.md]
+    commands: [~/.config/Code/User/prompts, ~/Library/Application Support/Code/User/prompts]
+    command_format: prompt
     mcp: {path: ~/.copilot/mcp-config.json, type: stdio}
   loading:
     same_name: project
     nested: true
+    manual: flag
     rejects: [not-first, invalid-yaml, long-description, long-name, name-not-ascii, file-name]
 gemini-cli:
   name: Gemini CLI
@@ -130,11 +150,16 @@ gemini-cli:
     rules: [{path: GEMINI.md, format: blocks}]
     nested: [GEMINI.md]
     imports: true
+    commands: [.gemini/commands]
+    command_format: gemini
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: .gemini/settings.json}
   user:
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
+    imports: true
+    commands: [~/.gemini/commands]
+    command_format: gemini
     hooks: {path: ~/.gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: ~/.gemini/settings.json}
   loading:
@@ -151,6 +176,8 @@ opencode:
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
+    commands: [.opencode/commands, .opencode/command]
+    command_format: opencode
     mcp:
       path: opencode.json
       prefer: [opencode.jsonc]
@@ -162,6 +189,8 @@ opencode:
     skills: [~/.config/opencode/skills, ~/.agents/skills, ~/.claude/skills]
     rules: [{path: ~/.config/opencode/AGENTS.md, format: blocks}]
     first_of: [~/.config/opencode/AGENTS.md, ~/.claude/CLAUDE.md]
+    commands: [~/.config/opencode/commands, ~/.config/opencode/command]
+    command_format: opencode
     mcp:
       path: ~/.config/opencode/opencode.json
       prefer: [~/.config/opencode/opencode.jsonc]
@@ -208,10 +237,14 @@ windsurf:
       - {path: ".windsurf/rules/{id}.md", format: trigger, max_chars: 12000}
     reads: [AGENTS.md]
     may_read: [.claude/skills, .windsurfrules]
+    commands: [.windsurf/workflows]
+    command_format: workflow
   user:
     skills: [~/.codeium/windsurf/skills, ~/.config/devin/skills, ~/.agents/skills]
     rules: [{path: ~/.codeium/windsurf/memories/global_rules.md, format: blocks, max_chars: 6000}]
     may_read: [~/.claude/skills]
+    commands: [~/.codeium/windsurf/global_workflows]
+    command_format: workflow
 devin-cli:
   name: Devin CLI
   detect: [~/.config/devin]

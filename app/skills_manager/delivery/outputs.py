@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from skills_manager.adapters.command_files import FORMATS
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
+from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import kind
+from skills_manager.delivery import commands, kind
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
@@ -49,7 +51,8 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
 
 def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool, everywhere: bool) -> list[Address]:
     """Where packs' output may lie. `everywhere` adds the tools that are off, and where output was before it moved."""
-    found: list[Address] = []
+    files_root = join(toolbox.home, commands.FILES_ROOT) if user else commands.FILES_ROOT
+    found: list[Address] = [Folder(f"{files_root}/{{id}}")]
     for tool in toolbox.tools if everywhere else tools_on:
         native = toolbox.native_places(tool, user=user)
         try:
@@ -61,5 +64,7 @@ def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool,
             roots = [root for root in places.skills if user or tool in tools_on or root.startswith(".")]
             found += [Folder(f"{root}/{{id}}") for root in roots]
             found += [File(rule.path) if "{id}" in rule.path else Block(rule.path, "") for rule in places.rules]
+            if places.commands and places.command_format:
+                found.append(File(f"{places.commands[0]}/**/{{id}}{FORMATS[places.command_format].suffix}"))
             found += [File(place.path) for place in places.kinds.values() if "{id}" in place.path]
     return list(dict.fromkeys(found))

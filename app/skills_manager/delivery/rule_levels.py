@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from skills_manager.adapters.formats.protocol import Form
+from skills_manager.adapters.pack import MANUAL
 from skills_manager.delivery.budget import Length, Level
 from skills_manager.delivery.layout import Layout, Place, fewest
 from skills_manager.selection.scope import Chosen
@@ -13,15 +14,17 @@ from skills_manager.selection.scope import Chosen
 def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: bool) -> tuple[list[Level], Level]:
     """A pack's levels, best first, and its floor: the level that it keeps whatever that costs."""
     info, always = chosen.stored.info, chosen.load == "always"
+    nothing = Level(Length.FOLDER_ONLY, ())
+    if chosen.load == MANUAL:
+        return [], nothing
     own = partial(layout.own_place, always=always, globs=bool(info.globs), personal=is_personal)
-    lean = layout.scope.delivery == "lean"
+    lean = (info.delivery or layout.scope.delivery) == "lean"
     # Under lean delivery one command block is enough for a tool without skills, whichever file it reads it from.
     commands = {
         tool: place for tool in tools if not (lean and layout.skill_roots[tool]) and (place := own(tool, command=True))
     }
     others = layout.places.keys() - tools
     command_places = _cover(commands, others) if lean else list(dict.fromkeys(commands.values()))
-    nothing = Level(Length.FOLDER_ONLY, ())
     if not always and not info.generate:
         return [Level(Length.COMMAND_BLOCK, _forms(command_places, "command"))] if commands else [], nothing
     texts = _cover({tool: place for tool in tools if (place := own(tool, command=False))}, others)

@@ -96,6 +96,10 @@ class Renderer:
 
         return self._remembered(f"{note_id} {text}", make)[0]
 
+    def command(self, key: str, render: Callable[[], Draft]) -> Draft:
+        """A command file. `key` holds all that its text depends on."""
+        return self._remembered(key, lambda: (Rendered(render(), 0, 0, 0),))[0].draft
+
     def save_cache(self) -> None:
         if self._used.keys() != self._cached.keys():
             cache.save(self._path, self._used)

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from skills_manager.adapters import frontmatter, headers, pack_source, sections
-from skills_manager.adapters.documents.addresses import Block, Folder
+from msgspec import structs
+
+from skills_manager.adapters import command_files, frontmatter, headers, manual, pack_source, sections, typed_names
+from skills_manager.adapters.command_files import CommandFormat
+from skills_manager.adapters.documents.addresses import Block, File, Folder
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.formats.protocol import Form, Format, title_level
-from skills_manager.adapters.pack import LOADS, Pack
+from skills_manager.adapters.pack import LOADS, MANUAL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
@@ -21,10 +24,11 @@ from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, shown
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode, decode_exact, lines_of, styled_like
+from skills_manager.delivery import command_edits, commands
 from skills_manager.delivery.kind import Edit
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import RuleFile, rule_files
-from skills_manager.delivery.skill_outputs import skill_draft
+from skills_manager.delivery.skill_folder import skill_draft, with_policy
 from skills_manager.library.carry_back import PackText, carry_back
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.keep_back import reason_to_keep_back
@@ -40,7 +44,9 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     adoption = _Adoption(edit)
     for conflict in edit.conflicts:
         assert conflict.theirs is not None
-        if not isinstance(conflict.address, Folder):
+        if isinstance(conflict.address, File) and (form := commands.format_at(edit.scope, conflict.path)):
+            adoption.command(decode(atomic.as_bytes(conflict.theirs), conflict.path), form)
+        elif not isinstance(conflict.address, Folder):
             adoption.rule(decode(atomic.as_bytes(conflict.theirs), conflict.path))
         elif conflict.file == SKILL_MD:
             adoption.skill(decode(atomic.as_bytes(conflict.theirs), conflict.path))
@@ -71,10 +77,47 @@ class _Adoption:
         both = Diff("", edited, as_text(self.conflict.ours)).unified(self.conflict.pack)
         return Problem(f"{message}\n{both}", fix=tr(_BY_HAND))
 
+    def _versions(self) -> Iterator[Pack]:
+        """The pack as it is and as it was. A typed name that came from its folder is not among a version's files."""
+        for pack in self.edit.versions():
+            yield pack
+            if pack.typed != self.stored.info.typed:
+                yield structs.replace(pack, typed=self.stored.info.typed)
+
+    def _delivered_files(self, pack: Pack) -> Iterator[tuple[Companion, ...]]:
+        """The files that may have been written beside this version's `SKILL.md`."""
+        yield pack.files
+        if pack.load == MANUAL:
+            own = next((file for file in pack.files if file.path == manual.POLICY_FILE), None)
+            is_current = own in self.stored.info.files
+            content = (self.stored.companion(own) if is_current else self.edit.backup(own.digest)) if own else b""
+            yield with_policy(pack.files, manual.with_policy(atomic.as_bytes(content or b"")))
+
+    def _version_stamped(self, written: str) -> Pack | None:
+        """The version of the pack whose skill folder has this hash in its header."""
+        for pack in self._versions():
+            if any(skill_draft(pack, files).hash == written for files in self._delivered_files(pack)):
+                return pack
+        return None
+
+    def command(self, text: str, form: CommandFormat) -> None:
+        written, edited = self._written_hash(text)
+        files_at = command_files.files_folder_in(edited)
+        drafts = ((pack, commands.command_draft(pack, form, files_at)) for pack in self._versions())
+        # With no hash it is the user's own command, which is compared with the pack as it is.
+        base, draft = next((one for one in drafts if not written or one[1].hash == written), (None, None))
+        if not base or not draft:
+            raise self._no_base(edited)
+        old, new = (command_edits.as_document(side, form, self.conflict.path) for side in (draft.content, edited))
+        texts = command_edits.changed_texts(base, form, old.body, new.content, files_at)
+        values = command_edits.sorted_by_owner(base, form, self._frontmatter_changes(base, old, new, None))
+        if "command" in values and SKILL_MD in self.stored.own_files:
+            raise Problem(tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=tr(_BY_HAND))
+        self._save(base, texts, values)
+
     def skill(self, text: str) -> None:
         written, edited = self._written_hash(text)
-        packs = self.edit.versions()
-        base = next((pack for pack in packs if not written or skill_draft(pack).hash == written), None)
+        base = self._version_stamped(written) if written else self.stored.pack
         if not base:
             raise self._no_base(edited)
         old, new = (frontmatter.split(side, self.conflict.path) for side in (skill_draft(base).content, edited))
@@ -109,6 +152,8 @@ class _Adoption:
             values["description"] = full.removesuffix(whole[len(base.description.rstrip()) :])
         if after.text("name") not in ("", before.text("name")):
             values["name"] = after.text("name")
+            if "name" in base.frontmatter:  # the name that it is delivered with
+                values["frontmatter.name"] = after.text("name")
         passed_on = {key: value for key, value in after.values.items() if key.lower() not in ("name", "description")}
         for key in {*passed_on, *before.values} - {"name", "description"} if new.header else ():
             if passed_on.get(key) != before.values.get(key):
@@ -157,9 +202,8 @@ class _Adoption:
     def _companion_base(self, conflict: Conflict) -> str:
         """The digest of the pack's file that a copy was made from. With no ledger, the folder's header tells."""
         stamp = headers.find(clean(read_text(f"{join(self.scope.root, conflict.key)}/{SKILL_MD}") or ""))
-        packs = self.edit.versions() if stamp else ()
-        files = next((pack.files for pack in packs if stamp and skill_draft(pack).hash == stamp.hash), ())
-        return next((file.digest for file in files if file.path == conflict.file), "")
+        base = self._version_stamped(stamp.hash) if stamp else None
+        return next((file.digest for file in (base.files if base else ()) if file.path == conflict.file), "")
 
     def rule(self, text: str) -> None:
         written, edited = self._written_hash(text)
@@ -204,7 +248,7 @@ class _Adoption:
             *(Layout(self.scope.user).root_readers if self.scope.user else ()),
         }
         text = as_text(self.conflict.theirs)
-        paths = [f"{shown(root)}/{self.conflict.pack}/SKILL.md" for root in sorted(roots)]
+        paths = [f"{shown(root)}/{typed_names.flat(self.stored.info)}/SKILL.md" for root in sorted(roots)]
         paths = [path for path in paths if path.removesuffix("SKILL.md") in text] or paths
         named = re.search(r"^Where this conflicts with (`.*`), this prevails\.$", text, re.M)
         beaten = tuple(re.findall(r"`([^`]+)`", named[1])) if named else ()
@@ -260,6 +304,8 @@ def _mentions(text: str, path: str) -> bool:
 
 def _value(pack: Pack, key: str) -> Any:
     value = pack.frontmatter.get(key.partition(".")[2]) if "." in key else getattr(pack, key)
+    if key == "command":
+        return value or None
     return list(value) or None if isinstance(value, tuple) else value
 
 

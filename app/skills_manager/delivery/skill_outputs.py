@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 from functools import partial
+from typing import NamedTuple
 
 from skills_manager import resources
-from skills_manager.adapters.documents.addresses import Block, File, Folder
-from skills_manager.adapters.formats import agents_md, skill_md
-from skills_manager.adapters.formats.protocol import Rule
+from skills_manager.adapters import typed_names
+from skills_manager.adapters.documents.addresses import Block, File
+from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.headers import Draft
-from skills_manager.adapters.pack import Pack, PackInfo
+from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix, shown
 from skills_manager.base.problem import Problem
-from skills_manager.base.revision import revision
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.delivery import budget, identity, read_list
+from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
 from skills_manager.delivery.built_ins.blocks import built_in_block
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.layout import Layout, Place
+from skills_manager.delivery.pack_copies import PackCopies, folder_as_named
+from skills_manager.delivery.routes import CommandPlace, Route
 from skills_manager.delivery.rule_levels import ladder
 from skills_manager.delivery.rule_text import Rendered
-from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.delivery.shortfalls import Shortfalls
+from skills_manager.library.catalog import Catalog
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.scope import Chosen, Why
 from skills_manager.sync.owners import BuiltIn, PackOwner
@@ -36,23 +38,17 @@ FINDER = "find-more-skills"
 """The one skill that stands for all routed packs."""
 
 
-def skill_draft(pack: Pack) -> Draft:
-    companions = ((file.path, file.text_digest) for file in pack.files)
-    return Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version, companions)
+class _Placing(NamedTuple):
+    """Where a pack's folder or command goes, and the levels of its rule."""
+
+    route: Route
+    levels: list[Level]
+    floor: Level
 
 
-class _LazyDraft:
-    """Renders a pack's `SKILL.md` when first asked, for all its roots."""
-
-    __slots__ = ("draft", "stored")
-
-    def __init__(self, stored: Stored) -> None:
-        self.stored = stored
-        self.draft: Draft | None = None
-
-    def __call__(self) -> Draft:
-        self.draft = self.draft or skill_draft(self.stored.pack)
-        return self.draft
+def _is_namespaced(chosen: Chosen) -> bool:
+    """An always-loaded pack is a folder whatever its name, since its rule points there."""
+    return typed_names.NAMESPACE in chosen.stored.info.typed and chosen.load != "always"
 
 
 class SkillOutputs:
@@ -70,6 +66,12 @@ class SkillOutputs:
         self.problems: list[Problem] = []
         self.unrendered: set[str] = set()
         self._rivalry = self.scope.rivalry
+        self._commands: dict[str, tuple[CommandPlace, ...]] = {}
+        self._shortfalls: Shortfalls = beside._shortfalls if beside else Shortfalls()
+        self._copies = PackCopies(self.layout, self.renderer, self._shortfalls)
+        self._claims: name_claims.NameClaims = (
+            beside._claims if beside else name_claims.NameClaims([*job.committed.values(), *job.personal.values()])
+        )
         self._count_staying(job.staying)
 
     def outputs(self) -> Outputs:
@@ -78,7 +80,8 @@ class SkillOutputs:
         self._deliver_to_personal_tools()
         self._check_limits()
         tokens, listing = self.meter.tokens, self._listing()
-        return Outputs(self.wanted, self.problems, [], self.unrendered, self.fitted, tokens, listing)
+        problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
+        return Outputs(self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing)
 
     def _deliver_to_personal_tools(self) -> None:
         """Personal tools get a layout of their own, or they would change where the committed files go."""
@@ -113,7 +116,9 @@ class SkillOutputs:
         for tool in self.scope.tools:
             loading, read, total = self.scope.toolbox.tools[tool].loading, set(self.layout.skill_roots[tool]), 0
             for key, roots in self.roots.items():
-                copies = len(read.intersection(roots))
+                copies = len(read.intersection(roots)) + any(place.tool == tool for place in self._commands[key])
+                if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
+                    copies = 0 if loading.manual else len(read.intersection(roots))
                 each = around_a_name if loading.names_only else self.fitted[key].chosen.stored.info.listing
                 total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
             tokens[tool] = total
@@ -140,60 +145,81 @@ class SkillOutputs:
             pieces = beside.fitted[key].pieces if beside and key in beside.fitted else ()
             texts = {self.layout.same(piece.place.path) for piece in pieces if piece.form == "text"}
             unreached = tuple(tool for tool in tools if roots.isdisjoint(self.layout.skill_roots[tool]))
+            if chosen.load == MANUAL:  # a folder is not enough for a tool that ignores the mark
+                ignoring = routes.ignoring_the_mark(self.layout)
+                unreached = tuple(tool for tool in tools if tool in unreached or tool in ignoring)
             return unreached, tuple(tool for tool in tools if always and texts.isdisjoint(self.layout.reads(tool)))
         at_home = {tool: scope.toolbox.places(tool, user=True) for tool in tools if tool in scope.user.tools}
         tools = tools if chosen.reason is Why.CORE else tuple(at_home)
         folder = tuple(tool for tool in tools if tool not in at_home or not at_home[tool].skills)
         return folder, tuple(tool for tool in tools if always and (tool not in at_home or not at_home[tool].rules))
 
+    def _placing(self, chosen: Chosen, *, is_personal: bool) -> _Placing:
+        with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
+        find_route = routes.for_the_user if chosen.load == MANUAL else routes.for_the_model
+        route = find_route(self.layout, with_folder, chosen.has, namespaced=_is_namespaced(chosen))
+        return _Placing(route, *ladder(self.layout, chosen, with_rule, is_personal))
+
+    def _placing_by_claims(self, chosen: Chosen, *, is_personal: bool) -> _Placing:
+        """For a pack that shares its typed name: it goes only to the tools and folders where that is still free."""
+        lost = self._claims.lost(chosen, self._tools(chosen, is_personal=is_personal)[0])
+        placing = self._placing(chosen._replace(has=chosen.has + lost), is_personal=is_personal)
+        taken = self._claims.lost(chosen, placing.route.roots)
+        roots = [root for root in placing.route.roots if root not in taken]
+        # A command block would point to the other pack's folder.
+        levels = [] if taken and chosen.load != "always" else placing.levels
+        return placing._replace(route=placing.route._replace(roots=roots), levels=levels)
+
     def _deliver(self, packs: dict[str, Chosen], listed_limit: int, *, is_personal: bool) -> None:
         candidates = []
         # Packs that are alike go to the same places, which are worked out once.
-        alike: dict[tuple[object, ...], tuple[list[str], list[Level], Level]] = {}
-        readers: dict[str, tuple[str, ...]] = {}
-        for key, chosen in sorted(packs.items()):
-            if chosen.load == "routed":
-                continue
-            stored, info = chosen.stored, chosen.stored.info
+        alike: dict[tuple[object, ...], _Placing] = {}
+        for chosen in name_claims.in_order(one for one in packs.values() if one.load != "routed"):
+            info = chosen.stored.info
             traits = (
                 info.tools,
                 chosen.has,
                 chosen.load,
                 chosen.reason if is_personal else "",
-                key if self._beside else "",
+                info.id if self._beside else "",
                 bool(info.globs),
                 bool(info.constraints),
                 info.generate,
+                info.delivery,
+                _is_namespaced(chosen),
             )
-            if traits not in alike:
-                with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
-                roots = self.layout.roots_for(with_folder, chosen.has)
-                alike[traits] = roots, *ladder(self.layout, chosen, with_rule, is_personal)
-            self.roots[key], levels, floor = alike[traits]
-            owner, draft, recipe = PackOwner(key), _LazyDraft(stored), f"{info.digest}{revision()}{info.privacy}"
-            for root in self.roots[key]:
-                if root not in readers:
-                    readers[root] = tuple(tool for tool in self.scope.tools if root in self.layout.skill_roots[tool])
-                folder = Wanted(Folder(f"{root}/{key}"), owner, readers[root], recipe, draft, is_personal, info.version)
-                folder.source, folder.private = info.digest, info.private
-                folder.companions, folder.companion = info.files, stored.companion
-                self.wanted.append(folder)
-            candidates.append((chosen, levels, floor))
+            if self._claims.is_contested(info):
+                placing = self._placing_by_claims(chosen, is_personal=is_personal)
+            elif traits in alike:
+                placing = alike[traits]
+            else:
+                placing = alike[traits] = self._placing(chosen, is_personal=is_personal)
+            self.roots[info.id] = placing.route.roots
+            self._commands[info.id] = placing.route.commands
+            try:
+                self.wanted += self._copies.wanted(chosen, placing.route, is_personal=is_personal)
+            except Problem as problem:  # the pack is being saved
+                self.problems.append(problem)
+                self.unrendered.add(info.id)
+            committed_roots = self._beside.roots.get(info.id, []) if self._beside else []
+            self._copies.note_shortfalls(chosen, placing.route, committed_roots)
+            candidates.append((chosen, placing.levels, placing.floor))
         for fitted in budget.fit(self.meter, candidates, self._render, listed_limit):
             info = fitted.chosen.stored.info
             self.fitted[info.id] = fitted
             for piece in fitted.pieces:
                 self._want(piece, info, is_personal=is_personal)
 
-    def skill_path(self, pack: str, place: Place) -> str:
+    def skill_path(self, info: PackInfo, place: Place) -> str:
         """The path of a pack's `SKILL.md` as a rule names it: from the project's folder, or from `~` at user level."""
+        pack = info.id
         roots = self.roots[pack]
         if not roots and self.scope.user and pack in self.scope.user.chosen:
             home = Layout(self.scope.user)
             roots = home.roots_for(tuple(filter(self.scope.user.chosen[pack].is_for, self.scope.user.tools)))
         read = [root for tool in place.readers[:1] for root in self.layout.skill_roots[tool] if root in roots]
         root = (read or roots or [".agents/skills"])[0]
-        return f"{shown(root) if os.path.isabs(root) else root}/{pack}/SKILL.md"
+        return f"{folder_as_named(root, info)}/SKILL.md"
 
     def _render(self, chosen: Chosen, level: Level) -> list[Piece]:
         pack = chosen.stored.info.id
@@ -202,7 +228,9 @@ class SkillOutputs:
             try:
                 facts = identity.facts(self.scope, place.readers) if chosen.stored.info.generate else ""
                 beaten = self._rivalry.beaten.get(pack, ())
-                files = self.renderer.rule(chosen, form, place, self.skill_path(pack, place), beaten, facts)
+                files = self.renderer.rule(
+                    chosen, form, place, self.skill_path(chosen.stored.info, place), beaten, facts
+                )
                 pieces.append(Piece(place, form, files))
             except Problem as problem:  # a plug-in failed, or the pack is being saved
                 self.problems += [] if pack in self.unrendered else [problem]

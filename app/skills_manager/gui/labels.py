@@ -72,7 +72,12 @@ TOGGLES = {
     "revoked": later("Approval withdrawn"),
 }
 VERBS = {"created": later("Created"), "changed": later("Changed"), "removed": later("Removed"), "moved": later("Moved")}
-LOADS = {"always": later("Always loaded"), "listed": later("Loaded when needed"), "routed": later("Routed")}
+LOADS = {
+    "always": later("Always loaded"),
+    "listed": later("Loaded when needed"),
+    "routed": later("Routed"),
+    "manual": later("Only when you start it"),
+}
 
 
 def scope_name(scope_id: str) -> str:

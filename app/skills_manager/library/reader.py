@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from skills_manager.adapters import pack_source
+from skills_manager.adapters import command_files, manual, pack_source
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import SKILL, Companion, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk, working_tree
 from skills_manager.base.atomic import Content
@@ -181,6 +181,9 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         for name, found in files.items()
         if name not in own.values()
     )
+    policy = files.get(manual.POLICY_FILE)
+    if pack.load == MANUAL or manual.is_typed_only(pack.frontmatter, (policy and policy.data) or b""):
+        pack.load, pack.untranslated = MANUAL, command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
     pack.content = _content_digest(files)

@@ -6,11 +6,21 @@ import os
 import re
 from typing import NamedTuple
 
-from skills_manager.adapters import formats, frontmatter, headers, ids, pack_source, sections
+from skills_manager.adapters import (
+    command_files,
+    formats,
+    frontmatter,
+    headers,
+    ids,
+    pack_source,
+    sections,
+    typed_names,
+)
+from skills_manager.adapters.command_files import CommandFormat
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Format, Scoping
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.paths import within
 from skills_manager.base.problem import Problem
@@ -28,7 +38,9 @@ _DIALECT_BY_KEY = {
 }
 _BY_SUFFIX = {".mdc": "mdc", ".instructions.md": "applyTo"}
 _SCOPING_KEYS = (*_DIALECT_BY_KEY, "filematchpattern", "type")
-_SUFFIX = re.compile(r"(?:\.instructions)?\.(?:mdc?|txt)$", re.I)
+_SUFFIX = re.compile(r"(?:\.instructions|\.prompt)?\.(?:mdc?|txt)$|\.toml$", re.I)
+# Dialects that have another's key, and their own meaning for it.
+_SHARES_KEYS_WITH = {"continue": ("mdc",), "cline": ("mdc", "paths")}
 
 
 class Recognised(NamedTuple):
@@ -40,6 +52,10 @@ class Recognised(NamedTuple):
     """The format of a rule's frontmatter, or None for a command."""
     shared: bool = False
     """True for a file such as AGENTS.md, in which the user's text and our blocks stand side by side."""
+    command: CommandFormat = command_files.CLAUDE
+    """A command's format."""
+    typed: str = ""
+    """What people type to start a command, such as `backend:new`."""
 
 
 class Recogniser:
@@ -47,18 +63,21 @@ class Recogniser:
 
     def __init__(self, toolbox: Toolbox) -> None:
         self._shared = {"claude.local.md"}
-        self._folders: dict[str, Format | None] = {}
+        self._folders: dict[str, Format | CommandFormat] = {}
         for name in toolbox.tools:
             for places in (toolbox.native_places(name, user=False), toolbox.native_places(name, user=True)):
                 for path in (*places.reads, *places.may_read, *places.first_of, *(rule.path for rule in places.rules)):
                     if "{id}" in path:
-                        self._folders.setdefault(os.path.dirname(path), formats.BUILT_IN["paths"])
+                        own = toolbox.formats[places.rules[0].format] if places.rules else formats.BUILT_IN["paths"]
+                        self._folders.setdefault(os.path.dirname(path), own)
                     elif not path.endswith("skills"):
                         self._shared.add(os.path.basename(path).lower())
                 self._folders |= {
                     os.path.dirname(r.path): toolbox.formats[r.format] for r in places.rules if "{id}" in r.path
                 }
-                self._folders |= dict.fromkeys(places.commands)
+                self._folders |= dict.fromkeys(
+                    places.commands, command_files.FORMATS[places.command_format or "claude"]
+                )
 
     def recognise(self, path: str, top: str) -> Recognised | None:
         """What the file is, or None if it is neither a rule nor a command.
@@ -82,18 +101,42 @@ class Recogniser:
         by_suffix = next((name for suffix, name in _BY_SUFFIX.items() if file.lower().endswith(suffix)), "")
         if not by_suffix and stem.upper() in ("README", "LICENSE", "CHANGELOG") and path != top:
             return None
+        form, below = self._by_folder(path, top)
+        if file.lower().endswith(command_files.PROMPT.suffix) and not form:
+            form = command_files.PROMPT
+        elif by_suffix:
+            form = formats.BUILT_IN[by_suffix]
+        elif not form and path == top:
+            form = command_files.GEMINI if file.lower().endswith(".toml") else formats.BUILT_IN["skill"]
+        if isinstance(form, CommandFormat):
+            return _command(below or file, form)
+        if not form or file.lower().endswith(".toml"):
+            return None
+        # `python/testing.md` needs its folder to say what it is.
+        return Recognised(_SUFFIX.sub("", below or file).replace("/", "-"), form)
+
+    def _by_folder(self, path: str, top: str) -> tuple[Format | CommandFormat | None, str]:
+        """The format that the folders above a file imply, and the file's path from the folder that does."""
         around = [place for place in self._folders if place and (f"/{place}/" in path or within(path, place))]
         if place := max(around, key=len, default=None):
-            dialect, below = self._folders[place], path.rpartition(f"{place}/")[2]
-        elif found := re.search(r".*/(rules|commands)/(.*\.md)$", path[len(os.path.dirname(top)) :], re.I):
-            dialect, below = formats.BUILT_IN["paths"] if found[1].lower() == "rules" else None, found[2]
-        elif by_suffix or path == top:
-            dialect, below = formats.BUILT_IN["skill"], file
-        else:
-            return None
-        dialect = formats.BUILT_IN[by_suffix] if by_suffix else dialect
-        # `python/testing.md` needs its folder to say what it is. A command keeps the name that people type.
-        return Recognised(_SUFFIX.sub("", below).replace("/", "-") if dialect else stem, dialect)
+            return self._folders[place], path.rpartition(f"{place}/")[2]
+        found = re.search(r".*/(rules|commands)/(.*\.(md|toml))$", path[len(os.path.dirname(top)) :], re.I)
+        if not found:
+            return None, ""
+        if found[1].lower() == "rules":
+            return formats.BUILT_IN["paths"], found[2]
+        return command_files.GEMINI if found[3].lower() == "toml" else command_files.CLAUDE, found[2]
+
+
+def _command(below: str, form: CommandFormat) -> Recognised | None:
+    """`below` is the file's path from its folder of commands."""
+    if form is command_files.PROMPT and below.lower().endswith(".md") and not below.lower().endswith(form.suffix):
+        return None
+    if below.lower().endswith(".toml") != (form is command_files.GEMINI):
+        return None
+    stem = below[: -len(form.suffix)] if below.lower().endswith(form.suffix) else _SUFFIX.sub("", below)
+    typed = stem.replace("/", typed_names.NAMESPACE) if form.nests else stem.rpartition("/")[2]
+    return Recognised(stem.replace("/", "-"), None, command=form, typed=typed_names.from_file_name(typed))
 
 
 def is_ours(text: str) -> bool:
@@ -103,6 +146,8 @@ def is_ours(text: str) -> bool:
 
 def read(path: str, text: str, recognised: Recognised, *, split: bool) -> list[Pack]:
     """Returns one pack or, with `split`, one for each top section of a shared file. Our own blocks are left out."""
+    if not recognised.dialect:
+        return _command_packs(path, clean(text), recognised)
     if not recognised.shared:
         return [_pack(path, clean(text), recognised)]
     file = MarkedText(text)
@@ -138,14 +183,33 @@ def _top_sections(text: str) -> list[tuple[str, str]]:
     return parts
 
 
+def _command_packs(path: str, text: str, recognised: Recognised) -> list[Pack]:
+    form = recognised.command
+    text = command_files.as_markdown(text, form, path)
+    if form is command_files.GEMINI and not frontmatter.split(text, path).body.strip():
+        return []  # a TOML file with no `prompt` is no command
+    pack = _pack(path, text, recognised)
+    pack.typed = recognised.typed
+    if not form.like_a_skill:
+        own = {key: value for key, value in pack.frontmatter.items() if form.has_own_key(key)}
+        pack.frontmatter = {key: value for key, value in pack.frontmatter.items() if key not in own}
+        pack.load, pack.command = MANUAL, {form.name: own} if own else {}
+    return [pack]
+
+
 def _pack(path: str, text: str, recognised: Recognised, *, titled: bool = False) -> Pack:
     pack = pack_source.from_skill_md(recognised.name, text, path)
-    pack.id = ids.from_name(recognised.name)
+    pack.id, pack.skill_name = ids.from_name(recognised.name), ""
     if recognised.dialect:
-        fields = frontmatter.split(text, path).fields(path)
-        always, pack.globs = _scoping(fields, recognised.dialect)
-        pack.load = "always" if always else ""
+        scoping = _scoping(frontmatter.split(text, path).fields(path), recognised.dialect)
+        pack.globs = scoping.globs
         pack.frontmatter = {key: value for key, value in pack.frontmatter.items() if key_name(key) not in _SCOPING_KEYS}
+        if scoping.manual or pack.load == MANUAL:
+            pack.load = MANUAL
+        elif scoping.always:
+            pack.load, pack.delivery, pack.typed = "always", "", ""
+        else:
+            pack.load, pack.typed = "", ""
         if titled:
             pack.name = recognised.name
     if not pack.instructions.strip():
@@ -156,6 +220,8 @@ def _pack(path: str, text: str, recognised: Recognised, *, titled: bool = False)
 
 def _scoping(fields: Fields, dialect: Format) -> Scoping:
     """Reads when a rule applies, in the dialect of its folder unless its keys plainly belong to another."""
-    by_keys = next((formats.BUILT_IN[name] for key, name in _DIALECT_BY_KEY.items() if key in fields.keys), dialect)
-    same_keys = by_keys is formats.BUILT_IN["mdc"] and dialect is formats.BUILT_IN["continue"]
-    return (dialect if same_keys else by_keys).read(fields)
+    by_keys = next((name for key, name in _DIALECT_BY_KEY.items() if key in fields.keys), "")
+    is_own_key = any(
+        dialect is formats.BUILT_IN[name] and by_keys in others for name, others in _SHARES_KEYS_WITH.items()
+    )
+    return (formats.BUILT_IN[by_keys] if by_keys and not is_own_key else dialect).read(fields)

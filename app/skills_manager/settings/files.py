@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields, key_name, word
+from skills_manager.adapters.pack import DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, closest
 from skills_manager.base.text import clean
 
-DELIVERIES = ("full", "lean")
 THEMES = ("system", "light", "dark")
 LANGUAGES = ("system", "en", "zh")
 DEFAULT_BUDGET = 4000

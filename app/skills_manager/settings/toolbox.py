@@ -112,7 +112,9 @@ class Toolbox:
             expanded(places.reads),
             expanded(places.may_read),
             expanded(places.first_of),
+            imports=places.imports,
             commands=expanded(places.commands),
+            command_format=places.command_format,
             hooks=hooks if hooks and hooks.path else None,
             mcp=mcp if mcp and mcp.path else None,
             kinds={kind: place for kind, place in kinds.items() if place.path},
@@ -149,7 +151,7 @@ class Toolbox:
             )
         moved = posix(os.path.normpath(moved))
         rules = places.rules or self.tools[name].project.rules
-        if name == "claude-code" or not rules:
+        if self.tools[name].output_dir_moves == "skills" or not rules:
             return replace(places, skills=(moved,))
         return replace(places, rules=_move_rules(rules, moved, keep_others=bool(places.rules)))
 

@@ -19,7 +19,7 @@ from skills_manager.base.text import clean
 
 _LISTS = (
     *("detect", "rejects", "hides", "prefer", "also_read"),
-    *("skills", "rules", "reads", "may_read", "first_of", "commands"),
+    *("skills", "rules", "reads", "may_read", "first_of", "nested", "commands"),
 )
 
 

@@ -93,7 +93,10 @@ class Request(Struct, frozen=True):
     claims_any_pack: bool = False
     """Whether output of packs that we don't have is ours too, if its header holds. For the emergency stop."""
     places: Collection[Address] = ()
-    """Where to look for packs' output that the ledger does not list. A folder's or file's path holds `{id}`."""
+    """Where to look for packs' output that the ledger does not list. A folder's or file's path holds `{id}`.
+
+    That stands for a pack's id or its typed name. After `**/`, it may lie in a sub-folder.
+    """
     unlisted: Mapping[Address, Owner] = {}
     """More addresses to remove, whatever the ledger says, if `recognises` knows what is there."""
     recognises: Callable[[Owner, Any], bool] = lambda owner, content: False

@@ -10,8 +10,11 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from skills_manager.adapters.documents.addresses import Block, Element, File, Folder, Key
+from skills_manager.adapters import headers, ids, typed_names
+from skills_manager.adapters.documents.addresses import Address, Block, Element, File, Folder, Key
+from skills_manager.base import disk
 from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
@@ -61,20 +64,51 @@ def _strays(context: PlanContext, done: set[str]) -> Iterator[tuple[Folder | Fil
     for address, owner in request.unlisted.items():
         if isinstance(address, File) and context.key(address.path) not in done:
             yield File(context.key(address.path)), owner
+    by_typed_name = defaultdict[str, list[str]](list)
+    for info in request.known.values():
+        if info.typed:
+            by_typed_name[typed_names.flat(info)].append(info.id)
     for place in request.places:
-        folder, _, name = place.path.rpartition("/")
-        if not isinstance(place, Folder | File) or not os.path.isdir(context.path(folder)):
-            continue
-        if not request.boundary.lets(context.path(folder)):
-            continue
-        prefix = context.key(folder + "/") if folder else ""
-        # A rule that is over a tool's size limit goes on in `ID.2`, `ID.3` and so on.
-        named = re.compile(re.escape(name).replace(r"\{id\}", r"([a-z0-9-]+)(?:\.\d+)?"))
-        with contextlib.suppress(OSError):
-            for found in os.listdir(context.path(folder)):
-                match = None if prefix + found in done else named.fullmatch(found)
-                if match and request.knows(PackOwner(match[1])):
-                    yield type(place)(prefix + found), PackOwner(match[1])
+        for key, name in _named_like(context, place, done):
+            # A copy that the user made of our folder has our header too, so the name has to be the pack's.
+            owners = [PackOwner(one) for one in dict.fromkeys([*by_typed_name.get(name, ()), ids.from_name(name)])]
+            owners = list(filter(request.knows, owners))
+            if len(owners) > 1:
+                stamped = _stamped_pack(context.path(key) + "/SKILL.md" * isinstance(place, Folder))
+                owners = [owner for owner in owners if owner.id == stamped]
+            if owners:
+                yield Folder(key) if isinstance(place, Folder) else File(key), owners[0]
+
+
+def _named_like(context: PlanContext, place: Address, done: set[str]) -> Iterator[tuple[str, str]]:
+    """The key of each folder or file that fits a place's pattern, and what stands there for `{id}`.
+
+    After `**/` sub-folders are searched too, and their names are part of the name.
+    """
+    folder, _, pattern = place.path.rpartition("/")
+    is_deep, folder = folder.endswith("/**"), folder.removesuffix("/**")
+    path = context.path(folder)
+    if not isinstance(place, Folder | File) or not os.path.isdir(path) or not context.request.boundary.lets(path):
+        return
+    prefix = context.key(folder + "/") if folder else ""
+    # A rule that is over a tool's size limit goes on in `ID.2`, `ID.3` and so on.
+    is_rule = isinstance(place, File) and not is_deep
+    named = re.compile(
+        re.escape(pattern).replace(r"\{id\}", r"([a-z0-9-]+)(?:\.\d+)?" if is_rule else r"(\w[\w./+-]*)")
+    )
+    with contextlib.suppress(OSError):
+        for found in list(disk.walk(path)) if is_deep else os.listdir(path):
+            if prefix + found not in done and (match := named.fullmatch(found)):
+                yield prefix + found, match[1].replace("/", "-")
+
+
+def _stamped_pack(path: str) -> str:
+    """The pack that a file's version header names, or ''."""
+    with contextlib.suppress(OSError, Problem):
+        found = disk.read(path) if os.path.isfile(path) else None
+        stamp = headers.find(clean((found.data or b"").decode(errors="replace"))) if found else None
+        return stamp.pack if stamp else ""
+    return ""
 
 
 def _plan_one(

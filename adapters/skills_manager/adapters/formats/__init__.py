@@ -3,6 +3,7 @@
 from skills_manager.adapters.formats import (
     agents_md,
     augment,
+    cline,
     continue_dev,
     copilot,
     kiro,
@@ -19,6 +20,7 @@ BUILT_IN: dict[str, Format] = {
     "blocks": agents_md,
     "mdc": mdc,
     "paths": paths,
+    "cline": cline,
     "applyTo": copilot,
     "plain": plain,
     "trigger": windsurf,

@@ -12,4 +12,5 @@ def render(rule: Rule) -> str:
 
 
 def read(fields: Fields) -> Scoping:
-    return Scoping(fields.choice("type", ("manual", "agent_requested", "auto"), "always") == "always")
+    loaded = fields.choice("type", ("manual", "agent_requested", "auto"), "always")
+    return Scoping(loaded == "always", manual=loaded == "manual")

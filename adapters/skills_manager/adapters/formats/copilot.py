@@ -14,4 +14,5 @@ def render(rule: Rule) -> str:
 
 def read(fields: Fields) -> Scoping:
     globs = fields.texts("applyto")
-    return Scoping(always=bool(globs), globs=() if "**" in globs else globs)
+    manual = not globs and not fields.text("description").strip()
+    return Scoping(always=bool(globs), globs=() if "**" in globs else globs, manual=manual)

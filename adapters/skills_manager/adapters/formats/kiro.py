@@ -14,4 +14,4 @@ def render(rule: Rule) -> str:
 def read(fields: Fields) -> Scoping:
     inclusion = fields.choice("inclusion", ("always", "filematch", "auto", "manual"), "always")
     globs = fields.texts("filematchpattern") if inclusion == "filematch" else ()
-    return Scoping(inclusion in ("always", "filematch"), globs)
+    return Scoping(inclusion in ("always", "filematch"), globs, manual=inclusion == "manual")

@@ -16,4 +16,4 @@ def read(fields: Fields) -> Scoping:
     if fields.flag("alwaysapply", False):
         return Scoping()
     globs = fields.texts("globs")
-    return Scoping(always=bool(globs), globs=globs)
+    return Scoping(always=bool(globs), globs=globs, manual=not globs and not fields.text("description").strip())

@@ -1,4 +1,4 @@
-"""A rule file that is always on unless its frontmatter lists `paths`: `.clinerules/` and `.claude/rules/`."""
+"""A rule file that is always on unless its frontmatter lists `paths`, as in `.claude/rules/`."""
 
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats.protocol import Rule, Scoping, body, fill
@@ -12,5 +12,4 @@ def render(rule: Rule) -> str:
 
 
 def read(fields: Fields) -> Scoping:
-    # An empty list switches the rule off.
-    return Scoping(always=fields.raw("paths") != [], globs=fields.texts("paths"))
+    return Scoping(globs=fields.texts("paths"))

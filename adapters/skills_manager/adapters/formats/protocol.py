@@ -33,6 +33,8 @@ class Scoping(NamedTuple):
 
     always: bool = True
     globs: tuple[str, ...] = ()
+    manual: bool = False
+    """Whether only the user can ask for it, and not the model."""
 
 
 class Format(Protocol):

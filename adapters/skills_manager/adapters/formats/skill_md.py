@@ -1,9 +1,9 @@
 """`SKILL.md`, within the limits of the strictest client."""
 
-from skills_manager.adapters import yaml_write
+from skills_manager.adapters import manual, typed_names, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Rule, Scoping, fill
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import shorten
 
 SHARED = False
@@ -31,10 +31,13 @@ def render(rule: Rule) -> str:
         start = whole[:MAX_DESCRIPTION]
         description = shorten(whole, max(MAX_DESCRIPTION // 2, MAX_DESCRIPTION - (_length(start) - len(start))))
     passed_on = {key: value for key, value in pack.frontmatter.items() if key_name(key) not in ("name", "description")}
+    passed_on = manual.with_flag(passed_on) if pack.load == MANUAL else passed_on
+    name = pack.skill_name or typed_names.flat(pack)
     return fill(
         "SKILL.md",
         pack=pack,
-        frontmatter=yaml_write.dump({"name": pack.id, "description": description, **passed_on}),
+        title=pack.name if pack.name not in (pack.id, name) else "",
+        frontmatter=yaml_write.dump({"name": name, "description": description, **passed_on}),
         overflow=whole if description != whole else "",
     )
 

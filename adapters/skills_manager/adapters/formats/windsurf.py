@@ -14,4 +14,5 @@ def render(rule: Rule) -> str:
 
 def read(fields: Fields) -> Scoping:
     trigger = fields.choice("trigger", ("always_on", "glob", "model_decision", "manual"), "always_on")
-    return Scoping(trigger in ("always_on", "glob"), fields.texts("globs") if trigger == "glob" else ())
+    globs = fields.texts("globs") if trigger == "glob" else ()
+    return Scoping(trigger in ("always_on", "glob"), globs, manual=trigger == "manual")

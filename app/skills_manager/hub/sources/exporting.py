@@ -12,7 +12,7 @@ from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery.skill_outputs import skill_draft
+from skills_manager.delivery.skill_folder import skill_draft
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import Files, PackFile, chunks_of, with_modes

@@ -12,7 +12,7 @@ from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
 from skills_manager.library.served_skill import Skill
 
 Tool = dict[str, Any]
-_RANKS = {"always": 0, "listed": 1, "routed": 2}
+_RANKS = {"always": 0, "listed": 1, "routed": 2, "manual": 3}
 
 
 def _tool(name: str, description: str, inputs: dict[str, str], *required: str) -> Tool:

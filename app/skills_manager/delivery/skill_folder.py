@@ -1,0 +1,47 @@
+"""What a pack's skill folder holds."""
+
+from __future__ import annotations
+
+from skills_manager.adapters import manual
+from skills_manager.adapters.formats import skill_md
+from skills_manager.adapters.formats.protocol import Rule
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.pack import Companion, Pack
+from skills_manager.base import atomic, disk
+from skills_manager.base.atomic import Content
+from skills_manager.library.catalog import Stored
+
+
+def skill_draft(pack: Pack, files: tuple[Companion, ...] | None = None) -> Draft:
+    """`files` are those beside it, if they are not just the pack's."""
+    companions = ((file.path, file.text_digest) for file in (pack.files if files is None else files))
+    return Draft.of(skill_md.render(Rule(pack, "skill")), pack.id, pack.version, companions)
+
+
+def with_policy(files: tuple[Companion, ...], policy: bytes) -> tuple[Companion, ...]:
+    """A pack's files, with this content as its `agents/openai.yaml`."""
+    private = any(file.private for file in files if file.path == manual.POLICY_FILE)
+    ours = Companion(manual.POLICY_FILE, *disk.digests(policy), len(policy), False, private)
+    return (*(file for file in files if file.path != manual.POLICY_FILE), ours)
+
+
+class SkillFolder:
+    """A pack's files for delivery. Its `SKILL.md` is rendered when first asked for, once for all places."""
+
+    __slots__ = ("_draft", "_policy", "files", "stored")
+
+    def __init__(self, stored: Stored, *, policy: bool = False) -> None:
+        """With `policy`, it has the file that tells Codex to wait for the user."""
+        self.stored, self.files, self._policy = stored, stored.info.files, b""
+        self._draft: Draft | None = None
+        if policy:
+            own = [atomic.as_bytes(stored.companion(file)) for file in self.files if file.path == manual.POLICY_FILE]
+            self._policy = manual.with_policy(b"".join(own))
+            self.files = with_policy(self.files, self._policy)
+
+    def draft(self) -> Draft:
+        self._draft = self._draft or skill_draft(self.stored.pack, self.files)
+        return self._draft
+
+    def content(self, file: Companion) -> Content:
+        return self._policy if self._policy and file.path == manual.POLICY_FILE else self.stored.companion(file)
