@@ -25,6 +25,7 @@ OTHER_FILES = (
 COMMANDS = """
 list | show alpha | lint | history alpha | tools | doctor | log | status --loads | diff | match alpha | prompt alpha
 import | import --take-over | import {project} --take-over | import {project}/.claude/commands | import --split
+setup --dry-run | setup --yes --tools claude-code,codex,gemini-cli,cursor,cline
 enable --all | enable alpha --personal | tools enable kiro aider | delivery lean | sync --dry-run | sync --check | sync
 project gitignore on | project copy alpha | project copy base | new fresh | sync | resolve {project} --overwrite
 hook install claude-code codex gemini-cli | hook | hook uninstall | mcp install claude-code | mcp install codex
@@ -129,7 +130,7 @@ def test_allowed_links_are_read_but_nothing_behind_them_is_taken_over(world):
     link(world.project / ".claude/commands", document.parent)
     assert "allow-links" in world.here("import", "--take-over").stderr and world.json("list") == []
     assert "documents" in world.run("project", "allow-links", world.project).stderr
-    assert "Imported 1" in world.here("import", "--take-over").stderr and read(document) == "My plan.\n"
+    assert "took over 1" in world.here("import", "--take-over").stderr and read(document) == "My plan.\n"
 
 
 @pytest.mark.parametrize("target", [".git/config", ".env"])

@@ -14,11 +14,11 @@ from msgspec import structs
 from skills_manager.adapters import formats, headers
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.formats.protocol import Rule
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base import atomic
 from skills_manager.base.atomic import Content
 from skills_manager.delivery import commands
-from skills_manager.delivery.skill_outputs import skill_draft
+from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
 from skills_manager.selection.scope import Scope
@@ -46,9 +46,11 @@ def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wante
     one = Wanted(address, PackOwner(info.id), scope.holders.of([original]), recipe, render, False, info.version)
     one.source = info.digest
     if original.role is Role.SKILL:
-        files = [file for file in info.files if file.path in claim.files or not is_unchanged]
+        needs_policy = any(scope.toolbox.tools[tool].loading.manual == "policy" for tool in one.tools)
+        folder = SkillFolder(stored, policy=needs_policy and info.load == MANUAL and not is_unchanged)
+        files = [file for file in folder.files if file.path in claim.files or not is_unchanged]
         one.companions = tuple(file for file in files if file.path not in claim.links)
-        one.companion = stored.companion
+        one.companion = folder.content
     return one
 
 

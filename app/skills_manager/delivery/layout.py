@@ -215,6 +215,8 @@ class Layout:
         return self._imports[tool, folder]
 
     def _import_for(self, tool: str, folder: str) -> str:
+        if self.scope.is_user:  # Gemini CLI refuses an import from another tool's folder
+            return ""
         chosen = (
             (self.scope.inherited | self.scope.chosen).get(self.main_sources.get(folder, ""))
             if self.main_sources

@@ -41,7 +41,7 @@ _BY_HAND = later("Copy what you want into the pack, then resolve with `--overwri
 
 
 def adopt(edit: Edit) -> dict[str, PackFile | None]:
-    adoption = _Adoption(edit)
+    adoption = Adoption(edit)
     for conflict in edit.conflicts:
         assert conflict.theirs is not None
         if isinstance(conflict.address, File) and (form := commands.format_at(edit.scope, conflict.path)):
@@ -55,7 +55,7 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     return adoption.files
 
 
-class _Adoption:
+class Adoption:
     """Traces each change back to the file of the pack that it came from, and gathers those files."""
 
     def __init__(self, edit: Edit) -> None:

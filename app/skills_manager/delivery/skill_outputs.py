@@ -27,6 +27,7 @@ from skills_manager.delivery.rule_levels import ladder
 from skills_manager.delivery.rule_text import Rendered
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.catalog import Catalog
+from skills_manager.library.originals import Role
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.scope import Chosen, Why
 from skills_manager.sync.owners import BuiltIn, PackOwner
@@ -73,6 +74,7 @@ class SkillOutputs:
             beside._claims if beside else name_claims.NameClaims([*job.committed.values(), *job.personal.values()])
         )
         self._count_staying(job.staying)
+        self.meter.add(job.taken)
 
     def outputs(self) -> Outputs:
         self._deliver_committed()
@@ -132,11 +134,11 @@ class SkillOutputs:
         """The tools that need this pack's folder here, and those that need its rule."""
         scope = self.scope
         tools = tuple(filter(chosen.is_for, scope.tools)) if chosen.stored.info.tools else scope.tools
-        tools = tuple(tool for tool in tools if tool not in chosen.has)
+        meant_for, tools = tools, tuple(tool for tool in tools if tool not in chosen.has)
         if chosen.stored.info.generate:  # it differs in each scope, and is too small to need a folder
             return (), tools
         if not is_personal:
-            return tools, tools
+            return tools, meant_for if chosen.load == "always" else tools
         assert scope.user
         always = chosen.load == "always"
         if chosen.reason not in (Why.CORE, Why.USER):
@@ -213,7 +215,8 @@ class SkillOutputs:
     def skill_path(self, info: PackInfo, place: Place) -> str:
         """The path of a pack's `SKILL.md` as a rule names it: from the project's folder, or from `~` at user level."""
         pack = info.id
-        roots = self.roots[pack]
+        originals = self.scope.chosen[pack].originals if pack in self.scope.chosen else ()
+        roots = [*self.roots[pack], *(self.layout.same(one.place) for one in originals if one.role is Role.SKILL)]
         if not roots and self.scope.user and pack in self.scope.user.chosen:
             home = Layout(self.scope.user)
             roots = home.roots_for(tuple(filter(self.scope.user.chosen[pack].is_for, self.scope.user.tools)))

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from skills_manager.adapters import headers, ids, pack_source
+from skills_manager.adapters import command_files, headers, ids, pack_source, typed_names
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base import cache, disk, merge_markers
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, read_text, real, relative, shown, within
@@ -124,9 +124,9 @@ class InPlace(Catalog):
         original = variant.original
         if original.role is Role.INSTRUCTIONS:
             return _name_of_instructions(relative(original.path, self.root))
-        if variant.stored and original.role is not Role.SKILL:
-            return variant.stored.info.typed or variant.stored.info.id
-        return os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path)
+        if variant.stored:
+            return typed_names.flat(variant.stored.info).casefold()
+        return (os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path)).casefold()
 
     def _add(self, name: str, variants: list[Variant], *, is_text: bool) -> None:
         pack_id = ids.from_name(name)
@@ -145,7 +145,7 @@ class InPlace(Catalog):
         if not (stored := self.variants[pack_id][0].stored):
             self.broken[pack_id] = variants[0].original.path
             return
-        typed = "" if is_text or name == pack_id else name
+        typed = "" if is_text or typed_names.of(stored.info) == pack_id else typed_names.of(stored.info)
         stored.info = msgspec.structs.replace(stored.info, id=pack_id, typed=typed)
         stored.groups, stored.in_place = (), True
         self.packs[pack_id] = stored
@@ -223,6 +223,8 @@ class InPlace(Catalog):
         pack.digest = pack.content = digest(repr(gist).encode())
         pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
         pack.private = found.private
+        if pack.load == MANUAL:
+            pack.untranslated = command_files.untranslated(pack)
         return pack, found
 
     def _instructions(self, original: Original, text: str) -> Pack:

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from world import change, files, git, posix_only, read, split_skill, tree, write
+from world import files, git, read, tree, write
 
 SKILL = "---\nname: {0}\ndescription: About {0}.\n---\nBody of {0}.\n"
 
@@ -47,13 +47,13 @@ def test_with_no_path_everything_is_found_once_and_only_read(world, scattered):
     world.here("import")
     assert packs(world) == {
         "notes": (None, []),
-        "notes-2": (None, []),
-        "ship": (None, []),
+        "cursor-notes": (None, []),
+        "git-ship": (None, []),
         "style": ("always", ["*.{ts,tsx}"]),
         "asked": (None, []),
         "tone": ("always", []),
         "api": ("always", ["api/**"]),
-        "hand": (None, []),
+        "hand": ("manual", []),
         "project-agents": ("always", []),
     }
     library = tree(world.skills, times=True)
@@ -67,47 +67,15 @@ def test_a_pack_for_each_top_section(world, scattered):
     assert list(packs(world)) == ["build", "test"] and "".join(texts) == read(world.project / "AGENTS.md")
 
 
-def test_take_over_leaves_no_conflict_no_double_and_can_be_undone(world, scattered):
+def test_take_over_is_setup_and_moves_nothing(world, scattered):
     world.run("init")
     result = world.json("import", "--take-over", "--project", world.project)
-    assert len(result["taken_over"]) == 11
+    assert [one["id"] for one in result["taken_over"] if one["source"].endswith("/AGENTS.md")] == ["agents-md"]
+    assert (result["imported"], packs(world)) == ([], {})
     world.run("sync", "--check")
-    assert (
-        "id=notes" in read(world.home / ".claude/skills/notes/SKILL.md")
-        and not (world.home / ".codex/skills/notes").exists()
-    )
-    assert split_skill(world.home / ".claude/skills/ship/SKILL.md")[0]["argument-hint"] == "[a] [b]"
-    agents = read(world.project / "AGENTS.md")
-    assert agents.startswith("<!-- skills-manager") and agents.count("Run make.") == 1
-    assert world.json("import", "--take-over", "--project", world.project)["imported"] == []
+    assert read(world.project / "AGENTS.md").count("Run make.") == 1
     world.run("undo")
-    assert now(world) == scattered and packs(world) == {}
-
-
-def test_take_over_leaves_what_would_lose_by_it(world):
-    write(world.project / "AGENTS.md", "word " * 6000)
-    write(world.project / "src/CLAUDE.md", "Only here.\n")
-    write(world.project / "CLAUDE.md", "See @docs/style.md for style.\n")
-    write(world.project / ".gitignore", "private/\n")
-    for name in ("edited", "cloned", "secret", "private"):
-        write(world.project / f".codex/skills/{name}/SKILL.md", SKILL.format(name))
-    write(world.project / ".codex/skills/cloned/.git/HEAD", "x")
-    write(world.project / ".codex/skills/secret/.env", "KEY=1")
-    git(world.project, "init")
-    before = tree(world.project)
-    world.run("import", world.project)
-    change(world.skills / "custom/edited/instructions.md", "Body", "Better body")
-    message = world.run("import", world.project, "--take-over").stderr
-    assert message.count("Not taken over") == 7 and tree(world.project) == before
-
-
-@posix_only
-def test_taking_over_a_link_leaves_what_it_leads_to(world):
-    target = write(world.base / "dotfiles/notes/SKILL.md", SKILL.format("notes"))
-    (world.home / ".claude/skills").mkdir(parents=True)
-    (world.home / ".claude/skills/notes").symlink_to(target.parent)
-    world.run("import", "--take-over")
-    assert read(target) == SKILL.format("notes") and "id=notes" in read(world.home / ".claude/skills/notes/SKILL.md")
+    assert now(world) == scattered
 
 
 def archive(path, entries):

@@ -1,8 +1,8 @@
 """`skm setup` at user level: originals stay where they are, and count as delivered there."""
 
 import pytest
-from agent_files import THREE, commit, set_up, skill
 
+from agent_files import THREE, commit, set_up, skill
 from world import change, files, git, posix_only, read, tree, write
 
 
@@ -96,7 +96,7 @@ def test_an_edit_of_an_original_is_adopted_beside_one_in_the_library(world, home
         world.run("sync", code=1)
         world.run("resolve", home / ".claude" / path, "--adopt")
         world.run("sync")
-        for text in (read(pack_file(world, pack)), read(home / ".claude" / path)):
+        for text in (read(pack_file(world, pack)), read(home / ".claude" / path).rpartition("---\n")[2]):
             assert (text.count(f"Here{round_}"), text.count(f"There{round_}")) == (1, 1)
 
 

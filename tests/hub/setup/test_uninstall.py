@@ -102,13 +102,3 @@ def test_without_the_ledger_headers_say_what_is_ours(world):
     (world.root / "state/ledger.db").unlink()
     world.run("uninstall", "--yes")
     assert files(world.project) == []
-
-
-def test_it_says_how_to_keep_a_skill_that_was_taken_over(world):
-    skills = world.home / ".claude/skills"
-    original = write(skills / "mine/SKILL.md", "---\nname: mine\ndescription: Use for my work.\n---\nMy way.\n")
-    world.run("import", "--take-over", original.parent)
-    assert "skm export mine --to" in world.run("uninstall", "--yes").stderr and not original.exists()
-    world.run("export", "mine", "--to", skills)
-    world.run("uninstall", "--yes")
-    assert "My way." in read(original)

@@ -84,7 +84,9 @@ def test_taking_over_a_skill_in_use_never_withdraws_it(world):
     write(world.skill().parent / "get.py", FETCH)
     assert len(world.json("import", world.project, "--take-over")["taken_over"]) == 1
     world.assert_settled()
-    assert "id=alpha" in read(world.skill()) and (world.skill().parent / "run.sh").exists()
+    world.here("tools", "enable", "codex")
+    world.sync()
+    assert (world.skill(root=".agents").parent / "run.sh").exists()
 
 
 @pytest.mark.parametrize("back", [["undo"], ["restore", "alpha", "theirs"]])

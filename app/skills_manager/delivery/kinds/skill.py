@@ -46,6 +46,7 @@ def wanted(job: Job) -> Outputs:
 
 
 def adopt(edit: Edit) -> dict[str, PackFile | None]:
-    from skills_manager.delivery import skill_edits  # not needed for a sync
+    from skills_manager.delivery import claimed_edits, skill_edits  # not needed for a sync
 
-    return skill_edits.adopt(edit)
+    claim = claimed_edits.claim_of(edit)
+    return claimed_edits.adopt(edit, claim) if claim else skill_edits.adopt(edit)

@@ -8,6 +8,7 @@ import subprocess
 from typing import NamedTuple
 
 from skills_manager.adapters.fields import Fields, key_name
+from skills_manager.adapters.pack import DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping, load
 from skills_manager.adapters.yaml_write import dump
 from skills_manager.base.language import tr
@@ -16,7 +17,7 @@ from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.packs import compression
 from skills_manager.hub.scopes import connecting, toggles
 from skills_manager.hub.workspace import Workspace
-from skills_manager.settings.files import DELIVERIES, LANGUAGES, THEMES, Config
+from skills_manager.settings.files import LANGUAGES, THEMES, Config
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import writer
 

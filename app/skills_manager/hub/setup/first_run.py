@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from skills_manager.adapters.pack import DELIVERIES
 from skills_manager.base.paths import Paths
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub.setup import importing
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import WhatIf
-from skills_manager.settings.files import DELIVERIES
 
 
 class Cost(NamedTuple):

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from skills_manager.adapters import ids, pack_source
+from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
@@ -23,12 +23,14 @@ from skills_manager.hub import history
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import import_candidates
+from skills_manager.library import archives, import_candidates
 from skills_manager.library.catalog import Stored
 from skills_manager.library.import_candidates import Candidate, File, Finder
 from skills_manager.library.scan import is_unicode
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Batch, Writer
+
+_PLAIN_FOLDERS = ("", "skills", "commands", "rules", "prompts", "workflows", "instructions")
 
 
 class Outcome(NamedTuple):
@@ -219,7 +221,10 @@ class _Intake:
 
     def _add(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str:
         group = f"{self.workspace.paths.skills}/custom"
-        choices = itertools.chain([pack.id], (ids.suffixed(pack.id, str(number)) for number in itertools.count(2)))
+        prefixed = ids.from_name(f"{_source_name(candidate)}-{pack.id}")
+        choices = itertools.chain(
+            [pack.id, prefixed], (ids.suffixed(pack.id, str(number)) for number in itertools.count(2))
+        )
         pack_id = next(
             choice for choice in choices if choice not in self._taken and not os.path.lexists(f"{group}/{choice}")
         )
@@ -227,6 +232,8 @@ class _Intake:
         self._new[fingerprint].append((pack, pack_id))
         # Under another id, the pack keeps its name for display.
         changes: dict[str, object] = {} if pack_id == pack.id else {"id": None, "name": pack.name}
+        if pack_id != pack.id and candidate.kind in ("skill", "command"):  # and the name that people type
+            changes |= {"typed": typed_names.of(pack), "format": pack_source.NEWEST_FORMAT}
         self.kept_out += [pack_id] * (fingerprint not in self.in_git)
         if fingerprint not in self.shareable:
             changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
@@ -242,6 +249,15 @@ class _Intake:
         return pack_id
 
 
+def _source_name(candidate: Candidate) -> str:
+    """Where it comes from: the tool's hidden folder, such as `codex`, or else the folder or archive that holds it."""
+    *folders, file = candidate.source.split("/")
+    if file.lower().endswith(archives.SUFFIXES):
+        return file.rpartition(".")[0]
+    above = [name for name in (folders[:-1] if candidate.kind == "skill" else folders) if name not in _PLAIN_FOLDERS]
+    return (above or ["imported"])[-1]
+
+
 def _with_fields(file: File, candidate: Candidate, changes: dict[str, object]) -> File:
     """The file with these changes, if it is the one that holds the pack's fields."""
     name, content, mode = file
@@ -254,6 +270,8 @@ def _with_fields(file: File, candidate: Candidate, changes: dict[str, object]) -
     text = decode_exact(atomic.as_bytes(content), candidate.source)
     if not is_one_file:
         text = pack_source.edit_yaml(text, changes, candidate.source)
-    elif "personal" in changes:  # its other keys go on to the tools, and stay as they are
-        text = pack_source.edit_skill_md(text, {"personal": True}, candidate.pack.instructions, candidate.source)
+    elif ours := {
+        key: changes[key] for key in ("personal", "typed") if key in changes
+    }:  # the others go on to the tools
+        text = pack_source.edit_skill_md(text, ours, candidate.pack.instructions, candidate.source)
     return name, text.encode(), mode
