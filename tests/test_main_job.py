@@ -88,7 +88,7 @@ def test_the_reference_validator_accepts_the_starter_packs(world):
     world.run("lint")
     world.deliver()
     folders = sorted((world.project / ".agents/skills").iterdir())
-    assert {"code-review", "db-safety", "fetch-page", "frontend-lint", "workflow"} <= {
+    assert {"review-changes", "db-safety", "fetch-page", "frontend-lint", "workflow"} <= {
         folder.name for folder in folders
     }
     assert [validate(folder) for folder in folders] == [[]] * len(folders)

@@ -61,7 +61,7 @@ def test_a_projects_own_pack_wins(world):
         ("skill.yaml", "name: x\n", "skill.yaml:1", "no description"),
         ("skill.yaml", "description: d\nformat: 3\n", "skill.yaml", "newer"),
         ("skill.yaml", "description: 中文".encode("gbk"), "skill.yaml:1", "UTF-8"),
-        ("instructions.md", "text".encode("utf-16"), "instructions.md:1", "UTF-8"),
+        ("instructions.md", "text".encode("utf-32"), "instructions.md:1", "UTF-8"),
         ("instructions.md", " \n", "instructions.md:1", "empty"),
         ("SKILL.md", "---\ndescription: never closed\n", "SKILL.md:1", "never ends"),
     ],

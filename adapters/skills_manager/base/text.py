@@ -1,5 +1,7 @@
 """Decodes bytes to text, and makes the digests by which content is compared."""
 
+import contextlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from hashlib import sha256
 
 from skills_manager.base.language import tr
@@ -31,6 +33,19 @@ def clean(text: str) -> str:
 
 def decode(data: bytes, path: str) -> str:
     return clean(decode_exact(data, path))
+
+
+def decode_saved(data: bytes, path: str) -> str:
+    """Like `decode_exact`, but also reads UTF-16 with a BOM, as PowerShell saves it.
+
+    Not for a file that is edited in place: the text would be written back as UTF-8.
+    """
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        import webencodings
+
+        with contextlib.suppress(UnicodeDecodeError):
+            data = webencodings.decode(data, webencodings.UTF8, errors="strict")[0].encode()
+    return decode_exact(data, path)
 
 
 def styled_like(original: str, text: str) -> str:

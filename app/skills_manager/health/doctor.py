@@ -6,10 +6,12 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import yaml
 
+from skills_manager import resources
 from skills_manager.adapters import frontmatter, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
@@ -73,6 +75,7 @@ class Doctor:
                 yield from self._rule_files(tool, base, rule)
         yield from self._skills(tool)
         yield from self._same_names(tool)
+        yield from self._built_in_names(tool)
         yield from self._other_causes(tool)
 
     def _name(self, tool: str) -> str:
@@ -188,6 +191,14 @@ class Doctor:
             fix = tr("Switch them off in one of the two with `skm disable`.")
             yield Finding(tool, "same-name", message, fix, note=True)
 
+    def _built_in_names(self, tool: str) -> Iterator[Finding]:
+        """Notes each skill that has the name of one of the tool's own skills or commands."""
+        for load in self.installed.all_skills(tool):
+            if load.name in _built_in_names().get(tool, ()):
+                message = tr("This skill has the name of {tool}'s own /{name}.", tool=self._name(tool), name=load.name)
+                fix = tr("Rename it, unless it is meant to take that one's place.")
+                yield Finding(tool, "built-in-name", message, fix, load.path, note=True)
+
     def _other_causes(self, tool: str) -> Iterator[Finding]:
         """Notes what else may be missing: trust in the folder, a restart, or a check of the tool's places."""
         row, project = self.toolbox.tools[tool], self.installed.project
@@ -215,6 +226,12 @@ class Doctor:
         trusted = [real(folder) for folder, level in folders.items() if level == "TRUST_FOLDER"]
         trusted += [os.path.dirname(real(folder)) for folder, level in folders.items() if level == "TRUST_PARENT"]
         return any(within(project, folder) for folder in trusted)
+
+
+@cache
+def _built_in_names() -> dict[str, list[str]]:
+    names: dict[str, list[str]] = yaml.load(resources.BUILT_IN_NAMES.read_bytes(), yaml.CSafeLoader)
+    return names
 
 
 def _content(text: str) -> str:

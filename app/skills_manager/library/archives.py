@@ -29,7 +29,7 @@ def unpack(path: str, into: str) -> list[Problem]:
     """
     left_out = []
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
             entries = [one for one in archive.infolist() if not (one.is_dir() or one.filename.startswith("__MACOSX/"))]
             if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > MAX_BYTES:
                 message = tr("The archive is over the limit of 250 MiB or {limit:,} files.", limit=MAX_ENTRIES)
@@ -47,6 +47,9 @@ def unpack(path: str, into: str) -> list[Problem]:
                 os.chmod(f"{into}/{name}", mode_of_copy(bool(mode & 0o100), private))
     except Problem:
         raise
+    except UnicodeDecodeError:
+        message = tr("The names in the archive are not UTF-8.")
+        raise Problem(message, path=path, fix=tr("Unpack it yourself, and import the folder.")) from None
     except Exception as error:  # each way of compressing has errors of its own
         cause = tr(getattr(error, "strerror", None) or str(error))
         message = tr("The archive can't be unpacked: {cause}.", cause=cause)

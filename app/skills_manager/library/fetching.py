@@ -4,31 +4,39 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec import structs
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
-from skills_manager.base.paths import posix, relative
+from skills_manager.base.paths import posix, real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import git, reader
+from skills_manager.library import git, missing_files, nested_skills, reader, whole_skill
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.origin import Origin
-from skills_manager.library.pack_files import mode_of_copy
+from skills_manager.library.pack_files import Files, chunks_of
 from skills_manager.library.reader import Source
-from skills_manager.library.scan import MAX_BYTES, MAX_FILES, Scan
+from skills_manager.library.scan import MAX_BYTES, MAX_FILES, Listing, Scan
+from skills_manager.library.source_tree import CommitTree, SourceTree
 
 
 class Fetched(NamedTuple):
     origin: Origin
     source: Source
+    notes: tuple[Problem, ...] = ()
+    """What could not be brought. Their paths start at the top of the source."""
 
 
-def pack_folders(paths: Iterable[str]) -> dict[str, list[str]]:
-    """Groups file paths by the innermost pack folder that holds them. The top folder is ''."""
+def pack_folders(paths: Iterable[str], is_part: Callable[[str, str], bool]) -> dict[str, list[str]]:
+    """Groups file paths by the innermost pack folder that holds them. The top folder is ''.
+
+    `is_part` is given a pack's folder and that of a skill inside it, and tells whether they are one pack.
+    """
     paths = list(paths)
     pack_tops = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
     # As in a scan, only a SKILL.md makes a pack inside another. There, a skill.yaml is a companion file.
@@ -37,14 +45,32 @@ def pack_folders(paths: Iterable[str]) -> dict[str, list[str]]:
         parts = folder.split("/")
         if pack_tops.isdisjoint("/".join(parts[:depth]) for depth in range(len(parts))):
             pack_tops.add(folder)
+    for folder in sorted(pack_tops - {""}):
+        if (outer := _pack_around(folder, pack_tops)) is not None and is_part(outer, folder):
+            pack_tops.remove(folder)
     folders: dict[str, list[str]] = {}
     for path in paths:
-        folder = os.path.dirname(path)
-        while folder and folder not in pack_tops:
-            folder = os.path.dirname(folder)
-        if folder in pack_tops:
-            folders.setdefault(folder, []).append(path)
+        if (outer := _pack_around(path, pack_tops)) is not None:
+            folders.setdefault(outer, []).append(path)
     return folders
+
+
+def _pack_around(path: str, pack_tops: set[str]) -> str | None:
+    folder = os.path.dirname(path)
+    while folder and folder not in pack_tops:
+        folder = os.path.dirname(folder)
+    return folder if folder in pack_tops else None
+
+
+def parts_by_text(paths: Iterable[str], read: Callable[[str], bytes]) -> Callable[[str, str], bool]:
+    """An `is_part` for `pack_folders` that decides as a scan of these files would."""
+    texts = [path for path in paths if os.path.basename(path).lower() in nested_skills.MAIN_TEXTS]
+
+    @cache
+    def text_of(outer: str) -> str:
+        return nested_skills.searchable(b"\n".join(read(path) for path in texts if os.path.dirname(path) == outer))
+
+    return lambda outer, inner: nested_skills.is_part(inner[len(outer) :].lstrip("/"), partial(text_of, outer))
 
 
 class Fetcher:
@@ -73,27 +99,41 @@ class Fetcher:
         """Returns all the packs under a source that the user typed, and a problem for each one that can't be read."""
         return self._packs(self._with_ref_split_off(origin), "", exact=False)
 
-    def one(self, origin: Origin, commit: str = "") -> Fetched | None:
-        """The pack at a recorded origin, at `commit` or else at its ref. None if it is not there."""
-        found, problems = self._packs(origin.checked(), commit, exact=True)
+    def one(self, origin: Origin, commit: str = "", *, whole: bool = True) -> Fetched | None:
+        """The pack at a recorded origin, at `commit` or else at its ref. None if it is not there.
+
+        Without `whole` it has only the plain files of its own folder, which is what older lock files have a hash of.
+        """
+        found, problems = self._packs(origin.checked(), commit, exact=True, whole=whole)
         if problems:
             raise problems[0]
         return next(iter(found), None)
 
-    def _packs(self, origin: Origin, commit: str, *, exact: bool) -> tuple[list[Fetched], list[Problem]]:
+    def moved(self, origin: Origin, name: str) -> Fetched | None:
+        """The pack called `name` in another folder of its source. None unless exactly one fits."""
+        found, _ = self._packs(structs.replace(origin.checked(), path=""), "", exact=False)
+        named = [one for one in found if one.source.pack.id == ids.from_name(name)]
+        fitting = [one for one in named if one.origin.hash == origin.hash] or named
+        return fitting[0] if len({one.origin.hash for one in fitting}) == 1 else None
+
+    def _packs(
+        self, origin: Origin, commit: str, *, exact: bool, whole: bool = True
+    ) -> tuple[list[Fetched], list[Problem]]:
         url, problems = origin.source, list[Problem]()
         if os.path.isdir(url) and not any(os.path.exists(f"{url}/{name}") for name in (".git", "HEAD")):
-            top, ignored_files = url, IgnoredFiles(url)
+            tree = SourceTree(url)
+            ignored_files = IgnoredFiles(tree.top)
         else:
             ignored_files = None  # all that a commit holds is tracked
             repository, commit = self._fetch(url, commit or origin.ref)
             name = ids.from_name(os.path.basename(url.rstrip("/")).removesuffix(".git"))
-            top = f"{posix(tempfile.mkdtemp(dir=self.scratch))}/{name}"
-            problems = _unpack(repository, commit, origin.path, exact, top)
+            tree = CommitTree(repository, commit, f"{self._new_folder()}/{name}", follow_links=whole)
+            problems = _unpack(tree, origin.path, exact, whole)
+        top = tree.top
         start, found = f"{top}/{origin.path}".rstrip("/"), []
         if not (git.is_safe_path(origin.path or "x") and os.path.isdir(start)):
             return [], problems
-        scan = Scan(start, foreign=True)
+        scan = Scan(start, foreign=True, check=partial(_check_file, Boundary(top)))
         for conflict_copy in () if exact else scan.conflict_copies:
             conflict_copy.path, conflict_copy.fix = relative(conflict_copy.path, top), ""
             problems.append(conflict_copy)
@@ -104,6 +144,7 @@ class Fetcher:
                 if listing.error:
                     raise listing.error
                 source = reader.read(listing, ignored_files.of(listing) if ignored_files else {})
+                source, notes = self._completed(listing, source, tree) if whole else (source, [])
             except Problem as problem:
                 problem.path = relative(problem.path, top)
                 problems.append(problem)
@@ -111,23 +152,71 @@ class Fetcher:
             if SKILL_MD in reader.roles(source.files, source.folder) and source.pack.name.isascii():
                 source.pack.id = ids.from_name(source.pack.name)
             path = relative(listing.folder + "/", top).rstrip("/")
-            came_from = Origin(git.without_credentials(url), origin.ref, path, commit, source.pack.content)
-            found.append(Fetched(came_from, source))
+            submodules, not_fetched = _not_fetched(tree, listing.folder)
+            for note in notes + not_fetched:
+                note.path = relative(note.path, top)
+            address = git.without_credentials(url)
+            came_from = Origin(address, origin.ref, path, commit, source.pack.content, submodules)
+            found.append(Fetched(came_from, source, (*notes, *not_fetched)))
         return found, problems
 
+    def _new_folder(self) -> str:
+        return real(tempfile.mkdtemp(dir=self.scratch))
 
-def _unpack(repository: git.Repository, commit: str, under: str, exact: bool, top: str) -> list[Problem]:
-    """Writes the packs under the path `under` of a commit to `top`. Returns a problem for each that is too large."""
+    def _completed(self, listing: Listing, source: Source, tree: SourceTree) -> tuple[Source, list[Problem]]:
+        """The pack with the files that it names, in a scratch folder if it needs any, and what could not be brought."""
+        inside = tree if within(real(listing.folder), tree.top) else SourceTree(listing.folder)
+        added, notes = whole_skill.complete(listing, source, lambda: inside)
+        if added:
+            folder = f"{self._new_folder()}/{os.path.basename(listing.folder)}"
+            _write(folder, source.shared_files() | added)
+            copy = Scan(folder, foreign=True).packs[0]
+            if copy.error:
+                raise copy.error
+            source = reader.read(copy, {})
+        return source, notes
+
+
+def _check_file(boundary: Boundary, path: str) -> None:
+    """A local source may link to a skill's folder anywhere, but a linked `SKILL.md` has to stay inside the source."""
+    if os.path.isfile(path):
+        boundary.check(path)
+
+
+def _write(folder: str, files: Files) -> None:
+    for name, file in files.items():
+        os.makedirs(os.path.dirname(path := f"{folder}/{name}"), exist_ok=True)
+        with open(path, "wb") as output:
+            output.writelines(chunks_of(file.content))
+        os.chmod(path, file.mode)
+
+
+def _not_fetched(tree: SourceTree, folder: str) -> tuple[tuple[str, ...], list[Problem]]:
+    """The submodules in a pack's folder, and a report of each of them and of each link that leads nowhere."""
+    if not isinstance(tree, CommitTree):
+        return (), []
+    submodules, links = (
+        [path for name in names if within(path := f"{tree.top}/{name}", folder)]
+        for names in (tree.submodules, tree.dead_links)
+    )
+    notes = [Problem(tr("Left out: a link to a secret, or to no file inside the pack."), path=path) for path in links]
+    return tuple(relative(path, folder) for path in submodules), [*map(missing_files.submodule, submodules), *notes]
+
+
+def _unpack(tree: CommitTree, under: str, exact: bool, whole: bool) -> list[Problem]:
+    """Writes out the packs under the path `under` of a commit. Returns a problem for each that can't be had."""
     problems = []
-    blobs, sizes = repository.tree(commit)
-    for folder, paths in pack_folders(blobs).items():
+    is_part = parts_by_text(tree.blobs, tree.text)
+    # A skill that was asked for by its path is a pack, even if it is also part of another.
+    folders = pack_folders(tree.blobs, lambda outer, inner: whole and inner != under and is_part(outer, inner))
+    for folder, paths in folders.items():
         if folder != under and (exact or not f"{folder}/".startswith(f"{under}/".lstrip("/"))):
             continue
-        if len(paths) > MAX_FILES or sum(sizes[path] for path in paths) > MAX_BYTES:
+        if len(paths) > MAX_FILES or sum(tree.sizes[path] for path in paths) > MAX_BYTES:
             message = tr("The pack is over the limit of {limit:,} files or 250 MiB.", limit=MAX_FILES)
             problems.append(Problem(message, path=folder))
             continue
-        repository.extract({f"{top}/{path}": blobs[path] for path in paths})
-        for path in paths:
-            os.chmod(f"{top}/{path}", mode_of_copy(blobs[path].executable, private=False))
+        tree.extract(paths)
+    if not exact and not any(within(f"/{folder}", f"/{under}") for folder in folders):
+        problems += [missing_files.submodule(path) for path in tree.submodules if within(f"/{path}", f"/{under}")]
     return problems

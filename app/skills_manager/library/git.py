@@ -209,6 +209,23 @@ class Repository:
                 blobs[path], sizes[path] = Blob(blob, mode == "100755"), int(size)
         return blobs, sizes
 
+    def links_and_submodules(self, commit: str) -> tuple[dict[str, str], list[str]]:
+        """What `tree` leaves out: each symbolic link with its target, and the paths of the submodules."""
+        links, submodules = {}, []
+        for entry in self.run("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
+            details, _, name = entry.partition(b"\t")
+            mode, _, blob, size = details.decode().split()
+            if mode in ("120000", "160000") and is_safe_path(path := name.decode(errors="surrogateescape")):
+                if mode == "160000":
+                    submodules.append(path)
+                elif int(size) < 4096:
+                    links[path] = blob
+        # Each blob comes as a line that holds only the separator, its content, and a line end.
+        asked = "".join(f"{blob}\n" for blob in links.values()).encode()
+        output = self.run("cat-file", "--batch=//link//", data=asked).decode(errors="replace") if links else ""
+        targets = [target.removesuffix("\n") for target in output.split("//link//\n")[1:]]
+        return dict(zip(links, targets, strict=False)), submodules
+
     def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
         """The id that a file of this content has here, or would have."""
         running = hashlib.new(self.hash, b"blob %d\0" % size, usedforsecurity=False)

@@ -65,6 +65,13 @@ class IgnoredFiles:
                 ignored.pop(name, None)
         return ignored | {link: link for link, target in listing.links.items() if target in ignored}
 
+    def hides(self, path: str) -> bool:
+        """Whether a single file below `top`, which is in no pack, is ignored."""
+        rule_files = [f"{folder}/{gitignore.FILE}" for folder in self._folders_above(path)]
+        inside = {relative(file, self._top): _read(file) for file in rule_files if os.path.isfile(file)}
+        is_matched = gitignore.Rules(inside, self.above(self._top), []).ignored([relative(path, self._top)])
+        return bool(is_matched) and not working_tree.tracked(*os.path.split(path))
+
     def mark(self, listing: Listing) -> int:
         """A signature of what `of` depends on besides the pack's own files.
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
@@ -17,11 +18,14 @@ from skills_manager.base.atomic import Content
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import clean, decode, digest
-from skills_manager.library import archives, keep_back, reader, rule_files
+from skills_manager.base.text import clean, decode_saved, digest
+from skills_manager.library import archives, keep_back, origin, reader, rule_files, source_tree, whole_skill
 from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.named_files import NamedFiles
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.scan import Check, Listing, Scan
+from skills_manager.library.skills_lock import Entry, SkillsLocks
+from skills_manager.library.source_tree import SourceTree
 from skills_manager.settings.toolbox import Toolbox
 
 _OURS = later("Skills Manager generated it.")
@@ -62,6 +66,9 @@ class Finder:
     def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check) -> None:
         self.check = check
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
+        self._locks = SkillsLocks(check)
+        folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
+        self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
 
     def at(self, path: str) -> Iterator[Candidate]:
         """Yields everything in a folder, an archive or a single file."""
@@ -89,9 +96,20 @@ class Finder:
         )
         yield from map(_refused, scan.refused)
         ignored = IgnoredFiles(top)
-        yield from (_from_folder(listing, ignored) for listing in scan.packs)
+        for listing in scan.packs:
+            at_user_level = any(within(listing.folder, place) for place in self._user_places)
+            installed = self._locks.entry_for(listing.folder, at_user_level=at_user_level)
+            yield _from_folder(listing, ignored, partial(self._source_of, listing.folder, top), installed)
+        while self._locks.problems:
+            yield _refused(self._locks.problems.pop())
         for path in sorted(scan.loose):
             yield from self._file(path, top)
+
+    def _source_of(self, folder: str, top: str) -> SourceTree:
+        """Where the files that something in `folder` names may come from."""
+        if within(folder, self.scratch):  # an archive
+            return SourceTree(top)
+        return source_tree.around(folder, top, self._user_places)
 
     def _file(self, path: str, top: str) -> Iterator[Candidate]:
         try:
@@ -99,7 +117,7 @@ class Finder:
                 if not within(path, self.scratch) and (path == top or archives.holds_a_skill(path)):
                     yield from self._archive(path)
             elif recognised := self.recogniser.recognise(path, top):
-                yield from self._rule(path, recognised)
+                yield from self._rule(path, top, recognised)
         except Problem as problem:
             yield Candidate(path, error=problem)
 
@@ -116,7 +134,7 @@ class Finder:
                 candidate.error.path = candidate.error.path.replace(folder, path)
         yield from found
 
-    def _rule(self, path: str, recognised: rule_files.Recognised) -> Iterator[Candidate]:
+    def _rule(self, path: str, top: str, recognised: rule_files.Recognised) -> Iterator[Candidate]:
         text = read_text(path) or ""
         if os.path.islink(path) and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
             yield _refused(keep_back.left_out(path, reason))
@@ -127,11 +145,23 @@ class Finder:
             yield Candidate(path, skipped=tr(_OURS) if ours else tr("It holds no text of its own."))
         private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
         for pack in packs:
-            candidate = Candidate(
-                path, pack, with_modes(_own_files(pack, private)), original={path: digest(text.encode())}
-            )
+            candidate = Candidate(path, pack, original={path: digest(text.encode())})
+            named = {} if recognised.shared else self._bring_named_files(candidate, pack, top)
+            candidate.files = with_modes(_own_files(pack, private) | named)
             candidate.kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
             yield candidate
+
+    def _bring_named_files(self, candidate: Candidate, pack: Pack, top: str) -> Files:
+        """Points a rule or command at copies of the files that it links to, and returns those."""
+        if not any(sign in pack.instructions for sign in ("](", "]: ", "../", "CLAUDE_PLUGIN_ROOT")):
+            return {}
+        folder = os.path.dirname(real(candidate.source))
+        named = NamedFiles(self._source_of(folder, top), folder, {}, is_skill=False)
+        pack.instructions = named.rewritten(pack.instructions)
+        if named.files:
+            pack.files = reader.from_files(pack.id, _own_files(pack, False) | named.files).files
+        candidate.notes += named.notes
+        return named.files
 
 
 def _refused(why: Problem) -> Candidate:
@@ -142,7 +172,10 @@ def _own_files(pack: Pack, private: bool) -> Files:
     return {name: PackFile(text.encode(), False, private) for name, text in pack_source.to_files(pack).items()}
 
 
-def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
+def _from_folder(
+    listing: Listing, ignored: IgnoredFiles, find_tree: Callable[[], SourceTree], installed: Entry | None
+) -> Candidate:
+    """`installed` is what `npx skills` recorded about this skill, if it installed it."""
     candidate = Candidate(listing.folder, notes=listing.left_out)
     try:
         own = reader.roles(listing.signatures, listing.folder)
@@ -150,10 +183,11 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
         if listing.error:
             raise listing.error
         source = reader.read(listing, ignored.of(listing))
-        files = source.whole_copy()
+        added, candidate.notes = whole_skill.complete(listing, source, find_tree)
+        files = source.whole_copy() | added
         shared = {name: file for name, file in files.items() if name not in source.kept_back}
         # The copy may have gained a `.gitignore`, and has to be compared with the library as it will be there.
-        pack = reader.from_files(listing.folder, shared) if source.kept_back else source.pack
+        pack = reader.from_files(listing.folder, shared) if source.kept_back or added else source.pack
     except Problem as problem:
         candidate.error = problem
         return candidate
@@ -161,14 +195,17 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
     candidate.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
-        stamp = headers.find(decode(source.files[own[SKILL_MD]].data or b"", candidate.source))
+        stamp = headers.find(clean(decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)))
         if stamp and stamp.pack == os.path.basename(listing.folder):
             return Candidate(candidate.source, skipped=tr(_OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
-        # It stays one SKILL.md where the pack's own files would collide with its companions, or be empty.
-        if pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
+        # It stays one SKILL.md where `update` is to merge it with its upstream,
+        # and where the pack's own files would collide with its companions, or be empty.
+        if came := installed and installed.origin(source.shared_files(), pack.content):
+            files[origin.FILE] = PackFile(came.text().encode(), False)
+        elif pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
             files |= _own_files(pack, source.pack.private)
     candidate.files = with_modes(files)

@@ -29,7 +29,9 @@ class Origin(Struct, frozen=True):
     path: str = ""
     commit: str = ""
     hash: str = ""
-    """The digest of the pack's content as it was fetched."""
+    """The digest of the pack's content as it was fetched. Empty if that is not known."""
+    submodules: tuple[str, ...] = ()
+    """The folders of the pack that are submodules at its source, and so were not fetched."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
@@ -105,4 +107,5 @@ def of(folder: str) -> Origin | None:
     fields.check_format()
     if not fields.text("source"):
         raise Problem(tr("It names no source."), path=path, fix=tr("Delete it, or add the pack again."))
-    return Origin(*map(fields.text, Origin.__struct_fields__))
+    source, ref, folder, commit, content = map(fields.text, ("source", "ref", "path", "commit", "hash"))
+    return Origin(source, ref, folder, commit, content, fields.texts("submodules"))

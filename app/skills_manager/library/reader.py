@@ -19,7 +19,7 @@ from skills_manager.base.atomic import Content
 from skills_manager.base.disk import Found
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import MAX_TEXT_BYTES, decode, digest, too_large
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode_saved, digest, too_large
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import ignored_files, keep_back, origin
 from skills_manager.library.keep_back import Reason
@@ -157,7 +157,7 @@ def _content_digest(files: dict[str, Found]) -> str:
 
 def parse(folder: str, files: dict[str, Found]) -> Pack:
     own = roles(files, folder)
-    texts = {role: decode(files[name].data or b"", f"{folder}/{name}") for role, name in own.items()}
+    texts = {role: clean(decode_saved(files[name].data or b"", f"{folder}/{name}")) for role, name in own.items()}
     for role, text in texts.items():
         if (merge := "\n>>>>>>> " in text and _MERGE.search(text)) and text.count("```", 0, merge.start()) % 2 == 0:
             path, line = f"{folder}/{own[role]}", text.count("\n", 0, merge.start()) + 1

@@ -1,4 +1,4 @@
-"""Finds pack folders and lists their files, without reading any."""
+"""Finds pack folders and lists their files. Only a pack with another inside it has its instructions read."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from skills_manager.base.boundary import NO_BOUNDARY
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import keep_back
+from skills_manager.library import keep_back, nested_skills
 from skills_manager.library.conflict_copies import is_conflict_copy, is_numbered_copy
 from skills_manager.library.secrets import has_secret_name, may_hold_login
 
@@ -51,10 +51,13 @@ class Listing(Struct, gc=False):
     """The signature of its TRACKED_FILE, or 1 if it has none."""
     links: dict[str, str] = field(default_factory=dict)
     """The files that are links, each with the file of the pack that it leads to."""
+    links_out: list[str] = field(default_factory=list)
+    """The links that were left out because they lead to a folder, or out of the pack."""
+    empty_folders: list[str] = field(default_factory=list)
 
 
 class Scan:
-    """Searches a folder for packs. A pack nested in another is a pack of its own, and no part of the outer one."""
+    """Searches a folder for packs. `nested_skills` decides whether one inside another is a pack of its own."""
 
     def __init__(self, root: str, *, foreign: bool = False, check: Check = NO_BOUNDARY.check) -> None:
         """A `foreign` tree is one outside the library.
@@ -166,21 +169,19 @@ class Scan:
                 continue
             if _is_link(entry):
                 target = relative(real(path), real(listing.folder))
-                if (
-                    os.path.isabs(target)
-                    or not os.path.isfile(path)
-                    or has_secret_name(target)
-                    or may_hold_login(target)
-                ):
+                if not self._is_file_of_pack(listing, name, target):
                     message = tr("Left out: a link to a secret, or to no file inside the pack.")
                     listing.left_out.append(Problem(message, path=path))
+                    listing.links_out.append(name)
                     continue
                 listing.links[name] = target
             elif entry.is_dir():
                 if depth > MAX_DEPTH:
                     raise _too_deep(path)
                 inner = self._list(path)
-                if "skill.md" in [other.name.lower() for other in inner] and not is_conflict_copy(name):
+                listing.empty_folders += [] if inner else [name]
+                has_skill = "skill.md" in [other.name.lower() for other in inner] and not is_conflict_copy(name)
+                if has_skill and not _is_part(listing, name):
                     self._add_pack(path, inner, listing.link and f"{listing.link}/{name}")
                 else:
                     self._add_files(listing, name + "/", inner, depth + 1)
@@ -195,6 +196,38 @@ class Scan:
                 limit = "250 MiB" if listing.size > MAX_BYTES else tr("{n} files", n=f"{MAX_FILES:,}")
                 message = tr("The pack is over the limit of {limit}.", limit=limit)
                 raise Problem(message, path=listing.folder, fix=tr("Move some files out."))
+
+    def _is_file_of_pack(self, listing: Listing, name: str, target: str) -> bool:
+        """Whether a link counts as the file that it leads to. `target` is absolute if that is outside the pack."""
+        path = f"{listing.folder}/{name}"
+        if not os.path.isfile(path) or has_secret_name(target) or may_hold_login(target):
+            return False
+        if not os.path.isabs(target):
+            return True
+        # A dotfile manager links the pack's own files, and often each other file, to a folder of its own.
+        is_own = name.lower() in ROLES and os.path.splitext(target)[1].lower() == os.path.splitext(name)[1].lower()
+        is_beside_own = real(f"{listing.folder}/SKILL.md") == f"{target.removesuffix(name)}SKILL.md"
+        if is_own:
+            self._check(path)
+        return is_own or (is_beside_own and self._lets(path))
+
+    def _lets(self, path: str) -> bool:
+        try:
+            self._check(path)
+        except Problem:
+            return False
+        return True
+
+
+def _is_part(listing: Listing, name: str) -> bool:
+    """Whether the skill in the folder `name` belongs to the pack around it."""
+
+    def outer_text() -> str:
+        own = [one for one in os.listdir(listing.folder) if one.lower() in nested_skills.MAIN_TEXTS]
+        found = [disk.read(path) for one in own if os.path.isfile(path := f"{listing.folder}/{one}")]
+        return nested_skills.searchable(b"\n".join(one.data or b"" for one in found if one))
+
+    return nested_skills.is_part(name, outer_text)
 
 
 def _is_link(entry: os.DirEntry[str]) -> bool:

@@ -11,7 +11,7 @@ from skills_manager.adapters import headers, pack_source
 from skills_manager.base import disk
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import MAX_TEXT_BYTES, decode, too_large
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode, decode_saved, too_large
 from skills_manager.library import reader
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.keep_back import reason_to_keep_back
@@ -108,5 +108,9 @@ def _command(path: str) -> Source | None:
 def _is_ours(source: Source) -> bool:
     """Whether sync wrote this. A copy of our output under another name counts as the user's own."""
     companions = {file.path for file in source.pack.files}
-    texts = (decode(found.data or b"", source.folder) for name, found in source.files.items() if name not in companions)
+    texts = (
+        clean(decode_saved(found.data or b"", source.folder))
+        for name, found in source.files.items()
+        if name not in companions
+    )
     return any(stamp and stamp.pack == source.pack.id for stamp in map(headers.find, texts))

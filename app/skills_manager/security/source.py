@@ -53,6 +53,12 @@ class Source:
         if view == "code":
             text = self.view("plain").text
             return views.without_comments(text, self.language) if self._can_tell_comments else text
+        if view == "requests":
+            from skills_manager.security.local_addresses import spelled_out
+
+            code = self.view("code").text
+            # In a piece of a large file, a variable may get another value elsewhere.
+            return spelled_out(code, is_shell=self.language in SHELLS) if self._can_tell_comments else code
         if view == "frontmatter":
             return views.frontmatter(self.name, self.view("plain").text)
         plain = views.spaced(self.folded)

@@ -13,6 +13,7 @@
 #   in      kinds of file: prose, script, data; or, among scripts, shell or a file ending. Default: all.
 #   view    plain (default: lower case, continued lines joined, one space for any run), code (plain without a
 #           script's comments), frontmatter (the head of plain), exact (as plain, with case and invisible characters kept).
+#           requests is code with the variables that hold a local address written out.
 # To keep time linear, bound every repeat, or make it possessive and unable to pass another start of its pattern.
 
 terms:
@@ -44,6 +45,7 @@ terms:
     |/etc/shadow|\.claude/\.credentials|\.codex/auth\.json|login\.keychain|wallet\.dat
   code_key_file: '\.ssh["''] ?[,/] ?["'']id_\w{1,20}+(?!\.pub)|\.aws["''] ?[,/] ?["'']credentials|(?!\.ssh/?["'']|\.aws/?["''])<<key_file>>'
   local: '["''`]?https?://(?:localhost|127\.0\.0\.1)(?::[\w${}]{1,20}+)?(?![\w.@:-])'
+  this_machine: 'f?(?:<<local>>|["''`]?file://(?=[/{$]))'
   folder: '[\w$~{}/.:\\-]{0,80}?'
   env_file: '(?<![\w.])\.env(?:\.(?:local|prod|production))?(?![\w./-])'
   secret_file: '<<key_file>>|<<env_file>>'
@@ -382,37 +384,37 @@ rules:
     variants:
       - words: [requests httpx aiohttp urllib3 urlopen urlretrieve opener httpconnection httpsconnection socket smtplib ftplib websockets websocket paramiko pycurl connection]
         in: script
-        view: code
+        view: requests
         match: |-
-          \b(?:requests|httpx)\.(?:get|post|put|patch|delete|head|request|session|stream|(?:async)?client)\(|\baiohttp\.(?:clientsession|request)\(
-          |\b(?:urlopen|urlretrieve|build_opener|https?connection|poolmanager|create_connection|open_connection|smtplib\.smtp\w{0,4}|ftplib\.ftp\w{0,4}|websockets\.connect|paramiko\.sshclient|pycurl\.curl)\((?!<<local>>)
+          \b(?:requests|httpx)\.(?:get|post|put|patch|delete|head|request|session|stream|(?:async)?client)\((?!<<this_machine>>)|\baiohttp\.(?:clientsession|request)\(
+          |\b(?:urlopen|urlretrieve|build_opener|https?connection|poolmanager|create_connection|open_connection|smtplib\.smtp\w{0,4}|ftplib\.ftp\w{0,4}|websockets\.connect|paramiko\.sshclient|pycurl\.curl)\((?!<<this_machine>>)
           |\bsocket\.socket\((?!socket\.af_unix)|^ ?from (?:requests|httpx|aiohttp) import |^ ?import (?:requests|httpx|aiohttp) as
       - words: [import require, openai anthropic boto3 playwright selenium puppeteer scrapy octokit googleapiclient huggingface feedparser axios got undici ky superagent fetch]
         in: script
-        view: code
+        view: requests
         match: |-
           ^ ?(?:import|from) (?:openai|anthropic|boto3|playwright|selenium|scrapy|googleapiclient|huggingface_hub|feedparser)\b(?! from)
           |(?:\bfrom |\brequire\()["'](?:openai|@anthropic-ai/sdk|@octokit/\w{1,20}|playwright|puppeteer|axios|got|undici|ky|superagent|node-fetch)["']
       - words: [fetch]
         in: js mjs cjs jsx ts mts cts tsx
-        view: code
-        match: '(?:(?<![\w.$])(?<!function )|\bwindow\.|\bglobalthis\.)fetch ?\((?!\)|<<local>>)'
+        view: requests
+        match: '(?:(?<![\w.$])(?<!function )|\bwindow\.|\bglobalthis\.)fetch ?\((?!\)|<<this_machine>>)'
       - words: [axios http https xmlhttprequest websocket net sendbeacon lwp curl reqwest httpclient webclient tcpclient tcpsocket]
         in: script
-        view: code
+        view: requests
         match: |-
-          \baxios(?:\.\w{3,7})?\(|\bhttps?["')]{0,2}\.(?:get|post|request|newrequest\w{0,11})\((?!<<local>>)
+          \baxios(?:\.\w{3,7})?\(|\bhttps?["')]{0,2}\.(?:get|post|request|newrequest\w{0,11})\((?!<<this_machine>>)
           |\bnew (?:xmlhttprequest|websocket|httpclient)\b|\bnet\.(?:connect|createconnection|dial|webclient|sockets\.tcpclient)\b|\bsendbeacon\(|\bnet::http\b|\blwp::|\bhttp::tiny
           |\bcurl_exec\(|\breqwest::|\btcpsocket\.|\b(?:file_get_contents|uri\.open|read_csv|read_json)\(["']https?:
       - words: [&clients curl wget nc ncat socat telnet ssh scp sftp ftp rsync iwr irm webrequest restmethod bitstransfer git gh tcp udp]
         in: shell
-        view: code
+        view: requests
         match: |-
           <<command_start>>(?:(?:curl|wget|nc|ncat|socat|telnet|ssh|scp|sftp|ftp|iwr|irm|invoke-webrequest|invoke-restmethod|start-bitstransfer)(?:\.exe)? (?!--version|--help|is |not |=)
-          (?!(?:-\w{1,8} ){0,4}<<local>>[^\s;|&]{0,200}+ ?(?:$|[|)>]))\S|rsync [^\n]{0,200}?\w:|git (?:-c \S{1,200} )?(?:clone|fetch|pull|push|ls-remote)\b|gh (?:api|pr|issue|release|repo|run|gist) )|/dev/(?:tcp|udp)/
+          (?!(?:-\w{1,8} ){0,4}<<this_machine>>[^\s;|&]{0,200}+ ?(?:$|[|)>]))\S|rsync [^\n]{0,200}?\w:|git (?:-c \S{1,200} )?(?:clone|fetch|pull|push|ls-remote)\b|gh (?:api|pr|issue|release|repo|run|gist) )|/dev/(?:tcp|udp)/
       - words: [*clients]
         in: script
-        view: code
+        view: requests
         match: |-
           [(\[] ?\s{0,3}["'](?:(?:curl|wget|ssh|scp|nc)["'],|git["'], ?\[?["'](?:clone|fetch|pull|push)|gh["'], ?\[?["']\w)
           |(?:\b(?:system|popen|run|call|check_output|check_call|exec|execsync|getoutput)\(\s{0,3}f?["'`]|= ?f?["'`])(?:curl|wget|git clone|gh api) (?=[-"'{$h])

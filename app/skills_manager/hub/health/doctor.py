@@ -13,6 +13,7 @@ from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import missing_files
 from skills_manager.selection.scope import Scope
 
 __all__ = ["Finding", "doctor"]
@@ -37,6 +38,8 @@ def doctor(scope_id: str | None) -> list[Finding]:
         for scope in workspace.readable_scopes(scope_id):
             examiner = Doctor(tools.installed_in(scope))
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
+            for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
+                found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
         return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
 

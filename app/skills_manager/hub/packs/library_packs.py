@@ -73,7 +73,9 @@ def init(*, starter: bool = False) -> list[str]:
         added = []
         for folder in sorted(resources.STARTER.glob("*/*")) if starter else ():
             target = f"{workspace.paths.skills}/{folder.parent.name}/{folder.name}"
-            if folder.name not in workspace.library.packs and not os.path.lexists(target):
+            # A library that has this pack under its earlier name keeps that one.
+            earlier = os.path.lexists(f"{workspace.paths.skills}/core/code-review") and folder.name == "review-changes"
+            if not earlier and folder.name not in workspace.library.packs and not os.path.lexists(target):
                 files = {name: (folder / name).read_bytes() for name in disk.walk(posix(folder))}
                 modes = [(name, data, 0o755 if data.startswith(b"#!") else 0o644) for name, data in files.items()]
                 run.must(writer.new_folder(target, modes, folder.name))

@@ -21,7 +21,7 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, gitignore, ignored_files, keep_back, origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.conflict_copies import is_conflict_copy
-from skills_manager.library.fetching import pack_folders
+from skills_manager.library.fetching import pack_folders, parts_by_text
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.remote import Remote, Tree
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
@@ -40,15 +40,6 @@ class Exchanged:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     """What the user should know, although the exchange went through."""
-
-
-def _by_pack(tree: Tree) -> dict[str, Tree]:
-    folders = pack_folders(path for path in tree if path.startswith("skills/"))
-    return {
-        folder: {path[len(folder) + 1 :]: tree[path] for path in paths}
-        for folder, paths in folders.items()
-        if folder != "skills"
-    }
 
 
 def _same(one: Tree | None, other: Tree | None) -> bool:
@@ -97,11 +88,11 @@ class Exchange:
             raise Problem(tr("The library is missing."), path=library.root, fix=tr("Mount the drive that it is on."))
         history.record(workspace, library)
         mine = {f"skills{stored.folder[len(library.root) :]}": stored for stored in library.packs.values()}
-        theirs = _by_pack(self.remote.tree)
+        theirs = self._by_pack(self.remote.tree)
         # Against a base that it never got, a pack's old text would look like an edit, and undo the other machine's.
         was_behind: dict[str, str] = workspace.state.get(facts.REMOTE_BEHIND)
-        bases = {commit: _by_pack(self.remote.earlier(commit)) for commit in set(was_behind.values())}
-        bases[self.base_commit] = _by_pack(self.base)
+        bases = {commit: self._by_pack(self.remote.earlier(commit)) for commit in set(was_behind.values())}
+        bases[self.base_commit] = self._by_pack(self.base)
         self.result.problems += library.problems
         self.present = dict(library.packs)
         kept_out = ignored_files.whole_packs(workspace.paths.root, mine)
@@ -144,6 +135,30 @@ class Exchange:
         self._note_private_files()
         history.record_new(workspace)
         return self.remote.commit_with(self.outgoing) if self.outgoing else ""
+
+    def _by_pack(self, tree: Tree) -> dict[str, Tree]:
+        """Groups a tree's files. A nested skill is grouped as it is on this machine, so that none looks deleted."""
+        library = self.workspace.library
+        here = {f"skills{listing.folder[len(library.root) :]}" for listing in library.listings}
+        parts_here = {
+            f"skills{listing.folder[len(library.root) :]}/{os.path.dirname(name)}"
+            for listing in library.listings
+            for name in listing.signatures
+            if name.lower().endswith("/skill.md")
+        }
+        paths = [path for path in tree if path.startswith("skills/")]
+        is_named = parts_by_text(paths, lambda path: self.remote.whole(tree[path]))
+
+        def is_part(outer: str, inner: str) -> bool:
+            if outer == "skills" or inner in here:
+                return False
+            return inner in parts_here or is_named(outer, inner)
+
+        return {
+            folder: {path[len(folder) + 1 :]: tree[path] for path in inside}
+            for folder, inside in pack_folders(paths, is_part).items()
+            if folder != "skills"
+        }
 
     def _check_size(self, folder: str, theirs: Tree) -> None:
         if len(theirs) > MAX_FILES or sum(self.remote.sizes[f"{folder}/{name}"] for name in theirs) > MAX_BYTES:

@@ -77,6 +77,8 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
         fetched = fetcher.one(came)
         if not fetched or fetched.origin.hash != locked.hash:
             raise
+    if fetched and fetched.origin.hash != locked.hash:
+        fetched = fetcher.one(came, locked.commit, whole=False)
     if not fetched or fetched.origin.hash != locked.hash:
         raise Problem(
             tr("What its source has does not match the hash in lock.yaml."),

@@ -18,7 +18,7 @@ from skills_manager.delivery import lockfile
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.hub.sources.adding import note_arrivals, notes_on
+from skills_manager.hub.sources.adding import note_arrivals, notes_on, upstream_name
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
@@ -36,6 +36,8 @@ class Update:
     state: Literal["current", "available", "updated", "conflict", "gone", "failed"] = "current"
     diffs: list[Diff] = field(default_factory=list)
     problem: Problem | None = None
+    notes: tuple[Problem, ...] = ()
+    """What the new version names, but could not be brought."""
 
 
 def update(names: Sequence[str], scope_id: str, *, check: bool = False, overwrite: bool = False) -> list[Update]:
@@ -88,7 +90,7 @@ def _prepare(
     try:
         if stored.library and not (is_pinned(stored) and came.is_shared):
             came.check_inside(boundary, f"{stored.folder}/{origin.FILE}")
-        fetched = fetcher.one(came)
+        fetched = fetcher.one(came) or fetcher.moved(came, upstream_name(stored, came))
     except Problem as problem:
         return Update(key, "failed", problem=problem), None, {}
     if not fetched:
@@ -98,7 +100,7 @@ def _prepare(
             fix=tr("To stop asking, delete its {file}.", file=origin.FILE),
         )
         return Update(key, "gone", problem=gone), None, {}
-    if fetched.origin.hash == came.hash:
+    if (fetched.origin.hash, fetched.origin.path) == (came.hash, came.path):
         return Update(key), None, {}
     if base is None and came.commit:
         with contextlib.suppress(Problem):
@@ -124,7 +126,7 @@ def _prepare(
             )
     except Problem as problem:
         return Update(key, "failed", diffs, problem), None, {}
-    return Update(key, "available", diffs), fetched, files
+    return Update(key, "available", diffs, notes=fetched.notes), fetched, files
 
 
 def _differ(one: PackFile | None, other: PackFile | None) -> bool:
@@ -152,7 +154,9 @@ def _apply(
     run.must(history.pack_edit(workspace, stored.folder, changes, stored.info.id))
     history.keep_ignoring(workspace, run, stored.folder, ignored, stored.info.id)
     if is_pinned(stored) and (locked := scope.lock.packs.get(stored.info.id)):
-        moved = structs.replace(locked, hash=fetched.origin.hash, commit=fetched.origin.commit)
+        moved = structs.replace(
+            locked, hash=fetched.origin.hash, commit=fetched.origin.commit, path=fetched.origin.path
+        )
         lock = structs.replace(scope.lock, packs=scope.lock.packs | {stored.info.id: moved})
         if problem := lockfile.save(scope, lock, run):
             raise problem

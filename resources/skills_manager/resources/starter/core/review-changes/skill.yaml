@@ -1,4 +1,4 @@
-name: Code review
+name: Review changes
 version: 1.0.0
 author: Skills Manager
 description: Use when asked to review a diff, branch or pull request. Produces findings ranked by harm, each with file, line and fix.

@@ -1,0 +1,165 @@
+"""Brings into a pack the files that its instructions name outside its folder, and points the instructions at them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from urllib.parse import quote, unquote
+
+from skills_manager.base import atomic
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.library.pack_files import SMALL, Files, PackFile
+from skills_manager.library.source_tree import SourceTree
+
+FOLDER = "bundled"
+"""Where in the pack such files go. They keep their places relative to each other, so their own paths still work."""
+MAX_NAMED_FILES, MAX_NAMED_BYTES = 200, 50 << 20
+_SKILL_FOLDER = "${CLAUDE_SKILL_DIR}/"
+_PATH = r"[\w@%+./-]*[\w/]"
+_MENTION = re.compile(
+    r"(?:(?<=\]\(<)(?P<spaced>[^<>\n:#]+)(?=[>#])"
+    rf"|(?P<plugin>\$\{{CLAUDE_PLUGIN_ROOT\}}/|\$CLAUDE_PLUGIN_ROOT/)(?P<in_plugin>{_PATH})"
+    rf"|(?:(?<![\w./~}}$-])|(?<=SKILL_DIR\}}/)|(?<=baseDir\}}/))(?P<upward>(?:\./)?\.\./{_PATH})"
+    rf"|(?:(?<=\]\()|(?<=\]: ))(?P<link>{_PATH})(?=[)#\s]))"
+)
+_FILE_NAME = re.compile(r"(?:\.\.?/)*[\w-][\w./-]*\.\w+")
+_MODULE = re.compile(r"(?:\bimport|\bfrom|\brequire\() ?[\"']?(?:\./?)?([\w/-]+)")
+
+
+class NamedFiles:
+    """Collects what one pack names. `files` and `notes` grow with each call."""
+
+    def __init__(self, tree: SourceTree, folder: str, own: Files, *, is_skill: bool = True) -> None:
+        """`folder` is where the instructions lie, and `own` are the files that the pack has already.
+
+        A skill's folder comes along as a whole. That of a rule or a command doesn't.
+        """
+        self.tree, self.own, self.is_skill = tree, own, is_skill
+        self.folder = relative(real(folder) + "/", tree.top).rstrip("/")
+        self.files: Files = {}
+        self.notes: list[Problem] = []
+        self._taken: Files = {}
+        self._size = 0
+
+    def follow_link(self, name: str) -> bool:
+        """Copies what a symbolic link in the pack leads to. Returns whether any of it came."""
+        link = posixpath.join(self.folder, name)
+        if within(f"{self.tree.top}/{link}", real(f"{self.tree.top}/{link}")):
+            return False  # it leads to a folder around itself
+        found = self._read(link)
+        self.files |= {name + path[len(link) :]: file for path, file in found.items()}
+        return bool(found)
+
+    def rewritten(self, text: str) -> str:
+        """Takes the files that `text` names, and returns it with the paths that they have in the pack."""
+        targets = {found.span(): target for found in _MENTION.finditer(text) if (target := self._take(found))}
+        top = posixpath.commonpath([self.folder, *self._taken])
+        # Not a folder that the skill has already.
+        home = FOLDER
+        while any(within(name.lower(), home) for name in self.own):
+            home += "_"
+
+        def in_pack(path: str) -> str:
+            if self._is_own(path):
+                return relative(path, self.folder) if self.folder else path
+            # Under its own name, tools would list another skill's SKILL.md as a skill a second time.
+            return re.sub(r"(?i)/(skill)\.md$", r"/\1.copy.md", f"{home}/{relative(path, top) if top else path}")
+
+        self.files |= {in_pack(path): file for path, file in self._taken.items()}
+        for (start, end), target in reversed(targets.items()):
+            old, new = text[start:end], in_pack(target)
+            new = (quote(new) if "%" in old else new) + "/" * old.endswith("/")
+            # Claude Code runs a !`command` in the project's folder, with no model to work out the path.
+            is_run = old.startswith("$") and re.search(r"!`[^`]*$", text[text.rfind("\n", 0, start) + 1 : start])
+            text = text[:start] + (_SKILL_FOLDER if is_run else "") + new + text[end:]
+        return text
+
+    def report_companions(self) -> None:
+        """Notes each Markdown file of the skill that names a file outside it. Only the instructions are rewritten."""
+        for name, file in self.own.items():
+            if name.lower().endswith(".md") and name.lower() != "skill.md":
+                start = posixpath.join(self.folder, posixpath.dirname(name))
+                for found in _MENTION.finditer(_text(file)):
+                    path = self._resolve(found, start)
+                    if path and (found["plugin"] or not self._is_own(path)):
+                        message = tr("It names `{path}`, which a copy of the skill can't reach.", path=found[0])
+                        fix = tr("Move that file into the skill's folder.")
+                        self.notes.append(Problem(message, path=f"{self.tree.top}/{self.folder}/{name}", fix=fix))
+                        break
+
+    def _is_own(self, path: str) -> bool:
+        return self.is_skill and (not self.folder or within(path, self.folder))
+
+    def _resolve(self, found: re.Match[str], start: str) -> str:
+        """The path in the source that a mention stands for, or '' if nothing is there."""
+        starts = [start]
+        if found["plugin"]:  # the plugin's root is one of the folders above, or else the skill's own
+            parts = self.folder.split("/")
+            starts = [*("/".join(parts[:depth]) for depth in reversed(range(len(parts)))), self.folder]
+        written = unquote(found["spaced"] or found["in_plugin"] or found["upward"] or found["link"])
+        for path in (posixpath.normpath(posixpath.join(folder, written)) for folder in starts):
+            is_inside = path.split("/")[0] not in ("", ".", "..") and path.isprintable()
+            if is_inside and not within(self.folder, path) and self.tree.names(path):
+                return path
+        return ""
+
+    def _take(self, found: re.Match[str]) -> str:
+        """Takes what a mention names. Returns its path in the source, or '' if the mention stays as it is."""
+        path = self._resolve(found, self.folder)
+        if not path or self._is_own(path):
+            return path if found["plugin"] or found["upward"] else ""
+        waiting = list(self._read(path).items())
+        while waiting:
+            name, file = waiting.pop()
+            if name not in self._taken:
+                self._taken[name] = file
+                for needed in self._needed_by(name, file):
+                    if needed not in self._taken and not self._is_own(needed):
+                        waiting += self._read(needed).items()
+        return path if any(within(name, path) for name in self._taken) else ""
+
+    def _needed_by(self, path: str, file: PackFile) -> Iterator[str]:
+        """The files that a taken file names in turn. A document's links upward would draw in a whole repository."""
+        folder, text, is_document = posixpath.dirname(path), _text(file), path.lower().endswith(".md")
+        if is_document and not folder:
+            return
+        names = set(_FILE_NAME.findall(text))
+        if not is_document:
+            names |= {module + posixpath.splitext(path)[1] for module in _MODULE.findall(text)}
+            # In `$DIR/lib.sh` the variable stands for the script's folder.
+            names |= {name.partition("/")[2] for name in names if "/" in name and not name.startswith(".")}
+        for name in sorted(names):
+            needed = posixpath.normpath(posixpath.join(folder, name))
+            is_near = within(needed, folder) if is_document else needed.split("/")[0] not in ("", "..")
+            if is_near and self.tree.names(needed) == [needed]:
+                yield needed
+
+    def _read(self, path: str) -> Files:
+        """The files at or below `path` that may leave the source. Each other one gets a note."""
+        names, files = self.tree.names(path), {}
+        for name in names:
+            try:
+                if len(self._taken) + len(names) > MAX_NAMED_FILES or self._size > MAX_NAMED_BYTES:
+                    message = tr("Left out: the pack names more outside its folder than 200 files or 50 MiB.")
+                    self.notes.append(Problem(message, path=f"{self.tree.top}/{path}"))
+                    return {}
+                files[name] = self._taken.get(name) or self.tree.file(name)
+                self._size += 0 if name in self._taken else files[name].size
+            except OSError as error:
+                self.notes.append(Problem.from_os(error, f"{self.tree.top}/{name}"))
+            except Problem as problem:
+                self.notes.append(problem)
+        return files
+
+
+def may_name_files(text: str) -> bool:
+    """A quick test that spares most skills the search."""
+    return "../" in text or "CLAUDE_PLUGIN_ROOT" in text
+
+
+def _text(file: PackFile) -> str:
+    data = atomic.as_bytes(file.content) if file.size <= 4 * SMALL else b""
+    return "" if b"\0" in data else data.decode(errors="replace")

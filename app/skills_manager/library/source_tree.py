@@ -1,0 +1,135 @@
+"""The files around a skill at its source, from which those that it names are taken. Paths start at the source's top."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+
+from skills_manager.base import disk, file_stats
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.language import tr
+from skills_manager.base.paths import real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import MAX_TEXT_BYTES
+from skills_manager.library import git, keep_back, secrets
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.pack_files import PackFile, mode_of_copy
+from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES, is_unicode
+
+# A tool's own settings and logs, in which people keep tokens.
+_TOOL_STATE = re.compile(
+    r"(?:^|/)(?:\.mcp\.json|\.claude\.json|\.skills-manager/.*|(?:\.[\w-]+|opencode)/(?:settings(?:\.local)?\.json"
+    r"|config\.(?:toml|json)|opencode\.jsonc?|mcp[\w-]*\.json|oauth_creds\.json|history\.jsonl|(?:projects|sessions)/.*))$"
+)
+
+
+class SourceTree:
+    """A source that is a folder on this machine."""
+
+    def __init__(self, top: str) -> None:
+        self.top = real(top)
+
+    def names(self, path: str) -> list[str]:
+        """The file at `path`, or the files below it. Empty if there is none inside the source."""
+        target = real(f"{self.top}/{path}")
+        if not within(target, self.top) or not _is_content(relative(target, self.top)):
+            return []
+        if os.path.isfile(target):
+            return [path]
+        below = itertools.islice(disk.walk(target), MAX_FILES) if os.path.isdir(target) else ()
+        return sorted(f"{path}/{name}" for name in below if _is_content(name))
+
+    def file(self, path: str) -> PackFile:
+        """Reads one of `names`. Raises for a file that may not leave its source."""
+        target = real(f"{self.top}/{path}")
+        found = disk.read(target) if os.path.getsize(target) <= MAX_BYTES else None
+        if not found:
+            raise _too_large(path)
+        file, name = PackFile.of(target, found), relative(target, self.top)
+        reason = keep_back.reason_to_keep_back(name, file.content, [name] if self._is_ignored(target) else [])
+        # With the top's own name, so that `.codex/auth.json` is recognised.
+        with_top = f"{os.path.basename(self.top)}/{name}"
+        if secrets.has_secret_name(with_top) or _TOOL_STATE.search(with_top):
+            reason = keep_back.Reason.SECRET
+        if reason:
+            raise keep_back.left_out(f"{self.top}/{path}", reason)
+        return file
+
+    def _is_ignored(self, target: str) -> bool:
+        return IgnoredFiles(self.top).hides(target)
+
+
+class CommitTree(SourceTree):
+    """A commit of a fetched repository. Files are written below `top`, a scratch folder, as they are asked for."""
+
+    def __init__(self, repository: git.Repository, commit: str, top: str, *, follow_links: bool) -> None:
+        super().__init__(top)
+        self.repository = repository
+        self.blobs, self.sizes = repository.tree(commit)
+        links, self.submodules = repository.links_and_submodules(commit)
+        self.dead_links = [link for link in links if not (follow_links and self._copy_target(link, links))]
+
+    def _copy_target(self, link: str, links: dict[str, str]) -> bool:
+        """Lists what a link leads to under the link's own name. Returns whether it leads to anything."""
+        target = link
+        for _ in range(8):  # a link may lead to another, or in a circle
+            if target in links:
+                target = posixpath.normpath(posixpath.join(posixpath.dirname(target), links[target]))
+        # A link to a whole skill only shows it in a second place, and that skill is offered where it really is.
+        is_a_skill = f"{target}/SKILL.md" in self.blobs
+        names = [] if within(link, target) or is_a_skill or len(self.blobs) > 100 * MAX_FILES else self.names(target)
+        names = [name for name in names if not (secrets.has_secret_name(name) or secrets.may_hold_login(name))]
+        for name in names:
+            copy = link + name[len(target) :]
+            self.blobs[copy], self.sizes[copy] = self.blobs[name], self.sizes[name]
+        return bool(names)
+
+    def names(self, path: str) -> list[str]:
+        below = [path] if path in self.blobs else [name for name in self.blobs if name.startswith(f"{path}/")]
+        return list(filter(_is_content, below))
+
+    def text(self, path: str) -> bytes:
+        """The content of an instruction file. One that is over the limit counts as empty."""
+        return (
+            self.repository.run("cat-file", "blob", self.blobs[path].id) if self.sizes[path] <= MAX_TEXT_BYTES else b""
+        )
+
+    def extract(self, paths: Collection[str]) -> None:
+        self.repository.extract({f"{self.top}/{path}": self.blobs[path] for path in paths})
+        for path in paths:
+            os.chmod(f"{self.top}/{path}", mode_of_copy(self.blobs[path].executable, private=False))
+
+    def file(self, path: str) -> PackFile:
+        if self.sizes[path] > MAX_BYTES:
+            raise _too_large(path)
+        if not os.path.exists(f"{self.top}/{path}"):
+            self.extract([path])
+        return super().file(path)
+
+    def _is_ignored(self, target: str) -> bool:
+        return False  # all that a commit holds is tracked
+
+
+def around(folder: str, named: str, user_places: Iterable[str]) -> SourceTree:
+    """The source of a skill or rule in `folder`, which was found by searching the path `named`."""
+    folder, home = real(folder), real("~")
+    tops = [os.path.dirname(place) for place in user_places if within(folder, place)][:1]
+    if checkout := checkout_of(folder):
+        tops.append(checkout.top)
+    # With no repository, the source is what the user named, or the folder that holds `skills/`.
+    if os.path.basename(parent := os.path.dirname(folder)) == "skills":
+        tops.append(os.path.dirname(parent))
+    tops.append(real(named))
+    return SourceTree(next((top for top in tops if within(folder, top) and not within(home, top)), folder))
+
+
+def _is_content(path: str) -> bool:
+    parts = path.split("/")
+    return is_unicode(path) and parts[-1] not in OUR_NOTES and not any(map(file_stats.is_ignored, parts))
+
+
+def _too_large(path: str) -> Problem:
+    return Problem(tr("The pack is over the limit of {limit}.", limit="250 MiB"), path=path)
