@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 import yaml
+
 from world import FIVE, change, files, read, split_skill, tree, write
 
 FLAGGED = "---\nname: release\ndescription: Cuts a release.\ndisable-model-invocation: true\n---\nRelease $ARGUMENTS.\n"

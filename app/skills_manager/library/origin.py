@@ -7,7 +7,7 @@ import re
 
 from msgspec import Struct, structs
 
-from skills_manager.adapters import yaml_read, yaml_write
+from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
@@ -36,6 +36,12 @@ class Origin(Struct, frozen=True):
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
         return yaml_write.dump({"format": FORMAT} | values)
+
+    def prefixed(self, name: str) -> str:
+        """The id for a pack whose own is taken: its name after the repository's owner, or else the source's name."""
+        *above, last = re.split(r"[/:]+", self.source.rstrip("/").removesuffix(".git"))
+        has_owner = not self.is_local and len(above) > (2 if "://" in self.source else 1)
+        return ids.from_name(f"{above[-1] if has_owner else last}-{name}")
 
     @property
     def is_local(self) -> bool:

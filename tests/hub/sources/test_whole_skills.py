@@ -239,3 +239,29 @@ def test_a_damaged_lock_file_of_npx_skills_is_named(world):
     write(world.home / ".agents/.skill-lock.json", "{")
     assert "without their source" in world.run("import").output
     assert (world.skills / "custom/alpha").is_dir()
+
+
+def test_a_taken_id_gets_the_source_as_a_prefix_and_the_typed_name_stays(world, upstream):
+    write(world.home / ".gitconfig", f'[url "{upstream.url}"]\n\tinsteadOf = https://github.com/acme/skills\n')
+    world.pack("alpha")
+    assert world.json("add", "acme/skills", "--skill", "alpha")["added"] == ["acme-alpha"]
+    assert world.json("add", "acme/skills", "--skill", "alpha")["added"] == []
+    upstream.edit_alpha("Last.", "New.")
+    world.run("update")
+    world.deliver("acme-alpha", tools=["claude-code", "codex"])
+    assert "New." in read(world.skill("alpha"))
+    assert not (world.project / "AGENTS.md").exists()  # a skill gets no command block
+
+
+def test_a_lock_file_from_before_named_files_were_brought_still_installs(world, upstream, become):
+    upstream.commit({"skills/alpha/SKILL.md": skill("alpha", "Read ../_shared/a.md\n")})
+    world.run("add", upstream.url, "--skill", "alpha")
+    world.deliver(tools=["claude-code"])
+    # The same folder, locked at a commit in which the named file exists.
+    old = git(upstream.folder, "rev-parse", "HEAD").strip()
+    upstream.commit({"skills/_shared/a.md": "A.\n"})
+    change(world.project / ".skills-manager/lock.yaml", old, git(upstream.folder, "rev-parse", "HEAD").strip())
+    teammate = become("teammate")
+    shutil.copytree(world.project / ".skills-manager", teammate.project / ".skills-manager")
+    teammate.here("install")
+    assert "Read ../_shared/a.md" in read(teammate.skill())

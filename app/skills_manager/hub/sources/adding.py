@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -107,15 +106,12 @@ def add(typed: str, ref: str, names: Collection[str] | None, *, seen: Collection
 
 def upstream_name(stored: Stored, came: Origin) -> str:
     """What a pack is called at its source. Its id here may have a prefix."""
-    is_named_there = SKILL_MD in stored.own_files and stored.info.name.isascii()
-    return stored.info.name if is_named_there else os.path.basename(came.path) or stored.info.id
+    return stored.info.skill_name or os.path.basename(came.path) or stored.info.id
 
 
 def _ids_for(fetched: Fetched) -> list[str]:
-    """The pack's own id, then the one with its source as a prefix: the owner of a repository, or a folder's name."""
-    parts = re.split(r"[/:]", fetched.origin.source.rstrip("/").removesuffix(".git"))
-    prefix = parts[-1] if fetched.origin.is_local or len(parts) == 4 else parts[-2]
-    return [fetched.source.pack.id, ids.from_name(f"{prefix}-{fetched.source.pack.id}")]
+    """The pack's own id, then the one that it gets if that is taken."""
+    return [fetched.source.pack.id, fetched.origin.prefixed(fetched.source.pack.id)]
 
 
 def _origin_if_same_source(stored: Stored | None, fetched: Fetched) -> Origin | None:
