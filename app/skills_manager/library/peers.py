@@ -35,7 +35,7 @@ class Output(NamedTuple):
     sources: list[Source]
     """What it was made from, as far as that still exists."""
     text: str
-    """Its text, or its SKILL.md's, without frontmatter and without our blocks."""
+    """Its text, or its SKILL.md's, without frontmatter, our blocks and the program's own lines."""
 
 
 def managing(root: str) -> list[str]:
@@ -56,7 +56,7 @@ class Peer:
         self.root, self.program = real(root), program
         self.boundary = Boundary(self.root)
         self._sources: dict[str, peer_sources.Sources] = {}
-        block = _IGNORE_BLOCKS[program].search(self._text(gitignore.FILE))
+        block = _IGNORE_BLOCKS[program].search(self.text(gitignore.FILE))
         self.ignore_block = block[0] if block else ""
         """Its lines in the project's `.gitignore`."""
 
@@ -79,7 +79,7 @@ class Peer:
             return self._skill(path, text)
         return self._ruler_file(path, text) if self.program == RULER else self._rulesync_file(path, text)
 
-    def _text(self, path: str) -> str:
+    def text(self, path: str) -> str:
         try:
             return clean(self.boundary.read_text(f"{self.root}/{path}") or "")
         except Problem:
@@ -87,7 +87,7 @@ class Peer:
 
     def _theirs(self, path: str) -> str:
         """The file's instructions, less whatever we wrote."""
-        text = "".join(MarkedText(self._text(path)).texts)
+        text = "".join(MarkedText(self.text(path)).texts)
         if headers.find(text):
             return ""
         try:
@@ -126,28 +126,35 @@ class Peer:
         folders = path.split("/")[:-1]
         above = ["".join(f"{name}/" for name in folders[:depth]) for depth in range(len(folders) + 1)]
         rules = [one for below in above for one in self.sources(below).found if one.sort is Sort.RULE]
-        return Output(rules, text) if _RULER_MARKER.match(text.lstrip()) or _is_mostly_from(text, rules) else None
+        if _RULER_MARKER.match(text.lstrip()) or _is_mostly_from(text, rules):
+            return Output(rules, _RULER_MARKER.sub("", text))
+        return None
 
     def _rulesync_file(self, path: str, text: str) -> Output | None:
         """rulesync leaves no marker. It writes a file for each rule or command, or joins rules into a main file."""
         sources = [source for source in self.sources().found if source.sort is not Sort.SKILL]
         if copy := self._copy_of(sources, _OUTPUT_SUFFIX.sub("", os.path.basename(path)), path, text):
             return copy
-        joined = [one for one in sources if one.sort is Sort.RULE and _share(_lines(one.body), [text]) >= 0.5]
-        if text.lstrip().startswith(_RULESYNC_PREAMBLE) or (joined and _is_mostly_from(text, joined)):
-            return Output(joined, text)
-        return None
+        joined = [one for one in sources if one.sort is Sort.RULE and is_mostly_in(text, one)]
+        if text.lstrip().startswith(_RULESYNC_PREAMBLE):
+            starts = (text.find(f"\n{lines_in(one.body)[0]}") for one in joined)
+            return Output(joined, text[max(0, min(starts, default=0)) :])
+        return Output(joined, text) if _is_mostly_from(text, joined) else None
 
 
-def _lines(text: str) -> list[str]:
+def lines_in(text: str) -> list[str]:
     return [bare for line in text.split("\n") if (bare := line.strip())]
 
 
 def _share(lines: list[str], texts: Iterable[str]) -> float:
     """The share of these lines that one of the texts has too."""
-    known = {line for text in texts for line in _lines(text)}
+    known = {line for text in texts for line in lines_in(text)}
     return sum(line in known for line in lines) / len(lines) if lines else 0
 
 
+def is_mostly_in(text: str, source: Source) -> bool:
+    return _share(lines_in(source.body), [text]) >= 0.5
+
+
 def _is_mostly_from(text: str, sources: list[Source]) -> bool:
-    return _share(_lines(text), (source.body for source in sources)) >= 0.5
+    return _share(lines_in(text), (source.body for source in sources)) >= 0.5

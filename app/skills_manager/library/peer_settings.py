@@ -1,0 +1,97 @@
+"""Reads `ruler.toml` and `rulesync.jsonc`: which tools a project generates for, and what each of them gets."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from skills_manager.adapters.documents import json_settings
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
+from skills_manager.library.peer_sources import RULER, Sort
+
+EVERY = "*"
+# The names that differ from ours. `agentsmd` stands for any tool that reads AGENTS.md.
+_OUR_IDS = {
+    **{"claude": "claude-code", "claudecode": "claude-code", "claudecode-legacy": "claude-code"},
+    **{"agentsmd": "codex", "codexcli": "codex", "copilotcli": "copilot", "geminicli": "gemini-cli"},
+    **{"gemini": "gemini-cli", "aiassistant": "jetbrains-ai", "amazonqcli": "amazon-q", "kilocode": "kilo"},
+    **{"antigravity-ide": "antigravity", "augmentcode": "augment", "augmentcode-legacy": "augment"},
+    **{"commandcode": "command-code", "cortexcode": "cortex", "devin": "windsurf", "dsh": "deepseek-harness"},
+    **{"factory": "droid", "factorydroid": "droid", "firebase": "firebase-studio", "grokcli": "grok"},
+    **{"hermesagent": "hermes", "kiro-cli": "kiro", "kiro-ide": "kiro", "musecode": "muse-code"},
+    **{"mistral": "mistral-vibe", "vibe": "mistral-vibe", "qwen": "qwen-code", "qwencode": "qwen-code"},
+    **{"tabnine": "tabnine-cli", "zoocode": "zoo-code"},
+}
+
+
+class Settings(NamedTuple):
+    path: str
+    targets: dict[str, set[Sort]]
+    """What each tool gets, by our id if it has one. `EVERY` stands for the tools that are not named."""
+    values: dict[str, Any]
+
+    def gives(self, tool: str, sort: Sort) -> bool:
+        return sort in self.targets.get(tool, self.targets.get(EVERY, ()))
+
+    @property
+    def output_paths(self) -> list[str]:
+        """Where ruler was told to write, in place of a tool's usual file."""
+        rows = map(_table, _table(self.values.get("agents")).values())
+        paths = (row.get(key) for row in rows for key in ("output_path", "output_path_instructions"))
+        return [path.removeprefix("./") for path in paths if isinstance(path, str)]
+
+
+def our_id(name: str) -> str:
+    return _OUR_IDS.get(name.lower(), name.lower())
+
+
+def read(boundary: Boundary, program: str) -> Settings:
+    """Raises a Problem for a file that can't be read, since a guess could give a rule to the wrong tools."""
+    path = f"{boundary.project}/{'.ruler/ruler.toml' if program == RULER else 'rulesync.jsonc'}"
+    text = clean(boundary.read_text(path) or "")
+    if program != RULER:
+        values = json_settings.load(text, path)
+        return Settings(path, _rulesync_targets(values), values)
+    try:
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Problem(tr("This is not valid TOML: {error}.", error=error), path=path) from None
+    return Settings(path, _ruler_targets(values), values)
+
+
+def _ruler_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
+    sorts = {Sort.RULE} if _table(values.get("skills")).get("enabled") is False else {Sort.RULE, Sort.SKILL}
+    targets = {our_id(name): sorts for name in _names(values.get("default_agents")) or [EVERY]}
+    for name, row in _table(values.get("agents")).items():
+        if isinstance(is_enabled := _table(row).get("enabled"), bool):
+            targets[our_id(name)] = sorts if is_enabled else set()
+    return targets
+
+
+def _rulesync_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
+    """`targets` and `features` are each a list, or an object with an entry for each tool."""
+    named, features = values.get("targets", [EVERY]), values.get("features", [EVERY])
+    targets: dict[str, set[Sort]] = {}
+    for name in _names(named):
+        its_own = _table(named).get(name, _table(features).get(name, features))
+        targets.setdefault(our_id(name), set()).update(_sorts(_names(its_own)))
+    return targets
+
+
+def _sorts(features: Collection[str]) -> set[Sort]:
+    return {sort for sort in Sort if EVERY in features or f"{sort.name.lower()}s" in features}
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _names(value: Any) -> list[str]:
+    """The items of a list, or the keys of an object that are not set to false."""
+    if isinstance(value, dict):
+        return [name for name, setting in value.items() if setting is not False]
+    return [name for name in value if isinstance(name, str)] if isinstance(value, list) else []
