@@ -19,7 +19,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.delivery.built_ins.connections import OWNERS, Connections, chosen_in
 from skills_manager.delivery.outputs import places_to_search
-from skills_manager.hub.sync.scope_plan import base_request, staging_place
+from skills_manager.hub.sync.scope_plan import around_sources, base_request, staging_place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import planner
 from skills_manager.sync.owners import Owner, owner_named
@@ -30,15 +30,17 @@ from skills_manager.sync.writer import Writer
 def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
     """The request that takes away all that we delivered to a scope, our own hooks and entries included."""
     packs, toolbox, tools = workspace.library.packs, workspace.toolbox, tuple[str, ...]()
+    request = base_request(workspace, scope_id, packs)
     with contextlib.suppress(Problem):
         scope = workspace.scope(scope_id)
-        packs, toolbox, tools = scope.packs, scope.toolbox, scope.tools
+        toolbox, tools = scope.toolbox, scope.tools
+        request = around_sources(base_request(workspace, scope_id, scope.packs), scope)
     ours = Connections(toolbox, workspace.paths, scope_id)
     possible = [*(one for owner in OWNERS for one in ours.possible(owner)), *chosen_in(workspace.state, scope_id)]
     return structs.replace(
-        base_request(workspace, scope_id, packs),
-        places=places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True),
-        unlisted={address: one.owner for one in possible if (address := ours.address(one))},
+        request,
+        places=[*request.places, *places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True)],
+        unlisted={**request.unlisted, **{address: one.owner for one in possible if (address := ours.address(one))}},
     )
 
 
