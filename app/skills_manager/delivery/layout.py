@@ -92,10 +92,14 @@ class Layout:
             self._canonical[path] = self._named.setdefault(real(join(self.root, path)), path)
         return self._canonical[path]
 
+    def _exists(self, path: str) -> bool:
+        full, without = join(self.root, path), self.scope.trial.without
+        return os.path.exists(full) and not (without and real(full) in without)
+
     def text(self, path: str) -> str | None:
         """None where there is no file that we could read. Sync reports why."""
         try:
-            return self.scope.boundary.read_text(join(self.root, path))
+            return self.scope.boundary.read_text(join(self.root, path)) if self._exists(path) else None
         except Problem:
             return None
 
@@ -164,11 +168,11 @@ class Layout:
 
     def _local(self, tool: str) -> list[str]:
         local = self.places[tool].local
-        return [local] if self._for_this_person and local and os.path.exists(join(self.root, local)) else []
+        return [local] if self._for_this_person and local and self._exists(local) else []
 
     def _fallback(self, tool: str) -> list[str]:
         places = self.places[tool]
-        has_its_own = self._local(tool) or any(os.path.exists(join(self.root, path)) for path in places.reads)
+        has_its_own = self._local(tool) or any(map(self._exists, places.reads))
         return [places.fallback] if places.fallback and not has_its_own else []
 
     def imported(self, tool: str, paths: Iterable[str], *, whole: bool = False) -> set[str]:

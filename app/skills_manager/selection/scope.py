@@ -53,6 +53,8 @@ class WhatIf(NamedTuple):
     released: Collection[str] = ()
     """Packs that pass as if nothing held them back: no gate, no quarantine and no emergency stop."""
     delivery: str = ""
+    without: Collection[str] = ()
+    """Files that count as deleted, by their real paths."""
 
 
 class Chosen(NamedTuple):

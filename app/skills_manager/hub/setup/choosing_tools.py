@@ -20,7 +20,8 @@ class Tools(NamedTuple):
     """In a project that names its tools already: the others on this machine."""
 
 
-def for_scope(workspace: Workspace, scope: Scope, named: Sequence[str] | None) -> Tools:
+def for_scope(workspace: Workspace, scope: Scope, named: Sequence[str] | None, targets: Sequence[str] = ()) -> Tools:
+    """`targets` are the tools of the program that a project moves over from."""
     asked = None if named is None else tuple(dict.fromkeys(map(workspace.tool_id, named)))
     here = _on_this_machine(workspace.toolbox) if asked is None else asked
     if not isinstance(scope.file, ProjectFile):
@@ -28,9 +29,9 @@ def for_scope(workspace: Workspace, scope: Scope, named: Sequence[str] | None) -
     if scope.file.tools and read_text(project_file(scope.id)):
         if asked is not None:
             return Tools(tuple(dict.fromkeys([*scope.file.tools, *asked])), scope.personal_tools)
-        personal = dict.fromkeys([*scope.personal_tools, *here])
-        return Tools(scope.file.tools, tuple(tool for tool in personal if tool not in scope.file.tools))
-    held = _held_by_project(scope) if asked is None else set()
+        on = tuple(dict.fromkeys([*scope.file.tools, *targets]))
+        return Tools(on, tuple(tool for tool in dict.fromkeys([*scope.personal_tools, *here]) if tool not in on))
+    held = {*_held_by_project(scope), *targets} if asked is None else set()
     return Tools(tuple(tool for tool in scope.toolbox.tools if tool in here or tool in held))
 
 

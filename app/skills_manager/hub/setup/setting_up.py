@@ -9,13 +9,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from skills_manager.base.paths import USER, within
+from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.setup import choosing_tools, claiming, findings, intake, variants
+from skills_manager.hub.setup import choosing_tools, claiming, findings, intake, moving_over, variants
 from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
+from skills_manager.hub.setup.moving_over import Move
 from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
 from skills_manager.hub.sync import conflicts, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
@@ -24,7 +25,7 @@ from skills_manager.hub.workspace import Workspace, project_or_repository_around
 from skills_manager.library.in_place import InPlace, Variant
 from skills_manager.library.originals import must_stay_a_source
 from skills_manager.selection import sources_in_place
-from skills_manager.selection.scope import Scope, WhatIf
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import Config, ProjectFile
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import writer
@@ -48,9 +49,10 @@ class _Trial(NamedTuple):
     tools: Tools
     left_out: set[str]
     """The ids of the originals that the request does not cover."""
+    move: Move
 
     def held(self) -> list[Problem]:
-        return [hold for key, hold in self.scope.held.items() if key in self.in_place.packs]
+        return [hold for key, hold in self.scope.held.items() if key in self.in_place.packs or key in self.move.ids]
 
     def questions(self) -> list[Question]:
         return variants.questions(self.scope, self.in_place)
@@ -69,12 +71,13 @@ def preview(request: Request) -> Preview:
 
 def _preview(workspace: Workspace, trial: _Trial) -> ScopePreview:
     held = trial.held()
-    report, planned = plan_for(workspace, trial.scope.what_if(WhatIf(released={hold.pack for hold in held})))
+    released = trial.scope.trial._replace(released={hold.pack for hold in held})
+    report, planned = plan_for(workspace, trial.scope.what_if(released))
     syncing.take_results(report, planned.plan, workspace.state.ledger(trial.scope.id))
     if trial.scope.is_user:  # setup claims these, or leaves them to the user's choice
         paths = [one.original.path for found in trial.in_place.in_the_way.values() for one in found]
         report.conflicts = [one for one in report.conflicts if not any(within(one.path, path) for path in paths)]
-    return findings.describe(planned, report, held, trial.questions())
+    return moving_over.added_to(findings.describe(planned, report, held, trial.questions()), trial.move)
 
 
 def set_up(request: Request) -> Preview:
@@ -87,6 +90,7 @@ def set_up(request: Request) -> Preview:
 def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]:
     for scope_id in request.scopes:  # so that a wrong folder or tool is refused before anything is written
         choosing_tools.for_scope(workspace, workspace.scope(scope_id), request.tools)
+        moving_over.check(scope_id, request)
     library_packs.create_root(workspace, run)
     return [_carry_out(workspace, run, _trial(workspace, scope_id, request)) for scope_id in request.scopes]
 
@@ -94,10 +98,12 @@ def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]
 def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
     scope_id, held, questions = trial.scope.id, trial.held(), trial.questions()
     _save_settings(workspace, run, trial)
+    moving_over.carry_out(workspace, run, scope_id, trial.move)
     copied, differing = _copy_into_library(workspace, run, trial) if scope_id == USER else (Imported(), [])
 
     scope = workspace.scope(scope_id)
     loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
+    loaded_already += [key for key in trial.move.ids if key in scope.held]
     approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in scope.reasons])
 
     report = syncing.sync_scopes(workspace, run, [scope_id]).scopes[0]
@@ -110,12 +116,18 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
     planned = plan_for(workspace, workspace.scope(scope_id))[1]
     on = (planned.scope.inherited | planned.scope.chosen).items()
     originals = {one.path: key for key, chosen in on for one in chosen.originals if within(one.path, scope.root)}
-    return Done(findings.describe(planned, report, held, questions), copied, originals)
+    return Done(
+        moving_over.added_to(findings.describe(planned, report, held, questions), trial.move), copied, originals
+    )
 
 
 def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:
     now, cache = workspace.scope(scope_id), workspace.paths.cache
-    tools = choosing_tools.for_scope(workspace, now, request.tools)
+    moving_over.check(scope_id, request)
+    is_moving = request.moving_from and scope_id != USER
+    move = moving_over.plan(workspace, scope_id, request.moving_from, request.tools) if is_moving else Move()
+    tools = choosing_tools.for_scope(workspace, now, request.tools, move.tools)
+    now = moving_over.with_packs_on(now, move)
     scope = _with_settings(workspace, now, tools, now.file.disabled)
     in_place = sources_in_place.added_to(scope, cache, also_to_be_copied=True).in_place
     assert in_place
@@ -126,7 +138,8 @@ def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:
     named = in_place.variants.keys() - left_out if request.only else set()
     disabled = [key for key in (*now.file.disabled, *sorted(left_out - known)) if key not in named]
     scope = replace(_with_settings(workspace, now, tools, tuple(dict.fromkeys(disabled))), in_place=in_place)
-    return _Trial(scope, in_place, tools, left_out)
+    in_place.generated = {path: by for path, by in in_place.generated.items() if real(path) not in move.removed}
+    return _Trial(moving_over.with_enough_budget(workspace, scope, move), in_place, tools, left_out, move)
 
 
 def _is_covered(found: list[Variant], request: Request) -> bool:

@@ -1,0 +1,222 @@
+"""`skm setup --from`: the sources of ruler or rulesync become the project's own packs, which replace its output."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from skills_manager.base import working_tree
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import USER, posix, project_skills, relative, within
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.delivery.outputs import outputs_of
+from skills_manager.hub import history
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
+from skills_manager.hub.setup.peer_packs import NewPack
+from skills_manager.hub.setup.preview import Request, ScopePreview
+from skills_manager.hub.views import Changed
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import peer_settings, peers, reader
+from skills_manager.library.catalog import Card, Catalog, Stored
+from skills_manager.library.pack_files import with_modes
+from skills_manager.library.peer_settings import EVERY, Settings
+from skills_manager.library.peer_sources import RULER, Sort
+from skills_manager.library.peers import Peer
+from skills_manager.library.scan import Listing
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import ProjectFile
+from skills_manager.sync import writer
+from skills_manager.sync.writer import Batch, Writer
+
+_NO_LIMIT = 10**8
+_BUDGET_STEP = 1000
+# By the start of their names in the program's folder.
+_NOT_CARRIED = {
+    "agents": later("subagents"),
+    "subagents": later("subagents"),
+    "mcp.json": later("MCP servers"),
+    "hooks.json": later("hooks"),
+    "permissions.json": later("permissions"),
+    ".aiignore": later("files that an agent must not read"),
+    "checks": later("checks"),
+}
+
+
+class Move(NamedTuple):
+    """Empty for a setup that moves over from nothing."""
+
+    tools: tuple[str, ...] = ()
+    """Our ids for the program's targets."""
+    packs: tuple[Stored, ...] = ()
+    """The project's new packs, which are not on disk yet."""
+    batches: Sequence[Batch] = ()
+    """They create the packs, and then remove the output."""
+    notes: Sequence[Problem] = ()
+    removed: frozenset[str] = frozenset()
+    personal: tuple[str, ...] = ()
+    """The ids of the new packs that go into the user's library."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [stored.info.id for stored in self.packs]
+
+
+def check(scope_id: str, request: Request) -> None:
+    """Refuses a `--from` that can't be carried out."""
+    if request.moving_from and set(request.scopes) == {USER}:
+        raise UsageProblem(tr("`--from` is for a project."), fix=tr("Name it with `--project`."))
+    if request.moving_from and scope_id != USER:
+        _peer_and_settings(scope_id, request.moving_from)
+
+
+def _peer_and_settings(project: str, program: str) -> tuple[Peer, Settings]:
+    if program not in peers.managing(project):
+        text = tr("{program} does not manage this project: it has no `.{program}` folder.", program=program)
+        raise UsageProblem(text, path=project, fix=tr("Leave out `--from`."))
+    peer = Peer(project, program)
+    return peer, peer_settings.read(peer.boundary, program)
+
+
+def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence[str] | None = None) -> Move:
+    """Writes nothing. With `named_tools`, the output for any other tool stays."""
+    scope, (peer, settings) = workspace.scope(project), _peer_and_settings(project, program)
+    targets = tuple(tool for tool in scope.toolbox.tools if settings.targets.get(tool)) if named_tools is None else ()
+    tools = choosing_tools.for_scope(workspace, scope, named_tools, targets).on
+
+    sources = {below: peer.sources(below).found for below in ("", *_nested_sources(peer, settings))}
+    packs, brought, notes = peer_packs.convert(scope, peer, settings, sources)
+    notes += [peer_packs.not_brought(problem) for below in sources for problem in peer.sources(below).unreadable]
+    folders = {*sources, *map(peer_packs.nested_folder, sources[""])}
+    places = peer_output.places_of(scope.toolbox, tools, sorted(folders))
+    removal = peer_output.removal(workspace, peer, settings, places, brought)
+
+    library = f"{workspace.paths.skills}/custom"
+    batches = [
+        writer.new_folder(
+            f"{library if one.is_personal else project_skills(project)}/{one.id}", with_modes(one.files), one.id
+        )
+        for one in packs
+    ]
+    assert scope.own
+    return Move(
+        targets,
+        tuple(_as_stored(scope.own, one) for one in packs if not one.is_personal),
+        [*batches, *removal.batches],
+        [*notes, *removal.notes, *_about_personal(scope, packs, tools), *_what_stays(scope, peer, settings)],
+        frozenset(removal.paths),
+        tuple(one.id for one in packs if one.is_personal),
+    )
+
+
+def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
+    """The sub-folders, such as `api/`, whose own `.ruler` is in use."""
+    if peer.program != RULER or settings.values.get("nested") is not True:
+        return []
+    if checkout_of(peer.root):
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        paths = working_tree.ask(peer.root, "ls-files", *options, "--", ":(glob)*/**/.ruler/**").split("\0")
+    else:
+        paths = [relative(f"{posix(folder)}/", peer.root) for folder, _, _ in os.walk(peer.root)]
+    return sorted({path.partition("/.ruler/")[0] + "/" for path in paths if "/.ruler/" in path})
+
+
+def _as_stored(catalog: Catalog, new: NewPack) -> Stored:
+    folder = f"{catalog.root}/{new.id}"
+    files = {name: file.read() for name, file in new.files.items()}
+    source = reader.Source(folder, reader.from_files(folder, new.files), files, {})
+    # A large file is read again when it is needed, and as yet it lies only in the source's folder.
+    source = source._replace(folder=os.path.dirname(new.source.path))
+    return Stored(catalog, Listing(folder), Card({}, source.pack, {}, reader.risks(source), "", {}, 0), source)
+
+
+def _about_personal(scope: Scope, packs: list[NewPack], tools: Sequence[str]) -> Iterator[Problem]:
+    rows = [scope.toolbox.tools[tool] for tool in tools]
+    without = ", ".join(row.name for row in rows if not any("{id}" in rule.path for rule in row.project.rules))
+    for one in (one for one in packs if one.is_personal):
+        text = tr("This is yours alone, so it becomes the personal pack '{id}' in your library.", id=one.id)
+        if without and one.source.sort is Sort.RULE:
+            text += tr(" {tools}: not given its text, since that would go into a shared file.", tools=without)
+        yield Problem(text, path=one.source.path)
+
+
+def _what_stays(scope: Scope, peer: Peer, settings: Settings) -> Iterator[Problem]:
+    program, folder = peer.program, f"{peer.root}/.{peer.program}"
+    known = {*scope.toolbox.tools, EVERY}
+    if unknown := [tool for tool, sorts in settings.targets.items() if sorts and tool not in known]:
+        text = tr("These targets are no tools that Skills Manager knows: {names}.", names=", ".join(unknown))
+        yield Problem(text, path=settings.path)
+
+    names = sorted(os.listdir(folder)) if peer.boundary.lets(folder) else []
+    left = {
+        f"{folder}/{name}": what for name in names for start, what in _NOT_CARRIED.items() if name.startswith(start)
+    }
+    left |= {settings.path: _NOT_CARRIED["mcp.json"]} if settings.values.get("mcp_servers") else {}
+    if program != RULER and os.path.exists(ignore_file := f"{peer.root}/.rulesyncignore"):
+        left[ignore_file] = _NOT_CARRIED[".aiignore"]
+    for path, what in left.items():
+        text = tr("Not brought over: {what}. Only rules, commands and skills are.", what=tr(what))
+        text += tr(" What {program} generated from this stays as it is.", program=program)
+        yield Problem(text, path=path)
+
+    if peer.ignore_block:
+        text = tr("The lines that {program} added stay, and keep our output out of git too.", program=program)
+        yield Problem(text, path=f"{peer.root}/.gitignore", fix=tr("Remove them if you want to commit it."))
+    text = tr(
+        "From now on, edit the packs in .skills-manager/skills. Stop running {program}, in CI too.", program=program
+    )
+    keep = tr("Keep this folder only for what was not brought over.")
+    yield Problem(f"{text} {keep if left else tr('You can delete this folder.')}", path=folder)
+
+
+def with_packs_on(scope: Scope, move: Move) -> Scope:
+    """The scope as if the new packs were there and on, and the old output gone."""
+    scope = scope.what_if(scope.trial._replace(packs_on=move.packs, without=move.removed))
+    return (
+        _with_settings(scope, {"packs": list(dict.fromkeys([*scope.file.packs, *move.ids]))}) if move.packs else scope
+    )
+
+
+def with_enough_budget(workspace: Workspace, scope: Scope, move: Move) -> Scope:
+    """The program had no limit, so `max_inject_tokens` is raised until every rule is whole."""
+    if not move.packs:
+        return scope
+    unlimited = _with_settings(scope, {"max_inject_tokens": _NO_LIMIT})
+    unlimited = unlimited.what_if(unlimited.trial._replace(released=move.ids))
+    needed = max(outputs_of(unlimited, workspace.renderer(f"{scope.id} preview")).tokens.values(), default=0)
+    if needed <= scope.budget:
+        return scope
+    return _with_settings(scope, {"max_inject_tokens": (needed // _BUDGET_STEP + 2) * _BUDGET_STEP})
+
+
+def _with_settings(scope: Scope, changes: dict[str, object]) -> Scope:
+    return replace(scope, file=ProjectFile(scope.file.path, scope.file.edited(changes)))
+
+
+def carry_out(workspace: Workspace, run: Writer, project: str, move: Move) -> None:
+    """No output is removed unless every pack was written."""
+    if not move.batches:
+        return
+    count = len(move.packs) + len(move.personal)
+    run.must(*move.batches[:count])
+    run.must(*move.batches[count:])
+    history.record_new(workspace)
+    if move.personal:
+        toggles.switch_packs_in(workspace, run, project, move.personal, True)
+
+
+def added_to(report: ScopePreview, move: Move) -> ScopePreview:
+    """Adds the packs and the removals to the list of files. What a preview takes to be in our way will be gone."""
+
+    def is_removed(path: str) -> bool:
+        return any(within(path, removed) for removed in move.removed)
+
+    report.conflicts = [one for one in report.conflicts if not is_removed(one.path)]
+    report.files += [Changed("create", stored.folder, stored.info.id, ()) for stored in move.packs]
+    written = {one.path for one in report.files}
+    report.files += [Changed("remove", path, "", ()) for path in sorted(move.removed - written)]
+    report.notes += move.notes
+    return report

@@ -1,0 +1,195 @@
+"""Turns the rules, commands and skills of ruler or rulesync into the files of packs."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, NamedTuple
+
+from skills_manager.adapters import ids, pack_source, yaml_write
+from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack_source import SKILL_YAML
+from skills_manager.base import working_tree
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.library.import_candidates import Finder
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.peer_settings import EVERY, Settings, our_id
+from skills_manager.library.peer_sources import RULER, Sort, Source
+from skills_manager.library.peers import Peer
+from skills_manager.selection.scope import Scope
+
+_EVERY_FILE = {"*", "**", "**/*"}
+_RULER_MAIN_FILES = ("AGENTS", "instructions")
+
+
+class NewPack(NamedTuple):
+    id: str
+    source: Source
+    files: Files
+    is_personal: bool
+    """Then it goes into the user's library, and not into the project."""
+
+
+class Converted(NamedTuple):
+    packs: list[NewPack]
+    brought: set[str]
+    """The paths of the sources that have a pack, from this move or an earlier one."""
+    notes: list[Problem]
+
+
+def convert(scope: Scope, peer: Peer, settings: Settings, sources: dict[str, list[Source]]) -> Converted:
+    """`sources` are by the folder that they apply to, such as `api/`, with '' for the whole project."""
+    converter = _Converter(scope, peer, settings)
+    listed = [(below, source) for below, found in sources.items() for source in found]
+    ignored = working_tree.ignored_through_links(scope.root, [source.path for _, source in listed])
+    rules = [source.path for _, source in listed if source.sort is Sort.RULE and source.path not in ignored]
+    # Packs are written in the order of their priority, so that keeps the order of the rules.
+    priorities = {path: len(rules) - number for number, path in enumerate(rules)}
+    # Skills choose their ids first, since a skill's id is also the name of its folder.
+    for below, source in sorted(listed, key=lambda one: -one[1].sort.value):
+        is_personal = source.path in ignored or source.fields.flag("localroot", False)
+        try:
+            converter.add(source, below, priorities.get(source.path, 0), is_personal=is_personal)
+        except Problem as problem:
+            converter.result.notes.append(not_brought(problem))
+    return converter.result
+
+
+def not_brought(problem: Problem) -> Problem:
+    text = tr("Not brought over: {reason}", reason=problem.message)
+    return Problem(text, path=problem.path, line=problem.line, fix=problem.fix)
+
+
+class _Converter:
+    def __init__(self, scope: Scope, peer: Peer, settings: Settings) -> None:
+        self.scope, self.peer, self.settings = scope, peer, settings
+        self.finder = Finder(scope.toolbox, scope.root, split=False, check=peer.boundary.check)
+        self.result = Converted([], set(), [])
+        self._taken: set[str] = set()
+
+    def add(self, source: Source, below: str, priority: int, *, is_personal: bool) -> None:
+        tools = self._tools(source)
+        pack, companions = self._skill(source) if source.sort is Sort.SKILL else (self._text(source), {})
+        pack.id, pack.tools = self._id(source, below, is_personal=is_personal), tools
+        if source.sort is Sort.RULE:
+            pack.load, pack.priority, pack.globs = "always", priority, _globs(source, below)
+            pack.name, pack.frontmatter = pack.id.replace("-", " ").capitalize(), {}
+        else:
+            typed = source.name.replace("/", ":")
+            pack.name, pack.typed = pack.id, "" if typed == pack.id else typed
+            pack.frontmatter = self._frontmatter(source)
+            pack.load = "manual" if _is_manual(source) else ""
+        pack.delivery = "lean"
+        if self._exists(pack, source, is_personal=is_personal):
+            self.result.brought.add(source.path)
+            return
+        files = _files(pack, companions, source, is_personal=is_personal)
+        self.result.packs.append(NewPack(pack.id, source, files, is_personal))
+        self.result.brought.add(source.path)
+
+    def _tools(self, source: Source) -> tuple[str, ...]:
+        """Empty where the source is for every tool."""
+        settings, known = self.settings, self.scope.toolbox.tools
+        named = source.fields.texts("targets") if "targets" in source.fields.keys else (EVERY,)
+        if self.peer.program == RULER or EVERY in named:
+            in_use = [tool for tool, sorts in settings.targets.items() if sorts and (tool in known or tool == EVERY)]
+            tools = [tool for tool in in_use if settings.gives(tool, source.sort)]
+            if tools == in_use or EVERY in tools:
+                return ()
+        else:
+            tools = [tool for tool in dict.fromkeys(map(our_id, named)) if tool in known]
+            tools = [tool for tool in tools if not settings.targets.get(tool) or settings.gives(tool, source.sort)]
+        if not tools:
+            raise Problem(tr("it is generated for no tool that Skills Manager knows."), path=source.path)
+        return tuple(tools)
+
+    def _text(self, source: Source) -> Pack:
+        if not source.body.strip():
+            raise Problem(tr("The file is empty."), path=source.path)
+        text = source.body.strip("\n") + "\n"
+        description = source.fields.text("description").strip() or pack_source.first_paragraph(text) or source.name
+        return pack_source.from_yaml(source.name, yaml_write.dump({"description": description}), text, "", source.path)
+
+    def _skill(self, source: Source) -> tuple[Pack, Files]:
+        found = next(self.finder.at(os.path.dirname(source.path)), None)
+        if not found or not found.pack:
+            raise (found and found.error) or Problem(found.skipped if found else "", path=source.path)
+        self.result.notes.extend(found.notes)
+        files = {name: PackFile(content, bool(mode & 0o100), not mode & 0o044) for name, content, mode in found.files}
+        return found.pack, files
+
+    def _frontmatter(self, source: Source) -> dict[str, Any]:
+        """rulesync has a section of keys for each tool. A SKILL.md has one set for all, which is Claude Code's."""
+        values = {key: value for key, value in source.fields.values.items() if key not in ("name", "description")}
+        if self.peer.program == RULER:
+            return values
+        sections = [key for key in values if isinstance(values[key], dict) and self._is_a_target(key)]
+        if lost := [key for key in sections if key != "claudecode" and values[key].keys() - {"policy"}]:
+            text = tr("Its settings for one tool alone are not brought over: {keys}.", keys=", ".join(lost))
+            self.result.notes.append(Problem(text, path=source.path))
+        shared = {key: value for key, value in values.items() if key not in (*sections, "targets")}
+        return shared | dict(source.fields.section("claudecode").values)
+
+    def _is_a_target(self, key: str) -> bool:
+        return our_id(key) in self.scope.toolbox.tools or key in self.settings.targets
+
+    def _id(self, source: Source, below: str, *, is_personal: bool) -> str:
+        is_main = self.peer.program == RULER and source.sort is Sort.RULE and source.name in _RULER_MAIN_FILES
+        name = f"{below or 'project'}-instructions" if is_main else below + source.name
+        if is_personal and source.sort is Sort.RULE:  # the library serves every project
+            name = f"{os.path.basename(self.scope.root)}-{name}"
+        plain = ids.from_name(name)
+        choices = plain, ids.suffixed(plain, source.sort.name.lower()), ids.distinct(plain, below + source.name)
+        pack_id = next((one for one in choices if one not in self._taken), choices[-1])
+        self._taken.add(pack_id)
+        return pack_id
+
+    def _exists(self, pack: Pack, source: Source, *, is_personal: bool) -> bool:
+        """Whether an earlier move made this pack. Raises if another pack has its id."""
+        scope = self.scope
+        catalog = scope.library if is_personal or not scope.own else scope.own
+        stored = catalog.packs.get(pack.id)
+        if stored and stored.pack.instructions.strip() == pack.instructions.strip():
+            return True
+        is_on = pack.id in scope.file.packs or pack.id in scope.implied(scope.file.sets)
+        is_in_place = bool(scope.in_place and pack.id in scope.in_place.variants)
+        if stored or pack.id in catalog.broken or (is_on and not is_in_place):
+            text = tr("there is a pack '{id}' already, with another text.", id=pack.id)
+            raise Problem(text, path=source.path)
+        return False
+
+
+def _globs(source: Source, below: str) -> tuple[str, ...]:
+    if source.fields.flag("root", False):
+        return ()
+    sections = (source.fields, *map(source.fields.section, ("cursor", "claudecode")))
+    globs = next(filter(None, (one.texts("globs") or one.texts("paths") for one in sections)), ())
+    if globs and _EVERY_FILE.isdisjoint(globs):
+        return globs
+    folder = below or nested_folder(source)
+    return (f"{folder}**",) if folder else ()
+
+
+def nested_folder(source: Source) -> str:
+    """The folder, such as `api/`, in which rulesync gives a rule an AGENTS.md of its own; else ''."""
+    folder = source.fields.section("agentsmd").text("subprojectpath").removeprefix("./").strip("/")
+    return f"{folder}/" if folder else ""
+
+
+def _is_manual(source: Source) -> bool:
+    fields = source.fields
+    for_claude = any(one.flag("disable_model_invocation", False) for one in (fields, fields.section("claudecode")))
+    for_codex = not fields.section("codexcli").section("policy").flag("allow_implicit_invocation", True)
+    return source.sort is Sort.COMMAND or for_claude or for_codex
+
+
+def _files(pack: Pack, companions: Files, source: Source, *, is_personal: bool) -> Files:
+    if pack_source.SKILL_MD in companions:  # it has an `instructions.md` of its own, so it can have no `skill.yaml`
+        if pack.tools or is_personal:
+            raise Problem(tr("one of its files has a name that a pack needs for itself."), path=source.path)
+        return companions
+    texts = pack_source.to_files(pack)
+    if is_personal:
+        changes = {"format": pack_source.NEWEST_FORMAT, "personal": True}
+        texts[SKILL_YAML] = pack_source.edit_yaml(texts[SKILL_YAML], changes, source.path)
+    return companions | {name: PackFile(text.encode(), False, pack.private) for name, text in texts.items()}
