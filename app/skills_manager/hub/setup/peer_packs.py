@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any, NamedTuple
 
-from skills_manager.adapters import ids, pack_source, yaml_write
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters import ids, pack_source, typed_names, yaml_write
+from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
 from skills_manager.base import working_tree
 from skills_manager.base.language import tr
@@ -75,10 +75,9 @@ class _Converter:
             pack.load, pack.priority, pack.globs = "always", priority, _globs(source, below)
             pack.name, pack.frontmatter = pack.id.replace("-", " ").capitalize(), {}
         else:
-            typed = source.name.replace("/", ":")
-            pack.name, pack.typed = pack.id, "" if typed == pack.id else typed
+            pack.typed = typed_names.from_file_name(source.name.replace("/", typed_names.NAMESPACE))
             pack.frontmatter = self._frontmatter(source)
-            pack.load = "manual" if _is_manual(source) else ""
+            pack.load = MANUAL if _is_manual(source) else pack.load
         pack.delivery = "lean"
         if self._exists(pack, source, is_personal=is_personal):
             self.result.brought.add(source.path)
