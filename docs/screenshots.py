@@ -93,11 +93,11 @@ def settle(session):
 def beyond_the_pages(window):
     window.open_page("grid")
     settle(window.session)
-    window.grid.against.button(1).click()
+    window.page("grid").against.button(1).click()
     yield "grid-tools", window
     window.open_page("health")
-    for number in range(1, window.health.tabs.count()):
-        window.health.tabs.setCurrentIndex(number)
+    for number in range(1, window.page("health").tabs.count()):
+        window.page("health").tabs.setCurrentIndex(number)
         yield f"health-{number}", window
     window.open_page("packs")
     for number in (0, 2):
@@ -110,8 +110,8 @@ def beyond_the_pages(window):
         editor.tabs.setCurrentIndex(number)
         yield f"editor-{number + 1}", editor
     editor.reject()
-    dialogs = {"new": window.ask_pack, "import": window.import_from, "tool": window.tools.add.click}
-    for name, ask in (dialogs | {"uninstall": window.settings.remove.click}).items():
+    dialogs = {"new": window.ask_pack, "import": window.import_from, "tool": window.page("tools").add.click}
+    for name, ask in (dialogs | {"uninstall": window.page("settings").remove.click}).items():
         ask()
         settle(window.session)
         (dialog,) = [one for one in window.findChildren(Dialog) if one.isVisible()]

@@ -42,9 +42,9 @@ def tour(desk, window):
     openers = [window.open_palette, window.open_guide, window.edit_pack, window.ask_pack, window.ask_set]
     openers += [
         window.import_from,
-        window.tools.add.click,
-        window.settings.remove.click,
-        window.sharing.connect_to.click,
+        window.page("tools").add.click,
+        window.page("settings").remove.click,
+        window.page("sharing").connect_to.click,
     ]
     for opener in (*openers, details.rename, details.history.compare.click, window.packs._open_trash):
         opener()

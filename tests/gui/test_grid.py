@@ -14,7 +14,7 @@ from world import change, read
 def open_grid(desk):
     window = desk.open()
     desk.choose(window.sidebar.pages, "Grid")
-    return window.grid
+    return window.page("grid")
 
 
 def states(page, column):

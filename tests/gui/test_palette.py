@@ -42,11 +42,11 @@ def test_shortcuts_go_to_pages_sync_and_undo(world, desk):
     world.enable()
     window = desk.open()
     press(desk, Qt.Key.Key_Comma)
-    assert window.stack.currentWidget() is window.settings
+    assert window.stack.currentWidget() is window.page("settings")
     press(desk, Qt.Key.Key_2)
     press(desk, Qt.Key.Key_F)
-    assert window.focusWidget() is window.grid.search
-    window.grid.view.setFocus()
+    assert window.focusWidget() is window.page("grid").search
+    window.page("grid").view.setFocus()
     press(desk, Qt.Key.Key_R)
     assert world.skill().exists()
     press(desk, Qt.Key.Key_Z)

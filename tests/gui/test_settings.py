@@ -14,7 +14,7 @@ from world import change, files, read, write
 def page(world, desk):
     write(world.root / "config.yaml", "# mine\ntargets: [{tool: codex}]\n")
     desk.open().open_page("settings")
-    return desk.settle().settings
+    return desk.settle().page("settings")
 
 
 def enter(desk, field, text):

@@ -13,7 +13,7 @@ def test_from_an_empty_home_to_synced_files(world, desk):
     window.add_project(str(world.project))
     desk.settle()
     desk.choose(window.sidebar.pages, "Tools")
-    desk.flip(window.tools.list, "codex")
+    desk.flip(window.page("tools").list, "codex")
     desk.choose(window.sidebar.pages, "Packs")
     desk.flip(window.packs.list, "fetch-page")
     assert files(world.project) == files(world.home / ".claude") == []
@@ -66,7 +66,7 @@ def test_conflicts_show_both_sides_and_all_three_ways_out(world, desk):
         change(world.skill(folder.name), "Middle.", "Mine.")
     window = desk.open()
     desk.choose(window.sidebar.pages, "Conflicts")
-    page = window.conflicts
+    page = window.page("conflicts")
     assert "− Mine." in page.sides.left.toPlainText() and "+ Middle." in page.sides.right.toPlainText()
     for button in (page.adopt, page.overwrite, page.keep):
         desk.click(button)
@@ -80,10 +80,10 @@ def test_activity_lists_runs_and_undoes_one(world, desk):
     world.deliver()
     window = desk.open()
     desk.choose(window.sidebar.pages, "Activity")
-    assert window.activity.title.text() == "Sync" and window.activity.files.topLevelItemCount() == 7
-    desk.click(window.activity.undo)
+    assert window.page("activity").title.text() == "Sync" and window.page("activity").files.topLevelItemCount() == 7
+    desk.click(window.page("activity").undo)
     assert files(world.project) == []
-    desk.click(window.activity.verify)
+    desk.click(window.page("activity").verify)
     assert window.header.result.text() == "No entry was altered or removed."
 
 
@@ -144,7 +144,7 @@ def test_broken_settings_are_shown_not_fatal(world, desk):
     write(world.root / "config.yaml", "targets: [oops\n")
     window = desk.open()
     desk.choose(window.sidebar.pages, "Conflicts")
-    assert window.conflicts.title.text().endswith("config.yaml:1") and desk.session.state == "attention"
+    assert window.page("conflicts").title.text().endswith("config.yaml:1") and desk.session.state == "attention"
 
 
 def test_found_skills_are_reviewed_and_taken_over(world, desk):
@@ -168,17 +168,17 @@ def test_the_tools_page_shows_doubles_and_faults_and_adds_a_tool(world, desk):
     window = desk.open()
     desk.choose(window.sidebar.scopes, "project")
     desk.choose(window.sidebar.pages, "Tools")
-    assert "hides our blocks" in window.tools.findings.text()
+    assert "hides our blocks" in window.page("tools").findings.text()
     (world.project / "AGENTS.override.md").unlink()
     desk.session.refresh()
     desk.settle()
-    assert window.tools.summary.text() == "Loads 1, of which 1 more than once"
-    desk.click(window.tools.lean)
+    assert window.page("tools").summary.text() == "Loads 1, of which 1 more than once"
+    desk.click(window.page("tools").lean)
     desk.click(window.header.sync)
-    assert window.tools.summary.text() == "Loads 1, of which 0 more than once"
-    desk.click(window.tools.add)
+    assert window.page("tools").summary.text() == "Loads 1, of which 0 more than once"
+    desk.click(window.page("tools").add)
     answer(desk, "Acme", ".acme/skills")
-    desk.flip(window.tools.list, "acme")
+    desk.flip(window.page("tools").list, "acme")
     desk.click(window.header.sync)
     assert world.skill(root=".acme").exists()
 
@@ -201,11 +201,11 @@ def test_a_task_is_tried_copied_and_hooked(world, desk, qapp):
     world.run("enable", "alpha", "--user")
     window = desk.open()
     desk.choose(window.sidebar.pages, "Routing")
-    desk.qtbot.keyClicks(window.routing.task, "please zap it")
-    desk.until(lambda: window.routing.matches.keys)
-    desk.click(window.routing.copy)
+    desk.qtbot.keyClicks(window.page("routing").task, "please zap it")
+    desk.until(lambda: window.page("routing").matches.keys)
+    desk.click(window.page("routing").copy)
     assert "First of alpha." in qapp.clipboard().text()
-    desk.flip(window.routing.channels, "hook claude-code")
+    desk.flip(window.page("routing").channels, "hook claude-code")
     assert "hook run" in read(world.home / ".claude/settings.json")
 
 
@@ -231,7 +231,7 @@ def test_health_shows_costs_and_findings_and_acts_on_them(world, desk):
     window = desk.open()
     desk.choose(window.sidebar.scopes, "project")
     desk.choose(window.sidebar.pages, "Health")
-    page = window.health
+    page = window.page("health")
     assert [figure.text() for figure, _ in page.figures][::3] == ["2", "1"] and len(page.chart.rows) == 2
     for index in range(page.tabs.count())[::-1]:
         page.tabs.setCurrentIndex(index)
@@ -269,7 +269,7 @@ def test_a_pack_is_added_from_git_and_its_update_is_marked_and_taken(world, desk
         git(world.base / "source", *arguments)
     window = desk.open()
     desk.choose(window.sidebar.pages, "Sharing")
-    page = window.sharing
+    page = window.page("sharing")
     page.source.setText(str(world.base / "source"))
     desk.click(page.look)
     desk.flip(page.list, "notes")

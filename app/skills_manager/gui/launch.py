@@ -11,6 +11,7 @@ import subprocess
 import sys
 from typing import NoReturn
 
+from skills_manager.gui.worker import Worker
 from skills_manager.hub.types import Problem
 
 _STILL_WORKS = "The command line, `skm`, works without it."
@@ -84,8 +85,7 @@ def main() -> None:
     application = QApplication([*sys.argv, "-style", "fusion"])
     qInstallMessageHandler(None)
 
-    # These import Qt too, so they come after the check above.
-    from skills_manager.gui.session import Session
+    # This imports Qt too, so it comes after the check above.
     from skills_manager.gui.single_instance import SingleInstance
 
     instance = SingleInstance()
@@ -95,7 +95,11 @@ def main() -> None:
     except Problem as problem:
         sys.exit(str(problem))
     try:
-        session = Session()
+        worker = Worker()
+        worker.warm_up()
+        from skills_manager.gui.session import Session
+
+        session = Session(worker=worker)
         session.start()  # the worker reads the library while this process imports and builds the window
         from skills_manager.gui.app import run
 

@@ -47,14 +47,14 @@ class Session(QObject):
     """An error that we did not foresee. It has been logged."""
     _called = Signal(object)
 
-    def __init__(self, known: Overview | None = None) -> None:
+    def __init__(self, known: Overview | None = None, worker: Worker | None = None) -> None:
         """`known` is the overview of the window that this one replaces. It is shown until a new one is read."""
         super().__init__()
         self.overview, self.loaded = known or Overview(planned=False), bool(known)
         self.syncing = self.paused = False
         self.notices: list[Problem] = []
         """Repairs of damaged state or of an interrupted run, until the user dismisses them."""
-        self.worker = Worker()
+        self.worker = worker or Worker()
         self._asking_for_notices: Call | None = None
         self._changes = self._reads = 0
         self._closed = self._watch_after_overview = False

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
@@ -45,7 +46,7 @@ def _local_paths(data: QMimeData) -> list[str]:
 class _Listed(NamedTuple):
     """A page, with how the sidebar lists it."""
 
-    page: Page
+    build: Callable[[Session], Page]
     icon: str
     title: str
 
@@ -54,24 +55,20 @@ class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.packs, self.grid, self.tools = PacksPage(session), GridPage(session), ToolsPage(session)
-        self.routing, self.health, self.sharing = RoutingPage(session), HealthPage(session), SharingPage(session)
-        self.conflicts, self.activity = ConflictsPage(session), ActivityPage(session)
-        self.settings = SettingsPage(session)
         self.pages = {
-            "packs": _Listed(self.packs, "packs", tr("Packs")),
-            "grid": _Listed(self.grid, "grid", tr("Grid")),
-            "tools": _Listed(self.tools, "tools", tr("Tools")),
-            "routing": _Listed(self.routing, "route", tr("Routing")),
-            "health": _Listed(self.health, "health", tr("Health")),
-            "sharing": _Listed(self.sharing, "share", tr("Sharing")),
-            "conflicts": _Listed(self.conflicts, "alert", tr("Conflicts")),
-            "activity": _Listed(self.activity, "activity", tr("Activity")),
-            "settings": _Listed(self.settings, "settings", tr("Settings")),
+            "packs": _Listed(PacksPage, "packs", tr("Packs")),
+            "grid": _Listed(GridPage, "grid", tr("Grid")),
+            "tools": _Listed(ToolsPage, "tools", tr("Tools")),
+            "routing": _Listed(RoutingPage, "route", tr("Routing")),
+            "health": _Listed(HealthPage, "health", tr("Health")),
+            "sharing": _Listed(SharingPage, "share", tr("Sharing")),
+            "conflicts": _Listed(ConflictsPage, "alert", tr("Conflicts")),
+            "activity": _Listed(ActivityPage, "activity", tr("Activity")),
+            "settings": _Listed(SettingsPage, "settings", tr("Settings")),
         }
-        self.stack = QStackedWidget()
-        for listed in self.pages.values():
-            self.stack.addWidget(listed.page)
+        self.packs, self.stack = PacksPage(session), QStackedWidget()
+        self.stack.addWidget(self.packs)
+        self._built: dict[str, Page] = {"packs": self.packs}
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
@@ -119,7 +116,16 @@ class Window(QMainWindow):
         return pages + [Command(title, tr("Action"), run, keys=keys) for title, run, keys in actions]
 
     def page(self, page_id: str) -> Page:
-        return self.pages[page_id].page
+        if page_id not in self._built:
+            self._built[page_id] = self.pages[page_id].build(self.session)
+            self.stack.addWidget(self._built[page_id])
+        return self._built[page_id]
+
+    def _build_next_page(self) -> None:
+        """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""
+        if waiting := [page_id for page_id in self.pages if page_id not in self._built]:
+            self.page(waiting[0]).ensurePolished()
+            QTimer.singleShot(10, self, self._build_next_page)
 
     def bring_up(self) -> None:
         self.showNormal() if self.isMinimized() else self.show()
@@ -157,7 +163,8 @@ class Window(QMainWindow):
     def find_pack(self) -> None:
         if self.page_id not in ("packs", "grid"):
             self.open_page("packs")
-        search = self.grid.search if self.page_id == "grid" else self.packs.search
+        page = self.page(self.page_id)
+        search = page.search if isinstance(page, GridPage) else self.packs.search
         search.setFocus()
         search.selectAll()
 
@@ -166,8 +173,8 @@ class Window(QMainWindow):
         self.packs.ask_new()
 
     def edit_pack(self) -> None:
-        if self.page_id == "grid":
-            self.grid.edit()
+        if isinstance(page := self.page(self.page_id), GridPage):
+            page.edit()
         elif self.page_id == "packs" and (key := self.packs.list.current):
             open_editor(self, self.session, key, USER if self.packs.set_id else self.scope_id)
         else:
@@ -213,6 +220,8 @@ class Window(QMainWindow):
         self.scope_id = self.scope_id if self.scope_id in overview.scopes else USER
         self.packs.set_id = self.packs.set_id if self.packs.set_id in overview.sets else None
         self._refresh()
+        if overview.planned:
+            QTimer.singleShot(10, self, self._build_next_page)
 
     def _refresh(self) -> None:
         overview, page = self.session.overview, self.page(self.page_id)

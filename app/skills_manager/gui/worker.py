@@ -17,6 +17,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from skills_manager.hub import language
+from skills_manager.hub.app.child import load_the_hub
 from skills_manager.hub.types import own_command
 
 T = TypeVar("T")
@@ -51,6 +52,10 @@ class Worker:
     def submit(self, call: Call) -> Call:
         self._calls.put(call)
         return call
+
+    def warm_up(self) -> None:
+        """Starts the child now, so that it is ready by the time of the first real call."""
+        self.submit(Call(load_the_hub, lambda *_: None))
 
     def ask(self, work: Callable[[], T], otherwise: T) -> T:
         """Waits for the result, which is `otherwise` if the call fails. Not for the UI thread."""

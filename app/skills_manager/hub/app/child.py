@@ -31,6 +31,11 @@ def progress(*arguments: int | str) -> None:
         _send(pickle.dumps(("progress", percent)))
 
 
+def load_the_hub() -> None:
+    """Imports what the app's first call needs, while the app is busy with imports of its own."""
+    import skills_manager.hub.app.overview  # noqa: F401
+
+
 def _answer(call: bytes) -> bytes:
     try:
         return pickle.dumps(("result", pickle.loads(call)()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skills_manager.base.problem import Problem
+from skills_manager.hub.app.first_look import UnreadCatalog
 from skills_manager.hub.health import rows
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import tools
@@ -10,6 +11,7 @@ from skills_manager.hub.sync import recovery, syncing
 from skills_manager.hub.views import Overview, PackFacts, ScopeReport, ScopeView, SetView
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.sync import facts
 
@@ -19,14 +21,24 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
     return stored.listing.has_origin and workspace.state.get(facts.UPDATE_WAITS_FOR, stored.key) == stored.info.digest
 
 
+def _add_states(workspace: Workspace, scope: Scope, view: ScopeView) -> None:
+    view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
+    view.withdrawn = dict.fromkeys(view.on.keys() - scope.core if scope.stopped else (), "stopped")
+    view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
+    view.tools = [tool for tool in tools.views(scope) if tool.enabled]
+
+
 def overview(*, planned: bool = True) -> Overview:
     """Settings that can't be read give an overview with just that problem.
 
-    Without `planned` it has the packs and their switches but no sync states, which take much longer to work out.
+    Without `planned` it has the packs' folders and their switches. Reading the packs and working out their sync
+    states take much longer.
     """
     try:
         recovery.finish_the_stop()
         with Workspace.reading() as workspace:
+            if not planned:
+                workspace.library = UnreadCatalog(workspace.paths.skills, "", workspace.paths.cache)
             report = syncing.status_of(workspace, workspace.scope_ids() if planned else [])
             found = Overview(
                 [library_packs.view(stored) for stored in workspace.library.packs.values()], problems=report.problems
@@ -45,11 +57,9 @@ def overview(*, planned: bool = True) -> Overview:
                     scope.file.delivery,
                 )
                 view.own_packs = [library_packs.view(stored) for stored in scope.packs.values() if stored.library]
-                view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
                 view.gitignore = isinstance(scope.file, ProjectFile) and scope.file.gitignore
-                view.withdrawn = dict.fromkeys(view.on.keys() - scope.core if scope.stopped else (), "stopped")
-                view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
-                view.tools = [tool for tool in tools.views(scope) if tool.enabled] if planned else []
+                if planned:
+                    _add_states(workspace, scope, view)
             return found
     except Problem as problem:
         return Overview(problems=[problem])
