@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.hub.app.first_look import UnreadCatalog
 from skills_manager.hub.health import rows
@@ -31,8 +32,8 @@ def _add_states(workspace: Workspace, scope: Scope, view: ScopeView) -> None:
 def overview(*, planned: bool = True) -> Overview:
     """Settings that can't be read give an overview with just that problem.
 
-    Without `planned` it has the packs' folders and their switches. Reading the packs and working out their sync
-    states take much longer.
+    Without `planned` it has only the packs' folders and their switches at user level. Reading the packs and the
+    projects, and working out sync states, takes much longer.
     """
     try:
         recovery.finish_the_stop()
@@ -47,9 +48,8 @@ def overview(*, planned: bool = True) -> Overview:
                 key: SetView(str(label), workspace.sets.members[key]) for key, label in workspace.sets.labels.items()
             }
             found.planned = planned
-            found.scopes = {key: ScopeView(ScopeReport(key)) for key in workspace.scope_ids()}
-            found.scopes |= {scope.scope: ScopeView(scope) for scope in report.scopes}
-            for scope in workspace.readable_scopes():
+            found.scopes = {USER: ScopeView(ScopeReport(USER))} | {one.scope: ScopeView(one) for one in report.scopes}
+            for scope in workspace.readable_scopes(None if planned else USER):
                 view = found.scopes[scope.id]
                 view.on, view.sets, view.delivery = (
                     library_packs.switched_on(scope),
