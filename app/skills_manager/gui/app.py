@@ -34,7 +34,7 @@ def run(application: QApplication, instance: SingleInstance, session: Session, *
         try:
             desktop.open(hidden=hidden)
             if desktop.window.isVisible():
-                desktop.window.offer_guide()
+                desktop.window.offer_setup()
             instance.listen(desktop.bring_up)
             return application.exec()
         finally:

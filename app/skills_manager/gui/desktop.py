@@ -96,7 +96,7 @@ class Desktop(QObject):
     def _rebuild_if_needed(self) -> None:
         if resolved(self._chosen) == self._shown:
             return
-        asking = any(dialog.isVisible() for dialog in self.window.findChildren(QDialog))
+        asking = self.window.setup or any(dialog.isVisible() for dialog in self.window.findChildren(QDialog))
         if asking or not self.session.idle:
             self._retry.start(500 if asking else 20)
         else:

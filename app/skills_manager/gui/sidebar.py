@@ -126,7 +126,7 @@ class Sidebar(QFrame):
         scopes: Section,
         new_set: Callable[[], None],
         add_project: Callable[[], None],
-        guide: Callable[[], None],
+        set_up: Callable[[], None],
     ) -> None:
         super().__init__()
         self.setObjectName("sidebar")
@@ -134,7 +134,7 @@ class Sidebar(QFrame):
         self.pages, self.sets, self.scopes = Section(tr("Pages")), sets, scopes
         self.new_set = button("", new_set, role="quiet", icon="plus", name=tr("New set"))
         self.add_project = button("", add_project, role="quiet", icon="plus", name=tr("Add a project"))
-        self.guide = button("", guide, role="quiet", icon="help", name=tr("Getting started"))
+        self.set_up = button("", set_up, role="quiet", icon="help", name=tr("Set up your tools"))
         logo = QLabel()
         logo.setPixmap(icons.app_icon().pixmap(26, 26))
         lists = column(self.pages, margins=(10, 0), gap=0)
@@ -145,6 +145,6 @@ class Sidebar(QFrame):
             lists.addWidget(section)
         lists.addStretch()
         area = scrolled(lists)
-        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.guide, gap=6)
+        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.set_up, gap=6)
         top.setContentsMargins(18, 16, 4, 14)
         self.setLayout(column(top, area, gap=0))

@@ -70,11 +70,13 @@ def applying(application: QApplication, choice: str) -> Iterator[None]:
     application.setPalette(palette)
     application.setFont(font)
     yield
-    application.setStyleSheet(
-        Template(resources.STYLE.read_text("utf-8")).safe_substitute(
-            _current, icons=resources.ICONS.as_posix(), scheme="dark" if dark else "light"
-        )
-    )
+    sheet = resources.STYLE.read_text("utf-8")
+    application.setStyleSheet(filled(sheet, icons=resources.ICONS.as_posix(), scheme="dark" if dark else "light"))
+
+
+def filled(sheet: str, **others: str) -> str:
+    """A style sheet with each `$name` replaced by that colour."""
+    return Template(sheet).safe_substitute(_current, **others)
 
 
 def font(size: int = 13, *, strong: bool = False) -> QFont:

@@ -40,15 +40,7 @@ def ask(parent: QWidget, session: Session) -> None:
 
 
 def _what_stays(removal: Removal) -> list[Item]:
-    items = _listed(tr("Left as it is"), [f"{shown(problem.path)}: {problem.message}" for problem in removal.left])
-    if removal.taken_over:
-        advice = tr(
-            "These packs took over skills of your own, so your tools lose them: {packs}. To keep them, "
-            "use Export on the Sharing page after the removal, and put the folders where your tool reads skills.",
-            packs=", ".join(removal.taken_over[:12]) + (" …" if removal.taken_over[12:] else ""),
-        )
-        items.append(label(advice, "warning", wrap=True))
-    return items
+    return _listed(tr("Left as it is"), [f"{shown(problem.path)}: {problem.message}" for problem in removal.left])
 
 
 def _listed(title: str, lines: list[str]) -> list[Item]:

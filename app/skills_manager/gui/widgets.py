@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, QUrl
@@ -70,6 +71,22 @@ def scrolled(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(frame(layout, "scrolled"))
     return area
+
+
+def tab_in_layout_order(root: QWidget) -> None:
+    """Tab goes through widgets in the order that they were added, which is wrong for rows that come later."""
+
+    def inside(layout: QLayout | None) -> Iterator[QWidget]:
+        for item in filter(None, (layout.itemAt(number) for number in range(layout.count()))) if layout else ():
+            widget = item.widget()
+            if isinstance(widget, QScrollArea):
+                widget = widget.widget()
+            if widget and widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
+                yield widget
+            yield from inside(widget.layout() if widget else item.layout())
+
+    for first, second in pairwise(inside(root.layout())):
+        QWidget.setTabOrder(first, second)
 
 
 def split(left: QWidget, right: QWidget, sizes: tuple[int, int]) -> QSplitter:

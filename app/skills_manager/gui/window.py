@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 from skills_manager.gui import commands, dialogs, drag_and_drop
 from skills_manager.gui.commands import Command
 from skills_manager.gui.editor.window import open_editor
-from skills_manager.gui.guide.dialog import Guide
 from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
@@ -29,6 +28,7 @@ from skills_manager.gui.pages.sharing import SharingPage
 from skills_manager.gui.pages.tools import ToolsPage
 from skills_manager.gui.palette import Palette
 from skills_manager.gui.session import Session
+from skills_manager.gui.setup.screen import SetupScreen
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
@@ -73,20 +73,23 @@ class Window(QMainWindow):
         self.resize(1240, 720)
         self.setAcceptDrops(True)
         self.scope_id, self.page_id = USER, "packs"
-        self.guide: Guide | None = None
+        self.setup: SetupScreen | None = None
         self.stop_bar, self.header = StopBar(session), Header(session, self.open_palette)
         self.notice_bar = NoticeBar(session)
         sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu)
-        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_guide)
+        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_setup)
         self.sidebar.pages.chosen.connect(self.open_page)
         self.sidebar.sets.chosen.connect(self.open_set)
         self.sidebar.scopes.chosen.connect(self.open_scope)
         main = column(self.header, self.stop_bar, self.notice_bar, self.stack, self.header.banner, gap=0)
         main.setStretchFactor(self.stack, 1)
-        self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
+        usual_screen, self._screens = frame(row(self.sidebar, main, gap=0)), QStackedWidget()
+        self._screens.addWidget(usual_screen)
+        self.setCentralWidget(self._screens)
         self._commands = self._commands_with_keys()
         for keys, call in [("Ctrl+K", self.open_palette), *((one.keys, one.run) for one in self._commands)]:
-            QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(partial(call))
+            owner = self if keys in ("Ctrl+W", "Ctrl+Q") else usual_screen  # whose keys rest while setup hides it
+            QShortcut(QKeySequence(keys), owner, autoRepeat=False).activated.connect(partial(call))
         session.changed.connect(self._follow_overview)
         self._refresh()
         self.notice_bar.refresh()
@@ -108,7 +111,7 @@ class Window(QMainWindow):
             (tr("New set"), self.ask_set, "Ctrl+Shift+N"),
             (tr("Undo the last change"), self.session.undo, "Ctrl+Z"),
             (tr("Look for changes"), self.session.refresh, "F5"),
-            (tr("Getting started"), self.open_guide, "F1"),
+            (tr("Set up your tools"), self.open_setup, "F1"),
             (tr("Change the settings"), partial(self.open_page, "settings"), "Ctrl+,"),
             (tr("Close the window"), self.close, "Ctrl+W"),
             (tr("Quit"), QApplication.quit, "Ctrl+Q"),
@@ -140,6 +143,8 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def open_page(self, page_id: str) -> None:
+        if self.setup:
+            self.setup.leave()
         self.page_id, self.packs.set_id = page_id, None
         self._refresh()
 
@@ -188,21 +193,24 @@ class Window(QMainWindow):
         found = commands.from_overview(self.session, self.open_scope, self.open_set, self.open_pack)
         Palette(self, self._commands + found).open()
 
-    def offer_guide(self) -> None:
-        """Opens the guide if there is no library yet."""
-        self.session.read(first_run.has_library, lambda there: None if there else self.open_guide())
+    def offer_setup(self) -> None:
+        """Opens the setup screen if there is no library yet."""
+        if not first_run.has_library():
+            self.open_setup()
 
-    def open_guide(self) -> None:
-        def finished() -> None:
-            self.guide = None
-            if guide.choices.scope_id != USER:
-                self.open_scope(guide.choices.scope_id)
+    def open_setup(self) -> None:
+        if not self.setup:
+            self.setup = SetupScreen(self.session)
+            self.setup.left.connect(self._close_setup)
+            self._screens.setCurrentIndex(self._screens.addWidget(self.setup))
+            self.setup.setFocus()
 
-        if not self.guide:
-            guide = self.guide = Guide(self, self.session)
-            guide.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            guide.finished.connect(finished)
-            guide.open()
+    def _close_setup(self) -> None:
+        if self.setup:
+            self._screens.removeWidget(self.setup)
+            self.setup.deleteLater()
+            self.setup = None
+            self.sidebar.pages.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Always as a copy: after a move, the file manager would delete the original."""

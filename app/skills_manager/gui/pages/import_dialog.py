@@ -27,7 +27,9 @@ class ImportDialog(dialogs.Dialog):
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.summary = label(tr("Looking…"), "muted", wrap=True)
         self.split = QCheckBox(tr("Make a pack of each top section of AGENTS.md and CLAUDE.md"))
-        self.take_over = QCheckBox(tr("Take the originals over: sync manages them from now on. You can undo this."))
+        self.take_over = QCheckBox(
+            tr("Also switch them on, so that your other tools get them. The originals stay where they are.")
+        )
         self.folder = button(
             tr("A folder…"), lambda: dialogs.choose_path(self, tr("Import"), self.look_in), icon="folder"
         )
@@ -99,7 +101,7 @@ class ImportDialog(dialogs.Dialog):
 
         def done(result: Imported) -> None:
             counts = tr(
-                "Imported {new}, took over {taken}, failed {failed}.",
+                "Imported {new}, switched on {taken}, failed {failed}.",
                 new=len(result.imported),
                 taken=len(result.taken_over),
                 failed=len(result.failed),

@@ -1,0 +1,105 @@
+"""What the user should know before confirming: problems, held skills, questions and notes, a line for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from skills_manager.gui.labels import some
+from skills_manager.gui.setup import details, style
+from skills_manager.gui.setup.wording import in_full, listed, with_place
+from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row
+from skills_manager.hub.language import tr, tr_count
+from skills_manager.hub.setup.preview import Question, ScopePreview
+from skills_manager.hub.types import Problem, shown
+
+_QUESTIONS_AT_FIRST = 2
+
+
+def held_names(scopes: list[ScopePreview]) -> list[str]:
+    return [hold.pack or shown(hold.path) for scope in scopes for hold in scope.held]
+
+
+def _named_button(text: str, about: str, clicked: Callable[[], object]) -> QPushButton:
+    """Several have the same text, so a screen reader also says what each is about."""
+    made = button(text, clicked)
+    made.setAccessibleName(f"{text}: {about}")
+    return made
+
+
+class RemarksCard(QFrame):
+    redrawn = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._lines: list[QFrame] = []
+        self._all_questions = False
+        self._rows = column(gap=0)
+        self.setLayout(self._rows)
+        self.hide()
+
+    def show_scopes(self, scopes: list[ScopePreview], *, done: bool = False) -> None:
+        for line in self._lines:
+            self._rows.removeWidget(line)
+            line.hide()
+            line.deleteLater()
+        self._lines = []
+        problems = [problem for scope in scopes for problem in scope.problems]
+        problems += [Problem(one.message, path=one.path) for scope in scopes for one in scope.conflicts]
+        if problems:
+            count = tr_count(len(problems), "{n} problem", "{n} problems")
+            self._add_summary(count, "bad", with_place(problems[0]), tr("Problems"), problems)
+        if held := [hold for scope in scopes for hold in scope.held]:
+            self._add_held(held, some(held_names(scopes)), done=done)
+        questions = [question for scope in scopes for question in scope.questions]
+        for question in questions if self._all_questions else questions[:_QUESTIONS_AT_FIRST]:
+            self._add_question(question)
+        if len(questions) > _QUESTIONS_AT_FIRST and not self._all_questions:
+            text = tr("Show all {n} questions", n=f"{len(questions):,}")
+            more = button(text, partial(self._show_all_questions, scopes, done), role="quiet")
+            self._add(frame(row(more, STRETCH, margins=(8, 2))))
+        if notes := [note for scope in scopes for note in scope.notes]:
+            count, title = tr_count(len(notes), "{n} note", "{n} notes"), tr("Left alone, or not passed on")
+            self._add_summary(count, "muted", with_place(notes[0]), title, notes)
+        self.setVisible(bool(self._lines))
+        self.redrawn.emit()
+
+    def _show_all_questions(self, scopes: list[ScopePreview], done: bool) -> None:
+        self._all_questions = True
+        self.show_scopes(scopes, done=done)
+
+    def _add_held(self, held: list[Problem], names: str, *, done: bool) -> None:
+        title = tr("What the security check found")
+        if done:
+            self._add_summary(tr("Approved"), "muted", names, title, held)
+        else:
+            text = tr("The security check would hold back {names}, which a tool loads already.", names=names)
+            self._add_summary(tr("Needs your OK"), "warning", text, title, held)
+
+    def _add_question(self, question: Question) -> None:
+        places = listed(" / ".join(one.tools) or shown(one.path) for one in question.variants)
+        text = tr(
+            "{name} differs in {places}. Each keeps its own unless you choose.", name=question.name, places=places
+        )
+        compare = _named_button(tr("Compare"), question.name, partial(details.compare, self, question))
+        self._add_line(tr("Question"), "warning", text, compare)
+
+    def _add_summary(self, pill: str, tone: str, text: str, title: str, problems: list[Problem]) -> None:
+        show = _named_button(tr("Details"), title, partial(details.show_text, self, title, in_full(problems)))
+        self._add_line(pill, tone, text, show)
+
+    def _add_line(self, pill: str, tone: str, text: str, more: QPushButton) -> None:
+        said = label(text[:400], wrap=True)
+        more.setAccessibleDescription(said.text())
+        cells = row(style.pill(pill, tone), said, more, margins=(16, 6), gap=10)
+        cells.setStretchFactor(said, 1)
+        self._add(frame(cells))
+
+    def _add(self, line: QFrame) -> None:
+        line.setObjectName("line" if self._lines else "")
+        self._lines.append(line)
+        self._rows.addWidget(line)

@@ -1,0 +1,48 @@
+"""Setup's counts and lists as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from skills_manager.gui.labels import scope_name
+from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.hub.setup.preview import ScopePreview, Thing
+from skills_manager.hub.types import Problem, shown
+
+_THINGS = {
+    Thing.INSTRUCTIONS: (later("{n} instruction file"), later("{n} instruction files")),
+    Thing.RULE: (later("{n} rule"), later("{n} rules")),
+    Thing.SKILL: (later("{n} skill"), later("{n} skills")),
+    Thing.COMMAND: (later("{n} command"), later("{n} commands")),
+    Thing.SUBAGENT: (later("{n} subagent"), later("{n} subagents")),
+    Thing.MCP_SERVER: (later("{n} MCP server"), later("{n} MCP servers")),
+    Thing.HOOK: (later("{n} hook"), later("{n} hooks")),
+}
+
+
+def listed(parts: Iterable[str]) -> str:
+    return tr(", ").join(parts)
+
+
+def counted(things: Mapping[Thing, int]) -> str:
+    """Such as `3 skills, 1 command`, or '' for nothing."""
+    return listed(tr_count(things[thing], *words) for thing, words in _THINGS.items() if things.get(thing))
+
+
+def with_place(problem: Problem) -> str:
+    """The problem after its file's short path, without its fix."""
+    place = shown(problem.path) + (f":{problem.line}" if problem.line else "") if problem.path else problem.pack
+    return f"{place}: {problem.message}" if place else problem.message
+
+
+def in_full(problems: Iterable[Problem]) -> str:
+    return "\n\n".join(f"{with_place(problem)}\n{problem.fix}".strip() for problem in problems)
+
+
+def every_file(scopes: Iterable[ScopePreview]) -> str:
+    parts = [
+        [scope_name(scope.scope), *(f"  {'+' if one.action == 'create' else '~'} {shown(one.path)}" for one in files)]
+        for scope in scopes
+        if (files := sorted(scope.files, key=lambda one: one.path))
+    ]
+    return "\n\n".join("\n".join(dict.fromkeys(lines)) for lines in parts)
