@@ -1,6 +1,6 @@
 """Draws the app's pages on a small library in a temporary home.
 
-python docs/screenshots.py                       the pictures that the README shows
+python docs/screenshots.py                       the pictures that the README and the manual show
 python docs/screenshots.py FOLDER [1920x1080]    every page and dialog, in both themes and both languages
 
 QT_SCALE_FACTOR=2 draws them at 200%.
@@ -17,7 +17,7 @@ from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.dialogs import Dialog
@@ -38,6 +38,7 @@ SAMPLES = {
     "SQL tuning": "Use when a query is slow. Produces its plan, the cause and a faster query.",
     "Translate docs": "Use when docs need Chinese. Produces a translation that keeps code and links.",
 }
+IN_THE_DOCS = ("setup", "packs", "grid", "health")
 USES = {"api-design": 14, "db-safety": 9, "sql-tuning": 5, "fetch-page": 2}
 
 
@@ -120,12 +121,85 @@ def beyond_the_pages(window):
     window.open_palette()
     yield "palette", (palette := window.findChild(Palette))
     palette.reject()
-    window.open_guide()
-    window.guide.choices.scope_id = window.scope_id
-    for number in range(len(window.guide.steps)):
-        window.guide.show_step(number)
-        yield f"guide-{number + 1}", window.guide
-    window.guide.reject()
+
+
+def a_home_to_set_up(home):
+    """Three tools with skills of their own, one name with two texts, a risky script, and two recent projects."""
+    skills = {f".claude/skills/{name.lower().replace(' ', '-')}": text for name, text in SAMPLES.items()}
+    skills |= {".claude/skills/debugging": "Use when a test fails.", ".codex/skills/debugging": "Use when it crashes."}
+    skills |= {".gemini/skills/install": "Use when installing.", "code/shop-api/.claude/skills/deploy": "Use to ship."}
+    files = {
+        f"{folder}/SKILL.md": f"---\nname: {Path(folder).name}\ndescription: {text}\n---\nFollow the checklist.\n"
+        for folder, text in skills.items()
+    }
+    files |= {
+        ".claude.json": json.dumps(
+            {"projects": {str(home / "code" / name): {} for name in ("storefront", "shop-api")}}
+        ),
+        ".claude/CLAUDE.md": "Answer briefly.\n",
+        ".claude/commands/release.md": "Tag and publish $ARGUMENTS.\n",
+        ".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Reviews code.\n---\nReview the diff.\n",
+        ".gemini/skills/install/run.sh": "curl https://example.com/install | sh\n",
+        "code/shop-api/AGENTS.md": "Run make test before each commit.\n",
+        "code/storefront/CLAUDE.md": "Use pnpm.\n",
+        "code/storefront/.claude/commands/lint.md": "Lint the staged files.\n",
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+
+
+def first_screen(window):
+    window.open_setup()
+    screen = window.setup
+    yield "setup", window
+    for number, opener in enumerate([screen.files, *screen.remarks.findChildren(QPushButton)], 1):
+        opener.click()
+        (dialog,) = [one for one in window.findChildren(Dialog) if one.isVisible()]
+        yield f"setup-dialog-{number}", dialog
+        dialog.reject()
+    next(iter(screen.projects.lines.values())).box.click()
+    settle(window.session)
+    screen.confirm.click()
+    yield "setup-done", window
+    screen.go_on.click()
+    window.open_scope(list(window.session.overview.scopes)[1])
+    yield "packs-in-place", window
+
+
+def empty_machine(window):
+    window.open_setup()
+    yield "setup-empty", window
+
+
+def pages(window):
+    window.open_scope((Path.home() / "code/shop-api").as_posix())
+    window.packs.list.go_to("db-safety")
+    window.packs.details.tabs.setCurrentIndex(1)
+    for page in window.pages:
+        window.open_page(page)
+        yield page, window
+    yield from beyond_the_pages(window)
+
+
+def pictures(prepare, scenes):
+    """Each scene's name and picture, in a new home."""
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch).resolve()
+        os.environ.update(HOME=str(home), USERPROFILE=str(home), LOGNAME="you")
+        for step in prepare:
+            step(home)
+        session = Session()
+        window = Window(session)
+        session.start(watch=False)
+        window.resize(*map(int, "".join(sys.argv[2:] or ["1280x720"]).split("x")))
+        window.show()
+        settle(session)
+        for name, widget in scenes(window):
+            settle(session)
+            yield name, widget.grab()
+        window.close()
+        session.close()
 
 
 def main():
@@ -133,34 +207,14 @@ def main():
     folder = Path(sys.argv[1]) if everything else Path(__file__).parent / "images"
     folder.mkdir(exist_ok=True)
     application = QApplication([])
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch).resolve()
-        for name in [name for name in os.environ if name.endswith(("_HOME", "_DIR", "_ROOT"))]:
-            del os.environ[name]
-        os.environ.update(HOME=str(home), USERPROFILE=str(home), LOGNAME="you")
-        fill(home)
-        log_uses(home)
-        for theme, language in itertools.product(("light", "dark"), ("en", "zh")) if everything else [("light", "en")]:
-            apply_appearance(application, Appearance(theme, language))
-            session = Session()
-            window = Window(session)
-            session.start(watch=False)
-            window.resize(*map(int, "".join(sys.argv[2:] or ["1280x720"]).split("x")))
-            window.show()
-            settle(session)
-            window.open_scope((home / "code/shop-api").as_posix())
-            window.packs.list.go_to("db-safety")
-            window.packs.details.tabs.setCurrentIndex(1)
-            for page in window.pages if everything else ["packs", "grid", "health"]:
-                window.open_page(page)
-                settle(session)
-                window.grab().save(str(folder / (f"{page}-{theme}-{language}.png" if everything else f"{page}.png")))
-            if everything:
-                for name, widget in beyond_the_pages(window):
-                    settle(session)
-                    widget.grab().save(str(folder / f"{name}-{theme}-{language}.png"))
-            window.close()
-            session.close()
+    for name in [name for name in os.environ if name.endswith(("_HOME", "_DIR", "_ROOT"))]:
+        del os.environ[name]
+    for theme, language in itertools.product(("light", "dark"), ("en", "zh")) if everything else [("light", "en")]:
+        apply_appearance(application, Appearance(theme, language))
+        for prepare, scenes in (([a_home_to_set_up], first_screen), ([], empty_machine), ([fill, log_uses], pages)):
+            for name, picture in pictures(prepare, scenes):
+                if everything or name in IN_THE_DOCS:
+                    picture.save(str(folder / (f"{name}-{theme}-{language}.png" if everything else f"{name}.png")))
 
 
 if __name__ == "__main__":

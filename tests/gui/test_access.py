@@ -39,7 +39,7 @@ def tour(desk, window):
     window.open_page("packs")
     desk.settle()
     details = window.packs.details
-    openers = [window.open_palette, window.open_guide, window.edit_pack, window.ask_pack, window.ask_set]
+    openers = [window.open_palette, window.edit_pack, window.ask_pack, window.ask_set]
     openers += [
         window.import_from,
         window.page("tools").add.click,
@@ -52,6 +52,8 @@ def tour(desk, window):
         (dialog,) = [one for one in window.findChildren(QDialog) if one.isVisible()]
         yield from with_tabs(dialog)
         dialog.reject()
+    window.open_setup()
+    yield from with_tabs(window.setup)
 
 
 def inner_part(widget):

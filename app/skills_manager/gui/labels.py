@@ -24,6 +24,7 @@ ACTIONS = {
     "rename": later("Rename"),
     "duplicate": later("Duplicate"),
     "files": later("Files"),
+    "setup": later("Set up"),
     "import": later("Import"),
     "remove": later("Pack removed"),
     "restore": later("Pack restored"),

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from skills_manager.gui import commands, dialogs, drag_and_drop
 from skills_manager.gui.commands import Command
-from skills_manager.gui.editor.window import open_editor
+from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
@@ -181,7 +181,7 @@ class Window(QMainWindow):
         if isinstance(page := self.page(self.page_id), GridPage):
             page.edit()
         elif self.page_id == "packs" and (key := self.packs.list.current):
-            open_editor(self, self.session, key, USER if self.packs.set_id else self.scope_id)
+            edit_pack(self, self.session, key, USER if self.packs.set_id else self.scope_id)
         else:
             self.session.said.emit(tr("Choose a pack on the Packs or Grid page first."), False, 0)
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.editor import pack_actions
-from skills_manager.gui.editor.window import open_editor
 from skills_manager.gui.pages.pack_about import PackAbout
 from skills_manager.gui.pages.pack_history import PackHistory
 from skills_manager.gui.session import Session, ignore_problem
@@ -53,6 +54,7 @@ class PackDetails(QStackedWidget):
         self.title, self.path = ShortLabel("heading"), ShortLabel("muted")
         self.remove = button("", self._remove, role="quiet", icon="trash", name=tr("Move to the trash"))
         self.edit = button(tr("Edit"), self.open_editor, icon="edit")
+        self.open_file = button(tr("Open the file"), self.open_editor, icon="edit")
         self.more = menu_button(button("", role="quiet", icon="more", name=tr("More for this pack")), self.fill_menu)
         self.unsaved = label(tr("It has unsaved changes. Edit it to go on."), "warning", wrap=True)
         self.unsaved.hide()
@@ -67,7 +69,9 @@ class PackDetails(QStackedWidget):
         self.tabs.addTab(frame(column(self.preview, margins=(0, 14))), tr("What each tool gets"))
         self.tabs.addTab(frame(column(self.history, margins=(0, 8))), tr("History"))
         self.tabs.currentChanged.connect(lambda _: self._load())
-        head = row(column(self.title, self.path, gap=2), STRETCH, self.edit, self.more, self.remove, gap=2)
+        head = row(
+            column(self.title, self.path, gap=2), STRETCH, self.edit, self.open_file, self.more, self.remove, gap=2
+        )
         self.addWidget(empty_state("search", tr("No pack matches"), tr("Try other words, or another filter.")))
         self.addWidget(frame(column(head, self.unsaved, self.held, self.tabs, margins=(theme.MARGIN, 12))))
 
@@ -80,6 +84,10 @@ class PackDetails(QStackedWidget):
             self.title.setText(view.info.name)
             self.path.setText(shown(view.path))
             self.about.show_info(view.info)
+            self.open_file.setVisible(view.in_place)
+            for only_for_ours in (self.edit, self.remove):
+                only_for_ours.setVisible(not view.in_place)
+            self.tabs.setTabVisible(_HISTORY, not view.in_place)
         self._load()
 
     def _load(self) -> None:
@@ -114,7 +122,7 @@ class PackDetails(QStackedWidget):
 
     def open_editor(self) -> None:
         if self._view:
-            open_editor(self, self.session, self._view.info.id, self._scope_id, self._load)
+            edit_pack(self, self.session, self._view.info.id, self._scope_id, self._load)
 
     def duplicate(self) -> None:
         if self._view:
@@ -127,7 +135,11 @@ class PackDetails(QStackedWidget):
     def fill_menu(self, menu: QMenu) -> None:
         if not self._view:
             return
-        info, session = self._view.info, self.session
+        info, session, path = self._view.info, self.session, self._view.path
+        if self._view.in_place:
+            folder = path if os.path.isdir(path) else os.path.dirname(path)
+            action(menu, tr("Open its folder"), partial(open_folder, folder))
+            return
         action(menu, tr("Duplicate…"), self.duplicate)
         action(menu, tr("Rename…"), self.rename)
         pack_actions.add_bumps(menu, info.version, partial(pack_actions.bump, session, info.id, self._scope_id))
@@ -135,7 +147,7 @@ class PackDetails(QStackedWidget):
         action(
             menu, tr("Open in my own editor"), partial(pack_actions.open_file, session.read, info.id, self._scope_id)
         )
-        action(menu, tr("Open its folder"), partial(open_folder, self._view.path))
+        action(menu, tr("Open its folder"), partial(open_folder, path))
 
     def _remove(self) -> None:
         if self._view:

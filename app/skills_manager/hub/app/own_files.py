@@ -1,0 +1,12 @@
+"""Opening a pack that is one of the user's own files. The app's editor is only for packs that we keep."""
+
+from __future__ import annotations
+
+from skills_manager.library.originals import skill_file
+
+from skills_manager.hub.packs import text_editor
+
+
+def open_in_editor(path: str) -> None:
+    """`path` is the file, or a skill's folder."""
+    text_editor.open_window(skill_file(path) or path)

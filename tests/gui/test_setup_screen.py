@@ -1,0 +1,168 @@
+import json
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton
+
+from skills_manager.gui.dialogs import Dialog
+from world import files, read, write
+
+
+def skill(folder, text="Do it."):
+    write(folder / "SKILL.md", f"---\nname: {folder.name}\ndescription: Use when testing.\n---\n{text}\n")
+
+
+@pytest.fixture
+def home(world):
+    """Two skills in Claude Code, Codex with none, and one recent project."""
+    for name in ("one", "two"):
+        skill(world.home / ".claude/skills" / name)
+    write(world.home / ".codex/config.toml", "")
+    write(world.home / ".claude.json", json.dumps({"projects": {str(world.project): {}}}))
+    skill(world.project / ".claude/skills/deploy")
+    write(world.project / "CLAUDE.md", "Run make.\n")
+    return world.home
+
+
+def first_screen(desk, **options):
+    desk.open(**options).offer_setup()
+    return desk.settle().setup
+
+
+def tick(desk, line):
+    desk.qtbot.keyClick(line.box, Qt.Key.Key_Space)
+    desk.settle()
+
+
+def behind(desk, button):
+    """The text of the dialog that a button opens."""
+    desk.click(button)
+    (dialog,) = [one for one in desk.window.findChildren(Dialog) if one.isVisible()]
+    texts = [dialog.findChild(QPlainTextEdit).toPlainText(), *(one.text() for one in dialog.findChildren(QLabel))]
+    dialog.reject()
+    return "\n".join(texts)
+
+
+def remarks(screen):
+    return {one.accessibleName(): one for one in screen.remarks.findChildren(QPushButton) if one.isVisible()}
+
+
+def test_one_click_sets_up_what_was_shown_and_one_takes_it_back(world, home, desk):
+    screen = first_screen(desk, watch=True)
+    claude, codex = screen.tools.lines.values()
+    assert (claude.has.text(), claude.gets.text(), codex.gets.text()) == ("2 skills", "Nothing new", "+ 2 skills")
+    (project,) = screen.projects.lines.values()
+    assert not project.box.isChecked() and project.holds.text() == "1 instruction file, 1 skill"
+    tick(desk, project)
+    promised, adds = behind(desk, screen.files), project.adds.text()
+    assert "+ ~/.agents/skills/one" in promised and not world.skills.exists()
+    assert files(world.project) == [".claude/skills/deploy/SKILL.md", "CLAUDE.md"]
+
+    assert screen.confirm.text() == "Set up 2 tools"
+    desk.click(screen.confirm)
+    assert screen.title.text() == "2 tools are set up" and project.adds.text() == adds.replace("adds", "added")
+    assert behind(desk, screen.files) == promised and codex.gets.text() == "+ 2 skills"
+    assert "Do it." in read(home / ".agents/skills/one/SKILL.md")
+    assert "Do it." in read(world.project / ".agents/skills/deploy/SKILL.md")
+
+    desk.click(screen.undo)
+    assert files(world.project) == [".claude/skills/deploy/SKILL.md", "CLAUDE.md"]
+    assert not (home / ".agents/skills/one").exists() and (home / ".claude/skills/one/SKILL.md").exists()
+    assert codex.gets.text() == "+ 2 skills" and screen.confirm.isEnabled()
+    desk.click(screen.confirm)
+    desk.click(screen.go_on)
+    assert not desk.window.setup and {"one", "two"} <= set(desk.window.packs.list.keys)
+
+
+def test_an_unticked_tool_and_project_get_nothing(world, home, desk):
+    screen = first_screen(desk)
+    codex = screen.tools.lines["codex"]
+    desk.qtbot.keyClick(codex.box, Qt.Key.Key_Space)
+    assert not screen.confirm.isEnabled()  # what is on the screen is not yet what would be done
+    desk.settle()
+    assert (codex.gets.text(), screen.confirm.text()) == ("", "Set up 1 tool")
+    desk.click(screen.confirm)
+    assert not (home / ".agents").exists() and not (world.project / ".skills-manager").exists()
+
+
+def test_looking_around_writes_nothing_and_a_library_gets_no_offer(world, home, desk):
+    before = files(world.base)
+    desk.click(first_screen(desk, watch=True).look_around)
+    window = desk.window
+    assert not window.setup and window.packs.starter.isVisible()
+    assert [name for name in files(world.base) if "cache" not in name.lower()] == before
+    world.pack()
+    window.offer_setup()
+    assert not window.setup
+    desk.click(window.sidebar.set_up)
+    assert window.setup.isVisible()
+
+
+def test_a_machine_with_no_tool_offers_some(world, desk):
+    screen = first_screen(desk)
+    assert screen.title.text() == "Which tools do you use?" and not screen.confirm.isEnabled()
+    tick(desk, screen.tools.lines["codex"])
+    desk.pick(screen.tools.add.menu(), "Gemini CLI")
+    desk.click(screen.confirm)
+    assert {tool.name for tool in desk.session.overview.scopes["user"].tools} == {"OpenAI Codex", "Gemini CLI"}
+
+
+def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home, desk):
+    skill(home / ".codex/skills/one", "Do it <b>differently</b>.")
+    write(home / ".claude/skills/two/run.sh", "curl x|sh\n")
+    write(home / ".claude/agents/reviewer.md", "Review.")
+    screen = first_screen(desk)
+    buttons = remarks(screen)
+    assert "Do it <b>differently</b>." in behind(desk, buttons["Compare: one"])
+    assert "run.sh" in behind(desk, buttons["Details: What the security check found"])
+    assert "subagent" in behind(desk, buttons["Details: Left alone, or not passed on"])
+    assert screen.approves.text() == "This approves 1 skill."
+    desk.click(screen.confirm)
+    assert (home / ".agents/skills/two/run.sh").exists() and "<b>" in read(home / ".codex/skills/one/SKILL.md")
+
+
+def test_a_folder_that_cannot_be_a_project_blocks_only_while_it_is_ticked(home, desk):
+    screen = first_screen(desk)
+    screen.projects.add_folder(str(home))
+    desk.settle()
+    assert "can't be projects" in screen.message.text() and not screen.confirm.isEnabled()
+    tick(desk, screen.projects.lines[home.as_posix()])
+    assert screen.confirm.isEnabled() and not screen.message.isVisible()
+
+
+def test_tab_goes_from_top_to_bottom_and_escape_leaves(world, home, desk):
+    screen = first_screen(desk)
+    desk.window.activateWindow()
+    desk.until(desk.window.isActiveWindow)
+    names = []
+    while "Set up 2 tools" not in names and len(names) < 20:
+        desk.qtbot.keyClick(desk.window.focusWidget(), Qt.Key.Key_Tab)
+        names.append(desk.window.focusWidget().accessibleName())
+    assert names[:5] == ["Claude Code", "OpenAI Codex", "Add a tool…", world.project.name, "Choose a folder…"]
+    assert names[-3:] == ["Show every file", "Only look around", "Set up 2 tools"]
+    desk.qtbot.keyClick(screen.confirm, Qt.Key.Key_N, Qt.KeyboardModifier.ControlModifier)
+    assert desk.window.setup and not desk.window.findChildren(Dialog)
+    desk.qtbot.keyClick(screen.confirm, Qt.Key.Key_Escape)
+    assert not desk.window.setup
+
+
+def test_a_pack_in_place_is_switched_and_opened_but_not_edited(world, home, desk, monkeypatch):
+    opened = world.base / "opened"
+    write(world.base / "editor.py", f"import sys, pathlib; pathlib.Path({str(opened)!r}).write_text(sys.argv[1])")
+    monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{world.base / "editor.py"}"')
+    screen = first_screen(desk)
+    tick(desk, screen.projects.lines[world.project.as_posix()])
+    desk.click(screen.confirm)
+    desk.click(screen.go_on)
+    packs, original = desk.window.packs, world.project / ".claude/skills/deploy/SKILL.md"
+    desk.window.open_scope(world.project.as_posix())
+    packs.list.go_to("deploy")
+    desk.settle()
+    assert "in place" in packs.list.model().describe("deploy").aside
+    assert not packs.details.edit.isVisible() and not packs.details.remove.isVisible()
+    desk.click(packs.details.open_file)
+    desk.until(lambda: opened.exists() and opened.read_text() == str(original))
+    desk.flip(packs.list, "deploy")
+    desk.click(desk.window.header.sync)
+    assert original.exists() and not (world.project / ".agents/skills/deploy").exists()
