@@ -30,6 +30,10 @@ def first_screen(desk, **options):
     return desk.settle().setup
 
 
+def said(label):
+    return " ".join(label.text().split())
+
+
 def tick(desk, line):
     desk.qtbot.keyClick(line.box, Qt.Key.Key_Space)
     desk.settle()
@@ -51,9 +55,9 @@ def remarks(screen):
 def test_one_click_sets_up_what_was_shown_and_one_takes_it_back(world, home, desk):
     screen = first_screen(desk, watch=True)
     claude, codex = screen.tools.lines.values()
-    assert (claude.has.text(), claude.gets.text(), codex.gets.text()) == ("2 skills", "Nothing new", "+ 2 skills")
+    assert (said(claude.has), said(claude.gets), said(codex.gets)) == ("2 skills", "Nothing new", "+ 2 skills")
     (project,) = screen.projects.lines.values()
-    assert not project.box.isChecked() and project.holds.text() == "1 instruction file, 1 skill"
+    assert not project.box.isChecked() and said(project.holds) == "1 instruction file, 1 skill"
     tick(desk, project)
     promised, adds = behind(desk, screen.files), project.adds.text()
     assert "+ ~/.agents/skills/one" in promised and not world.skills.exists()
@@ -62,14 +66,14 @@ def test_one_click_sets_up_what_was_shown_and_one_takes_it_back(world, home, des
     assert screen.confirm.text() == "Set up 2 tools"
     desk.click(screen.confirm)
     assert screen.title.text() == "2 tools are set up" and project.adds.text() == adds.replace("adds", "added")
-    assert behind(desk, screen.files) == promised and codex.gets.text() == "+ 2 skills"
+    assert behind(desk, screen.files) == promised and said(codex.gets) == "+ 2 skills"
     assert "Do it." in read(home / ".agents/skills/one/SKILL.md")
     assert "Do it." in read(world.project / ".agents/skills/deploy/SKILL.md")
 
     desk.click(screen.undo)
     assert files(world.project) == [".claude/skills/deploy/SKILL.md", "CLAUDE.md"]
     assert not (home / ".agents/skills/one").exists() and (home / ".claude/skills/one/SKILL.md").exists()
-    assert codex.gets.text() == "+ 2 skills" and screen.confirm.isEnabled()
+    assert said(codex.gets) == "+ 2 skills" and screen.confirm.isEnabled()
     desk.click(screen.confirm)
     desk.click(screen.go_on)
     assert not desk.window.setup and {"one", "two"} <= set(desk.window.packs.list.keys)
@@ -81,7 +85,7 @@ def test_an_unticked_tool_and_project_get_nothing(world, home, desk):
     desk.qtbot.keyClick(codex.box, Qt.Key.Key_Space)
     assert not screen.confirm.isEnabled()  # what is on the screen is not yet what would be done
     desk.settle()
-    assert (codex.gets.text(), screen.confirm.text()) == ("", "Set up 1 tool")
+    assert (said(codex.gets), screen.confirm.text()) == ("", "Set up 1 tool")
     desk.click(screen.confirm)
     assert not (home / ".agents").exists() and not (world.project / ".skills-manager").exists()
 
@@ -116,7 +120,7 @@ def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home
     buttons = remarks(screen)
     assert "Do it <b>differently</b>." in behind(desk, buttons["Compare: one"])
     assert "run.sh" in behind(desk, buttons["Details: What the security check found"])
-    assert "subagent" in behind(desk, buttons["Details: Left alone, or not passed on"])
+    assert "reviewer" in behind(desk, buttons["Details: Left alone, or not passed on"])
     assert screen.approves.text() == "This approves 1 skill."
     desk.click(screen.confirm)
     assert (home / ".agents/skills/two/run.sh").exists() and "<b>" in read(home / ".codex/skills/one/SKILL.md")

@@ -214,7 +214,7 @@ class Window(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Always as a copy: after a move, the file manager would delete the original."""
-        if _local_paths(event.mimeData()):
+        if _local_paths(event.mimeData()) and not self.setup:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 

@@ -186,8 +186,7 @@ class PacksPage(Page):
                 None,
                 [
                     key if key != view.info.name.lower().replace(" ", "-") else "",
-                    tr("in place") if view.in_place else "",
-                    origin,
+                    tr("in place") if view.in_place else origin,
                     tr("Routed") if view.info.load == "routed" else "",
                     self._sort_value(key),
                 ],

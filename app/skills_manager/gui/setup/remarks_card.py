@@ -73,17 +73,18 @@ class RemarksCard(QFrame):
         self.show_scopes(scopes, done=done)
 
     def _add_held(self, held: list[Problem], names: str, *, done: bool) -> None:
+        held = [Problem(one.message, path=one.path, line=one.line) for one in held]  # their fix is to approve them
         title = tr("What the security check found")
         if done:
             self._add_summary(tr("Approved"), "muted", names, title, held)
         else:
-            text = tr("The security check would hold back {names}, which a tool loads already.", names=names)
+            text = tr("Flagged by the security check, but loaded by a tool already: {names}", names=names)
             self._add_summary(tr("Needs your OK"), "warning", text, title, held)
 
     def _add_question(self, question: Question) -> None:
         places = listed(" / ".join(one.tools) or shown(one.path) for one in question.variants)
         text = tr(
-            "{name} differs in {places}. Each keeps its own unless you choose.", name=question.name, places=places
+            "'{name}' differs in {places}. Each keeps its own unless you choose.", name=question.name, places=places
         )
         compare = _named_button(tr("Compare"), question.name, partial(details.compare, self, question))
         self._add_line(tr("Question"), "warning", text, compare)

@@ -63,6 +63,8 @@ class SetupScreen(QFrame):
         self.look_around, self.undo = button(tr("Only look around"), self.leave), button(tr("Undo"), self._undo)
         self.confirm = button("", self._set_up, role="primary")
         self.go_on = button(tr("Show my packs"), self.leave, role="primary")
+        for answer in (self.look_around, self.undo, self.confirm, self.go_on):
+            answer.setAutoDefault(True)  # Enter presses the one that has the focus
         self._lay_out()
         style.apply(self)
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self).activated.connect(self.leave)
@@ -183,7 +185,7 @@ class SetupScreen(QFrame):
 
     def _show_files(self) -> None:
         text = every_file(self._preview.scopes) or tr("No file of any tool changes.")
-        details.show_text(self, tr("Every file"), text, tr("+ is a new file or folder. ~ is one that we write into."))
+        details.show_text(self, tr("Every file"), text, tr("+ is a new file or folder. * is one that we write into."))
 
     def _write(self, work: Callable[[], T], done: Callable[[T], None]) -> None:
         self._cancel_previews()

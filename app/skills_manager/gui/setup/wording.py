@@ -26,7 +26,8 @@ def listed(parts: Iterable[str]) -> str:
 
 def counted(things: Mapping[Thing, int]) -> str:
     """Such as `3 skills, 1 command`, or '' for nothing."""
-    return listed(tr_count(things[thing], *words) for thing, words in _THINGS.items() if things.get(thing))
+    parts = (tr_count(things[thing], *words) for thing, words in _THINGS.items() if things.get(thing))
+    return listed(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
 
 
 def with_place(problem: Problem) -> str:
@@ -41,7 +42,7 @@ def in_full(problems: Iterable[Problem]) -> str:
 
 def every_file(scopes: Iterable[ScopePreview]) -> str:
     parts = [
-        [scope_name(scope.scope), *(f"  {'+' if one.action == 'create' else '~'} {shown(one.path)}" for one in files)]
+        [scope_name(scope.scope), *(f"  {'+' if one.action == 'create' else '*'} {shown(one.path)}" for one in files)]
         for scope in scopes
         if (files := sorted(scope.files, key=lambda one: one.path))
     ]
