@@ -124,6 +124,8 @@ def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home
     assert screen.approves.text() == "This approves 1 skill."
     desk.click(screen.confirm)
     assert (home / ".agents/skills/two/run.sh").exists() and "<b>" in read(home / ".codex/skills/one/SKILL.md")
+    desk.click(screen.go_on)
+    assert not desk.window.packs.import_bar.isVisible()
 
 
 def test_a_folder_that_cannot_be_a_project_blocks_only_while_it_is_ticked(home, desk):
@@ -163,7 +165,7 @@ def test_a_pack_in_place_is_switched_and_opened_but_not_edited(world, home, desk
     desk.window.open_scope(world.project.as_posix())
     packs.list.go_to("deploy")
     desk.settle()
-    assert "in place" in packs.list.model().describe("deploy").aside
+    assert packs.list.model().describe("deploy").aside == "in place" and not packs.import_bar.isVisible()
     assert not packs.details.edit.isVisible() and not packs.details.remove.isVisible()
     desk.click(packs.details.open_file)
     desk.until(lambda: opened.exists() and opened.read_text() == str(original))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
-from skills_manager.base.paths import Paths
+from skills_manager.base.paths import USER, Paths
 from skills_manager.hub.setup import importing
+from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
 
 
 def has_library() -> bool:
@@ -14,5 +16,16 @@ def has_library() -> bool:
 
 
 def new_skills(scope_id: str) -> int:
-    """How many skills and rules the tools hold that the library lacks."""
-    return len(importing.preview(importing.Request(scope=scope_id)).imported)
+    """How many skills and rules the tools hold that the library lacks, and that setup has not dealt with."""
+    found = importing.preview(importing.Request(scope=scope_id)).imported
+    if not found:
+        return 0
+    with Workspace.reading() as workspace:
+        known = {path for one in {USER, scope_id} for path in _originals(workspace.scope(one))}
+    return sum(outcome.source not in known for outcome in found)
+
+
+def _originals(scope: Scope) -> list[str]:
+    """The user's files that are sources in place, or that stand for a pack of the library."""
+    in_place = scope.in_place.variants.values() if scope.in_place else ()
+    return [one.original.path for group in (*in_place, *scope.claims.values()) for one in group]
