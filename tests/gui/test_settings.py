@@ -119,7 +119,7 @@ def test_a_variable_wins_over_the_setting(world, qtbot, light_by_variable, deskt
 def test_the_keyboard_stays_on_the_control_that_changed_the_theme(qtbot, desktop):
     old = desktop.window
     old.open_page("settings")
-    control = old.settings.fields["theme"].control
+    control = old.page("settings").fields["theme"].control
     qtbot.waitUntil(lambda: control.currentData() == "light", timeout=30_000)
     control.setFocus()
     qtbot.keyClick(control, Qt.Key.Key_Down)

@@ -157,7 +157,8 @@ def test_found_skills_are_reviewed_and_taken_over(world, desk):
     desk.flip(dialog.list, "two")
     desk.qtbot.keyClick(dialog.take_over, Qt.Key.Key_Space)
     answer(desk)
-    assert list(window.packs.list.keys) == ["one"] and "id=one" in read(world.home / ".claude/skills/one/SKILL.md")
+    assert list(window.packs.list.keys) == ["one"] and "one" in desk.session.overview.scopes["user"].on
+    assert read(world.home / ".claude/skills/one/SKILL.md") == "About one."
     assert read(world.home / ".claude/skills/two/SKILL.md") == "About two."
 
 

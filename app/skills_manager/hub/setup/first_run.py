@@ -22,7 +22,8 @@ def new_skills(scope_id: str) -> int:
         return 0
     with Workspace.reading() as workspace:
         known = {path for one in {USER, scope_id} for path in _originals(workspace.scope(one))}
-    return sum(outcome.source not in known for outcome in found)
+    # An original is a file, or the folder of a `SKILL.md`.
+    return sum(known.isdisjoint((one.source, os.path.dirname(one.source))) for one in found)
 
 
 def _originals(scope: Scope) -> list[str]:
