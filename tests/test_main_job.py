@@ -31,19 +31,25 @@ def companions(folder):
     return {path.relative_to(folder): path.read_bytes() for path in inside if path.name.lower() != "skill.md"}
 
 
+def without_paths(text):
+    """The text with its relative paths blanked, since those that leave a pack are pointed at its own copies."""
+    return re.sub(r"(?:bundled/|\.\./|(?<=\]\())[\w./%-]*", "", text)
+
+
 def assert_delivered_whole(source, delivered):
     values, body = source_skill(source)
     got, got_body = split_skill(delivered / "SKILL.md")
     assert got["name"] == delivered.name
     assert 0 < len(got["description"]) <= 1024
-    assert companions(delivered) == companions(source.parent)
+    own = {name: data for name, data in companions(delivered).items() if name.parts[0] != "bundled"}
+    assert own == companions(source.parent)
     if values is None:
         typed = re.search(r"^description: *(.*)", read(source), re.M)[1].strip()
         assert typed.strip("\"'") in got["description"]
     elif len(values.get("description", "")) > 1024:
         assert values.pop("description") in got_body
         got_body = got_body.partition("\n<!-- skills-manager:description -->")[0]
-    assert got_body == body
+    assert without_paths(got_body) == without_paths(body)
     for key, value in (values or {}).items():
         if key == "argument-hint" and isinstance(value, list):
             assert got[key].startswith("[")
@@ -59,18 +65,22 @@ def test_the_corpus_is_delivered_whole_and_leaves_no_trace(world):
     result = world.json("import", SHARED / "corpus")
     assert result["failed"] == []
     read_files = {Path(one["source"]) for one in result["imported"] + result["skipped"] if one.get("id")}
-    assert len(read_files) == 349 + 299 + 60
+    assert len(read_files) == 349 + 299 + 60 - 10  # ten skills are parts of the skill around them
     skills = {
         Path(one["source"]): one["id"]
         for one in result["imported"] + result["skipped"]
         if one["source"].lower().endswith("/skill.md")
     }
-    assert set(skills) == {path for path in (SHARED / "corpus").rglob("*") if path.name.lower() == "skill.md"}
+    parts = {path for path in (SHARED / "corpus").rglob("*") if path.name.lower() == "skill.md"} - set(skills)
 
     report = world.deliver()
     for one in result["imported"]:
         if one["kind"] != "skill":
-            assert source_skill(Path(one["source"]))[1].strip() in read(world.skill(one["id"]))
+            body = source_skill(Path(one["source"]))[1].strip()
+            assert without_paths(body) in without_paths(read(world.skill(one["id"])))
+    for part in parts:
+        outer = world.skill(skills[part.parent.parent / "SKILL.md"]).parent
+        assert read(outer / part.parent.name / "SKILL.md") == read(part)
     for source, pack in skills.items():
         assert_delivered_whole(source, world.skill(pack).parent)
     assert tree(world.project / ".claude/skills") == tree(world.project / ".agents/skills")
