@@ -26,6 +26,7 @@ def in_data_files():
     rules = yaml.safe_load((REPOSITORY / "resources/skills_manager/resources/scan_rules.yaml").read_bytes())["rules"]
     tools = yaml.safe_load((REPOSITORY / "adapters/skills_manager/adapters/tools.yaml").read_bytes())
     reloads = {tool.get("loading", {}).get("reload") for tool in tools.values()} - {None}
+    reloads |= {tool.get("loading", {}).get("own_folders_only") for tool in tools.values()} - {None}
     reloads |= {tool.get("user", {}).get("hooks", {}).get("advice") for tool in tools.values()} - {None}
     return {rule[key] for rule in rules.values() for key in ("why", "severity")} | reloads
 

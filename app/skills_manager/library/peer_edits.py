@@ -1,4 +1,4 @@
-"""Whether a file that ruler or rulesync generated has been edited by hand, so that replacing it would lose something."""
+"""Whether a file that ruler or rulesync generated was edited by hand, so that replacing it would lose something."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 
 from skills_manager.adapters import frontmatter
-from skills_manager.base import disk, working_tree
+from skills_manager.base import disk, file_stats, working_tree
 from skills_manager.base.paths import posix, relative
 from skills_manager.base.problem import Problem
 from skills_manager.library.peer_sources import RULER, Source
@@ -63,7 +63,9 @@ class Edits:
         for base, folders, files in os.walk(folder):
             if any(os.path.islink(f"{base}/{name}") for name in (*folders, *files)):
                 return True
-            for name in (relative(f"{posix(base)}/{file}", folder) for file in files if not disk.is_ignored(file)):
+            for name in (
+                relative(f"{posix(base)}/{file}", folder) for file in files if not file_stats.is_ignored(file)
+            ):
                 original = self.peer.boundary.check(f"{os.path.dirname(source.path)}/{name}")
                 if name not in made_from_frontmatter and not _is_copy(f"{folder}/{name}", original):
                     return True

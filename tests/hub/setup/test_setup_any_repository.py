@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from agent_files import commit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_files import commit
 from world import World, git, isolate, posix_only, tree, write
 
 INSTRUCTIONS = [

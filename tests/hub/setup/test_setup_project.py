@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from agent_files import commit, notes, set_up, skill
 
+from agent_files import commit, notes, set_up, skill
 from world import change, files, git, posix_only, read, tree, write
 
 

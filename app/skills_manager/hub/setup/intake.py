@@ -270,8 +270,7 @@ def _with_fields(file: File, candidate: Candidate, changes: dict[str, object]) -
     text = decode_exact(atomic.as_bytes(content), candidate.source)
     if not is_one_file:
         text = pack_source.edit_yaml(text, changes, candidate.source)
-    elif ours := {
-        key: changes[key] for key in ("personal", "typed") if key in changes
-    }:  # the others go on to the tools
+    elif ours := {key: value for key, value in changes.items() if key in ("personal", "typed")}:
+        # Its other keys go on to the tools, and stay as they are.
         text = pack_source.edit_skill_md(text, ours, candidate.pack.instructions, candidate.source)
     return name, text.encode(), mode
