@@ -57,7 +57,7 @@ def add(source: str, ref: str, names: tuple[str, ...], everything: bool, as_json
     result = adding.add(source, ref, None if everything or names == ("all",) else names, seen=seen)
     if as_json:
         show_json({"added": result.ids, "problems": [problem.as_dict() for problem in result.problems]})
-    for problem in result.problems:
+    for problem in (*result.notes, *result.problems):
         warn(problem)
     say(f"Added {some(result.ids)}. Switch packs on with `skm enable`." if result.ids else "Nothing new was added.")
     return finish(result.problems)
@@ -82,8 +82,8 @@ def update(names: tuple[str, ...], check: bool, overwrite: bool, as_json: bool, 
             show(f"{one.id}: {one.state}", bold=True)
             for diff in one.diffs:
                 console.show_diff(diff.unified(diff.path, ("yours", "new")))
-        if one.problem:
-            warn(one.problem)
+        for problem in filter(None, (*one.notes, one.problem)):
+            warn(problem)
     updated = [one.id for one in results if one.state == "updated"]
     current = sum(one.state == "current" for one in results)
     if updated:

@@ -14,9 +14,8 @@ from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
-from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, closest
-from skills_manager.base.text import clean
+from skills_manager.base.text import clean, decode_saved
 from skills_manager.library import missing_files
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import tool_id, unknown_tool
@@ -51,7 +50,7 @@ _NOT_A_FILE = re.compile(r"[a-z][a-z0-9+.-]*:|[#{$]|//", re.I)
 
 def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, str]] | None = None) -> list[Problem]:
     """`unsaved` has the path and text of each own file by its role, to judge in place of those on disk."""
-    texts = unsaved or {role: (path, clean(read_text(path) or "")) for role, path in stored.own_files.items()}
+    texts = unsaved or {role: (path, _text(stored, path)) for role, path in stored.own_files.items()}
     problems = stored.left_out() + missing_files.of(stored.listing, stored.info.files)
     for role, (path, text) in texts.items():
         if role == SKILL_YAML:
@@ -67,6 +66,10 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     for problem in problems:
         problem.pack = stored.info.id
     return problems
+
+
+def _text(stored: Stored, path: str) -> str:
+    return clean(decode_saved(stored.source.files[os.path.basename(path)].data or b"", path))
 
 
 def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:

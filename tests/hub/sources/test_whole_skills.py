@@ -265,3 +265,19 @@ def test_a_lock_file_from_before_named_files_were_brought_still_installs(world, 
     shutil.copytree(world.project / ".skills-manager", teammate.project / ".skills-manager")
     teammate.here("install")
     assert "Read ../_shared/a.md" in read(teammate.skill())
+
+
+def test_add_and_update_name_a_submodule_and_a_pointer(world, upstream):
+    world.run("add", upstream.url, "--skill", "alpha")
+    with_pointer_and_submodule(upstream)
+    updated = world.run("update").output
+    world.run("remove", "alpha")
+    for said in (updated, world.run("add", upstream.url, "--skill", "alpha").output):
+        assert "Git LFS pointer" in said and "git submodule" in said
+
+
+def test_a_utf16_skill_in_the_library_is_linted_and_delivered(world):
+    write(world.skills / "custom/alpha/SKILL.md", skill("alpha", "[a](gone.md)\n").encode("utf-16"))
+    assert "is dead" in world.run("lint", code=None).output
+    world.deliver()
+    assert "[a](gone.md)" in read(world.skill())

@@ -160,7 +160,10 @@ class SharingPage(Page):
             adding.add, self._looked_at, "", sorted(self._picked), seen=[offer.hash for offer in self._offers.values()]
         )
         self.session.fetch(
-            work, lambda added: self._say(tr("Added: {names}", names=some(added.ids) or "–"), added.problems)
+            work,
+            lambda added: self._say(
+                tr("Added: {names}", names=some(added.ids) or "–"), [*added.problems, *added.notes]
+            ),
         )
 
     def _offer_updates(self, results: list[updating.Update]) -> None:
