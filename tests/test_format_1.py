@@ -65,7 +65,17 @@ def assert_is_the_original(world, file):
     assert content(world.base / file) == content(world.base / "originals" / file)
 
 
-def test_sync_changes_nothing(world):
+def test_sync_only_takes_away_the_command_blocks_of_skills(world):
+    """A pack that is one `SKILL.md` is now delivered lean."""
+    changes = {
+        (change["action"], change["pack"]) for scope in world.json("sync")["scopes"] for change in scope["changes"]
+    }
+    assert changes == {("remove", "standard"), ("remove", "fetched"), ("update", "generated.files")}
+    assert world.skill("standard").exists() and world.skill("fetched").exists()
+
+
+def test_a_second_sync_changes_nothing(world):
+    world.run("sync")
     before, library = delivered(world), tree(world.skills)
     world.here("sync", "--check")
     scopes = world.json("sync")["scopes"]
@@ -78,6 +88,7 @@ def test_sync_changes_nothing(world):
 
 
 def test_a_committed_project_stays_clean(world):
+    world.sync()
     git(world.project, "init")
     git(world.project, "add", ".")
     git(world.project, "commit", "-m", "All")

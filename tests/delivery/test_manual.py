@@ -5,7 +5,8 @@ import tomllib
 
 import pytest
 import yaml
-from world import FIVE, change, files, read, split_skill, tree, write
+
+from world import FIVE, change, files, read, split_skill, write
 
 FLAGGED = "---\nname: release\ndescription: Cuts a release.\ndisable-model-invocation: true\n---\nRelease $ARGUMENTS.\n"
 COMMAND_TOOLS = ("claude-code", "codex", "gemini-cli", "opencode", "cline")
@@ -193,7 +194,6 @@ def test_the_first_pack_keeps_a_typed_name(world):
 
 def test_without_a_ledger_they_are_found_by_their_headers(world):
     bring(world, TYPED)
-    before = tree(world.project)
     world.deliver(tools=COMMAND_TOOLS)
     shutil.copytree(world.skill("fix_issue").parent, world.project / ".claude/skills/my_copy")
     shutil.rmtree(world.root / "state")
@@ -201,7 +201,6 @@ def test_without_a_ledger_they_are_found_by_their_headers(world):
     world.here("disable", "--all")
     world.sync()
     assert files(world.project) == [".claude/skills/my_copy/SKILL.md"]
-    assert not before
 
 
 @pytest.mark.parametrize(
@@ -230,3 +229,91 @@ def test_an_edit_of_any_form_is_adopted(world, path, written, edited, in_pack):
     }
     world.sync()
     world.assert_settled()
+
+
+@pytest.mark.parametrize("command", [["stop"], ["uninstall", "--yes"]])
+def test_the_stop_and_uninstall_find_them_without_a_ledger(world, command):
+    bring(world, TYPED)
+    world.deliver(tools=COMMAND_TOOLS)
+    (world.root / "state/ledger.db").unlink()
+    world.run(*command)
+    assert files(world.project) == []
+
+
+def test_our_output_under_a_typed_name_is_not_imported(world):
+    bring(world, TYPED)
+    world.deliver(tools=COMMAND_TOOLS)
+    assert world.json("import", "--project", world.project)["imported"] == []
+
+
+def test_a_clone_without_the_packs_checks_commands_against_the_lock(world):
+    bring(world, TYPED | {"release/SKILL.md": FLAGGED})
+    world.deliver(tools=COMMAND_TOOLS)
+    shutil.rmtree(world.root)
+    world.here("sync", "--check")
+    change(world.project / ".gemini/commands/git/Ship_it.toml", "Ship.", "Sink.")
+    assert "was edited" in world.here("sync", "--check", code=1).output
+
+
+def test_an_added_skill_keeps_its_folder_and_its_name(world):
+    write(world.base / "source/skills/pdf_tools/SKILL.md", TYPED["pdf_tools/SKILL.md"])
+    world.run("add", world.base / "source", "--all")
+    world.deliver(tools=("claude-code", "codex"))
+    assert files(world.project) == [".agents/skills/pdf_tools/SKILL.md", ".claude/skills/pdf_tools/SKILL.md"]
+    assert split_skill(world.skill("pdf_tools"))[0]["name"] == "pdf-processing"
+
+
+def test_an_archive_does_not_name_its_skill(world):
+    write(world.base / "from/SKILL.md", TYPED["pdf_tools/SKILL.md"])
+    world.run("import", shutil.make_archive(world.base / "download-v2", "zip", world.base / "from"))
+    world.deliver(tools=("claude-code",))
+    assert files(world.project) == [".claude/skills/pdf-processing/SKILL.md"]
+
+
+def test_a_typed_name_outlasts_a_rename_and_an_export_but_is_not_duplicated(world):
+    world.pack(typed="fix_issue", load="manual")
+    world.run("rename", "alpha", "beta")
+    world.run("duplicate", "beta", "gamma")
+    world.run("export", "--to", world.base / "out")
+    assert files(world.base / "out") == [
+        f"{name}/{file}" for name in ("fix_issue", "gamma") for file in ("SKILL.md", "agents/openai.yaml")
+    ]
+
+
+def test_load_switches_the_mark_on_and_off(world):
+    bring(world, {"release/SKILL.md": FLAGGED})
+    one_file = write(world.skills / "custom/own/SKILL.md", "---\ndescription: D.\n---\nText.\n")
+    world.run("load", "manual", "own")
+    assert split_skill(one_file)[0] == {"description": "D.", "disable-model-invocation": True}
+    world.run("load", "listed", "own", "release")
+    assert {pack["load"] for pack in world.json("list")} == {"listed"}
+    world.pack("codex", extra={"agents/openai.yaml": "policy: {allow_implicit_invocation: false}"})
+    assert "makes the pack manual" in world.run("load", "routed", "codex", code=2).output
+
+
+def test_a_manual_pack_is_never_routed_and_costs_no_listing(world):
+    world.pack("deploy", load="manual", triggers=["deploy"])
+    world.pack("notes", triggers=["deploy"], tools=["aider"])
+    report = world.deliver()
+    assert set(report["listing"].values()) == set(report["tokens"].values()) == {0}
+    prompt = world.here("prompt", "do not deploy yet").stdout
+    assert "First of notes" in prompt
+    assert "First of deploy" not in prompt
+
+
+def test_gemini_gets_at_words_as_text_and_an_edit_goes_back_without_the_backticks(world):
+    text = "Install @types/node, mail a@b.org.\n\nRun `bun -F @scope/cli`.\n\nLast.\n"
+    pack = world.pack(instructions=text, load="always")
+    world.deliver(tools=("gemini-cli", "codex"))
+    assert text in read(world.project / "AGENTS.md")
+    assert text.replace("@types/node", "`@types/node`") in read(world.project / "GEMINI.md")
+    change(world.project / "GEMINI.md", "Last.", "Later.")
+    world.resolve("GEMINI.md", "adopt")
+    assert read(pack / "instructions.md") == text.replace("Last.", "Later.")
+
+
+def test_an_always_pack_that_steps_down_is_a_problem(world):
+    world.pack(instructions="Many words here. " * 3000, load="always")
+    (problem,) = world.deliver(code=1)["problems"]
+    assert problem["pack"] == "alpha"
+    assert "alpha/SKILL.md" in read(world.project / "AGENTS.md")

@@ -150,3 +150,16 @@ def test_a_wrong_variable_is_named(world, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     result = world.run("mcp", code=2)
     assert name in result.stderr and not result.stdout
+
+
+def test_a_manual_skill_is_a_prompt_and_nothing_else(world, skill, connect):
+    world.pack("git-ship", load="manual", typed="git:ship")
+    world.enable()
+    skill("release", "Release it.", "description: Releases.\ndisable-model-invocation: true")
+    server = connect()
+    assert (server.tools(), server.do("list_resources").resources) == ({}, [])
+    assert sorted(prompt.name for prompt in server.do("list_prompts").prompts) == ["git:ship", "release"]
+    assert "First of git-ship" in server.do("get_prompt", "git:ship", {}).messages[0].content.text
+    assert "no skill" in server.call("release", error=True)
+    assert "no skill" in server.call("load_skill", name="git-ship", error=True)
+    assert server.call("find_skills", task="release") == "No skill fits this task."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from skills_manager.adapters import frontmatter, manual, placeholders, typed_names, yaml_write
+from skills_manager.adapters import frontmatter, headers, manual, placeholders, typed_names, yaml_write
 from skills_manager.adapters.fields import key_name, split_list
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.formats.protocol import fill
@@ -50,10 +50,11 @@ def render(pack: Pack, form: CommandFormat, files_at: str = "") -> str:
     instructions, constraints = (translated(pack, text, form, files_at).text for text in _texts(pack))
     prompt = fill("command_body.md", instructions=instructions, constraints=constraints, files_at=files_at)
     description = skill_md.full_description(pack)
+    header = headers.named_slot(pack.id, typed_names.flat(pack))
     if form is GEMINI:
-        return fill("command.toml", description=_toml_line(description), prompt=_toml_lines(prompt))
+        return fill("command.toml", header=header, description=_toml_line(description), prompt=_toml_lines(prompt))
     keys = {"description": description, **_keys(pack, form)}
-    return fill("command.md", frontmatter=yaml_write.dump(keys), prompt=prompt)
+    return fill("command.md", header=header, frontmatter=yaml_write.dump(keys), prompt=prompt)
 
 
 def files_folder_in(text: str) -> str:

@@ -54,7 +54,7 @@ class Fields:
         return self.first_line + (self.values.spans[self.keys[key]].first if key in self.keys else 0)
 
     def problem(self, key: str, message: str, fix: str) -> Problem:
-        return Problem(message, path=self.path, line=self.line(key), fix=fix)
+        return Problem(message, path=self.path, line=self.line(key), fix=fix, key=key)
 
     def wrong(self, key: str, message: str, example: str, **values: object) -> None:
         """Raises a Problem for a value of the wrong type, unless `lenient` is set."""

@@ -28,6 +28,8 @@ class Stamp(NamedTuple):
     generated: str
     content: str
     """The text without its header line."""
+    written_as: str = ""
+    """The pack's id or typed name, whichever we named the folder or file after. A copy under another is the user's."""
 
     def holds(self, companions: Iterable[tuple[str, str]] = ()) -> bool:
         """Whether the hash still matches, so nothing was edited. `companions` are (path, text digest) pairs."""
@@ -39,13 +41,19 @@ def content_hash(pack: str, version: str, content: str, companions: Iterable[tup
     return digest(f"{pack}\0{version}\0{content}{listing}".encode(errors="replace"))[:12]
 
 
+def named_slot(pack: str, written_as: str) -> str:
+    """`SLOT` for a folder or file that may be named after something other than its pack's id."""
+    return SLOT if written_as == pack else f"as={written_as} {SLOT}"
+
+
 def find(text: str) -> Stamp | None:
     header = _HEADER.search(text)
     if not header:
         return None
     values = dict(pair.split("=", 1) for pair in header[2].split() if "=" in pair)
     pack, version, found_hash, generated = (values.get(key, "") for key in ("id", "version", "hash", "generated"))
-    return Stamp(int(header[1]), pack, version, found_hash, generated, text[: header.start()] + text[header.end() :])
+    content = text[: header.start()] + text[header.end() :]
+    return Stamp(int(header[1]), pack, version, found_hash, generated, content, values.get("as", pack))
 
 
 class Draft(Struct, frozen=True, gc=False):

@@ -121,6 +121,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     """It shows the model each skill's name and path, but no description."""
     manual: Literal["", "flag", "policy"] = ""
     """The mark by which it keeps a skill from the model: `disable-model-invocation`, or `agents/openai.yaml`."""
+    strict_imports: bool = False
+    """It takes any `@word` in an instruction file for an import, and puts an error where that is no file."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
     needs_trust: bool = False

@@ -164,6 +164,7 @@ gemini-cli:
     mcp: {path: ~/.gemini/settings.json}
   loading:
     same_name: project
+    strict_imports: true
     rejects: [not-first, no-description, no-name, file-name]
     reload: Run `/skills reload` and `/memory reload`.
     needs_trust: true

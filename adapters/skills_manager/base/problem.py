@@ -8,9 +8,13 @@ from skills_manager.base.language import tr
 
 
 class Problem(Exception):
-    def __init__(self, message: str, *, path: str = "", line: int = 0, fix: str = "", pack: str = "") -> None:
+    def __init__(
+        self, message: str, *, path: str = "", line: int = 0, fix: str = "", pack: str = "", key: str = ""
+    ) -> None:
+        """`key` is the key of a YAML file that it is about."""
         super().__init__(message)
         self.message, self.path, self.line, self.fix, self.pack = message, path, line, fix, pack
+        self.key = key
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path

@@ -35,6 +35,8 @@ def _as_dict(view: PackView) -> dict[str, Any]:
     extra = {
         "kind": view.info.kind,
         "load": view.info.load or None,
+        "delivery": view.info.delivery or None,
+        "typed": view.info.typed if view.info.typed not in ("", view.info.id) else None,
         "path": view.path,
         "group": view.group,
         "files": [file.path for file in view.info.files],

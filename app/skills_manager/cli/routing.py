@@ -73,12 +73,12 @@ def prompt(words: tuple[str, ...], scope: str) -> None:
 
 
 @click.command()
-@click.argument("how", type=click.Choice(["always", "listed", "routed"], case_sensitive=False))
+@click.argument("how", type=click.Choice(["always", "listed", "routed", "manual"], case_sensitive=False))
 @any_packs
 @click.option("--all", "everything", is_flag=True, help="Every listed pack that is on in the scope.")
 @scoped("user")
 def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None:
-    """Make packs always loaded, listed, or routed by task."""
+    """Make packs always loaded, listed, routed by task, or manual: started only by you."""
     from skills_manager.hub.packs import editing
 
     if bool(names) == everything:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from skills_manager.adapters import sections
+from skills_manager.adapters import at_imports, sections
 from skills_manager.adapters.formats.protocol import Form, Rule, title_level
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import PackInfo
@@ -75,18 +75,26 @@ class Renderer:
         return self._used[key]
 
     def rule(
-        self, chosen: Chosen, form: Form, place: Place, skill_path: str, beaten: tuple[str, ...], facts: str
+        self,
+        chosen: Chosen,
+        form: Form,
+        place: Place,
+        skill_path: str,
+        beaten: tuple[str, ...],
+        facts: str,
+        *,
+        protect: bool = False,
     ) -> tuple[Rendered, ...]:
-        """One file or block; or several files, where the text is over the tool's limit for one."""
+        """One file or block; or several files, where the text is over the tool's limit for one. See `rule_files`."""
         info = chosen.stored.info
 
         def render() -> tuple[Rendered, ...]:
             instructions = facts + chosen.stored.pack.instructions if form == "text" else ""
-            files = rule_files(info, instructions, chosen.load, form, place, skill_path, beaten)
+            files = rule_files(info, instructions, chosen.load, form, place, skill_path, beaten, protect=protect)
             return tuple(file.rendered for file in files)
 
         key = info.id, info.digest, chosen.load, form, place.format_name, place.max_chars, place.max_bytes, skill_path
-        return self._remembered(f"{key}{beaten}{facts}", render)
+        return self._remembered(f"{key}{beaten}{facts}{protect}", render)
 
     def note(self, note_id: str, text: str, render: Callable[[str, str], str]) -> Rendered:
         """Text of our own that belongs to no pack."""
@@ -110,16 +118,29 @@ def fits(rendered: Rendered, place: Place) -> bool:
 
 
 def rule_files(
-    info: PackInfo, instructions: str, load: str, form: Form, place: Place, skill_path: str, beaten: tuple[str, ...]
+    info: PackInfo,
+    instructions: str,
+    load: str,
+    form: Form,
+    place: Place,
+    skill_path: str,
+    beaten: tuple[str, ...],
+    *,
+    protect: bool = False,
 ) -> list[RuleFile]:
     """Renders a pack's rule for one place.
 
-    Text over the tool's limit for one file is split between sections. The constraints go in the first.
+    Text over the tool's limit for one file is split between sections. The constraints go in the first. With
+    `protect`, each `@word` gets backticks, so that the tool does not take it for an import.
     """
     level = title_level(place.format)
     constraints = "".join(under_title(info.constraints, level + 1))
     info = structs.replace(info, load=load)
     parts = under_title(instructions, level) if form == "text" else []
+    if protect:
+        parts, constraints = list(map(at_imports.protected, parts)), at_imports.protected(constraints)
+        info.name, info.summary = at_imports.protected(info.name), at_imports.protected(info.summary)
+        info.triggers = tuple(map(at_imports.protected, info.triggers))
     leading_blank = instructions.count("\n", 0, len(instructions) - len(instructions.lstrip()))
     files: list[RuleFile] = []
 

@@ -254,8 +254,8 @@ class _Adoption:
         beaten = tuple(re.findall(r"`([^`]+)`", named[1])) if named else ()
         forms: tuple[Form, ...] = ("text", "command", "constraints")
         for pack in self.edit.versions():
-            for place, form, load, path in product(places, forms, LOADS[:2], paths):
-                for piece in rule_files(pack, pack.instructions, load, form, place, path, beaten):
+            for place, form, load, path, protect in product(places, forms, LOADS[:2], paths, (False, True)):
+                for piece in rule_files(pack, pack.instructions, load, form, place, path, beaten, protect=protect):
                     yield pack, place, piece
 
     def _save(self, base: Pack, texts: dict[str, str], values: dict[str, Any]) -> None:
@@ -311,7 +311,7 @@ def _value(pack: Pack, key: str) -> Any:
 
 def _origins(base: Pack, dialect: Format, piece: RuleFile) -> dict[str, PackText]:
     rule, level = piece.rule, title_level(dialect)
-    origins = {"summary": PackText(base.summary, base.summary)} if rule.form == "command" else {}
+    origins = {"summary": PackText(base.summary, rule.pack.summary)} if rule.form == "command" else {}
     if rule.instructions:
         source = "".join(lines_of(base.instructions)[piece.lines.start : piece.lines.stop])
         origins[INSTRUCTIONS] = PackText(

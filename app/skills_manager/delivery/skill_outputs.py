@@ -79,6 +79,7 @@ class SkillOutputs:
         self._deliver(self.job.personal, self.scope.budget, is_personal=True)
         self._deliver_to_personal_tools()
         self._check_limits()
+        self._check_always_loaded()
         tokens, listing = self.meter.tokens, self._listing()
         problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
         return Outputs(self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing)
@@ -228,9 +229,9 @@ class SkillOutputs:
             try:
                 facts = identity.facts(self.scope, place.readers) if chosen.stored.info.generate else ""
                 beaten = self._rivalry.beaten.get(pack, ())
-                files = self.renderer.rule(
-                    chosen, form, place, self.skill_path(chosen.stored.info, place), beaten, facts
-                )
+                path = self.skill_path(chosen.stored.info, place)
+                protect = any(self.scope.toolbox.tools[tool].loading.strict_imports for tool in place.payers)
+                files = self.renderer.rule(chosen, form, place, path, beaten, facts, protect=protect)
                 pieces.append(Piece(place, form, files))
             except Problem as problem:  # a plug-in failed, or the pack is being saved
                 self.problems += [] if pack in self.unrendered else [problem]
@@ -292,6 +293,19 @@ class SkillOutputs:
             else:
                 texts = [self.layout.text(place.path.replace("{id}", pack)) or "" for pack in staying]
             self.meter.add([Piece(place, "text", tuple(Rendered.measure(text) for text in texts if text))])
+
+    def _check_always_loaded(self) -> None:
+        """The user counts on the whole text of an `always` pack being in the prompt."""
+        always = (fitted for fitted in self.fitted.values() if fitted.chosen.load == "always")
+        for fitted in (fitted for fitted in always if fitted.stepped_down and not fitted.length.is_whole):
+            key = fitted.chosen.stored.info.id
+            message = tr(
+                "'{id}' is `load: always`, but its text is over the budget of {budget:,} tokens or a tool's limit.",
+                id=key,
+                budget=self.scope.budget,
+            )
+            fix = tr("Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {id}`.", id=key)
+            self.problems.append(Problem(message, path=self.scope.file.path, fix=fix, pack=key))
 
     def _check_limits(self) -> None:
         floors = [

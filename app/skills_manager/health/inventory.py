@@ -108,8 +108,8 @@ class Inventory:
     def _register_copy(self, name: str, path: str, layer: Layer) -> tuple[Skill, Copy]:
         if path not in self._copies:
             copy = self._read_copy(path)
-            is_ours = copy.info.pack == name and name in self._packs
-            skill = self.of_pack(name, layer) if is_ours else self._skill(name, "", layer)
+            is_ours = copy.info.written_as == name and copy.info.pack in self._packs
+            skill = self.of_pack(copy.info.pack, layer) if is_ours else self._skill(name, "", layer)
             skill.copies[copy.folder.path] = copy
             self._copies[path] = skill, copy
         return self._copies[path]

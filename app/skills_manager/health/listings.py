@@ -31,6 +31,8 @@ class Listings:
             return self._in_claude(name, info, "on" if is_plugin else self._overrides.get(name))
         if tool == CODEX:
             return self._in_codex(info.name or name, path, info)
+        if info.manual and self._tools[tool].loading.manual == "flag":
+            return Line()
         if self._tools[tool].loading.names_only:
             return Line(f"- {name}: (file: {path})\n")
         return Line(f"- {name}: {info.description}\n", info.description, len(info.description))

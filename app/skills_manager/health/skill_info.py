@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from hashlib import sha256
 
 from msgspec import Struct
 
-from skills_manager.adapters import frontmatter, headers
+from skills_manager.adapters import frontmatter, headers, manual
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.pack_source import first_paragraph
 from skills_manager.adapters.yaml_read import Mapping
@@ -18,7 +17,6 @@ from skills_manager.base.tokens import estimate
 from skills_manager.health.folders import Folder, start_of
 
 _SAMPLE = 1 << 16
-_EXPLICIT_ONLY = rb"allow_implicit_invocation[\"']?\s*:\s*false"
 
 
 class SkillInfo(Struct, array_like=True, gc=False):
@@ -28,6 +26,8 @@ class SkillInfo(Struct, array_like=True, gc=False):
     when_to_use: str = ""
     pack: str = ""
     """The pack that our version header in it names, or '' if it has no header."""
+    written_as: str = ""
+    """The name that we gave its folder."""
     manual: bool = False
     """Whether `disable-model-invocation` is set, so that only the user can call it."""
     manual_in_codex: bool = False
@@ -60,7 +60,7 @@ def read(folder: Folder) -> SkillInfo:
             body += text
         elif text and (has_skill_md or role != "skill.yaml"):
             info.attachments += round(_tokens(text) * size / len(data))
-            info.manual_in_codex |= role == "agents/openai.yaml" and bool(re.search(_EXPLICIT_ONLY, data))
+            info.manual_in_codex |= role == manual.POLICY_FILE and manual.is_typed_only({}, data)
     info.body, info.digest = _tokens(body), whole.hexdigest()[:32]
     info.text_digest = digest(" ".join(body.split()).encode()) if body.strip() else info.digest
     return info
@@ -77,7 +77,7 @@ def _read_header(info: SkillInfo, text: str) -> str:
     A skill with broken frontmatter has no fields, as in Claude Code.
     """
     if stamp := headers.find(text):
-        info.pack, text = stamp.pack, stamp.content
+        info.pack, info.written_as, text = stamp.pack, stamp.written_as, stamp.content
     fields = Fields(Mapping(), "")
     with contextlib.suppress(Problem):
         document = frontmatter.split(text, "")

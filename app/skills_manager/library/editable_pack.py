@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from skills_manager.adapters import frontmatter, pack_source, yaml_read
-from skills_manager.adapters.fields import Fields, split_list, word
-from skills_manager.adapters.pack import LOADS
+from skills_manager.adapters import frontmatter, manual, pack_source, typed_names, yaml_read
+from skills_manager.adapters.fields import Fields, key_name, split_list, word
+from skills_manager.adapters.pack import LOADS, MANUAL
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, SKILL_MD, SKILL_YAML
 from skills_manager.adapters.yaml_read import Mapping, Plain
 from skills_manager.base.language import tr
@@ -18,7 +18,7 @@ from skills_manager.library.catalog import Stored
 
 Values = dict[str, str]
 BODIES = ("instructions", "constraints")
-_TEXTS = ("name", "version", "author", "description", "summary", "compliance")
+_TEXTS = ("name", "version", "author", "description", "summary", "compliance", "typed")
 _LISTS = ("triggers", "tools", "globs")
 _IN_METADATA = ("version", "author")
 _WEIGHT = re.compile(r"(.+?)\s*[:：]\s*(-?\d+(?:\.\d+)?)")
@@ -42,6 +42,7 @@ class EditablePack:
             self.fields = Fields(yaml_read.load(text, self.path), self.path)
             bodies = {key: clean(self.originals.get(self._body_path(key), "")) for key in BODIES}
         self.values: Values = self._typed() | bodies
+        self.values["load"] = MANUAL if stored.info.load == MANUAL else self.values["load"]
 
     def _body_path(self, key: str) -> str:
         role = INSTRUCTIONS if key == "instructions" else CONSTRAINTS
@@ -87,23 +88,54 @@ class EditablePack:
             return self._items(key, text)
         if key == "priority":
             if not re.fullmatch(r"[+-]?[0-9]{1,9}", word(text)):
-                raise UsageProblem(tr("`priority` must be a whole number."), fix=tr("Write it like `10`."))
+                raise UsageProblem(tr("`priority` must be a whole number."), fix=tr("Write it like `10`."), key=key)
             return int(word(text))
         if key == "network":
             if word(text) not in ("true", "false"):
-                raise UsageProblem(tr("`network` must be true or false."))
+                raise UsageProblem(tr("`network` must be true or false."), key=key)
             return word(text) == "true"
         if key == "load" and text not in LOADS:
             raise UsageProblem(
-                tr("`load` can't be '{text}'.", text=text), fix=tr("Use one of: {choices}.", choices=", ".join(LOADS))
+                tr("`load` can't be '{text}'.", text=text),
+                fix=tr("Use one of: {choices}.", choices=", ".join(LOADS)),
+                key=key,
             )
+        if key == "typed" and not typed_names.is_legal(text):
+            message = tr("'{name}' can't be a typed name: it has to be a file name on every system.", name=text)
+            raise UsageProblem(message, fix=tr("Write it like `{example}`.", example="backend:new"), key=key)
         return text
 
     def _changes(self, typed: Values) -> dict[str, Any]:
         changes = {key: self._value(key, text.strip()) if text.strip() else None for key, text in typed.items()}
         if inner := {key: changes.pop(key) for key in typed if self._in_metadata(key)}:
             changes["metadata"] = self.fields.section("metadata").changed(inner) or None
+        if "load" in changes:
+            changes |= self.load_changes(changes["load"] or "")
+        if changes.get("typed") and not self.is_skill_md:
+            changes["format"] = pack_source.NEWEST_FORMAT
         return changes
+
+    def load_changes(self, load: str) -> dict[str, Any]:
+        """The keys to change for this `load`. The flag `disable-model-invocation` follows, since it would prevail."""
+        self._refuse_to_contradict_codex(load)
+        flag = key_name(manual.FLAG)
+        if self.is_skill_md:
+            spelt = flag if flag in self.fields.keys else manual.FLAG
+            return {"load": None, spelt: True} if load == MANUAL else {"load": load or None, spelt: None}
+        if load == MANUAL:
+            return {"load": load, "format": pack_source.NEWEST_FORMAT}
+        passed_on = self.fields.section("frontmatter")
+        without_flag = {"frontmatter": passed_on.changed({flag: None}) or None} if flag in passed_on.keys else {}
+        return {"load": load or None} | without_flag
+
+    def _refuse_to_contradict_codex(self, load: str) -> None:
+        path = f"{self.folder}/{manual.POLICY_FILE}"
+        if load != MANUAL and manual.is_typed_only({}, (read_text(path) or "").encode()):
+            message, fix = (
+                tr("This file makes the pack manual."),
+                tr("Take `allow_implicit_invocation` out of it first."),
+            )
+            raise UsageProblem(message, path=path, fix=fix, key="load")
 
     def files(self, values: Values, **raw: Any) -> dict[str, str | None]:
         """The new text of each file that `values` change, by its path; None means that the file is removed.

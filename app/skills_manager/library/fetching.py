@@ -108,10 +108,12 @@ class Fetcher:
                 problem.path = relative(problem.path, top)
                 problems.append(problem)
                 continue
-            if SKILL_MD in reader.roles(source.files, source.folder) and source.pack.name.isascii():
+            is_one_file = SKILL_MD in reader.roles(source.files, source.folder)
+            if is_one_file and source.pack.name.isascii():
                 source.pack.id = ids.from_name(source.pack.name)
             path = relative(listing.folder + "/", top).rstrip("/")
-            came_from = Origin(git.without_credentials(url), origin.ref, path, commit, source.pack.content)
+            typed = source.pack.typed if is_one_file and path and source.pack.typed != source.pack.id else ""
+            came_from = Origin(git.without_credentials(url), origin.ref, path, commit, source.pack.content, typed)
             found.append(Fetched(came_from, source))
         return found, problems
 

@@ -10,14 +10,14 @@ from typing import Literal
 
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
-from skills_manager.adapters.pack import SKILL, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
 from skills_manager.base import disk
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import clean, decode, digest
+from skills_manager.base.text import clean, decode, decode_exact, digest
 from skills_manager.library import archives, keep_back, reader, rule_files
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.pack_files import Files, PackFile, with_modes
@@ -48,7 +48,8 @@ class Candidate:
 def fingerprint(pack: Pack) -> str:
     """A digest that is equal for packs with the same text, files and scoping, whatever their names and descriptions."""
     files = [(file.path, file.text_digest) for file in pack.files]
-    scoping = sorted(without_braces(pack.globs)), pack.load == "always"
+    scoping: tuple[object, ...] = sorted(without_braces(pack.globs)), pack.load == "always"
+    scoping += (MANUAL, pack.command) if pack.load == MANUAL else ()
     gist = pack.instructions.strip(), pack.constraints, yaml_write.dump(pack.frontmatter), scoping, files
     return digest(repr(gist if pack.kind == SKILL else (*gist, pack.kind, pack.settings)).encode())
 
@@ -89,9 +90,13 @@ class Finder:
         )
         yield from map(_refused, scan.refused)
         ignored = IgnoredFiles(top)
-        yield from (_from_folder(listing, ignored) for listing in scan.packs)
+        yield from (_from_folder(listing, ignored, self._is_whole_archive(listing)) for listing in scan.packs)
         for path in sorted(scan.loose):
             yield from self._file(path, top)
+
+    def _is_whole_archive(self, listing: Listing) -> bool:
+        """Then its folder has the archive's name, which is not the skill's."""
+        return os.path.dirname(os.path.dirname(listing.folder)) == self.scratch
 
     def _file(self, path: str, top: str) -> Iterator[Candidate]:
         try:
@@ -142,7 +147,7 @@ def _own_files(pack: Pack, private: bool) -> Files:
     return {name: PackFile(text.encode(), False, private) for name, text in pack_source.to_files(pack).items()}
 
 
-def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
+def _from_folder(listing: Listing, ignored: IgnoredFiles, is_whole_archive: bool = False) -> Candidate:
     candidate = Candidate(listing.folder, notes=listing.left_out)
     try:
         own = reader.roles(listing.signatures, listing.folder)
@@ -162,14 +167,19 @@ def _from_folder(listing: Listing, ignored: IgnoredFiles) -> Candidate:
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
         stamp = headers.find(decode(source.files[own[SKILL_MD]].data or b"", candidate.source))
-        if stamp and stamp.pack == os.path.basename(listing.folder):
+        if stamp and stamp.written_as == os.path.basename(listing.folder):
             return Candidate(candidate.source, skipped=tr(_OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
+        pack.typed = "" if is_whole_archive else pack.typed
         # It stays one SKILL.md where the pack's own files would collide with its companions, or be empty.
         if pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
             files |= _own_files(pack, source.pack.private)
+        elif pack.typed not in ("", pack.id):
+            text = decode_exact(source.files[own[SKILL_MD]].data or b"", candidate.source)
+            text = pack_source.edit_skill_md(text, {"typed": pack.typed}, pack.instructions, candidate.source)
+            files[own[SKILL_MD]] = files[own[SKILL_MD]]._replace(content=text.encode())
     candidate.files = with_modes(files)
     return candidate

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from skills_manager.adapters import frontmatter, ids, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import SKILL
+from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
@@ -70,6 +70,13 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
 
 def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
     description, problem = fields.text("description"), partial(fields.problem, "description")
+    if stored.info.load == MANUAL:  # no model chooses it by its description
+        if fields.text("load").strip().lower() not in ("", MANUAL):
+            message = tr("`load` has no effect: the skill is marked as one that only the user starts.")
+            yield fields.problem(
+                "load", message, tr("Take out `disable-model-invocation` and `allow_implicit_invocation`, or `load`.")
+            )
+        return
     if not _WHEN.search(description):
         yield problem(tr("The description doesn't say when to use the pack."), tr("Start with 'Use when ...'."))
     if not _PRODUCES.search(description):

@@ -30,6 +30,8 @@ class Origin(Struct, frozen=True):
     commit: str = ""
     hash: str = ""
     """The digest of the pack's content as it was fetched."""
+    typed: str = ""
+    """The name of a skill's folder there, if that is not its id. It is delivered under that name."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from skills_manager.adapters import command_files, manual, pack_source
+from skills_manager.adapters import command_files, manual, pack_source, typed_names
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
@@ -123,7 +123,17 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
     if only_ignored and listing.has_origin and _is_as_fetched(folder, files | only_ignored):
         files = dict(sorted((files | only_ignored).items()))
         kept_back = {name: kept for name, kept in kept_back.items() if name not in only_ignored}
-    return Source(folder, parse(folder, files), files, kept_back)
+    pack = parse(folder, files)
+    if listing.has_origin and pack.typed == os.path.basename(folder):
+        pack.typed = _typed_at_its_source(folder) or pack.typed
+    return Source(folder, pack, files, kept_back)
+
+
+def _typed_at_its_source(folder: str) -> str:
+    with contextlib.suppress(Problem):  # `update` reports a note that can't be read
+        came_from = origin.of(folder)
+        return typed_names.from_file_name(came_from.typed) if came_from else ""
+    return ""
 
 
 def _is_as_fetched(folder: str, files: dict[str, Found]) -> bool:

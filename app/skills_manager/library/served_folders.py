@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from skills_manager.adapters import headers, pack_source
+from skills_manager.adapters import headers, ids, pack_source
 from skills_manager.base import disk
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.problem import Problem
@@ -109,4 +109,6 @@ def _is_ours(source: Source) -> bool:
     """Whether sync wrote this. A copy of our output under another name counts as the user's own."""
     companions = {file.path for file in source.pack.files}
     texts = (decode(found.data or b"", source.folder) for name, found in source.files.items() if name not in companions)
-    return any(stamp and stamp.pack == source.pack.id for stamp in map(headers.find, texts))
+    return any(
+        stamp and source.pack.id in (stamp.pack, ids.from_name(stamp.written_as)) for stamp in map(headers.find, texts)
+    )

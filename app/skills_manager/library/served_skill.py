@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import structs
+
 from skills_manager.adapters import frontmatter, headers, yaml_write
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
@@ -83,7 +85,8 @@ class Skill:
     def file(self, name: str) -> bytes:
         if name == SKILL_MD:
             # No version header: its time would change the digest that clients verify.
-            text = skill_md.render(Rule(self.pack, "skill"))
+            # Its `name` is the id, as in its URI.
+            text = skill_md.render(Rule(structs.replace(self.pack, typed="", skill_name=""), "skill"))
             return headers.Draft.of(text, self.info.id, self.info.version).content.encode()
         path, found = f"{self.source.folder}/{name}", self.source.files[name]
         try:

@@ -27,7 +27,7 @@ class Files:
     async def list_resources(
         self, _: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
-        skills = (await ask(self._service.catalogue)).skills
+        skills = (await ask(self._service.catalogue)).for_the_model().skills
         keys, cursor = page(list(skills), params)
         resources = [_resource(skills[key], name) for key in keys for name in skills[key].file_names]
         return types.ListResourcesResult(resources=resources, next_cursor=cursor)
@@ -52,7 +52,7 @@ class Files:
 
     async def list_skills(self, _: Context, params: extension.ListSkillsRequestParams) -> extension.ListSkillsResult:
         def listing() -> extension.ListSkillsResult:
-            skills, entries = self._service.catalogue().skills, []
+            skills, entries = self._service.catalogue().for_the_model().skills, []
             keys, cursor = page(list(skills), params)
             for key in keys:
                 try:

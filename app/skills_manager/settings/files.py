@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields, key_name, word
-from skills_manager.adapters.pack import DELIVERIES
+from skills_manager.adapters.pack import DELIVERIES as DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text

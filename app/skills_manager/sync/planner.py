@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from skills_manager.adapters import headers, ids, typed_names
+from skills_manager.adapters import headers, typed_names
 from skills_manager.adapters.documents.addresses import Address, Block, Element, File, Folder, Key
 from skills_manager.base import disk
 from skills_manager.base.problem import Problem
@@ -64,20 +64,15 @@ def _strays(context: PlanContext, done: set[str]) -> Iterator[tuple[Folder | Fil
     for address, owner in request.unlisted.items():
         if isinstance(address, File) and context.key(address.path) not in done:
             yield File(context.key(address.path)), owner
-    by_typed_name = defaultdict[str, list[str]](list)
-    for info in request.known.values():
-        if info.typed:
-            by_typed_name[typed_names.flat(info)].append(info.id)
+    typed = {typed_names.flat(info) for info in request.known.values() if info.typed}
     for place in request.places:
         for key, name in _named_like(context, place, done):
-            # A copy that the user made of our folder has our header too, so the name has to be the pack's.
-            owners = [PackOwner(one) for one in dict.fromkeys([*by_typed_name.get(name, ()), ids.from_name(name)])]
-            owners = list(filter(request.knows, owners))
-            if len(owners) > 1:
-                stamped = _stamped_pack(context.path(key) + "/SKILL.md" * isinstance(place, Folder))
-                owners = [owner for owner in owners if owner.id == stamped]
-            if owners:
-                yield Folder(key) if isinstance(place, Folder) else File(key), owners[0]
+            owner = PackOwner(name)
+            if name in typed or request.claims_any_pack:
+                stamp = _stamp_of(context.path(key) + "/SKILL.md" * isinstance(place, Folder))
+                owner = PackOwner(stamp.pack) if stamp and stamp.written_as == name else owner
+            if request.knows(owner):
+                yield Folder(key) if isinstance(place, Folder) else File(key), owner
 
 
 def _named_like(context: PlanContext, place: Address, done: set[str]) -> Iterator[tuple[str, str]]:
@@ -102,13 +97,11 @@ def _named_like(context: PlanContext, place: Address, done: set[str]) -> Iterato
                 yield prefix + found, match[1].replace("/", "-")
 
 
-def _stamped_pack(path: str) -> str:
-    """The pack that a file's version header names, or ''."""
+def _stamp_of(path: str) -> headers.Stamp | None:
     with contextlib.suppress(OSError, Problem):
-        found = disk.read(path) if os.path.isfile(path) else None
-        stamp = headers.find(clean((found.data or b"").decode(errors="replace"))) if found else None
-        return stamp.pack if stamp else ""
-    return ""
+        if os.path.isfile(path) and (found := disk.read(path)):
+            return headers.find(clean((found.data or b"").decode(errors="replace")))
+    return None
 
 
 def _plan_one(

@@ -48,12 +48,12 @@ def test_with_no_path_everything_is_found_once_and_only_read(world, scattered):
     assert packs(world) == {
         "notes": (None, []),
         "notes-2": (None, []),
-        "ship": (None, []),
+        "git-ship": (None, []),
         "style": ("always", ["*.{ts,tsx}"]),
         "asked": (None, []),
         "tone": ("always", []),
         "api": ("always", ["api/**"]),
-        "hand": (None, []),
+        "hand": ("manual", []),
         "project-agents": ("always", []),
     }
     library = tree(world.skills, times=True)
@@ -76,7 +76,7 @@ def test_take_over_leaves_no_conflict_no_double_and_can_be_undone(world, scatter
         "id=notes" in read(world.home / ".claude/skills/notes/SKILL.md")
         and not (world.home / ".codex/skills/notes").exists()
     )
-    assert split_skill(world.home / ".claude/skills/ship/SKILL.md")[0]["argument-hint"] == "[a] [b]"
+    assert split_skill(world.home / ".claude/commands/git/ship.md")[0]["argument-hint"] == "[a] [b]"
     agents = read(world.project / "AGENTS.md")
     assert agents.startswith("<!-- skills-manager") and agents.count("Run make.") == 1
     assert world.json("import", "--take-over", "--project", world.project)["imported"] == []

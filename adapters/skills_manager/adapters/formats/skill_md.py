@@ -1,6 +1,6 @@
 """`SKILL.md`, within the limits of the strictest client."""
 
-from skills_manager.adapters import manual, typed_names, yaml_write
+from skills_manager.adapters import headers, manual, typed_names, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Rule, Scoping, fill
 from skills_manager.adapters.pack import MANUAL, Pack
@@ -36,6 +36,7 @@ def render(rule: Rule) -> str:
     return fill(
         "SKILL.md",
         pack=pack,
+        header=headers.named_slot(pack.id, typed_names.flat(pack)),
         title=pack.name if pack.name not in (pack.id, name) else "",
         frontmatter=yaml_write.dump({"name": name, "description": description, **passed_on}),
         overflow=whole if description != whole else "",

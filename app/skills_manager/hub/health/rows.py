@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skills_manager.adapters.pack import MANUAL
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
 from skills_manager.security.findings import SEVERITIES
@@ -84,6 +85,6 @@ def pack_facts(scope_id: str) -> dict[str, SkillRow]:
         found = {}
         for key, stored in survey.scope.packs.items():
             row = row_of(survey, survey.inventory.of_pack(key, "project" if stored.library else "user"))
-            is_priced = row.tools or survey.load_of(key) == "routed"
+            is_priced = row.tools or survey.load_of(key) == "routed" or stored.info.load == MANUAL
             found[key] = row if is_priced else row._replace(listing=stored.info.listing)
         return found

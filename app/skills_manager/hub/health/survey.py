@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
+from skills_manager.adapters import typed_names
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.health import listing_budget, usage
@@ -107,6 +108,8 @@ class Survey:
         known = self.usage.tallies
         found = dict(known.get(skill.name, ()))
         aliases = {copy.info.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
+        if stored := self.scope.packs.get(skill.pack):
+            aliases |= {typed_names.of(stored.info), typed_names.flat(stored.info)}
         for alias in aliases - self._plain_names:
             for source, tally in known.get(alias, {}).items():
                 before = found.get(source, Tally(0, 0))

@@ -12,6 +12,7 @@ from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned, refuse_pinned
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
+from skills_manager.library.editable_pack import EditablePack
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Batch
 
@@ -42,5 +43,5 @@ def set_load(names: Sequence[str] | None, load: str, scope_id: str) -> list[str]
             packs = [workspace.find(name, scope_id) for name in names]
         changed = {stored.info.id: stored for stored in packs if stored.info.load != load}
         history.record_scope(workspace, scope_id)
-        run.must(*(field_edit(stored, {"load": load}) for stored in changed.values()))
+        run.must(*(field_edit(stored, EditablePack(stored).load_changes(load)) for stored in changed.values()))
         return list(changed)

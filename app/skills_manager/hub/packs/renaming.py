@@ -52,7 +52,7 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
         files = stored.source.whole_copy()
-        for file, text in _retitled(EditablePack(stored), new_name, new_id).items():
+        for file, text in _retitled(EditablePack(stored), new_name, new_id, is_copy=True).items():
             files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
@@ -121,11 +121,18 @@ def _check_free(workspace: Workspace, scopes: list[Scope], new_id: str, folder: 
         )
 
 
-def _retitled(editor: EditablePack, new_name: str, new_id: str) -> dict[str, str]:
-    """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's."""
+def _retitled(editor: EditablePack, new_name: str, new_id: str, *, is_copy: bool = False) -> dict[str, str]:
+    """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's.
+
+    A renamed pack keeps a typed name of its own. A copy can't share that with its original.
+    """
     title = new_id if editor.is_skill_md else " ".join(new_name.split())
     named = {"name": title} if title != new_id or editor.values["name"] else {}
-    raw = {"id": new_id} if "id" in editor.fields.keys and not editor.is_skill_md else {}
+    raw: dict[str, Any] = {"id": new_id} if "id" in editor.fields.keys and not editor.is_skill_md else {}
+    if is_copy:
+        named["typed"] = ""
+        if not editor.is_skill_md and "name" in (passed_on := editor.fields.section("frontmatter")).keys:
+            raw["frontmatter"] = passed_on.changed({"name": None}) or None
     return {os.path.basename(path): text or "" for path, text in editor.files(named, **raw).items()}
 
 

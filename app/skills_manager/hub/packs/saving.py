@@ -86,9 +86,9 @@ def _place(problem: Problem, editor: EditablePack, changed: dict[str, str | None
             return "instructions", 1
         if problem.line >= document.body_line:
             return "instructions", problem.line - document.body_line + 1 + document.above.lstrip().count("\n")
-    # A message may be in any language, so it tells its field only by naming the key.
+    # YAML that can't be parsed has no key yet, so the line tells.
     line = "".join(text.split("\n")[problem.line - 1 : problem.line]) if problem.path == editor.path else ""
-    keys = [*re.findall(r"`(\w+)[`:]", f"{problem.message} {problem.fix}"), key_name(line.partition(":")[0])]
+    keys = problem.key, key_name(line.partition(":")[0])
     return next((key for key in keys if key in editor.values and key not in BODIES), ""), 0
 
 

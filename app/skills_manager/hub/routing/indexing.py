@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from skills_manager.adapters.pack import PackInfo
+from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.delivery import identity
 from skills_manager.hub.workspace import Workspace
@@ -28,7 +28,7 @@ def rebuild(snapshot: Snapshot, scope_id: str) -> None:
     since = time.time_ns()
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        packs = scope.available
+        packs = {key: chosen for key, chosen in scope.available.items() if chosen.load != MANUAL}
         snapshot.index.update(
             doc(chosen.stored.info, partial(_instructions, scope, chosen)) for chosen in packs.values()
         )

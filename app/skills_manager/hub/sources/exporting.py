@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 
+from skills_manager.adapters import typed_names
+from skills_manager.adapters.pack import MANUAL
 from skills_manager.base import disk
 from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery.skill_folder import skill_draft
+from skills_manager.delivery.skill_folder import SkillFolder
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import Files, PackFile, chunks_of, with_modes
@@ -29,7 +32,8 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
     with Workspace.writing("export") as (workspace, run):
         packs = [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))
-        folders = {stored.info.id: _as_skill(stored) for stored in packs}
+        named = _by_folder_name(packs)
+        folders = {name: _as_skill(stored) for name, stored in named.items()}
         if within(target, workspace.paths.root):
             raise UsageProblem(tr("That is inside the library."), path=target, fix=tr("Name a place outside it."))
         if there := next(filter(os.path.lexists, [target] if is_zip else [f"{target}/{key}" for key in folders]), None):
@@ -40,12 +44,24 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
             _write_zip(run, target, folders)
         else:
             run.must(*(writer.new_folder(f"{target}/{key}", with_modes(files), key) for key, files in folders.items()))
-        return list(folders), [problem for stored in packs for problem in stored.left_out()]
+        return [stored.info.id for stored in named.values()], [
+            problem for stored in packs for problem in stored.left_out()
+        ]
+
+
+def _by_folder_name(packs: list[Stored]) -> dict[str, Stored]:
+    """Each pack under its typed name. Those that share one go by their ids."""
+    by_id = {stored.info.id: stored for stored in packs}
+    names = {key: typed_names.flat(stored.info) for key, stored in by_id.items()}
+    wanted = Counter(name for key in by_id for name in {key, names[key].casefold()})
+    return {names[key] if wanted[names[key].casefold()] == 1 else key: stored for key, stored in by_id.items()}
 
 
 def _as_skill(stored: Stored) -> Files:
-    skill_md = PackFile(skill_draft(stored.pack).content.encode(), False, stored.source.pack.private)
-    return {"SKILL.md": skill_md} | {file.path: stored.source.file(file.path) for file in stored.info.files}
+    """A manual pack gets both marks, since any tool may come to read it."""
+    folder = SkillFolder(stored, policy=stored.info.load == MANUAL)
+    files = {file.path: PackFile(folder.content(file), file.executable, file.private) for file in folder.files}
+    return {"SKILL.md": PackFile(folder.draft().content.encode(), False, stored.info.private)} | files
 
 
 def _write_zip(run: Writer, target: str, folders: dict[str, Files]) -> None:

@@ -14,6 +14,7 @@ from msgspec import structs
 from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import Block, Folder
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.base import disk
 from skills_manager.base.paths import USER, join
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
@@ -55,12 +56,14 @@ def output_on_disk(request: Request) -> Iterator[tuple[str, Owner]]:
         if isinstance(place, Block):
             yield from ((path, owner_named(block.id)) for block in MarkedText(_text(request, path)).blocks)
             continue
-        folder = os.path.dirname(path)
-        for name in os.listdir(folder) if os.path.isdir(folder) and request.boundary.lets(folder) else ():
+        folder, is_deep = os.path.dirname(path).removesuffix("/**"), "/**/" in place.path
+        if not os.path.isdir(folder) or not request.boundary.lets(folder):
+            continue
+        for name in disk.walk(folder) if is_deep else os.listdir(folder):
             file = f"{folder}/{name}/SKILL.md" if isinstance(place, Folder) else f"{folder}/{name}"
             stamp = headers.find(clean(_text(request, file)))
             # A copy of our output under another name is the user's own.
-            if stamp and stamp.pack == name.partition(".")[0]:
+            if stamp and f"{name}.".replace("/", "-").startswith(f"{stamp.written_as}."):
                 yield file, owner_named(stamp.pack)
 
 

@@ -2,5 +2,5 @@
 # triggers: [a phrase, another]
 # tags: [web]
 # globs: ["**/*.py"]   # only for these files
-# load: listed         # always | listed | routed
+# load: listed         # always | listed | routed | manual
 # priority: 0          # higher wins

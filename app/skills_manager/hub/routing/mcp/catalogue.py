@@ -6,9 +6,10 @@ import copy
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from skills_manager.adapters import ids
+from skills_manager.adapters import ids, typed_names
+from skills_manager.adapters.pack import MANUAL
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -31,6 +32,10 @@ class Catalogue:
     skills: dict[str, Skill] = field(default_factory=dict)
     """By id."""
 
+    def for_the_model(self) -> Catalogue:
+        """Without the manual skills, which only the user starts, as prompts."""
+        return replace(self, skills={key: skill for key, skill in self.skills.items() if skill.load != MANUAL})
+
     def get(self, name: str) -> Skill | None:
         named = (skill for skill in self.skills.values() if skill.name == name)
         return next(named, None) or self.skills.get(name)
@@ -50,6 +55,7 @@ def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], Non
         scope = workspace.scope(catalogue.scope_id)
         catalogue.budget = scope.budget
         catalogue.skills = {key: Skill.of(chosen.stored, chosen.load) for key, chosen in scope.available.items()}
+        _name_prompts(catalogue)
         for broken in (*scope.held.values(), *(problem for catalog in scope.catalogs for problem in catalog.problems)):
             warn(broken)
     except Problem as problem:
@@ -62,6 +68,15 @@ def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], Non
         except Problem as problem:
             warn(problem)
     return catalogue
+
+
+def _name_prompts(catalogue: Catalogue) -> None:
+    """A manual pack's prompt has its typed name, unless another pack has that."""
+    taken = set(catalogue.skills)
+    for skill in catalogue.skills.values():
+        if skill.load == MANUAL and (name := typed_names.of(skill.info)) not in taken:
+            skill.name = name
+            taken.add(name)
 
 
 def name_of(path: str, source: Source) -> str:
@@ -93,7 +108,7 @@ def _admit(catalogue: Catalogue, path: str, source: Source) -> None:
         pack.id = name = ids.distinct(pack.id, path) if name in catalogue.skills else name
     if name in (FIND, LOAD, RUN) or not _TOOL_NAME.fullmatch(name):
         name = pack.id
-    catalogue.skills[pack.id] = Skill(name, pack, path, lambda: source)
+    catalogue.skills[pack.id] = Skill(name, pack, path, lambda: source, MANUAL if pack.load == MANUAL else "listed")
 
 
 def _gist(source: Source) -> tuple[object, ...]:

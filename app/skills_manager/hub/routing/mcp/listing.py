@@ -12,7 +12,7 @@ from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
 from skills_manager.library.served_skill import Skill
 
 Tool = dict[str, Any]
-_RANKS = {"always": 0, "listed": 1, "routed": 2, "manual": 3}
+_RANKS = {"always": 0, "listed": 1, "routed": 2}
 
 
 def _tool(name: str, description: str, inputs: dict[str, str], *required: str) -> Tool:
@@ -34,7 +34,7 @@ def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
     fixed = [_RUN] if catalogue.run_command else []
     left = catalogue.budget - sum(map(_cost, fixed)) - estimate('{"tools": []}')
     listed: list[Tool] = []
-    for skill in sorted(catalogue.skills.values(), key=_rank):
+    for skill in sorted(catalogue.for_the_model().skills.values(), key=_rank):
         try:
             allowed = f" Allowed tools: {skill.allowed_tools}." if skill.allowed_tools else ""
             listed.append(_tool(skill.name, skill.description + allowed, {"args": skill.argument_hint}))

@@ -44,7 +44,10 @@ class Service:
         return listing.tools(self.catalogue(), self.warn)
 
     def load(self, name: str, args: str, cancel: threading.Event) -> str:
-        skill = self.catalogue().find(name)
+        """Answers a request for a prompt, which is the user's own choice."""
+        return self._load(self.catalogue().find(name), args, cancel)
+
+    def _load(self, skill: Skill, args: str, cancel: threading.Event) -> str:
         text = loading.load(skill, args, Runner(self.options, cancel))
         with use_log.opened(Paths.current()) as log:
             log.add([skill.info.id], "mcp")
@@ -56,7 +59,7 @@ class Service:
             return Reply(self._find(_text(inputs, "task", required=True)))
         if tool != RUN:
             name = _text(inputs, "name", required=True) if tool == LOAD else tool
-            return Reply(self.load(name, _text(inputs, "args"), cancel))
+            return Reply(self._load(self.catalogue().for_the_model().find(name), _text(inputs, "args"), cancel))
         if not self.catalogue().run_command:
             raise UsageProblem(f"{RUN} is switched off.")
         script, cwd = _text(inputs, "command", required=True), _text(inputs, "cwd")
@@ -67,7 +70,7 @@ class Service:
 
     def _find(self, task: str) -> str:
         skills: dict[str, Skill] = {}
-        for skill in self.catalogue().skills.values():
+        for skill in self.catalogue().for_the_model().skills.values():
             try:
                 skills[skill.pack.id] = skill
             except Problem as problem:
