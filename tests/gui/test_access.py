@@ -39,12 +39,12 @@ def tour(desk, window):
     window.open_page("packs")
     desk.settle()
     details = window.packs.details
-    openers = [window.open_palette, window.open_guide, window.edit_pack, window.ask_pack, window.ask_set]
+    openers = [window.open_palette, window.edit_pack, window.ask_pack, window.ask_set]
     openers += [
         window.import_from,
-        window.tools.add.click,
-        window.settings.remove.click,
-        window.sharing.connect_to.click,
+        window.page("tools").add.click,
+        window.page("settings").remove.click,
+        window.page("sharing").connect_to.click,
     ]
     for opener in (*openers, details.rename, details.history.compare.click, window.packs._open_trash):
         opener()
@@ -52,6 +52,8 @@ def tour(desk, window):
         (dialog,) = [one for one in window.findChildren(QDialog) if one.isVisible()]
         yield from with_tabs(dialog)
         dialog.reject()
+    window.open_setup()
+    yield from with_tabs(window.setup)
 
 
 def inner_part(widget):

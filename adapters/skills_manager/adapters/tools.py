@@ -88,6 +88,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """An instruction file that it reads too, and that is meant to stay out of git."""
     nested: tuple[str, ...] = ()
     """Instruction files that it reads in sub-folders too, its own first."""
+    names_in: str = ""
+    """A setting that renames its instruction file, as `file.json#some.key`."""
     imports: bool = False
     """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()
@@ -96,6 +98,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Their format. With one, we may write commands to the first folder; without, they are read as Claude Code's."""
     hooks: HookPlace | None = None
     mcp: McpPlace | None = None
+    subagents: tuple[str, ...] = ()
+    """Folders of subagents, which setup names and leaves alone."""
     kinds: dict[str, KindPlace] = {}
 
     def all_written(self) -> list[str]:
@@ -125,6 +129,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     """It takes any `@word` in an instruction file for an import, and puts an error where that is no file."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
+    own_folders_only: str = ""
+    """How to make it stop reading other tools' folders."""
     needs_trust: bool = False
     max_listing_bytes: int = 0
     max_skill_bytes: int = 0

@@ -7,6 +7,7 @@ claude-code:
   env: {CLAUDE_CONFIG_DIR: ~/.claude}
   output_dir_moves: skills
   project:
+    subagents: [.claude/agents]
     skills: [.claude/skills]
     rules: [{path: ".claude/rules/{id}.md", format: paths, takes: always}]
     reads: [CLAUDE.md, .claude/CLAUDE.md]
@@ -19,6 +20,7 @@ claude-code:
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
     mcp: {path: .mcp.json, type: stdio}
   user:
+    subagents: [~/.claude/agents]
     skills: [~/.claude/skills]
     rules: [{path: "~/.claude/rules/{id}.md", format: paths, takes: always}]
     reads: [~/.claude/CLAUDE.md]
@@ -37,6 +39,7 @@ codex:
   detect: [~/.codex]
   env: {CODEX_HOME: ~/.codex}
   project:
+    subagents: [.codex/agents]
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
@@ -47,6 +50,7 @@ codex:
       advice: Codex skips it until you trust it in `/hooks`.
     mcp: {path: .codex/config.toml, key: mcp_servers}
   user:
+    subagents: [~/.codex/agents]
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
@@ -69,6 +73,7 @@ cursor:
   verified: true
   detect: [~/.cursor]
   project:
+    subagents: [.cursor/agents]
     skills: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
     rules:
       - {path: .cursorrules, format: blocks, takes: command}
@@ -79,6 +84,7 @@ cursor:
     command_format: workflow
     mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
   user:
+    subagents: [~/.cursor/agents]
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
     commands: [~/.cursor/commands]
     command_format: workflow
@@ -89,12 +95,14 @@ cursor:
     manual: flag
     rejects: [not-first, name-differs, file-name]
     reload: Restart Cursor.
+    own_folders_only: In Cursor's settings, switch off "Include Third-Party Plugins, Skills, and Other Configs".
 cline:
   name: Cline
   verified: true
   detect: [~/.cline]
   env: {CLINE_DIR: ~/.cline}
   project:
+    subagents: [.cline/agents]
     skills: [.cline/skills, .agents/skills, .claude/skills, .clinerules/skills]
     rules:
       - {path: ".clinerules/{id}.md", format: cline}
@@ -104,6 +112,7 @@ cline:
     commands: [.cline/workflows, .clinerules/workflows]
     command_format: workflow
   user:
+    subagents: [~/.cline/agents]
     skills: [~/.cline/skills, ~/.agents/skills]
     rules: [{path: "~/.cline/rules/{id}.md", format: cline}]
     reads: ["~/Documents/Cline/Rules/{id}.md", ~/.agents/AGENTS.md]
@@ -121,6 +130,7 @@ copilot:
   env_hides: {COPILOT_HOME: ~/.agents/skills}
   windows: {~/.config/Code: "%APPDATA%/Code"}
   project:
+    subagents: [.github/agents]
     skills: [.github/skills, .agents/skills, .claude/skills]
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
@@ -129,6 +139,7 @@ copilot:
     command_format: prompt
     mcp: {path: .mcp.json, type: stdio}
   user:
+    subagents: [~/.copilot/agents]
     skills: [~/.copilot/skills, ~/.agents/skills]
     rules: [{path: "~/.copilot/instructions/{id}.instructions.md", format: applyTo}]
     may_read: [~/.claude/skills, "~/.claude/rules/{id}.md", ~/.copilot/copilot-instructions.md]
@@ -146,15 +157,18 @@ gemini-cli:
   detect: [~/.gemini]
   env: {GEMINI_CLI_HOME: "~"}
   project:
+    subagents: [.gemini/agents]
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
     nested: [GEMINI.md]
+    names_in: ".gemini/settings.json#context.fileName"
     imports: true
     commands: [.gemini/commands]
     command_format: gemini
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
     mcp: {path: .gemini/settings.json}
   user:
+    subagents: [~/.gemini/agents]
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
     imports: true
@@ -174,6 +188,7 @@ opencode:
   detect: [~/.config/opencode]
   env: {XDG_CONFIG_HOME: ~/.config}
   project:
+    subagents: [.opencode/agents]
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
@@ -187,6 +202,7 @@ opencode:
       one_list: true
       env_key: environment
   user:
+    subagents: [~/.config/opencode/agents]
     skills: [~/.config/opencode/skills, ~/.agents/skills, ~/.claude/skills]
     rules: [{path: ~/.config/opencode/AGENTS.md, format: blocks}]
     first_of: [~/.config/opencode/AGENTS.md, ~/.claude/CLAUDE.md]

@@ -8,7 +8,16 @@ import click
 
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show_json, show_table, some, warn
-from skills_manager.cli.options import any_packs, as_json, completes, one_pack, scoped, some_packs
+from skills_manager.cli.options import (
+    any_packs,
+    as_json,
+    completes,
+    named_scope,
+    one_pack,
+    scope_options,
+    scoped,
+    some_packs,
+)
 from skills_manager.hub.types import Paths, shown
 
 if TYPE_CHECKING:
@@ -52,7 +61,7 @@ def init(starter: bool) -> None:
 
     added = library_packs.init(starter=starter)
     say(f"The library is at {shown(Paths.current().root)}." + (f" Added {some(added, 10)}." if added else ""))
-    say("Next: `skm new ID` or `skm import`, then `skm enable ID --project DIR` and `skm sync`.")
+    say("Next: `skm setup`, or `skm new ID` for a pack of your own.")
 
 
 @click.command()
@@ -85,10 +94,17 @@ def list_packs(as_json: bool, scope: str) -> None:
 
     found = library_packs.listing(scope)
     if as_json:
-        show_json([_as_dict(view) | {"enabled": view.info.id in found.on} for view in found.packs])
+        show_json(
+            [_as_dict(view) | {"enabled": view.info.id in found.on, "in_place": view.in_place} for view in found.packs]
+        )
     elif found.packs:
         show_table(
-            ("on" if view.info.id in found.on else "-", view.info.id, view.info.version, view.info.summary)
+            (
+                "on" if view.info.id in found.on else "-",
+                view.info.id,
+                "in place" if view.in_place else view.info.version,
+                view.info.summary,
+            )
             for view in found.packs
         )
     else:
@@ -153,21 +169,25 @@ def lint(names: tuple[str, ...], as_json: bool, scope: str) -> None:
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@click.option("--take-over", is_flag=True, help="Let sync manage the originals from now on. `skm undo` takes it back.")
+@click.option("--take-over", is_flag=True, help="The same as `skm setup --yes`, for the scope or the paths named.")
 @click.option("--split", is_flag=True, help="Make a pack of each top section of AGENTS.md, CLAUDE.md and their kin.")
 @click.option("--dry-run", is_flag=True, help="List what was found, and write nothing.")
 @as_json
-@scoped("user")
+@scope_options("user")
 def import_packs(
-    paths: tuple[str, ...], take_over: bool, split: bool, dry_run: bool, as_json: bool, scope: str
+    paths: tuple[str, ...], take_over: bool, split: bool, dry_run: bool, as_json: bool, project: str | None, user: bool
 ) -> None:
     """Copy skills, rules and commands into the library.
 
     A PATH is a folder, a file, or a zip or .skill archive. With none, the places of this machine's tools and of the
     project are searched.
     """
+    from skills_manager.hub import workspace
     from skills_manager.hub.setup import importing
 
+    scope = named_scope(project, user) or (
+        None if take_over and not dry_run else workspace.project_or_repository_around(".")
+    )
     result = (importing.preview if dry_run else importing.bring_in)(importing.Request(paths, scope, split, take_over))
     if as_json:
         groups = {name: getattr(result, name) for name in ("imported", "skipped", "failed", "taken_over")}
@@ -184,7 +204,7 @@ def import_packs(
         + (f", took over {len(result.taken_over):,}." if take_over and not dry_run else ".")
     )
     if result.imported and not (take_over or dry_run):
-        say("The originals stay as they are. The same command with `--take-over` lets sync manage them.")
+        say("The originals stay as they are. `skm setup` passes them on to your other tools.")
     finish(result.failed)
 
 

@@ -34,10 +34,14 @@ def _report_dict(report: Report) -> dict[str, Any]:
             key: getattr(scope, key)
             for key in ("scope", "synced", "tools", "in_sync", "stepped_down", "tokens", "listing", "budget")
         }
+        | {"own_rules": scope.own_rules}
         | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
-        | {key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("problems", "notes")}
+        | {
+            key: [problem.as_dict() for problem in getattr(scope, key)]
+            for key in ("problems", "notes", "not_passed_on")
+        }
         for scope in report.scopes
     ]
     return {
@@ -70,12 +74,16 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
         packs = [pack for pack, why in scope.stays.items() if why is stay]
         show(f"  Output stays as it is, since {stay}: {some(packs)}")
     if scope.changes or tokens:
+        for note in scope.not_passed_on:
+            show(f"  {note}")
         for level in dict.fromkeys(scope.stepped_down.values()):
             packs = [pack for pack, got in scope.stepped_down.items() if got == level]
             show(f"  To fit the budget, stepped down to {level}: {some(packs)}")
     if tokens and any(scope.tokens.values()):
         used = ", ".join(f"{tool} {tokens:,}" for tool, tokens in scope.tokens.items())
         show(f"  Rule tokens, of {scope.budget:,}: {used}")
+    if tokens and any(scope.own_rules.values()):
+        show(f"  Your own rules, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.own_rules.items())}")
     if tokens and any(scope.listing.values()):
         show(f"  Skill listing, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.listing.items())}")
         if max(scope.listing.values()) > scope.budget:

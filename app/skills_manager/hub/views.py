@@ -22,6 +22,8 @@ class PackView(NamedTuple):
     """The project that it belongs to, or '' for the library."""
     tools: tuple[str, ...]
     """The ids of the tools that it is limited to."""
+    in_place: bool = False
+    """Whether it is the user's own file or skill folder, at `path`."""
 
     def holds(self, words: list[str]) -> bool:
         """Whether the pack matches all these search words, which must be case-folded."""
@@ -95,6 +97,8 @@ class ScopeReport(Struct):
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     """Worth knowing, but no failure."""
+    not_passed_on: list[Problem] = field(default_factory=list)
+    """Which of the user's own rules some tool does not get whole. These hold for good, so an idle sync omits them."""
     stepped_down: dict[str, str] = field(default_factory=dict)
     """Packs whose rule is shorter than it would be without a limit, with the form that they got."""
     stays: dict[str, Stay] = field(default_factory=dict)
@@ -102,6 +106,8 @@ class ScopeReport(Struct):
     tokens: dict[str, int] = field(default_factory=dict)
     listing: dict[str, int] = field(default_factory=dict)
     """The tokens of each tool's own list of our skill folders, which the budget does not cap."""
+    own_rules: dict[str, int] = field(default_factory=dict)
+    """The tokens of the user's own always-on text in each tool, which the budget does not cap either."""
     budget: int = 0
 
     @property

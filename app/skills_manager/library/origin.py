@@ -7,7 +7,7 @@ import re
 
 from msgspec import Struct, structs
 
-from skills_manager.adapters import yaml_read, yaml_write
+from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
@@ -29,13 +29,21 @@ class Origin(Struct, frozen=True):
     path: str = ""
     commit: str = ""
     hash: str = ""
-    """The digest of the pack's content as it was fetched."""
+    """The digest of the pack's content as it was fetched. Empty if that is not known."""
+    submodules: tuple[str, ...] = ()
+    """The folders of the pack that are submodules at its source, and so were not fetched."""
     typed: str = ""
     """The name of a skill's folder there, if that is not its id. It is delivered under that name."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
         return yaml_write.dump({"format": FORMAT} | values)
+
+    def prefixed(self, name: str) -> str:
+        """The id for a pack whose own is taken: its name after the repository's owner, or else the source's name."""
+        *above, last = re.split(r"[/:]+", self.source.rstrip("/").removesuffix(".git"))
+        has_owner = not self.is_local and len(above) > (2 if "://" in self.source else 1)
+        return ids.from_name(f"{above[-1] if has_owner else last}-{name}")
 
     @property
     def is_local(self) -> bool:
@@ -107,4 +115,5 @@ def of(folder: str) -> Origin | None:
     fields.check_format()
     if not fields.text("source"):
         raise Problem(tr("It names no source."), path=path, fix=tr("Delete it, or add the pack again."))
-    return Origin(*map(fields.text, Origin.__struct_fields__))
+    source, ref, folder, commit, content = map(fields.text, ("source", "ref", "path", "commit", "hash"))
+    return Origin(source, ref, folder, commit, content, fields.texts("submodules"), fields.text("typed"))
