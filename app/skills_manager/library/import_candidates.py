@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from msgspec import structs
+
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
-from skills_manager.adapters.pack import SKILL, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
 from skills_manager.base import disk
 from skills_manager.base.atomic import Content
@@ -52,7 +54,8 @@ class Candidate:
 def fingerprint(pack: Pack) -> str:
     """A digest that is equal for packs with the same text, files and scoping, whatever their names and descriptions."""
     files = [(file.path, file.text_digest) for file in pack.files]
-    scoping = sorted(without_braces(pack.globs)), pack.load == "always"
+    scoping: tuple[object, ...] = sorted(without_braces(pack.globs)), pack.load == "always"
+    scoping += (MANUAL, pack.command) if pack.load == MANUAL else ()
     gist = pack.instructions.strip(), pack.constraints, yaml_write.dump(pack.frontmatter), scoping, files
     return digest(repr(gist if pack.kind == SKILL else (*gist, pack.kind, pack.settings)).encode())
 
@@ -99,7 +102,10 @@ class Finder:
         for listing in scan.packs:
             at_user_level = any(within(listing.folder, place) for place in self._user_places)
             installed = self._locks.entry_for(listing.folder, at_user_level=at_user_level)
-            yield _from_folder(listing, ignored, partial(self._source_of, listing.folder, top), installed)
+            find_tree = partial(self._source_of, listing.folder, top)
+            # The top folder of an archive has the archive's name, which is not the skill's.
+            is_unnamed = listing.folder == top and within(top, self.scratch)
+            yield _from_folder(listing, ignored, find_tree, installed, is_unnamed=is_unnamed)
         while self._locks.problems:
             yield _refused(self._locks.problems.pop())
         for path in sorted(scan.loose):
@@ -173,7 +179,12 @@ def _own_files(pack: Pack, private: bool) -> Files:
 
 
 def _from_folder(
-    listing: Listing, ignored: IgnoredFiles, find_tree: Callable[[], SourceTree], installed: Entry | None
+    listing: Listing,
+    ignored: IgnoredFiles,
+    find_tree: Callable[[], SourceTree],
+    installed: Entry | None,
+    *,
+    is_unnamed: bool,
 ) -> Candidate:
     """`installed` is what `npx skills` recorded about this skill, if it installed it."""
     candidate = Candidate(listing.folder, notes=listing.left_out)
@@ -196,17 +207,23 @@ def _from_folder(
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
         stamp = headers.find(clean(decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)))
-        if stamp and stamp.pack == os.path.basename(listing.folder):
+        if stamp and stamp.written_as == os.path.basename(listing.folder):
             return Candidate(candidate.source, skipped=tr(_OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
+        pack.typed = "" if is_unnamed else pack.typed
+        typed = pack.typed if pack.typed != pack.id else ""
         # It stays one SKILL.md where `update` is to merge it with its upstream,
         # and where the pack's own files would collide with its companions, or be empty.
         if came := installed and installed.origin(source.shared_files(), pack.content):
-            files[origin.FILE] = PackFile(came.text().encode(), False)
+            files[origin.FILE] = PackFile(structs.replace(came, typed=typed).text().encode(), False)
         elif pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
             files |= _own_files(pack, source.pack.private)
+        elif typed:
+            text = decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)
+            text = pack_source.edit_skill_md(text, {"typed": typed}, pack.instructions, candidate.source)
+            files[own[SKILL_MD]] = files[own[SKILL_MD]]._replace(content=text.encode())
     candidate.files = with_modes(files)
     return candidate

@@ -32,6 +32,8 @@ class Origin(Struct, frozen=True):
     """The digest of the pack's content as it was fetched. Empty if that is not known."""
     submodules: tuple[str, ...] = ()
     """The folders of the pack that are submodules at its source, and so were not fetched."""
+    typed: str = ""
+    """The name of a skill's folder there, if that is not its id. It is delivered under that name."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
@@ -114,4 +116,4 @@ def of(folder: str) -> Origin | None:
     if not fields.text("source"):
         raise Problem(tr("It names no source."), path=path, fix=tr("Delete it, or add the pack again."))
     source, ref, folder, commit, content = map(fields.text, ("source", "ref", "path", "commit", "hash"))
-    return Origin(source, ref, folder, commit, content, fields.texts("submodules"))
+    return Origin(source, ref, folder, commit, content, fields.texts("submodules"), fields.text("typed"))

@@ -125,14 +125,17 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
         kept_back = {name: kept for name, kept in kept_back.items() if name not in only_ignored}
     pack = parse(folder, files)
     if listing.has_origin:
-        pack.typed = _name_before_prefix(folder, pack) or pack.typed
+        pack.typed = _name_at_its_source(folder, pack) or pack.typed
     return Source(folder, pack, files, kept_back)
 
 
-def _name_before_prefix(folder: str, pack: Pack) -> str:
-    """What people type for a skill that `add` gave a prefix because its id was taken. '' for any other pack."""
+def _name_at_its_source(folder: str, pack: Pack) -> str:
+    """What people type for a fetched skill whose folder here is not named as at its source. '' for any other pack."""
     with contextlib.suppress(Problem):  # `update` reports a note that can't be read
         if pack.typed == pack.id and (came := origin.of(folder)):
+            if came.typed:
+                return typed_names.from_file_name(came.typed)
+            # `add` gives a prefix to an id that is taken.
             name = typed_names.from_file_name(pack.skill_name or os.path.basename(came.path))
             return name if name and came.prefixed(ids.from_name(name)) == pack.id else ""
     return ""
