@@ -87,6 +87,8 @@ def test_ruler_s_rules_stay_whole_and_in_order_and_one_undo_brings_every_byte_ba
     assert "Ruler" not in agents
     assert read(world.project / ".claude/skills/deploy/notes.txt") == saved("Notes.\n")
     assert "MCP servers" in notes(report)
+    assert "`max_inject_tokens` is raised" in notes(report)
+    assert [row["has"] for row in report["tools"]] == [{"rules": 2, "skills": 1}] * 2
     assert git(world.project, "status", "--short", ".ruler") == ""
     world.assert_settled()
     world.run("undo")
@@ -162,6 +164,15 @@ def test_output_that_is_only_out_of_date_is_replaced(world):
     change(world.project / ".ruler/a-style.md", "tabs", "spaces")
     move(world, "ruler")
     assert holding(world, "Use tabs.") == []
+
+
+def test_a_committed_file_that_gitignore_matches_stays_in_its_skill(world):
+    repository(world, RULER | {".ruler/run.md": "First run `ruler apply`.\n"})
+    write(world.project / ".gitignore", "notes.txt\n")
+    said = notes(move(world, "ruler"))
+    assert read(world.project / ".claude/skills/deploy/notes.txt") == "Notes.\n"
+    assert "committed files: .skills-manager/skills/deploy/notes.txt" in said
+    assert "still says to run ruler: run" in said
 
 
 def test_a_nested_ruler_folder_applies_to_its_folder_alone(world):

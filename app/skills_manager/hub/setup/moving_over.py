@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,12 +14,13 @@ from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, posix, project_skills, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.base.tokens import estimate, listing_tokens
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
 from skills_manager.hub.setup.peer_packs import NewPack
-from skills_manager.hub.setup.preview import Request, ScopePreview
+from skills_manager.hub.setup.preview import Request, ScopePreview, Thing
 from skills_manager.hub.views import Changed
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import peer_settings, peers, reader
@@ -25,7 +28,7 @@ from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.pack_files import with_modes
 from skills_manager.library.peer_settings import EVERY, Settings
 from skills_manager.library.peer_sources import RULER, Sort
-from skills_manager.library.peers import Peer
+from skills_manager.library.peers import Output, Peer
 from skills_manager.library.scan import Listing
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
@@ -46,6 +49,16 @@ _NOT_CARRIED = {
 }
 
 
+_THINGS = {Sort.RULE: Thing.RULE, Sort.COMMAND: Thing.COMMAND, Sort.SKILL: Thing.SKILL}
+
+
+class Had(NamedTuple):
+    """What one tool loaded from the output that is replaced."""
+
+    things: Counter[Thing]
+    tokens: int
+
+
 class Move(NamedTuple):
     """Empty for a setup that moves over from nothing."""
 
@@ -59,6 +72,9 @@ class Move(NamedTuple):
     removed: frozenset[str] = frozenset()
     personal: tuple[str, ...] = ()
     """The ids of the new packs that go into the user's library."""
+    had: Mapping[str, Had] = {}
+    """By tool."""
+    found: Mapping[Thing, int] = {}
 
     @property
     def ids(self) -> list[str]:
@@ -106,10 +122,27 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
         targets,
         tuple(_as_stored(scope.own, one) for one in packs if not one.is_personal),
         [*batches, *removal.batches],
-        [*notes, *removal.notes, *_about_personal(scope, packs, tools), *_what_stays(scope, peer, settings)],
+        [
+            *notes,
+            *removal.notes,
+            *_about_personal(scope, packs, tools),
+            *_what_stays(scope, peer, settings),
+            *_mentions(packs, program),
+        ],
         frozenset(removal.paths),
         tuple(one.id for one in packs if one.is_personal),
+        {tool: _had(scope, tool, removal.outputs) for tool in tools},
+        Counter(_THINGS[one.source.sort] for one in packs),
     )
+
+
+def _had(scope: Scope, tool: str, outputs: dict[str, Output]) -> Had:
+    places = peer_output.places_of(scope.toolbox, [tool], [""])
+    read = (output for path, output in outputs.items() if any(within(path, place) for place in places))
+    sources = {source.path: source for output in read for source in output.sources}.values()
+    tokens = sum(estimate(one.body) for one in sources if one.sort is Sort.RULE and not peer_packs.globs_of(one, ""))
+    tokens += sum(listing_tokens(one.name, one.fields.text("description")) for one in sources if one.sort is Sort.SKILL)
+    return Had(Counter(_THINGS[source.sort] for source in sources), tokens)
 
 
 def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
@@ -141,6 +174,15 @@ def _about_personal(scope: Scope, packs: list[NewPack], tools: Sequence[str]) ->
         if without and one.source.sort is Sort.RULE:
             text += tr(" {tools}: not given its text, since that would go into a shared file.", tools=without)
         yield Problem(text, path=one.source.path)
+
+
+def _mentions(packs: list[NewPack], program: str) -> Iterator[Problem]:
+    """An agent that is told to run the program would write over our output."""
+    if names := [one.id for one in packs if re.search(rf"\b{program} (?:apply|generate)\b", one.source.body)]:
+        text = tr(
+            "The text of these packs still says to run {program}: {names}.", program=program, names=", ".join(names)
+        )
+        yield Problem(text, fix=tr("Have it say `skm sync`."))
 
 
 def _what_stays(scope: Scope, peer: Peer, settings: Settings) -> Iterator[Problem]:
@@ -180,16 +222,18 @@ def with_packs_on(scope: Scope, move: Move) -> Scope:
     )
 
 
-def with_enough_budget(workspace: Workspace, scope: Scope, move: Move) -> Scope:
+def with_enough_budget(workspace: Workspace, scope: Scope, move: Move) -> tuple[Scope, Move]:
     """The program had no limit, so `max_inject_tokens` is raised until every rule is whole."""
     if not move.packs:
-        return scope
+        return scope, move
     unlimited = _with_settings(scope, {"max_inject_tokens": _NO_LIMIT})
     unlimited = unlimited.what_if(unlimited.trial._replace(released=move.ids))
     needed = max(outputs_of(unlimited, workspace.renderer(f"{scope.id} preview")).tokens.values(), default=0)
     if needed <= scope.budget:
-        return scope
-    return _with_settings(scope, {"max_inject_tokens": (needed // _BUDGET_STEP + 2) * _BUDGET_STEP})
+        return scope, move
+    budget = (needed // _BUDGET_STEP + 2) * _BUDGET_STEP
+    note = Problem(tr("`max_inject_tokens` is raised to {n:,}, so that every rule stays whole.", n=budget))
+    return _with_settings(scope, {"max_inject_tokens": budget}), move._replace(notes=[note, *move.notes])
 
 
 def _with_settings(scope: Scope, changes: dict[str, object]) -> Scope:
@@ -209,14 +253,28 @@ def carry_out(workspace: Workspace, run: Writer, project: str, move: Move) -> No
 
 
 def added_to(report: ScopePreview, move: Move) -> ScopePreview:
-    """Adds the packs and the removals to the list of files. What a preview takes to be in our way will be gone."""
-
-    def is_removed(path: str) -> bool:
-        return any(within(path, removed) for removed in move.removed)
-
-    report.conflicts = [one for one in report.conflicts if not is_removed(one.path)]
-    report.files += [Changed("create", stored.folder, stored.info.id, ()) for stored in move.packs]
+    """Adds the move to a scope's report. What a preview takes to be in our way will be gone."""
+    if not (move.batches or move.notes):
+        return report
+    report.conflicts = [one for one in report.conflicts if not any(within(one.path, gone) for gone in move.removed)]
+    report.found = dict(Counter(move.found) + Counter(report.found))
+    for row in (row for row in report.tools if row.tool in move.had):
+        things, tokens = move.had[row.tool]
+        row.has, row.gets = dict(things + Counter(row.has)), dict(Counter(row.gets) - things)
+        row.tokens_before += tokens
     written = {one.path for one in report.files}
+    report.notes += [*_leaving_git(report.scope, move, written), *move.notes]
+    report.files += [Changed("create", stored.folder, stored.info.id, ()) for stored in move.packs]
     report.files += [Changed("remove", path, "", ()) for path in sorted(move.removed - written)]
-    report.notes += move.notes
     return report
+
+
+def _leaving_git(project: str, move: Move, written: set[str]) -> Iterator[Problem]:
+    """A team may have committed some of the output, and some files of skills, in spite of its `.gitignore`."""
+    committed = {f"{project}/{path}" for path in working_tree.tracked(project)} & move.removed - written
+    paths = [f"{one.folder}/{file.path}" for one in move.packs for file in one.info.files]
+    paths += [path for path in sorted(written) if path.endswith((".md", ".mdc"))] if committed else []
+    if ignored := working_tree.ignored(project, paths):
+        names = ", ".join(relative(path, project) for path in ignored)
+        text = tr("Git ignores these, though they take the place of committed files: {paths}.", paths=names)
+        yield Problem(text, fix=tr("Commit them with `git add --force`."))

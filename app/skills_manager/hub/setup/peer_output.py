@@ -38,25 +38,28 @@ class Removal(NamedTuple):
     """Files, skill folders and links, with the links above them followed."""
     batches: list[Batch]
     notes: list[Problem]
+    outputs: dict[str, Output]
+    """What goes, by each path under which a tool read it."""
 
 
 def removal(
     workspace: Workspace, peer: Peer, settings: Settings, places: Sequence[str], brought: Collection[str]
 ) -> Removal:
     """What is in `places` goes, if nobody has edited it and all its sources are among `brought`."""
-    result, edits, seen = Removal([], [], []), Edits(peer), set[str]()
-    for path in (path for place in (*places, *settings.output_paths) for path in _at(peer, place)):
+    result, edits = Removal([], [], [], {}), Edits(peer)
+    for path in dict.fromkeys(path for place in (*places, *settings.output_paths) for path in _at(peer, place)):
         link = _link_to_sources(peer, path)
         target = link or real(f"{peer.root}/{path}")
-        if target in seen or not (output := peer.output_at(path)):
+        if not (output := peer.output_at(path)):
             continue
-        seen.add(target)
         if reason := _reason_to_leave(edits, path, output, brought):
             result.notes.append(reason)
             continue
-        result.paths.append(target)
-        aside = Batch([writer.move(link, workspace.state.aside(link), peer.root)]) if link else None
-        result.batches.append(aside or _removing(peer.root, target))
+        result.outputs[path] = output
+        if target not in result.paths:
+            result.paths.append(target)
+            aside = Batch([writer.move(link, workspace.state.aside(link), peer.root)]) if link else None
+            result.batches.append(aside or _removing(peer.root, target))
     return result
 
 

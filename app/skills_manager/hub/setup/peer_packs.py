@@ -10,7 +10,10 @@ from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
 from skills_manager.base import working_tree
 from skills_manager.base.language import tr
+from skills_manager.base.paths import project_skills
 from skills_manager.base.problem import Problem
+from skills_manager.library import ignored_files
+from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.peer_settings import EVERY, Settings, our_id
@@ -72,7 +75,7 @@ class _Converter:
         pack, companions = self._skill(source) if source.sort is Sort.SKILL else (self._text(source), {})
         pack.id, pack.tools = self._id(source, below, is_personal=is_personal), tools
         if source.sort is Sort.RULE:
-            pack.load, pack.priority, pack.globs = "always", priority, _globs(source, below)
+            pack.load, pack.priority, pack.globs = "always", priority, globs_of(source, below)
             pack.name, pack.frontmatter = pack.id.replace("-", " ").capitalize(), {}
         else:
             pack.typed = typed_names.from_file_name(source.name.replace("/", typed_names.NAMESPACE))
@@ -83,8 +86,16 @@ class _Converter:
             self.result.brought.add(source.path)
             return
         files = _files(pack, companions, source, is_personal=is_personal)
+        if not is_personal:
+            files |= self._still_tracking(pack, files)
         self.result.packs.append(NewPack(pack.id, source, files, is_personal))
         self.result.brought.add(source.path)
+
+    def _still_tracking(self, pack: Pack, files: Files) -> Files:
+        """A file that was committed although a line of `.gitignore` matches it stays a part of its pack."""
+        folder = f"{project_skills(self.scope.root)}/{pack.id}"
+        companions = {file.path: files[file.path] for file in pack.files if file.path in files}
+        return ignored_files.still_tracking(companions, IgnoredFiles(self.scope.root).above(folder))
 
     def _tools(self, source: Source) -> tuple[str, ...]:
         """Empty where the source is for every tool."""
@@ -158,7 +169,7 @@ class _Converter:
         return False
 
 
-def _globs(source: Source, below: str) -> tuple[str, ...]:
+def globs_of(source: Source, below: str) -> tuple[str, ...]:
     if source.fields.flag("root", False):
         return ()
     sections = (source.fields, *map(source.fields.section, ("cursor", "claudecode")))
