@@ -129,6 +129,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     """It takes any `@word` in an instruction file for an import, and puts an error where that is no file."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
+    commands_apart: bool = False
+    """A skill can't be typed with arguments, so one that came as a command gets a command file too."""
     own_folders_only: str = ""
     """How to make it stop reading other tools' folders."""
     needs_trust: bool = False

@@ -180,6 +180,7 @@ gemini-cli:
     same_name: project
     strict_imports: true
     rejects: [not-first, no-description, no-name, file-name]
+    commands_apart: true
     reload: Run `/skills reload` and `/memory reload`.
     needs_trust: true
 opencode:

@@ -79,7 +79,7 @@ def _say_what_was_done(found: Preview) -> None:
         say("There was nothing new to set up.")
         return
     say("Done. `skm undo` takes it all back.")
-    if any(one.scope != USER for one in found.scopes):
+    if any(one.scope != USER and one.files for one in found.scopes):
         say("Commit what `git status` shows. Go on editing the project's own files; `skm sync` passes edits on.")
 
 
@@ -116,11 +116,13 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
         show_diff("\n".join(lines if every_file else lines[:_MOST_DIFF_LINES]))
         show(f"  {question.how_to_choose}")
     if scope.held:
-        show(f"  {'Approved' if applied else 'Going ahead approves'} these, since a tool loads them already:")
+        show(
+            f"  {'Approved' if applied else 'Going ahead approves'} what a gate would hold, as a tool loads it already:"
+        )
     for hold in scope.held:
         show(f"    {_path(scope, hold.path)}: {hold.message}")
     for note in scope.notes:
-        show(f"  Note: {note}")
+        show("  Note: " + (f"{_path(scope, note.path)}: " if note.path else "") + f"{note.message} {note.fix}".rstrip())
 
 
 def _path(scope: ScopePreview, path: str) -> str:

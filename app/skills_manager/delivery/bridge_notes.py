@@ -10,7 +10,8 @@ from skills_manager.base.paths import relative, shown
 from skills_manager.base.problem import Problem
 from skills_manager.selection.scope import Chosen, Scope
 
-HAS_ITS_OWN = later("{tools}: not given {files}, since a tool loads one main instruction file, and has another.")
+HAS_ITS_OWN = later("{tools}: not given {files}, since it has a main instruction file of its own.")
+GETS_ANOTHER = later("{tools}: not given {files}, since it gets another main file. `skm disable {id}` changes that.")
 NO_PLACE = later("{tools}: not given {files}, since there is no place here that could hold it.")
 NO_PLACE_AT_HOME = later("{tools}: gets {files} only in your projects, since it has no rule files at user level.")
 ONLY_NAMED = later("{tools}: given a line that points to {files}. A copy would be doubled, too long or too wide.")
@@ -23,14 +24,19 @@ class Lack(NamedTuple):
     """One of the sentences above."""
     tool: str
     chosen: Chosen
+    instead: str = ""
+    """The pack that the tool gets in its place."""
 
 
 def notes(scope: Scope, lacks: list[Lack]) -> list[Problem]:
-    files_of = defaultdict[tuple[str, str], list[str]](list)
-    for why, tool, chosen in lacks:
+    files_of = defaultdict[tuple[str, str, str], list[str]](list)
+    for why, tool, chosen, instead in lacks:
         path = chosen.originals[0].path
-        files_of[why, tool].append(shown(path if scope.is_user else relative(path, scope.root)))
-    tools_of = defaultdict[tuple[str, str], list[str]](list)
-    for (why, tool), files in files_of.items():
-        tools_of[why, ", ".join(files)].append(scope.toolbox.tools[tool].name)
-    return [Problem(tr(why, tools=", ".join(tools), files=files)) for (why, files), tools in tools_of.items()]
+        files_of[why, instead, tool].append(shown(path if scope.is_user else relative(path, scope.root)))
+    tools_of = defaultdict[tuple[str, str, str], list[str]](list)
+    for (why, instead, tool), files in files_of.items():
+        tools_of[why, instead, ", ".join(files)].append(scope.toolbox.tools[tool].name)
+    return [
+        Problem(tr(why, tools=", ".join(tools), files=files, id=instead))
+        for (why, instead, files), tools in tools_of.items()
+    ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ LINES_FILE = "also-load"
 
 
 class Line(NamedTuple):
-    tools: tuple[str, ...]
+    tool: str
     path: str
     is_import: bool = False
     globs: tuple[str, ...] = ()
@@ -39,7 +40,7 @@ def _folder_of(scope: Scope, place: Place) -> str:
 
 
 def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with_globs: bool) -> Rendered:
-    """The text as it is, under a title that says where to edit it."""
+    """The text as it is. In place of a title it has a comment that says where to edit it."""
     pack, source, target = chosen.stored.pack, chosen.originals[0].path, _folder_of(scope, place)
     project = scope.root if not scope.is_user and within(source, scope.root) else ""
     text = pack.instructions
@@ -47,11 +48,17 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
         text = Move(os.path.dirname(real(source)), target, project).text(text)
     if any(scope.toolbox.tools[tool].project.imports for tool in place.readers):
         text = at_imports.protected(text, keep=lambda word: not pack.globs and _may_import(scope, join(target, word)))
-    title = f"From {_named(scope, source)}" if chosen.stored.in_place else pack.name
+    title = " ".join(_named(scope, source).split())
     info = structs.replace(pack, name=title, globs=pack.globs if with_globs else (), files=(), load="always")
     rule = Rule(info, "text", text.strip("\n") + "\n", pack.constraints)
     key = repr((place.format_name, title, info.summary, info.globs, rule.instructions, rule.constraints))
-    return renderer.note(pack.id, key, lambda *_: place.format.render(rule))
+    comment = f"<!-- Copied from {_named(scope, source).replace('--', '- -')}. Edit that file. -->"
+
+    def render(*_: str) -> str:
+        whole = place.format.render(rule)
+        return re.sub(rf"^#+ {re.escape(title)}$", lambda _: comment, whole, count=1, flags=re.M)
+
+    return renderer.note(pack.id, key, render)
 
 
 def _may_import(scope: Scope, path: str) -> bool:
@@ -91,7 +98,7 @@ def _pointers(scope: Scope, wanted: list[Line]) -> list[str]:
     """One line for all the files that the same tools need in the same case."""
     tools_of = defaultdict[tuple[str, tuple[str, ...]], list[str]](list)
     for line in wanted:
-        tools_of[line.path, line.globs] += (scope.toolbox.tools[tool].name for tool in line.tools)
+        tools_of[line.path, line.globs].append(scope.toolbox.tools[line.tool].name)
     paths_of = defaultdict[tuple[str, tuple[str, ...]], list[str]](list)
     for (path, globs), tools in tools_of.items():
         paths_of[" or ".join(tools), globs].append(f"`{_named(scope, path)}`")

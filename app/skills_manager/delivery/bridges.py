@@ -15,6 +15,7 @@ from typing import NamedTuple
 from skills_manager.adapters import formats
 from skills_manager.adapters.documents.addresses import Address, Block, File
 from skills_manager.base.paths import join, posix, relative
+from skills_manager.base.text import clean
 from skills_manager.base.tokens import estimate
 from skills_manager.delivery import bridge_notes, bridge_text
 from skills_manager.delivery.bridge_notes import Lack
@@ -50,7 +51,9 @@ def outputs(scope: Scope, renderer: Renderer, written: Collection[str] = ()) -> 
         return Outputs()
     first = _Bridges(scope, renderer, written).outputs()
     # A file that we create can hide another from some tool, which then needs a bridge too.
-    created = {wanted.address.path for wanted in first.wanted if isinstance(wanted.address, Block)}
+    created = {
+        wanted.address.path for wanted in first.wanted if isinstance(wanted.address, Block) and not wanted.personal
+    }
     return first if created <= set(written) else _Bridges(scope, renderer, {*written, *created}).outputs()
 
 
@@ -116,7 +119,7 @@ class _Bridges:
         for place, lines in self.lines.items():
             text = bridge_text.lines(self.scope, self.renderer, place, lines)
             name = bridge_text.LINES_FILE + "-local" * self.is_personal
-            self._want(BuiltIn.BRIDGE, place, name, text, tuple({tool: 0 for one in lines for tool in one.tools}))
+            self._want(BuiltIn.BRIDGE, place, name, text, tuple(dict.fromkeys(line.tool for line in lines)))
         self.lines.clear()
 
     def _undo_the_effect_of_local_files(self) -> None:
@@ -126,7 +129,7 @@ class _Bridges:
             counted_on = tool in self.scope.tools and path in self.written and path in Layout(self.scope).reads(tool)
             if counted_on and path not in self.layout.reads(tool) and self.layout.rules[tool]:
                 place = self.layout.place(self.layout.rules[tool][0])
-                self.lines[place].append(Line((tool,), join(self.scope.root, path), is_import=True))
+                self.lines[place].append(Line(tool, join(self.scope.root, path), is_import=True))
 
     def _bridge(self, rule: _Rule) -> None:
         has = self._holders(rule)
@@ -136,18 +139,18 @@ class _Bridges:
         self.served[rule.id] |= set(need)
         if rule.folder is not None:
             need = [tool for tool in need if self._takes_main_file(rule, tool)]
-            imported = [tool for tool in need if self._import(rule, tool)]
-            need, has = [tool for tool in need if tool not in imported], has | set(imported)
-        options = {tool: self._places(rule, tool) for tool in need}
+        options = {tool: places for tool in need if (places := self._places(rule, tool))}
         no_place = bridge_notes.NO_PLACE_AT_HOME if self.scope.is_user else bridge_notes.NO_PLACE
-        self.lacks += [Lack(no_place, tool, rule.chosen) for tool in need if not options[tool]]
-        need = [tool for tool in need if options[tool]]
-        while need and (place := self._best_for_a_copy(rule, {tool: options[tool] for tool in need}, has)):
-            reached = [tool for tool in need if tool in place.readers]
+        self.lacks += [Lack(no_place, tool, rule.chosen) for tool in need if tool not in options]
+
+        # A copy that one tool needs may reach a tool that could import too, which then needs no line.
+        importing = {tool: places[0] for tool, places in options.items() if self._can_import(rule, tool, places[0])}
+        while place := self._best_for_a_copy(rule, {t: one for t, one in options.items() if t not in importing}, has):
+            reached = [tool for tool in options if tool in place.readers]
             self._copy(rule, place, reached, has)
-            need, has = [tool for tool in need if tool not in reached], has | set(reached)
-        for tool in need:
-            self._point(rule, tool, options[tool][0])
+            options, has = {tool: one for tool, one in options.items() if tool not in reached}, has | set(reached)
+        for tool, places in options.items():
+            (self._import if tool in importing else self._point)(rule, tool, places[0])
 
     def _meant_for(self, rule: _Rule) -> list[str]:
         tools, user = list(filter(rule.chosen.is_for, self.layout.places)), self.scope.user
@@ -163,7 +166,7 @@ class _Bridges:
         found = set(rule.chosen.has)
         for tool in layout.places:
             loaded = layout.loads(tool, self.written if written is None else written, folder)
-            loaded |= layout.imported(tool, [layout.import_for(tool)], whole=True) if rule.folder != "" else set()
+            loaded |= layout.loads_by_our_import(tool) if rule.folder != "" else set()
             texts = (layout.users_text(path).replace("\r\n", "\n") for path in loaded if "{id}" not in path)
             if not paths.isdisjoint(loaded) or any(f"\n{text}\n" in f"\n{other}\n" for other in texts):
                 found.add(tool)
@@ -178,28 +181,30 @@ class _Bridges:
         folder = rule.folder or ""
         if self._lost_it(rule, tool):
             return True
-        has_its_own = self.layout.own_instructions(tool, folder=folder)
-        if has_its_own or self.layout.main_sources.get(folder) != rule.id:
+        if self.layout.has_own_instructions(tool, folder):
             self.lacks.append(Lack(bridge_notes.HAS_ITS_OWN, tool, rule.chosen))
             return False
-        return True
+        if (first := self.layout.main_sources.get(folder, "")) != rule.id:
+            self.lacks.append(Lack(bridge_notes.GETS_ANOTHER, tool, rule.chosen, first))
+        return first == rule.id
 
     def _lost_it(self, rule: _Rule, tool: str) -> bool:
         """For a tool that lacks a text: whether it had it, until a file of ours hid that."""
         return bool(self.layout.places[tool].first_of) and tool in self._holders(rule, written=())
 
-    def _import(self, rule: _Rule, tool: str) -> bool:
+    def _can_import(self, rule: _Rule, tool: str, place: Place) -> bool:
         """A rule with globs can't hold an import: Claude Code would load that in every conversation."""
-        place = next(iter(self._places(rule, tool)), None)
-        if (
-            not place
-            or (rule.folder and not place.format.SHARED)
-            or not self.layout.import_for(tool, rule.folder or "")
-        ):
-            return False
-        self.lines[place].append(Line((tool,), rule.chosen.originals[0].path, is_import=True))
+        layout, stored = self.layout, rule.chosen.stored
+        if rule.folder is not None:
+            return bool(layout.main_import(tool, rule.folder)) and (place.format.SHARED or not rule.folder)
+        path = self._named(rule.chosen.originals[0].path)
+        is_plain = stored.in_place and path.endswith(".md") and not stored.info.globs
+        has_frontmatter = clean(layout.users_text(path)).startswith("---")
+        return layout.places[tool].imports and is_plain and not has_frontmatter and layout.can_be_imported(path)
+
+    def _import(self, rule: _Rule, tool: str, place: Place) -> None:
+        self.lines[place].append(Line(tool, rule.chosen.originals[0].path, is_import=True))
         self._reach(rule, tool, self._path(place, bridge_text.LINES_FILE + "-local" * self.is_personal))
-        return True
 
     def _places(self, rule: _Rule, tool: str) -> list[Place]:
         """Where the tool could get this text, best first."""
@@ -232,7 +237,7 @@ class _Bridges:
         return place.path in self.written and not set(place.readers).isdisjoint(self.scope.tools)
 
     def _best_for_a_copy(self, rule: _Rule, options: dict[str, list[Place]], has: set[str]) -> Place | None:
-        """The place that reaches the most tools, and none twice. A place that keeps a rule's globs comes first."""
+        """The place that reaches the most tools, and none twice."""
         usable = [
             place
             for tool, places in options.items()
@@ -240,15 +245,10 @@ class _Bridges:
             # Loading a text twice is the lesser harm beside losing it.
             if (has.isdisjoint(place.readers) or self._lost_it(rule, tool)) and self._can_take(rule, place)
         ]
-        keeps_globs = rule.folder is None and bool(rule.chosen.stored.info.globs)
-
-        def merit(place: Place) -> tuple[bool, int]:
-            return keeps_globs and place.format.SCOPED, len(options.keys() & place.readers)
-
-        return max(usable, key=merit, default=None)
+        return max(usable, key=lambda place: len(options.keys() & place.readers), default=None)
 
     def _can_take(self, rule: _Rule, place: Place) -> bool:
-        if rule.folder and not (place.format.SCOPED or self._is_nested(rule, place)):
+        if rule.chosen.stored.info.globs and not (place.format.SCOPED or self._is_nested(rule, place)):
             return False
         if not place.format.SHARED and self._is_the_users(self._path(place, rule.id)):
             return False
@@ -274,18 +274,18 @@ class _Bridges:
         self.copies[rule.id].append(place)
         self.lacks += [Lack(bridge_notes.TWICE, tool, rule.chosen) for tool in place.readers if tool in has]
         for tool in reached:
-            self._reach(rule, tool, wanted.address.path, is_scoped=place.format.SCOPED or self._is_nested(rule, place))
+            self._reach(rule, tool, wanted.address.path)
             if bridge_text.loses_imports(self.scope, rule.chosen, tool):
                 self.lacks.append(Lack(bridge_notes.NO_IMPORTS, tool, rule.chosen))
 
     def _point(self, rule: _Rule, tool: str, place: Place) -> None:
         globs = () if self._is_nested(rule, place) else rule.chosen.stored.info.globs
-        self.lines[place].append(Line((tool,), rule.chosen.originals[0].path, globs=globs))
+        self.lines[place].append(Line(tool, rule.chosen.originals[0].path, globs=globs))
         self.lacks.append(Lack(bridge_notes.ONLY_NAMED, tool, rule.chosen))
 
-    def _reach(self, rule: _Rule, tool: str, path: str, *, is_scoped: bool = True) -> None:
+    def _reach(self, rule: _Rule, tool: str, path: str) -> None:
         pack = rule.chosen.stored.pack
-        tokens = 0 if pack.globs and is_scoped else estimate(pack.instructions)
+        tokens = 0 if pack.globs else estimate(pack.instructions)
         self.reached[rule.id, tool] = Reach(rule.id, tool, path, tokens)
 
     def _path(self, place: Place, name: str) -> str:

@@ -44,7 +44,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
-    if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block)}:
+    if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block) and not one.personal}:
         bridged = bridges.outputs(scope, renderer, shared)
     everything.wanted = [*bridged.wanted, *everything.wanted, *more]
     everything.reached, everything.not_passed_on = bridged.reached, bridged.not_passed_on

@@ -72,10 +72,17 @@ class PackCopies:
     def note_shortfalls(self, chosen: Chosen, route: Route, other_roots: list[str]) -> None:
         """`other_roots` hold the pack too, for the tools that the project commits files for."""
         info = chosen.stored.info
-        if chosen.load != MANUAL and not info.typed and not info.skill_name:
+        if chosen.load != MANUAL and not (info.typed or info.skill_name or info.untranslated):
             return
         readers = [tool for root in route.roots for tool in self._readers.get(root, ()) if tool not in chosen.has]
         self.shortfalls.add(Shortfall.NAME_REFUSED, (tool for tool in readers if self._refuses(tool, info)), info.id)
+        forms = {tool: self._skill_syntax(tool) for tool in readers}
+        by_command = {place.tool: place.format for place in route.commands}
+        for tool, form in (forms | {tool: form.name for tool, form in by_command.items()}).items():
+            if lost := info.untranslated.get(form):
+                self.shortfalls.add(Shortfall.UNTRANSLATED, [tool], info.id, lost)
+            if typed_names.NAMESPACE in info.typed and not (tool in by_command and by_command[tool].nests):
+                self.shortfalls.add(Shortfall.NO_NAMESPACES, [tool], typed_names.flat(info))
         if chosen.load != MANUAL:
             return
         roots = set(map(self.layout.same, (*route.roots, *other_roots)))
@@ -83,10 +90,6 @@ class PackCopies:
         exposed = [tool for tool, read in ignoring.items() if roots & read and tool not in chosen.has]
         self.shortfalls.add(Shortfall.MARK_IGNORED, exposed, info.id)
         self.shortfalls.add(Shortfall.NO_MANUAL_FORM, (tool for tool in route.left_out if tool not in exposed), info.id)
-        forms = {tool: self._skill_syntax(tool) for tool in readers}
-        for tool, form in (forms | {place.tool: place.format.name for place in route.commands}).items():
-            if lost := info.untranslated.get(form):
-                self.shortfalls.add(Shortfall.UNTRANSLATED, [tool], info.id, lost)
 
     def _skill_syntax(self, tool: str) -> str:
         place = routes.command_place(self.layout, tool)

@@ -41,6 +41,12 @@ def for_the_model(layout: Layout, tools: tuple[str, ...], has: tuple[str, ...], 
     return Route(layout.roots_for(tuple(tool for tool in tools if tool not in served), has + served), commands)
 
 
+def with_typed_commands(layout: Layout, route: Route, tools: tuple[str, ...]) -> Route:
+    """Adds a command file for each tool in which a skill can't be typed with arguments."""
+    apart = (tool for tool in tools if layout.scope.toolbox.tools[tool].loading.commands_apart)
+    return route._replace(commands=(*route.commands, *filter(None, (command_place(layout, tool) for tool in apart))))
+
+
 def for_the_user(layout: Layout, tools: tuple[str, ...], has: tuple[str, ...], *, namespaced: bool) -> Route:
     """A manual pack is a skill for a tool that obeys its mark, and a command for the others.
 

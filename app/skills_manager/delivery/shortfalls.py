@@ -18,7 +18,8 @@ class Shortfall(Enum):
     MARK_IGNORED = later(
         "{tool} may start these manual packs by itself, as it reads a folder that another tool needs them in: {packs}."
     )
-    UNTRANSLATED = later("{tool} has no equal of {details}, or reads it in another way, in: {packs}.")
+    UNTRANSLATED = later("{tool} has nothing that works like {details}, used in: {packs}.")
+    NO_NAMESPACES = later("{tool} has no `:` in its names, so these have a `-` there: {packs}.")
     NAME_REFUSED = later("{tool} may refuse a skill whose `name` is not its folder's, or is not ASCII: {packs}.")
 
 

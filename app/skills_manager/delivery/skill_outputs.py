@@ -52,6 +52,12 @@ def _is_namespaced(chosen: Chosen) -> bool:
     return typed_names.NAMESPACE in chosen.stored.info.typed and chosen.load != "always"
 
 
+def _is_an_open_command(chosen: Chosen) -> bool:
+    """Whether it is a command of Claude Code's sort, which both the user and the model can start."""
+    came_as_one = _is_namespaced(chosen) or any(original.role is Role.COMMAND for original in chosen.originals[:1])
+    return came_as_one and chosen.load == "listed"
+
+
 class SkillOutputs:
     """Works out the skill folders and rules for one `Job`. Call `outputs` only once."""
 
@@ -119,7 +125,8 @@ class SkillOutputs:
         for tool in self.scope.tools:
             loading, read, total = self.scope.toolbox.tools[tool].loading, set(self.layout.skill_roots[tool]), 0
             for key, roots in self.roots.items():
-                copies = len(read.intersection(roots)) + any(place.tool == tool for place in self._commands[key])
+                is_listed = (place.tool == tool and place.format.like_a_skill for place in self._commands[key])
+                copies = len(read.intersection(roots)) + any(is_listed)
                 if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
                     copies = 0 if loading.manual else len(read.intersection(roots))
                 each = around_a_name if loading.names_only else self.fitted[key].chosen.stored.info.listing
@@ -161,6 +168,8 @@ class SkillOutputs:
         with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
         find_route = routes.for_the_user if chosen.load == MANUAL else routes.for_the_model
         route = find_route(self.layout, with_folder, chosen.has, namespaced=_is_namespaced(chosen))
+        if _is_an_open_command(chosen):
+            route = routes.with_typed_commands(self.layout, route, with_folder)
         return _Placing(route, *ladder(self.layout, chosen, with_rule, is_personal))
 
     def _placing_by_claims(self, chosen: Chosen, *, is_personal: bool) -> _Placing:
@@ -190,6 +199,7 @@ class SkillOutputs:
                 info.generate,
                 info.delivery,
                 _is_namespaced(chosen),
+                _is_an_open_command(chosen),
             )
             if self._claims.is_contested(info):
                 placing = self._placing_by_claims(chosen, is_personal=is_personal)

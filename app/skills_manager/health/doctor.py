@@ -23,14 +23,14 @@ from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
 from skills_manager.sync.owners import is_pack
 
-_FIX_FRONTMATTER = later("Mend the frontmatter, or let `skm import --take-over` rewrite it.")
+_FIX_FRONTMATTER = later("Mend the frontmatter.")
 _FIX_LINK = later("Replace the link with a copy.")
 _FLAWS = {
     "not-first": (later("its frontmatter is missing, or does not start on the first line"), _FIX_FRONTMATTER),
     "bom": (later("it starts with a byte order mark"), later("Save it as UTF-8 without a BOM.")),
     "invalid-yaml": (
         later("its frontmatter is not valid YAML"),
-        later("Quote values that hold `: `, or let `skm import --take-over` do so."),
+        later("Quote values that hold `: `."),
     ),
     "no-description": (later("it has no description"), _FIX_FRONTMATTER),
     "no-name": (later("it has no name"), _FIX_FRONTMATTER),

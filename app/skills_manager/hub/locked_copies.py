@@ -23,7 +23,7 @@ def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
 
 def refuse_in_place(stored: Stored) -> None:
     if stored.in_place:
-        fix = tr("Change it where it is. `skm disable {id}` stops passing it on.", id=stored.info.id)
+        fix = tr("`skm edit {id}` opens it, and `skm disable {id}` stops passing it on.", id=stored.info.id)
         raise Problem(tr("This is your own file, which we never change."), path=stored.folder, fix=fix)
 
 

@@ -138,7 +138,7 @@ class InPlace(Catalog):
             pack_id = ids.from_name(f"{folder}-{name}")
         if any(pack_id in known for known in (self.variants, *self._taken)):
             pack_id = ids.distinct(pack_id, relative(variants[0].original.path, self.root))
-        self.variants[pack_id] = sorted(variants, key=lambda variant: not variant.stored)
+        self.variants[pack_id] = _source_first(variants)
         for problem in filter(None, (variant.problem for variant in variants)):
             problem.pack = pack_id
             self.problems.append(problem)
@@ -223,7 +223,7 @@ class InPlace(Catalog):
         pack.digest = pack.content = digest(repr(gist).encode())
         pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
         pack.private = found.private
-        if pack.load == MANUAL:
+        if pack.load != "always":
             pack.untranslated = command_files.untranslated(pack)
         return pack, found
 
@@ -234,6 +234,19 @@ class InPlace(Catalog):
         folder = re.sub(r"[*?\[\]{},]", "?", relative(original.place, self.root))
         pack.globs, pack.words = (f"{folder}/**",) if folder else (), len(text.split())
         return pack
+
+
+def _source_first(variants: list[Variant]) -> list[Variant]:
+    """The first that can be read. But if only the user may start it in some tool, so it is in every further one."""
+    readable = [(variant, variant.stored) for variant in variants if variant.stored]
+    if not readable:
+        return variants
+    source, first = readable[0]
+    for variant, stored in readable[1:] if first.info.load != MANUAL else ():
+        if stored.info.load == MANUAL and stored.pack.instructions.strip() == first.pack.instructions.strip():
+            source = variant
+            break
+    return [source, *(variant for variant in variants if variant is not source)]
 
 
 def _is_always(variant: Variant) -> bool:

@@ -171,14 +171,15 @@ def skill_file(folder: str) -> str:
 
 def _nested_instruction_files(root: str) -> list[str]:
     """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
+    paths = []
     if checkout_of(root):
         skipped = [f"--exclude={name}/" for name in _DEPENDENCIES]
         even_if_ignored = [f"--exclude=!{name}" for name in MAIN_FILES]
         patterns = [f":(glob)*/**/{name}" for name in MAIN_FILES]
         options = ["-z", "--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
         paths = working_tree.ask(root, "ls-files", *options, "--", *patterns).split("\0")[:-1]
-    else:
-        paths = []
+    # Git's answer is empty too where it is not installed, or refuses the repository.
+    if not paths and not (checkout_of(root) and working_tree.ask(root, "rev-parse", "--git-dir")):
         for folder, folders, files in os.walk(root):
             inside = relative(posix(folder), root)
             folders[:] = [name for name in folders if _is_searched(f"{posix(folder)}/{name}")]

@@ -198,7 +198,9 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
     )
     policy = files.get(manual.POLICY_FILE)
     if pack.load == MANUAL or manual.is_typed_only(pack.frontmatter, (policy and policy.data) or b""):
-        pack.load, pack.untranslated = MANUAL, command_files.untranslated(pack)
+        pack.load = MANUAL
+    if pack.load == MANUAL or "$ARGUMENTS" in pack.instructions:
+        pack.untranslated = command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
     pack.content = _content_digest(files)

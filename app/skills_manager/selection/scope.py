@@ -258,7 +258,8 @@ class Scope:
     def personal_packs(self) -> list[str]:
         """What is on in a project for this person alone."""
         named = [*self.file.packs, *self.implied(self.file.sets), *(one.info.id for one in self.trial.packs_on)]
-        private = [key for key in named if self.keeps_private(key) and key not in self.file.disabled]
+        off = {*self.file.disabled, *(self.personal.disabled if self.personal else ())}
+        private = [key for key in named if self.keeps_private(key) and key not in off]
         return [*(self.personal.packs if self.personal else ()), *private]
 
     @cached_property

@@ -86,7 +86,7 @@ def test_claude_code_never_gets_a_claude_md_and_a_tool_with_its_own_file_gets_no
     write(world.project / "GEMINI.md", "Use spaces.\n")
     report = set_up(world)
     assert report["files"] == []
-    assert "Gemini CLI: not given AGENTS.md" in notes(report)
+    assert "Gemini CLI: not given AGENTS.md, since it has a main" in notes(report)
 
 
 def test_a_copy_keeps_every_line_follows_its_source_and_goes_with_it(world):
@@ -317,3 +317,49 @@ def test_the_stop_withdraws_bridges_and_names_the_sources(world):
 def test_a_wrong_tool_is_refused_before_anything_is_written(world):
     assert "codex" in world.here("setup", "--tools", "codx", "--yes", code=2).stderr
     assert not world.skills.exists()
+
+
+def test_a_plain_rule_is_imported_where_a_tool_can_and_a_scoped_one_is_never_widened(world):
+    write(world.project / "CLAUDE.md", "Top.\n")
+    write(world.project / ".clinerules/style.md", "Use tabs.\n")
+    write(world.project / ".claude/rules/py.md", "---\npaths: ['*.py']\n---\nType it.\n")
+    set_up(world, "claude-code,gemini-cli")
+    assert "\n@../../.clinerules/style.md\n" in read(world.project / ".claude/rules/also-load.md")
+    assert read(world.project / "GEMINI.md").splitlines()[1:-1] == [
+        "@CLAUDE.md",
+        "@.clinerules/style.md",
+        "In Gemini CLI, also read and follow `.claude/rules/py.md` for files matching `*.py`.",
+    ]
+
+
+def test_the_top_file_leaves_codex_room_for_the_nested_ones(world):
+    for folder in ("", "a", "a/b"):
+        write(world.project / folder / "AGENTS.md", f"In /{folder}.\n" + "Nine bytes\n" * 700)
+    write(world.project / ".clinerules/long.md", "Ten bytes.\n" * 900)
+    set_up(world, "codex")
+    assert "`.clinerules/long.md`" in read(world.project / "AGENTS.md")
+    assert "Ten bytes." not in read(world.project / "AGENTS.md")
+
+
+def test_a_command_stays_one_that_people_type(world):
+    write(world.project / ".claude/commands/backend/new.md", "Make $ARGUMENTS.\n")
+    write(world.project / ".claude/commands/release.md", "Ship it.\n")
+    write(world.project / ".clinerules/workflows/release.md", "Ship it.\n")
+    report = set_up(world)
+    assert "Make {{args}}." in read(world.project / ".gemini/commands/backend/new.toml")
+    assert "OpenAI Codex has no `:` in its names, so these have a `-` there: backend-new." in notes(report)
+    assert "allow_implicit_invocation: false" in read(world.project / ".codex/skills/release/agents/openai.yaml")
+    assert not world.skill("release", ".agents").exists()
+
+
+def test_a_personal_source_is_switched_off_for_that_person_alone(world):
+    write(world.project / ".gitignore", ".claude/skills/mine/\n")
+    skill(world.project / ".claude/skills/mine")
+    commit(world.project)
+    set_up(world)
+    commit(world.project)
+    for command in ("disable", "enable"):
+        world.here(command, "mine")
+        world.sync()
+        assert world.skill("mine", ".agents").exists() == (command == "enable")
+        assert git(world.project, "status", "--porcelain") == ""

@@ -17,6 +17,7 @@ from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import editable
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.lint import lint
+from skills_manager.library.originals import skill_file
 from skills_manager.library.pack_files import PackFile
 from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
 
@@ -94,7 +95,10 @@ def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
     with Workspace.reading(create=True) as workspace:
         scope = workspace.scope(scope_id)
         pack_id = workspace.pack_id(name, scope)
-        if pack_id in scope.packs:
+        if scope.in_place and pack_id in scope.in_place.variants:  # we never change it, but the user's editor may
+            folder = scope.in_place.variants[pack_id][0].original.path
+            usual = skill_file(folder) or folder
+        elif pack_id in scope.packs:
             stored = editable(workspace, name, scope_id)
             folder, usual = stored.folder, stored.own_files.get(SKILL_MD) or stored.own_files[INSTRUCTIONS]
         else:

@@ -41,12 +41,17 @@ def switch_packs_in(
     before = workspace.scope(scope_id)
     packs, sets = _resolve(workspace, before, names, on)
     scope = workspace.register(scope_id, run)
-    file, switched_privately = scope.file, []
+    file, switched_privately = scope.file, list[str]()
+    if scope.personal and (own_files := [key for key in packs if _is_a_private_source(scope, key)]):
+        others = [key for key in scope.personal.disabled if key not in own_files]
+        switched_privately = _save_personal(run, scope, "disabled", others + ([] if on else own_files))
+        workspace.reload(packs=False)
+        scope, packs = workspace.scope(scope_id), [key for key in packs if key not in own_files]
     if on and scope.personal:
         _replace_teammates_packs(workspace, run, scope, packs if names else [])
         # Not even their names go into the committed file, where teammates would find them missing.
         if private := list(filter(scope.keeps_private, packs)):
-            switched_privately = _save_personal(run, scope, "packs", [*scope.personal.packs, *private])
+            switched_privately += _save_personal(run, scope, "packs", [*scope.personal.packs, *private])
             packs = [pack for pack in packs if pack not in private or pack in file.disabled]
     chosen, all_sets = set(packs), [name for name in file.sets if name not in sets] + (sets if on else [])
     implied = scope.implied(all_sets)
@@ -62,13 +67,18 @@ def switch_packs_in(
     lists = {"packs": listed, "sets": all_sets, "disabled": disabled}
     changes = {key: value for key, value in lists.items() if set(value) != set(file.names(key))}
     if not on and scope.personal and chosen & set(scope.personal.packs):
-        switched_privately = _save_personal(run, scope, "packs", [p for p in scope.personal.packs if p not in chosen])
+        switched_privately += _save_personal(run, scope, "packs", [p for p in scope.personal.packs if p not in chosen])
     changed = save(workspace, run, scope, file.edited(changes) if changes else file.text)
     run.run.toggles += [Toggle(scope_id, "on" if on else "off", set=name) for name in sets if (name in file.sets) != on]
     at_home = scope.user.chosen if scope.user and scope.user.tools and not on else {}
     return Switched(
         sorted({*changed, *switched_privately}), [pack for pack in packs if pack in at_home], switched_privately
     )
+
+
+def _is_a_private_source(scope: Scope, key: str) -> bool:
+    """Not even its name belongs in the committed file, and a teammate's file of that name must stay on."""
+    return bool(scope.in_place and key in scope.in_place.variants and scope.keeps_private(key))
 
 
 def _replace_teammates_packs(workspace: Workspace, run: Writer, scope: Scope, named: list[str]) -> None:
@@ -80,15 +90,17 @@ def _replace_teammates_packs(workspace: Workspace, run: Writer, scope: Scope, na
             raise problem
 
 
-def _save_personal(run: Writer, scope: Scope, kind: Literal["packs", "tools"], listed: list[str]) -> list[str]:
+def _save_personal(
+    run: Writer, scope: Scope, kind: Literal["packs", "tools", "disabled"], listed: list[str]
+) -> list[str]:
     """Writes one list of a project's personal additions. Returns what that switched."""
     assert scope.personal
     file, listed = scope.personal, list(dict.fromkeys(listed))
     run.must(writer.edit(file.path, file.text, file.edited({kind: listed}), scope.id))
     switched = sorted(set(file.names(kind)) ^ set(listed))
     for key in switched:
-        change: Literal["on", "off"] = "on" if key in listed else "off"
-        run.run.toggles.append(Toggle(scope.id, change, key) if kind == "packs" else Toggle(scope.id, change, tool=key))
+        change: Literal["on", "off"] = "on" if (key in listed) != (kind == "disabled") else "off"
+        run.run.toggles.append(Toggle(scope.id, change, key) if kind != "tools" else Toggle(scope.id, change, tool=key))
     return switched
 
 

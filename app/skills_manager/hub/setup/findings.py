@@ -123,7 +123,9 @@ def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
         if twice := [key for key, number in copies.items() if number + (tool in on[key].has) > 1]:
             row = scope.toolbox.tools[tool]
             text = tr(
-                "{tool} reads other tools' folders too, so it lists {n} skills twice.", tool=row.name, n=len(twice)
+                "{tool} reads other tools' folders too, so it lists some skills twice ({n}).",
+                tool=row.name,
+                n=len(twice),
             )
             yield Problem(text, fix=tr(row.loading.own_folders_only))
 

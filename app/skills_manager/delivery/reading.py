@@ -1,0 +1,185 @@
+"""Which instruction files and rule places each tool reads in one scope, given the files that are there."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+from skills_manager.adapters import at_imports
+from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.tools import Places, RulePlace
+from skills_manager.base.paths import join, posix, real, relative
+from skills_manager.base.problem import Problem
+from skills_manager.delivery import file_names, read_list
+from skills_manager.library.originals import Role
+from skills_manager.library.relinking import is_in_every_clone
+from skills_manager.selection.scope import Scope
+from skills_manager.sync import merge_leftovers
+
+
+def _as_sync_leaves_it(text: str) -> MarkedText:
+    """Git's conflict markers around our blocks are not the user's text."""
+    untangled = merge_leftovers.untangle(text)
+    return untangled.file if untangled else MarkedText(text)
+
+
+class Reading:
+    def __init__(self, scope: Scope, *, for_this_person: bool = False) -> None:
+        """Files such as `CLAUDE.local.md` count only `for_this_person`, since committed output can't depend on them."""
+        self.scope, self.root, self._for_this_person = scope, scope.root, for_this_person
+        self.places: dict[str, Places] = {tool: file_names.places(scope, tool) for tool in scope.tools}
+        self._named: dict[str, str] = {}
+        self._canonical: dict[str, str] = {}
+        self._files: dict[str, MarkedText | None] = {}
+        self._reads: dict[str, set[str]] = {}
+        self._imports_in: dict[str, list[str]] = {}
+        self._importable: dict[str, bool] = {}
+        self.rules = {tool: self._usable(tool) for tool in self.places}
+
+    def same(self, path: str) -> str:
+        """One spelling for all the paths that lead to one place."""
+        if path not in self._canonical:
+            self._canonical[path] = self._named.setdefault(real(join(self.root, path)), path)
+        return self._canonical[path]
+
+    def _exists(self, path: str) -> bool:
+        full, without = join(self.root, path), self.scope.trial.without
+        return os.path.exists(full) and not (without and real(full) in without)
+
+    def text(self, path: str) -> str | None:
+        """None where there is no file that we could read. Sync reports why."""
+        try:
+            return self.scope.boundary.read_text(join(self.root, path)) if self._exists(path) else None
+        except Problem:
+            return None
+
+    def shared_file(self, path: str) -> MarkedText | None:
+        if path not in self._files:
+            self._files[path] = None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
+        return self._files[path]
+
+    def users_text(self, path: str) -> str:
+        """The text of a shared file without our blocks."""
+        file = self.shared_file(path)
+        return file.user_text if file else ""
+
+    def _usable(self, tool: str) -> list[RulePlace]:
+        """The tool's rule places that can be used here.
+
+        If there is a choice, it skips those where a file is in a folder's way, or where a new file would hide another
+        tool's.
+        """
+        rules = list(self.places[tool].rules)
+        first_of = self.places[tool].first_of
+        if rules and rules[0].path in first_of:
+            earlier = first_of[: first_of.index(rules[0].path)]
+            # An override file is one person's, so the committed blocks stay where they are and `doctor` says so.
+            winner = next((path for path in earlier if "override" not in path and self.users_text(path).strip()), None)
+            rules[0] = RulePlace(winner, rules[0].format) if winner else rules[0]
+        if rules and rules[0].named_in:
+            named = read_list.listed(self.users_text(rules[0].named_in)) or ()
+            usable = [path for path in named if re.fullmatch(r"(?:\w[\w .-]*/)*\w[\w .-]*\.md", path)]
+            rules[0] = RulePlace(usable[0], rules[0].format) if usable else rules[0]
+        good = [rule for rule in rules if self._is_free(rule) and not self._would_hide(rule.path, tool)]
+        return good if any(rule.takes != "command" for rule in good) else rules
+
+    def _is_free(self, rule: RulePlace) -> bool:
+        path = join(self.root, rule.path)
+        if "{id}" not in path:
+            return not os.path.isdir(path)
+        hides = any(os.path.isfile(join(self.root, other)) for other in rule.hides)
+        return os.path.isdir(folder := os.path.dirname(path)) or not (os.path.isfile(folder) or rule.if_there or hides)
+
+    def _would_hide(self, path: str, owner: str) -> bool:
+        lists = [places.first_of for tool, places in self.places.items() if tool != owner]
+        comes_early = path != "AGENTS.md" and any(path in first_of[:-1] for first_of in lists)
+        return comes_early and not self.users_text(path).strip()
+
+    def reads(self, tool: str) -> set[str]:
+        """The rule places that the tool reads here, once each of them is written."""
+        if tool not in self._reads:
+            written = {rule.path for rules in self.rules.values() for rule in rules}
+            self._reads[tool] = self.loads(tool, written) | self.loads_by_our_import(tool)
+        return self._reads[tool]
+
+    def loads(self, tool: str, written: Collection[str] = (), folder: str = "") -> set[str]:
+        """The places that the tool reads by itself, in `folder` or at the top. `written` will hold blocks of ours."""
+        places = self.places[tool]
+        if folder:
+            return self._with_imports(tool, [f"{folder}/{name}" for name in (*places.nested, *self._fallback(tool))])
+        first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
+        own = [rule.path for rule in self.rules[tool]]
+        # `.clinerules` can be one file in place of a folder.
+        own += [rule.path.partition("/{id}")[0] for rule in places.rules[:1]]
+        return self._with_imports(tool, [*own, *places.reads, *first, *self._fallback(tool), *self._local(tool)])
+
+    def loads_by_our_import(self, tool: str) -> set[str]:
+        return self._with_imports(tool, [path]) if (path := self.main_import(tool)) else set()
+
+    def _local(self, tool: str) -> list[str]:
+        local = self.places[tool].local
+        return [local] if self._for_this_person and local and self._exists(local) else []
+
+    def _fallback(self, tool: str) -> list[str]:
+        places = self.places[tool]
+        has_its_own = self._local(tool) or any(map(self._exists, places.reads))
+        return [places.fallback] if places.fallback and not has_its_own else []
+
+    def _with_imports(self, tool: str, paths: list[str]) -> set[str]:
+        """These files, and those that they bring in by `@path` at any depth, if the tool follows that."""
+        found = set(map(self.same, paths))
+        waiting = [path for path in paths if "{id}" not in path] if self.places[tool].imports else []
+        while waiting:
+            for target in self._imported_by(waiting.pop()):
+                if os.path.isfile(target) and (name := self.same(relative(target, self.root))) not in found:
+                    found.add(name)
+                    waiting += [name] * self.scope.boundary.holds(real(target))
+        return found
+
+    def _imported_by(self, path: str) -> list[str]:
+        """Where each `@word` of a file leads, whether or not a file is there."""
+        if path not in self._imports_in:
+            folder, words = os.path.dirname(join(self.root, path)), at_imports.found_in(self.users_text(path))
+            self._imports_in[path] = [posix(os.path.normpath(join(folder, word))) for word in words]
+        return self._imports_in[path]
+
+    def can_be_imported(self, path: str) -> bool:
+        """Whether a line `@path` gives a tool just the text of this file, which `path` names from the top.
+
+        Gemini CLI refuses another tool's folder at user level, and puts an error for an `@word` that is no file.
+        """
+        if path not in self._importable:
+            is_plain = not self.scope.is_user and not os.path.isabs(path) and not re.search(r"\s", path)
+            self._importable[path] = is_plain and all(
+                os.path.isfile(target) and is_in_every_clone(target, self.root) for target in self._imported_by(path)
+            )
+        return self._importable[path]
+
+    @cached_property
+    def main_sources(self) -> dict[str, str]:
+        """For each folder ('' is the top), the pack of the instruction file that tools with none of their own get."""
+        scope, found = self.scope, dict[str, str]()
+        if not scope.in_place:
+            return found
+        on = {*scope.reasons, *(scope.personal_packs if self._for_this_person else ())}
+        for key in sorted(on & scope.in_place.variants.keys(), key=scope.in_place.precedence):
+            first = scope.in_place.variants[key][0].original
+            if first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in scope.toolbox.local_files:
+                found.setdefault(relative(first.place, self.root), key)
+        return found
+
+    def has_own_instructions(self, tool: str, folder: str = "") -> bool:
+        """Whether the tool loads a main instruction file with the user's text in a folder."""
+        loaded = self.loads(tool, folder=folder) - set(map(self.same, self._local(tool)))
+        return any("{id}" not in path and self.users_text(path).strip() for path in loaded)
+
+    def main_import(self, tool: str, folder: str = "") -> str:
+        """The instruction file that a line `@path` of ours brings to the tool, or ''."""
+        key = self.main_sources.get(folder, "")
+        chosen = self.scope.chosen.get(key) or self.scope.inherited.get(key)
+        if not chosen or not self.places[tool].imports or self.has_own_instructions(tool, folder):
+            return ""
+        path = relative(chosen.originals[0].path, self.root)
+        return path if self.can_be_imported(path) else ""
