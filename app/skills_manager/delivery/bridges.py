@@ -20,7 +20,7 @@ from skills_manager.base.tokens import estimate
 from skills_manager.delivery import bridge_notes, bridge_text
 from skills_manager.delivery.bridge_notes import Lack
 from skills_manager.delivery.bridge_text import Line
-from skills_manager.delivery.budget import Meter, Piece
+from skills_manager.delivery.budget import Meter, Piece, rank
 from skills_manager.delivery.kind import Outputs, Reach
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
@@ -114,7 +114,7 @@ class _Bridges:
 
     def _pass(self, rules: list[_Rule]) -> None:
         # The main files come first, so that it is the smaller rules which find a shared file full.
-        for rule in sorted(rules, key=lambda rule: (rule.folder is None, rule.folder or "", rule.id)):
+        for rule in sorted(rules, key=lambda rule: (rule.folder is None, rule.folder or "", rank(rule.chosen))):
             self._bridge(rule)
         for place, lines in self.lines.items():
             text = bridge_text.lines(self.scope, self.renderer, place, lines)

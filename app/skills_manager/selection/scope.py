@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import SKILL
-from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.base import working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.checkouts import checkout_of
@@ -280,9 +280,20 @@ class Scope:
             originals = tuple(variant.original for variant in self.in_place.variants[stored.info.id])
         elif stored.info.id in self.claims:
             originals = tuple(claim.original for claim in self.claims_on(stored))
+        elif self._is_a_plain_rule(stored):
+            return Chosen(
+                stored, load, reason, (), (Original(f"{stored.folder}/{INSTRUCTIONS}", Role.RULE, stored.folder),)
+            )
         else:
             return Chosen(stored, load, reason)
         return Chosen(stored, load, reason, self.holders.of(originals), originals)
+
+    def _is_a_plain_rule(self, stored: Stored) -> bool:
+        """Whether it is a project's own always-on text and nothing more, as `setup --from` makes of a rule."""
+        info = stored.info
+        if stored.library != self.id or (info.kind, info.load, info.delivery) != (SKILL, "always", "lean"):
+            return False
+        return not (info.files or info.constraints or info.generate or SKILL_MD in stored.own_files)
 
     def claims_on(self, stored: Stored) -> list[Claim]:
         """The originals that stand for a library pack now."""

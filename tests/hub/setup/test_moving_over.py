@@ -87,7 +87,8 @@ def test_ruler_s_rules_stay_whole_and_in_order_and_one_undo_brings_every_byte_ba
     assert "Ruler" not in agents
     assert read(world.project / ".claude/skills/deploy/notes.txt") == saved("Notes.\n")
     assert "MCP servers" in notes(report)
-    assert "`max_inject_tokens` is raised" in notes(report)
+    assert [path.name for path in (world.project / ".agents/skills").iterdir()] == ["deploy"]
+    assert [row["gets"] for row in report["tools"]] == [{}, {}]
     assert [row["has"] for row in report["tools"]] == [{"rules": 2, "skills": 1}] * 2
     assert git(world.project, "status", "--short", ".ruler") == ""
     world.assert_settled()

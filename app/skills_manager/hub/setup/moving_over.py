@@ -15,7 +15,6 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, posix, project_skills, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.tokens import estimate, listing_tokens
-from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
@@ -35,8 +34,6 @@ from skills_manager.settings.files import ProjectFile
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Batch, Writer
 
-_NO_LIMIT = 10**8
-_BUDGET_STEP = 1000
 # By the start of their names in the program's folder.
 _NOT_CARRIED = {
     "agents": later("subagents"),
@@ -75,6 +72,7 @@ class Move(NamedTuple):
     had: Mapping[str, Had] = {}
     """By tool."""
     found: Mapping[Thing, int] = {}
+    """Without the project's rules, which setup counts by itself."""
 
     @property
     def ids(self) -> list[str]:
@@ -132,7 +130,7 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
         frozenset(removal.paths),
         tuple(one.id for one in packs if one.is_personal),
         {tool: _had(scope, tool, removal.outputs) for tool in tools},
-        Counter(_THINGS[one.source.sort] for one in packs),
+        Counter(_THINGS[one.source.sort] for one in packs if one.is_personal or one.source.sort is not Sort.RULE),
     )
 
 
@@ -217,27 +215,10 @@ def _what_stays(scope: Scope, peer: Peer, settings: Settings) -> Iterator[Proble
 def with_packs_on(scope: Scope, move: Move) -> Scope:
     """The scope as if the new packs were there and on, and the old output gone."""
     scope = scope.what_if(scope.trial._replace(packs_on=move.packs, without=move.removed))
-    return (
-        _with_settings(scope, {"packs": list(dict.fromkeys([*scope.file.packs, *move.ids]))}) if move.packs else scope
-    )
-
-
-def with_enough_budget(workspace: Workspace, scope: Scope, move: Move) -> tuple[Scope, Move]:
-    """The program had no limit, so `max_inject_tokens` is raised until every rule is whole."""
     if not move.packs:
-        return scope, move
-    unlimited = _with_settings(scope, {"max_inject_tokens": _NO_LIMIT})
-    unlimited = unlimited.what_if(unlimited.trial._replace(released=move.ids))
-    needed = max(outputs_of(unlimited, workspace.renderer(f"{scope.id} preview")).tokens.values(), default=0)
-    if needed <= scope.budget:
-        return scope, move
-    budget = (needed // _BUDGET_STEP + 2) * _BUDGET_STEP
-    note = Problem(tr("`max_inject_tokens` is raised to {n:,}, so that every rule stays whole.", n=budget))
-    return _with_settings(scope, {"max_inject_tokens": budget}), move._replace(notes=[note, *move.notes])
-
-
-def _with_settings(scope: Scope, changes: dict[str, object]) -> Scope:
-    return replace(scope, file=ProjectFile(scope.file.path, scope.file.edited(changes)))
+        return scope
+    text = scope.file.edited({"packs": list(dict.fromkeys([*scope.file.packs, *move.ids]))})
+    return replace(scope, file=ProjectFile(scope.file.path, text))
 
 
 def carry_out(workspace: Workspace, run: Writer, project: str, move: Move) -> None:

@@ -141,7 +141,6 @@ def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:
     disabled = [key for key in (*now.file.disabled, *sorted(left_out - known)) if key not in named]
     scope = replace(_with_settings(workspace, now, tools, tuple(dict.fromkeys(disabled))), in_place=in_place)
     in_place.generated = {path: by for path, by in in_place.generated.items() if real(path) not in move.removed}
-    scope, move = moving_over.with_enough_budget(workspace, scope, move)
     return _Trial(scope, in_place, tools, left_out, move)
 
 
