@@ -65,6 +65,10 @@ def uninstall(yes: bool, dry_run: bool) -> None:
         show(shown(path))
     for problem in removal.left:
         warn(f"Left as it is: {problem}")
+    if removal.switched_off:
+        names = " ".join(removal.switched_off)
+        warn(f"You switched these off, so their originals stay away: {names}")
+        warn(f"To get them back, run `skm enable {names} --user` and then this again.")
     places = count(len(removal.paths), "place")
     if not removal.paths:
         say("There is nothing to remove.")

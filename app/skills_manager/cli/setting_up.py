@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -80,7 +81,7 @@ def _say_what_was_done(found: Preview) -> None:
         return
     say("Done. `skm undo` takes it all back.")
     if any(one.scope != USER and one.files for one in found.scopes):
-        say("Commit what `git status` shows. Go on editing the project's own files; `skm sync` passes edits on.")
+        say("Commit what `git status` shows. `skm list` shows the sources, and `skm sync` passes their edits on.")
 
 
 def _counts(things: dict[Thing, int]) -> str:
@@ -103,8 +104,9 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
     else:
         show("  No tool was found. Name yours with --tools; `skm tools` lists them.")
     if scope.files:
-        number = len({one.path for one in scope.files})
-        show(f"  {'Added' if applied else 'Adds'} {count(number, 'file')}, counting a skill as one.")
+        actions = Counter({one.path: one.action == "remove" for one in scope.files}.values())
+        removed = f", and {'removed' if applied else 'removes'} {actions[True]:,}" if actions[True] else ""
+        show(f"  {'Wrote' if applied else 'Writes'} {count(actions[False], 'file')}{removed}, counting a skill as one.")
     if every_file:
         _show_files(scope)
     for question in scope.questions:

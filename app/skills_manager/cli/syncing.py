@@ -14,7 +14,7 @@ import click
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, some, warn
 from skills_manager.cli.options import as_json, scoped
-from skills_manager.hub.types import USER, Conflict, relative, shown
+from skills_manager.hub.types import USER, Conflict, Lasting, relative, shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.scopes.tools import ToolLoads
@@ -38,10 +38,7 @@ def _report_dict(report: Report) -> dict[str, Any]:
         | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
-        | {
-            key: [problem.as_dict() for problem in getattr(scope, key)]
-            for key in ("problems", "notes", "not_passed_on")
-        }
+        | {key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("problems", "notes")}
         for scope in report.scopes
     ]
     return {
@@ -74,8 +71,6 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
         packs = [pack for pack, why in scope.stays.items() if why is stay]
         show(f"  Output stays as it is, since {stay}: {some(packs)}")
     if scope.changes or tokens:
-        for note in scope.not_passed_on:
-            show(f"  {note}")
         for level in dict.fromkeys(scope.stepped_down.values()):
             packs = [pack for pack, got in scope.stepped_down.items() if got == level]
             show(f"  To fit the budget, stepped down to {level}: {some(packs)}")
@@ -105,7 +100,8 @@ def show_report(
         if not as_json:
             _show_scope(scope, applied=applied, tokens=loads is not None)
             _show_loads(scope.scope, (loads or {}).get(scope.scope, []), each)
-        for problem in (*scope.notes, *scope.problems):
+        is_quiet = applied and scope.in_sync and not any(change.action == "create" for change in scope.changes)
+        for problem in (*(one for one in scope.notes if not (is_quiet and isinstance(one, Lasting))), *scope.problems):
             warn(f"  {problem}")
     for problem in report.problems:
         warn(problem)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import relative, shown
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Lasting, Problem
 from skills_manager.selection.scope import Chosen, Scope
 
 HAS_ITS_OWN = later("{tools}: not given {files}, since it has a main instruction file of its own.")
@@ -37,6 +37,6 @@ def notes(scope: Scope, lacks: list[Lack]) -> list[Problem]:
     for (why, instead, tool), files in files_of.items():
         tools_of[why, instead, ", ".join(files)].append(scope.toolbox.tools[tool].name)
     return [
-        Problem(tr(why, tools=", ".join(tools), files=files, id=instead))
+        Lasting(tr(why, tools=", ".join(tools), files=files, id=instead))
         for (why, instead, files), tools in tools_of.items()
     ]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from skills_manager.adapters import formats
 from skills_manager.adapters.documents.addresses import Address, Block, File
+from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, posix, relative
 from skills_manager.base.text import clean
 from skills_manager.base.tokens import estimate
@@ -92,7 +93,7 @@ class _Bridges:
             self._undo_the_effect_of_local_files()
             self._pass([*committed, *(self._rule(chosen, is_private=True) for chosen in self._private(scope.user))])
         self.result.reached = list(self.reached.values())
-        self.result.not_passed_on = bridge_notes.notes(scope, self.lacks)
+        self.result.notes = bridge_notes.notes(scope, self.lacks)
         return self.result
 
     def _private(self, user: Scope) -> list[Chosen]:
@@ -104,7 +105,10 @@ class _Bridges:
             if chosen.stored.in_place and key not in scope.file.disabled and key not in scope.packs
             if chosen.originals[0].role is Role.RULE or key == Layout(user).main_sources.get("")
         ]
-        return [chosen for chosen in (*scope.inherited.values(), *from_home) if chosen.is_users_rule]
+        # With no repository yet there is no way to keep a file out of the first commit.
+        in_git = checkout_of(scope.root)
+        rules = (chosen for chosen in (*scope.inherited.values(), *from_home) if chosen.is_users_rule)
+        return [chosen for chosen in rules if in_git or chosen.reason not in (Why.USER, Why.CORE)]
 
     def _rule(self, chosen: Chosen, *, is_private: bool = False) -> _Rule:
         first = chosen.originals[0]

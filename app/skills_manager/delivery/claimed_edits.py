@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from skills_manager.adapters import pack_source
 from skills_manager.adapters.pack import Pack
-from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
+from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
-from skills_manager.base.paths import real, within
+from skills_manager.base.paths import read_text, real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode
+from skills_manager.base.text import clean, decode
 from skills_manager.delivery import claimed
 from skills_manager.delivery.kind import Edit
 from skills_manager.delivery.skill_edits import Adoption
 from skills_manager.library import rule_files
-from skills_manager.library.originals import Claim, Role
+from skills_manager.library.catalog import Stored
+from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.keep_back import reason_to_keep_back
+from skills_manager.library.originals import Claim, Original, Role, skill_file
 from skills_manager.library.pack_files import PackFile
+from skills_manager.library.scan import OUR_NOTES, Listing
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.records import Ledger
 
 
 def claim_of(edit: Edit) -> Claim | None:
@@ -50,7 +58,8 @@ class _OfAnOriginal(Adoption):
         if written and before is None:
             raise self._no_base(text)
         # One that never was the pack's takes its place whole.
-        old, new = self._read(decode(before, self.path)) if before else self.stored.pack, self._read(text)
+        read = partial(_read, self.scope, self.stored, self.claim.original)
+        old, new = read(decode(before, self.path)) if before else self.stored.pack, read(text)
         self._save(old, {INSTRUCTIONS: new.instructions}, _changed_fields(old, new))
         if self.claim.original.role is Role.SKILL:
             self._new_files(real(self.path), text if before else None)
@@ -61,14 +70,42 @@ class _OfAnOriginal(Adoption):
             yield atomic.as_bytes(as_found)
         yield from (claimed.rewritten(self.scope, pack, self.claim.original).encode() for pack in self._versions())
 
-    def _read(self, text: str) -> Pack:
-        if self.claim.original.role is Role.SKILL:
-            return pack_source.from_skill_md(self.stored.info.id, text, self.path)
-        recognised = rule_files.Recogniser(self.scope.toolbox).recognise(self.path, self.path)
-        packs = rule_files.read(self.path, text, recognised, split=False) if recognised else []
-        if not packs:
-            raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
-        return packs[0]
+
+def _read(scope: Scope, stored: Stored, original: Original, text: str) -> Pack:
+    if original.role is Role.SKILL:
+        return pack_source.from_skill_md(stored.info.id, text, original.path)
+    recognised = rule_files.Recogniser(scope.toolbox).recognise(original.path, original.path)
+    if not (packs := rule_files.read(original.path, text, recognised, split=False) if recognised else []):
+        raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
+    return packs[0]
+
+
+def is_up_to_date(scope: Scope, stored: Stored, original: Original) -> bool:
+    """Whether an original's main file says just what its pack does."""
+    try:
+        text = read_text(skill_file(original.path) if original.role is Role.SKILL else original.path)
+        found, pack = _read(scope, stored, original, clean(text or "")), stored.pack
+    except Problem:
+        return False
+    is_whole = found.instructions.strip() == pack.instructions.strip() and not pack.constraints
+    return is_whole and _changed_fields(pack, found).keys() <= {"load"} and found.load in ("", pack.load)
+
+
+def new_files(scope: Scope, stored: Stored, ledger: Ledger) -> dict[str, PackFile]:
+    """The files in a pack's original folders that it never had, and that may leave them."""
+    found = {}
+    originals = (claim.original for claim in scope.claims_on(stored) if claim.content and not claim.is_read_only)
+    for folder in {real(one.path) for one in originals if one.role is Role.SKILL and os.path.isdir(one.path)}:
+        item = ledger.items.get(relative(folder, scope.root))
+        known = {*stored.listing.signatures, *(item.files if item else ()), *OUR_NOTES}
+        names = list(disk.walk(folder))
+        new = [name for name in names if name not in known and name.lower() not in ROLES]
+        ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0))) if new else {}
+        for name in new:
+            file = PackFile.of(f"{folder}/{name}", on_disk) if (on_disk := disk.read(f"{folder}/{name}")) else None
+            if file and not reason_to_keep_back(name, file.content, ignored):
+                found[name] = file
+    return found
 
 
 def _changed_fields(old: Pack, new: Pack) -> dict[str, Any]:

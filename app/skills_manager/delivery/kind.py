@@ -79,8 +79,6 @@ class Outputs(Struct):
     listing: dict[str, int] = field(default_factory=dict)
     """The tokens of each tool's own list of what we deliver."""
     reached: list[Reach] = field(default_factory=list)
-    not_passed_on: list[Problem] = field(default_factory=list)
-    """Which of the user's own rules some tool does not get whole, and why."""
     taken: list[Piece] = field(default_factory=list)
     """The room that bridges take in the tools' files."""
 

@@ -47,7 +47,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block) and not one.personal}:
         bridged = bridges.outputs(scope, renderer, shared)
     everything.wanted = [*bridged.wanted, *everything.wanted, *more]
-    everything.reached, everything.not_passed_on = bridged.reached, bridged.not_passed_on
+    everything.reached, everything.notes = bridged.reached, [*bridged.notes, *everything.notes]
     everything.wanted += ignore_blocks.wanted(scope, everything.wanted)
     return everything
 

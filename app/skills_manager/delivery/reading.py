@@ -17,6 +17,7 @@ from skills_manager.library.originals import Role
 from skills_manager.library.relinking import is_in_every_clone
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
+from skills_manager.sync.owners import BuiltIn
 
 
 def _as_sync_leaves_it(text: str) -> MarkedText:
@@ -164,8 +165,9 @@ class Reading:
         if not scope.in_place:
             return found
         on = {*scope.reasons, *(scope.personal_packs if self._for_this_person else ())}
-        for key in sorted(on & scope.in_place.variants.keys(), key=scope.in_place.precedence):
-            first = scope.in_place.variants[key][0].original
+        keys = sorted(on & scope.in_place.variants.keys(), key=scope.in_place.precedence)
+        sources = {key: scope.in_place.variants[key][0].original for key in keys}
+        for key, first in sorted(sources.items(), key=lambda pair: self._holds_a_bridge(pair[1].path)):
             if first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in scope.toolbox.local_files:
                 found.setdefault(relative(first.place, self.root), key)
         return found
@@ -173,7 +175,23 @@ class Reading:
     def has_own_instructions(self, tool: str, folder: str = "") -> bool:
         """Whether the tool loads a main instruction file with the user's text in a folder."""
         loaded = self.loads(tool, folder=folder) - set(map(self.same, self._local(tool)))
-        return any("{id}" not in path and self.users_text(path).strip() for path in loaded)
+        files = (path for path in loaded if "{id}" not in path and self.users_text(path).strip())
+        return not all(map(self._holds_a_bridge, files))
+
+    def _holds_a_bridge(self, path: str) -> bool:
+        """Whether a file has our copy or import of a main instruction file.
+
+        Tools append their memories to such a file. If that made it their own, they would lose all the rest.
+        """
+        in_place = self.scope.in_place
+        file = self.shared_file(path) if in_place and join(self.root, path) in in_place.instruction_files else None
+        if not in_place or not file or not file.blocks:
+            return False
+        firsts = {key: variants[0].original for key, variants in in_place.variants.items()}
+        mains = {key: os.path.basename(one.path) for key, one in firsts.items() if one.role is Role.INSTRUCTIONS}
+        lines = "".join(block.text for block in file.blocks if block.id == BuiltIn.BRIDGE.id)
+        is_named = any(re.search(rf"[@`/]{re.escape(name)}(?!\S* for files)", lines) for name in mains.values())
+        return is_named or any(block.id in mains for block in file.blocks)
 
     def main_import(self, tool: str, folder: str = "") -> str:
         """The instruction file that a line `@path` of ours brings to the tool, or ''."""

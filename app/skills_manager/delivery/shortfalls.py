@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from skills_manager.base.language import later, tr
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Lasting, Problem
 from skills_manager.settings.toolbox import Toolbox
 
 _MOST_NAMED = 8
@@ -34,10 +34,10 @@ class Shortfalls:
             self._details[tool, reason] += details
 
     def notes(self, toolbox: Toolbox) -> list[Problem]:
-        notes = []
+        notes: list[Problem] = []
         for (tool, reason), packs in self._packs.items():
             details = _some(self._details[tool, reason])
-            notes.append(Problem(tr(reason.value, tool=toolbox.tools[tool].name, packs=_some(packs), details=details)))
+            notes.append(Lasting(tr(reason.value, tool=toolbox.tools[tool].name, packs=_some(packs), details=details)))
         return notes
 
 

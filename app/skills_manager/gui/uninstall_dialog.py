@@ -40,7 +40,8 @@ def ask(parent: QWidget, session: Session) -> None:
 
 
 def _what_stays(removal: Removal) -> list[Item]:
-    return _listed(tr("Left as it is"), [f"{shown(problem.path)}: {problem.message}" for problem in removal.left])
+    left = _listed(tr("Left as it is"), [f"{shown(problem.path)}: {problem.message}" for problem in removal.left])
+    return left + _listed(tr("Switched off, so their originals stay away"), removal.switched_off)
 
 
 def _listed(title: str, lines: list[str]) -> list[Item]:

@@ -235,9 +235,11 @@ def _built_in_names() -> dict[str, list[str]]:
 
 
 def _content(text: str) -> str:
-    """A skill's text without our version header, so that two copies can be compared."""
-    stamp = headers.find(clean(text))
-    return stamp.content if stamp else clean(text)
+    """A skill's instructions, so that an original can be compared with a copy whose frontmatter we wrote anew."""
+    try:
+        return frontmatter.split(clean(text), "").body.strip()
+    except Problem:
+        return clean(text)
 
 
 def _is_displaced(text: str) -> bool:

@@ -3,13 +3,14 @@
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
-from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.base.problem import Lasting, Problem, UsageProblem
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.records import Run
 
 __all__ = [
     "USER",
     "Conflict",
+    "Lasting",
     "PackInfo",
     "Paths",
     "Problem",

@@ -97,8 +97,6 @@ class ScopeReport(Struct):
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     """Worth knowing, but no failure."""
-    not_passed_on: list[Problem] = field(default_factory=list)
-    """Which of the user's own rules some tool does not get whole. These hold for good, so an idle sync omits them."""
     stepped_down: dict[str, str] = field(default_factory=dict)
     """Packs whose rule is shorter than it would be without a limit, with the form that they got."""
     stays: dict[str, Stay] = field(default_factory=dict)

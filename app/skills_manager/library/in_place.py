@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,13 +17,13 @@ from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base import cache, disk, merge_markers
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, read_text, real, relative, shown, within
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import keep_back, reader, rule_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.originals import Original, Role, Search, skill_file, stem
+from skills_manager.library.originals import Original, Role, Search, must_stay_a_source, skill_file, stem
 from skills_manager.library.reader import Source
 from skills_manager.library.relinking import Move
 from skills_manager.library.scan import Listing, Scan
@@ -68,14 +68,39 @@ class InPlace(Catalog):
         """Of each pack, its source first."""
         self.in_the_way: dict[str, list[Variant]] = {}
         """Those under the name of a pack that is switched on, by its id."""
+        self.not_copied: list[Original] = []
+        """At user level: what else lies in the tools' places, and no pack is known to stand for."""
+        self._with_our_header: list[str] = []
         self.generated: dict[str, str] = {}
         """The files that another program generates, each with its name. They are no sources."""
         super().__init__(search.root, scope_id, cache_folder, approved_as)
 
-    @property
+    @cached_property
     def instruction_files(self) -> list[str]:
         """All that were found, those with only our blocks included."""
         return [path for path, original in self._by_path.items() if original.role is Role.INSTRUCTIONS]
+
+    def never_written(self) -> set[str]:
+        """The resolved paths of the files and folders that stay the user's. Instruction files can take our blocks."""
+        found = [variant.original for variants in self.variants.values() for variant in variants]
+        in_the_way = () if self._project else (one.original for found in self.in_the_way.values() for one in found)
+        found += (original for original in in_the_way if must_stay_a_source(original, self.search))
+        return {real(original.path) for original in found if original.role is not Role.INSTRUCTIONS}
+
+    def passed_over(self, ours: Collection[str]) -> Iterator[Problem]:
+        """Says which of the user's things no other tool gets yet. `ours` are the paths that we deliver to."""
+        for path in (path for path in self._with_our_header if path not in ours and real(path) not in ours):
+            message = tr("This has our header, so it is not passed on.")
+            yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
+        new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
+        if paths := [shown(one.path) for one in new if self._may_be_copied(one)]:
+            yield Lasting(tr("Not passed on yet: {paths}.", paths=", ".join(paths)), fix=tr("Run `skm setup`."))
+
+    def _may_be_copied(self, original: Original) -> bool:
+        try:
+            return self._is_a_source(original)
+        except Problem:
+            return False
 
     def has_original(self, path: str) -> bool:
         return path in self._original_paths
@@ -170,7 +195,11 @@ class InPlace(Catalog):
         text = self.search.boundary.read_text(skill_file(original.path) if is_skill else original.path) or ""
         if original.role is Role.INSTRUCTIONS:
             return bool(clean(MarkedText(text).user_text).strip())
-        if headers.find(clean(text)) or not clean(text).strip():
+        if stamp := headers.find(clean(text)):
+            # Under another name, it is a copy that the user has started something new from.
+            is_renamed = stamp.written_as != (os.path.basename(original.path) if is_skill else stem(original.path))
+            self._with_our_header += [original.path] * (is_renamed and original.role is not Role.COMMAND)
+        if stamp or not clean(text).strip():
             return False
         return is_skill or bool(self._recogniser.recognise(original.path, original.place))
 

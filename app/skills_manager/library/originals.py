@@ -169,6 +169,17 @@ def skill_file(folder: str) -> str:
     return next(filter(os.path.isfile, (f"{folder}/{name}" for name in ("SKILL.md", "skill.md", "Skill.md"))), "")
 
 
+def in_nested_places(search: Search) -> list[str]:
+    """The tools' folders that a repository has below its top, such as `web/.cursor/rules`."""
+    places = [place for folder in search.folders if (place := relative(folder, search.root)).startswith(".")]
+    found = set[str]()
+    for path in working_tree.tracked(search.root, *(f":(glob)*/**/{place}/**" for place in places)):
+        folder = path.partition("/.")[0]
+        if _is_in_searched_folders(search.root, f"{folder}/"):
+            found.update(f"{folder}/{place}" for place in places if path.startswith(f"{folder}/{place}/"))
+    return sorted(found)
+
+
 def _nested_instruction_files(root: str) -> list[str]:
     """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
     paths = []

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from msgspec import structs
+
+from skills_manager.adapters.pack import SKILL, PackInfo
+from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.base.paths import join, real
-from skills_manager.library.originals import Original, Role
+from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.settings.files import tool_id
 from skills_manager.settings.toolbox import Toolbox
 
 
@@ -40,3 +46,32 @@ class Holders:
         if original.role is Role.SKILL and os.path.dirname(original.path) != original.place:
             return [tool for tool in readers if self._toolbox.tools[tool].loading.nested]
         return readers
+
+    def standing_for(self, info: PackInfo, claims: Iterable[Claim], sources: Collection[str]) -> list[Claim]:
+        """Those of a pack's claims that hold now. One that has become a link to one of `sources` is only read."""
+        found = []
+        for claim in claims:
+            is_unchanged, is_there = claim.content == info.content, os.path.lexists(claim.original.path)
+            if sources and real(claim.original.path) in sources:
+                found.append(structs.replace(claim, is_read_only=True))
+            elif claim.is_read_only:
+                found += [claim] * (is_there and is_unchanged)
+            elif (claim.content or is_there) and (is_unchanged or self._can_hold(claim.original, info)):
+                found.append(claim)
+        return found
+
+    def _can_hold(self, original: Original, info: PackInfo) -> bool:
+        """Whether the original's place still suits a pack that has changed."""
+        readers = self.of([original])
+        if info.tools and readers and set(map(tool_id, info.tools)).isdisjoint(readers):
+            return False
+        return info.load == "always" if original.role is Role.RULE else info.load != "routed"
+
+
+def as_a_plain_rule(stored: Stored) -> tuple[Original, ...]:
+    """The text of a project's own pack, if that is always-on text and nothing more, as `setup --from` makes it."""
+    info = stored.info
+    has_more = info.files or info.constraints or info.generate or SKILL_MD in stored.own_files
+    if (info.kind, info.load, info.delivery) != (SKILL, "always", "lean") or has_more:
+        return ()
+    return (Original(f"{stored.folder}/{INSTRUCTIONS}", Role.RULE, stored.folder),)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import SKILL
-from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
+from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base import working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.checkouts import checkout_of
@@ -21,6 +21,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.in_place import InPlace
 from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.selection import holders
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.holders import Holders
@@ -280,38 +281,20 @@ class Scope:
             originals = tuple(variant.original for variant in self.in_place.variants[stored.info.id])
         elif stored.info.id in self.claims:
             originals = tuple(claim.original for claim in self.claims_on(stored))
-        elif self._is_a_plain_rule(stored):
-            return Chosen(
-                stored, load, reason, (), (Original(f"{stored.folder}/{INSTRUCTIONS}", Role.RULE, stored.folder),)
-            )
         else:
-            return Chosen(stored, load, reason)
+            return Chosen(
+                stored, load, reason, (), holders.as_a_plain_rule(stored) if stored.library == self.id else ()
+            )
         return Chosen(stored, load, reason, self.holders.of(originals), originals)
-
-    def _is_a_plain_rule(self, stored: Stored) -> bool:
-        """Whether it is a project's own always-on text and nothing more, as `setup --from` makes of a rule."""
-        info = stored.info
-        if stored.library != self.id or (info.kind, info.load, info.delivery) != (SKILL, "always", "lean"):
-            return False
-        return not (info.files or info.constraints or info.generate or SKILL_MD in stored.own_files)
 
     def claims_on(self, stored: Stored) -> list[Claim]:
         """The originals that stand for a library pack now."""
-        info, found = stored.info, []
-        for claim in () if stored.library else self.claims.get(info.id, ()):
-            is_unchanged, is_there = claim.content == info.content, os.path.lexists(claim.original.path)
-            if claim.is_read_only:
-                found += [claim] * (is_unchanged and is_there)
-            elif (claim.content or is_there) and (is_unchanged or self._can_hold(claim.original, stored)):
-                found.append(claim)
-        return found
+        claims = () if stored.library else self.claims.get(stored.info.id, ())
+        return self.holders.standing_for(stored.info, claims, self._never_written) if claims else []
 
-    def _can_hold(self, original: Original, stored: Stored) -> bool:
-        """Whether the original's place still suits a pack that has changed."""
-        info, readers = stored.info, self.holders.of([original])
-        if info.tools and readers and set(map(tool_id, info.tools)).isdisjoint(readers):
-            return False
-        return info.load == "always" if original.role is Role.RULE else info.load != "routed"
+    @cached_property
+    def _never_written(self) -> set[str]:
+        return self.in_place.never_written() if self.in_place else set()
 
     @cached_property
     def holders(self) -> Holders:

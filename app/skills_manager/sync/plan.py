@@ -110,6 +110,8 @@ class Request(Struct, frozen=True):
     """Limits it to some of the shared files, by their resolved paths."""
     spared: Collection[str] = ()
     """Folders and files that stay although they are not wanted, by their resolved paths."""
+    sources: Collection[str] = ()
+    """The resolved paths of the user's own folders and files, which are never ours, whatever the ledger says."""
     protected: Collection[str] = ()
     boundary: Boundary = NO_BOUNDARY
     overwrite: Overwrite = {}

@@ -79,6 +79,8 @@ class PlanContext:
             return None
         if any(within(path, folder) or within(folder, path) for folder in self.request.protected):
             return tr("This leads into the library, or another place that sync never writes to."), ""
+        if path in self.request.sources:
+            return tr("This is a source in place, which sync never writes to."), ""
         if not self.request.boundary.holds(path):
             target = next((folder for folder in self.plan.link_targets if within(path, folder)), path)
             why = tr(

@@ -363,3 +363,34 @@ def test_a_personal_source_is_switched_off_for_that_person_alone(world):
         world.sync()
         assert world.skill("mine", ".agents").exists() == (command == "enable")
         assert git(world.project, "status", "--porcelain") == ""
+
+
+def test_a_bridge_stays_when_a_tool_appends_a_memory_beside_it(world):
+    write(world.project / "CLAUDE.md", "The team's rules.\n")
+    set_up(world)
+    for name in ("AGENTS.md", "GEMINI.md"):
+        write(world.project / name, read(world.project / name) + "\n- Likes tea.\n")
+        assert world.sync()["changes"] == []
+
+
+def test_a_source_that_is_moved_onto_our_copy_is_the_users(world):
+    skill(world.project / ".claude/skills/a")
+    set_up(world)
+    shutil.rmtree(world.project / ".agents/skills/a")
+    moved = read((world.project / ".claude/skills/a").rename(world.project / ".agents/skills/a") / "SKILL.md")
+    world.sync()
+    assert "id=a" in read(world.skill("a"))
+    world.run("uninstall", "--yes")
+    assert [read(world.project / name) for name in files(world.project)] == [moved]
+
+
+def test_what_is_not_passed_on_is_named(world):
+    skill(world.project / ".agents/skills/a")
+    skill(world.project / "web/.claude/skills/b")
+    write(world.project / "AGENTS.override.md", "Mine.\n")
+    commit(world.project)
+    said = notes(set_up(world))
+    assert "web/.claude/skills" in said
+    assert "OpenAI Codex reads this in place of the others" in said
+    shutil.copytree(world.skill("a").parent, world.project / ".claude/skills/new")
+    assert "This has our header" in notes(world.status())

@@ -17,7 +17,10 @@ def home(world):
     write(home / ".claude/skills/one/notes.md", "Notes.\r\n")
     write(home / ".claude/skills/one/.env", "API_KEY=abc\n")
     skill(home / ".codex/skills/two")
-    write(home / ".claude/commands/backend/new.md", "Make $ARGUMENTS.\n\nThen test.\n")
+    write(
+        home / ".claude/commands/backend/new.md",
+        "---\ndescription: New\n---\nMake $ARGUMENTS.\n\nWait.\n\nThen test.\n",
+    )
     write(home / ".claude/rules/style.md", "Use tabs.\n\nName things well.\n")
     write(home / ".claude/CLAUDE.md", "Call me Sam.\n")
     return home
@@ -85,7 +88,7 @@ def test_off_removes_the_original_and_on_brings_back_its_bytes(world, home):
     [
         ("skills/one/SKILL.md", "one", "First.", "Last."),
         ("rules/style.md", "style", "Use tabs.", "Name things well."),
-        ("commands/backend/new.md", "backend-new", "Make ", "Then test."),
+        ("commands/backend/new.md", "backend-new", "$ARGUMENTS.\n\n", "Then test."),
     ],
 )
 def test_an_edit_of_an_original_is_adopted_beside_one_in_the_library(world, home, path, pack, first, last):
@@ -193,3 +196,62 @@ def test_the_users_own_text_reaches_a_project_only_as_personal_files(world, home
     set_up(world, "claude-code,cursor")
     assert sorted("Call me Sam." in read(world.project / name) for name in files(world.project)) == [False, True]
     assert git(world.project, "status", "--porcelain") == "?? .skills-manager/\n"
+
+
+def test_adopting_an_edit_leaves_the_originals_bytes(world):
+    path = write(world.home / ".claude/skills/k/SKILL.md", "---\n# Keep me.\nname: k\ndescription: 'K'\n---\nOld.\n")
+    set_up_home(world)
+    change(path, "Old.", "New.")
+    edited = read(path)
+    world.run("resolve", path, "--adopt")
+    world.run("sync")
+    assert read(path) == edited
+    assert "New." in read(world.home / ".agents/skills/k/SKILL.md")
+
+
+def test_status_names_a_new_skill_and_setup_takes_in_new_files(world, home):
+    set_up_home(world)
+    before = read(home / ".claude/skills/one/SKILL.md")
+    skill(home / ".claude/skills/fresh")
+    write(home / ".claude/skills/one/more.md", "More.\n")
+    assert "Not passed on yet: ~/.claude/skills/fresh." in world.run("status", "--user").stderr
+    set_up_home(world)
+    assert read(home / ".agents/skills/one/more.md") == "More.\n"
+    assert read(home / ".claude/skills/one/SKILL.md") == before
+
+
+@posix_only
+def test_nothing_is_removed_through_a_link_that_an_original_has_become(world, home):
+    set_up_home(world)
+    target = (home / ".codex/skills/two").rename(home / "dotfiles")
+    (home / ".codex/skills/two").symlink_to(target)
+    world.run("sync")
+    world.run("disable", "two", "--user")
+    world.run("sync")
+    assert (target / "SKILL.md").exists()
+
+
+def test_uninstall_names_the_originals_that_were_switched_off(world, home):
+    set_up_home(world)
+    world.run("disable", "style", "--user")
+    world.run("sync")
+    assert "skm enable style --user" in world.run("uninstall", "--yes").stderr
+
+
+def test_personal_text_stays_out_of_git_whatever_happens_to_its_copy(world, home):
+    set_up_home(world, "claude-code,cursor")
+    set_up(world, "cursor")
+    assert files(world.project) == []  # there is no repository to keep it out of
+    commit(world.project)
+    world.sync()
+    copy = world.project / ".cursor/rules/style.mdc"
+    write(copy, read(copy) + "By hand.\n")
+    world.run("uninstall", "--yes", code=1)
+    assert git(world.project, "status", "--porcelain") == ""
+
+    write(copy, "The team's.\n")
+    git(world.project, "add", "-f", copy)
+    change(world.project / ".skills-manager/project.yaml", "in_place: true", "")
+    world.sync(code=1)
+    assert "Git tracks this file" in world.resolve(copy, "overwrite", code=1).stderr
+    assert read(copy) == "The team's.\n"

@@ -7,13 +7,13 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.paths import join, real, relative
+from skills_manager.base.paths import join, read_text, real, relative
 from skills_manager.base.text import digest
 from skills_manager.delivery.built_ins.blocks import built_in_block
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.sync.owners import BuiltIn
-from skills_manager.sync.plan import Wanted
+from skills_manager.sync.plan import Request, Wanted
 
 
 def wanted(scope: Scope, others: list[Wanted]) -> list[Wanted]:
@@ -25,6 +25,21 @@ def wanted(scope: Scope, others: list[Wanted]) -> list[Wanted]:
         generated = [one.address.path for one in others if not one.personal and isinstance(one.address, Folder | File)]
         blocks.append(_block(BuiltIn.GITIGNORE, ".gitignore", BuiltIn.GITIGNORE.id, generated))
     return [block for block in blocks if block]
+
+
+def also_excluding(request: Request, paths: list[str]) -> list[Wanted]:
+    """The request's items, with `.git/info/exclude` still listing those of `paths` that it lists now. Else []."""
+    personal = {one.address.path for one in request.wanted if one.personal and one.owner is not BuiltIn.GIT_EXCLUDE}
+    checkout = checkout_of(request.root)
+    lines = (read_text(f"{checkout.shared_folder}/info/exclude") or "").splitlines() if checkout else []
+    listed = {path for path in paths if checkout and _line(relative(join(request.root, path), checkout.top)) in lines}
+    if not (listed - personal and (block := _exclude_block(request.root, personal | listed))):
+        return []
+    return [*(one for one in request.wanted if one.owner is not BuiltIn.GIT_EXCLUDE), block]
+
+
+def _line(path: str) -> str:
+    return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
 def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
@@ -43,6 +58,6 @@ def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
 def _block(owner: BuiltIn, file: str, block_id: str, paths: list[str]) -> Wanted | None:
     """`paths` start at the folder that `file` is for."""
     inside = sorted(path for path in paths if not os.path.isabs(path) and not path.startswith("../"))
-    lines = ["/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path) + "\n" for path in inside]
+    lines = [_line(path) + "\n" for path in inside]
     draft = Draft.of(f"# begin {headers.SLOT}\n{''.join(lines)}# skills-manager end {block_id}\n", block_id, "1")
     return built_in_block(owner, file, draft) if lines else None

@@ -16,9 +16,11 @@ from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed, ScopeReport
+from skills_manager.library import originals
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.sync.owners import BuiltIn
 
+_MANY_FILES = 40
 _LEFT_ALONE = {
     Thing.SUBAGENT: later("Subagents are left as they are, and not passed on: {names}."),
     Thing.MCP_SERVER: later("MCP servers are left as they are, and not passed on: {names}."),
@@ -31,10 +33,10 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     scope = planned.scope
     tools = (*scope.tools, *scope.personal_tools)
     on = {key: chosen for key, chosen in (scope.inherited | scope.chosen).items() if _belongs_here(scope, chosen)}
-    originals = {
+    claimed = {
         real(one.path) for chosen in on.values() for one in chosen.originals if one.role != Thing.INSTRUCTIONS.value
     }
-    files = [change for change in report.changes if change.path not in originals]
+    files = [change for change in report.changes if change.path not in claimed]
     left_alone = not_carried.find(scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user)
 
     found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
@@ -42,7 +44,6 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     rows = [_row(planned, on, files, tool, left_alone, synced=report.synced) for tool in tools]
     notes = [
         *report.notes,
-        *report.not_passed_on,
         *_listed_twice(planned, on),
         *_about_the_project(planned, files),
         *_left_alone(left_alone),
@@ -142,6 +143,22 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
             "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
         )
         yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
+    if nested := originals.in_nested_places(scope.in_place.search):
+        text = tr("Skills, rules and commands below the top are not passed on: {paths}.", paths=", ".join(nested))
+        yield Problem(text)
+    for tool in scope.tools:
+        row = scope.toolbox.tools[tool]
+        for name in (name for name in row.project.first_of if "override" in name):
+            if os.path.isfile(f"{scope.root}/{name}"):
+                yield Problem(
+                    tr("{tool} reads this in place of the others, and it is not passed on.", tool=row.name),
+                    path=f"{scope.root}/{name}",
+                )
+    if len(files) > _MANY_FILES:
+        yield Problem(
+            tr("That is many files."),
+            fix=tr("Name fewer tools, or keep them out of git with `skm project gitignore on`."),
+        )
     personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
     shared = [one.path for one in files if one.path not in personal and one.tools]
     ignored = working_tree.ignored(

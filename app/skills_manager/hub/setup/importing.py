@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.hub.setup import claiming, intake, setting_up
+from skills_manager.hub.setup import intake, setting_up
 from skills_manager.hub.setup import preview as setup
-from skills_manager.hub.setup.intake import Imported, Outcome, Request
+from skills_manager.hub.setup.intake import Became, Imported, Outcome, Request
+from skills_manager.hub.sync import claiming
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
-from skills_manager.library.originals import Search
+from skills_manager.library.originals import Role, Search, must_stay_a_source
+from skills_manager.sync.writer import Writer
 
 __all__ = ["Imported", "Outcome", "Request", "bring_in", "preview"]
 
@@ -30,7 +33,7 @@ def bring_in(request: Request) -> Imported:
         if elsewhere or not step:
             result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere))
             for scope_id in dict.fromkeys([USER, request.scope or USER]):
-                claiming.claim_imported(workspace, run, scope_id, became)
+                _claim_originals(workspace, run, scope_id, became)
         if step:
             text = tr("Only imported: it is in no place that a tool reads.")
             result.notes += [Problem(text, path=path) for path in elsewhere]
@@ -38,6 +41,19 @@ def bring_in(request: Request) -> Imported:
                 _add(result, done)
         result.run = run.run.id if run.run.steps else 0
         return result
+
+
+def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
+    """After a plain import, so that switching a pack on finds no conflict with the file that it was made from."""
+    root = workspace.paths.home if scope_id == USER else scope_id
+    search = Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
+    found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
+    by_target = {real(path): pack for path, pack in became.items()}
+    for original in found:
+        pack = became.get(original.path) or by_target.get(real(original.path))
+        if pack and pack.is_alike:
+            is_read_only = scope_id != USER or must_stay_a_source(original, search)
+            claiming.claim(workspace, run, scope_id, original, pack.stored, is_read_only=is_read_only)
 
 
 def _add(result: Imported, done: setting_up.Done) -> None:

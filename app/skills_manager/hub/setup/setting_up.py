@@ -13,12 +13,12 @@ from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.setup import choosing_tools, claiming, findings, intake, moving_over, variants
+from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, variants
 from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
 from skills_manager.hub.setup.moving_over import Move
 from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
-from skills_manager.hub.sync import conflicts, syncing
+from skills_manager.hub.sync import claiming, conflicts, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
@@ -188,6 +188,7 @@ def _save_settings(workspace: Workspace, run: Writer, trial: _Trial) -> None:
 
 def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tuple[Imported, list[str]]:
     """Copies, claims and switches on. Also returns the originals that differ from the pack of their name."""
+    claiming.take_in_new_files(workspace, run)
     sources = workspace.scope(USER).in_place
     staying = {one.original.path for found in (sources.variants.values() if sources else ()) for one in found}
     groups = {

@@ -15,7 +15,7 @@ from skills_manager.delivery.built_ins import connections
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.originals import skill_file
-from skills_manager.selection.scope import WhatIf
+from skills_manager.selection.scope import Scope, WhatIf
 from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
 
@@ -27,6 +27,8 @@ class Removal:
     connections: list[str] = field(default_factory=list)
     """The files that lose a hook or an MCP entry, and the login entry."""
     left: list[Problem] = field(default_factory=list)
+    switched_off: list[str] = field(default_factory=list)
+    """The library's packs whose originals went when the user switched them off, and so don't come back."""
     run: int = 0
 
     @property
@@ -63,6 +65,7 @@ def _remove(workspace: Workspace, run: Writer | None) -> Removal:
             # Those that the stop or a gate has taken away come back too.
             released = scope.what_if(WhatIf(released=scope.packs.keys() - scope.quarantined))
             originals = claimed.wanted(released, workspace.state.backups.get)
+            removal.switched_off += _with_originals_gone(released)
         except Problem as problem:  # its own packs are unknown then, so some of their output may be missed
             removal.left.append(problem)
         plan = remove_output.withdraw(workspace, _all_but_originals(workspace, scope_id, originals), run)
@@ -85,3 +88,9 @@ def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Want
         wanted=[one for one in originals if not (os.path.isfile(one.address.path) or skill_file(one.address.path))],
         spared={real(claim.original.path) for claim in claims if claim.scope == USER},
     )
+
+
+def _with_originals_gone(scope: Scope) -> list[str]:
+    off = (key for key in scope.claims if key in scope.library.packs and key not in scope.chosen)
+    claims = ((key, claim) for key in off for claim in scope.claims[key] if claim.digest)
+    return sorted({key for key, claim in claims if not os.path.exists(claim.original.path)})

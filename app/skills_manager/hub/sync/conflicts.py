@@ -6,13 +6,17 @@ from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
+from skills_manager.base import working_tree
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery.kind import Edit, kind_named
 from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned, refuse_in_place
-from skills_manager.hub.sync.scope_plan import Wishes, plan_scope
+from skills_manager.hub.sync import claiming
+from skills_manager.hub.sync.scope_plan import Planned, Wishes, plan_scope
 from skills_manager.hub.sync.syncing import sync_scopes, waits_for_the_user
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
@@ -81,11 +85,20 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
                 named = named and any(
                     within(place, real(plan.root + "/" + conflict.key.partition("#")[0])) for place in places
                 )
+            if named and way == "overwrite" and planned and _is_personal_but_tracked(planned, conflict):
+                message = tr("Git tracks this file, so your personal text is not written to it.")
+                conflict = structs.replace(conflict, cause="blocked", message=message)
             if named or (mark and conflict.handle == f"{real(file)}#{block}"):
                 found.append((scope, conflict))
     if not found:
         raise UsageProblem(tr("There is no conflict here."), path=path, fix=tr("`skm status` lists them."))
     return found
+
+
+def _is_personal_but_tracked(planned: Planned, conflict: Conflict) -> bool:
+    path = conflict.address.path
+    is_personal = any(one.personal and one.address.path == path for one in planned.request.wanted)
+    return is_personal and bool(working_tree.tracked(planned.scope.root, path))
 
 
 def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict], way: Way) -> None:
@@ -99,6 +112,7 @@ def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Co
         history.record_scope(workspace, scope_id)
         run.must(_adopt(workspace, scope_id, conflicts))
         history.record_new(workspace)
+        claiming.renew(workspace, run, first.pack)
 
 
 def keep(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict]) -> None:

@@ -20,7 +20,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.delivery.built_ins.connections import OWNERS, Connections, chosen_in
 from skills_manager.delivery.outputs import places_to_search
-from skills_manager.hub.sync.scope_plan import around_sources, base_request, staging_place
+from skills_manager.hub.sync.scope_plan import around_sources, base_request, plan_keeping_private, staging_place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import planner
 from skills_manager.sync.owners import Owner, owner_named
@@ -47,7 +47,7 @@ def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
 
 def withdraw(workspace: Workspace, request: Request, run: Writer | None) -> Plan:
     """Plans a removal and applies it. With no `run`, it is only planned."""
-    plan = planner.make_plan(request, workspace.state.ledger(request.scope))
+    plan = plan_keeping_private(request, workspace.state.ledger(request.scope))[1]
     return planner.apply(plan, run, staging_place(workspace, request.scope)) if run else plan
 
 

@@ -17,7 +17,7 @@ from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, relative
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.delivery import bridges, claimed, lockfile, stays
-from skills_manager.delivery.built_ins import connections, login_file
+from skills_manager.delivery.built_ins import connections, ignore_blocks, login_file
 from skills_manager.delivery.built_ins.connections import Connections
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of, places_to_search
@@ -94,6 +94,7 @@ def around_sources(request: Request, scope: Scope) -> Request:
     gone = {key: PackInfo(key, "", "", "") for key, locked in scope.lock.packs.items() if locked.own}
     return structs.replace(
         request,
+        sources=scope.in_place.never_written(),
         known={**gone, **request.known},
         places=[*request.places, *(Block(path, "") for path in scope.in_place.instruction_files)],
         unlisted={**request.unlisted, **bridges.possible_lines(scope)},
@@ -187,7 +188,20 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     report = _describe(scope, outputs, staying)
     delivered = {item.owner_id for item in ledger.items.values()} if staying else set()
     report.stays = {key: stay for key, stay in staying.items() if key in delivered}
-    return report, Planned(scope, request, planner.make_plan(request, ledger), outputs)
+    if scope.in_place:
+        written = [one.address.path for one in outputs.wanted] + list(ledger.items)
+        report.notes += scope.in_place.passed_over({join(scope.root, path) for path in written})
+    return report, Planned(scope, *plan_keeping_private(request, ledger), outputs)
+
+
+def plan_keeping_private(request: Request, ledger: Ledger) -> tuple[Request, Plan]:
+    """A personal file that stays because the user edited it has to stay out of git too."""
+    plan = planner.make_plan(request, ledger)
+    left = [conflict.address.path for conflict in (*plan.conflicts, *plan.kept)]
+    if request.scope == USER or not left or not (wanted := ignore_blocks.also_excluding(request, left)):
+        return request, plan
+    request = structs.replace(request, wanted=wanted)
+    return request, planner.make_plan(request, ledger)
 
 
 def _past_texts(workspace: Workspace, scope: Scope, pack: str) -> Iterator[str]:
@@ -214,7 +228,6 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
-    report.not_passed_on = outputs.not_passed_on
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
     if scope.stopped and scope.in_place and scope.in_place.variants:

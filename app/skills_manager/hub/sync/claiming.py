@@ -3,30 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 
 from skills_manager.base import disk
 from skills_manager.base.paths import USER, real, relative
+from skills_manager.delivery import claimed_edits
 from skills_manager.delivery.claimed import CLAIMS
-from skills_manager.hub.setup.intake import Became
+from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import originals
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Original, Role, Search
+from skills_manager.library.originals import Claim, Original, Role
 from skills_manager.sync.writer import Writer
-
-
-def claim_imported(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
-    """After a plain import, so that switching a pack on finds no conflict with the file that it was made from."""
-    root = workspace.paths.home if scope_id == USER else scope_id
-    search = Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
-    found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
-    by_target = {real(path): pack for path, pack in became.items()}
-    for original in found:
-        pack = became.get(original.path) or by_target.get(real(original.path))
-        if pack and pack.is_alike:
-            is_read_only = scope_id != USER or originals.must_stay_a_source(original, search)
-            claim(workspace, run, scope_id, original, pack.stored, is_read_only=is_read_only)
 
 
 def claim(
@@ -47,6 +34,29 @@ def claim(
         new = Claim(original, scope_id, new.content, found.digest, files, links)
     others = (one for one in workspace.state.get(CLAIMS, stored.info.id) if one.original.path != original.path)
     run.choose(CLAIMS, (*others, new), stored.info.id)
+
+
+def renew(workspace: Workspace, run: Writer, pack_id: str) -> None:
+    """After a pack took in an edit: each original that holds just what the pack does now keeps its bytes."""
+    scope = workspace.scope(USER)
+    stored = workspace.library.packs.get(pack_id)
+    for old in scope.claims_on(stored) if stored else ():
+        if stored and not old.is_read_only and claimed_edits.is_up_to_date(scope, stored, old.original):
+            claim(workspace, run, USER, old.original, stored)
+    workspace.reload(packs=False)
+
+
+def take_in_new_files(workspace: Workspace, run: Writer) -> None:
+    """Adds the files that the user has put into original skill folders since, to the packs."""
+    scope, changed = workspace.scope(USER), []
+    for stored in (scope.chosen[key].stored for key in scope.claims if key in scope.chosen):
+        if files := claimed_edits.new_files(scope, stored, workspace.state.ledger(USER)):
+            run.must(history.pack_edit(workspace, stored.folder, files, stored.info.id))
+            changed.append(stored.info.id)
+    if changed:
+        history.record_new(workspace)
+    for pack_id in changed:
+        renew(workspace, run, pack_id)
 
 
 def _files_and_links(folder: str, stored: Stored) -> tuple[tuple[str, ...], tuple[str, ...]]:
