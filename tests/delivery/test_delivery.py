@@ -128,7 +128,7 @@ def test_no_tool_loads_more_than_the_budget_and_low_priority_steps_down_first(wo
         )
     for number in range(30):
         world.pack(f"listed-{number:02}", priority=-number)
-    report = world.deliver()
+    report = world.deliver(code=0 if budget == 4000 else 1)
     for tool in FIVE:
         assert loaded(world, tool) <= report["tokens"][tool] <= budget
     agents = rules(world)["AGENTS.md"]
@@ -142,8 +142,8 @@ def test_no_tool_loads_more_than_the_budget_and_low_priority_steps_down_first(wo
 def test_constraints_that_do_not_fit_are_written_and_reported(world):
     set_budget(world, 50)
     world.pack(load="always", constraints="- Never do that.\n" * 40)
-    (problem,) = world.deliver(code=1)["problems"]
-    assert "constraints alone" in problem["message"]
+    too_long, stepped_down = world.deliver(code=1)["problems"]
+    assert "constraints alone" in too_long["message"] and stepped_down["pack"] == "alpha"
     assert rules(world)["AGENTS.md"].count("Never do that") == 40
 
 

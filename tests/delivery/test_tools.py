@@ -103,11 +103,12 @@ def test_windsurf_files_are_split_between_sections(world):
     sections = [f"# Part {number}\n\n```\n{'word ' * 900}\n```\nEnd {number}.\n" for number in range(6)]
     folder = world.pack(instructions="".join(sections), load="always", constraints="- Never.\n")
     world.pack("huge", instructions="word " * 3000, load="always")
-    assert world.deliver(tools=["windsurf"])["stepped_down"] == {"huge": "command block"}
+    assert world.deliver(tools=["windsurf"], code=1)["stepped_down"] == {"huge": "command block"}
     texts = [read(world.project / f".windsurf/rules/alpha{part}.md") for part in ("", ".2", ".3")]
     assert all(len(text) <= 12_000 and text.startswith("---\ntrigger: always_on") for text in texts)
     assert [sum(section in text for text in texts) for section in sections] == [1] * 6
     change(world.project / ".windsurf/rules/alpha.2.md", "End 3.", "Edited 3.")
+    world.here("disable", "huge")
     world.resolve(".windsurf/rules/alpha.2.md", "adopt")
     assert read(folder / "instructions.md") == "".join(sections).replace("End 3.", "Edited 3.")
 
