@@ -35,7 +35,7 @@ class Unsaved(Stored):
 
     def __init__(self, saved: Stored, changed: dict[str, str | None]) -> None:
         self.library, self.listing, self.folder = saved.library, saved.listing, saved.folder
-        self._approved_as = saved._approved_as
+        self._approved_as, self.in_place = saved._approved_as, saved.in_place
         self.groups, self.kept_back, self.ignored = saved.groups, saved.kept_back, saved.ignored
         files = dict(saved.source.files)
         texts = {path: disk.whole(path, files[os.path.basename(path)]) for path in saved.own_files.values()}
