@@ -114,7 +114,7 @@ def test_arguments_are_translated_and_the_rest_is_named(world):
     keys, body = split_skill(world.project / ".opencode/commands/alpha.md")
     assert (list(keys), body) == (["description"], text.replace("$0", "$1"))
     assert split_skill(world.project / ".claude/commands/alpha.md")[1] == text
-    assert "Gemini CLI has no equal of $0, !`…`, or reads it in another way, in: alpha." in notes(report)
+    assert "Gemini CLI has nothing that works like $0, !`…`, used in: alpha." in notes(report)
     assert not any(note.startswith("Claude Code") for note in notes(report))
 
 
@@ -138,7 +138,7 @@ def test_one_tools_keys_reach_that_tool_alone(world):
     assert split_skill(world.project / ".opencode/commands/plan.md") == (own, "Plan $1.\n")
     flagged = {"description": "D.", "disable-model-invocation": True}
     assert split_skill(world.project / ".claude/commands/plan.md") == (flagged, "Plan $0.\n")
-    assert notes(report) == ["Claude Code has no equal of agent:, model:, or reads it in another way, in: plan."]
+    assert notes(report) == ["Claude Code has nothing that works like agent:, model:, used in: plan."]
 
 
 def test_a_commands_files_lie_where_no_tool_lists_them(world):
