@@ -6,7 +6,7 @@ import os
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.library.catalog import Catalog, _Card
+from skills_manager.library.catalog import Card, Catalog
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.reader import Risks
 from skills_manager.library.scan import Listing
@@ -19,11 +19,11 @@ class UnreadCatalog(Catalog):
     """
 
     def _current_card(
-        self, listing: Listing, card: _Card | None, ignored_files: IgnoredFiles, scanner: str
-    ) -> tuple[_Card, None]:
+        self, listing: Listing, card: Card | None, ignored_files: IgnoredFiles, scanner: str
+    ) -> tuple[Card, None]:
         if not card:
             name = os.path.basename(listing.folder)
-            card = _Card({}, PackInfo(ids.from_name(name), name, "", ""), {}, Risks(), "", {}, 0)
+            card = Card({}, PackInfo(ids.from_name(name), name, "", ""), {}, Risks(), "", {}, 0)
         return card, None
 
     def save_cache(self) -> None:
