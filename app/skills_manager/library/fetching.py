@@ -149,14 +149,16 @@ class Fetcher:
                 problem.path = relative(problem.path, top)
                 problems.append(problem)
                 continue
-            if SKILL_MD in reader.roles(source.files, source.folder) and source.pack.name.isascii():
+            is_one_file = SKILL_MD in reader.roles(source.files, source.folder)
+            if is_one_file and source.pack.name.isascii():
                 source.pack.id = ids.from_name(source.pack.name)
             path = relative(listing.folder + "/", top).rstrip("/")
             submodules, not_fetched = _not_fetched(tree, listing.folder)
             for note in notes + not_fetched:
                 note.path = relative(note.path, top)
             address = git.without_credentials(url)
-            came_from = Origin(address, origin.ref, path, commit, source.pack.content, submodules)
+            typed = source.pack.typed if is_one_file and path and source.pack.typed != source.pack.id else ""
+            came_from = Origin(address, origin.ref, path, commit, source.pack.content, submodules, typed)
             found.append(Fetched(came_from, source, (*notes, *not_fetched)))
         return found, problems
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
-from skills_manager.adapters import headers, pack_source
+from skills_manager.adapters import headers, ids, pack_source
 from skills_manager.base import disk
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.problem import Problem
@@ -113,4 +113,6 @@ def _is_ours(source: Source) -> bool:
         for name, found in source.files.items()
         if name not in companions
     )
-    return any(stamp and stamp.pack == source.pack.id for stamp in map(headers.find, texts))
+    return any(
+        stamp and source.pack.id in (stamp.pack, ids.from_name(stamp.written_as)) for stamp in map(headers.find, texts)
+    )
