@@ -206,7 +206,7 @@ def test_a_task_is_tried_copied_and_hooked(world, desk, qapp):
     desk.until(lambda: window.page("routing").matches.keys)
     desk.click(window.page("routing").copy)
     assert "First of alpha." in qapp.clipboard().text()
-    desk.flip(window.page("routing").channels, "hook claude-code")
+    desk.flip(window.page("routing").channels, "prompt.hook claude-code")
     assert "hook run" in read(world.home / ".claude/settings.json")
 
 
