@@ -164,6 +164,7 @@ def first_screen(window):
     yield "setup-done", window
     screen.go_on.click()
     window.open_scope(list(window.session.overview.scopes)[1])
+    window.packs.list.go_to("deploy")
     yield "packs-in-place", window
 
 

@@ -128,6 +128,22 @@ def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home
     assert not desk.window.packs.import_bar.isVisible()
 
 
+def test_many_projects_and_questions_are_shown_a_few_at_first(world, home, desk):
+    folders = [world.base / f"R&D {number}" for number in range(6)]
+    for number, folder in enumerate(folders):
+        folder.mkdir()
+        skill(home / f".claude/skills/both-{number}")
+        skill(home / f".codex/skills/both-{number}", "Do it another way.")
+    write(home / ".claude.json", json.dumps({"projects": {str(folder): {} for folder in folders}}))
+    screen = first_screen(desk)
+    assert len(screen.projects.lines) == 4
+    desk.click(screen.projects.more)
+    assert [line.holds.text() for line in screen.projects.lines.values()] == ["No agent files yet"] * 6
+    desk.click(remarks(screen)["Show all 6 questions"])
+    desk.until(lambda: sum(name.startswith("Compare") for name in remarks(screen)) == 6)
+    assert desk.window.height() == 720
+
+
 def test_a_folder_that_cannot_be_a_project_blocks_only_while_it_is_ticked(home, desk):
     screen = first_screen(desk)
     screen.projects.add_folder(str(home))
