@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .offline import Offline
 
 TOOLS = ("codex", "gemini-cli", "copilot", "opencode", "cline")
+PROCESSOR = "arm64" if platform.machine() == "aarch64" else "x64"
 _GEMINI_SKILL = re.compile(r"^(\S+) \[(\w+)\][^\n]*\n  Description: (.*?)\n  Location: +([^\n]+)$", re.M | re.S)
 _CODEX_ANSWER = re.compile(r'^\{"id":2,.*\n', re.M)
 
@@ -76,8 +77,7 @@ class Clients:
 
     def _opencode_skills(self) -> list[Skill]:
         # The `opencode` launcher is set up by an install script, and those are not run.
-        processor = "arm64" if platform.machine() == "aarch64" else "x64"
-        rows = self._json(str(self._offline.modules / f"opencode-linux-{processor}/bin/opencode"), "debug", "skill")
+        rows = self._json(str(self._offline.modules / f"opencode-linux-{PROCESSOR}/bin/opencode"), "debug", "skill")
         return self._read([{**row, "path": row["location"]} for row in rows if row["location"] != "<built-in>"])
 
     def _cline_skills(self) -> list[Skill]:

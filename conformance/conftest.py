@@ -1,14 +1,26 @@
 import pytest
 
-pytest.register_assert_rewrite("conformance.delivery")
+pytest.register_assert_rewrite("conformance.delivery", "conformance.machine")
 from .delivery import Delivery  # noqa: E402
 from .install import node_modules  # noqa: E402
+from .machine import Machine  # noqa: E402
 from .offline import Offline, without_network  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def offline():
     return Offline(without_network(), node_modules())
+
+
+@pytest.fixture
+def machine(tmp_path, offline):
+    return Machine(tmp_path.resolve(), offline)
+
+
+@pytest.fixture(scope="session")
+def bare(tmp_path_factory, offline):
+    """Each client's prompt with no file of the user's: its own text, skills and commands."""
+    return Machine(tmp_path_factory.mktemp("bare").resolve(), offline).prompts.of_each()
 
 
 @pytest.fixture

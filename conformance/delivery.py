@@ -1,47 +1,31 @@
 """A temporary home and project, filled by the real `skm`."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
 from . import packs
-from .clients import TOOLS, Clients
+from .clients import TOOLS
+from .machine import Machine
 from .offline import Offline
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
-# Claude Code and Cursor are not run, but the others read their folders, which could double a skill.
+# Other clients read the folders of Claude Code and Cursor, which could double a skill.
 EVERY_TOOL = (*TOOLS, "claude-code", "cursor")
 _FRONTMATTER = re.compile(r"\A---\n(.*?\n)---\n", re.S)
 _BLOCK = re.compile(r"^<!-- skills-manager/\d+ begin id=(\S+) .*?^<!-- skills-manager end \1 -->$", re.M | re.S)
 
 
-class Delivery:
+class Delivery(Machine):
     def __init__(self, folder: Path, offline: Offline) -> None:
-        self.home, self.project = folder / "home", folder / "project"
-        self.root = self.home / ".skills-manager"
-        self._env = {"HOME": str(self.home), "LANG": "C.UTF-8"}
-        self._env |= {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-        self.clients = Clients(offline, self.home, self.project)
+        super().__init__(folder, offline)
         self.user_level = self.lean = False
         packs.write_library(self.root)
         packs.write_foreign_skills(folder / "foreign")
-        # Clients search upwards as far as the repository's root.
-        subprocess.run(["git", "init", "--quiet", self.project], env=self._env, check=True)
         self.skm("import", folder / "foreign")
-
-    def skm(self, *arguments: str | Path) -> str:
-        command = [sys.executable, "-m", "skills_manager.cli", *arguments]
-        done = subprocess.run(
-            command, cwd=self.project, env=self._env, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
-        )
-        assert done.returncode == 0, f"skm {arguments} exited {done.returncode}:\n{done.stdout}{done.stderr}"
-        return done.stdout
 
     def import_corpus(self) -> None:
         if not CORPUS.is_dir():

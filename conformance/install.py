@@ -10,6 +10,7 @@ import platformdirs
 import pytest
 
 PINNED = {
+    "@anthropic-ai/claude-code": "2.1.358",
     "@github/copilot": "1.0.102",
     "@google/gemini-cli": "0.72.0",
     "@openai/codex": "0.177.4",

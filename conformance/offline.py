@@ -15,9 +15,10 @@ import pytest
 
 TIMEOUT = 120
 # No update checks and no telemetry.
-_SETTINGS = {
+SETTINGS = {
     ".gemini/settings.json": (
         '{"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false},'
+        ' "security": {"auth": {"selectedType": "gemini-api-key"}},'
         ' "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}'
     ),
     ".codex/config.toml": (
@@ -27,11 +28,13 @@ _SETTINGS = {
     ".cline/data/settings/global-settings.json": '{"telemetryOptOut": true, "autoUpdateEnabled": false}',
 }
 _SWITCHES = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLINE_NO_AUTO_UPDATE": "1",
     "CLINE_SESSION_BACKEND_MODE": "local",
     "CLINE_TELEMETRY_DISABLED": "1",
     "COPILOT_AUTO_UPDATE": "false",
     "COPILOT_OFFLINE": "true",
+    "DISABLE_AUTOUPDATER": "1",
     "GEMINI_CLI_TRUST_WORKSPACE": "true",
     "LANG": "C.UTF-8",
     "NO_COLOR": "1",
@@ -61,9 +64,10 @@ class Offline:
         self, command: list[str], home: Path, cwd: Path, request: str = "", until: Callable[[str], bool] | None = None
     ) -> str:
         """What the client prints. A server gets `request`, and is stopped once `until` accepts its output."""
-        for name, text in _SETTINGS.items():
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(text, encoding="utf-8")
+        for name, text in SETTINGS.items():
+            if not (home / name).exists():
+                (home / name).parent.mkdir(parents=True, exist_ok=True)
+                (home / name).write_text(text, encoding="utf-8")
         # Nothing else is inherited: a variable such as CODEX_HOME would lead to the machine's own folders.
         env = {**_SWITCHES, "HOME": str(home), "PATH": f"{self.modules / '.bin'}{os.pathsep}{os.environ['PATH']}"}
         with tempfile.TemporaryDirectory() as scratch:
