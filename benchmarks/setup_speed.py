@@ -29,9 +29,9 @@ def setup(home):
 def first_sync(home):
     """Its settings are written directly, so that it too starts with no cache and no state."""
     write_skills(home / ".skills-manager/skills/custom")
-    tools = "".join(f"  {tool}: {{enabled: true}}\n" for tool in FIVE)
+    tools = "".join(f"  - tool: {tool}\n" for tool in FIVE)
     packs = "".join(f"  - {skill(number)[0]}\n" for number in range(COUNT))
-    put(home / ".skills-manager/config.yaml", f"tools:\n{tools}packs:\n{packs}")
+    put(home / ".skills-manager/config.yaml", f"targets:\n{tools}packs:\n{packs}")
     return [SKM, "sync", "--user"]
 
 
