@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from .machine import Machine
-from .prompts import SENDERS, Prompt, lines_of
+from .prompts import SENDERS, Prompt, Prompts, lines_of
 
 # A shorter line, such as a heading or a fence, may well be in two different texts.
 _TELLING_LENGTH = 30
@@ -23,8 +23,9 @@ def set_up(machine: Machine) -> list[str]:
 class Comparison:
     """Made before setup. `run_setup` adds the other side."""
 
-    def __init__(self, machine: Machine, top: Path, bare: dict[str, Prompt]) -> None:
+    def __init__(self, machine: Machine, top: Path, bare: dict[str, Prompt], start_in: str = "") -> None:
         self.machine, self.top, self._bare = machine, top, bare
+        self.prompts = Prompts(machine.offline, machine.home, machine.project / start_in)
         self._files = {
             str(path.relative_to(top)): lines_of(path.read_text(encoding="utf-8"))
             for path in top.rglob("*.md")
@@ -84,7 +85,7 @@ class Comparison:
         if tool == "claude-code":
             return False
         # The others list no typed commands. Codex adds a skill's text, and Gemini CLI replaces what was typed.
-        typed = self.machine.prompts.typing(tool, name)
+        typed = self.prompts.typing(tool, name)
         return f"<name>{name}</name>" in typed.text if tool == "codex" else f"/{name}" not in typed.lines
 
     def _names_of(self, name: str) -> set[str]:
@@ -98,8 +99,12 @@ class Comparison:
         return {name}.union(*(pair for pair in pairs if name in pair))
 
     def _is_noted(self, tool: str, name: str) -> bool:
-        whole_word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
-        return any(SENDERS[tool] in note and whole_word.search(note) for note in self.notes)
+        """A note that names no client is about all of them."""
+        whole_name = re.compile(rf"(?<![\w-])(?<!\w/){re.escape(name)}(?![\w-])")
+        return any(
+            SENDERS[tool] in note or not any(other in note for other in SENDERS.values())
+            for note in filter(whole_name.search, self.notes)
+        )
 
     def _users_part(self) -> dict[str, Prompt]:
         """Each prompt less the client's own text, skills and commands."""
@@ -109,7 +114,7 @@ class Comparison:
                 prompt.skills - self._bare[tool].skills,
                 prompt.commands - self._bare[tool].commands,
             )
-            for tool, prompt in self.machine.prompts.of_each().items()
+            for tool, prompt in self.prompts.of_each().items()
         }
 
     def _users_lines(self, tool: str, prompt: Prompt) -> Counter[str]:

@@ -34,7 +34,8 @@ class Prompt(NamedTuple):
 
 
 def lines_of(text: str) -> Counter[str]:
-    return Counter(filter(None, map(str.strip, text.splitlines())))
+    """Less backticks, which a copy gains around `@word` so that Gemini CLI doesn't take it for an import."""
+    return Counter(filter(None, map(str.strip, text.replace("`", "").splitlines())))
 
 
 class Prompts:

@@ -7,7 +7,7 @@ import pytest
 from . import arrivals
 from .comparing import Comparison
 from .machine import Machine, put
-from .prompts import SENDERS, Prompts
+from .prompts import SENDERS
 
 each_client = pytest.mark.parametrize("tool", SENDERS)
 OUR_OWN = ("home", "project")
@@ -18,6 +18,7 @@ COMMANDS = {
     "fix_issue": "Mend the issue",
     "git:tidy": "Tidy the branch",
 }
+NESTED = {"project": "api", "cline+cline": "sdk/packages/llms", "getsentry+sentry-javascript": "packages/nextjs"}
 NESTED_TEXT = "Every endpoint in this folder needs a version."
 
 
@@ -26,13 +27,13 @@ def compared(tmp_path_factory, offline, bare):
     """Gives the comparison for a home or repository. Tests share it, so they must not change it."""
     made = {}
 
-    def compare(name):
-        if name not in made:
+    def compare(name, start_in=""):
+        if (name, start_in) not in made:
             machine = Machine(tmp_path_factory.mktemp(name).resolve(), offline)
-            comparison = Comparison(machine, arrivals.fill(machine, name), bare)
+            comparison = Comparison(machine, arrivals.fill(machine, name), bare, start_in)
             comparison.run_setup()
-            made[name] = comparison
-        return made[name]
+            made[name, start_in] = comparison
+        return made[name, start_in]
 
     return compare
 
@@ -76,10 +77,16 @@ def test_each_keeps_its_own_skill_where_two_differ(compared, name, tool):
 
 
 @each_client
-def test_a_nested_file_applies_to_its_folder_alone(compared, offline, tool):
-    machine = compared("project").machine
+def test_a_nested_file_applies_to_its_folder_alone(compared, tool):
     assert NESTED_TEXT not in compared("project").after[tool].lines
-    assert Prompts(offline, machine.home, machine.project / "api").of(tool).text.count(NESTED_TEXT) == 1
+    assert compared("project", "api").after[tool].lines[NESTED_TEXT] == 1
+
+
+@each_client
+@pytest.mark.parametrize(("name", "folder"), NESTED.items())
+def test_a_client_started_in_a_nested_folder_keeps_what_it_had(compared, name, folder, tool):
+    """Codex's 32 KiB are for all the `AGENTS.md` files from the top down to that folder."""
+    assert compared(name, folder).changed(tool) == []
 
 
 def test_control_a_loss_a_double_and_a_lack_are_noticed(machine, bare):
