@@ -51,10 +51,10 @@ def link(top: Path, links: dict[str, str]) -> None:
 
 
 def tree(top: Path) -> dict[str, bytes | str | None]:
-    """Each file's bytes, each link's target and each folder, less git's folder and ours."""
+    """Each file's bytes, each link's target and each folder, less the folders of git, of caches and of our settings."""
     found: dict[str, bytes | str | None] = {}
     for path in top.rglob("*"):
         name = path.relative_to(top)
-        if name.parts[0] not in (".git", ".skills-manager"):
+        if name.parts[0] not in (".git", ".skills-manager", ".cache"):
             found[str(name)] = os.readlink(path) if path.is_symlink() else None if path.is_dir() else path.read_bytes()
     return found
