@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -87,18 +88,26 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """An instruction file that it reads too, and that is meant to stay out of git."""
     nested: tuple[str, ...] = ()
     """Instruction files that it reads in sub-folders too, its own first."""
+    names_in: str = ""
+    """A setting that renames its instruction file, as `file.json#some.key`."""
     imports: bool = False
     """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
+    command_format: Literal["", "claude", "gemini", "opencode", "prompt", "workflow"] = ""
+    """Their format. With one, we may write commands to the first folder; without, they are read as Claude Code's."""
     hooks: HookPlace | None = None
     mcp: McpPlace | None = None
+    subagents: tuple[str, ...] = ()
+    """Folders of subagents, which setup names and leaves alone."""
     kinds: dict[str, KindPlace] = {}
 
     def all_written(self) -> list[str]:
         """The folders and files that we may write to."""
         settings = [place.path for place in (self.hooks, self.mcp, *self.kinds.values()) if place]
-        return [*self.skills, *(rule.path for rule in self.rules), *settings, *(self.mcp.prefer if self.mcp else ())]
+        settings += self.mcp.prefer if self.mcp else ()
+        commands = self.commands[:1] if self.command_format else ()
+        return [*self.skills, *commands, *(rule.path for rule in self.rules), *settings]
 
     def all_read(self) -> list[str]:
         """The folders and files that the tool reads."""
@@ -114,8 +123,14 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     nested: bool = False
     names_only: bool = False
     """It shows the model each skill's name and path, but no description."""
+    manual: Literal["", "flag", "policy"] = ""
+    """The mark by which it keeps a skill from the model: `disable-model-invocation`, or `agents/openai.yaml`."""
+    strict_imports: bool = False
+    """It takes any `@word` in an instruction file for an import, and puts an error where that is no file."""
     rejects: tuple[str, ...] = ()
     reload: str = ""
+    own_folders_only: str = ""
+    """How to make it stop reading other tools' folders."""
     needs_trust: bool = False
     max_listing_bytes: int = 0
     max_skill_bytes: int = 0
@@ -131,6 +146,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """Folders that are elsewhere on Windows."""
     env_hides: dict[str, str] = {}
     """Environment variables, each with a place that the tool stops reading while it is set."""
+    output_dir_moves: Literal["rules", "skills"] = "rules"
+    """What the user's `output_dir` for it names. For a tool without rules, that is always its skills."""
     project: Places = Places()
     user: Places = Places()
     loading: Loading = Loading()

@@ -73,12 +73,12 @@ def prompt(words: tuple[str, ...], scope: str) -> None:
 
 
 @click.command()
-@click.argument("how", type=click.Choice(["always", "listed", "routed"], case_sensitive=False))
+@click.argument("how", type=click.Choice(["always", "listed", "routed", "manual"], case_sensitive=False))
 @any_packs
 @click.option("--all", "everything", is_flag=True, help="Every listed pack that is on in the scope.")
 @scoped("user")
 def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None:
-    """Make packs always loaded, listed, or routed by task."""
+    """Make packs always loaded, listed, routed by task, or manual: started only by you."""
     from skills_manager.hub.packs import editing
 
     if bool(names) == everything:
@@ -133,6 +133,9 @@ def _show_stop(stopped: Stopped) -> None:
     report, went = stopped.report, count(stopped.report.changes, "item")
     if report.needs_attention:
         show_report(report, False, applied=True)
+    else:
+        for note in (note for scope in report.scopes for note in scope.notes):
+            warn(note)
     if stopped.remaining:
         warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
         warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from skills_manager.adapters.command_files import FORMATS
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
+from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import kind
+from skills_manager.delivery import bridges, commands, kind
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
@@ -24,14 +26,14 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     everything = Outputs(problems=broken, unrendered={problem.pack for problem in broken})
 
     def of_kind(packs: dict[str, Chosen], name: str) -> dict[str, Chosen]:
-        return {
-            key: one for key, one in packs.items() if one.stored.info.kind == name and key not in everything.unrendered
-        }
+        usable = {key: one for key, one in packs.items() if key not in everything.unrendered and not one.is_users_rule}
+        return {key: one for key, one in usable.items() if one.stored.info.kind == name}
 
+    bridged = bridges.outputs(scope, renderer)
     tokens, listing = Counter[str](), Counter[str]()
     kinds = {chosen.stored.info.kind for chosen in on if chosen.stored.info.id not in everything.unrendered}
     for name in sorted(kinds | {SKILL}):
-        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer)
+        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, bridged.taken)
         outputs = kind.kind_named(name).wanted(job)
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
@@ -42,14 +44,18 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
-    everything.wanted += more
+    if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block)}:
+        bridged = bridges.outputs(scope, renderer, shared)
+    everything.wanted = [*bridged.wanted, *everything.wanted, *more]
+    everything.reached, everything.not_passed_on = bridged.reached, bridged.not_passed_on
     everything.wanted += ignore_blocks.wanted(scope, everything.wanted)
     return everything
 
 
 def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool, everywhere: bool) -> list[Address]:
     """Where packs' output may lie. `everywhere` adds the tools that are off, and where output was before it moved."""
-    found: list[Address] = []
+    files_root = join(toolbox.home, commands.FILES_ROOT) if user else commands.FILES_ROOT
+    found: list[Address] = [Folder(f"{files_root}/{{id}}")]
     for tool in toolbox.tools if everywhere else tools_on:
         native = toolbox.native_places(tool, user=user)
         try:
@@ -61,5 +67,7 @@ def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool,
             roots = [root for root in places.skills if user or tool in tools_on or root.startswith(".")]
             found += [Folder(f"{root}/{{id}}") for root in roots]
             found += [File(rule.path) if "{id}" in rule.path else Block(rule.path, "") for rule in places.rules]
+            if places.commands and places.command_format:
+                found.append(File(f"{places.commands[0]}/**/{{id}}{FORMATS[places.command_format].suffix}"))
             found += [File(place.path) for place in places.kinds.values() if "{id}" in place.path]
     return list(dict.fromkeys(found))

@@ -17,7 +17,7 @@ from msgspec import Struct, field
 from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.base import merge_markers, working_tree
 from skills_manager.base.checkouts import Checkout
-from skills_manager.base.paths import read_text, within
+from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.delivery.built_ins import connections
@@ -58,6 +58,9 @@ def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
     for listing in (*(scope.own.listings if scope.own else ()), *linked_in):
         files = (f"{listing.link or listing.folder}/{name}" for name in listing.signatures)
         look.sources |= dict.fromkeys(files, digests.get(listing.folder, "broken")[:_SHORT])
+    for stored in scope.in_place.packs.values() if scope.in_place else ():
+        files = (real(f"{stored.folder}/{name}") for name in stored.listing.signatures)
+        look.sources |= dict.fromkeys(files, stored.info.digest[:_SHORT])
     look.sources[scope.file.path] = _short(scope.file.text or "")
     if scope.lock_file:
         look.sources[scope.lock_file.path] = digest(scope.lock_file.data or b"")[:_SHORT]

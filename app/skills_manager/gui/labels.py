@@ -24,6 +24,7 @@ ACTIONS = {
     "rename": later("Rename"),
     "duplicate": later("Duplicate"),
     "files": later("Files"),
+    "setup": later("Set up"),
     "import": later("Import"),
     "remove": later("Pack removed"),
     "restore": later("Pack restored"),
@@ -72,7 +73,12 @@ TOGGLES = {
     "revoked": later("Approval withdrawn"),
 }
 VERBS = {"created": later("Created"), "changed": later("Changed"), "removed": later("Removed"), "moved": later("Moved")}
-LOADS = {"always": later("Always loaded"), "listed": later("Loaded when needed"), "routed": later("Routed")}
+LOADS = {
+    "always": later("Always loaded"),
+    "listed": later("Loaded when needed"),
+    "routed": later("Routed"),
+    "manual": later("Only when you start it"),
+}
 
 
 def scope_name(scope_id: str) -> str:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from skills_manager.gui import commands, dialogs, drag_and_drop
 from skills_manager.gui.commands import Command
-from skills_manager.gui.editor.window import open_editor
-from skills_manager.gui.guide.dialog import Guide
+from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
@@ -28,6 +28,7 @@ from skills_manager.gui.pages.sharing import SharingPage
 from skills_manager.gui.pages.tools import ToolsPage
 from skills_manager.gui.palette import Palette
 from skills_manager.gui.session import Session
+from skills_manager.gui.setup.screen import SetupScreen
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
@@ -45,7 +46,7 @@ def _local_paths(data: QMimeData) -> list[str]:
 class _Listed(NamedTuple):
     """A page, with how the sidebar lists it."""
 
-    page: Page
+    build: Callable[[Session], Page]
     icon: str
     title: str
 
@@ -54,42 +55,41 @@ class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.packs, self.grid, self.tools = PacksPage(session), GridPage(session), ToolsPage(session)
-        self.routing, self.health, self.sharing = RoutingPage(session), HealthPage(session), SharingPage(session)
-        self.conflicts, self.activity = ConflictsPage(session), ActivityPage(session)
-        self.settings = SettingsPage(session)
         self.pages = {
-            "packs": _Listed(self.packs, "packs", tr("Packs")),
-            "grid": _Listed(self.grid, "grid", tr("Grid")),
-            "tools": _Listed(self.tools, "tools", tr("Tools")),
-            "routing": _Listed(self.routing, "route", tr("Routing")),
-            "health": _Listed(self.health, "health", tr("Health")),
-            "sharing": _Listed(self.sharing, "share", tr("Sharing")),
-            "conflicts": _Listed(self.conflicts, "alert", tr("Conflicts")),
-            "activity": _Listed(self.activity, "activity", tr("Activity")),
-            "settings": _Listed(self.settings, "settings", tr("Settings")),
+            "packs": _Listed(PacksPage, "packs", tr("Packs")),
+            "grid": _Listed(GridPage, "grid", tr("Grid")),
+            "tools": _Listed(ToolsPage, "tools", tr("Tools")),
+            "routing": _Listed(RoutingPage, "route", tr("Routing")),
+            "health": _Listed(HealthPage, "health", tr("Health")),
+            "sharing": _Listed(SharingPage, "share", tr("Sharing")),
+            "conflicts": _Listed(ConflictsPage, "alert", tr("Conflicts")),
+            "activity": _Listed(ActivityPage, "activity", tr("Activity")),
+            "settings": _Listed(SettingsPage, "settings", tr("Settings")),
         }
-        self.stack = QStackedWidget()
-        for listed in self.pages.values():
-            self.stack.addWidget(listed.page)
+        self.packs, self.stack = PacksPage(session), QStackedWidget()
+        self.stack.addWidget(self.packs)
+        self._built: dict[str, Page] = {"packs": self.packs}
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
         self.scope_id, self.page_id = USER, "packs"
-        self.guide: Guide | None = None
+        self.setup: SetupScreen | None = None
         self.stop_bar, self.header = StopBar(session), Header(session, self.open_palette)
         self.notice_bar = NoticeBar(session)
         sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu)
-        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_guide)
+        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_setup)
         self.sidebar.pages.chosen.connect(self.open_page)
         self.sidebar.sets.chosen.connect(self.open_set)
         self.sidebar.scopes.chosen.connect(self.open_scope)
         main = column(self.header, self.stop_bar, self.notice_bar, self.stack, self.header.banner, gap=0)
         main.setStretchFactor(self.stack, 1)
-        self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
+        usual_screen, self._screens = frame(row(self.sidebar, main, gap=0)), QStackedWidget()
+        self._screens.addWidget(usual_screen)
+        self.setCentralWidget(self._screens)
         self._commands = self._commands_with_keys()
         for keys, call in [("Ctrl+K", self.open_palette), *((one.keys, one.run) for one in self._commands)]:
-            QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(partial(call))
+            owner = self if keys in ("Ctrl+W", "Ctrl+Q") else usual_screen  # whose keys rest while setup hides it
+            QShortcut(QKeySequence(keys), owner, autoRepeat=False).activated.connect(partial(call))
         session.changed.connect(self._follow_overview)
         self._refresh()
         self.notice_bar.refresh()
@@ -111,7 +111,7 @@ class Window(QMainWindow):
             (tr("New set"), self.ask_set, "Ctrl+Shift+N"),
             (tr("Undo the last change"), self.session.undo, "Ctrl+Z"),
             (tr("Look for changes"), self.session.refresh, "F5"),
-            (tr("Getting started"), self.open_guide, "F1"),
+            (tr("Set up your tools"), self.open_setup, "F1"),
             (tr("Change the settings"), partial(self.open_page, "settings"), "Ctrl+,"),
             (tr("Close the window"), self.close, "Ctrl+W"),
             (tr("Quit"), QApplication.quit, "Ctrl+Q"),
@@ -119,7 +119,16 @@ class Window(QMainWindow):
         return pages + [Command(title, tr("Action"), run, keys=keys) for title, run, keys in actions]
 
     def page(self, page_id: str) -> Page:
-        return self.pages[page_id].page
+        if page_id not in self._built:
+            self._built[page_id] = self.pages[page_id].build(self.session)
+            self.stack.addWidget(self._built[page_id])
+        return self._built[page_id]
+
+    def _build_next_page(self) -> None:
+        """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""
+        if waiting := [page_id for page_id in self.pages if page_id not in self._built]:
+            self.page(waiting[0]).ensurePolished()
+            QTimer.singleShot(10, self, self._build_next_page)
 
     def bring_up(self) -> None:
         self.showNormal() if self.isMinimized() else self.show()
@@ -134,6 +143,8 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def open_page(self, page_id: str) -> None:
+        if self.setup:
+            self.setup.leave()
         self.page_id, self.packs.set_id = page_id, None
         self._refresh()
 
@@ -157,7 +168,8 @@ class Window(QMainWindow):
     def find_pack(self) -> None:
         if self.page_id not in ("packs", "grid"):
             self.open_page("packs")
-        search = self.grid.search if self.page_id == "grid" else self.packs.search
+        page = self.page(self.page_id)
+        search = page.search if isinstance(page, GridPage) else self.packs.search
         search.setFocus()
         search.selectAll()
 
@@ -166,10 +178,10 @@ class Window(QMainWindow):
         self.packs.ask_new()
 
     def edit_pack(self) -> None:
-        if self.page_id == "grid":
-            self.grid.edit()
+        if isinstance(page := self.page(self.page_id), GridPage):
+            page.edit()
         elif self.page_id == "packs" and (key := self.packs.list.current):
-            open_editor(self, self.session, key, USER if self.packs.set_id else self.scope_id)
+            edit_pack(self, self.session, key, USER if self.packs.set_id else self.scope_id)
         else:
             self.session.said.emit(tr("Choose a pack on the Packs or Grid page first."), False, 0)
 
@@ -181,25 +193,28 @@ class Window(QMainWindow):
         found = commands.from_overview(self.session, self.open_scope, self.open_set, self.open_pack)
         Palette(self, self._commands + found).open()
 
-    def offer_guide(self) -> None:
-        """Opens the guide if there is no library yet."""
-        self.session.read(first_run.has_library, lambda there: None if there else self.open_guide())
+    def offer_setup(self) -> None:
+        """Opens the setup screen if there is no library yet."""
+        if not first_run.has_library():
+            self.open_setup()
 
-    def open_guide(self) -> None:
-        def finished() -> None:
-            self.guide = None
-            if guide.choices.scope_id != USER:
-                self.open_scope(guide.choices.scope_id)
+    def open_setup(self) -> None:
+        if not self.setup:
+            self.setup = SetupScreen(self.session)
+            self.setup.left.connect(self._close_setup)
+            self._screens.setCurrentIndex(self._screens.addWidget(self.setup))
+            self.setup.setFocus()
 
-        if not self.guide:
-            guide = self.guide = Guide(self, self.session)
-            guide.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            guide.finished.connect(finished)
-            guide.open()
+    def _close_setup(self) -> None:
+        if self.setup:
+            self._screens.removeWidget(self.setup)
+            self.setup.deleteLater()
+            self.setup = None
+            self.sidebar.pages.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Always as a copy: after a move, the file manager would delete the original."""
-        if _local_paths(event.mimeData()):
+        if _local_paths(event.mimeData()) and not self.setup:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
@@ -213,6 +228,8 @@ class Window(QMainWindow):
         self.scope_id = self.scope_id if self.scope_id in overview.scopes else USER
         self.packs.set_id = self.packs.set_id if self.packs.set_id in overview.sets else None
         self._refresh()
+        if overview.planned:
+            QTimer.singleShot(10, self, self._build_next_page)
 
     def _refresh(self) -> None:
         overview, page = self.session.overview, self.page(self.page_id)

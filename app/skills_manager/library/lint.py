@@ -11,12 +11,12 @@ from urllib.parse import unquote
 from skills_manager.adapters import frontmatter, ids, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import SKILL
+from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
-from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, closest
-from skills_manager.base.text import clean
+from skills_manager.base.text import clean, decode_saved
+from skills_manager.library import missing_files
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import tool_id, unknown_tool
 
@@ -50,8 +50,8 @@ _NOT_A_FILE = re.compile(r"[a-z][a-z0-9+.-]*:|[#{$]|//", re.I)
 
 def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, str]] | None = None) -> list[Problem]:
     """`unsaved` has the path and text of each own file by its role, to judge in place of those on disk."""
-    texts = unsaved or {role: (path, clean(read_text(path) or "")) for role, path in stored.own_files.items()}
-    problems = stored.left_out()
+    texts = unsaved or {role: (path, _text(stored, path)) for role, path in stored.own_files.items()}
+    problems = stored.left_out() + missing_files.of(stored.listing, stored.info.files)
     for role, (path, text) in texts.items():
         if role == SKILL_YAML:
             fields = Fields(yaml_read.load(text, path), path)
@@ -68,8 +68,19 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     return problems
 
 
+def _text(stored: Stored, path: str) -> str:
+    return clean(decode_saved(stored.source.files[os.path.basename(path)].data or b"", path))
+
+
 def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
     description, problem = fields.text("description"), partial(fields.problem, "description")
+    if stored.info.load == MANUAL:  # no model chooses it by its description
+        if fields.text("load").strip().lower() not in ("", MANUAL):
+            message = tr("`load` has no effect: the skill is marked as one that only the user starts.")
+            yield fields.problem(
+                "load", message, tr("Take out `disable-model-invocation` and `allow_implicit_invocation`, or `load`.")
+            )
+        return
     if not _WHEN.search(description):
         yield problem(tr("The description doesn't say when to use the pack."), tr("Start with 'Use when ...'."))
     if not _PRODUCES.search(description):

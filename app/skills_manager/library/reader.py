@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from skills_manager.adapters import pack_source
+from skills_manager.adapters import command_files, ids, manual, pack_source, typed_names
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import SKILL, Companion, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk, working_tree
 from skills_manager.base.atomic import Content
 from skills_manager.base.disk import Found
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import MAX_TEXT_BYTES, decode, digest, too_large
+from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode_saved, digest, too_large
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import ignored_files, keep_back, origin
 from skills_manager.library.keep_back import Reason
@@ -123,7 +123,22 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
     if only_ignored and listing.has_origin and _is_as_fetched(folder, files | only_ignored):
         files = dict(sorted((files | only_ignored).items()))
         kept_back = {name: kept for name, kept in kept_back.items() if name not in only_ignored}
-    return Source(folder, parse(folder, files), files, kept_back)
+    pack = parse(folder, files)
+    if listing.has_origin:
+        pack.typed = _name_at_its_source(folder, pack) or pack.typed
+    return Source(folder, pack, files, kept_back)
+
+
+def _name_at_its_source(folder: str, pack: Pack) -> str:
+    """What people type for a fetched skill whose folder here is not named as at its source. '' for any other pack."""
+    with contextlib.suppress(Problem):  # `update` reports a note that can't be read
+        if pack.typed == pack.id and (came := origin.of(folder)):
+            if came.typed:
+                return typed_names.from_file_name(came.typed)
+            # `add` gives a prefix to an id that is taken.
+            name = typed_names.from_file_name(pack.skill_name or os.path.basename(came.path))
+            return name if name and came.prefixed(ids.from_name(name)) == pack.id else ""
+    return ""
 
 
 def _is_as_fetched(folder: str, files: dict[str, Found]) -> bool:
@@ -157,7 +172,7 @@ def _content_digest(files: dict[str, Found]) -> str:
 
 def parse(folder: str, files: dict[str, Found]) -> Pack:
     own = roles(files, folder)
-    texts = {role: decode(files[name].data or b"", f"{folder}/{name}") for role, name in own.items()}
+    texts = {role: clean(decode_saved(files[name].data or b"", f"{folder}/{name}")) for role, name in own.items()}
     for role, text in texts.items():
         if (merge := "\n>>>>>>> " in text and _MERGE.search(text)) and text.count("```", 0, merge.start()) % 2 == 0:
             path, line = f"{folder}/{own[role]}", text.count("\n", 0, merge.start()) + 1
@@ -181,6 +196,9 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         for name, found in files.items()
         if name not in own.values()
     )
+    policy = files.get(manual.POLICY_FILE)
+    if pack.load == MANUAL or manual.is_typed_only(pack.frontmatter, (policy and policy.data) or b""):
+        pack.load, pack.untranslated = MANUAL, command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
     pack.content = _content_digest(files)

@@ -75,6 +75,11 @@ class Toolbox:
                 return posix(os.path.abspath(os.path.expanduser(moves[folder]))) + path[len(folder) :]
         return self.home.rstrip("/") + path[1:] if path[0] == "~" else ""
 
+    @functools.cached_property
+    def local_files(self) -> set[str]:
+        """The names of instruction files that are meant to stay out of git."""
+        return {tool.project.local for tool in self.tools.values() if tool.project.local}
+
     def detected(self, name: str) -> bool:
         tool = self.tools[name]
         return any(os.path.exists(self.expand(tool, path)) for path in tool.detect)
@@ -112,9 +117,12 @@ class Toolbox:
             expanded(places.reads),
             expanded(places.may_read),
             expanded(places.first_of),
+            imports=places.imports,
             commands=expanded(places.commands),
+            command_format=places.command_format,
             hooks=hooks if hooks and hooks.path else None,
             mcp=mcp if mcp and mcp.path else None,
+            subagents=expanded(places.subagents),
             kinds={kind: place for kind, place in kinds.items() if place.path},
         )
 
@@ -149,7 +157,7 @@ class Toolbox:
             )
         moved = posix(os.path.normpath(moved))
         rules = places.rules or self.tools[name].project.rules
-        if name == "claude-code" or not rules:
+        if self.tools[name].output_dir_moves == "skills" or not rules:
             return replace(places, skills=(moved,))
         return replace(places, rules=_move_rules(rules, moved, keep_others=bool(places.rules)))
 

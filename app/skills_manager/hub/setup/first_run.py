@@ -1,24 +1,13 @@
-"""What the first-run guide needs to know. Nothing here writes."""
+"""Whether the app should offer to set up, or to import. Nothing here writes."""
 
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
 
-from skills_manager.base.paths import Paths
-from skills_manager.delivery.outputs import outputs_of
+from skills_manager.base.paths import USER, Paths
 from skills_manager.hub.setup import importing
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.scope import WhatIf
-from skills_manager.settings.files import DELIVERIES
-
-
-class Cost(NamedTuple):
-    """A tool's tokens in each conversation: the rule text that it reads, and its list of our skills."""
-
-    tool: str
-    full: int
-    lean: int
+from skills_manager.selection.scope import Scope
 
 
 def has_library() -> bool:
@@ -27,21 +16,17 @@ def has_library() -> bool:
 
 
 def new_skills(scope_id: str) -> int:
-    """How many skills and rules the tools hold that the library lacks."""
-    return len(importing.preview(importing.Request(scope=scope_id)).imported)
+    """How many skills and rules the tools hold that the library lacks, and that setup has not dealt with."""
+    found = importing.preview(importing.Request(scope=scope_id)).imported
+    if not found:
+        return 0
+    with Workspace.reading() as workspace:
+        known = {path for one in {USER, scope_id} for path in _originals(workspace.scope(one))}
+    # An original is a file, or the folder of a `SKILL.md`.
+    return sum(known.isdisjoint((one.source, os.path.dirname(one.source))) for one in found)
 
 
-def costs(scope_id: str) -> list[Cost]:
-    """What each tool would pay for the scope's packs, under full and under lean delivery."""
-    with Workspace.reading(cache=False) as workspace:
-        scope = workspace.scope(scope_id)
-        trials = (scope.what_if(WhatIf(delivery=delivery)) for delivery in DELIVERIES)
-        full, lean = (outputs_of(trial, workspace.renderer(scope_id)) for trial in trials)
-        return [
-            Cost(
-                scope.toolbox.tools[key].name,
-                full.tokens[key] + full.listing[key],
-                lean.tokens[key] + lean.listing[key],
-            )
-            for key in scope.tools
-        ]
+def _originals(scope: Scope) -> list[str]:
+    """The user's files that are sources in place, or that stand for a pack of the library."""
+    in_place = scope.in_place.variants.values() if scope.in_place else ()
+    return [one.original.path for group in (*in_place, *scope.claims.values()) for one in group]

@@ -34,7 +34,7 @@ def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
     fixed = [_RUN] if catalogue.run_command else []
     left = catalogue.budget - sum(map(_cost, fixed)) - estimate('{"tools": []}')
     listed: list[Tool] = []
-    for skill in sorted(catalogue.skills.values(), key=_rank):
+    for skill in sorted(catalogue.for_the_model().skills.values(), key=_rank):
         try:
             allowed = f" Allowed tools: {skill.allowed_tools}." if skill.allowed_tools else ""
             listed.append(_tool(skill.name, skill.description + allowed, {"args": skill.argument_hint}))
