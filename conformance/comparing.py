@@ -75,12 +75,15 @@ class Comparison:
         had = {line for prompt in self.before.values() for line in prompt.lines if _is_telling(line)}
         for line in sorted(had - self.after[tool].lines.keys()):
             files = [name for name, lines in self._files.items() if line in lines]
+            files += [name for name, lines in self._files.items() if any(f"@./{one}" in lines for one in files)]
             if not any(self._is_noted(tool, name) for name in files):
                 missing.append(f"{files[0]}: {line}")
         return missing
 
     def _has(self, tool: str, name: str) -> bool:
-        if any(one in self.after[tool].skills | self.after[tool].commands for one in self._names_of(name)):
+        # A skill of the user's can take the place of a built-in one.
+        listed = self.after[tool].skills | self.after[tool].commands | self._bare[tool].skills
+        if not self._names_of(name).isdisjoint(listed):
             return True
         if tool == "claude-code":
             return False
@@ -123,4 +126,5 @@ class Comparison:
 
 
 def _is_telling(line: str) -> bool:
-    return len(line) >= _TELLING_LENGTH
+    """Claude Code leaves comments out."""
+    return len(line) >= _TELLING_LENGTH and not line.startswith("<!--")

@@ -15,12 +15,12 @@ OWN = "The team's own words."
 )
 def test_always_loaded_text_arrives_once_beside_codex(fresh, files):
     put(fresh.project, {name: f"{OWN} ({name})\n" for name in files})
-    had = fresh.prompts.of("claude-code").text.count(OWN)
     fresh.deliver(("claude-code", "codex"))
-    for tool in ("claude-code", "codex"):
-        text = fresh.prompts.of(tool).text
+    texts = {tool: fresh.prompts.of(tool).text for tool in ("claude-code", "codex")}
+    for tool, text in texts.items():
         assert (tool, text.count(packs.ALWAYS_TEXT), text.count(packs.CONSTRAINT)) == (tool, 1, 1)
-    assert fresh.prompts.of("claude-code").text.count(OWN) >= had
+    # The last of the files is the one that Claude Code read before.
+    assert all(texts["claude-code"].count(f"{OWN} ({name})") == 1 for name in files[-1:])
 
 
 def test_the_prompt_lists_every_pack_once(fresh):
