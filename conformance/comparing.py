@@ -87,6 +87,9 @@ class Comparison:
             return True
         if tool == "claude-code":
             return False
+        # In a repository that is a plugin, Codex puts the plugin's name before every skill.
+        if tool == "codex" and (self.top / ".claude-plugin/plugin.json").exists():
+            return any(one.endswith(f":{name}") for one in listed)
         # The others list no typed commands. Codex adds a skill's text, and Gemini CLI replaces what was typed.
         typed = self.prompts.typing(tool, name)
         return f"<name>{name}</name>" in typed.text if tool == "codex" else f"/{name}" not in typed.lines

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import pytest
@@ -52,6 +54,12 @@ class Delivery(Machine):
         ids = sorted(pack["id"] for pack in json.loads(self.skm("list", "--json")))
         assert len(ids) >= packs.COUNT
         return ids
+
+    def count_by_pack(self, names: Iterable[str]) -> Counter[str]:
+        """How often each pack's id is among `names`. An imported skill is listed by the name that it came with."""
+        listed = json.loads(self.skm("list", "--json"))
+        id_of = {pack["typed"]: pack["id"] for pack in listed} | {pack["id"]: pack["id"] for pack in listed}
+        return Counter(id_of.get(name, name) for name in names)
 
     def files(self, pattern: str) -> list[Path]:
         """Found by name, wherever they are, so that a file in a place that no client reads counts too."""

@@ -25,7 +25,7 @@ def test_always_loaded_text_arrives_once_beside_codex(fresh, files):
 
 def test_the_prompt_lists_every_pack_once(fresh):
     fresh.deliver()
-    listed = fresh.prompts.of("claude-code").skills
+    listed = fresh.count_by_pack(fresh.prompts.of("claude-code").skills.elements())
     assert [pack_id for pack_id in fresh.pack_ids() if listed[pack_id] != 1] == []
 
 

@@ -28,8 +28,8 @@ def test_the_prompt_holds_every_block_uncut(delivered):
 def test_the_prompt_names_every_skill_of_a_small_library(fresh):
     """Codex caps this list at about 21 KB, which the corpus exceeds."""
     fresh.deliver()
-    prompt = fresh.clients.codex_prompt()
-    assert [pack_id for pack_id in fresh.pack_ids() if prompt.count(f"\n- {pack_id}: (file: ") != 1] == []
+    listed = fresh.count_by_pack(fresh.prompts.of("codex").skills.elements())
+    assert [pack_id for pack_id in fresh.pack_ids() if listed[pack_id] != 1] == []
 
 
 @pytest.mark.parametrize("room", [6000, 1200])

@@ -1,7 +1,6 @@
 """Each client lists every pack once, with the description that was delivered."""
 
 import shutil
-from collections import Counter
 
 import pytest
 
@@ -14,7 +13,7 @@ each_client = pytest.mark.parametrize("tool", TOOLS)
 def faults(delivery, tool):
     """The library says what to expect, so a pack that sync left out is missed too."""
     ids, listed = delivery.pack_ids(), delivery.clients.skills(tool)
-    counts = Counter(skill.name for skill in listed)
+    counts = delivery.count_by_pack(skill.name for skill in listed)
     found = {name: f"listed {counts[name]} times" for name in ids if counts[name] != 1}
     found |= dict.fromkeys(counts.keys() - ids, "not a pack")
     for skill in listed:
