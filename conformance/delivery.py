@@ -48,12 +48,18 @@ class Delivery(Machine):
         self.skm("enable", "--all", *scope)
         if lean:
             self.skm("delivery", "lean", *scope)
-        self.skm("sync")
+        # An always-loaded pack that had to step down is a problem, and exits 1. No other problem may occur.
+        report = json.loads(self.skm("sync", "--json", exits=(0, 1)))
+        problems = [one["message"] for scope in report["scopes"] for one in (*scope["problems"], *scope["conflicts"])]
+        assert [message for message in problems if "is `load: always`" not in message] == []
 
     def pack_ids(self) -> list[str]:
         ids = sorted(pack["id"] for pack in json.loads(self.skm("list", "--json")))
         assert len(ids) >= packs.COUNT
         return ids
+
+    def manual_ids(self) -> set[str]:
+        return {pack["id"] for pack in json.loads(self.skm("list", "--json")) if pack["load"] == "manual"}
 
     def count_by_pack(self, names: Iterable[str]) -> Counter[str]:
         """How often each pack's id is among `names`. An imported skill is listed by the name that it came with."""
@@ -76,6 +82,12 @@ def split(path: Path) -> tuple[dict, str]:
     text = path.read_text(encoding="utf-8")
     found = _FRONTMATTER.match(text)
     return (yaml.safe_load(found[1]), text[found.end() :]) if found else ({}, text)
+
+
+def pack_of(path: Path) -> str:
+    """The id in a delivered file's header, or else the file's path."""
+    found = re.search(r"skills-manager/\d+ id=(\S+)", path.read_text(encoding="utf-8"))
+    return found[1] if found else str(path)
 
 
 def blocks(path: Path) -> dict[str, str]:

@@ -24,17 +24,17 @@ class Machine:
         # Clients search upwards as far as the repository's root.
         self.git("init", "--quiet")
 
-    def skm(self, *arguments: str | Path) -> str:
-        return self._run(sys.executable, "-m", "skills_manager.cli", *arguments)
+    def skm(self, *arguments: str | Path, exits: tuple[int, ...] = (0,)) -> str:
+        return self._run(sys.executable, "-m", "skills_manager.cli", *arguments, exits=exits)
 
     def git(self, *arguments: str | Path) -> str:
         return self._run("git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com", *arguments)
 
-    def _run(self, *command: str | Path) -> str:
+    def _run(self, *command: str | Path, exits: tuple[int, ...] = (0,)) -> str:
         done = subprocess.run(
             command, cwd=self.project, env=self._env, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
         )
-        assert done.returncode == 0, f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+        assert done.returncode in exits, f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}"
         return done.stdout
 
 

@@ -1,11 +1,12 @@
 """Each client lists every pack once, with the description that was delivered."""
 
 import shutil
+from collections import Counter
 
 import pytest
 
 from .clients import TOOLS
-from .delivery import split
+from .delivery import pack_of, split
 
 each_client = pytest.mark.parametrize("tool", TOOLS)
 
@@ -13,14 +14,16 @@ each_client = pytest.mark.parametrize("tool", TOOLS)
 def faults(delivery, tool):
     """The library says what to expect, so a pack that sync left out is missed too."""
     ids, listed = delivery.pack_ids(), delivery.clients.skills(tool)
-    counts = delivery.count_by_pack(skill.name for skill in listed)
-    found = {name: f"listed {counts[name]} times" for name in ids if counts[name] != 1}
+    counts = Counter(pack_of(skill.path) for skill in listed)
+    # Some clients get a manual pack as a command, which is not in this list.
+    as_commands = delivery.manual_ids() - counts.keys()
+    found = {name: f"listed {counts[name]} times" for name in ids if counts[name] != 1 and name not in as_commands}
     found |= dict.fromkeys(counts.keys() - ids, "not a pack")
     for skill in listed:
         # Codex folds white space.
         written = split(skill.path)[0].get("description", "")
         if not written or skill.description.split() != written.split():
-            found[skill.name] = f"described as {skill.description!r}, not {written!r}"
+            found[pack_of(skill.path)] = f"described as {skill.description!r}, not {written!r}"
     print(f"{tool} lists {len(listed)} skills for {len(ids)} packs")
     return found
 
