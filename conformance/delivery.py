@@ -1,47 +1,33 @@
 """A temporary home and project, filled by the real `skm`."""
 
 import json
-import os
 import re
-import subprocess
-import sys
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import pytest
 import yaml
 
 from . import packs
-from .clients import TOOLS, Clients
+from .clients import TOOLS
+from .machine import Machine
 from .offline import Offline
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
-# Claude Code and Cursor are not run, but the others read their folders, which could double a skill.
+# Other clients read the folders of Claude Code and Cursor, which could double a skill.
 EVERY_TOOL = (*TOOLS, "claude-code", "cursor")
 _FRONTMATTER = re.compile(r"\A---\n(.*?\n)---\n", re.S)
 _BLOCK = re.compile(r"^<!-- skills-manager/\d+ begin id=(\S+) .*?^<!-- skills-manager end \1 -->$", re.M | re.S)
 
 
-class Delivery:
+class Delivery(Machine):
     def __init__(self, folder: Path, offline: Offline) -> None:
-        self.home, self.project = folder / "home", folder / "project"
-        self.root = self.home / ".skills-manager"
-        self._env = {"HOME": str(self.home), "LANG": "C.UTF-8"}
-        self._env |= {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-        self.clients = Clients(offline, self.home, self.project)
+        super().__init__(folder, offline)
         self.user_level = self.lean = False
         packs.write_library(self.root)
         packs.write_foreign_skills(folder / "foreign")
-        # Clients search upwards as far as the repository's root.
-        subprocess.run(["git", "init", "--quiet", self.project], env=self._env, check=True)
         self.skm("import", folder / "foreign")
-
-    def skm(self, *arguments: str | Path) -> str:
-        command = [sys.executable, "-m", "skills_manager.cli", *arguments]
-        done = subprocess.run(
-            command, cwd=self.project, env=self._env, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
-        )
-        assert done.returncode == 0, f"skm {arguments} exited {done.returncode}:\n{done.stdout}{done.stderr}"
-        return done.stdout
 
     def import_corpus(self) -> None:
         if not CORPUS.is_dir():
@@ -62,12 +48,24 @@ class Delivery:
         self.skm("enable", "--all", *scope)
         if lean:
             self.skm("delivery", "lean", *scope)
-        self.skm("sync")
+        # An always-loaded pack that had to step down is a problem, and exits 1. No other problem may occur.
+        report = json.loads(self.skm("sync", "--json", exits=(0, 1)))
+        problems = [one["message"] for scope in report["scopes"] for one in (*scope["problems"], *scope["conflicts"])]
+        assert [message for message in problems if "is `load: always`" not in message] == []
 
     def pack_ids(self) -> list[str]:
         ids = sorted(pack["id"] for pack in json.loads(self.skm("list", "--json")))
         assert len(ids) >= packs.COUNT
         return ids
+
+    def manual_ids(self) -> set[str]:
+        return {pack["id"] for pack in json.loads(self.skm("list", "--json")) if pack["load"] == "manual"}
+
+    def count_by_pack(self, names: Iterable[str]) -> Counter[str]:
+        """How often each pack's id is among `names`. An imported skill is listed by the name that it came with."""
+        listed = json.loads(self.skm("list", "--json"))
+        id_of = {pack["typed"]: pack["id"] for pack in listed} | {pack["id"]: pack["id"] for pack in listed}
+        return Counter(id_of.get(name, name) for name in names)
 
     def files(self, pattern: str) -> list[Path]:
         """Found by name, wherever they are, so that a file in a place that no client reads counts too."""
@@ -84,6 +82,12 @@ def split(path: Path) -> tuple[dict, str]:
     text = path.read_text(encoding="utf-8")
     found = _FRONTMATTER.match(text)
     return (yaml.safe_load(found[1]), text[found.end() :]) if found else ({}, text)
+
+
+def pack_of(path: Path) -> str:
+    """The id in a delivered file's header, or else the file's path."""
+    found = re.search(r"skills-manager/\d+ id=(\S+)", path.read_text(encoding="utf-8"))
+    return found[1] if found else str(path)
 
 
 def blocks(path: Path) -> dict[str, str]:
