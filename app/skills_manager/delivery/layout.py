@@ -103,10 +103,6 @@ class Layout(Reading):
         """Where to write such a rule for the tool. For a pack with globs, a format that supports them is preferred."""
         takes = {"all", *(["command"] if command else []), *(["always"] if always else [])}
         places = [self.place(rule) for rule in self.rules[tool] if rule.takes in takes]
-        if self.places[tool].imports and places and places[0].format.SHARED:
-            # A block in a file that it imports reaches it, so one in its own file as well would come twice.
-            others = (self.place(rule) for rules in self.rules.values() for rule in rules if rule.takes == "all")
-            places = [one for one in others if one.format.SHARED and tool in one.readers and one not in places] + places
         places = [place for place in places if not (personal and place.format.SHARED)]
         return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
 

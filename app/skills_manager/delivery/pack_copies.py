@@ -74,22 +74,23 @@ class PackCopies:
         info = chosen.stored.info
         if chosen.load != MANUAL and not (info.typed or info.skill_name or info.untranslated):
             return
+        name = typed_names.of(info)
         readers = [tool for root in route.roots for tool in self._readers.get(root, ()) if tool not in chosen.has]
-        self.shortfalls.add(Shortfall.NAME_REFUSED, (tool for tool in readers if self._refuses(tool, info)), info.id)
+        self.shortfalls.add(Shortfall.NAME_REFUSED, (tool for tool in readers if self._refuses(tool, info)), name)
         forms = {tool: self._skill_syntax(tool) for tool in readers}
         by_command = {place.tool: place.format for place in route.commands}
         for tool, form in (forms | {tool: form.name for tool, form in by_command.items()}).items():
             if lost := info.untranslated.get(form):
-                self.shortfalls.add(Shortfall.UNTRANSLATED, [tool], info.id, lost)
+                self.shortfalls.add(Shortfall.UNTRANSLATED, [tool], name, lost)
             if typed_names.NAMESPACE in info.typed and not (tool in by_command and by_command[tool].nests):
-                self.shortfalls.add(Shortfall.NO_NAMESPACES, [tool], typed_names.flat(info))
+                self.shortfalls.add(Shortfall.NO_NAMESPACES, [tool], name)
         if chosen.load != MANUAL:
             return
         roots = set(map(self.layout.same, (*route.roots, *other_roots)))
         ignoring = routes.ignoring_the_mark(self.layout)
         exposed = [tool for tool, read in ignoring.items() if roots & read and tool not in chosen.has]
-        self.shortfalls.add(Shortfall.MARK_IGNORED, exposed, info.id)
-        self.shortfalls.add(Shortfall.NO_MANUAL_FORM, (tool for tool in route.left_out if tool not in exposed), info.id)
+        self.shortfalls.add(Shortfall.MARK_IGNORED, exposed, name)
+        self.shortfalls.add(Shortfall.NO_MANUAL_FORM, (tool for tool in route.left_out if tool not in exposed), name)
 
     def _skill_syntax(self, tool: str) -> str:
         place = routes.command_place(self.layout, tool)

@@ -23,6 +23,7 @@ def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: 
     commands = {
         tool: place for tool in tools if not (lean and layout.skill_roots[tool]) and (place := own(tool, command=True))
     }
+    commands = {tool: place for tool, place in commands.items() if not _imports_another(layout, tool, commands)}
     others = layout.places.keys() - tools
     command_places = _cover(commands, others) if lean else list(dict.fromkeys(commands.values()))
     if not always and not info.generate:
@@ -46,6 +47,15 @@ def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: 
         levels.insert(1, Level(Length.FULL_TEXT_ALONE, _forms(texts, "text")))
     floor = Level(Length.CONSTRAINTS, _forms(texts, "constraints")) if info.constraints and texts else nothing
     return levels if texts else [], floor
+
+
+def _imports_another(layout: Layout, tool: str, commands: dict[str, Place]) -> bool:
+    """Whether a tool takes another's file as its own main one, as Claude Code and Gemini CLI can with `AGENTS.md`.
+
+    A block in its own place as well would then come twice.
+    """
+    theirs = (place for other, place in commands.items() if not layout.places[other].imports)
+    return layout.places[tool].imports and any(place != commands[tool] and tool in place.readers for place in theirs)
 
 
 def _cover(own: dict[str, Place], others: set[str]) -> list[Place]:

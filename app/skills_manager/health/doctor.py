@@ -12,7 +12,7 @@ from typing import NamedTuple
 import yaml
 
 from skills_manager import resources
-from skills_manager.adapters import frontmatter, headers
+from skills_manager.adapters import frontmatter
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace

@@ -6,10 +6,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import PurePath
 
 from skills_manager.base import working_tree
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.paths import project_file, real, relative, within
+from skills_manager.base.paths import project_file, real, relative
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.import_candidates import Candidate
 
@@ -25,10 +26,11 @@ class OutsideFiles:
     @cached_property
     def _user_places(self) -> set[str]:
         toolbox = self.workspace.toolbox
-        return {place for tool in toolbox.tools for place in toolbox.native_places(tool, user=True).all_read()}
+        places = (place for tool in toolbox.tools for place in toolbox.native_places(tool, user=True).all_read())
+        return set(map(os.path.normcase, places))
 
     def _is_at_user_level(self, path: str) -> bool:
-        return any(within(path, place) for place in self._user_places)
+        return any(os.path.normcase(one) in self._user_places for one in (path, *PurePath(path).parents))
 
     def check(self, path: str) -> None:
         """Raises if a link leads `path` out of any project that it is named in. User-level tool folders pass."""

@@ -347,7 +347,7 @@ def test_a_command_stays_one_that_people_type(world):
     write(world.project / ".clinerules/workflows/release.md", "Ship it.\n")
     report = set_up(world)
     assert "Make {{args}}." in read(world.project / ".gemini/commands/backend/new.toml")
-    assert "OpenAI Codex has no `:` in its names, so these have a `-` there: backend-new." in notes(report)
+    assert "OpenAI Codex has no `:` in its names, so it has a `-` for it in: backend:new." in notes(report)
     assert "allow_implicit_invocation: false" in read(world.project / ".codex/skills/release/agents/openai.yaml")
     assert not world.skill("release", ".agents").exists()
 
