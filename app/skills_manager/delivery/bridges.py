@@ -148,13 +148,14 @@ class _Bridges:
         self.lacks += [Lack(no_place, tool, rule.chosen) for tool in need if tool not in options]
 
         # A copy that one tool needs may reach a tool that could import too, which then needs no line.
-        importing = {tool: places[0] for tool, places in options.items() if self._can_import(rule, tool, places[0])}
+        can_import = {tool for tool, places in options.items() if self._can_import(rule, tool, places[0])}
+        importing = set(filter(self.layout.prefers_imports, can_import))
         while place := self._best_for_a_copy(rule, {t: one for t, one in options.items() if t not in importing}, has):
             reached = [tool for tool in options if tool in place.readers]
             self._copy(rule, place, reached, has)
             options, has = {tool: one for tool, one in options.items() if tool not in reached}, has | set(reached)
         for tool, places in options.items():
-            (self._import if tool in importing else self._point)(rule, tool, places[0])
+            (self._import if tool in can_import else self._point)(rule, tool, places[0])
 
     def _meant_for(self, rule: _Rule) -> list[str]:
         tools, user = list(filter(rule.chosen.is_for, self.layout.places)), self.scope.user
@@ -199,12 +200,13 @@ class _Bridges:
     def _can_import(self, rule: _Rule, tool: str, place: Place) -> bool:
         """A rule with globs can't hold an import: Claude Code would load that in every conversation."""
         layout, stored = self.layout, rule.chosen.stored
-        if rule.folder is not None:
-            return bool(layout.main_import(tool, rule.folder)) and (place.format.SHARED or not rule.folder)
         path = self._named(rule.chosen.originals[0].path)
-        is_plain = stored.in_place and path.endswith(".md") and not stored.info.globs
-        has_frontmatter = clean(layout.users_text(path)).startswith("---")
-        return layout.places[tool].imports and is_plain and not has_frontmatter and layout.can_be_imported(path)
+        if rule.folder is not None:
+            is_plain = place.format.SHARED or not rule.folder
+        else:
+            has_frontmatter = clean(layout.users_text(path)).startswith("---")
+            is_plain = stored.in_place and path.endswith(".md") and not stored.info.globs and not has_frontmatter
+        return layout.places[tool].imports and is_plain and layout.can_be_imported(path)
 
     def _import(self, rule: _Rule, tool: str, place: Place) -> None:
         self.lines[place].append(Line(tool, rule.chosen.originals[0].path, is_import=True))

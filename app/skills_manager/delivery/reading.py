@@ -117,7 +117,7 @@ class Reading:
         return self._with_imports(tool, [*own, *places.reads, *first, *self._fallback(tool), *self._local(tool)])
 
     def loads_by_our_import(self, tool: str) -> set[str]:
-        return self._with_imports(tool, [path]) if (path := self.main_import(tool)) else set()
+        return self._with_imports(tool, [path]) if (path := self._main_import(tool)) else set()
 
     def _local(self, tool: str) -> list[str]:
         local = self.places[tool].local
@@ -193,11 +193,19 @@ class Reading:
         is_named = any(re.search(rf"[@`/]{re.escape(name)}(?!\S* for files)", lines) for name in mains.values())
         return is_named or any(block.id in mains for block in file.blocks)
 
-    def main_import(self, tool: str, folder: str = "") -> str:
-        """The instruction file that a line `@path` of ours brings to the tool, or ''."""
-        key = self.main_sources.get(folder, "")
+    def prefers_imports(self, tool: str) -> bool:
+        """Started in a sub-folder, Claude Code skips an import that a rule file makes from above, so a copy is safer.
+
+        Beside a local file it still gets an import, since that brings our blocks in `AGENTS.md` along.
+        """
+        has_a_shared_file = any("{id}" not in rule.path for rule in self.rules[tool])
+        return self.places[tool].imports and (has_a_shared_file or bool(self._local(tool)))
+
+    def _main_import(self, tool: str) -> str:
+        """The main instruction file that a line `@path` of ours brings to the tool, or ''."""
+        key = self.main_sources.get("", "")
         chosen = self.scope.chosen.get(key) or self.scope.inherited.get(key)
-        if not chosen or not self.places[tool].imports or self.has_own_instructions(tool, folder):
+        if not chosen or not self.prefers_imports(tool) or self.has_own_instructions(tool):
             return ""
         path = relative(chosen.originals[0].path, self.root)
         return path if self.can_be_imported(path) else ""

@@ -19,7 +19,7 @@ class Shortfall(Enum):
         "{tool} may start these manual packs by itself, as it reads a folder that another tool needs them in: {packs}."
     )
     UNTRANSLATED = later("{tool} has nothing that works like {details}, used in: {packs}.")
-    NO_NAMESPACES = later("{tool} has no `:` in its names, so it has a `-` for it in: {packs}.")
+    NO_NAMESPACES = later("In {tool}, type these with a `-` for the `:`: {packs}.")
     NAME_REFUSED = later("{tool} may refuse a skill whose `name` is not its folder's, or is not ASCII: {packs}.")
 
 

@@ -30,7 +30,7 @@ class OutsideFiles:
         return set(map(os.path.normcase, places))
 
     def _is_at_user_level(self, path: str) -> bool:
-        return any(os.path.normcase(one) in self._user_places for one in (path, *PurePath(path).parents))
+        return any(os.path.normcase(one) in self._user_places for one in (PurePath(path), *PurePath(path).parents))
 
     def check(self, path: str) -> None:
         """Raises if a link leads `path` out of any project that it is named in. User-level tool folders pass."""

@@ -324,7 +324,7 @@ def test_a_plain_rule_is_imported_where_a_tool_can_and_a_scoped_one_is_never_wid
     write(world.project / ".clinerules/style.md", "Use tabs.\n")
     write(world.project / ".claude/rules/py.md", "---\npaths: ['*.py']\n---\nType it.\n")
     set_up(world, "claude-code,gemini-cli")
-    assert "\n@../../.clinerules/style.md\n" in read(world.project / ".claude/rules/also-load.md")
+    assert "Use tabs." in read(world.project / ".claude/rules/style.md")
     assert read(world.project / "GEMINI.md").splitlines()[1:-1] == [
         "@CLAUDE.md",
         "@.clinerules/style.md",
@@ -347,7 +347,7 @@ def test_a_command_stays_one_that_people_type(world):
     write(world.project / ".clinerules/workflows/release.md", "Ship it.\n")
     report = set_up(world)
     assert "Make {{args}}." in read(world.project / ".gemini/commands/backend/new.toml")
-    assert "OpenAI Codex has no `:` in its names, so it has a `-` for it in: backend:new." in notes(report)
+    assert "In OpenAI Codex, type these with a `-` for the `:`: backend:new." in notes(report)
     assert "allow_implicit_invocation: false" in read(world.project / ".codex/skills/release/agents/openai.yaml")
     assert not world.skill("release", ".agents").exists()
 
