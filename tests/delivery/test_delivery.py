@@ -70,7 +70,7 @@ def test_a_listed_pack_gets_two_folders_and_a_command_block_per_tool(world):
 @pytest.mark.parametrize(
     ("tools", "full_text"),
     [
-        (FIVE, [".claude/rules/alpha.md", "AGENTS.md"]),
+        (FIVE, ["AGENTS.md"]),
         (["cursor"], [".cursor/rules/alpha.mdc"]),
         (["cursor", "codex"], ["AGENTS.md"]),
         (["claude-code", "copilot"], [".claude/rules/alpha.md"]),

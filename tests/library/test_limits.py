@@ -58,7 +58,7 @@ def test_settings_have_the_same_limits(world, text):
 
 
 def test_just_inside_the_limits_a_pack_is_delivered(world):
-    folder = world.pack(instructions="x" * 2**20, extra={"d/" * 32 + "f": ""}, load="always")
+    folder = world.pack(instructions="x" * 2**20, extra={"d/" * 32 + "f": ""})
     sparse(folder / "large.bin", 120 << 20)
     world.enable(tools=["codex"])
     assert capped("sync").returncode == 0

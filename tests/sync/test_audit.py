@@ -16,7 +16,8 @@ def log(world):
 
 def test_a_run_records_who_when_where_and_what(world, log):
     (run,) = world.json("log", "--pack", "alpha", "--tool", "claude-code")
-    (entry,) = run["changes"]
+    entry, block = run["changes"]
+    assert block["path"].endswith("/AGENTS.md")  # which Claude Code reads too
     assert (entry["path"], entry["pack"], entry["before"], len(entry["after"])) == (
         world.skill().as_posix(),
         "alpha",

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from skills_manager.adapters import headers
+from skills_manager.adapters import at_imports, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.tools import Places
 from skills_manager.base import disk, file_stats
@@ -109,11 +109,20 @@ class Installed:
             winner = next((path for path in places.first_of if os.path.isfile(join(base, path))), None)
             sure = [*(rule.path for rule in places.rules), *places.reads, *places.first_of]
             sure = [path for path in sure if path not in places.first_of or path == winner]
+            own_files = [path for path in (*places.reads, places.local) if path and os.path.exists(join(base, path))]
+            sure += filter(None, [places.local, "" if own_files else places.fallback])
             for pattern, certain in [*((path, True) for path in sure), *((path, False) for path in places.may_read)]:
-                for path in self.matching(join(base, pattern)):
-                    if real(path) not in seen:
+                waiting = self.matching(join(base, pattern))
+                while waiting:
+                    if real(path := waiting.pop(0)) not in seen:
                         seen.add(real(path))
                         yield path, level, certain
+                        waiting += self._imported_by(path) if places.imports else []
+
+    def _imported_by(self, path: str) -> list[str]:
+        """The files that a line `@path` brings in. In a project, only those inside it."""
+        named = (real(join(os.path.dirname(path), word)) for word in at_imports.found_in(self.text(path)))
+        return [file for file in named if self.boundary.holds(file) and os.path.isfile(file)]
 
     def rules(self, tool: str) -> list[Load]:
         """The rules of ours that the tool loads. A pack that is split over several files counts once."""

@@ -69,7 +69,8 @@ def _strays(context: PlanContext, done: set[str]) -> Iterator[tuple[Folder | Fil
         for key, name in _named_like(context, place, done):
             owner = PackOwner(name)
             if name in typed or request.claims_any_pack:
-                stamp = _stamp_of(context.path(key) + "/SKILL.md" * isinstance(place, Folder))
+                path = context.path(key) + "/SKILL.md" * isinstance(place, Folder)
+                stamp = _stamp_of(path) if request.boundary.lets(path) else None
                 owner = PackOwner(stamp.pack) if stamp and stamp.written_as == name else owner
             if request.knows(owner):
                 yield Folder(key) if isinstance(place, Folder) else File(key), owner

@@ -38,6 +38,7 @@ def test_thousands_of_routed_packs_cost_one_short_entry(world):
 def test_identity_names_the_tool_and_the_repository_and_no_path(world):
     write(world.project / "package.json", '{"name": "shop", "scripts": {"test": "x"}}')
     write(world.project / "pnpm-lock.yaml", "")
+    write(world.project / "CLAUDE.md", "Mine.\n")
     world.run("init", "--starter")
     world.deliver("identity", tools=["claude-code", "codex"])
     for name, tool in ((".claude/rules/identity.md", "Claude Code"), ("AGENTS.md", "OpenAI Codex")):
@@ -49,7 +50,7 @@ def test_identity_names_the_tool_and_the_repository_and_no_path(world):
         assert world.base.name not in text
     world.here("disable", "--all")
     world.sync()
-    assert files(world.project) == ["package.json", "pnpm-lock.yaml"]
+    assert files(world.project) == ["CLAUDE.md", "package.json", "pnpm-lock.yaml"]
 
 
 def test_shared_weighted_tags_raise_an_alert_and_the_higher_priority_prevails(world):

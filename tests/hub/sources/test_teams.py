@@ -101,7 +101,7 @@ def test_a_pack_in_one_persons_library_is_named(world, team, become):
         ),
         (lambda ci: change(ci.skill(), "Middle.", "Edited."), "was edited"),
         (lambda ci: change(ci.skill().parent / "run.sh", "echo", "x"), "was edited"),
-        (lambda ci: change(ci.project / "AGENTS.md", "## alpha", "## x"), "was edited"),
+        (lambda ci: change(ci.project / "AGENTS.md", "## local", "## x"), "was edited"),
         (lambda ci: shutil.rmtree(ci.skill().parent), "is missing"),
         (lambda ci: shutil.rmtree(ci.project / ".skills-manager/skills/local"), "is stale"),
         (lambda ci: write(ci.project / ".skills-manager/skills/local/instructions.md", "New."), "is stale"),

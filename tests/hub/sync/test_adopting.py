@@ -18,6 +18,7 @@ def folder(world):
         triggers=["zap"],
     )
     write(made / "skill.yaml", "# Mine\n" + read(made / "skill.yaml"))
+    write(world.project / "CLAUDE.md", "With this, Claude Code needs a rule file of its own.\n")
     world.deliver()
     return made
 

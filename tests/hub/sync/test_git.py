@@ -394,6 +394,10 @@ def test_conflict_markers_in_a_companion_file_reach_no_tool(world, own):
 
 def test_our_pointer_stays_through_a_merge_and_a_broken_pack(world, own):
     world.pack("yankee"), world.pack("zulu")
+    assert "also.read" not in read(world.project / ".cursorrules")
+    (world.home / ".config/zed").mkdir(parents=True)
+    world.sync()
+    commit(world.project)
     assert "also.read" in read(world.project / ".cursorrules")
     on_two_branches(world, lambda: world.here("enable", "yankee"), lambda: world.here("enable", "zulu"))
     git(world.project, "checkout", "--ours", ".skills-manager/project.yaml")
