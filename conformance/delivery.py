@@ -18,6 +18,7 @@ CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
 # Other clients read the folders of Claude Code and Cursor, which could double a skill.
 EVERY_TOOL = (*TOOLS, "claude-code", "cursor")
 _FRONTMATTER = re.compile(r"\A---\n(.*?\n)---\n", re.S)
+_LEFT_OUT = re.compile(r"keeps the name, and '(\S+)' is left out")
 _BLOCK = re.compile(r"^<!-- skills-manager/\d+ begin id=(\S+) .*?^<!-- skills-manager end \1 -->$", re.M | re.S)
 
 
@@ -25,6 +26,7 @@ class Delivery(Machine):
     def __init__(self, folder: Path, offline: Offline) -> None:
         super().__init__(folder, offline)
         self.user_level = self.lean = False
+        self.left_out: set[str] = set()
         packs.write_library(self.root)
         packs.write_foreign_skills(folder / "foreign")
         self.skm("import", folder / "foreign")
@@ -48,13 +50,14 @@ class Delivery(Machine):
         self.skm("enable", "--all", *scope)
         if lean:
             self.skm("delivery", "lean", *scope)
-        # An always-loaded pack that had to step down is a problem, and exits 1. No other problem may occur.
+        # Two problems are to be expected, and exit 1: an always pack that steps down, and two packs under one name.
         report = json.loads(self.skm("sync", "--json", exits=(0, 1)))
         problems = [one["message"] for scope in report["scopes"] for one in (*scope["problems"], *scope["conflicts"])]
-        assert [message for message in problems if "is `load: always`" not in message] == []
+        self.left_out = {found[1] for found in map(_LEFT_OUT.search, problems) if found}
+        assert [one for one in problems if "is `load: always`" not in one and not _LEFT_OUT.search(one)] == []
 
     def pack_ids(self) -> list[str]:
-        ids = sorted(pack["id"] for pack in json.loads(self.skm("list", "--json")))
+        ids = sorted({pack["id"] for pack in json.loads(self.skm("list", "--json"))} - self.left_out)
         assert len(ids) >= packs.COUNT
         return ids
 
