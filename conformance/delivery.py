@@ -89,7 +89,7 @@ def split(path: Path) -> tuple[dict, str]:
 
 def pack_of(path: Path) -> str:
     """The id in a delivered file's header, or else the file's path."""
-    found = re.search(r"skills-manager/\d+ id=(\S+)", path.read_text(encoding="utf-8"))
+    found = re.search(r"skills-manager/\d+ (?:as=.+ )?id=(\S+)", path.read_text(encoding="utf-8"))
     return found[1] if found else str(path)
 
 

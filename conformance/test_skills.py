@@ -14,6 +14,9 @@ each_client = pytest.mark.parametrize("tool", TOOLS)
 def faults(delivery, tool):
     """The library says what to expect, so a pack that sync left out is missed too."""
     ids, listed = delivery.pack_ids(), delivery.clients.skills(tool)
+    # Codex and OpenCode also list a `SKILL.md` that a skill keeps among its own files.
+    folders = {skill.path.parent for skill in listed}
+    listed = [skill for skill in listed if folders.isdisjoint(skill.path.parent.parents)]
     counts = Counter(pack_of(skill.path) for skill in listed)
     # Some clients get a manual pack as a command, which is not in this list.
     as_commands = delivery.manual_ids() - counts.keys()
