@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from skills_manager.base.language import later, tr
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Lasting, Problem
 from skills_manager.settings.toolbox import Toolbox
 
 _MOST_NAMED = 8
@@ -19,7 +19,7 @@ class Shortfall(Enum):
         "{tool} may start these manual packs by itself, as it reads a folder that another tool needs them in: {packs}."
     )
     UNTRANSLATED = later("{tool} has nothing that works like {details}, used in: {packs}.")
-    NO_NAMESPACES = later("{tool} has no `:` in its names, so these have a `-` there: {packs}.")
+    NO_NAMESPACES = later("{tool} has no `:` in its names, so it has a `-` for it in: {packs}.")
     NAME_REFUSED = later("{tool} may refuse a skill whose `name` is not its folder's, or is not ASCII: {packs}.")
 
 
@@ -34,10 +34,10 @@ class Shortfalls:
             self._details[tool, reason] += details
 
     def notes(self, toolbox: Toolbox) -> list[Problem]:
-        notes = []
+        notes: list[Problem] = []
         for (tool, reason), packs in self._packs.items():
             details = _some(self._details[tool, reason])
-            notes.append(Problem(tr(reason.value, tool=toolbox.tools[tool].name, packs=_some(packs), details=details)))
+            notes.append(Lasting(tr(reason.value, tool=toolbox.tools[tool].name, packs=_some(packs), details=details)))
         return notes
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import yaml
 
 from skills_manager import resources
-from skills_manager.adapters import frontmatter, headers
+from skills_manager.adapters import frontmatter
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace
@@ -235,9 +235,11 @@ def _built_in_names() -> dict[str, list[str]]:
 
 
 def _content(text: str) -> str:
-    """A skill's text without our version header, so that two copies can be compared."""
-    stamp = headers.find(clean(text))
-    return stamp.content if stamp else clean(text)
+    """A skill's instructions, so that an original can be compared with a copy whose frontmatter we wrote anew."""
+    try:
+        return frontmatter.split(clean(text), "").body.strip()
+    except Problem:
+        return clean(text)
 
 
 def _is_displaced(text: str) -> bool:
