@@ -27,6 +27,7 @@ class Delivery(Machine):
         super().__init__(folder, offline)
         self.user_level = self.lean = False
         self.left_out: set[str] = set()
+        self.notes: list[str] = []
         packs.write_library(self.root)
         packs.write_foreign_skills(folder / "foreign")
         self.skm("import", folder / "foreign")
@@ -53,6 +54,7 @@ class Delivery(Machine):
         # Two problems are to be expected, and exit 1: an always pack that steps down, and two packs under one name.
         report = json.loads(self.skm("sync", "--json", exits=(0, 1)))
         problems = [one["message"] for scope in report["scopes"] for one in (*scope["problems"], *scope["conflicts"])]
+        self.notes = [note["message"] for scope in report["scopes"] for note in scope["notes"]]
         self.left_out = {found[1] for found in map(_LEFT_OUT.search, problems) if found}
         assert [one for one in problems if "is `load: always`" not in one and not _LEFT_OUT.search(one)] == []
 

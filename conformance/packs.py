@@ -6,6 +6,7 @@ import yaml
 
 CONSTRAINT = "绝不提交密钥. Never commit a secret."
 ALWAYS_TEXT = "Write the test first. 先写测试。"
+NOT_ASCII = "代码审查"
 SCOPED_GLOBS = ["**/*.py", "web/**/*.ts", "web/**/*.tsx"]
 # The priorities keep these two in the budget beside the corpus.
 _FIELDS = {
@@ -23,7 +24,7 @@ _FIELDS = {
     "1024": {"description": "Use when an id looks like a number."},
 }
 # Skills as other people write them, with names that Copilot or Codex would refuse.
-_FOREIGN_NAMES = {"代码审查": "代码审查", "long-name": "a-very-long-name-" * 5 + "indeed"}
+_FOREIGN_NAMES = {NOT_ASCII: NOT_ASCII, "long-name": "a-very-long-name-" * 5 + "indeed"}
 COUNT = len(_FIELDS) + len(_FOREIGN_NAMES)
 
 

@@ -61,7 +61,9 @@ class TestEveryKindOfFile:
 
     @pytest.mark.parametrize("command", COMMANDS)
     def test_a_typed_command_arrives_with_its_arguments(self, compared, name, tool, command):
-        text = compared(name).machine.prompts.typing(tool, command, "number-7").text
+        notes = [note for note in compared(name).notes if SENDERS[tool] in note and command in note]
+        typed = command.replace(":", "-") if any("`-`" in note for note in notes) else command
+        text = compared(name).prompts.typing(tool, typed, "number-7").text
         # Codex has no place for arguments in a skill: they stay in the user's message.
         wanted = COMMANDS[command] if tool == "codex" else f"{COMMANDS[command]} number-7 now."
         assert wanted in text
@@ -73,7 +75,7 @@ class TestEveryKindOfFile:
 @pytest.mark.parametrize("name", OUR_OWN)
 @pytest.mark.parametrize("tool", ["claude-code", "codex"])
 def test_each_keeps_its_own_skill_where_two_differ(compared, name, tool):
-    text = compared(name).machine.prompts.typing(tool, "differs").text
+    text = compared(name).prompts.typing(tool, "differs").text
     assert text.count("The steps as ") == text.count(f"The steps as {SENDERS[tool]} has them.") == 1
 
 

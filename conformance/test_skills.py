@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from . import packs
 from .clients import TOOLS
 from .delivery import pack_of, split
 
@@ -15,12 +16,17 @@ def faults(delivery, tool):
     """The library says what to expect, so a pack that sync left out is missed too."""
     ids, listed = delivery.pack_ids(), delivery.clients.skills(tool)
     # Codex and OpenCode also list a `SKILL.md` that a skill keeps among its own files.
-    folders = {skill.path.parent for skill in listed}
-    listed = [skill for skill in listed if folders.isdisjoint(skill.path.parent.parents)]
+    listed = [skill for skill in listed if not any((up / "SKILL.md").exists() for up in skill.path.parent.parents)]
     counts = Counter(pack_of(skill.path) for skill in listed)
-    # Some clients get a manual pack as a command, which is not in this list.
-    as_commands = delivery.manual_ids() - counts.keys()
-    found = {name: f"listed {counts[name]} times" for name in ids if counts[name] != 1 and name not in as_commands}
+    # Some clients get a manual pack as a command, which is not in this list. Copilot refuses a name that sync warns of.
+    excused = delivery.manual_ids()
+    if tool == "copilot" and any("Copilot may refuse" in note and packs.NOT_ASCII in note for note in delivery.notes):
+        excused |= delivery.count_by_pack([packs.NOT_ASCII]).keys()
+    found = {
+        name: f"listed {counts[name]} times"
+        for name in ids
+        if counts[name] != 1 and (counts[name] or name not in excused)
+    }
     found |= dict.fromkeys(counts.keys() - ids, "not a pack")
     for skill in listed:
         # Codex folds white space.
