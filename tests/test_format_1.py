@@ -65,12 +65,14 @@ def assert_is_the_original(world, file):
     assert content(world.base / file) == content(world.base / "originals" / file)
 
 
-def test_sync_only_takes_away_the_command_blocks_of_skills(world):
-    """A pack that is one `SKILL.md` is now delivered lean."""
+def test_sync_only_takes_away_what_no_tool_needs(world):
+    """A pack that is one `SKILL.md` is now delivered lean, Claude Code reads `AGENTS.md`, and Zed is not here."""
     changes = {
         (change["action"], change["pack"]) for scope in world.json("sync")["scopes"] for change in scope["changes"]
     }
-    assert changes == {("remove", "standard"), ("remove", "fetched"), ("update", "generated.files")}
+    removed = {("remove", owner) for owner in ("standard", "fetched", "style", "also.read")}
+    assert changes == {*removed, ("update", "generated.files")}
+    assert "First of style." in read(world.project / "AGENTS.md")
     assert world.skill("standard").exists() and world.skill("fetched").exists()
 
 

@@ -182,10 +182,10 @@ def test_a_typed_name_cannot_leave_its_folder(world, typed):
 def test_the_first_pack_keeps_a_typed_name(world):
     world.pack("a-release", typed="Release")
     world.pack("release")
-    (problem,) = world.deliver(tools=("claude-code", "codex"), code=1)["problems"]
-    assert "'release' keeps the name" in problem["message"]
+    (note,) = world.deliver(tools=("claude-code", "codex"))["notes"]
+    assert "so this one is `/a-release`" in note["message"]
     assert "First of release" in read(world.skill("release"))
-    assert not any("First of a-release" in read(world.project / name) for name in files(world.project))
+    assert "First of a-release" in read(world.skill("a-release"))
     world.here("disable", "release")
     world.sync()
     assert "First of a-release" in read(world.skill("Release"))

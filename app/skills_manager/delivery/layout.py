@@ -106,6 +106,10 @@ class Layout(Reading):
         places = [place for place in places if not (personal and place.format.SHARED)]
         return next((place for place in places if globs and place.format.SCOPED), places[0] if places else None)
 
+    def only_borrows(self, tool: str, place: Place) -> bool:
+        """Whether a tool that follows imports reads a place that is not its own."""
+        return self.places[tool].imports and all(self.same(rule.path) != place.path for rule in self.rules[tool])
+
     def roots_for(self, tools: tuple[str, ...], has: tuple[str, ...] = ()) -> list[str]:
         """The skill folders that reach `tools`, and where possible none of those that `has` the skill already.
 

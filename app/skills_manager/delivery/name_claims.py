@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Lasting, Problem
 from skills_manager.selection.scope import Chosen
 
 
@@ -32,6 +32,7 @@ class NameClaims:
         self._own_files: set[tuple[str, str]] = set()
         self.problems: dict[str, Problem] = {}
         """By the pack that lost."""
+        self.notes: dict[str, Problem] = {}
         for chosen in packs if self._contested else ():
             for place in ((_name(chosen.stored.info), tool) for tool in chosen.has):
                 self._holders.setdefault(place, chosen.stored.info.id)
@@ -39,6 +40,22 @@ class NameClaims:
 
     def is_contested(self, info: PackInfo) -> bool:
         return bool(self._contested) and _name(info) in self._contested
+
+    def under_a_free_name(self, chosen: Chosen, tools: Iterable[str]) -> Chosen:
+        """Where another pack has its typed name in one of these tools, a pack goes out under its id."""
+        info = chosen.stored.info
+        places = (place for tool in tools if (place := (_name(info), tool)) not in self._own_files)
+        holder = next((key for place in places if (key := self._holders.get(place, info.id)) != info.id), "")
+        if not holder or _name(info) == info.id:
+            return chosen
+        message = tr(
+            "'{first}' is typed as `/{name}` already, so this one is `/{id}`.",
+            first=holder,
+            name=typed_names.of(info),
+            id=info.id,
+        )
+        self.notes[info.id] = Lasting(message, path=chosen.stored.folder, pack=info.id)
+        return chosen._replace(stored=chosen.stored.under_its_id())
 
     def lost(self, chosen: Chosen, places: Iterable[str]) -> tuple[str, ...]:
         """Claims the pack's name in these tools or folders, and returns those where another pack has it.

@@ -83,6 +83,8 @@ class Adoption:
             yield pack
             if pack.typed != self.stored.info.typed:
                 yield structs.replace(pack, typed=self.stored.info.typed)
+            if self.stored.info.typed:  # as it goes out while another pack has that name
+                yield structs.replace(pack, typed="", skill_name="")
 
     def _delivered_files(self, pack: Pack) -> Iterator[tuple[Companion, ...]]:
         """The files that may have been written beside this version's `SKILL.md`."""

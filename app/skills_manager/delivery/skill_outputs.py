@@ -90,6 +90,7 @@ class SkillOutputs:
         self._check_always_loaded()
         tokens, listing = self.meter.tokens, self._listing()
         problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
+        notes += self._claims.notes.values()
         return Outputs(self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing)
 
     def _deliver_to_personal_tools(self) -> None:
@@ -187,6 +188,8 @@ class SkillOutputs:
         # Packs that are alike go to the same places, which are worked out once.
         alike: dict[tuple[object, ...], _Placing] = {}
         for chosen in name_claims.in_order(one for one in packs.values() if one.load != "routed"):
+            if self._claims.is_contested(chosen.stored.info):
+                chosen = self._claims.under_a_free_name(chosen, self._tools(chosen, is_personal=is_personal)[0])
             info = chosen.stored.info
             traits = (
                 info.tools,
@@ -231,7 +234,9 @@ class SkillOutputs:
         if not roots and self.scope.user and pack in self.scope.user.chosen:
             home = Layout(self.scope.user)
             roots = home.roots_for(tuple(filter(self.scope.user.chosen[pack].is_for, self.scope.user.tools)))
-        read = [root for tool in place.readers[:1] for root in self.layout.skill_roots[tool] if root in roots]
+        # A tool that only borrows the file, as Claude Code does `AGENTS.md`, does not decide what it says.
+        readers = sorted(place.readers, key=lambda tool: self.layout.only_borrows(tool, place))
+        read = [root for tool in readers[:1] for root in self.layout.skill_roots[tool] if root in roots]
         root = (read or roots or [".agents/skills"])[0]
         return f"{folder_as_named(root, info)}/SKILL.md"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 
@@ -86,8 +87,14 @@ class Stored:
     @property
     def pack(self) -> Pack:
         pack = self.source.pack
-        pack.id, pack.typed = self.info.id, self.info.typed
+        pack.id, pack.typed, pack.skill_name = self.info.id, self.info.typed, self.info.skill_name
         return pack
+
+    def under_its_id(self) -> Stored:
+        """The same pack, without a typed name of its own."""
+        renamed = copy.copy(self)
+        renamed.info = msgspec.structs.replace(self.info, typed="", skill_name="")
+        return renamed
 
     @property
     def own_files(self) -> dict[str, str]:
