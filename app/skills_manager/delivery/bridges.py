@@ -280,7 +280,7 @@ class _Bridges:
         self.copies[rule.id].append(place)
         self.lacks += [Lack(bridge_notes.TWICE, tool, rule.chosen) for tool in place.readers if tool in has]
         for tool in reached:
-            self._reach(rule, tool, wanted.address.path)
+            self._reach(rule, tool, wanted.address.path, copy.tokens)
             if bridge_text.loses_imports(self.scope, rule.chosen, tool):
                 self.lacks.append(Lack(bridge_notes.NO_IMPORTS, tool, rule.chosen))
 
@@ -289,9 +289,9 @@ class _Bridges:
         self.lines[place].append(Line(tool, rule.chosen.originals[0].path, globs=globs))
         self.lacks.append(Lack(bridge_notes.ONLY_NAMED, tool, rule.chosen))
 
-    def _reach(self, rule: _Rule, tool: str, path: str) -> None:
+    def _reach(self, rule: _Rule, tool: str, path: str, with_header: int = 0) -> None:
         pack = rule.chosen.stored.pack
-        tokens = 0 if pack.globs else estimate(pack.instructions)
+        tokens = 0 if pack.globs else with_header or estimate(pack.instructions)
         self.reached[rule.id, tool] = Reach(rule.id, tool, path, tokens)
 
     def _path(self, place: Place, name: str) -> str:

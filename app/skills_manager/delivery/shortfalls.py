@@ -1,4 +1,4 @@
-"""What a tool does not get of the packs that are on, as one note for each tool and reason."""
+"""What a tool does not get of the packs that are on, as one note for each reason and group of tools."""
 
 from __future__ import annotations
 
@@ -34,11 +34,13 @@ class Shortfalls:
             self._details[tool, reason] += details
 
     def notes(self, toolbox: Toolbox) -> list[Problem]:
-        notes: list[Problem] = []
+        tools_of = defaultdict[tuple[Shortfall, str, str], list[str]](list)
         for (tool, reason), packs in self._packs.items():
-            details = _some(self._details[tool, reason])
-            notes.append(Lasting(tr(reason.value, tool=toolbox.tools[tool].name, packs=_some(packs), details=details)))
-        return notes
+            tools_of[reason, _some(packs), _some(self._details[tool, reason])].append(toolbox.tools[tool].name)
+        return [
+            Lasting(tr(reason.value, tool=" / ".join(tools), packs=packs, details=details))
+            for (reason, packs, details), tools in tools_of.items()
+        ]
 
 
 def _some(names: list[str]) -> str:

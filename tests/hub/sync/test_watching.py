@@ -2,6 +2,7 @@ import contextlib
 import shutil
 import subprocess
 
+from agent_files import commit, set_up, skill
 from world import SKM, files, posix_only, read, wait_for, write
 
 pytestmark = posix_only
@@ -93,3 +94,17 @@ def test_a_pull_that_changes_700_packs_is_one_sync(world):
     runs = [run for run in world.json("log") if run["action"] == "watch"]
     assert sum("/SKILL.md" in change["path"] for run in runs for change in run["changes"]) == 700
     assert len(runs) <= 3  # one, unless this machine stalled the writer in mid-burst
+
+
+def test_a_projects_own_files_are_followed(world):
+    source = write(world.project / "CLAUDE.md", "Use tabs.\n")
+    nested = write(world.project / "lib/CLAUDE.md", "Nested.\n")
+    commit(world.project)
+    set_up(world, "claude-code,codex")
+    with watching():
+        write(source, "Use spaces.\n")
+        wait_for(lambda: "Use spaces." in read(world.project / "AGENTS.md"))
+        write(nested, "Still nested.\n")
+        wait_for(lambda: "Still nested." in read(world.project / "lib/AGENTS.md"))
+        skill(world.project / ".claude/skills/fresh", "Brand new.")
+        follows(world, "Brand new.", "fresh")
