@@ -114,7 +114,7 @@ def test_arguments_are_translated_and_the_rest_is_named(world):
     keys, body = split_skill(world.project / ".opencode/commands/alpha.md")
     assert (list(keys), body) == (["description"], text.replace("$0", "$1"))
     assert split_skill(world.project / ".claude/commands/alpha.md")[1] == text
-    assert "Gemini CLI has nothing that works like $0, !`…`, used in: alpha." in notes(report)
+    assert "Cline / Gemini CLI has nothing that works like $0, !`…`, used in: alpha." in notes(report)
     assert not any(note.startswith("Claude Code") for note in notes(report))
 
 
