@@ -187,6 +187,9 @@ def test_a_plain_clinerules_file_stays(world):
 
 def test_a_new_file_hides_none_of_the_users(world):
     write(world.project / "CLAUDE.md", "Mine.")
+    for tool in ("opencode", "zed"):
+        (world.home / ".config" / tool).mkdir(parents=True)
+    write(world.root / "config.yaml", "targets: [codex]\n")
     world.pack()
     world.deliver(tools=["codex"])
     assert "also read and follow `CLAUDE.md`" in read(world.project / "AGENTS.md") and "OpenCode" in read(

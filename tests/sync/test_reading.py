@@ -6,7 +6,7 @@ import pytest
 from skills_ref import validate
 
 from skills_manager.adapters import ids
-from world import SKM, files, read, split_skill, tree, write
+from world import SKM, change, files, read, split_skill, tree, write
 
 
 def skill(world, folder, header, body="Body.\n"):
@@ -20,6 +20,7 @@ def imported(world, code=0):
 def test_values_that_strict_yaml_refuses_are_text(world):
     skill(world, "alpha", "description: Use when: x\nglobs: *.json\nargument-hint: [a] [b]")
     imported(world)
+    change(world.skills / "custom/alpha/skill.yaml", "delivery: lean", "delivery: full")
     world.deliver()
     assert split_skill(world.skill())[0] == {
         "name": "alpha",
@@ -128,7 +129,7 @@ def test_our_own_output_is_not_imported(world):
 def test_importing_again_changes_nothing_even_after_an_edit(world):
     for folder, body in (("a/x", "One.\n"), ("b/x", "One.\n"), ("c/x", "Two.\n")):
         skill(world, folder, "name: x\ndescription: d", body)
-    assert [one["id"] for one in imported(world)["imported"]] == ["x", "x-2"]
+    assert [one["id"] for one in imported(world)["imported"]] == ["x", "c-x"]
     write(world.skills / "custom/x/instructions.md", "Edited.\n")
     assert imported(world)["imported"] == []
 

@@ -20,6 +20,7 @@ class Shortfall(Enum):
     )
     UNTRANSLATED = later("{tool} has nothing that works like {details}, used in: {packs}.")
     NO_NAMESPACES = later("In {tool}, type these with a `-` for the `:`: {packs}.")
+    NAMED_BY_ID = later("{tool} refuses a name that is not ASCII, so these go out under their ids: {packs}.")
     NAME_REFUSED = later("{tool} may refuse a skill whose `name` is not its folder's, or is not ASCII: {packs}.")
 
 

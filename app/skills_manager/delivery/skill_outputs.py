@@ -25,7 +25,7 @@ from skills_manager.delivery.pack_copies import PackCopies, folder_as_named
 from skills_manager.delivery.routes import CommandPlace, Route
 from skills_manager.delivery.rule_levels import ladder
 from skills_manager.delivery.rule_text import Rendered
-from skills_manager.delivery.shortfalls import Shortfalls
+from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library.catalog import Catalog
 from skills_manager.library.originals import Role
 from skills_manager.selection.competition import Rivalry
@@ -183,13 +183,25 @@ class SkillOutputs:
         levels = [] if taken and chosen.load != "always" else placing.levels
         return placing._replace(route=placing.route._replace(roots=roots), levels=levels)
 
+    def _under_a_usable_name(self, chosen: Chosen, *, is_personal: bool) -> Chosen:
+        """A pack goes out under its id where its typed name is taken, or would make a tool refuse it."""
+        info = chosen.stored.info
+        if info.typed.isascii() and not self._claims.is_contested(info):
+            return chosen
+        tools = self._tools(chosen, is_personal=is_personal)[0]
+        strict = [tool for tool in tools if "name-not-ascii" in self.scope.toolbox.tools[tool].loading.rejects]
+        # Beside an original, a second name would make a second skill for the tools that read both.
+        if strict and not info.typed.isascii() and not chosen.originals:
+            self._shortfalls.add(Shortfall.NAMED_BY_ID, strict, f"{info.typed} ({info.id})")
+            return chosen._replace(stored=chosen.stored.under_its_id())
+        return self._claims.under_a_free_name(chosen, tools) if self._claims.is_contested(info) else chosen
+
     def _deliver(self, packs: dict[str, Chosen], listed_limit: int, *, is_personal: bool) -> None:
         candidates = []
         # Packs that are alike go to the same places, which are worked out once.
         alike: dict[tuple[object, ...], _Placing] = {}
-        for chosen in name_claims.in_order(one for one in packs.values() if one.load != "routed"):
-            if self._claims.is_contested(chosen.stored.info):
-                chosen = self._claims.under_a_free_name(chosen, self._tools(chosen, is_personal=is_personal)[0])
+        for wished in name_claims.in_order(one for one in packs.values() if one.load != "routed"):
+            chosen = self._under_a_usable_name(wished, is_personal=is_personal)
             info = chosen.stored.info
             traits = (
                 info.tools,
