@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from . import packs
 from .clients import TOOLS
 from .delivery import pack_of, split
 
@@ -18,10 +17,8 @@ def faults(delivery, tool):
     # Codex and OpenCode also list a `SKILL.md` that a skill keeps among its own files.
     listed = [skill for skill in listed if not any((up / "SKILL.md").exists() for up in skill.path.parent.parents)]
     counts = Counter(pack_of(skill.path) for skill in listed)
-    # Some clients get a manual pack as a command, which is not in this list. Copilot refuses a name that sync warns of.
+    # Some clients get a manual pack as a command, which is not in this list.
     excused = delivery.manual_ids()
-    if tool == "copilot" and any("Copilot may refuse" in note and packs.NOT_ASCII in note for note in delivery.notes):
-        excused |= delivery.count_by_pack([packs.NOT_ASCII]).keys()
     found = {
         name: f"listed {counts[name]} times"
         for name in ids
