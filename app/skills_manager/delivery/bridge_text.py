@@ -16,7 +16,7 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import join, posix, real, relative, shown, within
 from skills_manager.delivery.layout import Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
-from skills_manager.library.relinking import Move, is_in_every_clone
+from skills_manager.library.relinking import Relinker, is_in_every_clone
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.sync.owners import BuiltIn
 
@@ -45,7 +45,7 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
     project = scope.root if not scope.is_user and within(source, scope.root) else ""
     text = pack.instructions
     if chosen.stored.in_place:
-        text = Move(os.path.dirname(real(source)), target, project).text(text)
+        text = Relinker(os.path.dirname(real(source)), target, project).text(text)
     if any(scope.toolbox.tools[tool].project.imports for tool in place.readers):
         text = at_imports.protected(text, keep=lambda word: not pack.globs and _may_import(scope, join(target, word)))
     title = " ".join(_named(scope, source).split())

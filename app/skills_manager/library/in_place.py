@@ -25,7 +25,7 @@ from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.originals import Original, Role, Search, must_stay_a_source, skill_file, stem
 from skills_manager.library.reader import Source
-from skills_manager.library.relinking import Move
+from skills_manager.library.relinking import Relinker
 from skills_manager.library.scan import Listing, Scan
 from skills_manager.security.findings import revision
 from skills_manager.settings.toolbox import Toolbox
@@ -220,7 +220,7 @@ class InPlace(Catalog):
     def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
         original = self._by_path[listing.folder]
         # All tools keep their skills equally deep, so one spelling of a path that leads out serves every copy.
-        move = Move(real(original.path), f"{self.root}/.tool/skills/name", self._project)
+        move = Relinker(real(original.path), f"{self.root}/.tool/skills/name", self._project)
         if original.role is Role.SKILL:
             source = reader.read(listing, ignored)
             source.pack.instructions = move.skill(source.pack.instructions)

@@ -21,7 +21,7 @@ def is_in_every_clone(path: str, project: str) -> bool:
     return os.path.exists(path) and not (project and working_tree.ignored_through_links(project, [path]))
 
 
-class Move:
+class Relinker:
     """From the folder of a text to the folder of its copy. `project` is '' at user level, where paths become whole."""
 
     def __init__(self, source: str, target: str, project: str) -> None:

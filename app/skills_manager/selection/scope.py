@@ -15,7 +15,6 @@ from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base import working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
@@ -25,11 +24,9 @@ from skills_manager.selection import holders
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.holders import Holders
-from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id, unknown_tool
+from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id
 from skills_manager.settings.lock import Lock, Locked, LockFile
 from skills_manager.settings.toolbox import Toolbox
-
-_MOST_NAMED = 20
 
 
 class Why(StrEnum):
@@ -390,39 +387,3 @@ class Scope:
             others = {"core", *groups, *self.packs, *self.library.broken}
             named += [name for name in self.config.default_pack if name not in others and self.sets.text is not None]
         return [name for name in named if name not in self.sets.members and name not in self.lock.sets]
-
-    def problems(self) -> list[Problem]:
-        fields, known = self.file.fields, {*self.toolbox.tools, *self.toolbox.added}
-        problems = [
-            unknown_tool(tool, known, fields.path, fields.line("tools"))
-            for tool in self.named_tools
-            if tool not in known
-        ]
-        for name in self.missing_sets:
-            fix = tr("Create it with `skm set add`, or take it out.")
-            problems.append(fields.problem("sets", tr("There is no set '{name}'.", name=name), fix))
-        problems += map(self._why_missing, self.missing[:_MOST_NAMED])
-        if more := len(self.missing[_MOST_NAMED:]):
-            message = tr("{n:,} more packs are switched on, but not in the library.", n=more)
-            problems.append(Problem(message, path=fields.path))
-        problems += [
-            hold
-            for key, hold in self.held.items()
-            if self.is_user or key in self.reasons or not self.user or key not in self.user.held
-        ]
-        return problems + (self.own.problems if self.own else [])
-
-    def _why_missing(self, key: str) -> Problem:
-        locked = self.lock.packs.get(key)
-        message = tr("Switched on, but not in the library: {id}.", id=key)
-        fix = tr("Bring it back, or run `skm disable {id}`.", id=key)
-        if locked and locked.source:
-            message = tr("The locked version of '{id}' is not on this machine.", id=key)
-            fix = tr("Run `skm install`.")
-        elif locked and key in self.library.packs:
-            message = tr("The project has a teammate's '{id}', which is not your pack of that id.", id=key)
-            fix = tr("Rename yours; or run `skm enable {id}` here, to put yours in its place.", id=key)
-        elif locked and not locked.own:
-            message += tr(" It exists only in the library of whoever added it.")
-            fix = tr("There, `skm project copy {id}` puts it into the project. Or run `skm disable {id}`.", id=key)
-        return Problem(message, path=self.file.path, line=self.file.fields.line("packs"), fix=fix, pack=key)

@@ -43,10 +43,14 @@ def bring_in(request: Request) -> Imported:
         return result
 
 
+def _search(workspace: Workspace, scope_id: str) -> Search:
+    root = workspace.paths.home if scope_id == USER else scope_id
+    return Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
+
+
 def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
     """After a plain import, so that switching a pack on finds no conflict with the file that it was made from."""
-    root = workspace.paths.home if scope_id == USER else scope_id
-    search = Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
+    search = _search(workspace, scope_id)
     found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
     by_target = {real(path): pack for path, pack in became.items()}
     for original in found:
@@ -94,8 +98,7 @@ def _scope_holding(workspace: Workspace, path: str) -> str:
     # With no repository to tell, a project ends where a tool's hidden folder begins.
     guesses = [project_or_repository_around(folder) or folder, *(path[:at] for at in _hidden_folders(path))]
     for scope_id in (USER, *(one for one in guesses if one != workspace.paths.home)):
-        root = workspace.paths.home if scope_id == USER else scope_id
-        found = Search(workspace.toolbox, root, workspace.boundary(scope_id), ()).found()
+        found = _search(workspace, scope_id).found()
         if any(within(one.path, path) or within(path, one.path) for one in found):
             return scope_id
     return ""

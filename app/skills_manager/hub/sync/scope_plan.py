@@ -26,6 +26,7 @@ from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope, WhatIf, Why
+from skills_manager.selection.scope_problems import problems_of
 from skills_manager.settings.lock import Lock
 from skills_manager.sync import facts, planner
 from skills_manager.sync.ledger_keys import address_of
@@ -226,7 +227,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report.stepped_down = {key: fitted.length.value for key, fitted in outputs.fitted.items() if fitted.stepped_down}
     supplied = _supplied_by_git(scope)
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
-    report.problems += [problem for problem in scope.problems() if problem.pack not in supplied] + outputs.problems
+    report.problems += [problem for problem in problems_of(scope) if problem.pack not in supplied] + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens

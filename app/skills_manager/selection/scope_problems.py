@@ -1,0 +1,46 @@
+"""What is wrong with a scope's settings: unknown tools and sets, and packs that are missing or held."""
+
+from __future__ import annotations
+
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.files import unknown_tool
+
+_MOST_NAMED = 20
+
+
+def problems_of(scope: Scope) -> list[Problem]:
+    fields, known = scope.file.fields, {*scope.toolbox.tools, *scope.toolbox.added}
+    problems = [
+        unknown_tool(tool, known, fields.path, fields.line("tools")) for tool in scope.named_tools if tool not in known
+    ]
+    for name in scope.missing_sets:
+        fix = tr("Create it with `skm set add`, or take it out.")
+        problems.append(fields.problem("sets", tr("There is no set '{name}'.", name=name), fix))
+    problems += (_why_missing(scope, key) for key in scope.missing[:_MOST_NAMED])
+    if more := len(scope.missing[_MOST_NAMED:]):
+        message = tr("{n:,} more packs are switched on, but not in the library.", n=more)
+        problems.append(Problem(message, path=fields.path))
+    problems += [
+        hold
+        for key, hold in scope.held.items()
+        if scope.is_user or key in scope.reasons or not scope.user or key not in scope.user.held
+    ]
+    return problems + (scope.own.problems if scope.own else [])
+
+
+def _why_missing(scope: Scope, key: str) -> Problem:
+    locked = scope.lock.packs.get(key)
+    message = tr("Switched on, but not in the library: {id}.", id=key)
+    fix = tr("Bring it back, or run `skm disable {id}`.", id=key)
+    if locked and locked.source:
+        message = tr("The locked version of '{id}' is not on this machine.", id=key)
+        fix = tr("Run `skm install`.")
+    elif locked and key in scope.library.packs:
+        message = tr("The project has a teammate's '{id}', which is not your pack of that id.", id=key)
+        fix = tr("Rename yours; or run `skm enable {id}` here, to put yours in its place.", id=key)
+    elif locked and not locked.own:
+        message += tr(" It exists only in the library of whoever added it.")
+        fix = tr("There, `skm project copy {id}` puts it into the project. Or run `skm disable {id}`.", id=key)
+    return Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)
