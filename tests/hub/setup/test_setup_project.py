@@ -394,3 +394,10 @@ def test_what_is_not_passed_on_is_named(world):
     assert "OpenAI Codex reads this in place of the others" in said
     shutil.copytree(world.skill("a").parent, world.project / ".claude/skills/new")
     assert "This has our header" in notes(world.status())
+
+
+def test_a_source_comes_back_from_quarantine_to_where_it_was(world):
+    source = skill(world.project / ".claude/skills/release")
+    set_up(world)
+    world.here("quarantine", "release")
+    assert world.run("restore", "release").stderr == f"It is back at {source.parent.as_posix()}.\n"

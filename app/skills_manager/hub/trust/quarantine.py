@@ -118,7 +118,6 @@ def restore(name: str) -> list[str]:
         workspace.trust.quarantined = [key for key in workspace.trust.quarantined if key not in keys]
         workspace.save_trust(run)
         _deliver(workspace, run, {pack_id} if keys else set())
-        return [
-            *newest,
-            *(workspace.library.packs[key].folder if key in workspace.library.packs else key for key in keys),
-        ]
+        scopes = workspace.readable_scopes()
+        folders = [stored.folder for scope in scopes for stored in scope.packs.values() if stored.key in keys]
+        return list(dict.fromkeys([*newest, *folders]))
