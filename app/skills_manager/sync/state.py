@@ -11,6 +11,7 @@ from functools import cached_property
 import msgspec
 
 from skills_manager.base import atomic, database, notices
+from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import Problem, too_new
@@ -82,6 +83,9 @@ class State:
         if found < FORMAT:
             os.chmod(self.folder, 0o700)
             atomic.write_private(marker, b"%d\n" % FORMAT)
+        # In a home that is a repository of dotfiles, the backups would be offered for a commit.
+        if checkout_of(self.folder) and not os.path.lexists(ignore_file := f"{self.folder}/.gitignore"):
+            atomic.write_private(ignore_file, b"*\n")
         if not found and self.spare:
             self.notice(_MADE_ANEW, marker)
         if not self.spare and self.get(HAS_SPARE):

@@ -255,3 +255,13 @@ def test_personal_text_stays_out_of_git_whatever_happens_to_its_copy(world, home
     world.sync(code=1)
     assert "Git tracks this file" in world.resolve(copy, "overwrite", code=1).stderr
     assert read(copy) == "The team's.\n"
+
+
+def test_a_repository_of_dotfiles_is_offered_no_secret_and_no_state(world, home):
+    write(home / ".gitignore", "/.claude/skills/one/.env\n")
+    commit(home)
+    set_up_home(world)
+    assert (world.skills / "custom/one/.env").exists()
+    offered = git(home, "status", "--porcelain", "--untracked-files=all")
+    assert ".skills-manager/skills/custom/one/notes.md" in offered
+    assert ".env" not in offered and "/state/" not in offered
