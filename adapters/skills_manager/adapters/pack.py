@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-SKILL = "skill"
+KINDS = SKILL, SUBAGENT, SERVER, HOOK = "skill", "subagent", "mcp", "hook"
 MANUAL = "manual"
 LOADS = ("always", "listed", "routed", MANUAL)
 DELIVERIES = ("full", "lean")
@@ -65,6 +65,10 @@ class PackInfo(Struct, array_like=True, gc=False):
     """The `name` in its `SKILL.md`, where that is not its folder's."""
     untranslated: dict[str, tuple[str, ...]] = {}
     """Of a manual pack, for each format of commands: its placeholders and keys that have no equal there."""
+    acts: str = ""
+    """A digest of what in it can act on the machine, such as a hook's command. An approval is bound to it."""
+    from_elsewhere: bool = False
+    """Whether it was imported from files that need not be the user's own."""
 
     @property
     def privacy(self) -> str:

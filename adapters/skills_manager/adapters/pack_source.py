@@ -5,7 +5,7 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, ids, manual, typed_names, yaml_read, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.pack import DELIVERIES, LOADS, MANUAL, SKILL, Pack
+from skills_manager.adapters.pack import DELIVERIES, HOOK, LOADS, MANUAL, SERVER, SKILL, SUBAGENT, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, styled_like
@@ -17,7 +17,7 @@ ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {
 KEYS = (
     *("id", "name", "version", "author", "description", "summary", "triggers", "tags", "tools", "globs"),
     *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "kind", "format"),
-    *("delivery", "typed", "command"),
+    *("delivery", "typed", "command", "from_elsewhere"),
 )
 MAX_SUMMARY = 100
 NEWEST_FORMAT = 2
@@ -25,7 +25,8 @@ NEWEST_FORMAT = 2
 
 A release that knows only format 1 would misread it.
 """
-_OUR_SKILL_KEYS = ("name", "description", "typed")
+_OUR_SKILL_KEYS = ("name", "description", "typed", "from_elsewhere")
+_OTHER_KIND_NAMES = {"agent": SUBAGENT, "sub-agent": SUBAGENT, "mcp-server": SERVER, "server": SERVER, "hooks": HOOK}
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
@@ -51,10 +52,15 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
         raise fields.problem("typed", message, tr("Write it like `{example}`.", example="typed: backend:new"))
     by_format = fields.section("command")
     pack.command = {name: dict(by_format.section(name).values) for name in by_format.keys}
-    pack.kind = ids.from_name(fields.text("kind").strip() or SKILL)
+    pack.kind = kind_named(fields.text("kind"))
     if pack.kind != SKILL:
         pack.settings = {key: fields.raw(key) for key in fields.keys if key not in KEYS}
     return pack
+
+
+def kind_named(typed: str) -> str:
+    name = ids.from_name(typed.strip() or SKILL)
+    return _OTHER_KIND_NAMES.get(name, name)
 
 
 def from_skill_md(folder_name: str, text: str, path: str) -> Pack:
@@ -94,7 +100,7 @@ def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) 
         id=pack_id,
         name=name,
         description=description,
-        summary=shorten(fields.text("summary") or _first_sentence(description), MAX_SUMMARY),
+        summary=shorten(fields.text("summary"), MAX_SUMMARY) or summary_of(description),
         version=fields.text("version").strip() or "0",
         author=fields.text("author"),
         triggers=fields.texts("triggers"),
@@ -107,6 +113,7 @@ def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) 
         network=fields.flag("network", False),
         compliance=fields.text("compliance"),
         personal=fields.flag("personal", False),
+        from_elsewhere=fields.flag("from_elsewhere", False),
         words=len(instructions.split()),
         instructions=instructions,
     )
@@ -120,9 +127,10 @@ def first_paragraph(markdown: str) -> str:
     return shorten((prose or found or [""])[0].lstrip("#>-* "), 300)
 
 
-def _first_sentence(text: str) -> str:
+def summary_of(text: str) -> str:
+    """Its first sentence."""
     end = re.search(r"(?<=.{20})(?:(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？])", text[:200], re.S)
-    return text[: end.end()] if end else text
+    return shorten(text[: end.end()] if end else text, MAX_SUMMARY)
 
 
 def shorten(text: str, limit: int) -> str:
@@ -144,7 +152,7 @@ def to_files(pack: Pack) -> dict[str, str]:
         "version": pack.version if pack.version != "0" else "",
         "author": pack.author,
         "description": pack.description,
-        "summary": pack.summary if pack.summary != shorten(_first_sentence(pack.description), MAX_SUMMARY) else "",
+        "summary": pack.summary if pack.summary != summary_of(pack.description) else "",
         "triggers": pack.triggers,
         "tags": pack.tags if pack.weighted else list(pack.tags),
         "tools": pack.tools,
@@ -158,8 +166,9 @@ def to_files(pack: Pack) -> dict[str, str]:
         "command": pack.command,
     }
     if pack.kind != SKILL:
-        values = {"format": 0, "kind": pack.kind} | values | {"format": NEWEST_FORMAT, "delivery": ""} | pack.settings
-    files = {SKILL_YAML: yaml_write.dump({k: v for k, v in values.items() if v}), INSTRUCTIONS: pack.instructions}
+        values = {"format": 0, "kind": pack.kind} | values | {"format": NEWEST_FORMAT, "delivery": ""}
+    files = {SKILL_YAML: yaml_write.dump({key: value for key, value in values.items() if value} | pack.settings)}
+    files |= {INSTRUCTIONS: pack.instructions} if pack.instructions or pack.kind == SKILL else {}
     return files | ({CONSTRAINTS: pack.constraints} if pack.constraints else {})
 
 

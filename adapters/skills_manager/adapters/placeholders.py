@@ -129,3 +129,8 @@ SKILL = Syntax(_to_skill, str)
 WORDS = Syntax(_to_words, _from_words)
 GEMINI = Syntax(_to_gemini, _from_gemini)
 OPENCODE = Syntax(_to_opencode, _from_opencode)
+
+
+def shell_lines(text: str) -> list[str]:
+    """What a tool runs as it loads the text, before the model has read a word."""
+    return [found[0] for found in _SHELL.finditer(text)]

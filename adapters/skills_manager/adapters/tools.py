@@ -8,6 +8,11 @@ from typing import Literal
 from msgspec import Struct
 
 TABLE = Path(__file__).with_name("tools.yaml")
+SUBAGENT_SUFFIXES = dict.fromkeys(("claude-code", "cursor", "gemini-cli", "opencode"), ".md") | {
+    "codex": ".toml",
+    "copilot": ".agent.md",
+    "cline": ".yaml",
+}
 
 
 class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,6 +48,15 @@ class HookPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """Other files whose hooks the tool runs."""
 
 
+class PackHookPlace(Struct, frozen=True, forbid_unknown_fields=True):
+    """A file from which a tool runs hooks in Claude Code's format, with the same input."""
+
+    path: str
+    format: Literal["claude-code", "codex"] = "claude-code"
+    local: str = ""
+    """A file beside it that stays out of git, for one person's hooks."""
+
+
 class McpPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """A JSON or TOML file with MCP servers."""
 
@@ -59,6 +73,16 @@ class McpPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """Files that are used instead, if one exists."""
     if_moved: str = ""
     """The file's path while a variable of the tool's `env` moves that."""
+    format: Literal[
+        "", "claude-code", "claude-desktop", "cline", "codex", "copilot", "cursor", "gemini-cli", "opencode", "vscode"
+    ] = ""
+    """Whose way it writes variables and remote servers. Without one, it gets local servers that need no variable."""
+    also_read: tuple[str, ...] = ()
+    """Other files whose servers the tool starts."""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.path, *self.prefer, *self.also_read)
 
 
 class KindPlace(Struct, frozen=True, forbid_unknown_fields=True):
@@ -99,15 +123,24 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     hooks: HookPlace | None = None
     mcp: McpPlace | None = None
     subagents: tuple[str, ...] = ()
-    """Folders of subagents, which setup names and leaves alone."""
+    """Folders of subagents, its own first."""
+    subagent_format: Literal["", "claude-code", "cline", "codex", "copilot", "cursor", "gemini-cli", "opencode"] = ""
+    """That of its own folder. Without one, setup names its subagents and leaves them alone."""
+    pack_hooks: PackHookPlace | None = None
     kinds: dict[str, KindPlace] = {}
 
     def all_written(self) -> list[str]:
         """The folders and files that we may write to."""
-        settings = [place.path for place in (self.hooks, self.mcp, *self.kinds.values()) if place]
+        settings = [place.path for place in (self.hooks, self.pack_hooks, self.mcp, *self.kinds.values()) if place]
         settings += self.mcp.prefer if self.mcp else ()
         commands = self.commands[:1] if self.command_format else ()
+        commands += self.subagents[:1] if self.subagent_format else ()
         return [*self.skills, *commands, *(rule.path for rule in self.rules), *settings]
+
+    def of_other_kinds(self) -> list[str]:
+        """Where the tool reads subagents, servers and hooks."""
+        hooks = filter(None, (self.pack_hooks.path, self.pack_hooks.local)) if self.pack_hooks else ()
+        return [*self.subagents, *(self.mcp.files if self.mcp else ()), *hooks]
 
     def all_read(self) -> list[str]:
         """The folders and files that the tool reads."""
@@ -146,6 +179,7 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """Environment variables, each with the folder that it stands in for."""
     windows: dict[str, str] = {}
     """Folders that are elsewhere on Windows."""
+    macos: dict[str, str] = {}
     env_hides: dict[str, str] = {}
     """Environment variables, each with a place that the tool stops reading while it is set."""
     output_dir_moves: Literal["rules", "skills"] = "rules"

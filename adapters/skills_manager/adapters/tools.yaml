@@ -8,6 +8,7 @@ claude-code:
   output_dir_moves: skills
   project:
     subagents: [.claude/agents]
+    subagent_format: claude-code
     skills: [.claude/skills]
     rules: [{path: ".claude/rules/{id}.md", format: paths, takes: always}]
     reads: [CLAUDE.md, .claude/CLAUDE.md]
@@ -18,9 +19,11 @@ claude-code:
     commands: [.claude/commands]
     command_format: claude
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
-    mcp: {path: .mcp.json, type: stdio}
+    mcp: {path: .mcp.json, type: stdio, format: claude-code}
+    pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
   user:
     subagents: [~/.claude/agents]
+    subagent_format: claude-code
     skills: [~/.claude/skills]
     rules: [{path: "~/.claude/rules/{id}.md", format: paths, takes: always}]
     reads: [~/.claude/CLAUDE.md]
@@ -28,7 +31,8 @@ claude-code:
     commands: [~/.claude/commands]
     command_format: claude
     hooks: {path: ~/.claude/settings.json}
-    mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json}
+    mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json, format: claude-code}
+    pack_hooks: {path: ~/.claude/settings.json}
   loading:
     same_name: user
     manual: flag
@@ -40,6 +44,7 @@ codex:
   env: {CODEX_HOME: ~/.codex}
   project:
     subagents: [.codex/agents]
+    subagent_format: codex
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
@@ -48,9 +53,11 @@ codex:
       path: .codex/hooks.json
       also_read: [.codex/config.toml]
       advice: Codex skips it until you trust it in `/hooks`.
-    mcp: {path: .codex/config.toml, key: mcp_servers}
+    mcp: {path: .codex/config.toml, key: mcp_servers, format: codex}
+    pack_hooks: {path: .codex/hooks.json, format: codex}
   user:
     subagents: [~/.codex/agents]
+    subagent_format: codex
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
@@ -59,7 +66,8 @@ codex:
       path: ~/.codex/hooks.json
       also_read: [~/.codex/config.toml]
       advice: Codex skips it until you trust it in `/hooks`.
-    mcp: {path: ~/.codex/config.toml, key: mcp_servers}
+    mcp: {path: ~/.codex/config.toml, key: mcp_servers, format: codex}
+    pack_hooks: {path: ~/.codex/hooks.json, format: codex}
   loading:
     same_name: both
     nested: true
@@ -73,7 +81,8 @@ cursor:
   verified: true
   detect: [~/.cursor]
   project:
-    subagents: [.cursor/agents]
+    subagents: [.cursor/agents, .claude/agents]
+    subagent_format: cursor
     skills: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
     rules:
       - {path: .cursorrules, format: blocks, takes: command}
@@ -82,13 +91,16 @@ cursor:
     nested: [AGENTS.md]
     commands: [.cursor/commands]
     command_format: workflow
-    mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}"}
+    mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}", format: cursor}
+    pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
   user:
-    subagents: [~/.cursor/agents]
+    subagents: [~/.cursor/agents, ~/.claude/agents]
+    subagent_format: cursor
     skills: [~/.cursor/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
     commands: [~/.cursor/commands]
     command_format: workflow
-    mcp: {path: ~/.cursor/mcp.json, type: stdio}
+    mcp: {path: ~/.cursor/mcp.json, type: stdio, format: cursor}
+    pack_hooks: {path: ~/.claude/settings.json}
   loading:
     same_name: both
     nested: true
@@ -103,6 +115,7 @@ cline:
   env: {CLINE_DIR: ~/.cline}
   project:
     subagents: [.cline/agents]
+    subagent_format: cline
     skills: [.cline/skills, .agents/skills, .claude/skills, .clinerules/skills]
     rules:
       - {path: ".clinerules/{id}.md", format: cline}
@@ -113,12 +126,13 @@ cline:
     command_format: workflow
   user:
     subagents: [~/.cline/agents]
+    subagent_format: cline
     skills: [~/.cline/skills, ~/.agents/skills]
     rules: [{path: "~/.cline/rules/{id}.md", format: cline}]
     reads: ["~/Documents/Cline/Rules/{id}.md", ~/.agents/AGENTS.md]
     commands: [~/.cline/workflows, ~/Documents/Cline/Workflows]
     command_format: workflow
-    mcp: {path: ~/.cline/data/settings/cline_mcp_settings.json}
+    mcp: {path: ~/.cline/data/settings/cline_mcp_settings.json, format: cline}
   loading:
     same_name: user
     rejects: [not-first, invalid-yaml, name-differs, file-name]
@@ -130,22 +144,25 @@ copilot:
   env_hides: {COPILOT_HOME: ~/.agents/skills}
   windows: {~/.config/Code: "%APPDATA%/Code"}
   project:
-    subagents: [.github/agents]
+    subagents: [.github/agents, .claude/agents]
+    subagent_format: copilot
     skills: [.github/skills, .agents/skills, .claude/skills]
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
     may_read: [GEMINI.md]
     commands: [.github/prompts]
     command_format: prompt
-    mcp: {path: .mcp.json, type: stdio}
+    mcp: {path: .mcp.json, type: stdio, format: claude-code, also_read: [.github/mcp.json]}
+    pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
   user:
     subagents: [~/.copilot/agents]
+    subagent_format: copilot
     skills: [~/.copilot/skills, ~/.agents/skills]
     rules: [{path: "~/.copilot/instructions/{id}.instructions.md", format: applyTo}]
     may_read: [~/.claude/skills, "~/.claude/rules/{id}.md", ~/.copilot/copilot-instructions.md]
     commands: [~/.config/Code/User/prompts, ~/Library/Application Support/Code/User/prompts]
     command_format: prompt
-    mcp: {path: ~/.copilot/mcp-config.json, type: stdio}
+    mcp: {path: ~/.copilot/mcp-config.json, type: stdio, format: copilot}
   loading:
     same_name: project
     nested: true
@@ -158,6 +175,7 @@ gemini-cli:
   env: {GEMINI_CLI_HOME: "~"}
   project:
     subagents: [.gemini/agents]
+    subagent_format: gemini-cli
     skills: [.gemini/skills, .agents/skills]
     rules: [{path: GEMINI.md, format: blocks}]
     nested: [GEMINI.md]
@@ -166,16 +184,17 @@ gemini-cli:
     commands: [.gemini/commands]
     command_format: gemini
     hooks: {path: .gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
-    mcp: {path: .gemini/settings.json}
+    mcp: {path: .gemini/settings.json, format: gemini-cli}
   user:
     subagents: [~/.gemini/agents]
+    subagent_format: gemini-cli
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
     imports: true
     commands: [~/.gemini/commands]
     command_format: gemini
     hooks: {path: ~/.gemini/settings.json, prompt_event: BeforeAgent, timeout: 10000}
-    mcp: {path: ~/.gemini/settings.json}
+    mcp: {path: ~/.gemini/settings.json, format: gemini-cli}
   loading:
     same_name: project
     strict_imports: true
@@ -189,13 +208,15 @@ opencode:
   detect: [~/.config/opencode]
   env: {XDG_CONFIG_HOME: ~/.config}
   project:
-    subagents: [.opencode/agents]
+    subagents: [.opencode/agents, .opencode/agent]
+    subagent_format: opencode
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
     commands: [.opencode/commands, .opencode/command]
     command_format: opencode
     mcp:
+      format: opencode
       path: opencode.json
       prefer: [opencode.jsonc]
       key: mcp
@@ -203,13 +224,15 @@ opencode:
       one_list: true
       env_key: environment
   user:
-    subagents: [~/.config/opencode/agents]
+    subagents: [~/.config/opencode/agents, ~/.config/opencode/agent]
+    subagent_format: opencode
     skills: [~/.config/opencode/skills, ~/.agents/skills, ~/.claude/skills]
     rules: [{path: ~/.config/opencode/AGENTS.md, format: blocks}]
     first_of: [~/.config/opencode/AGENTS.md, ~/.claude/CLAUDE.md]
     commands: [~/.config/opencode/commands, ~/.config/opencode/command]
     command_format: opencode
     mcp:
+      format: opencode
       path: ~/.config/opencode/opencode.json
       prefer: [~/.config/opencode/opencode.jsonc]
       key: mcp
@@ -220,6 +243,26 @@ opencode:
     same_name: either
     nested: true
     rejects: [not-first, no-name, file-name]
+vscode:
+  name: VS Code
+  verified: true
+  detect: [~/.config/Code/User]
+  env: {XDG_CONFIG_HOME: ~/.config}
+  windows: {~/.config/Code: "%APPDATA%/Code"}
+  macos: {~/.config/Code: ~/Library/Application Support/Code}
+  project:
+    mcp: {path: .vscode/mcp.json, key: servers, type: stdio, project_variable: "${workspaceFolder}", format: vscode}
+  user:
+    mcp: {path: ~/.config/Code/User/mcp.json, key: servers, type: stdio, format: vscode}
+claude-desktop:
+  name: Claude Desktop
+  verified: true
+  detect: [~/.config/Claude]
+  env: {XDG_CONFIG_HOME: ~/.config}
+  windows: {~/.config/Claude: "%APPDATA%/Claude"}
+  macos: {~/.config/Claude: ~/Library/Application Support/Claude}
+  user:
+    mcp: {path: ~/.config/Claude/claude_desktop_config.json, format: claude-desktop}
 roo:
   name: Roo Code
   verified: true

@@ -142,6 +142,10 @@ class Paths(NamedTuple):
         return f"{self.state}/approvals.json"
 
     @property
+    def secrets(self) -> str:
+        return f"{self.state}/secrets.json"
+
+    @property
     def cache(self) -> str:
         import platformdirs
 

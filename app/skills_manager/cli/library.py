@@ -21,8 +21,9 @@ from skills_manager.cli.options import (
 from skills_manager.hub.types import Paths, shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.views import PackView
+    from skills_manager.hub.views import PackView, ToolReach
 
+_KIND = click.Choice(["skill", "subagent", "mcp", "hook"], case_sensitive=False)
 _LISTED = (
     "id",
     "name",
@@ -66,6 +67,7 @@ def init(starter: bool) -> None:
 
 @click.command()
 @click.argument("name", metavar="ID")
+@click.option("--kind", type=_KIND, default="skill", show_default=True, help="What sort of thing it is.")
 @click.option("--description", default="", help="When to use it, and what it produces.")
 @click.option(
     "--group", default="custom", show_default=True, help="Its folder in the library. Packs in core are on everywhere."
@@ -73,26 +75,29 @@ def init(starter: bool) -> None:
 @click.option(
     "--project", type=click.Path(file_okay=False), metavar="DIR", help="Keep it in this project, not in the library."
 )
-def new(name: str, description: str, group: str, project: str | None) -> None:
+def new(name: str, kind: str, description: str, group: str, project: str | None) -> None:
     """Create a pack, and print its folder."""
     from skills_manager.hub import workspace
     from skills_manager.hub.packs import library_packs
 
     view = library_packs.new(
-        name, group=group, description=description, project=project and workspace.project_id(project)
+        name, kind=kind, group=group, description=description, project=project and workspace.project_id(project)
     )
     console.show(view.path)
-    say(f"Write its instructions.md, then switch it on with `skm enable {view.info.id} --project DIR`.")
+    file = "skill.yaml" if kind in ("mcp", "hook") else "instructions.md"
+    say(f"Write its {file}, then switch it on with `skm enable {view.info.id} --project DIR`.")
 
 
 @click.command("list")
+@click.option("--kind", type=_KIND, help="Only packs of this kind.")
 @as_json
 @scoped("user")
-def list_packs(as_json: bool, scope: str) -> None:
+def list_packs(kind: str | None, as_json: bool, scope: str) -> None:
     """List the packs, and which are on."""
     from skills_manager.hub.packs import library_packs
 
     found = library_packs.listing(scope)
+    found = found._replace(packs=[view for view in found.packs if kind in (None, view.info.kind)])
     if as_json:
         show_json(
             [_as_dict(view) | {"enabled": view.info.id in found.on, "in_place": view.in_place} for view in found.packs]
@@ -103,10 +108,12 @@ def list_packs(as_json: bool, scope: str) -> None:
                 "on" if view.info.id in found.on else "-",
                 view.info.id,
                 "in place" if view.in_place else view.info.version,
-                view.info.summary,
+                view.info.summary if view.info.kind == "skill" else f"[{view.info.kind}] {view.info.summary}",
             )
             for view in found.packs
         )
+    elif kind:
+        say(f"There is no pack of that kind. Try `skm setup` or `skm new ID --kind {kind}`.")
     else:
         say("There are no packs yet. Try `skm init --starter`, `skm import` or `skm new ID`.")
     for problem in found.problems:
@@ -130,11 +137,14 @@ def show(name: str, tool: str | None, as_json: bool, scope: str) -> None:
         show_json(
             _as_dict(detail.view)
             | {"instructions": detail.instructions, "constraints": info.constraints, "outputs": outputs}
+            | {"settings": detail.settings, "reach": [one._asdict() for one in detail.reach]}
         )
     elif tool:
         for output in detail.outputs:
             console.show(f"==> {output.path}", bold=True)
             console.show(output.text)
+        for line in _reach_lines(detail.reach[0]._replace(gets=()), says_nothing=not detail.outputs):
+            console.show(line)
     else:
         facts = _as_dict(detail.view) | {"goes to": [output.path for output in detail.outputs]}
         show_table(
@@ -142,10 +152,21 @@ def show(name: str, tool: str | None, as_json: bool, scope: str) -> None:
             for key, value in facts.items()
             if value
         )
+        if info.kind != "skill" or any(one.remarks for one in detail.reach):
+            console.show("")
+            show_table(
+                (one.name if not at else "", line) for one in detail.reach for at, line in enumerate(_reach_lines(one))
+            )
         console.show(
-            f"\n{detail.instructions.strip()}"
+            (f"\n{detail.settings}" if detail.settings else "")
+            + f"\n{detail.instructions.strip()}"
             + (f"\n\nConstraints:\n{info.constraints.strip()}" if info.constraints else "")
         )
+
+
+def _reach_lines(reach: ToolReach, *, says_nothing: bool = True) -> list[str]:
+    lines = [*(f"gets {path}" for path in reach.gets), *(f"has it already, in {path}" for path in reach.has)]
+    return [*lines, *reach.remarks] or ["gets nothing new"] * says_nothing
 
 
 @click.command()

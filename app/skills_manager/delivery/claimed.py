@@ -8,16 +8,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from msgspec import structs
 
 from skills_manager.adapters import formats, headers
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.formats.protocol import Rule
-from skills_manager.adapters.pack import MANUAL, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.base import atomic
 from skills_manager.base.atomic import Content
 from skills_manager.delivery import commands
+from skills_manager.delivery.kind import WithOriginals, kind_named
 from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
@@ -34,7 +36,17 @@ Backup = Callable[[str], Content | None]
 def wanted(scope: Scope, backup: Backup) -> list[Wanted]:
     on = [scope.chosen[key].stored for key in scope.claims if key in scope.chosen] if scope.is_user else []
     claims = ((stored, claim) for stored in on for claim in scope.claims_on(stored) if not claim.is_read_only)
-    return [_wanted(scope, stored, claim, backup) for stored, claim in claims]
+    found = (
+        (_wanted if stored.info.kind == SKILL else _of_another_kind)(scope, stored, claim, backup)
+        for stored, claim in claims
+    )
+    return [one for one in found if one]
+
+
+def _of_another_kind(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
+    kept = backup(claim.digest) if claim.digest else None
+    as_found = None if kept is None else atomic.as_bytes(kept)
+    return cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, as_found)
 
 
 def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted:

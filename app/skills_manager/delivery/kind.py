@@ -10,14 +10,17 @@ from typing import NamedTuple, Protocol, cast
 
 from msgspec import Struct, field
 
-from skills_manager.adapters.pack import SKILL, Pack
+from skills_manager.adapters.pack import KINDS, Pack
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.budget import Fitted, Piece
 from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.shortfalls import Shortfalls
+from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
-from skills_manager.library.import_candidates import Candidate, Finder
+from skills_manager.library.import_candidates import Finder
+from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.settings.toolbox import Toolbox
@@ -33,7 +36,7 @@ class Search(NamedTuple):
     project: str
     """'' to search the tools' places at user level alone."""
     named: Sequence[str]
-    """The paths that the user gave. With any, the tools' places are not searched."""
+    """The paths that the user gave. With any, the tools' places are not searched, and the kind `skill` reads all."""
     finder: Finder
 
 
@@ -81,6 +84,8 @@ class Outputs(Struct):
     reached: list[Reach] = field(default_factory=list)
     taken: list[Piece] = field(default_factory=list)
     """The room that bridges take in the tools' files."""
+    shortfalls: list[Shortfalls] = field(default_factory=list)
+    """What `notes` says, by pack and tool."""
 
 
 class Edit(NamedTuple):
@@ -112,6 +117,13 @@ class Kind(Protocol):
         """The pack's files that change when the edit is taken into it. Raises a Problem if it can't be."""
 
 
+class WithOriginals(Protocol):
+    """What the kinds `subagent` and `mcp` offer too, since setup makes such packs from the user's own files."""
+
+    def for_original(self, scope: Scope, stored: Stored, claim: Claim, as_found: bytes | None) -> Wanted | None:
+        """What the original should hold. `as_found` is what it held when the pack was made."""
+
+
 @cache
 def kind_named(name: str) -> Kind:
     module = f"skills_manager.delivery.kinds.{name.replace('-', '_')}"
@@ -125,9 +137,9 @@ def kind_named(name: str) -> Kind:
 
 
 def kinds_in(toolbox: Toolbox) -> Iterator[Kind]:
-    """Skills, and each kind that some tool has a place for."""
+    """The built-in kinds, and each other that some tool has a place for."""
     places = [places for tool in toolbox.tools.values() for places in (tool.project, tool.user)]
-    for name in dict.fromkeys([SKILL, *(name for one in places for name in one.kinds)]):
+    for name in dict.fromkeys([*KINDS, *(name for one in places for name in one.kinds)]):
         with contextlib.suppress(Problem):  # a tool file for a newer release
             yield kind_named(name)
 

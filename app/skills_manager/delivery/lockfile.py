@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from msgspec import structs
 
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents import hook_identity, opening
+from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk, working_tree
-from skills_manager.base.paths import join, real
+from skills_manager.base.paths import join, read_text, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.library import origin
@@ -21,9 +23,13 @@ from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
 from skills_manager.sync import writer
 from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.owners import Owner, PackOwner
 from skills_manager.sync.plan import Wanted
+from skills_manager.sync.plan_entries import entry_digest
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
+
+_HASH_LENGTH = 12
 
 
 def settings_digest(scope: Scope) -> str:
@@ -54,8 +60,10 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     personal = {one.address.path for one in wanted if one.personal}
     for key, item in ledger.items.items():
         is_committed = not os.path.isabs(key) and address_of(key, item.shape).path not in personal
-        if item.owner_id in scope.reasons and item.hash and is_committed:
-            outputs.setdefault(item.owner_id, {})[key] = item.hash
+        is_entry = item.shape in ("key", "element")
+        found = item.files[""].text_digest[:_HASH_LENGTH] if is_entry else item.hash
+        if item.owner_id in scope.reasons and found and is_committed:
+            outputs.setdefault(item.owner_id, {})[key] = found
     undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
     packs = {}
     for key in scope.reasons:
@@ -76,6 +84,27 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
     moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
     return Lock(settings_digest(scope), scope.budget, sets, packs, moved) if packs else Lock()
+
+
+def locked_entries(lock: Lock) -> dict[Key | Element, PackOwner]:
+    """The entries of settings files that are ours. They have no header, so this is how a teammate knows them."""
+    found = ((_entry_at(key), pack) for pack, locked in lock.packs.items() for key in locked.outputs)
+    return {address: PackOwner(pack) for address, pack in found if address}
+
+
+def _entry_at(key: str) -> Key | Element | None:
+    if "#/" not in key or os.path.isabs(key):
+        return None
+    address = address_of(key, "element" if "#/hooks/" in key else "key")
+    # A lock file may be a stranger's, so only a pattern like those that we write is ever run.
+    is_ours = isinstance(address, Key) or (isinstance(address, Element) and hook_identity.is_one(address.identity))
+    return address if isinstance(address, Key | Element) and is_ours and len(address.pointer) == 2 else None
+
+
+def vouches_for(lock: Lock, owner: Owner, value: Any) -> bool:
+    """Whether an entry is as the lock file has it for its owner."""
+    locked = lock.packs.get(owner.id)
+    return bool(locked and isinstance(value, dict) and entry_digest(value)[:_HASH_LENGTH] in locked.outputs.values())
 
 
 def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
@@ -127,6 +156,8 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     path = real(join(scope.root, name))
     if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
         return "lies outside the project"
+    if entry := _entry_at(item):
+        return _fault_of_entry(scope, path, entry, expected)
     is_folder = os.path.isdir(path)
     found = disk.read(f"{path}/SKILL.md" if is_folder else path)
     text = clean((found.data or b"").decode(errors="replace")) if found else ""
@@ -139,6 +170,16 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     if not stamp or not stamp.holds(_companions(path) if is_folder else ()):
         return "was edited"
     return "" if stamp.hash == expected else "is stale"
+
+
+def _fault_of_entry(scope: Scope, path: str, entry: Key | Element, expected: str) -> str:
+    try:
+        value = opening.settings_document(read_text(path) or "", path).get(entry)
+    except Problem:
+        return "is in a file that can't be read"
+    if value is None:
+        return "" if working_tree.ignored(scope.root, [path]) else "is missing"
+    return "" if entry_digest(value)[:_HASH_LENGTH] == expected else "was edited"
 
 
 def _companions(folder: str) -> Iterator[tuple[str, str]]:

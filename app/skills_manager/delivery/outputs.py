@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from skills_manager.adapters.command_files import FORMATS
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
+from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import bridges, commands, kind
@@ -38,6 +39,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
         everything.notes += outputs.notes
+        everything.shortfalls += outputs.shortfalls
         everything.unrendered |= outputs.unrendered
         everything.fitted |= outputs.fitted
         tokens.update(outputs.tokens)
@@ -69,5 +71,7 @@ def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool,
             found += [File(rule.path) if "{id}" in rule.path else Block(rule.path, "") for rule in places.rules]
             if places.commands and places.command_format:
                 found.append(File(f"{places.commands[0]}/**/{{id}}{FORMATS[places.command_format].suffix}"))
+            if places.subagents and places.subagent_format:
+                found.append(File(f"{places.subagents[0]}/{{id}}{SUBAGENT_SUFFIXES[places.subagent_format]}"))
             found += [File(place.path) for place in places.kinds.values() if "{id}" in place.path]
     return list(dict.fromkeys(found))

@@ -22,22 +22,48 @@ class Shortfall(Enum):
     NO_NAMESPACES = later("In {tool}, type these with a `-` for the `:`: {packs}.")
     NAMED_BY_ID = later("{tool} refuses a name that is not ASCII, so these go out under their ids: {packs}.")
     NAME_REFUSED = later("{tool} may refuse a skill whose `name` is not its folder's, or is not ASCII: {packs}.")
+    NO_PLACE = later("{tool} has no place for {details} here, so it lacks: {packs}.")
+    SHARED_FILE = later("{tool} keeps these in a file that the team shares, so it lacks your personal ones: {packs}.")
+    NOT_ENFORCED = later(
+        "{tool} can't enforce the limits of these, so it lacks them: {packs}."
+        " To give them without, name it under `unrestricted_in:` in the pack."
+    )
+    UNRESTRICTED = later("{tool} has these without their limits, as you accepted: {packs}.")
+    READ_ONLY_INSTEAD = later("{tool} can't enforce the limits of these, so it has them read-only: {packs}.")
+    WEB_STAYS_OPEN = later("{tool} keeps these from changing files, but not from the web or MCP servers: {packs}.")
+    TOO_LONG = later("{tool} takes a prompt of {details} characters at most, so it lacks: {packs}.")
+    CANNOT_SAY = later("{tool} has no way to say {details}, so it lacks: {packs}.")
+    FIELDS_LOST = later("{tool} has these without {details}, which it does not know: {packs}.")
+    ONLY_A_REFERENCE = later("{tool} gets no secret in a file that git may track. Set {details} for: {packs}.")
+    NO_SUCH_EVENT = later("{tool} has no event {details}, so that part does not run there: {packs}.")
+    OTHER_HOOK_FORMAT = later("{tool} does not run hooks in Claude Code's format here, so it lacks: {packs}.")
+    RUNS_IT_TOO = later("{tool} runs the hooks in Claude Code's settings, so it has these too: {packs}.")
+    NEEDS_TRUST = later("{tool} skips a new or changed hook until you trust it in `/hooks`: {packs}.")
+    ON_EVERYWHERE = later("{tool} runs these everywhere already, so the project gets no second copy: {packs}.")
+    FIRES_TWICE = later("{tool} runs these twice, as they are on here and everywhere. Switch one off: {packs}.")
 
 
 class Shortfalls:
     def __init__(self) -> None:
-        self._packs = defaultdict[tuple[str, Shortfall], list[str]](list)
-        self._details = defaultdict[tuple[str, Shortfall], list[str]](list)
+        self._details = defaultdict[tuple[str, Shortfall], dict[str, list[str]]](dict)
+        """For each tool and reason, by pack."""
 
     def add(self, reason: Shortfall, tools: Iterable[str], pack: str, details: Iterable[str] = ()) -> None:
         for tool in tools:
-            self._packs[tool, reason].append(pack)
-            self._details[tool, reason] += details
+            self._details[tool, reason].setdefault(pack, []).extend(details)
+
+    def about(self, pack: str, tool: str, toolbox: Toolbox) -> list[str]:
+        return [
+            tr(reason.value, tool=toolbox.tools[tool].name, packs=pack, details=_some(by_pack[pack]))
+            for (other, reason), by_pack in self._details.items()
+            if other == tool and pack in by_pack
+        ]
 
     def notes(self, toolbox: Toolbox) -> list[Problem]:
         tools_of = defaultdict[tuple[Shortfall, str, str], list[str]](list)
-        for (tool, reason), packs in self._packs.items():
-            tools_of[reason, _some(packs), _some(self._details[tool, reason])].append(toolbox.tools[tool].name)
+        for (tool, reason), by_pack in self._details.items():
+            details = [detail for some in by_pack.values() for detail in some]
+            tools_of[reason, _some(list(by_pack)), _some(details)].append(toolbox.tools[tool].name)
         return [
             Lasting(tr(reason.value, tool=" / ".join(tools), packs=packs, details=details))
             for (reason, packs, details), tools in tools_of.items()

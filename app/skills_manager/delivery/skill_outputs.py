@@ -91,7 +91,9 @@ class SkillOutputs:
         tokens, listing = self.meter.tokens, self._listing()
         problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
         notes += self._claims.notes.values()
-        return Outputs(self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing)
+        return Outputs(
+            self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing, shortfalls=[self._shortfalls]
+        )
 
     def _deliver_to_personal_tools(self) -> None:
         """Personal tools get a layout of their own, or they would change where the committed files go."""

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from skills_manager.adapters.documents.addresses import Element, Key
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
+from skills_manager.delivery import lockfile
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.lock import Lock
 from skills_manager.sync.owners import is_pack
 from skills_manager.sync.plan import Stay
 from skills_manager.sync.records import Ledger
@@ -25,7 +28,10 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays |= dict.fromkeys(scope.held, Stay.HELD)
     stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
-        return {key: stay for key, stay in stays.items() if key in scope.core}
+        guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
+        return guards | {key: stay for key, stay in stays.items() if key in scope.core}
+    if scope.in_place and scope.in_place.search.has_unreadable_settings:  # any server may have come from there
+        stays |= dict.fromkeys(owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys(), Stay.BROKEN)
     if scope.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
 
@@ -33,6 +39,13 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):
         stays |= dict.fromkeys(gone, Stay.VANISHED)
     return stays
+
+
+def owners_of_entries(lock: Lock, ledger: Ledger, sort: type[Key | Element]) -> set[str]:
+    """The packs that have delivered a server, which is a `Key`, or a hook, which is an `Element`."""
+    shape = "key" if sort is Key else "element"
+    locked = {owner.id for address, owner in lockfile.locked_entries(lock).items() if isinstance(address, sort)}
+    return locked | {item.owner_id for item in ledger.items.values() if item.shape == shape and is_pack(item.owner_id)}
 
 
 def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:

@@ -12,7 +12,7 @@ from skills_manager.base import working_tree
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import project_file, real, relative
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.import_candidates import Candidate
+from skills_manager.library.candidate import Candidate
 
 # Their tools' docs tell people to keep these out of git.
 _PERSONAL_NAMES = ("claude.local.md", "agents.override.md")
@@ -26,15 +26,16 @@ class OutsideFiles:
     @cached_property
     def _user_places(self) -> set[str]:
         toolbox = self.workspace.toolbox
-        places = (place for tool in toolbox.tools for place in toolbox.native_places(tool, user=True).all_read())
+        at_home = [toolbox.native_places(tool, user=True) for tool in toolbox.tools]
+        places = (place for one in at_home for place in (*one.all_read(), *one.of_other_kinds()))
         return set(map(os.path.normcase, places))
 
-    def _is_at_user_level(self, path: str) -> bool:
+    def is_at_user_level(self, path: str) -> bool:
         return any(os.path.normcase(one) in self._user_places for one in (PurePath(path), *PurePath(path).parents))
 
     def check(self, path: str) -> None:
         """Raises if a link leads `path` out of any project that it is named in. User-level tool folders pass."""
-        if self._is_at_user_level(path):
+        if self.is_at_user_level(path):
             return
         folder = path
         while folder != (folder := os.path.dirname(folder)):
@@ -48,14 +49,14 @@ class OutsideFiles:
 
     def is_personal(self, found: Candidate) -> bool:
         """Whether it is the user's own instructions, which no project should commit."""
-        if self._is_at_user_level(found.source):
+        if self.is_at_user_level(found.source):
             return found.kind in ("rule", "shared")
         return os.path.basename(found.source).lower() in _PERSONAL_NAMES
 
     def ignored_by_git(self, candidates: Iterable[Candidate]) -> set[str]:
         """The sources that a project's repository keeps out of git."""
         ignored, by_checkout = set[str](), defaultdict(list)
-        for one in (one for one in candidates if one.original and not self._is_at_user_level(one.source)):
+        for one in (one for one in candidates if one.original and not self.is_at_user_level(one.source)):
             if checkout := checkout_of(real(os.path.dirname(one.source))):
                 by_checkout[checkout.top].append(one.source)
         for top, sources in by_checkout.items():

@@ -46,6 +46,19 @@ class Output(NamedTuple):
     text: str
 
 
+class ToolReach(NamedTuple):
+    """How one tool fares with one pack."""
+
+    tool: str
+    name: str
+    gets: tuple[str, ...]
+    """The paths that sync writes for it."""
+    has: tuple[str, ...]
+    """The user's own files that it loads the pack from."""
+    remarks: tuple[str, ...]
+    """What is lost there, or why it gets nothing."""
+
+
 class PackDetail(NamedTuple):
     view: PackView
     instructions: str
@@ -56,6 +69,9 @@ class PackDetail(NamedTuple):
     """The names of the tools that the outputs are for."""
     stepped_down: bool
     hold: Problem | None
+    reach: list[ToolReach]
+    settings: str
+    """Of a subagent, server or hook: what its kind adds to `skill.yaml`, as YAML."""
 
 
 class ToolView(NamedTuple):

@@ -6,16 +6,18 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from skills_manager.adapters import ids, yaml_write
+from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.fields import FORMAT
 from skills_manager.base import atomic, checkouts, working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, Paths, project_file, project_skills, read_text, real, relative, within
+from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
+from skills_manager.delivery import lockfile
 from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.rule_text import Renderer
@@ -29,9 +31,11 @@ from skills_manager.selection.pack_history import Remembered
 from skills_manager.selection.scope import Scope
 from skills_manager.settings import projects, trust
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
+from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.lock import LockFile
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import facts, runs, writer
+from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
 
@@ -193,10 +197,21 @@ class Workspace:
         if scope_id not in self._scopes:
             scope = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
             scope = dataclasses.replace(scope, in_place=None, claims=self._claims.get(scope_id, {}))
+            scope = dataclasses.replace(scope, secrets=self.secrets, our_entries=partial(self._our_entries, scope))
             self._scopes[scope_id] = (
                 sources_in_place.added_to(scope, self.paths.cache) if scope.file.in_place else scope
             )
         return self._scopes[scope_id]
+
+    @cached_property
+    def secrets(self) -> KeptSecrets:
+        return KeptSecrets(self.paths.secrets)
+
+    def _our_entries(self, scope: Scope) -> set[str]:
+        items = self.state.ledger(scope.id).items
+        listed = (address_of(key, "key") for key, item in items.items() if item.shape == "key")
+        keys = [address for address in (*listed, *lockfile.locked_entries(scope.lock)) if isinstance(address, Key)]
+        return {entry_path(real(join(scope.root, key.path)), key.pointer[-1]) for key in keys}
 
     @cached_property
     def _claims(self) -> dict[str, dict[str, tuple[Claim, ...]]]:

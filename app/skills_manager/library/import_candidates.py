@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
 
 from msgspec import structs
 
@@ -16,39 +15,21 @@ from skills_manager.adapters.globs import without_braces
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
 from skills_manager.base import disk
-from skills_manager.base.atomic import Content
-from skills_manager.base.language import later, tr
+from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.library import archives, keep_back, origin, reader, rule_files, source_tree, whole_skill
+from skills_manager.library.candidate import OURS, Candidate
 from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.kind_candidates import KindFinder
+from skills_manager.library.kind_files import own_files
 from skills_manager.library.named_files import NamedFiles
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.scan import Check, Listing, Scan
 from skills_manager.library.skills_lock import Entry, SkillsLocks
 from skills_manager.library.source_tree import SourceTree
 from skills_manager.settings.toolbox import Toolbox
-
-_OURS = later("Skills Manager generated it.")
-File = tuple[str, Content, int]
-"""A file to write: its name from the pack's folder, its content and its mode."""
-
-
-@dataclass
-class Candidate:
-    """Something that import came across. It has a `pack`, or else `skipped` or `error` says why not."""
-
-    source: str
-    """The file that was read."""
-    pack: Pack | None = None
-    files: list[File] = field(default_factory=list)
-    skipped: str = ""
-    error: Problem | None = None
-    notes: list[Problem] = field(default_factory=list)
-    kind: Literal["skill", "command", "rule", "shared"] = "skill"
-    original: dict[str, str] = field(default_factory=dict)
-    """The source files whose whole content is in the pack, with their digests when they were read."""
 
 
 def fingerprint(pack: Pack) -> str:
@@ -57,7 +38,16 @@ def fingerprint(pack: Pack) -> str:
     scoping: tuple[object, ...] = sorted(without_braces(pack.globs)), pack.load == "always"
     scoping += (MANUAL, pack.command) if pack.load == MANUAL else ()
     gist = pack.instructions.strip(), pack.constraints, yaml_write.dump(pack.frontmatter), scoping, files
-    return digest(repr(gist if pack.kind == SKILL else (*gist, pack.kind, pack.settings)).encode())
+    if pack.kind == SKILL:
+        return digest(repr(gist).encode())
+    return digest(repr((*gist, pack.kind, shared_settings(pack))).encode())
+
+
+def shared_settings(pack: Pack) -> str:
+    """A pack's settings without those that go to one tool alone, as text that is equal for equal ones."""
+    return json.dumps(
+        {key: value for key, value in pack.settings.items() if key != "for_tool"}, sort_keys=True, indent=1
+    )
 
 
 class Finder:
@@ -69,6 +59,7 @@ class Finder:
     def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check) -> None:
         self.check = check
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
+        self._other_kinds = KindFinder(toolbox)
         self._locks = SkillsLocks(check)
         folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
         self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
@@ -84,9 +75,11 @@ class Finder:
             path = os.path.dirname(path)
         if os.path.isdir(path):
             yield from self._tree(path)
+        elif os.path.isfile(file := os.path.dirname(path)):  # one server of a settings file
+            yield from (found for found in self._file(file, "") if found.source in (path, file))
         else:
             found = list(self._file(path, path))
-            yield from found or [Candidate(path, skipped=tr("It is no skill, rule, command or archive."))]
+            yield from found or [Candidate(path, skipped=tr("It holds nothing that can be a pack."))]
 
     def _tree(self, top: str) -> Iterator[Candidate]:
         try:
@@ -122,6 +115,8 @@ class Finder:
             if path.lower().endswith(archives.SUFFIXES):
                 if not within(path, self.scratch) and (path == top or archives.holds_a_skill(path)):
                     yield from self._archive(path)
+            elif others := list(self._other_kinds.in_file(path, is_named=path == top)):
+                yield from others
             elif recognised := self.recogniser.recognise(path, top):
                 yield from self._rule(path, top, recognised)
         except Problem as problem:
@@ -148,12 +143,12 @@ class Finder:
         ours = rule_files.is_ours(text)
         packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, recognised, split=self.split)
         if not packs:
-            yield Candidate(path, skipped=tr(_OURS) if ours else tr("It holds no text of its own."))
+            yield Candidate(path, skipped=tr(OURS) if ours else tr("It holds no text of its own."))
         private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
         for pack in packs:
             candidate = Candidate(path, pack, original={path: digest(text.encode())})
             named = {} if recognised.shared else self._bring_named_files(candidate, pack, top)
-            candidate.files = with_modes(_own_files(pack, private) | named)
+            candidate.files = with_modes(own_files(pack, private=private) | named)
             candidate.kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
             yield candidate
 
@@ -165,17 +160,13 @@ class Finder:
         named = NamedFiles(self._source_of(folder, top), folder, {}, is_skill=False)
         pack.instructions = named.rewritten(pack.instructions)
         if named.files:
-            pack.files = reader.from_files(pack.id, _own_files(pack, False) | named.files).files
+            pack.files = reader.from_files(pack.id, own_files(pack) | named.files).files
         candidate.notes += named.notes
         return named.files
 
 
 def _refused(why: Problem) -> Candidate:
     return Candidate(why.path, skipped=why.message, notes=[why])
-
-
-def _own_files(pack: Pack, private: bool) -> Files:
-    return {name: PackFile(text.encode(), False, private) for name, text in pack_source.to_files(pack).items()}
 
 
 def _from_folder(
@@ -208,7 +199,7 @@ def _from_folder(
     if SKILL_MD in own:
         stamp = headers.find(clean(decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)))
         if stamp and stamp.written_as == os.path.basename(listing.folder):
-            return Candidate(candidate.source, skipped=tr(_OURS))
+            return Candidate(candidate.source, skipped=tr(OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
@@ -220,7 +211,7 @@ def _from_folder(
             files[origin.FILE] = PackFile(structs.replace(came, typed=typed).text().encode(), False)
         elif pack.instructions.strip() and not any(name.lower() in ROLES for name in files if name != own[SKILL_MD]):
             del files[own[SKILL_MD]]
-            files |= _own_files(pack, source.pack.private)
+            files |= own_files(pack, private=source.pack.private)
         elif typed:
             text = decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)
             text = pack_source.edit_skill_md(text, {"typed": typed}, pack.instructions, candidate.source)

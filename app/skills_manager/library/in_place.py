@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
 
 from skills_manager.adapters import command_files, headers, ids, pack_source, typed_names
+from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import MANUAL, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.base import cache, disk, merge_markers
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.library import keep_back, reader, rule_files
+from skills_manager.library import keep_back, kind_files, reader, rule_files, settings_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.originals import Original, Role, Search, must_stay_a_source, skill_file, stem
@@ -43,9 +44,18 @@ class Variant(NamedTuple):
 class Taken(NamedTuple):
     """The ids that other packs have."""
 
-    switched_on: Collection[str] = ()
-    """A skill under one of these names stands in that pack's place, and is no source."""
+    switched_on: Mapping[tuple[str, str], str] = {}
+    """By kind and name. An original under one of these stands in that pack's place, and is no source."""
     others: Collection[str] = ()
+
+
+class _Name(NamedTuple):
+    """What originals share that are one pack. In this order, skills get the plain ids."""
+
+    is_other_kind: bool
+    is_text: bool
+    typed: str
+    kind: str
 
 
 class InPlace(Catalog):
@@ -93,7 +103,7 @@ class InPlace(Catalog):
             message = tr("This has our header, so it is not passed on.")
             yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
         new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
-        if paths := [shown(one.path) for one in new if self._may_be_copied(one)]:
+        if paths := [shown(one.handle) for one in new if self._may_be_copied(one)]:
             yield Lasting(tr("Not passed on yet: {paths}.", paths=", ".join(paths)), fix=tr("Run `skm setup`."))
 
     def _may_be_copied(self, original: Original) -> bool:
@@ -111,8 +121,13 @@ class InPlace(Catalog):
 
     def paths_to_watch(self) -> list[str]:
         """The sources, and in a project each place where a new one could appear."""
-        places = [*self.search.folders, *self.search.files] if self._project else self.search.files
-        sources = (path for path in map(real, self._by_path) if not any(within(path, place) for place in places))
+        places = (
+            [*self.search.folders, *self.search.files, *self.search.server_places]
+            if self._project
+            else self.search.files
+        )
+        files = dict.fromkeys(real(original.file) for original in self._by_path.values())
+        sources = (path for path in files if not any(within(path, place) for place in places))
         return [*filter(self.search.boundary.lets, places), *sources]
 
     def precedence(self, pack_id: str) -> tuple[int, int, str]:
@@ -124,25 +139,26 @@ class InPlace(Catalog):
         self._ignored_files = IgnoredFiles(self.root)
         self.problems = self.search.refused
         self.generated = self._generated_by_others()
-        groups: dict[tuple[bool, str], list[Variant]] = {}
-        name_of_content: dict[str, tuple[bool, str]] = {}
+        groups: dict[_Name, list[Variant]] = {}
+        name_of_content: dict[str, _Name] = {}
         for original in self._by_path.values():
-            if original.path not in self.generated and (variant := self._variant(original)):
+            if original.file not in self.generated and (variant := self._variant(original)):
                 is_text = original.role is Role.INSTRUCTIONS or _is_always(variant)
-                name = is_text, self._name(variant)
+                name = _Name(original.role.kind != SKILL, is_text, self._name(variant), original.role.kind)
                 # A skill or command is called by its name. A rule is the same rule under any.
                 if is_text and variant.stored:
                     name = name_of_content.setdefault(variant.stored.info.content, name)
                 groups.setdefault(name, []).append(variant)
-        for is_text, shared_name in sorted(groups):
-            self._add(shared_name, groups[is_text, shared_name], is_text=is_text)
+        for name in sorted(groups):
+            self._add(name, groups[name])
         self.packs = dict(sorted(self.packs.items()))
         self._changed |= self._cards.keys() != self._cached.keys()
 
     def _generated_by_others(self) -> dict[str, str]:
         from skills_manager.library import peers
 
-        paths = [relative(path, self.root) for path in self._by_path] if self._project else []
+        files = dict.fromkeys(original.file for original in self._by_path.values())
+        paths = [relative(path, self.root) for path in files] if self._project else []
         return {f"{self.root}/{path}": program for path, program in peers.generated(self.root, paths).items()}
 
     def _name(self, variant: Variant) -> str:
@@ -151,17 +167,19 @@ class InPlace(Catalog):
             return _name_of_instructions(relative(original.path, self.root))
         if variant.stored:
             return typed_names.flat(variant.stored.info).casefold()
-        return (os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path)).casefold()
+        return (
+            original.name or (os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path))
+        ).casefold()
 
-    def _add(self, name: str, variants: list[Variant], *, is_text: bool) -> None:
-        pack_id = ids.from_name(name)
-        if pack_id in self._taken.switched_on and not is_text:
-            self.in_the_way.setdefault(pack_id, []).extend(variants)
+    def _add(self, name: _Name, variants: list[Variant]) -> None:
+        pack_id, is_text = ids.from_name(name.typed), name.is_text
+        if (other := self._taken.switched_on.get((name.kind, pack_id))) and not is_text:
+            self.in_the_way.setdefault(other, []).extend(variants)
             return
-        if any(pack_id in known for known in (self.variants, *self._taken)):
+        if self._is_taken(pack_id):
             folder = relative(variants[0].original.path, self.root).partition("/")[0]
-            pack_id = ids.from_name(f"{folder}-{name}")
-        if any(pack_id in known for known in (self.variants, *self._taken)):
+            pack_id = ids.from_name(f"{folder if name.kind == SKILL else name.kind}-{name.typed}")
+        if self._is_taken(pack_id):
             pack_id = ids.distinct(pack_id, relative(variants[0].original.path, self.root))
         self.variants[pack_id] = _source_first(variants)
         for problem in filter(None, (variant.problem for variant in variants)):
@@ -176,6 +194,9 @@ class InPlace(Catalog):
         self.packs[pack_id] = stored
         self.listings.append(stored.listing)
 
+    def _is_taken(self, pack_id: str) -> bool:
+        return pack_id in self.variants or pack_id in self._taken.others
+
     def _variant(self, original: Original) -> Variant | None:
         """None for our own output, and for a file that is no rule or command."""
         try:
@@ -188,9 +209,13 @@ class InPlace(Catalog):
         except Problem as problem:
             return Variant(original, None, problem)
         self._cards[original.path] = card
-        return Variant(original, Stored(self, listing, card, source))
+        stored = Stored(self, listing, card, source)
+        stored.folder = original.file
+        return Variant(original, stored)
 
     def _is_a_source(self, original: Original) -> bool:
+        if original.role is Role.SERVER:
+            return not tool_state.is_switched_off(self.search.entries[original.path])
         is_skill = original.role is Role.SKILL
         text = self.search.boundary.read_text(skill_file(original.path) if is_skill else original.path) or ""
         if original.role is Role.INSTRUCTIONS:
@@ -201,7 +226,17 @@ class InPlace(Catalog):
             self._with_our_header += [original.path] * (is_renamed and original.role is not Role.COMMAND)
         if stamp or not clean(text).strip():
             return False
+        if original.role is Role.SUBAGENT:
+            return bool(kind_files.subagent_in(text, original.path, self._subagent_format(original)))
         return is_skill or bool(self._recogniser.recognise(original.path, original.place))
+
+    def _subagent_format(self, original: Original) -> str:
+        return self._toolbox.native_places(original.tool, user=not self._project).subagent_format
+
+    def server_at(self, original: Original) -> tuple[Pack, dict[str, str]]:
+        """The pack, and the values of its secrets."""
+        entry, place = self.search.entries[original.path], self.search.server_places[original.file]
+        return settings_files.server_pack(original.name, entry, place, original.file)
 
     @cached_property
     def _recogniser(self) -> rule_files.Recogniser:
@@ -209,7 +244,7 @@ class InPlace(Catalog):
 
     def _listing(self, original: Original) -> Listing:
         if original.role is not Role.SKILL:
-            return Listing(original.path, {"": disk.settled_signature(os.stat(original.path))})
+            return Listing(original.path, {"": disk.settled_signature(os.stat(original.file))})
         scan = Scan(original.path, foreign=True, check=self.search.boundary.check)
         listing = next((one for one in scan.packs if one.folder == original.path), None)
         if not listing or listing.error:
@@ -219,6 +254,14 @@ class InPlace(Catalog):
 
     def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
         original = self._by_path[listing.folder]
+        if original.role is Role.SERVER:
+            return kind_files.as_source(self.server_at(original)[0], original.file)
+        if original.role is Role.SUBAGENT:
+            agent = kind_files.subagent_in(
+                read_text(original.path) or "", original.path, self._subagent_format(original)
+            )
+            assert agent
+            return kind_files.as_source(agent, original.path)
         # All tools keep their skills equally deep, so one spelling of a path that leads out serves every copy.
         move = Relinker(real(original.path), f"{self.root}/.tool/skills/name", self._project)
         if original.role is Role.SKILL:
@@ -254,6 +297,7 @@ class InPlace(Catalog):
         pack.private = found.private
         if pack.load != "always":
             pack.untranslated = command_files.untranslated(pack)
+        pack.acts = reader.what_acts(pack)
         return pack, found
 
     def _instructions(self, original: Original, text: str) -> Pack:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from skills_manager.adapters import frontmatter, ids, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import MANUAL, SKILL
+from skills_manager.adapters.pack import HOOK, MANUAL, SERVER, SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, closest
@@ -74,6 +74,8 @@ def _text(stored: Stored, path: str) -> str:
 
 def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
     description, problem = fields.text("description"), partial(fields.problem, "description")
+    if stored.info.kind in (SERVER, HOOK):  # no model reads it
+        return
     if stored.info.load == MANUAL:  # no model chooses it by its description
         if fields.text("load").strip().lower() not in ("", MANUAL):
             message = tr("`load` has no effect: the skill is marked as one that only the user starts.")
@@ -100,6 +102,16 @@ def _settings(fields: Fields, tools: Collection[str]) -> Iterator[Problem]:
     for key in [key for key in fields.keys if is_skill and key not in pack_source.KEYS]:
         fix = tr("Rename it, or move it under `frontmatter:` to pass it on to tools.")
         yield fields.problem(key, tr("`{key}` has no effect.{hint}", key=key, hint=closest(key, pack_source.KEYS)), fix)
+    if not is_skill and "format" not in fields.keys:
+        message = tr("Without `format: 2`, an older release would take this pack for a skill.")
+        yield fields.problem("kind", message, tr("Add that line."))
+    for key in ("unrestricted_in", "for_tool") if not is_skill else ():
+        named = fields.section(key).values if key == "for_tool" else fields.texts(key)
+        yield from (
+            unknown_tool(tool, tools, fields.path, fields.line(key))
+            for tool in map(tool_id, named)
+            if tool not in tools
+        )
     if len(fields.text("summary")) > pack_source.MAX_SUMMARY:
         yield fields.problem("summary", tr("The summary is over 100 characters, so it is cut."), tr("Shorten it."))
     for tool in map(tool_id, fields.texts("tools")):

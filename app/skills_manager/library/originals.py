@@ -1,19 +1,23 @@
-"""Finds the user's own files in the tools' places: instruction files, rules, skill folders and commands."""
+"""Finds the user's own files in the tools' places: instruction files, rules, skills, commands, subagents, servers."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
-from skills_manager.adapters.tools import Places
+from skills_manager.adapters.documents.addresses import entry_path
+from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
+from skills_manager.adapters.tools import McpPlace, Places
 from skills_manager.base import working_tree
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, posix, real, relative, within
 from skills_manager.base.problem import Problem
+from skills_manager.library import settings_files
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.scan import is_unicode
 from skills_manager.settings.toolbox import Toolbox
@@ -31,16 +35,40 @@ class Role(StrEnum):
     RULE = "rules"
     SKILL = "skills"
     COMMAND = "commands"
+    SUBAGENT = "subagents"
+    SERVER = "mcp_servers"
+
+    @property
+    def kind(self) -> str:
+        """Of the pack that such an original is."""
+        return SUBAGENT if self is Role.SUBAGENT else SERVER if self is Role.SERVER else SKILL
 
 
 class Original(Struct, frozen=True):
-    """A file or skill folder of the user's, where a tool reads it."""
+    """A file, skill folder or server entry of the user's, where a tool reads it."""
 
     path: str
-    """As the tool names it, with no link followed."""
+    """As the tool names it, with no link followed. For a server, see `entry_path`."""
     role: Role
     place: str
-    """The tool's folder that it lies in or under. For an instruction file, the folder that it applies to."""
+    """The tool's folder that it lies in or under. For an instruction file, the folder that it applies to.
+
+    For a server, the settings file.
+    """
+    tool: str = ""
+    """For a subagent or server: the tool whose format it has."""
+    name: str = ""
+    """A server's name in its file."""
+
+    @property
+    def file(self) -> str:
+        """What lies on the disk."""
+        return self.place if self.role is Role.SERVER else self.path
+
+    @property
+    def handle(self) -> str:
+        """What the user reads, and types to name it."""
+        return f"{self.place}#{self.name}" if self.role is Role.SERVER else self.path
 
 
 class Claim(Struct, frozen=True):
@@ -61,7 +89,7 @@ class Claim(Struct, frozen=True):
 
 
 class Search:
-    """One search of one scope. Only folders are listed; no file is read."""
+    """One search of one scope. Folders are listed, and of the files only those with servers are read."""
 
     def __init__(self, toolbox: Toolbox, root: str, boundary: Boundary, tools_on: Collection[str]) -> None:
         """With no project in `boundary`, it is the user level."""
@@ -72,8 +100,23 @@ class Search:
         self.files: list[str] = []
         """Where instruction files can be, at the top."""
         self._rule_suffixes: dict[str, str] = {}
+        self.tool_of: dict[str, str] = {}
+        """For each folder of subagents and file of servers: the tool whose format it has."""
+        self.server_places: dict[str, McpPlace] = {}
+        """By file."""
+        self.entries: dict[str, Any] = {}
+        """What `found` read of each server, by its original's path."""
+        self.has_unreadable_settings = False
         for tool in toolbox.tools:
-            self._add(toolbox.native_places(tool, user=not boundary.project), is_on=tool in tools_on)
+            places = toolbox.native_places(tool, user=not boundary.project)
+            self._add(places, is_on=tool in tools_on)
+            for folder in (join(root, folder) for folder in places.subagents if places.subagent_format):
+                self.folders[folder] = Role.SUBAGENT
+                self.tool_of.setdefault(folder, tool)
+            if places.mcp:
+                for file in (join(root, file) for file in places.mcp.files):
+                    self.tool_of.setdefault(file, tool)
+                    self.server_places.setdefault(file, places.mcp)
 
     def _add(self, places: Places, *, is_on: bool) -> None:
         def is_a_tools(path: str) -> bool:
@@ -95,7 +138,11 @@ class Search:
         found = [Original(path, Role.INSTRUCTIONS, self.root) for path in self.files if self._is_file(path)]
         for folder, role in self.folders.items():
             if os.path.isdir(folder) and self._may_follow(folder):
-                found += (Original(path, role, folder) for path in self._under(folder, folder, role))
+                found += (
+                    Original(path, role, folder, self.tool_of.get(folder, ""))
+                    for path in self._under(folder, folder, role)
+                )
+        found += (original for file in self.server_places if self._is_file(file) for original in self._servers(file))
         if self.boundary.project:
             nested = (f"{self.root}/{name}" for name in _nested_instruction_files(self.root))
             found += (
@@ -103,12 +150,23 @@ class Search:
             )
         return sorted(found, key=self.precedence)
 
+    def _servers(self, file: str) -> Iterator[Original]:
+        try:
+            entries = settings_files.servers_in(file, self.server_places[file])
+        except Problem as problem:
+            self.refused.append(problem)
+            self.has_unreadable_settings = True
+            return
+        for name, entry in entries.items():
+            self.entries[path := entry_path(file, name)] = entry
+            yield Original(path, Role.SERVER, file, self.tool_of[file], name)
+
     def precedence(self, original: Original) -> tuple[int, int, str]:
         """Of several things under one name, other tools get the first in this order."""
         path = relative(original.path, self.root)
         name, top = os.path.basename(path), path.partition("/")[0]
         by_name = MAIN_FILES.index(name) if name in MAIN_FILES else len(MAIN_FILES)
-        by_folder = {".agents": 0, ".claude": 1}.get(top, 2)
+        by_folder = {".agents": 0, ".claude": 1, ".mcp.json": 1, ".claude.json": 1}.get(top, 2)
         return list(Role).index(original.role), by_name if original.role is Role.INSTRUCTIONS else by_folder, path
 
     def _may_follow(self, path: str) -> bool:
@@ -151,6 +209,8 @@ def must_stay_a_source(original: Original, search: Search) -> bool:
     """
     if original.role is Role.INSTRUCTIONS:
         return True
+    if original.role is Role.SERVER:
+        return os.path.islink(original.file)
     is_skill = original.role is Role.SKILL
     main = skill_file(original.path) if is_skill else original.path
     leads_out = not any(within(real(main), folder) for folder in search.folders)
@@ -158,6 +218,16 @@ def must_stay_a_source(original: Original, search: Search) -> bool:
         return leads_out
     names = os.listdir(original.path)
     return os.path.islink(main) or ".git" in names or "SKILL.md" not in names
+
+
+def is_there(original: Original, toolbox: Toolbox, *, user: bool) -> bool:
+    if original.role is not Role.SERVER:
+        return os.path.lexists(original.path)
+    place = toolbox.native_places(original.tool, user=user).mcp if original.tool in toolbox.tools else None
+    try:
+        return bool(place and original.name in settings_files.servers_in(original.file, place))
+    except Problem:  # it may well be, in a file that can't be read now
+        return True
 
 
 def stem(path: str) -> str:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from skills_manager.adapters import command_files, ids, manual, pack_source, typed_names
+from skills_manager.adapters import command_files, ids, manual, pack_source, placeholders, typed_names
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
+from skills_manager.adapters.pack import HOOK, KINDS, MANUAL, SERVER, SKILL, SUBAGENT, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk, working_tree
 from skills_manager.base.atomic import Content
@@ -187,7 +187,11 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
     else:
         path, instructions = f"{folder}/{own[SKILL_YAML]}", texts.get(INSTRUCTIONS, "")
         pack = pack_source.from_yaml(name, texts[SKILL_YAML], instructions, texts.get(CONSTRAINTS, ""), path)
-        if pack.kind == SKILL and not instructions.strip():
+        if pack.kind != SKILL and pack.kind in KINDS:
+            from skills_manager.adapters.kinds import checking  # most libraries hold only skills
+
+            checking.check(pack, texts[SKILL_YAML], path)
+        if pack.kind in (SKILL, SUBAGENT) and not instructions.strip():
             path = f"{folder}/{own.get(INSTRUCTIONS, INSTRUCTIONS)}"
             fix = tr("Write the pack's instructions in it.")
             raise Problem(tr("This file is missing or empty."), path=path, line=1, fix=fix)
@@ -203,11 +207,27 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
         pack.untranslated = command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
-    pack.content = _content_digest(files)
+    if pack.kind in (SERVER, HOOK):  # no tool lists these by their description
+        pack.listing = 0
+    pack.content, pack.acts = _content_digest(files), what_acts(pack)
     pack.digest = digest(
         "\0".join(f"{name}\0{found.digest}{found.executable:d}" for name, found in files.items()).encode()
     )
     return pack
+
+
+def what_acts(pack: Pack) -> str:
+    """See `PackInfo.acts`."""
+    if pack.kind == SKILL:
+        lines = (
+            placeholders.shell_lines(pack.instructions)
+            if "!`" in pack.instructions or "```!" in pack.instructions
+            else []
+        )
+        return digest(repr((lines, [file.text_digest for file in pack.files])).encode())[:32] if lines else ""
+    from skills_manager.adapters.kinds import checking  # most libraries hold only skills
+
+    return checking.what_acts(pack) if pack.kind in KINDS else ""
 
 
 def _refuse_unmerged(folder: str, companions: dict[str, Found]) -> None:

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from skills_manager.adapters.pack import PackInfo
-from skills_manager.base.language import tr
+from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, PackInfo
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
+from skills_manager.library.catalog import Stored
 from skills_manager.library.reader import Risks
 from skills_manager.security.findings import Finding
 from skills_manager.settings.trust import Trust
 
 _DECLARED = "network"
+_ACTS = {
+    SKILL: later("'{id}' is held: it runs shell commands as it loads."),
+    SUBAGENT: later("'{id}' is held: this subagent brings hooks, servers or permissions of its own."),
+    SERVER: later("'{id}' is held: an MCP server runs on your machine, or is given your tokens."),
+    HOOK: later("'{id}' is held: a hook runs on your machine without asking."),
+}
 
 
 class Gates(NamedTuple):
@@ -56,10 +64,25 @@ class Gates(NamedTuple):
             fix = tr("Read it, then run `skm approve {id}`.", id=info.id)
         return _at(next(iter(unapproved), None), folder, info, message, fix)
 
+    def hold_for_acting(self, stored: Stored) -> Problem | None:
+        """What can act on the machine needs an approval of its present content, unless it is the user's own."""
+        info = stored.info
+        if not info.acts or is_the_users_own(stored) or info.acts in self.trust.approved.get(stored.key, ()):
+            return None
+        message = tr(_ACTS.get(info.kind, _ACTS[SKILL]), id=info.id)
+        fix = tr("Read it with `skm show {id}`, then run `skm approve {id}`.", id=info.id)
+        return Problem(message, path=stored.folder, fix=fix, pack=info.id)
+
+
+def is_the_users_own(stored: Stored) -> bool:
+    """Whether it is in their library or their tools' folders, and came from no source and no project."""
+    return stored.library in ("", USER) and not stored.listing.has_origin and not stored.info.from_elsewhere
+
 
 def marks(info: PackInfo, risks: Risks) -> list[str]:
     """What an approval of the pack, as it is now, covers."""
     found = {finding.mark for finding in (*risks.critical, *risks.network)}
+    found |= {info.acts} - {""}
     return sorted(found | {_DECLARED} if info.network else found)
 
 

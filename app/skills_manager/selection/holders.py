@@ -1,10 +1,11 @@
-"""Which tools load a rule, skill or command of the user's by themselves, from where it lies."""
+"""Which tools load an original of the user's by themselves, from where it lies."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import partial
 
 from msgspec import structs
 
@@ -13,6 +14,7 @@ from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.base.paths import join, real
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.library.originals import is_there as is_still_there
 from skills_manager.settings.files import tool_id
 from skills_manager.settings.toolbox import Toolbox
 
@@ -21,7 +23,7 @@ class Holders:
     """Instruction files are not covered: who reads one depends on the others, which `delivery.layout` knows."""
 
     def __init__(self, toolbox: Toolbox, root: str, tools: Iterable[str], *, user: bool) -> None:
-        self._toolbox = toolbox
+        self._toolbox, self._is_user = toolbox, user
         self._readers = defaultdict[tuple[Role, str], list[str]](list)
         self._resolved: dict[str, str] = {}
         for tool in tools:
@@ -32,6 +34,8 @@ class Holders:
                 (Role.SKILL, places.skills),
                 (Role.COMMAND, places.commands),
                 (Role.RULE, rule_folders),
+                (Role.SUBAGENT, places.subagents),
+                (Role.SERVER, places.mcp.files if places.mcp else ()),
             ):
                 for folder in folders:
                     self._readers[role, real(join(root, folder))].append(tool)
@@ -51,12 +55,15 @@ class Holders:
         """Those of a pack's claims that hold now. One that has become a link to one of `sources` is only read."""
         found = []
         for claim in claims:
-            is_unchanged, is_there = claim.content == info.content, os.path.lexists(claim.original.path)
+            is_unchanged = claim.content == info.content
+            is_there = partial(is_still_there, claim.original, self._toolbox, user=self._is_user)
+            if claim.original.role.kind != info.kind:
+                continue
             if sources and real(claim.original.path) in sources:
                 found.append(structs.replace(claim, is_read_only=True))
             elif claim.is_read_only:
-                found += [claim] * (is_there and is_unchanged)
-            elif (claim.content or is_there) and (is_unchanged or self._can_hold(claim.original, info)):
+                found += [claim] * (is_unchanged and is_there())
+            elif (claim.content or is_there()) and (is_unchanged or self._can_hold(claim.original, info)):
                 found.append(claim)
         return found
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -25,6 +25,7 @@ from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.holders import Holders
 from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets, tool_id
+from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.lock import Lock, Locked, LockFile
 from skills_manager.settings.toolbox import Toolbox
 
@@ -53,6 +54,8 @@ class WhatIf(NamedTuple):
     delivery: str = ""
     without: Collection[str] = ()
     """Files that count as deleted, by their real paths."""
+    hides_secrets: bool = False
+    """For output that is only shown."""
 
 
 class Chosen(NamedTuple):
@@ -123,6 +126,9 @@ class Scope:
     """The user's own files in the tools' places, where these are sources."""
     claims: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
     """The originals in this scope that library packs were made from, by pack."""
+    secrets: KeptSecrets = field(default_factory=lambda: KeptSecrets(""))
+    our_entries: Callable[[], Collection[str]] = tuple
+    """The `entry_path` of each server entry that we wrote here. They have no header to tell them from sources."""
     trial: WhatIf = field(default_factory=WhatIf)
 
     def what_if(self, trial: WhatIf) -> Scope:
@@ -241,7 +247,7 @@ class Scope:
         if self.own and key in self.own.packs:
             return self.own.packs[key].folder in self._ignored_by_git
         if self.own and self.in_place and key in self.in_place.variants:
-            paths = [variant.original.path for variant in self.in_place.variants[key]]
+            paths = [variant.original.file for variant in self.in_place.variants[key]]
             return paths[0] in self._ignored_by_git or os.path.basename(paths[0]) in self.toolbox.local_files
         return bool(self.own and key in self.library.packs and self.library.packs[key].info.personal)
 
@@ -249,7 +255,7 @@ class Scope:
     def _ignored_by_git(self) -> set[str]:
         """The project's own packs and files that are kept out of git, by path. Their copies are kept out too."""
         paths = [stored.folder for stored in self.own.packs.values()] if self.own else []
-        paths += [variants[0].original.path for variants in self.in_place.variants.values()] if self.in_place else []
+        paths += [variants[0].original.file for variants in self.in_place.variants.values()] if self.in_place else []
         return working_tree.ignored_through_links(self.root, paths) if paths and checkout_of(self.root) else set()
 
     @cached_property
@@ -321,7 +327,8 @@ class Scope:
 
     def hold_of(self, stored: Stored) -> Problem | None:
         """Why a gate holds the pack, or None."""
-        return self.gates.hold(stored.key, stored.folder, stored.info, stored.risks, came_with=self._came_with(stored))
+        hold = self.gates.hold(stored.key, stored.folder, stored.info, stored.risks, came_with=self._came_with(stored))
+        return hold or self.gates.hold_for_acting(stored)
 
     def _came_with(self, stored: Stored) -> str:
         """The `compliance` text of a `SKILL.md` folder that was put straight into the library, as other apps do."""

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from skills_manager.adapters import ids
+from skills_manager.adapters.pack import KINDS, SKILL
 from skills_manager.base.checkouts import in_main_checkout
+from skills_manager.base.paths import real
 from skills_manager.library import originals
 from skills_manager.library.in_place import InPlace, Taken
+from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
 
@@ -15,18 +19,36 @@ def added_to(scope: Scope, cache_folder: str, *, also_to_be_copied: bool = False
     plain = replace(scope, in_place=None)
     search = originals.Search(scope.toolbox, scope.root, scope.boundary, scope.tools)
     found = search.found()
+    if search.entries:
+        ours = scope.our_entries()
+        found = [one for one in found if one.role is not Role.SERVER or real(one.path) not in ours]
     not_copied = []
     if scope.is_user:
         claimed = {one.original.path for key in plain.reasons for one in scope.claims.get(key, ())}
         # Whatever shares its name with a source has to be known too, or a copy would be sent to its place.
-        sources = {originals.stem(one.path) for one in found if originals.must_stay_a_source(one, search)}
-        is_source = {one: originals.stem(one.path) in sources for one in found}
+        sources = {_name(one) for one in found if originals.must_stay_a_source(one, search)}
+        is_source = {one: _name(one) in sources for one in found}
         not_copied = [one for one in found if not is_source[one] and one.path not in claimed]
         found = [one for one in found if is_source[one] or (also_to_be_copied and one.path not in claimed)]
     # A project's ids must be the same on every machine, so there the library has no say.
     others = scope.own if scope.own else scope.library
-    taken = Taken(plain.reasons, {*others.packs, *others.broken})
+    taken = Taken(_switched_on(plain), {*plain.reasons, *others.packs, *others.broken})
     approved_as = "~" if scope.is_user else in_main_checkout(scope.id)
     in_place = InPlace(scope.id, approved_as, cache_folder, scope.toolbox, search, found, taken)
     in_place.not_copied = [] if also_to_be_copied else not_copied
     return replace(scope, in_place=in_place)
+
+
+def _name(original: Original) -> tuple[str, str]:
+    return original.role.kind, originals.stem(original.path)
+
+
+def _switched_on(scope: Scope) -> dict[tuple[str, str], str]:
+    """See `Taken`. A pack that is not on this machine may be of any kind."""
+    names: dict[tuple[str, str], str] = {}
+    for key in scope.reasons:
+        if not (stored := scope.packs.get(key)):
+            names |= {(kind, key): key for kind in KINDS}
+        else:
+            names[stored.info.kind, key if stored.info.kind == SKILL else ids.from_name(stored.info.typed or key)] = key
+    return names

@@ -18,7 +18,13 @@ from skills_manager.base.text import clean
 THEMES = ("system", "light", "dark")
 LANGUAGES = ("system", "en", "zh")
 DEFAULT_BUDGET = 4000
-_ALIASES = {"claude": "claude-code", "gemini": "gemini-cli", "copilot-cli": "copilot", "copilot-vscode": "copilot"}
+_ALIASES = {
+    "vs-code": "vscode",
+    "claude": "claude-code",
+    "gemini": "gemini-cli",
+    "copilot-cli": "copilot",
+    "copilot-vscode": "copilot",
+}
 _BUDGET_KEYS = ("max_inject_tokens", "default_pack", "semantic_fallback")
 
 

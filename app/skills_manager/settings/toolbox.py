@@ -7,6 +7,7 @@ import functools
 import ntpath
 import os
 import re
+import sys
 
 import msgspec
 import yaml
@@ -22,7 +23,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.settings import user_tools
 from skills_manager.settings.files import Config, tool_id, unknown_tool
 
-WINDOWS = os.name == "nt"
+WINDOWS, MACOS = os.name == "nt", sys.platform == "darwin"
 
 
 @functools.cache
@@ -70,6 +71,8 @@ class Toolbox:
         moves = {folder: value for name, folder in tool.env.items() if (value := os.environ.get(name))}
         if WINDOWS:
             moves = {folder: ntpath.expandvars(moved) for folder, moved in tool.windows.items()} | moves
+        elif MACOS:
+            moves = tool.macos | moves
         for folder in sorted(moves, key=len, reverse=True):
             if within(path, folder):
                 return posix(os.path.abspath(os.path.expanduser(moves[folder]))) + path[len(folder) :]
@@ -107,9 +110,9 @@ class Toolbox:
             hooks = replace(hooks, path=self.expand(tool, hooks.path), also_read=expanded(hooks.also_read))
         if mcp:
             is_moved = mcp.if_moved and self.expand(tool, mcp.if_moved) != self.home.rstrip("/") + mcp.if_moved[1:]
-            mcp = replace(
-                mcp, path=self.expand(tool, mcp.if_moved if is_moved else mcp.path), prefer=expanded(mcp.prefer)
-            )
+            path = self.expand(tool, mcp.if_moved if is_moved else mcp.path)
+            mcp = replace(mcp, path=path, prefer=expanded(mcp.prefer), also_read=expanded(mcp.also_read))
+        pack_hooks = places.pack_hooks and replace(places.pack_hooks, path=self.expand(tool, places.pack_hooks.path))
         kinds = {kind: replace(place, path=self.expand(tool, place.path)) for kind, place in places.kinds.items()}
         return Places(
             expanded(places.skills),
@@ -123,6 +126,8 @@ class Toolbox:
             hooks=hooks if hooks and hooks.path else None,
             mcp=mcp if mcp and mcp.path else None,
             subagents=expanded(places.subagents),
+            subagent_format=places.subagent_format,
+            pack_hooks=pack_hooks if pack_hooks and pack_hooks.path else None,
             kinds={kind: place for kind, place in kinds.items() if place.path},
         )
 

@@ -56,7 +56,7 @@ def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, F
 
 def _plain(value: Any, key: str = "") -> Any:
     """One item needs no list around it, and a place may be just its path."""
-    if key in ("hooks", "mcp") and isinstance(value, str):
+    if key in ("hooks", "pack_hooks", "mcp") and isinstance(value, str):
         value = {"path": value}
     if key in _LISTS and not isinstance(value, list):
         value = [value] if value else []
@@ -65,7 +65,7 @@ def _plain(value: Any, key: str = "") -> Any:
         return [_rule(item) for item in items] if key == "rules" else items
     if isinstance(value, dict):
         return {
-            (str(k) if key in ("env", "env_hides", "windows") else key_name(k)): _plain(v, key_name(k))
+            (str(k) if key in ("env", "env_hides", "windows", "macos") else key_name(k)): _plain(v, key_name(k))
             for k, v in value.items()
         }
     return str(value).replace("\\", "/")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skills_manager.adapters.documents.addresses import Address, Block, Element, Key
+from skills_manager.adapters.documents.addresses import Address, Block, Element, Key, entry_path
 from skills_manager.base.atomic import Content
 from skills_manager.sync.ledger_keys import shape_of
 from skills_manager.sync.owners import Owner
@@ -44,6 +44,11 @@ class Conflict(Struct):
     @property
     def kind(self) -> Shape:
         return shape_of(self.address)
+
+    @property
+    def place(self) -> str:
+        """Its path, as that of an original would be."""
+        return entry_path(self.path, self.address.pointer[-1]) if isinstance(self.address, Key) else self.path
 
     @property
     def handle(self) -> str:

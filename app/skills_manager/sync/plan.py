@@ -32,6 +32,10 @@ class Value(Struct, frozen=True):
 
     given: Callable[[Any], Any]
     """Makes it from what is there now, or from None, so that fields which the user or the tool added can stay."""
+    is_served_by: Callable[[Any], bool] = lambda on_disk: False
+    """Whether an entry that we never wrote does the job already. It then stays the user's."""
+    is_claimed: bool = False
+    """Whether an entry that we never wrote, and that holds this, becomes ours: its pack was made from it."""
 
 
 class Wanted(Struct, gc=False):
@@ -56,7 +60,7 @@ class Wanted(Struct, gc=False):
     trusted: bool = False
     """Whether we chose the path ourselves, so that it may lie outside the project."""
     private: bool = False
-    """Whether only the user may read its main file. A shared file keeps the mode that it has."""
+    """Whether only the user may read its main file, or the settings file that gets this entry."""
 
 
 class Stay(StrEnum):
@@ -70,6 +74,7 @@ class Stay(StrEnum):
     TOOL_UNKNOWN = "a tool that is on is unknown, and may read it"
     NOT_RENDERED = "a format failed on its pack"
     SWITCHED_OFF = "the desktop switched it off"
+    GUARD = "the stop leaves hooks, which are often guards"
     NOT_ASKED = "this run is not about it"
 
     @property
@@ -109,7 +114,7 @@ class Request(Struct, frozen=True):
     only_files: Collection[str] | None = None
     """Limits it to some of the shared files, by their resolved paths."""
     spared: Collection[str] = ()
-    """Folders and files that stay although they are not wanted, by their resolved paths."""
+    """Folders, files and keys that stay although they are not wanted, by their resolved paths. See `entry_path`."""
     sources: Collection[str] = ()
     """The resolved paths of the user's own folders and files, which are never ours, whatever the ledger says."""
     protected: Collection[str] = ()

@@ -9,15 +9,15 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import structs
 
-from skills_manager.adapters.documents import opening
-from skills_manager.adapters.documents.addresses import Entry, Pointer
+from skills_manager.adapters.documents import opening, tool_state
+from skills_manager.adapters.documents.addresses import Element, Entry, Key, Pointer, entry_path
 from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base import disk
 from skills_manager.base.language import tr
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
-from skills_manager.sync.owners import Owner
+from skills_manager.sync.owners import Owner, PackOwner
 from skills_manager.sync.plan import Action, Change, Value, Wanted
 from skills_manager.sync.plan_context import PlanContext
 from skills_manager.sync.records import Item, Part, Step, Written
@@ -39,7 +39,8 @@ class Entries:
 
 def entry_digest(value: Any) -> str:
     """An entry's digest. Keys and elements are hashed by parsed value, since tools reformat their settings files."""
-    return digest((value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)).encode())
+    text = value if isinstance(value, str) else json.dumps(tool_state.essence(value), sort_keys=True, default=str)
+    return digest(text.encode())
 
 
 class EntryPlanner(ABC, Generic[D]):
@@ -51,6 +52,7 @@ class EntryPlanner(ABC, Generic[D]):
         self.batch = Batch([])
         self.parts: list[Part] = []
         self.changes: list[Change] = []
+        self.holds_a_secret = False
 
     @abstractmethod
     def open(self, text: str) -> D | None:
@@ -63,6 +65,13 @@ class EntryPlanner(ABC, Generic[D]):
     @abstractmethod
     def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:
         """Whether what is there is ours to replace or remove."""
+
+    def stays_the_users(self, wanted: Wanted, on_disk: Any) -> bool:
+        """For an entry that the ledger does not list."""
+        return False
+
+    def is_claimed(self, wanted: Wanted) -> bool:
+        return False
 
     def found_in(self, document: D) -> dict[Entry, Owner]:
         """The entries that show by themselves whose they are."""
@@ -88,20 +97,26 @@ class EntryPlanner(ABC, Generic[D]):
             return
         wanted_owners = {address: wanted.owner for address, wanted in self.entries.wanted.items()}
         others = self.found_in(document) | self.entries.unlisted | self.entries.listed
-        for address, owner in (wanted_owners | others | wanted_owners).items():
+        # A hook's old entry goes first, or it could be taken for the new one, whose command may begin alike.
+        outdated = {
+            one: owner for one, owner in others.items() if isinstance(one, Element) and one not in wanted_owners
+        }
+        for address, owner in (outdated | wanted_owners | others | wanted_owners).items():
             if not self.request.leaves(owner, wanted=address in wanted_owners):
                 self._plan_entry(document, address, owner)
         new = self.finished_text(document)
-        if new == old:
+        if new == old and not self.parts:
             return
-        if found and not found.mode & 0o200:
+        if new != old and found and not found.mode & 0o200:
             raise read_only(self.path)
         if not old:
             self.context.plan.was_empty[self.path] = bool(found)
         data = new.encode() if new or self.path in self.request.empty_before else None
         before, after = found.digest if found else "", "" if data is None else digest(data)
         step = Step(self.request.scope, self.path, before, after, users=True, parts=tuple(self.parts))
-        self.batch.writes.append(Write(step, data))
+        if self.holds_a_secret and disk.HAS_MODES:
+            step.mode = 0o600
+        self.batch.writes.append(Write(step, None if step.is_claim else data))
         self.context.plan.changes += self.changes or [Change(self.key, self.path, None, "update", (), self.batch)]
 
     def _plan_entry(self, document: D, address: Entry, owner: Owner) -> None:
@@ -109,7 +124,20 @@ class EntryPlanner(ABC, Generic[D]):
         wanted, item, on_disk = self.entries.wanted.get(address), context.item(key), document.get(address)
         if context.is_undone(key, wanted):
             return
+        if (
+            isinstance(address, Key)
+            and not wanted
+            and entry_path(self.path, address.pointer[-1]) in self.request.spared
+        ):
+            return
+        if wanted and not item and on_disk is not None and self.stays_the_users(wanted, on_disk):
+            context.report([], key)
+            context.plan.in_sync += 1
+            return
         value = self.wanted_value(wanted, on_disk) if wanted else None
+        if on_disk == value and wanted and not item and self.is_claimed(wanted):
+            self._write(document, address, owner, on_disk, value)  # a logged step, so that an undo gives it back
+            return
         if on_disk == value:
             context.report([], key)
             files = {"": Written(entry_digest(value))}
@@ -153,6 +181,7 @@ class EntryPlanner(ABC, Generic[D]):
             for pointer in document.empty_above(address):
                 self.context.plan.was_empty[container_key(self.path, pointer)] = True
             document.put(address, value)
+            self.holds_a_secret |= wanted.private and isinstance(address, Key) and value != on_disk
         self.parts.append(part)
         settled = self.settled(wanted) if wanted else None
         self.changes.append(Change(key, self.path, owner, action, part.tools, self.batch, settled))
@@ -170,11 +199,18 @@ def _shown(value: Any) -> bytes:
     ).encode()
 
 
+def _value_of(wanted: Wanted) -> Value:
+    value = wanted.render()
+    assert isinstance(value, Value), "a key or element renders as a Value"
+    return value
+
+
 class SettingsPlanner(EntryPlanner[Document]):
     """For the keys and elements of a JSON or TOML file. They can have no header, so the ledger says which are ours."""
 
     def open(self, text: str) -> Document | None:
         owners = [*(wanted.owner for wanted in self.entries.wanted.values()), *self.entries.listed.values()]
+        owners += (owner for owner in self.entries.unlisted.values() if isinstance(owner, PackOwner))
         is_concerned = not all(self.request.leaves(owner, wanted=True) for owner in owners)
         # A broken file that has nothing of ours in it is not ours to report.
         if not is_concerned and not any(opening.may_hold(text, address) for address in self.entries.unlisted):
@@ -182,9 +218,13 @@ class SettingsPlanner(EntryPlanner[Document]):
         return opening.settings_document(text, self.path)
 
     def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
-        value = wanted.render()
-        assert isinstance(value, Value), "a key or element renders as a Value"
-        return value.given(on_disk)
+        return _value_of(wanted).given(on_disk)
+
+    def stays_the_users(self, wanted: Wanted, on_disk: Any) -> bool:
+        return _value_of(wanted).is_served_by(on_disk) and not self.request.recognises(wanted.owner, on_disk)
+
+    def is_claimed(self, wanted: Wanted) -> bool:
+        return _value_of(wanted).is_claimed
 
     def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:
         is_as_written = item and item.files[""].text_digest == entry_digest(on_disk)

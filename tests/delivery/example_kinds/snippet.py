@@ -11,7 +11,7 @@ from skills_manager.adapters.pack import Pack
 from skills_manager.base.paths import join, posix, read_text
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.kind import Outputs
-from skills_manager.library.import_candidates import Candidate
+from skills_manager.library.candidate import Candidate
 from skills_manager.library.pack_files import PackFile
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted

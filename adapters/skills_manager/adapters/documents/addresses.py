@@ -47,3 +47,8 @@ class Element(Struct, frozen=True, gc=False):
 
 Entry = Block | Key | Element
 Address = Folder | File | Entry
+
+
+def entry_path(file: str, name: str) -> str:
+    """Names a key of a settings file as if the file were a folder, so that it can be compared like any path."""
+    return f"{file}/{name.replace('%', '%25').replace('/', '%2F').replace('.', '%2E')}"

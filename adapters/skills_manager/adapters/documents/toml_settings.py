@@ -1,5 +1,6 @@
 """A tool's TOML settings, changed so that every other byte stays."""
 
+import re
 import tomllib
 from typing import Any
 
@@ -13,7 +14,10 @@ def load(text: str, path: str) -> dict[str, Any]:
         return tomllib.loads(text.removeprefix(BOM))
     except (ValueError, RecursionError) as error:
         message = tr("This is not valid TOML: {error}.", error=error)
-        raise Problem(message, path=path, fix=tr("Mend it first.")) from None
+        line = re.search(r"\(at line (\d+)", str(error))
+        raise Problem(
+            message, path=path, line=int(line[1]) if line else text.count("\n") + 1, fix=tr("Mend it first.")
+        ) from None
 
 
 class TomlDocument(SettingsDocument):

@@ -7,8 +7,9 @@ from typing import Any
 
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.tools import McpPlace
+from skills_manager.library.settings_files import OUR_SERVER
 
-NAME = "skills-manager"
+NAME = OUR_SERVER
 _OUR_PROGRAM = re.compile(r"(?:.*[/\\])?skm(?:\.exe)?")
 _AS_A_MODULE = ["-P", "-m", "skills_manager.cli"]
 

@@ -9,8 +9,8 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import join
 from skills_manager.delivery.kind import Edit, Job, Outputs, Search
 from skills_manager.delivery.skill_outputs import SkillOutputs
+from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
-from skills_manager.library.import_candidates import Candidate
 from skills_manager.library.pack_files import PackFile
 
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md")

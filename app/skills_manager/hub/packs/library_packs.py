@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from skills_manager import resources
 from skills_manager.adapters import ids, yaml_write
-from skills_manager.adapters.documents.addresses import Folder
+from skills_manager.adapters.documents import opening
+from skills_manager.adapters.documents.addresses import Element, Folder, Key
 from skills_manager.adapters.headers import Draft
-from skills_manager.adapters.pack import PackInfo
-from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_YAML
+from skills_manager.adapters.pack import SKILL, PackInfo
 from skills_manager.base import disk
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, project_skills, shown
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery import kind
+from skills_manager.delivery import kind as kinds
+from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
-from skills_manager.hub.views import Output, PackDetail, PackView
+from skills_manager.hub.packs.first_files import first_files
+from skills_manager.hub.views import Output, PackDetail, PackView, ToolReach
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
@@ -97,7 +98,9 @@ def create_root(workspace: Workspace, run: Writer) -> None:
     workspace.reload()
 
 
-def new(name: str, *, group: str = "custom", description: str = "", project: str | None = None) -> PackView:
+def new(
+    name: str, *, kind: str = SKILL, group: str = "custom", description: str = "", project: str | None = None
+) -> PackView:
     with Workspace.writing("new") as (workspace, run):
         pack_id = ids.from_name(name.strip())
         folders = [part for part in group.replace("\\", "/").split("/") if part]
@@ -113,15 +116,8 @@ def new(name: str, *, group: str = "custom", description: str = "", project: str
                 tr("There is already a pack '{pack_id}'.", pack_id=pack_id), fix=tr("Choose another name.")
             )
         scope.boundary.check(folder)
-        title = " ".join(name.split())
-        values = {"name": title} if title != pack_id else {}
-        values |= {"version": "0.1.0", "description": description or f"Use when the task calls for {title}."}
-        settings = yaml_write.dump(values) + (resources.ROOT_FILES / "skill-hints.yaml").read_text("utf-8")
-        files = {
-            SKILL_YAML: settings,
-            INSTRUCTIONS: f"# {title}\n\nSay here, step by step, what the agent should do.\n",
-        }
-        run.must(writer.new_folder(folder, [(file, text.encode(), 0o644) for file, text in files.items()], pack_id))
+        files = first_files(kind, pack_id, " ".join(name.split()), description)
+        run.must(writer.new_folder(folder, files, pack_id))
         if project:  # the user made it, so the network gate can trust its `compliance` text
             workspace.trust.made_here.append(f"{in_main_checkout(project)}/{pack_id}")
             workspace.save_trust(run)
@@ -145,36 +141,70 @@ def show(name: str, scope_id: str | None = None, tool: str | None = None) -> Pac
     with Workspace.reading() as workspace:
         stored = workspace.find(name, scope_id)
         scope, named = workspace.scope(scope_id or USER), [workspace.tool_id(tool)] if tool else []
-        outputs, tools, stepped_down = as_if_on(workspace, scope, stored, "preview", named)
+        outputs, tools, stepped_down, reach = as_if_on(workspace, scope, stored, "preview", named)
         advice = linter.lint(stored, workspace.toolbox.tools)
         return PackDetail(
-            view(stored), stored.pack.instructions, outputs, advice, tools, stepped_down, scope.hold_of(stored)
+            view(stored),
+            stored.pack.instructions,
+            outputs,
+            advice,
+            tools,
+            stepped_down,
+            scope.hold_of(stored),
+            reach,
+            _settings_text(stored),
         )
 
 
-def as_if_on(
-    workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()
-) -> tuple[list[Output], dict[str, str], bool]:
-    """Previews a pack as if it were on and not held.
+def _settings_text(stored: Stored) -> str:
+    return yaml_write.dump(stored.pack.settings)
 
-    Returns its outputs, the tools' names, and whether the budget steps it down.
-    """
+
+class Trial(NamedTuple):
+    outputs: list[Output]
+    tools: dict[str, str]
+    """Their names, by id."""
+    stepped_down: bool
+    reach: list[ToolReach]
+
+
+def as_if_on(workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()) -> Trial:
+    """Previews a pack as if it were on and not held."""
     owner, tools = PackOwner(stored.info.id), (*(actual.tools or named or _SAMPLE_TOOLS), *named)
-    scope = actual.what_if(WhatIf(tools, packs_on=(stored,), released={*actual.packs, owner.id}))
+    scope = actual.what_if(WhatIf(tools, packs_on=(stored,), released={*actual.packs, owner.id}, hides_secrets=True))
     everything = outputs_of(scope, workspace.renderer(f"{scope.id} {purpose}"))
     outputs = [_output(one) for one in everything.wanted if one.owner == owner and set(named) <= set(one.tools)]
     known, fitted = workspace.toolbox.tools, everything.fitted.get(owner.id)
-    return outputs, {key: known[key].name for key in scope.tools}, bool(fitted and fitted.stepped_down)
+    reach = [_reach(scope, stored, everything, tool) for tool in named or scope.tools]
+    return Trial(outputs, {key: known[key].name for key in scope.tools}, bool(fitted and fitted.stepped_down), reach)
+
+
+def _reach(scope: Scope, stored: Stored, everything: Outputs, tool: str) -> ToolReach:
+    key, name = stored.info.id, scope.toolbox.tools[tool].name
+    chosen = (scope.inherited | scope.chosen).get(key)
+    gets = [one.address.path for one in everything.wanted if one.owner.id == key and tool in one.tools]
+    gets += [one.path for one in everything.reached if (one.pack, one.tool) == (key, tool) and one.path]
+    has = [one.handle for one in (chosen.originals if chosen else ()) if tool in scope.holders.of([one])]
+    has += [
+        stored.folder for one in everything.reached if (one.pack, one.tool) == (key, tool) and not one.path and not has
+    ]
+    remarks = [text for shortfalls in everything.shortfalls for text in shortfalls.about(key, tool, scope.toolbox)]
+    if chosen and not chosen.is_for(tool) and not remarks:
+        remarks.append(tr("The pack is limited to other tools."))
+    gets, has = (list(dict.fromkeys(map(shown, paths))) for paths in (gets, has))
+    return ToolReach(tool, name, tuple(gets), tuple(has), tuple(remarks))
 
 
 def _output(wanted: Wanted) -> Output:
     path = shown(wanted.address.path) + "/SKILL.md" * isinstance(wanted.address, Folder)
     if isinstance(rendered := wanted.render(), Draft):
         return Output(path, wanted.tools, rendered.text(now()))
-    text = (
-        rendered.decode(errors="replace") if isinstance(rendered, bytes) else json.dumps(rendered.given(None), indent=2)
-    )
-    return Output(path, wanted.tools, text)
+    if isinstance(rendered, bytes):
+        return Output(path, wanted.tools, rendered.decode(errors="replace"))
+    assert isinstance(wanted.address, Key | Element)
+    document = opening.settings_document("", path)  # the entry alone, as its file would hold it
+    document.put(wanted.address, rendered.given(None))
+    return Output(path, wanted.tools, document.text())
 
 
 def lint(names: Sequence[str] = (), scope_id: str | None = None) -> tuple[list[Problem], list[Problem]]:
@@ -186,6 +216,6 @@ def lint(names: Sequence[str] = (), scope_id: str | None = None) -> tuple[list[P
         advice: list[Problem] = []
         for key, stored in scope.packs.items():
             if not chosen or key in chosen:
-                errors += filter(None, [kind.check(stored)])
+                errors += filter(None, [kinds.check(stored)])
                 advice += linter.lint(stored, workspace.toolbox.tools)
         return errors + ([] if chosen else workspace.toolbox.problems), advice

@@ -24,6 +24,7 @@ from skills_manager.library.catalog import Stored
 from skills_manager.library.editable_pack import EditablePack
 from skills_manager.library.pack_files import with_modes
 from skills_manager.library.served_skill import Skill
+from skills_manager.selection import gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import Config, ScopeFile
 from skills_manager.sync import undo_steps, writer
@@ -53,7 +54,7 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
         files = stored.source.whole_copy()
-        for file, text in _retitled(EditablePack(stored), new_name, new_id, is_copy=True).items():
+        for file, text in _retitled(EditablePack(stored), new_name, new_id, copy_of=stored).items():
             files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
@@ -101,6 +102,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         if new_id != old_id and not stored.library:
             run.choose(CLAIMS, workspace.state.get(CLAIMS, old_id), new_id)
             run.choose(CLAIMS, (), old_id)
+            workspace.secrets.copy(old_id, new_id)
         workspace.reload()
         if new_id != old_id:
             workspace.dismiss(workspace.dismissed | {old_id})
@@ -125,7 +127,7 @@ def _check_free(workspace: Workspace, scopes: list[Scope], new_id: str, folder: 
         )
 
 
-def _retitled(editor: EditablePack, new_name: str, new_id: str, *, is_copy: bool = False) -> dict[str, str]:
+def _retitled(editor: EditablePack, new_name: str, new_id: str, *, copy_of: Stored | None = None) -> dict[str, str]:
     """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's.
 
     A renamed pack keeps a typed name of its own. A copy can't share that with its original.
@@ -133,7 +135,9 @@ def _retitled(editor: EditablePack, new_name: str, new_id: str, *, is_copy: bool
     title = new_id if editor.is_skill_md else " ".join(new_name.split())
     named = {"name": title} if title != new_id or editor.values["name"] else {}
     raw: dict[str, Any] = {"id": new_id} if "id" in editor.fields.keys and not editor.is_skill_md else {}
-    if is_copy:
+    if copy_of:
+        if copy_of.info.acts and not gates.is_the_users_own(copy_of):  # or copying would pass for an approval
+            raw["from_elsewhere"] = True
         named["typed"] = ""
         if not editor.is_skill_md and "name" in (passed_on := editor.fields.section("frontmatter")).keys:
             raw["frontmatter"] = passed_on.changed({"name": None}) or None

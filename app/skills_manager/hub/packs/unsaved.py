@@ -68,7 +68,7 @@ class Unsaved(Stored):
 def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
     """Previews an unsaved pack as if it were on and not held."""
     actual, known = workspace.scope(scope_id), workspace.toolbox.tools
-    outputs, tools, stepped_down = as_if_on(workspace, actual, pack, "draft")
+    outputs, tools, stepped_down, _ = as_if_on(workspace, actual, pack, "draft")
     pack.scan()
     hold = actual.hold_of(pack)
     return Preview(

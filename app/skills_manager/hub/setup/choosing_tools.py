@@ -44,8 +44,10 @@ def _on_this_machine(toolbox: Toolbox) -> tuple[str, ...]:
 
 def _held_by_project(scope: Scope) -> set[str]:
     found = Search(scope.toolbox, scope.root, scope.boundary, ()).found()
-    places = {_place_of(original, scope.root) for original in found}
-    return {tool for place in places if (tool := _whose(place, scope.toolbox))}
+    places = {_place_of(original, scope.root) for original in found if not original.tool}
+    return {original.tool for original in found if original.tool} | {
+        tool for place in places if (tool := _whose(place, scope.toolbox))
+    }
 
 
 def _place_of(original: Original, root: str) -> str:

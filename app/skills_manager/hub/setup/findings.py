@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from skills_manager.adapters.documents.addresses import Folder
+from skills_manager.adapters.documents.addresses import Element, Folder
+from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
 from skills_manager.base import working_tree
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
@@ -21,6 +23,7 @@ from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.sync.owners import BuiltIn
 
 _MANY_FILES = 40
+_KINDS = {SUBAGENT: Thing.SUBAGENT, SERVER: Thing.MCP_SERVER, HOOK: Thing.HOOK}
 _LEFT_ALONE = {
     Thing.SUBAGENT: later("Subagents are left as they are, and not passed on: {names}."),
     Thing.MCP_SERVER: later("MCP servers are left as they are, and not passed on: {names}."),
@@ -36,8 +39,11 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     claimed = {
         real(one.path) for chosen in on.values() for one in chosen.originals if one.role != Thing.INSTRUCTIONS.value
     }
-    files = [change for change in report.changes if change.path not in claimed]
+    entries = {(real(one.file), key) for key, chosen in on.items() for one in chosen.originals if one.name}
+    files = [one for one in report.changes if one.path not in claimed and (one.path, one.pack) not in entries]
     left_alone = not_carried.find(scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user)
+    our_hooks = [one.address.identity for one in planned.outputs.wanted if isinstance(one.address, Element)]
+    left_alone = [one for one in left_alone if not any(re.search(identity, one.command) for identity in our_hooks)]
 
     found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
     found.update(thing for thing, _ in {(one.thing, one.name) for one in left_alone})
@@ -63,6 +69,8 @@ def _belongs_here(scope: Scope, chosen: Chosen) -> bool:
 def _thing(chosen: Chosen) -> Thing:
     if chosen.originals:
         return Thing(chosen.originals[0].role.value)
+    if thing := _KINDS.get(chosen.stored.info.kind):
+        return thing
     return Thing.COMMAND if chosen.load == "manual" else Thing.SKILL
 
 
@@ -175,4 +183,7 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         for one in (one for one in found if one.thing is thing):
             path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
             by_path[path] += [one.name] * (one.name not in by_path[path])
-        yield from (Problem(tr(sentence, names=", ".join(names)), path=path) for path, names in by_path.items())
+        fix = tr("`skm import FILE` makes packs of those in Claude Code's format.") if thing is Thing.HOOK else ""
+        yield from (
+            Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()
+        )

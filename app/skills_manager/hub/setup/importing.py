@@ -37,7 +37,7 @@ def bring_in(request: Request) -> Imported:
         if step:
             text = tr("Only imported: it is in no place that a tool reads.")
             result.notes += [Problem(text, path=path) for path in elsewhere]
-            for done in setting_up.carry_out(workspace, run, step):
+            for done in setting_up.carry_out(workspace, run, step._replace(is_confirmed=False)):
                 _add(result, done)
         result.run = run.run.id if run.run.steps else 0
         return result

@@ -13,21 +13,24 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import HOOK, Pack
 from skills_manager.base import atomic
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
 from skills_manager.base.text import decode_exact, digest
+from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.kind import Search, kinds_in
+from skills_manager.delivery.kinds import mcp
 from skills_manager.hub import history
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import archives, import_candidates
+from skills_manager.library import archives, import_candidates, reader
+from skills_manager.library.candidate import Candidate, File
 from skills_manager.library.catalog import Stored
-from skills_manager.library.import_candidates import Candidate, File, Finder
+from skills_manager.library.import_candidates import Finder
 from skills_manager.library.scan import is_unicode
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Batch, Writer
@@ -100,12 +103,21 @@ def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Import
         _keep_out_of_a_repository(
             workspace, run, [workspace.library.packs[key] for key in sorted(new) if key in workspace.library.packs]
         )
-        became = {}
+        became, first = {}, {outcome.id: outcome.source for outcome in result.imported}
         for candidate, pack_id in intake.became:
             if candidate.pack and (stored := workspace.library.packs.get(pack_id)):
+                _keep_secrets(workspace, candidate, pack_id, is_new=first.get(pack_id) == candidate.source)
                 path = os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
                 became[path] = Became(stored, pack_id in new or _is_alike(candidate.pack, stored.pack))
         return result, became
+
+
+def _keep_secrets(workspace: Workspace, candidate: Candidate, pack_id: str, *, is_new: bool) -> None:
+    """Of two values for one name, the one that is kept already stays. What a removed pack left does not count."""
+    if candidate.secrets and candidate.pack:
+        destination = mcp.server_of(candidate.pack).destination
+        kept = {} if is_new else workspace.secrets.of(pack_id, destination)
+        workspace.secrets.keep(pack_id, destination, candidate.secrets | kept)
 
 
 def _is_alike(one: Pack, other: Pack) -> bool:
@@ -136,7 +148,7 @@ def _ignore(workspace: Workspace, run: Writer, why: str, patterns: list[str]) ->
 @contextlib.contextmanager
 def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
     for path in request.paths:
-        if not os.path.exists(path):
+        if not os.path.exists(path) and not os.path.isfile(os.path.dirname(path)):  # see `entry_path`
             raise UsageProblem(tr("There is no such file or folder."), path=path)
     with tempfile.TemporaryDirectory() as scratch:
         outside, intake = OutsideFiles(workspace, request.scope), _Intake(workspace)
@@ -152,12 +164,21 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
             for kind in kinds_in(workspace.toolbox)
             for candidate in kind.find(search)
         }
+        ours = (
+            {path for scope in workspace.readable_scopes() for path in scope.our_entries()}
+            if any(one.kind == "mcp" for one in found.values())
+            else set()
+        )
+        claimed = {real(claim.original.path) for claims in workspace.state.get_all(CLAIMS).values() for claim in claims}
+        found = {key: one for key, one in found.items() if real(one.source) not in ours - claimed} if ours else found
         ignored = outside.ignored_by_git(one for one in found.values() if one.pack)
         # Text that is also in a file that is neither personal nor ignored is no secret.
         for (source, fingerprint, _), one in found.items():
             if fingerprint and source not in ignored:
                 intake.in_git.add(fingerprint)
                 intake.shareable |= set() if outside.is_personal(one) else {fingerprint}
+            if fingerprint and outside.is_at_user_level(source):
+                intake.users_own.add(fingerprint)
         # Skills come first for the plain ids, and of two copies the one that has a description.
         for candidate in sorted(
             found.values(), key=lambda candidate: (candidate.kind != "skill", not _description(candidate.pack))
@@ -188,9 +209,12 @@ class _Intake:
         """The fingerprints of the candidates that a project may commit."""
         self.in_git: set[str] = set()
         """The fingerprints of the candidates that nobody has kept out of git."""
+        self.users_own: set[str] = set()
+        """The fingerprints of the candidates that lie in the user's own tools' places."""
         self.kept_out: list[str] = []
         """The new packs that have to stay off the library's remote."""
         self._taken = {*self.library.packs, *self.library.broken, *workspace.sets.members}
+        self._kinds = {key: stored.info.kind for key, stored in self.library.packs.items()}
         self._new: dict[str, list[tuple[Pack, str]]] = defaultdict(list)
         self._by_length: dict[int, list[Stored]] = defaultdict(list)
         for stored in self.library.packs.values():
@@ -227,7 +251,11 @@ class _Intake:
         ]
         for other, other_id in [*self._new[fingerprint], *alike]:
             # A skill or command is called by its name. A rule is the same rule under any.
-            named = candidate.kind in ("rule", "shared") or pack.id in (other.id, ids.from_name(other.name))
+            named = (
+                candidate.kind in ("rule", "shared")
+                or pack.id in (other.id, ids.from_name(other.name))
+                or pack.kind == HOOK
+            )
             if (
                 named
                 and _description(pack) in ("", other.description)
@@ -239,7 +267,8 @@ class _Intake:
 
     def _add(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str:
         group = f"{self.workspace.paths.skills}/custom"
-        prefixed = ids.from_name(f"{_source_name(candidate)}-{pack.id}")
+        is_of_another_kind = self._kinds.get(pack.id, pack.kind) != pack.kind
+        prefixed = ids.from_name(f"{pack.kind if is_of_another_kind else _source_name(candidate)}-{pack.id}")
         choices = itertools.chain(
             [pack.id, prefixed], (ids.suffixed(pack.id, str(number)) for number in itertools.count(2))
         )
@@ -247,14 +276,17 @@ class _Intake:
             choice for choice in choices if choice not in self._taken and not os.path.lexists(f"{group}/{choice}")
         )
         self._taken.add(pack_id)
+        self._kinds[pack_id] = pack.kind
         self._new[fingerprint].append((pack, pack_id))
         # Under another id, the pack keeps its name for display.
         changes: dict[str, object] = {} if pack_id == pack.id else {"id": None, "name": pack.name}
-        if pack_id != pack.id and candidate.kind in ("skill", "command"):  # and the name that people type
+        if pack_id != pack.id and candidate.kind not in ("rule", "shared", "hook"):  # and the name that people type
             changes |= {"typed": typed_names.of(pack), "format": pack_source.NEWEST_FORMAT}
         self.kept_out += [pack_id] * (fingerprint not in self.in_git)
         if fingerprint not in self.shareable:
             changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
+        if reader.what_acts(pack) and fingerprint not in self.users_own:
+            changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
         files = [_with_fields(file, candidate, changes) for file in candidate.files] if changes else candidate.files
         outcome = Outcome(
             candidate.source,
@@ -288,7 +320,7 @@ def _with_fields(file: File, candidate: Candidate, changes: dict[str, object]) -
     text = decode_exact(atomic.as_bytes(content), candidate.source)
     if not is_one_file:
         text = pack_source.edit_yaml(text, changes, candidate.source)
-    elif ours := {key: value for key, value in changes.items() if key in ("personal", "typed")}:
+    elif ours := {key: value for key, value in changes.items() if key in ("personal", "typed", "from_elsewhere")}:
         # Its other keys go on to the tools, and stay as they are.
         text = pack_source.edit_skill_md(text, ours, candidate.pack.instructions, candidate.source)
     return name, text.encode(), mode

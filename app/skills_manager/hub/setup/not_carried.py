@@ -1,20 +1,19 @@
-"""Finds the subagents, MCP servers and hooks that tools have, so that setup can name what it leaves alone."""
+"""Finds what setup leaves alone, so that it can name it: hooks, and some subagents and MCP servers."""
 
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.tools import HookPlace, McpPlace
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.paths import join, posix
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import clean
 from skills_manager.delivery.built_ins import mcp_server, prompt_hook
 from skills_manager.hub.setup.preview import Thing
+from skills_manager.library import settings_files
 from skills_manager.settings.toolbox import Toolbox
 
 _SUBAGENT_SUFFIXES = (".agent.md", ".md", ".toml", ".yaml", ".yml")
@@ -25,7 +24,6 @@ _OTHER_HOOKS = {
     "windsurf": (".windsurf/hooks.json", "~/.codeium/windsurf/hooks.json"),
 }
 _OTHER_SERVERS = {
-    "copilot": (McpPlace(".vscode/mcp.json", "servers"), McpPlace(".github/mcp.json")),
     "kiro": (McpPlace(".kiro/settings/mcp.json"), McpPlace("~/.kiro/settings/mcp.json")),
     "roo": (McpPlace(".roo/mcp.json"),),
     "windsurf": (McpPlace("~/.codeium/windsurf/mcp_config.json"),),
@@ -38,6 +36,7 @@ class LeftAlone(NamedTuple):
     name: str
     """A hook is named by its event, since its command may hold a secret."""
     path: str
+    command: str = ""
 
 
 def find(toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], *, user: bool) -> list[LeftAlone]:
@@ -51,26 +50,33 @@ def find(toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], 
         def located(paths: Sequence[str], tool: str = tool) -> list[str]:
             return [join(root, toolbox.expand(toolbox.tools[tool], path)) for path in paths]
 
-        for folder in located(places.subagents):
+        for folder in located(() if places.subagent_format else places.subagents):
             found += [LeftAlone(Thing.SUBAGENT, tool, name, path) for name, path in _subagents(boundary, folder)]
         others = [place for place in _OTHER_SERVERS.get(tool, ()) if place.path.startswith("~") == user]
         for place in filter(None, (places.mcp, *others)):
-            for path in located((place.path, *place.prefer)):
-                names = _servers(settings(path, boundary).get(place.key))
+            for path in located(place.files):
+                names = _servers(settings(path, boundary).get(place.key), are_carried=place is places.mcp)
                 found += [LeftAlone(Thing.MCP_SERVER, tool, name, path) for name in names]
+        if tool == "claude-code" and not user and (at_home := toolbox.native_places(tool, user=True).mcp):
+            # `claude mcp add` keeps a server for one person and one project there.
+            private: Any = settings(at_home.path)
+            for key in ("projects", root, at_home.key):
+                private = private.get(key) if isinstance(private, dict) else None
+            found += [
+                LeftAlone(Thing.MCP_SERVER, tool, name, at_home.path) for name in _servers(private, are_carried=False)
+            ]
         for place_of_hooks in located(_hook_places(tool, places.hooks, user=user)):
             for path in _files(boundary, place_of_hooks, (".json",)) or [place_of_hooks]:
                 events = _hooks(settings(path, boundary).get("hooks"))
-                found += [LeftAlone(Thing.HOOK, tool, event, path) for event in events]
+                found += [LeftAlone(Thing.HOOK, tool, event, path, command) for event, command in events]
     return found
 
 
 def settings(path: str, boundary: Boundary = NO_BOUNDARY) -> dict[str, Any]:
     """The values in another program's JSON or TOML file; none if it is missing or can't be read."""
     try:
-        text = clean(boundary.read_text(path) or "")
-        return tomllib.loads(text) if path.endswith(".toml") else json_settings.load(text, path)
-    except (Problem, ValueError, RecursionError):
+        return settings_files.values_in(boundary.check(path))
+    except Problem:
         return {}
 
 
@@ -87,8 +93,14 @@ def _subagents(boundary: Boundary, folder: str) -> Iterator[tuple[str, str]]:
             yield name, path
 
 
-def _servers(entries: Any) -> list[str]:
-    return [name for name in entries if name != mcp_server.NAME] if isinstance(entries, dict) else []
+def _servers(entries: Any, *, are_carried: bool) -> list[str]:
+    """Of a file whose servers are carried, only those that are switched off are left."""
+    items = entries.items() if isinstance(entries, dict) else ()
+    return [
+        name
+        for name, entry in items
+        if name != mcp_server.NAME and (not are_carried or tool_state.is_switched_off(entry))
+    ]
 
 
 def _hook_places(tool: str, place: HookPlace | None, *, user: bool) -> tuple[str, ...]:
@@ -97,12 +109,12 @@ def _hook_places(tool: str, place: HookPlace | None, *, user: bool) -> tuple[str
     return (_OTHER_HOOKS[tool][user],) if tool in _OTHER_HOOKS else ()
 
 
-def _hooks(events: Any) -> Iterator[str]:
-    """Each hook's event. Some tools list hooks directly under it, and others in groups that have a matcher."""
+def _hooks(events: Any) -> Iterator[tuple[str, str]]:
+    """Each hook's event and command. Some tools list hooks directly under the event, and others in groups."""
     for event, entries in events.items() if isinstance(events, dict) else ():
         for entry in _objects(entries):
             hooks = _objects(entry["hooks"]) if "hooks" in entry else [entry]
-            yield from (event for hook in hooks if not prompt_hook.is_ours(hook))
+            yield from ((event, str(hook.get("command"))) for hook in hooks if not prompt_hook.is_ours(hook))
 
 
 def _objects(values: Any) -> list[dict[str, Any]]:

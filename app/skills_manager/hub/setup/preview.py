@@ -36,6 +36,8 @@ class Request(NamedTuple):
     """With any, only what lies at or under these paths is passed on."""
     leave_out: Sequence[str] = ()
     """The paths of originals, or of files in them, that are not passed on."""
+    is_confirmed: bool = True
+    """Whether the user has seen the preview. Only then is anything approved that can act on the machine."""
 
 
 class ToolRow(Struct):
@@ -75,7 +77,7 @@ class ScopePreview(Struct):
     """Every file or folder that is added, or that gains a block."""
     questions: list[Question] = field(default_factory=list)
     held: list[Problem] = field(default_factory=list)
-    """Skills that a gate would hold. Confirming approves them, since a tool loads them already."""
+    """Packs that a gate would hold. Confirming approves them, since a tool loads them already."""
     notes: list[Problem] = field(default_factory=list)
     """What is left alone, and what some tool does not get. None of it is a failure."""
     problems: list[Problem] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """`skm setup`: from what the user's tools have to every tool, with nothing of theirs moved, renamed or doubled.
 
-A project's files stay the source. At user level, skills, commands and rules are copied into the library, and each
-original counts as delivered where it lies.
+A project's files stay the source. At user level, all but instruction files and hooks are copied into the library,
+and each original counts as delivered where it lies.
 """
 
 from __future__ import annotations
@@ -76,7 +76,7 @@ def _preview(workspace: Workspace, trial: _Trial) -> ScopePreview:
     syncing.take_results(report, planned.plan, workspace.state.ledger(trial.scope.id))
     if trial.scope.is_user:  # setup claims these, or leaves them to the user's choice
         paths = [one.original.path for found in trial.in_place.in_the_way.values() for one in found]
-        report.conflicts = [one for one in report.conflicts if not any(within(one.path, path) for path in paths)]
+        report.conflicts = [one for one in report.conflicts if not any(within(one.place, path) for path in paths)]
     return moving_over.added_to(findings.describe(planned, report, held, trial.questions()), trial.move)
 
 
@@ -92,10 +92,10 @@ def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]
         choosing_tools.for_scope(workspace, workspace.scope(scope_id), request.tools)
         moving_over.check(scope_id, request)
     library_packs.create_root(workspace, run)
-    return [_carry_out(workspace, run, _trial(workspace, scope_id, request)) for scope_id in request.scopes]
+    return [_carry_out(workspace, run, _trial(workspace, scope_id, request), request) for scope_id in request.scopes]
 
 
-def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
+def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Request) -> Done:
     scope_id, held, questions = trial.scope.id, trial.held(), trial.questions()
     _save_settings(workspace, run, trial)
     moving_over.carry_out(workspace, run, scope_id, trial.move)
@@ -104,12 +104,13 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial) -> Done:
     scope = workspace.scope(scope_id)
     loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
     loaded_already += [key for key in trial.move.ids if key in scope.held]
+    loaded_already = [key for key in loaded_already if request.is_confirmed or not scope.packs[key].info.acts]
     approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in scope.reasons])
 
     was_synced = workspace.state.ledger(scope_id).synced
     report = syncing.sync_scopes(workspace, run, [scope_id]).scopes[0]
     report.synced = was_synced
-    theirs = [one for one in report.conflicts if any(within(one.path, path) for path in differing)]
+    theirs = [one for one in report.conflicts if any(within(one.place, real(path)) for path in differing)]
     for conflict in theirs:
         conflicts.keep(workspace, run, scope_id, [conflict])
     report.conflicts = [one for one in report.conflicts if one not in theirs]

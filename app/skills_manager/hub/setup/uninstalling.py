@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
+from skills_manager.adapters.documents.addresses import Address, Key
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
@@ -14,7 +15,8 @@ from skills_manager.delivery import claimed
 from skills_manager.delivery.built_ins import connections
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.originals import skill_file
+from skills_manager.library import settings_files
+from skills_manager.library.originals import is_there, skill_file
 from skills_manager.selection.scope import Scope, WhatIf
 from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
@@ -85,12 +87,21 @@ def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Want
     claims = (claim for claims in workspace.state.get_all(claimed.CLAIMS).values() for claim in claims)
     return structs.replace(
         remove_output.nothing_wanted(workspace, scope_id),
-        wanted=[one for one in originals if not (os.path.isfile(one.address.path) or skill_file(one.address.path))],
+        wanted=[one for one in originals if not _is_there(one.address)],
         spared={real(claim.original.path) for claim in claims if claim.scope == USER},
     )
+
+
+def _is_there(address: Address) -> bool:
+    if not isinstance(address, Key):
+        return bool(os.path.isfile(address.path) or skill_file(address.path))
+    try:
+        return address.pointer[1] in settings_files.values_in(address.path).get(address.pointer[0], ())
+    except Problem:
+        return True
 
 
 def _with_originals_gone(scope: Scope) -> list[str]:
     off = (key for key in scope.claims if key in scope.library.packs and key not in scope.chosen)
     claims = ((key, claim) for key in off for claim in scope.claims[key] if claim.digest)
-    return sorted({key for key, claim in claims if not os.path.exists(claim.original.path)})
+    return sorted({key for key, claim in claims if not is_there(claim.original, scope.toolbox, user=scope.is_user)})

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
+
 from skills_manager.adapters import yaml_write
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.base.diff import Diff
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, shown
 from skills_manager.hub.setup import preview
 from skills_manager.library.catalog import Stored
+from skills_manager.library.import_candidates import shared_settings
 from skills_manager.library.in_place import InPlace, Variant
 from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
@@ -18,7 +21,9 @@ def _as_text(pack: Pack, *, with_fields: bool) -> str:
     """All that makes two things different, in a form to compare and to show."""
     fields = {"description": pack.description, "load": pack.load, **pack.frontmatter} if with_fields else {}
     fields |= {"globs": list(pack.globs), "files": {file.path: file.text_digest[:8] for file in pack.files}}
-    given = {key: value for key, value in fields.items() if value}
+    if pack.kind != SKILL:
+        fields |= json.loads(shared_settings(pack))
+    given = {key: value for key, value in fields.items() if value or key == "allow"}
     return (yaml_write.dump(given) + "\n" if given else "") + pack.instructions.strip() + "\n"
 
 
@@ -69,7 +74,7 @@ def _question(scope: Scope, key: str, sides: list[list[Variant]]) -> preview.Que
         return tuple(scope.toolbox.tools[tool].name for tool in scope.holders.of(one.original for one in side))
 
     first, second = sides[0][0], sides[1][0]
-    paths = name(first.original.path), name(second.original.path)
+    paths = name(first.original.handle), name(second.original.handle)
     if scope.is_user:
         how = tr(
             "`skm resolve {path} --adopt` gives every tool the second, and `--overwrite` the first.", path=paths[1]
@@ -77,5 +82,5 @@ def _question(scope: Scope, key: str, sides: list[list[Variant]]) -> preview.Que
     else:
         how = tr("Delete the one that you don't want, and sync gives every tool the other.")
     diff = Diff("", *_texts(first, second)).unified(key, paths)
-    shown_sides = [preview.Variant(side[0].original.path, readers(side)) for side in sides]
+    shown_sides = [preview.Variant(side[0].original.handle, readers(side)) for side in sides]
     return preview.Question((first.stored and first.stored.info.typed) or key, shown_sides, diff, how)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
 
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base import disk
 from skills_manager.base.paths import USER, real, relative
+from skills_manager.base.text import digest
 from skills_manager.delivery import claimed_edits
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import originals
+from skills_manager.library import originals, settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
 from skills_manager.sync.writer import Writer
@@ -25,24 +28,42 @@ def claim(
     *,
     is_alike: bool = True,
     is_read_only: bool = False,
+    is_current: bool = True,
 ) -> None:
     new = Claim(original, scope_id, stored.info.content if is_alike else "", is_read_only=is_read_only)
-    main = real(originals.skill_file(original.path) if original.role is Role.SKILL else original.path)
-    if is_alike and not is_read_only and (found := disk.read(main)):
-        workspace.state.backups.keep(found.digest, disk.whole(main, found), generated=False)
+    if is_alike and not is_read_only and (content := _content(workspace, scope_id, original)) is not None:
+        workspace.state.backups.keep(digest(content), content, generated=False)
         files, links = _files_and_links(original.path, stored) if original.role is Role.SKILL else ((), ())
-        new = Claim(original, scope_id, new.content, found.digest, files, links)
+        new = Claim(original, scope_id, new.content if is_current else digest(content), digest(content), files, links)
     others = (one for one in workspace.state.get(CLAIMS, stored.info.id) if one.original.path != original.path)
     run.choose(CLAIMS, (*others, new), stored.info.id)
 
 
-def renew(workspace: Workspace, run: Writer, pack_id: str) -> None:
-    """After a pack took in an edit: each original that holds just what the pack does now keeps its bytes."""
+def _content(workspace: Workspace, scope_id: str, original: Original) -> bytes | None:
+    """Of its main file; or a server's entry, as JSON."""
+    if original.role is Role.SERVER:
+        place = workspace.toolbox.native_places(original.tool, user=scope_id == USER).mcp
+        entry = settings_files.servers_in(original.file, place).get(original.name) if place else None
+        return json.dumps(entry, default=str).encode() if entry else None
+    main = real(originals.skill_file(original.path) if original.role is Role.SKILL else original.path)
+    return disk.whole(main, found) if (found := disk.read(main)) else None
+
+
+def renew(workspace: Workspace, run: Writer, pack_id: str, edited: str = "", *, was_current: bool = True) -> None:
+    """After a pack took in an edit: each original that holds just what the pack does now keeps its bytes.
+
+    `edited` is the path of the edit, and `was_current` says whether it held all of the pack before.
+    """
     scope = workspace.scope(USER)
     stored = workspace.library.packs.get(pack_id)
-    for old in scope.claims_on(stored) if stored else ():
-        if stored and not old.is_read_only and claimed_edits.is_up_to_date(scope, stored, old.original):
-            claim(workspace, run, USER, old.original, stored)
+    for old in (old for old in (scope.claims_on(stored) if stored else ()) if not old.is_read_only):
+        assert stored
+        if stored.info.kind == SKILL:
+            if claimed_edits.is_up_to_date(scope, stored, old.original):
+                claim(workspace, run, USER, old.original, stored)
+        elif real(old.original.path) == edited:
+            # What it holds now is the base for its own fields and secrets, and is rewritten only if the pack has more.
+            claim(workspace, run, USER, old.original, stored, is_current=was_current)
     workspace.reload(packs=False)
 
 

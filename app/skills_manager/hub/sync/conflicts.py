@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.base import working_tree
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
@@ -88,7 +89,9 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
             if named and way == "overwrite" and planned and _is_personal_but_tracked(planned, conflict):
                 message = tr("Git tracks this file, so your personal text is not written to it.")
                 conflict = structs.replace(conflict, cause="blocked", message=message)
-            if named or (mark and conflict.handle == f"{real(file)}#{block}"):
+            if named or (
+                mark and (conflict.handle == f"{real(file)}#{block}" or conflict.place == entry_path(real(file), block))
+            ):
                 found.append((scope, conflict))
     if not found:
         raise UsageProblem(tr("There is no conflict here."), path=path, fix=tr("`skm status` lists them."))
@@ -110,9 +113,18 @@ def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Co
         raise Problem(first.message, path=first.path, line=first.line, fix=fix)
     elif way == "adopt":
         history.record_scope(workspace, scope_id)
+        was_current = _was_current(workspace, scope_id, first)
         run.must(_adopt(workspace, scope_id, conflicts))
         history.record_new(workspace)
-        claiming.renew(workspace, run, first.pack)
+        claiming.renew(workspace, run, first.pack, first.place, was_current=was_current)
+
+
+def _was_current(workspace: Workspace, scope_id: str, conflict: Conflict) -> bool:
+    """Whether the edited original held all of its pack before the edit."""
+    scope = workspace.scope(scope_id)
+    stored = scope.packs.get(conflict.pack)
+    claims = (one for one in scope.claims.get(conflict.pack, ()) if real(one.original.path) == conflict.place)
+    return bool(stored) and all(stored and one.content in ("", stored.info.content) for one in claims)
 
 
 def keep(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict]) -> None:

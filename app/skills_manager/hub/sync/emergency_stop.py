@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from skills_manager.adapters.documents.addresses import Element
 from skills_manager.base import atomic, working_tree
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, read_text, relative, within
 from skills_manager.base.problem import Problem
+from skills_manager.delivery import stays
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.hub.sync import remove_output
 from skills_manager.hub.sync.scope_plan import Wishes
@@ -20,6 +22,7 @@ from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace, project_around
 from skills_manager.settings.files import Config
+from skills_manager.settings.lock import Lock
 from skills_manager.sync import undo_steps, writer
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Stay
@@ -88,8 +91,13 @@ def _sweep(workspace: Workspace, run: Writer, scope_id: str, report: Report) -> 
     if scope_id != USER and not os.path.isdir(scope_id):
         return []
     request = remove_output.nothing_wanted(workspace, scope_id)
-    staying: list[Owner] = [*map(PackOwner, _core(workspace, scope_id)), *BuiltIn]
-    request = structs.replace(request, stays=dict.fromkeys(staying, Stay.NOT_ASKED), unlisted={}, claims_any_pack=True)
+    entries = {address: owner for address, owner in request.unlisted.items() if isinstance(owner, PackOwner)}
+    guards = {owner.id for address, owner in entries.items() if isinstance(address, Element)}
+    guards |= stays.owners_of_entries(Lock(), workspace.state.ledger(scope_id), Element)
+    staying: list[Owner] = [*map(PackOwner, _core(workspace, scope_id) | guards), *BuiltIn]
+    request = structs.replace(
+        request, stays=dict.fromkeys(staying, Stay.NOT_ASKED), unlisted=entries, claims_any_pack=True
+    )
     plan = remove_output.withdraw(workspace, request, run)
     if plan.changes or plan.problems:
         if not (found := next((one for one in report.scopes if one.scope == scope_id), None)):

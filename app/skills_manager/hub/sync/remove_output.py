@@ -20,7 +20,13 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.delivery.built_ins.connections import OWNERS, Connections, chosen_in
 from skills_manager.delivery.outputs import places_to_search
-from skills_manager.hub.sync.scope_plan import around_sources, base_request, plan_keeping_private, staging_place
+from skills_manager.hub.sync.scope_plan import (
+    around_sources,
+    base_request,
+    plan_keeping_private,
+    staging_place,
+    with_locked_entries,
+)
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync import planner
 from skills_manager.sync.owners import Owner, owner_named
@@ -35,7 +41,7 @@ def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
     with contextlib.suppress(Problem):
         scope = workspace.scope(scope_id)
         toolbox, tools = scope.toolbox, scope.tools
-        request = around_sources(base_request(workspace, scope_id, scope.packs), scope)
+        request = with_locked_entries(around_sources(base_request(workspace, scope_id, scope.packs), scope), scope.lock)
     ours = Connections(toolbox, workspace.paths, scope_id)
     possible = [*(one for owner in OWNERS for one in ours.possible(owner)), *chosen_in(workspace.state, scope_id)]
     return structs.replace(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -102,6 +102,20 @@ def around_sources(request: Request, scope: Scope) -> Request:
     )
 
 
+def with_locked_entries(request: Request, lock: Lock) -> Request:
+    """In a clone no ledger says which entries of the tools' settings are ours. The lock file does."""
+
+    def recognises(owner: Owner, content: Any) -> bool:
+        return request.recognises(owner, content) or lockfile.vouches_for(lock, owner, content)
+
+    entries = lockfile.locked_entries(lock)
+    return (
+        structs.replace(request, unlisted={**request.unlisted, **entries}, recognises=recognises)
+        if entries
+        else request
+    )
+
+
 def _were_in_place(workspace: Workspace, scope: Scope) -> set[str]:
     """Whoever deletes such a source means it, however many go at once."""
     at_home = workspace.state.get(facts.WERE_IN_PLACE, USER)
@@ -170,7 +184,7 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     if not wishes.connections:
         by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
 
-    base = around_sources(base_request(workspace, scope.id, scope.packs), scope)
+    base = with_locked_entries(around_sources(base_request(workspace, scope.id, scope.packs), scope), scope.lock)
     # With no ledger to say which tools were on before, every tool's places are searched.
     everywhere = not (ledger.synced and ledger.items)
     request = structs.replace(
@@ -232,8 +246,11 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
     if scope.stopped and scope.in_place and scope.in_place.variants:
-        paths = [relative(variants[0].original.path, scope.root) for variants in scope.in_place.variants.values()]
+        paths = [relative(variants[0].original.handle, scope.root) for variants in scope.in_place.variants.values()]
         text = tr("The stop leaves your own files, which tools go on reading: {paths}.", paths=", ".join(paths))
+        report.notes.append(Problem(text, path=scope.root))
+    if guards := sorted(key for key, stay in staying.items() if stay is Stay.GUARD):
+        text = tr("The stop leaves hooks, which are often guards: {packs}.", packs=", ".join(guards))
         report.notes.append(Problem(text, path=scope.root))
     for fitted in outputs.fitted.values():
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:

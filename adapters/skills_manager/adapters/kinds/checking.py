@@ -1,0 +1,36 @@
+"""Checks the settings of a subagent, server or hook as its pack is read, while their lines are still known."""
+
+from __future__ import annotations
+
+from skills_manager.adapters import pack_source, yaml_read
+from skills_manager.adapters.fields import Fields
+from skills_manager.adapters.kinds import hook, server, settings, subagent
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT, Pack
+from skills_manager.base.language import tr
+from skills_manager.base.text import digest
+
+_MODULES = {SUBAGENT: subagent, SERVER: server, HOOK: hook}
+
+
+def check(pack: Pack, skill_yaml: str, path: str) -> None:
+    module, fields = _MODULES[pack.kind], Fields(yaml_read.load(skill_yaml, path), path)
+    settings.refuse_unknown(fields, (*module.KEYS, *pack_source.KEYS))
+    module.read(fields)
+    for key in pack.settings:
+        hider = Hider(pack.id, only_if_sure=True)
+        hider.anywhere(settings.typed(pack.settings[key]))
+        for name in hider.found:
+            message = tr("`{key}` holds what looks like a secret, and a pack is copied and shared.", key=key)
+            raise fields.problem(
+                key, message, tr("Write `{text}` in its place, and set that variable.", text=f"${{{name}}}")
+            )
+
+
+def what_acts(pack: Pack) -> str:
+    """A digest of all in the pack that can act on the machine, its files included. '' if nothing can."""
+    acting = settings.typed(pack.settings)
+    if pack.kind == SUBAGENT:
+        acting = subagent.read(settings.as_fields(pack.settings)).acting_fields
+    files = [(file.path, file.text_digest) for file in pack.files]
+    return digest(repr((acting, files)).encode())[:32] if acting else ""

@@ -1,0 +1,198 @@
+"""An MCP server as an entry of each tool's settings, and back."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from skills_manager.adapters.documents import tool_state
+from skills_manager.adapters.kinds import variables
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.server import Server
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.tools import McpPlace
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+
+
+class Dialect(Struct, frozen=True):
+    """What differs between tools, beyond what `McpPlace` says."""
+
+    reference: str = ""
+    """How it names a variable, with `NAME` for the name. '' if it can't."""
+    has_defaults: bool = False
+    expands_bare: bool = False
+    """Whether `$NAME` is a reference too."""
+    also_knows: str = "(?!)"
+    """A pattern for the references that it fills in itself."""
+    remote_types: dict[str, str] = {}
+    """Its `type` for `http` and for `sse`, where it has them. '' where it wants no `type`."""
+    usual_remote: str = "http"
+    """What a `url` without a `type` is."""
+    headers_key: str = "headers"
+    has_cwd: bool = False
+    allow_key: str = ""
+    deny_key: str = ""
+
+
+_TYPED = {"http": "http", "sse": "sse"}
+_EDITOR = rf"\$\{{(?:{'|'.join(variables.EDITOR_NAMES)})\}}"
+CODEX = "codex"
+DIALECTS = {
+    "": Dialect(),
+    "claude-desktop": Dialect(),
+    "claude-code": Dialect("${NAME}", has_defaults=True, remote_types=_TYPED),
+    CODEX: Dialect(
+        remote_types={"http": ""},
+        headers_key="http_headers",
+        has_cwd=True,
+        allow_key="enabled_tools",
+        deny_key="disabled_tools",
+    ),
+    "cursor": Dialect("${env:NAME}", also_knows=_EDITOR, remote_types={"http": "", "sse": ""}),
+    "vscode": Dialect("${env:NAME}", also_knows=rf"{_EDITOR}|\$\{{\w+:.*", remote_types=_TYPED, has_cwd=True),
+    "copilot": Dialect("${NAME}", True, True, remote_types=_TYPED, has_cwd=True, allow_key="tools"),
+    "gemini-cli": Dialect(
+        "${NAME}", True, True, remote_types=_TYPED, has_cwd=True, allow_key="includeTools", deny_key="excludeTools"
+    ),
+    "opencode": Dialect("{env:NAME}", also_knows=r"\{file:.*", remote_types={"http": "remote", "sse": "remote"}),
+    "cline": Dialect(
+        "${env:NAME}", remote_types={"http": "streamableHttp", "sse": "sse"}, usual_remote="sse", has_cwd=True
+    ),
+}
+
+
+class CannotSay(Exception):
+    """A tool's settings have no way to say something that the server needs. The argument names it."""
+
+
+def can_enforce(server: Server, place: McpPlace) -> bool:
+    dialect = DIALECTS[place.format]
+    if server.allow is not None:
+        return bool(dialect.allow_key)
+    return not server.deny or bool(dialect.deny_key)
+
+
+def to_entry(server: Server, place: McpPlace, secrets: dict[str, str]) -> Settings:
+    """`secrets` are written as they are, and every other variable as a reference."""
+    dialect, launch = DIALECTS[place.format], dict(server.launch)
+    forwarded = _for_codex(launch, secrets) if place.format == CODEX else {}
+    entry = _remote(launch, dialect) if "url" in launch else _local(launch, place, dialect)
+    entry = variables.in_every_text(
+        entry | forwarded | server.for_tool.get(place.format, {}), lambda text: _spelled(text, dialect, secrets)
+    )
+    if server.allow is not None and dialect.allow_key:
+        entry[dialect.allow_key] = [name for name in server.allow if name not in server.deny]
+    elif server.deny and dialect.deny_key:
+        entry[dialect.deny_key] = list(server.deny)
+    return dict(entry)
+
+
+def _local(launch: Settings, place: McpPlace, dialect: Dialect) -> Settings:
+    if "cwd" in launch and not dialect.has_cwd:
+        raise CannotSay("`cwd`")
+    command, arguments = launch["command"], launch.get("args", [])
+    entry = {"type": place.type, "command": [command, *arguments] if place.one_list else command}
+    entry |= {"args": [] if place.one_list else arguments, place.env_key: launch.get("env"), "cwd": launch.get("cwd")}
+    return {key: value for key, value in entry.items() if value}
+
+
+def _remote(launch: Settings, dialect: Dialect) -> Settings:
+    transport = launch.get("type", "http")
+    if transport not in dialect.remote_types:
+        raise CannotSay("`type: sse`" if dialect.remote_types else "`url`")
+    entry = {"type": dialect.remote_types[transport], "url": launch["url"], dialect.headers_key: launch.get("headers")}
+    return {key: value for key, value in entry.items() if value}
+
+
+def _spelled(text: str, dialect: Dialect, secrets: dict[str, str]) -> str:
+    def spell(found: re.Match[str]) -> str:
+        name = found["name"]
+        if name in secrets:
+            return secrets[name]
+        if re.match(dialect.also_knows, found[0]) or (found["default"] and dialect.has_defaults):
+            return found[0]
+        if found["other"] or found["default"] or name in variables.EDITOR_NAMES or not dialect.reference:
+            raise CannotSay(f"`{found[0]}`")
+        return dialect.reference.replace("NAME", name)
+
+    return variables.REFERENCE.sub(spell, text)
+
+
+def _for_codex(launch: Settings, secrets: dict[str, str]) -> Settings:
+    """Takes out of `launch` the references for which Codex has keys of its own, and returns those keys."""
+    passed_on = [
+        name for name, value in launch.get("env", {}).items() if value == f"${{{name}}}" and name not in secrets
+    ]
+    launch["env"] = {name: value for name, value in launch.get("env", {}).items() if name not in passed_on}
+    keys: Settings = {"env_vars": passed_on} if passed_on else {}
+    headers = launch["headers"] = dict(launch.get("headers", {}))
+    for header, value in list(headers.items()):
+        found = re.fullmatch(r"(Bearer )?\$\{(\w+)\}", value)
+        if not found or found[2] in secrets or (found[1] and header.lower() != "authorization"):
+            continue
+        if found[1]:
+            keys["bearer_token_env_var"] = found[2]
+        else:
+            keys.setdefault("env_http_headers", {})[header] = found[2]
+        del headers[header]
+    return keys
+
+
+def from_entry(name: str, entry: Any, place: McpPlace) -> tuple[Server, dict[str, str]]:
+    """The server, with references in the place of its secrets; and the values of those. Raises if it is no server."""
+    dialect = DIALECTS[place.format]
+    rest = tool_state.essence(entry) if isinstance(entry, dict) else {}
+    if isinstance(rest.get("transport"), dict):  # Cline's own command nests these
+        rest |= tool_state.essence(rest.pop("transport"))
+    rest = variables.in_every_text(rest, lambda text: variables.as_in_a_pack(text, bare=dialect.expands_bare))
+    try:
+        launch = _read_launch(rest, place, dialect)
+        # `.mcp.json` is Copilot's too, so its key for a limit counts in any file.
+        allow, deny = rest.pop(dialect.allow_key or "tools", None), rest.pop(dialect.deny_key or "disabledTools", ())
+        if isinstance(entry, dict) and entry.get(dialect.allow_key) == []:
+            allow = []
+        limits = None if allow is None else tuple(map(str, allow)), tuple(map(str, deny))
+    except (TypeError, AttributeError, ValueError):
+        raise Problem(
+            tr("A value of the server '{name}' has the wrong type.", name=name), fix=tr("Mend it first.")
+        ) from None
+    if not (launch.get("command") or launch.get("url")):
+        message = tr("The server '{name}' has neither a command nor a URL.", name=name)
+        raise Problem(message, fix=tr("Mend it first."))
+    hider = Hider(name)
+    launch, own = hider.anywhere(launch), hider.anywhere(rest)
+    return Server(launch, *limits, {place.format: own} if own and place.format else {}), hider.found
+
+
+def _read_launch(rest: Settings, place: McpPlace, dialect: Dialect) -> Settings:
+    """Takes what it reads out of `rest`."""
+    transport = rest.pop("type", "http" if "httpUrl" in rest else dialect.usual_remote)
+    launch: Settings
+    if url := rest.pop("httpUrl", "") or rest.pop("url", "") or rest.pop("serverUrl", ""):
+        headers = _as_texts(rest.pop(dialect.headers_key, {}))
+        headers |= {header: f"${{{name}}}" for header, name in rest.pop("env_http_headers", {}).items()}
+        if name := rest.pop("bearer_token_env_var", ""):
+            headers["Authorization"] = f"Bearer ${{{name}}}"
+        launch = {"url": url.strip(), "type": "sse" * (transport == "sse"), "headers": headers}
+    else:
+        command, arguments = rest.pop("command", ""), rest.pop("args", [])
+        words = [
+            *(command if isinstance(command, list) else [command.strip()]),
+            *([arguments] if isinstance(arguments, str) else arguments),
+        ]
+        env = _as_texts(rest.pop(place.env_key, {}))
+        passed_on = (one["name"] if isinstance(one, dict) else one for one in rest.pop("env_vars", ()))
+        env |= {name: f"${{{name}}}" for name in passed_on}
+        launch = {"command": words[0], "args": list(map(str, words[1:])), "env": env, "cwd": rest.pop("cwd", "")}
+    return {key: value for key, value in launch.items() if value}
+
+
+def _as_texts(values: Settings) -> dict[str, str]:
+    return {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in values.items()
+        if value is not None
+    }

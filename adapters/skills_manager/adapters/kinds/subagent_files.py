@@ -1,0 +1,83 @@
+"""A subagent as each tool's file, and back."""
+
+from __future__ import annotations
+
+import os
+
+from skills_manager.adapters import frontmatter, headers, ids, pack_source, typed_names, yaml_write
+from skills_manager.adapters.documents import toml_settings
+from skills_manager.adapters.kinds import settings
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.kinds.subagent import Subagent
+from skills_manager.adapters.kinds.subagent_limits import LIMITS
+from skills_manager.adapters.pack import SUBAGENT, Pack
+from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+
+_ALSO_READ = {"copilot": (".md",), "cline": (".yml",)}
+MAX_PROMPT = {"copilot": 30_000}
+_PROMPT_KEY = "developer_instructions"
+
+
+def stem_of(path: str, form: str) -> str:
+    """'' if the tool does not take this file for a subagent."""
+    file = os.path.basename(path)
+    suffixes = (
+        suffix for suffix in (SUBAGENT_SUFFIXES[form], *_ALSO_READ.get(form, ())) if file.lower().endswith(suffix)
+    )
+    return next((file[: -len(suffix)] for suffix in suffixes), "")
+
+
+def limit_fields(agent: Subagent, form: str) -> Settings | None:
+    """The tool's own fields, with the limit in its words. None if it can't enforce that."""
+    own, limits = agent.for_tool.get(form, {}), LIMITS[form]
+    # The tool's own words may be finer than ours, as `Bash(git diff:*)` is. They stay while they mean the same.
+    if limits.read(own) == agent.allow:
+        return own
+    limit = {} if agent.allow is None else limits.write(agent.allow)
+    return None if limit is None else {key: value for key, value in own.items() if key not in limits.keys} | limit
+
+
+def render(name: str, description: str, prompt: str, fields: Settings, form: str) -> str:
+    """With the slot for a version header, in a comment that the model never gets."""
+    values = {"name": name, "description": " ".join(description.split())}
+    values |= {"mode": "subagent"} if form == "opencode" else {}
+    if SUBAGENT_SUFFIXES[form] != ".toml":
+        return f"---\n{yaml_write.dump(values | fields)}# {headers.SLOT}\n---\n\n{prompt.strip()}\n"
+    import tomlkit
+
+    text = tomlkit.string(f"{prompt.strip()}\n", multiline=True)
+    return f"# {headers.SLOT}\n{tomlkit.dumps(values | {_PROMPT_KEY: text} | fields)}"
+
+
+def read(text: str, path: str, form: str) -> Pack | None:
+    """None for a file that is no subagent, such as a README or OpenCode's main agent. `text` has no version header."""
+    own, prompt = _fields_and_prompt(text, path, form)
+    name, description = str(own.pop("name", "") or stem_of(path, form)), str(own.pop("description", ""))
+    if not description.strip() or (form == "opencode" and own.get("mode") == "primary"):
+        return None
+    if not prompt.strip():
+        raise Problem(tr("The subagent has no prompt."), path=path, line=1, fix=tr("Write its instructions."))
+    if own.get("mode") == "subagent":
+        del own["mode"]
+    limits = LIMITS[form]
+    allow = limits.read(own)
+    if allow is not None and limits.write(allow) == {key: own[key] for key in limits.keys if key in own}:
+        own = {key: value for key, value in own.items() if key not in limits.keys}
+    agent = Subagent(allow, {form: Hider(name).anywhere(own)} if own else {})
+    # Copilot's `name` is a title, and the file names the agent.
+    typed = typed_names.from_file_name(stem_of(path, form) if form == "copilot" else name)
+    summary = pack_source.summary_of(description)
+    pack = Pack(ids.from_name(typed or name), name, description, summary, kind=SUBAGENT, typed=typed)
+    pack.instructions, pack.words, pack.settings = prompt.strip() + "\n", len(prompt.split()), agent.as_settings()
+    return pack
+
+
+def _fields_and_prompt(text: str, path: str, form: str) -> tuple[Settings, str]:
+    if SUBAGENT_SUFFIXES[form] != ".toml":
+        document = frontmatter.split(text, path)
+        return settings.typed(document.fields(path).values), document.content
+    values = toml_settings.load(text, path)
+    return values, str(values.pop(_PROMPT_KEY, ""))

@@ -1,0 +1,51 @@
+"""References to environment variables. A pack writes `${NAME}` or `${NAME:-default}`; each tool has its own way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?P<default>:-[^}]*)?\}|(?P<other>\$\{\w+:[^}]+\}|\{file:[^}]+\})")
+EDITOR_NAMES = ("workspaceFolder", "workspaceFolderBasename", "userHome", "pathSeparator")
+"""These look like variables, but Cursor and VS Code fill them in themselves."""
+PACK_FOLDER = "${CLAUDE_PLUGIN_ROOT}"
+_PREFIXED = re.compile(r"\$?\{env:([A-Za-z_]\w*)\}")
+_BARE = re.compile(r"\$([A-Z_][A-Z\d_]*)\b")
+_ONLY_BARE = re.compile(r"(?:Bearer )?\$[A-Z_][A-Z\d_]*")
+
+
+def as_in_a_pack(text: str, *, bare: bool = False) -> str:
+    """With `bare`, a `$NAME` is a reference anywhere. Without, only where it is the whole value."""
+    text = _PREFIXED.sub(r"${\1}", text)
+    return _BARE.sub(r"${\1}", text) if bare or _ONLY_BARE.fullmatch(text) else text
+
+
+def in_every_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: in_every_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(in_every_text(item, change) for item in value)
+    return change(value) if isinstance(value, str) else value
+
+
+def filled(value: Any, known: dict[str, str]) -> Any:
+    """With the `known` variables replaced by their values, and any other left as it is."""
+    return in_every_text(value, lambda text: REFERENCE.sub(lambda one: known.get(one["name"], one[0]), text))
+
+
+def references(value: Any) -> Iterator[re.Match[str]]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    in_every_text(value, note)
+    return (found for text in texts for found in REFERENCE.finditer(text))
+
+
+def needed(value: Any) -> list[str]:
+    """The environment variables that have no default."""
+    found = (one["name"] for one in references(value) if not one["default"] and one[0] != PACK_FOLDER)
+    return list(dict.fromkeys(name for name in found if name and name not in EDITOR_NAMES))

@@ -1,0 +1,225 @@
+"""The kind `hook`: entries in the settings of each tool that runs Claude Code's format, and the pack's scripts."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from msgspec import structs
+
+from skills_manager.adapters.documents import hook_identity
+from skills_manager.adapters.documents.addresses import Element
+from skills_manager.adapters.kinds import hook, settings
+from skills_manager.adapters.kinds.hook import SHARED_EVENTS, WORD, Hook
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.kinds.variables import PACK_FOLDER
+from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.tools import PackHookPlace
+from skills_manager.base import atomic
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.language import tr
+from skills_manager.base.paths import join, real, relative
+from skills_manager.base.problem import Problem
+from skills_manager.delivery import pack_folder, recipients, setting_edits
+from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.delivery.recipients import Recipient
+from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.library import hook_import, settings_files
+from skills_manager.library.candidate import Candidate
+from skills_manager.library.catalog import Stored
+from skills_manager.library.pack_files import PackFile
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Value, Wanted
+
+_CLAUDE, _CODEX = "claude-code", "codex"
+_CODEX_KNOWS = ("statusMessage", "commandWindows", "async")
+_PROJECT_VARIABLE = re.compile(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\})")
+_TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
+
+
+def find(search: Search) -> Iterator[Candidate]:
+    """A tool's hooks are left as they are, unless the user names their file."""
+    return iter(())
+
+
+def read(stored: Stored) -> list[Hook]:
+    return _hooks(stored.pack)
+
+
+def _hooks(pack: Pack) -> list[Hook]:
+    return hook.read(settings.as_fields(pack.settings))
+
+
+def wanted(job: Job) -> Outputs:
+    scope, shortfalls, found = job.scope, Shortfalls(), list[Wanted]()
+    for to in recipients.of(job):
+        if not (place := to.places.pack_hooks):
+            shortfalls.add(Shortfall.OTHER_HOOK_FORMAT, [to.tool], to.pack)
+            continue
+        path = _file_for(scope, to, place, found, shortfalls)
+        hooks = _hooks_for(scope, to, place, shortfalls) if path else []
+        found += (_wanted(scope, to, path, one, place) for one in hooks)
+        programs = [
+            pack_folder.file_named(_unquoted(word), to.stored.info)
+            for one in hooks
+            for word in WORD.findall(one.command)[:1]
+        ]
+        found += pack_folder.wanted(scope, to, programs) if hooks else []
+        if hooks and place.format == _CODEX:
+            shortfalls.add(Shortfall.NEEDS_TRUST, [to.tool], to.pack)
+    _note_other_readers(job, found, shortfalls)
+    return recipients.as_outputs(job, found, shortfalls)
+
+
+def _file_for(scope: Scope, to: Recipient, place: PackHookPlace, found: list[Wanted], shortfalls: Shortfalls) -> str:
+    """'' if the tool gets no entry in this scope."""
+    if _runs_from_home(scope, to):
+        # What is committed already is a teammate's too, and stays.
+        is_committed = (locked := scope.lock.packs.get(to.pack)) and any(
+            key.startswith(f"{place.path}#") for key in locked.outputs
+        )
+        shortfalls.add(Shortfall.FIRES_TWICE if is_committed else Shortfall.ON_EVERYWHERE, [to.tool], to.pack)
+        return place.path if is_committed else ""
+    if not to.personal or any(one.address.path == place.path and one.owner.id == to.pack for one in found):
+        return place.path
+    if recipients.is_the_teams(scope, path := place.local or place.path, found):
+        shortfalls.add(Shortfall.SHARED_FILE, [to.tool], to.pack)
+        return ""
+    return path
+
+
+def _runs_from_home(scope: Scope, to: Recipient) -> bool:
+    if (
+        not scope.user
+        or not (chosen := scope.user.chosen.get(to.pack))
+        or chosen.stored.info.kind != to.stored.info.kind
+    ):
+        return False
+    at_home = partial(scope.toolbox.native_places, user=True)
+    files = {place.path for tool in scope.user.tools if chosen.is_for(tool) and (place := at_home(tool).pack_hooks)}
+    return bool((own := at_home(to.tool).pack_hooks) and own.path in files)
+
+
+def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace, shortfalls: Shortfalls) -> list[Hook]:
+    hooks = []
+    for one in read(to.stored):
+        unknown = [f"`{key}`" for key in one.further if place.format == _CODEX and key not in (*_CODEX_KNOWS, "shell")]
+        if one.event not in SHARED_EVENTS and to.tool != _CLAUDE:
+            shortfalls.add(Shortfall.NO_SUCH_EVENT, [to.tool], to.pack, [one.event])
+        elif unknown:
+            shortfalls.add(Shortfall.CANNOT_SAY, [to.tool], to.pack, unknown)
+        elif not _runs_the_original(scope, to.stored.pack, one.event, place):
+            hooks.append(one)
+    return hooks
+
+
+def _runs_the_original(scope: Scope, pack: Pack, event: str, place: PackHookPlace) -> bool:
+    for path in (
+        join(scope.root, path) for path in (place.path, place.local) if path and hook.SAME_AS in pack.settings
+    ):
+        with contextlib.suppress(Problem):  # sync reports a file that it can't read, once it has to write there
+            found = hook_import.hooks_in(settings_files.values_in(scope.boundary.check(path)).get("hooks"), path)
+            if any(
+                isinstance(one, Hook) and (one.event, hook.mark_of(one.command)) == (event, pack.settings[hook.SAME_AS])
+                for one in found
+            ):
+                return True
+    return False
+
+
+def _note_other_readers(job: Job, found: list[Wanted], shortfalls: Shortfalls) -> None:
+    """A pack may be limited to some tools, but they can't be kept apart in a file that they share."""
+    scope, packs = job.scope, job.personal | job.committed
+    for tool in scope.tools:
+        place = scope.toolbox.native_places(tool, user=scope.is_user).pack_hooks
+        for one in (one for one in found if place and one.address.path in (place.path, place.local)):
+            if not packs[one.owner.id].is_for(tool):
+                shortfalls.add(Shortfall.RUNS_IT_TOO, [tool], one.owner.id)
+
+
+def _unquoted(word: str) -> str:
+    return re.sub("[\"']", "", word)
+
+
+def _folder(scope: Scope, pack: Pack, place: PackHookPlace) -> str:
+    """The folder of the pack's scripts, as it stands between double quotes. A hook may start in any sub-folder."""
+    path = re.sub(r'["$`]', r"\\\g<0>", pack_folder.path(scope, pack))
+    return path if scope.is_user else f"{_project_folder(scope, place)}/{path}"
+
+
+def _project_folder(scope: Scope, place: PackHookPlace) -> str:
+    if place.format != _CODEX:
+        return "$CLAUDE_PROJECT_DIR"
+    if scope.is_user:
+        return "$(git rev-parse --show-toplevel 2>/dev/null || pwd)"
+    checkout = checkout_of(scope.root)
+    return f"{_TOP_OF_CHECKOUT}/{relative(scope.root, checkout.top)}".rstrip("/") if checkout else "."
+
+
+def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPlace) -> Hook:
+    folder = _folder(scope, pack, place)
+
+    def located(word: re.Match[str]) -> str:
+        name = pack_folder.file_named(_unquoted(word[0]), pack)
+        return f'"{folder}/{name}"' if name else word[0].replace(PACK_FOLDER, folder)
+
+    command = WORD.sub(located, one.command)
+    if place.format == _CODEX:
+        command = _PROJECT_VARIABLE.sub(lambda _: _project_folder(scope, place), command)
+        one = structs.replace(one, further={key: value for key, value in one.further.items() if key in _CODEX_KNOWS})
+    return structs.replace(one, command=command)
+
+
+def _wanted(scope: Scope, to: Recipient, path: str, typed: Hook, place: PackHookPlace) -> Wanted:
+    info, one = to.stored.info, _as_the_tool_runs_it(scope, to.stored.pack, typed, place)
+    address = Element(path, ("hooks", one.event), hook_identity.of(one.command))
+    value = Value(lambda on_disk: one.as_group(), partial(_runs, one))
+    return Wanted(
+        address, PackOwner(info.id), (to.tool,), info.digest, lambda: value, to.personal, info.version, info.digest
+    )
+
+
+def _runs(one: Hook, group: Any) -> bool:
+    found = hook_import.hooks_in({one.event: [group]}, "")
+    return any(
+        isinstance(other, Hook) and (other.command, other.matcher) == (one.command, one.matcher) for other in found
+    )
+
+
+def adopt(edit: Edit) -> dict[str, PackFile | None]:
+    conflict, scope, pack = edit.conflicts[0], edit.scope, edit.stored.pack
+    if not isinstance(address := conflict.address, Element):
+        return setting_edits.of_scripts(edit)
+    places = (scope.toolbox.native_places(tool, user=scope.is_user).pack_hooks for tool in scope.toolbox.tools)
+    place = next(
+        one
+        for one in places
+        if one and conflict.path in (real(join(scope.root, path)) for path in (one.path, one.local))
+    )
+    event, hooks = address.pointer[1], _hooks(pack)
+    as_run = [_as_the_tool_runs_it(scope, pack, one, place) for one in hooks]
+    index = next(
+        (at for at, one in enumerate(as_run) if one.event == event and re.match(address.identity, one.command)), None
+    )
+    if index is None:
+        raise Problem(tr("The pack no longer has this hook."), fix=tr("Keep it or overwrite it."))
+
+    def as_in_the_pack(one: Hook | Problem) -> Hook:
+        if isinstance(one, Problem):
+            raise one
+        command = one.command.replace(as_run[index].command, hooks[index].command, 1)
+        command = command.replace(_folder(scope, pack, place), PACK_FOLDER)
+        not_delivered = {key: value for key, value in hooks[index].further.items() if key not in as_run[index].further}
+        return structs.replace(one, command=Hider(pack.id).text(command), further=not_delivered | one.further)
+
+    group: Settings = json.loads(atomic.as_bytes(conflict.theirs or b"{}"))
+    edited = list(map(as_in_the_pack, hook_import.hooks_in({event: [group]}, conflict.path)))
+    return setting_edits.saved(
+        edit, hook.as_settings(hooks), hook.as_settings([*hooks[:index], *edited, *hooks[index + 1 :]])
+    )

@@ -1,0 +1,226 @@
+"""The kind `subagent`: a file for each tool, with the limits in that tool's own words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec import structs
+
+from skills_manager.adapters import headers, typed_names
+from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.kinds import settings, subagent, subagent_files
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.kinds.subagent import Subagent
+from skills_manager.adapters.kinds.subagent_limits import LIMITS, READ_ONLY, WEB
+from skills_manager.adapters.kinds.variables import PACK_FOLDER
+from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack_source import INSTRUCTIONS
+from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
+from skills_manager.base import atomic, disk
+from skills_manager.base.language import tr
+from skills_manager.base.merge import merge
+from skills_manager.base.paths import join, read_text, real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode, styled_like
+from skills_manager.delivery import pack_folder, recipients, setting_edits
+from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.delivery.recipients import Recipient
+from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.library import kind_files
+from skills_manager.library.candidate import Candidate
+from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import Claim
+from skills_manager.library.pack_files import PackFile
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Wanted
+
+
+def find(search: Search) -> Iterator[Candidate]:
+    return recipients.found_in(search, lambda places: places.subagents, "subagent")
+
+
+def read(stored: Stored) -> Subagent:
+    return _agent(stored.pack)
+
+
+def _agent(pack: Pack) -> Subagent:
+    return subagent.read(settings.as_fields(pack.settings))
+
+
+def wanted(job: Job) -> Outputs:
+    shortfalls, found = Shortfalls(), list[Wanted]()
+    agents = {key: read(chosen.stored) for key, chosen in (job.personal | job.committed).items()}
+    for to in recipients.of(job):
+        agent, form = agents[to.pack], to.places.subagent_format
+        has_its_own = any(original.tool == to.tool for original in to.chosen.originals)
+        # A tool that reads another's file does not know its limits, so then it needs a file of its own.
+        is_served = to.tool in to.chosen.has and (has_its_own or agent.allow is None)
+        if is_served and to.has_it_unchanged(job.scope):
+            continue
+        if not (form and to.places.subagents):
+            shortfalls.add(Shortfall.NO_PLACE, [to.tool], to.pack, [tr("subagents")])
+        elif (fields := _fields_for(job.scope, to, agent, shortfalls)) is not None and not is_served:
+            found += [_file(job.scope, to, fields), *pack_folder.wanted(job.scope, to)]
+    return recipients.as_outputs(job, found, shortfalls)
+
+
+def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortfalls) -> Settings | None:
+    """None if the tool does not get it."""
+    form = to.places.subagent_format
+
+    def note(reason: Shortfall, *details: str) -> None:
+        shortfalls.add(reason, [to.tool], to.pack, details)
+
+    if (most := subagent_files.MAX_PROMPT.get(form)) and len(_prompt(scope, to.stored.pack)) > most:
+        note(Shortfall.TOO_LONG, f"{most:,}")
+        return None
+    fields = subagent_files.limit_fields(agent, form)
+    if fields is None and to.tool in agent.unrestricted_in:
+        note(Shortfall.UNRESTRICTED)
+        fields = agent.for_tool.get(form, {})
+    elif fields is None and _sees_another_tools_file(scope, to):
+        note(Shortfall.READ_ONLY_INSTEAD)
+        fields = subagent_files.limit_fields(structs.replace(agent, allow=READ_ONLY), form)
+    elif fields is None:
+        note(Shortfall.NOT_ENFORCED)
+        return None
+    elif fields.get("readonly") and WEB not in (agent.allow or ()):
+        note(Shortfall.WEB_STAYS_OPEN)
+    others = (
+        key for tool, own in agent.for_tool.items() if tool != form for key in own if key not in _limit_keys(tool)
+    )
+    if lost := [f"`{key}`" for key in (*others, *LIMITS[form].lacks(agent.allow or ())) if key not in (fields or {})]:
+        note(Shortfall.FIELDS_LOST, *lost)
+    return fields
+
+
+def _limit_keys(form: str) -> tuple[str, ...]:
+    """These are translated into `allow`, and so not lost."""
+    return (*LIMITS[form].keys, "disallowedTools", "sandbox_mode") if form in LIMITS else ()
+
+
+def _sees_another_tools_file(scope: Scope, to: Recipient) -> bool:
+    """Then leaving it out would hand it the subagent with no limit at all. A file of its own wins over that one."""
+    others = (tool for tool in (*scope.tools, *scope.personal_tools) if tool != to.tool and to.chosen.is_for(tool))
+    folders = {
+        folder for tool in others for folder in scope.toolbox.native_places(tool, user=scope.is_user).subagents[:1]
+    }
+    return to.tool in to.chosen.has or not folders.isdisjoint(to.places.subagents)
+
+
+def _prompt(scope: Scope, pack: Pack) -> str:
+    folder = pack_folder.path(scope, pack)
+    parts = [pack.instructions.replace(PACK_FOLDER, folder) if pack.files else pack.instructions, pack.constraints]
+    parts += [f"This subagent's other files are in `{folder}/`."] if pack.files else []
+    return "\n\n".join(part.strip() for part in parts if part.strip())
+
+
+def _draft(scope: Scope, pack: Pack, name: str, fields: Settings, form: str) -> Draft:
+    text = subagent_files.render(name, pack.description, _prompt(scope, pack), fields, form)
+    return Draft.of(text.replace(headers.SLOT, headers.named_slot(pack.id, name)), pack.id, pack.version)
+
+
+def _file(scope: Scope, to: Recipient, fields: Settings) -> Wanted:
+    info, form = to.stored.info, to.places.subagent_format
+    name = to.name if to.name == to.name.lower() else info.id  # Gemini CLI takes no capitals
+    draft = _draft(scope, to.stored.pack, name, fields, form)
+    address = File(f"{to.places.subagents[0]}/{name}{SUBAGENT_SUFFIXES[form]}")
+    recipe = draft.hash + " private" * info.private
+    one = Wanted(address, PackOwner(info.id), (to.tool,), recipe, lambda: draft, to.personal, info.version)
+    one.source, one.private = info.digest, info.private
+    return one
+
+
+def for_original(scope: Scope, stored: Stored, claim: Claim, as_found: bytes | None) -> Wanted | None:
+    """The user's own file. None where its tool can't enforce the limits that the pack has now."""
+    info, is_unchanged = stored.info, claim.content == stored.info.content and as_found is not None
+    content = as_found if is_unchanged else _rewritten(scope, stored.pack, claim, as_found)
+    if content is None:
+        return None
+    tools, recipe = scope.holders.of([claim.original]), f"{info.digest} {claim.digest} {is_unchanged}"
+    one = Wanted(File(claim.original.path), PackOwner(info.id), tools, recipe, lambda: content, False, info.version)
+    one.source = info.digest
+    return one
+
+
+def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -> bytes | None:
+    """It keeps its name, and the fields of its own that the pack has none for."""
+    original, agent = claim.original, _agent(pack)
+    form = scope.toolbox.native_places(original.tool, user=True).subagent_format
+    old_text = decode(as_found, original.path) if as_found else ""
+    if old := kind_files.subagent_in(old_text, original.path, form):
+        agent = structs.replace(agent, for_tool=_agent(old).for_tool | agent.for_tool)
+    fields = subagent_files.limit_fields(agent, form)
+    if fields is None and original.tool not in agent.unrestricted_in:
+        return None
+    name = old.name if old else typed_names.of(pack)
+    text = _draft(scope, pack, name, agent.for_tool.get(form, {}) if fields is None else fields, form).content
+    return styled_like((as_found or b"").decode(errors="replace"), text).encode()
+
+
+def adopt(edit: Edit) -> dict[str, PackFile | None]:
+    conflict, scope, pack = edit.conflicts[0], edit.scope, edit.stored.pack
+    if isinstance(conflict.address, Folder):
+        return setting_edits.of_scripts(edit)
+    form = _format_at(scope, conflict.path)
+
+    def parsed(content: atomic.Content | None) -> Pack:
+        found = kind_files.subagent_in(decode(atomic.as_bytes(content or b""), conflict.path), conflict.path, form)
+        if not found:
+            raise Problem(tr("This is no longer a subagent."), path=conflict.path, fix=tr("Keep it or overwrite it."))
+        return found
+
+    theirs, ours = parsed(conflict.theirs), parsed(conflict.ours) if conflict.ours else None
+    written = parsed(before) if (before := _as_written(edit, form)) else ours
+    if not written:
+        raise setting_edits.both_changed()
+    sides = [
+        _agent(one).as_settings() | {"description": one.description} for one in (pack, written, theirs, ours or written)
+    ]
+    files = setting_edits.saved(edit, sides[0], setting_edits.merged(*sides))
+    if (prompt := merge(written.instructions, theirs.instructions, pack.instructions.strip() + "\n")) is None:
+        raise setting_edits.both_changed()
+    if prompt.strip() != pack.instructions.strip():
+        path = edit.stored.own_files[INSTRUCTIONS]
+        files[relative(path, edit.stored.folder)] = PackFile(styled_like(read_text(path) or "", prompt).encode())
+    return files
+
+
+def _format_at(scope: Scope, path: str) -> str:
+    places = (scope.toolbox.native_places(tool, user=scope.is_user) for tool in scope.toolbox.tools)
+    by_folder = [
+        (index, one.subagent_format)
+        for one in places
+        for index, folder in enumerate(one.subagents)
+        if one.subagent_format and within(path, real(join(scope.root, folder)))
+    ]
+    return min(by_folder)[1]
+
+
+def _as_written(edit: Edit, form: str) -> bytes | None:
+    """The file before the edit: the user's original, or what some version of the pack gave."""
+    scope, item, path = edit.scope, edit.item, edit.conflicts[0].path
+    claim = next((one for one in scope.claims_on(edit.stored) if real(one.original.path) == path), None)
+    as_found = atomic.as_bytes(kept) if claim and (kept := edit.backup(claim.digest)) else None
+    if not item:
+        return None
+    is_it = partial(_has_digest, item.files[""].text_digest)
+    if as_found and is_it(as_found):
+        return as_found
+    for pack in edit.versions():
+        if claim and (content := _rewritten(scope, pack, claim, as_found)) and is_it(content):
+            return content
+        agent = _agent(pack)
+        read_only = subagent_files.limit_fields(structs.replace(agent, allow=READ_ONLY), form)
+        for fields in (subagent_files.limit_fields(agent, form), read_only, agent.for_tool.get(form, {})):
+            draft = _draft(scope, pack, subagent_files.stem_of(path, form), fields or {}, form)
+            if draft.hash == item.hash:
+                return draft.content.encode()
+    raise setting_edits.both_changed()
+
+
+def _has_digest(text_digest: str, content: bytes) -> bool:
+    return disk.digests(content)[1] == text_digest

@@ -1,0 +1,46 @@
+"""The folder that holds the scripts and other files of a subagent, server or hook."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from msgspec import structs
+
+from skills_manager.adapters import headers
+from skills_manager.adapters.documents.addresses import Folder
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.kinds.variables import PACK_FOLDER
+from skills_manager.adapters.pack import PackInfo
+from skills_manager.base.paths import join
+from skills_manager.delivery.commands import FILES_ROOT
+from skills_manager.delivery.recipients import Recipient
+from skills_manager.selection.scope import Scope
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Wanted
+
+
+def path(scope: Scope, info: PackInfo) -> str:
+    """Absolute at user level, and else from the project's folder."""
+    return join(scope.root, f"{FILES_ROOT}/{info.id}") if scope.is_user else f"{FILES_ROOT}/{info.id}"
+
+
+def file_named(word: str, info: PackInfo) -> str:
+    """The pack's file that a word of a command line names, or ''."""
+    name = word.replace("\\", "/").removeprefix(f"{PACK_FOLDER}/").removeprefix("./")
+    return name if any(file.path == name for file in info.files) else ""
+
+
+def wanted(scope: Scope, to: Recipient, programs: Collection[str] = ()) -> list[Wanted]:
+    """`programs` are the files that are run directly. They become executable, as Windows can't mark them so."""
+    info = to.stored.info
+    if not info.files:
+        return []
+    files = tuple(structs.replace(file, executable=True) if file.path in programs else file for file in info.files)
+    text = f"<!-- {headers.SLOT} -->\nThe files of the pack `{info.id}`. This is not a skill.\n"
+    draft = Draft.of(text, info.id, info.version, ((file.path, file.text_digest) for file in files))
+    recipe = f"{info.digest} {info.privacy}"
+    one = Wanted(
+        Folder(path(scope, info)), PackOwner(info.id), (to.tool,), recipe, lambda: draft, to.personal, info.version
+    )
+    one.source, one.companions, one.companion = info.digest, files, to.stored.companion
+    return [one]

@@ -1,0 +1,99 @@
+"""Which tools should get each subagent, server or hook of a scope, and under what name."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from skills_manager.adapters.tools import Places
+from skills_manager.base import working_tree
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.paths import join, real
+from skills_manager.delivery.kind import Job, Outputs, Search
+from skills_manager.delivery.shortfalls import Shortfalls
+from skills_manager.library.candidate import Candidate
+from skills_manager.library.catalog import Stored
+from skills_manager.selection.scope import Chosen, Scope, Why
+from skills_manager.sync.plan import Wanted
+
+
+class Recipient(NamedTuple):
+    """One pack, for one tool."""
+
+    chosen: Chosen
+    tool: str
+    places: Places
+    name: str
+    personal: bool
+
+    @property
+    def stored(self) -> Stored:
+        return self.chosen.stored
+
+    @property
+    def pack(self) -> str:
+        return self.chosen.stored.info.id
+
+    def has_it_unchanged(self, scope: Scope) -> bool:
+        """Whether the tool loads an original that sync has no need to write."""
+        claims = (claim for claim in scope.claims_on(self.stored) if self.tool in scope.holders.of([claim.original]))
+        return self.tool in self.chosen.has and all(claim.content == self.stored.info.content for claim in claims)
+
+
+def of(job: Job) -> Iterator[Recipient]:
+    """Those for committed files come first. What is on at user level is loaded from there, in every project."""
+    scope = job.scope
+    added = {key: chosen for key, chosen in job.personal.items() if chosen.reason is Why.PERSONAL}
+    names = _names(job.committed | added)
+    everyones = ((chosen, tool, False) for chosen in job.committed.values() for tool in scope.tools)
+    mine = ((chosen, tool, True) for chosen in job.committed.values() for tool in scope.personal_tools)
+    only_mine = ((chosen, tool, True) for chosen in added.values() for tool in (*scope.tools, *scope.personal_tools))
+    for chosen, tool, personal in (*everyones, *mine, *only_mine):
+        if chosen.is_for(tool) and tool in scope.toolbox.tools:
+            places = scope.toolbox.native_places(tool, user=scope.is_user)
+            yield Recipient(chosen, tool, places, names[chosen.stored.info.id], personal)
+
+
+def _names(packs: dict[str, Chosen]) -> dict[str, str]:
+    """A pack keeps the name that it came with if every tool accepts that, and no other pack has it."""
+    names = dict(zip(packs, packs, strict=True))
+    taken = set(packs)
+    for key, chosen in packs.items():
+        typed = chosen.stored.info.typed
+        if re.fullmatch(r"[A-Za-z\d_-]+", typed) and typed not in taken:
+            names[key] = typed
+            taken.add(typed)
+    return names
+
+
+def git_may_track(path: str) -> bool:
+    path = real(path)
+    checkout = checkout_of(os.path.dirname(path))
+    return bool(checkout and not working_tree.ignored(checkout.top, [path]))
+
+
+def is_the_teams(scope: Scope, path: str, wanted: Iterable[Wanted]) -> bool:
+    """Whether a project's settings file can't take a personal entry: it is committed, or about to be."""
+    file = join(scope.root, path)
+    is_there = os.path.lexists(file) or bool(working_tree.tracked(scope.root, path))
+    return any(one.address.path == path and not one.personal for one in wanted) or (is_there and git_may_track(file))
+
+
+def as_outputs(job: Job, wanted: Iterable[Wanted], shortfalls: Shortfalls) -> Outputs:
+    """What several tools want at one address is one item."""
+    by_address: dict[object, Wanted] = {}
+    for one in wanted:
+        first = by_address.setdefault(one.address, one)
+        first.tools = tuple(dict.fromkeys([*first.tools, *one.tools]))
+    return Outputs(list(by_address.values()), notes=shortfalls.notes(job.scope.toolbox), shortfalls=[shortfalls])
+
+
+def found_in(search: Search, places_of: Callable[[Places], Iterable[str]], kind: str) -> Iterator[Candidate]:
+    """What an import finds in the tools' own places."""
+    toolbox, levels = search.toolbox, [True, False] if search.project else [True]
+    places = (toolbox.native_places(tool, user=user) for user in levels for tool in toolbox.tools if not search.named)
+    for path in dict.fromkeys(join(search.project, path) for one in places for path in places_of(one)):
+        if os.path.exists(path):
+            yield from (found for found in search.finder.at(path) if found.error or (found.pack and found.kind == kind))

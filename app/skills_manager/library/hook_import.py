@@ -1,0 +1,71 @@
+"""Reads the hooks of a settings file in Claude Code's format as packs, one for each command, with its scripts."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import structs
+
+from skills_manager.adapters import ids, pack_source, yaml_read
+from skills_manager.adapters.fields import Fields
+from skills_manager.adapters.kinds import hook
+from skills_manager.adapters.kinds.hook import Hook
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.pack import HOOK, Pack
+from skills_manager.base import disk
+from skills_manager.base.paths import real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.library import settings_files
+from skills_manager.library.pack_files import Files, PackFile
+
+_PROJECT = re.compile(r"^(?:\$\{?CLAUDE_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)|\$\{?HOME\}?|~|\.)/")
+
+
+def hooks_in(events: Any, path: str) -> Iterator[Hook | Problem]:
+    """Each hook by itself, so that one which can't be a pack leaves the others."""
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for group in groups if isinstance(groups, list) else [groups]:
+            try:
+                yield from hook.read(Fields(yaml_read.load(json.dumps({"hooks": {event: [group]}}), path), path))
+            except Problem as problem:
+                problem.line = settings_files.line_of(event, path)
+                yield problem
+
+
+def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
+    """`path` is the settings file. Each pack comes with the scripts that it takes along."""
+    for command in dict.fromkeys(one.command for one in hooks):
+        same = [one for one in hooks if one.command == command]
+        in_pack, script, files = _with_its_scripts(command, os.path.dirname(path))
+        name = os.path.basename(script).partition(".")[0] or f"{same[0].event}-{os.path.basename(command.split()[0])}"
+        hider, events = Hider(name), ", ".join(one.event for one in same)
+        in_pack = hider.text(in_pack)
+        description = f"Runs {script or in_pack.split()[0]} at {events}."
+        pack = Pack(
+            ids.from_name(name), ids.from_name(name), description, pack_source.summary_of(description), kind=HOOK
+        )
+        pack.settings = hook.as_settings([structs.replace(one, command=in_pack) for one in same])
+        if in_pack != command:
+            pack.settings[hook.SAME_AS] = hook.mark_of(command)
+        yield pack, files
+
+
+def _with_its_scripts(command: str, tool_folder: str) -> tuple[str, str, Files]:
+    """The command as its pack has it, its script's name there, and the files.
+
+    A script comes along if it lies in the tool's own folder, and with it the rest of a folder `hooks`.
+    """
+    for word in hook.WORD.finditer(command):
+        named = os.path.join(os.path.dirname(tool_folder), _PROJECT.sub("", re.sub("[\"']", "", word[0])))
+        if os.path.isfile(named) and within(real(named), top := real(tool_folder)):
+            script = relative(real(named), top)
+            names = [f"hooks/{name}" for name in disk.walk(f"{top}/hooks")] if script.startswith("hooks/") else [script]
+            paths = {name: f"{top}/{name}" for name in names if not os.path.islink(f"{top}/{name}")}
+            files = {name: PackFile.of(path, found) for name, path in paths.items() if (found := disk.read(path))}
+            quoted = f'"{script}"' if " " in script else script
+            return command[: word.start()] + quoted + command[word.end() :], script, files
+    return command, "", {}

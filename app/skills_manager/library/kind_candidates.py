@@ -1,0 +1,91 @@
+"""Finds the subagents, MCP servers and hooks in a file, for an import."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+from skills_manager.adapters import headers
+from skills_manager.adapters.documents import tool_state
+from skills_manager.adapters.documents.addresses import entry_path
+from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.tools import McpPlace
+from skills_manager.base.language import tr
+from skills_manager.base.paths import read_text
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, digest
+from skills_manager.library import kind_files, reader, settings_files
+from skills_manager.library.candidate import OURS, Candidate
+from skills_manager.library.pack_files import Files, with_modes
+from skills_manager.settings.toolbox import Toolbox
+
+_ANY_SERVERS = (McpPlace("", format="claude-code"), McpPlace("", "servers", format="vscode"))
+
+
+class KindFinder:
+    """Knows a file by the tool's place that it lies in, on this machine or in any project."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._subagents: dict[str, str] = {}
+        self._servers: dict[str, McpPlace] = {}
+        self._hooks: set[str] = set()
+        for places in (toolbox.native_places(tool, user=user) for user in (True, False) for tool in toolbox.tools):
+            for folder in places.subagents if places.subagent_format else ():
+                self._subagents.setdefault(f"/{folder.lstrip('/')}/", places.subagent_format)
+            if places.mcp:
+                self._servers = {f"/{file.lstrip('/')}": places.mcp for file in places.mcp.files} | self._servers
+            if hooks := places.pack_hooks:
+                self._hooks |= {f"/{file.lstrip('/')}" for file in (hooks.path, hooks.local) if file}
+
+    def in_file(self, path: str, *, is_named: bool) -> Iterator[Candidate]:
+        """Hooks are taken only from a file that the user named. A named JSON file is tried wherever it lies."""
+        if form := next((form for folder, form in self._subagents.items() if folder in path), ""):
+            yield from self._subagent(path, form)
+            return
+        known = [place for file, place in self._servers.items() if path.endswith(file)][-1:]
+        has_hooks = any(map(path.endswith, self._hooks))
+        is_any = is_named and not known and not has_hooks and path.lower().endswith((".json", ".jsonc"))
+        for place in _ANY_SERVERS if is_any else known:
+            yield from self._servers_in(path, place)
+        if is_named and (has_hooks or is_any):
+            yield from self._hooks_in(path)
+
+    def _subagent(self, path: str, form: str) -> Iterator[Candidate]:
+        text = read_text(path) or ""
+        if headers.find(clean(text)):
+            yield Candidate(path, skipped=tr(OURS))
+        elif pack := kind_files.subagent_in(text, path, form):
+            yield _candidate(path, pack, {}, "subagent", original={path: digest(text.encode())})
+
+    def _servers_in(self, path: str, place: McpPlace) -> Iterator[Candidate]:
+        for name, entry in settings_files.servers_in(path, place).items():
+            source = entry_path(path, name)
+            if tool_state.is_switched_off(entry):
+                yield Candidate(source, skipped=tr("It is switched off there."))
+                continue
+            try:
+                pack, secrets = settings_files.server_pack(name, entry, place, path)
+                found = _candidate(source, pack, {}, "mcp", original={})
+                found.secrets = secrets
+            except Problem as problem:
+                found = Candidate(source, error=problem)
+            yield found
+
+    def _hooks_in(self, path: str) -> Iterator[Candidate]:
+        from skills_manager.library import hook_import
+
+        found = list(hook_import.hooks_in(settings_files.values_in(path).get("hooks"), path))
+        yield from (Candidate(path, error=one) for one in found if isinstance(one, Problem))
+        hooks = [one for one in found if not isinstance(one, Problem) and " hook run" not in one.command]
+        for pack, scripts in hook_import.as_packs(hooks, path):
+            yield _candidate(entry_path(path, pack.id), pack, scripts, "hook", original={})
+
+
+def _candidate(
+    source: str, pack: Pack, others: Files, kind: Literal["subagent", "mcp", "hook"], original: dict[str, str]
+) -> Candidate:
+    files = kind_files.own_files(pack) | others
+    # Read back, so that it is checked, and compares with the library's packs.
+    as_stored = reader.from_files(f"{os.path.dirname(source)}/{pack.id}", files)
+    return Candidate(source, as_stored, with_modes(files), kind=kind, original=original)

@@ -1,0 +1,63 @@
+"""Reads MCP servers and hooks out of the tools' own settings files."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from skills_manager.adapters import ids, pack_source, typed_names
+from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.pack import SERVER, Pack
+from skills_manager.adapters.tools import McpPlace
+from skills_manager.base import disk
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode_exact
+
+OUR_SERVER = "skills-manager"
+
+
+def _text(path: str) -> str:
+    try:
+        found = disk.read(path) if os.path.isfile(path) else None
+    except OSError as error:
+        raise Problem.from_os(error, path) from None
+    return decode_exact(disk.whole(path, found), path) if found else ""
+
+
+def values_in(path: str) -> dict[str, Any]:
+    """Of a JSON or TOML file; none if it is missing."""
+    load = toml_settings.load if path.lower().endswith(".toml") else json_settings.load
+    return load(_text(path), path)
+
+
+def line_of(name: str, path: str) -> int:
+    """Where a key first stands in a file, for a message."""
+    text = _text(path)
+    found = re.search(rf"""["'.]{re.escape(name)}["']?\s*[:=\].]|^\s*{re.escape(name)}\s*=""", text, re.M)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
+
+
+def servers_in(path: str, place: McpPlace) -> dict[str, Any]:
+    """The entries by name, our own server aside."""
+    entries = values_in(path).get(place.key) or {}
+    if not isinstance(entries, dict):
+        message = tr("`{key}` should hold the servers by their names.", key=place.key)
+        raise Problem(message, path=path, line=line_of(place.key, path), fix=tr("Mend it first."))
+    return {name: entry for name, entry in entries.items() if name != OUR_SERVER}
+
+
+def server_pack(name: str, entry: Any, place: McpPlace, path: str) -> tuple[Pack, dict[str, str]]:
+    """An entry of the file at `path` as a pack, and the values of the secrets that the pack leaves out."""
+    from skills_manager.adapters.kinds import server_entries  # most syncs read no server anew
+
+    try:
+        server, secrets = server_entries.from_entry(name, entry, place)
+    except Problem as problem:
+        problem.path, problem.line = path, line_of(name, path)
+        raise
+    description = f"The MCP server {name}."
+    pack = Pack(ids.from_name(name), name, description, pack_source.summary_of(description), kind=SERVER)
+    pack.typed, pack.settings = typed_names.from_file_name(name), server.as_settings()
+    return pack, secrets

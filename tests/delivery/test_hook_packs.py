@@ -1,0 +1,83 @@
+import os
+import subprocess
+
+from tests.kind_packs import SEVEN, everywhere, hook, notes, values, write_json
+from tests.world import change, files, git, posix_only, read, write
+
+CLAUDE, CODEX = ".claude/settings.json", ".codex/hooks.json"
+
+
+def commands(path, event="PostToolUse"):
+    return [one["command"] for group in values(path).get("hooks", {}).get(event, ()) for one in group["hooks"]]
+
+
+@posix_only
+def test_each_tool_has_it_once_and_its_script_runs_from_a_sub_folder(world):
+    git(world.project, "init")
+    hook(world)
+    report = world.deliver("tidy", tools=SEVEN)
+    assert [name for name in files(world.project) if "command-files" not in name] == [CLAUDE, CODEX]
+    assert "Cline / Gemini CLI / OpenCode does not run hooks" in notes(report)
+    (below := world.project / "sub").mkdir()
+    for file, variables in ((CLAUDE, {"CLAUDE_PROJECT_DIR": str(world.project)}), (CODEX, {})):
+        (command,) = commands(world.project / file)
+        assert str(world.base) not in command
+        ran = subprocess.run(command, shell=True, cwd=below, env=os.environ | variables, capture_output=True, text=True)
+        assert ran.stdout == "ran --all\n"
+
+
+def test_a_hook_that_is_on_everywhere_gets_no_second_copy_in_a_project(world):
+    hook(world)
+    everywhere(world, "tidy", tools=["claude-code"])
+    assert "no second copy" in notes(world.deliver("tidy", tools=["claude-code"]))
+    assert (len(commands(world.home / CLAUDE)), files(world.project)) == (1, [])
+
+
+def test_an_unknown_event_is_an_error_with_its_line(world):
+    write(hook(world) / "skill.yaml", "kind: hook\ndescription: It.\nhooks:\n  PostToolUs:\n    - command: x\n")
+    assert "skill.yaml:4: There is no event 'PostToolUs'. Did you mean" in world.run("lint", code=1).output
+
+
+def test_the_stop_leaves_hooks_and_says_so(world):
+    hook(world)
+    world.deliver("tidy", tools=["claude-code"])
+    before = files(world.project)
+    assert "leaves hooks" in world.run("stop").output
+    assert files(world.project) == before
+
+
+def test_an_edit_is_a_conflict_and_can_be_adopted(world):
+    folder = hook(world)
+    world.deliver("tidy", tools=["claude-code", "codex"])
+    change(world.project / CLAUDE, "--all", "--all && audit")
+    change(world.project / CLAUDE, "Edit|Write", "Write")
+    assert world.conflicts() == [CLAUDE]
+    world.resolve(CLAUDE, "adopt")
+    assert "scripts/tidy.sh --all && audit" in read(folder / "skill.yaml")
+    assert [len(commands(world.project / file)) for file in (CLAUDE, CODEX)] == [1, 1]
+    assert values(world.project / CODEX)["hooks"]["PostToolUse"][0]["matcher"] == "Write"
+    assert world.sync()["changes"] == []
+
+
+def test_an_imported_hook_takes_its_scripts_along_and_does_not_fire_twice_where_it_came_from(world):
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": "sh ~/.claude/hooks/guard.sh"}]}
+    settings = write_json(world.home / CLAUDE, {"hooks": {"PreToolUse": [group]}})
+    write(world.home / ".claude/hooks/guard.sh", "exit 0\n")
+    before = read(settings)
+    assert "Hooks are left as they are" in world.run("setup", "--user", "--tools", "claude-code", "--yes").output
+    world.run("import", settings)
+    everywhere(world, "guard", tools=["claude-code", "codex"])
+    assert read(settings) == before
+    assert commands(world.home / CODEX, "PreToolUse") == [
+        f'sh "{world.home.as_posix()}/.agents/command-files/guard/hooks/guard.sh"'
+    ]
+
+
+def test_a_projects_own_hook_needs_approval_again_when_its_script_changes(world):
+    world.here("new", "check", "--kind", "hook")
+    world.deliver("check", tools=["claude-code"], code=1)
+    world.here("approve", "check")
+    world.sync()
+    change(world.project / ".skills-manager/skills/check/scripts/run.sh", "exit 0", "exit 2")
+    world.sync(code=1)
+    assert "exit 0" in read(world.project / ".agents/command-files/check/scripts/run.sh")

@@ -1,0 +1,67 @@
+"""Subagents, MCP servers and hooks for the tests, and where the tools keep them."""
+
+import json
+import tomllib
+
+from tests.world import read, write
+
+SEVEN = ("claude-code", "codex", "cursor", "copilot", "gemini-cli", "opencode", "cline")
+NINE = (*SEVEN, "vscode", "claude-desktop")
+TOKEN = "tok9f8e7d6c5b4a3921xyz"
+TRACKER = {"command": "npx", "args": ["-y", "tracker-mcp"], "env": {"TRACKER_TOKEN": "${TRACKER_TOKEN}"}}
+REVIEWER = (
+    "---\nname: reviewer\ndescription: Use to review a diff.\ntools: Read, Grep, Glob\nmodel: opus\n---\nReview it.\n"
+)
+USER_SERVERS = {
+    "claude-code": (".claude.json", "mcpServers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+    "cursor": (".cursor/mcp.json", "mcpServers"),
+    "copilot": (".copilot/mcp-config.json", "mcpServers"),
+    "gemini-cli": (".gemini/settings.json", "mcpServers"),
+    "opencode": (".config/opencode/opencode.json", "mcp"),
+    "cline": (".cline/data/settings/cline_mcp_settings.json", "mcpServers"),
+    "vscode": (".config/Code/User/mcp.json", "servers"),
+    "claude-desktop": (".config/Claude/claude_desktop_config.json", "mcpServers"),
+}
+
+
+def values(path):
+    return (tomllib.loads if path.suffix == ".toml" else json.loads)(read(path)) if path.exists() else {}
+
+
+def write_json(path, content):
+    return write(path, json.dumps(content, indent=2) + "\n")
+
+
+def at_home(world, tool, name="tracker"):
+    file, key = USER_SERVERS[tool]
+    return values(world.home / file).get(key, {}).get(name)
+
+
+def server(world, name="tracker", **more):
+    folder = world.pack(name, kind="mcp", format=2, **{"server": TRACKER} | more)
+    (folder / "instructions.md").unlink()
+    return folder
+
+
+def subagent(world, name="reviewer", **more):
+    return world.pack(name, "Review it.\n\nMiddle.\n\nReport back.\n", kind="subagent", format=2, **more)
+
+
+def hook(world, name="tidy", **more):
+    hooks = {"PostToolUse": [{"matcher": "Edit|Write", "command": "scripts/tidy.sh --all", "timeout": 30}]}
+    script = {"scripts/tidy.sh": '#!/bin/sh\necho "ran $1"\n'}
+    folder = world.pack(name, kind="hook", format=2, extra=script, **{"hooks": hooks} | more)
+    (folder / "instructions.md").unlink()
+    return folder
+
+
+def everywhere(world, *packs, tools=NINE):
+    """Switches on at user level, and returns that scope's report."""
+    world.run("tools", "enable", *tools, "--user")
+    world.run("enable", *packs, "--user")
+    return world.json("sync", "--user")["scopes"][0]
+
+
+def notes(report):
+    return " ".join(note["message"] for note in report["notes"])
