@@ -16,6 +16,11 @@ def holders_of(text, *folders):
     return [path for path, content in found if isinstance(content, bytes) and text.encode() in content]
 
 
+def clone_remote(world):
+    branch = git(world.base / "remote.git", "branch", "--format=%(refname:short)").strip()
+    git(world.base, "clone", "--branch", branch, "remote.git", "clone")
+
+
 def set_up_from_claude(world, entry=WITH_TOKEN, tools=NINE):
     write_json(world.home / ".claude.json", {"oauthAccount": {"id": 1}, "mcpServers": {"tracker": entry}})
     world.run("setup", "--user", "--tools", ",".join(tools), "--yes")
@@ -65,7 +70,7 @@ def test_a_token_goes_to_the_same_server_at_user_level_and_nowhere_else(world):
     world.run("export", "tracker", "-o", world.base / "out")
     world.run("library", "connect", world.base / "remote.git")
     world.run("library", "sync")
-    git(world.base, "clone", "remote.git", "clone")
+    clone_remote(world)
     assert holders_of("tracker-mcp", world.base / "clone")
     ours = (world.project / ".skills-manager", world.skills, world.home / ".cache")
     assert holders_of(TOKEN, world.project, world.base / "out", world.base / "clone", *ours) == []
@@ -125,6 +130,12 @@ def test_a_token_typed_into_a_pack_is_refused(world):
     output = world.run("lint", code=1).output
     assert "${TRACKER_TOKEN}" in output
     assert TOKEN not in output
+    git(world.base, "init", "--bare", "remote.git")
+    world.run("library", "connect", world.base / "remote.git", code=None)
+    world.run("library", "sync", code=None)
+    world.run("export", "tracker", "-o", world.base / "out", code=None)
+    clone_remote(world)
+    assert holders_of(TOKEN, world.base / "clone", world.base / "out") == []
 
 
 def test_a_new_token_in_one_tool_is_adopted_for_all(world):
