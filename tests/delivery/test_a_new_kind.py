@@ -28,7 +28,7 @@ def snippets(world, monkeypatch):
 
 def test_it_is_delivered_locked_adopted_stopped_and_removed(world):
     folder, file = (
-        world.pack("hello", "Hello.\n", kind="snippet", prefix="hi"),
+        world.pack("hello", "Hello.\n", kind="snippet", format=2, prefix="hi"),
         world.project / ".cursor/snippets/hello.md",
     )
     world.deliver(tools=["cursor", "codex"])

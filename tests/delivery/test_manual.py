@@ -317,3 +317,12 @@ def test_an_always_pack_that_steps_down_is_a_problem(world):
     (problem,) = world.deliver(code=1)["problems"]
     assert problem["pack"] == "alpha"
     assert "alpha/SKILL.md" in read(world.project / "AGENTS.md")
+
+
+def test_a_projects_command_with_shell_lines_reaches_a_further_tool_only_once_approved(world):
+    world.here("setup", "--tools", "claude-code,gemini-cli", "--yes")
+    write(world.project / ".claude/commands/state.md", "Now: !`git status`\n")
+    assert "runs shell commands" in world.sync(code=1)["problems"][0]["message"]
+    world.here("approve", "state")
+    world.sync()
+    assert "!{git status}" in read(world.project / ".gemini/commands/state.toml")

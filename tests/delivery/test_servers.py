@@ -130,6 +130,7 @@ def test_a_token_typed_into_a_pack_is_refused(world):
     output = world.run("lint", code=1).output
     assert "${TRACKER_TOKEN}" in output
     assert TOKEN not in output
+    world.pack("other")
     git(world.base, "init", "--bare", "remote.git")
     world.run("library", "connect", world.base / "remote.git", code=None)
     world.run("library", "sync", code=None)
@@ -284,3 +285,19 @@ def test_bad_input_names_the_file_and_line_and_nothing_is_written_there(world):
     write(world.skills / "custom/tracker/skill.yaml", "kind: mcp\ndescription: It.\nserver:\n  args: [a]\n")
     assert "skill.yaml:3: The server has neither" in world.run("sync", code=1).output
     assert at_home(world, "cursor")
+
+
+def test_what_rulesync_generates_is_left_to_it(world):
+    write(world.project / "rulesync.jsonc", "{}")
+    for file in (".rulesync/mcp.json", ".mcp.json"):
+        write_json(world.project / file, {"mcpServers": {"tracker": TRACKER}})
+    assert "rulesync generates" in world.here("setup", "--tools", "claude-code,cursor", "--yes").output
+    assert not (world.project / ".cursor").exists()
+
+
+def test_an_exported_server_comes_back_as_one_that_waits_for_approval(world):
+    server(world)
+    world.run("export", "tracker", "-o", world.base / "out")
+    world.run("remove", "tracker")
+    world.run("import", world.base / "out")
+    assert "is held" in world.deliver("tracker", code=1)["problems"][0]["message"]

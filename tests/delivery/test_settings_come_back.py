@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from tests.kind_packs import NINE, TRACKER, hook, server
 from tests.world import World, isolate, read, tree, write
 
@@ -64,7 +63,9 @@ def test_on_then_off_leaves_each_settings_file_as_it_was(files, launch, order):
         server(world, "second")
         hook(world)
         world.deliver(*order, tools=NINE)
-        assert all(("tidy" if JSON_FILES.get(path) == "hooks" else "tracker") in read(world.project / path) for path in files)
+        assert all(
+            ("tidy" if JSON_FILES.get(path) == "hooks" else "tracker") in read(world.project / path) for path in files
+        )
         for pack in order:
             world.here("disable", pack)
             world.sync()

@@ -142,7 +142,7 @@ class InPlace(Catalog):
         groups: dict[_Name, list[Variant]] = {}
         name_of_content: dict[str, _Name] = {}
         for original in self._by_path.values():
-            if original.file not in self.generated and (variant := self._variant(original)):
+            if original.path not in self.generated and (variant := self._variant(original)):
                 is_text = original.role is Role.INSTRUCTIONS or _is_always(variant)
                 name = _Name(original.role.kind != SKILL, is_text, self._name(variant), original.role.kind)
                 # A skill or command is called by its name. A rule is the same rule under any.
@@ -157,9 +157,13 @@ class InPlace(Catalog):
     def _generated_by_others(self) -> dict[str, str]:
         from skills_manager.library import peers
 
-        files = dict.fromkeys(original.file for original in self._by_path.values())
-        paths = [relative(path, self.root) for path in files] if self._project else []
-        return {f"{self.root}/{path}": program for path, program in peers.generated(self.root, paths).items()}
+        originals = list(self._by_path.values()) if self._project else []
+        paths = [relative(one.path, self.root) for one in originals if one.role.kind == SKILL]
+        found = {f"{self.root}/{path}": program for path, program in peers.generated(self.root, paths).items()}
+        for one in (one for one in originals if one.role.kind != SKILL):
+            if program := peers.generator_of(self.root, one.name or stem(one.path), is_server=one.role is Role.SERVER):
+                found[one.path] = program
+        return found
 
     def _name(self, variant: Variant) -> str:
         original = variant.original
@@ -297,7 +301,7 @@ class InPlace(Catalog):
         pack.private = found.private
         if pack.load != "always":
             pack.untranslated = command_files.untranslated(pack)
-        pack.acts = reader.what_acts(pack)
+        pack.acts = reader.what_acts(pack, is_a_command=original.role is Role.COMMAND)
         return pack, found
 
     def _instructions(self, original: Original, text: str) -> Pack:

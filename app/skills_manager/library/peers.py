@@ -49,6 +49,20 @@ def generated(root: str, paths: Iterable[str]) -> dict[str, str]:
     return {path: peer.program for path in (paths if peers else ()) for peer in peers if peer.output_at(path)}
 
 
+def generator_of(root: str, name: str, *, is_server: bool) -> str:
+    """The program that has a source for this MCP server or subagent, or ''."""
+    for program in managing(root):
+        folder, text = f"{root}/.{program}", Peer(root, program).text
+        if is_server:
+            listed = "".join(text(f".{program}/{file}") for file in ("mcp.json", "mcp.jsonc", "ruler.toml"))
+            is_its = bool(re.search(rf"""["'.]{re.escape(name)}["']?\s*[:\].]""", listed))
+        else:
+            is_its = any(os.path.isfile(f"{folder}/{below}/{name}.md") for below in ("agents", "subagents"))
+        if is_its:
+            return program
+    return ""
+
+
 class Peer:
     """One program's sources in one project, by which its output is recognised."""
 

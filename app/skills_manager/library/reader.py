@@ -216,14 +216,11 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
     return pack
 
 
-def what_acts(pack: Pack) -> str:
-    """See `PackInfo.acts`."""
+def what_acts(pack: Pack, *, is_a_command: bool = False) -> str:
+    """See `PackInfo.acts`. Of a skill, only one that came as a command or that is manual is looked at."""
     if pack.kind == SKILL:
-        lines = (
-            placeholders.shell_lines(pack.instructions)
-            if "!`" in pack.instructions or "```!" in pack.instructions
-            else []
-        )
+        is_a_command |= pack.load == MANUAL or pack.from_elsewhere
+        lines = placeholders.shell_lines(pack.instructions) if is_a_command else []
         return digest(repr((lines, [file.text_digest for file in pack.files])).encode())[:32] if lines else ""
     from skills_manager.adapters.kinds import checking  # most libraries hold only skills
 

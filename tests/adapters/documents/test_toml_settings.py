@@ -219,7 +219,7 @@ def test_an_unsafe_layout_is_left_as_it_was(text, address, value):
     ],
 )
 def test_a_problem_names_the_file_and_the_cause(text, address, words):
-    with pytest.raises(Problem, match=f"^{PATH}: .*{words}"):
+    with pytest.raises(Problem, match=f"^{PATH}(:2)?: .*{words}"):
         TomlDocument(text, PATH).get(address)
 
 

@@ -20,24 +20,19 @@ def left_alone(world, *, user=False):
     return sorted((one.thing.value, one.tool, one.name) for one in found)
 
 
-def test_a_project_s_subagents_servers_and_hooks_are_named_without_ours(world):
+def test_hooks_and_the_servers_that_are_not_passed_on_are_named_without_ours(world):
     ours, theirs = {"command": "skm hook run --tool claude-code"}, {"command": "notify --token s3cret"}
-    write(world.project / ".claude/agents/team/reviewer.md", "Review.")
-    write(world.project / ".github/agents/planner.agent.md", "Plan.")
     write(world.project / ".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [ours, theirs]}]}}))
     write(world.project / ".cursor/hooks.json", json.dumps({"hooks": {"stop": [theirs]}}))
-    write(world.project / ".codex/config.toml", '[mcp_servers.db]\nenv = {A = "s3cret"}\n[mcp_servers.skills-manager]')
-    write(world.project / ".vscode/mcp.json", '\ufeff{"servers": {"web": {}}, // ours\r\n}')
-    write(world.home / ".codex/agents/mine.toml", "")
+    write(world.project / ".codex/config.toml", '[mcp_servers.db]\nenabled = false\n[mcp_servers.on]\ncommand = "x"')
+    private = {"projects": {world.project.as_posix(): {"mcpServers": {"mine": {}}}}}
+    write(world.home / ".claude.json", json.dumps(private))
     assert left_alone(world) == [
         ("hooks", "claude-code", "Stop"),
         ("hooks", "cursor", "stop"),
+        ("mcp_servers", "claude-code", "mine"),
         ("mcp_servers", "codex", "db"),
-        ("mcp_servers", "copilot", "web"),
-        ("subagents", "claude-code", "reviewer"),
-        ("subagents", "copilot", "planner"),
     ]
-    assert left_alone(world, user=True) == [("subagents", "codex", "mine")]
 
 
 @posix_only

@@ -55,9 +55,11 @@ def render(name: str, description: str, prompt: str, fields: Settings, form: str
 def read(text: str, path: str, form: str) -> Pack | None:
     """None for a file that is no subagent, such as a README or OpenCode's main agent. `text` has no version header."""
     own, prompt = _fields_and_prompt(text, path, form)
-    name, description = str(own.pop("name", "") or stem_of(path, form)), str(own.pop("description", ""))
-    if not description.strip() or (form == "opencode" and own.get("mode") == "primary"):
+    if not own or (form == "opencode" and own.get("mode") == "primary"):
         return None
+    name, description = str(own.pop("name", "") or stem_of(path, form)), str(own.pop("description", ""))
+    if not description.strip():
+        raise Problem(tr("The subagent has no description."), path=path, line=1, fix=tr("Add one, to pass it on."))
     if not prompt.strip():
         raise Problem(tr("The subagent has no prompt."), path=path, line=1, fix=tr("Write its instructions."))
     if own.get("mode") == "subagent":

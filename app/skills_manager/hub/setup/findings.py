@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -41,9 +40,10 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     }
     entries = {(real(one.file), key) for key, chosen in on.items() for one in chosen.originals if one.name}
     files = [one for one in report.changes if one.path not in claimed and (one.path, one.pack) not in entries]
-    left_alone = not_carried.find(scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user)
     our_hooks = [one.address.identity for one in planned.outputs.wanted if isinstance(one.address, Element)]
-    left_alone = [one for one in left_alone if not any(re.search(identity, one.command) for identity in our_hooks)]
+    left_alone = not_carried.find(
+        scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user, our_hooks=our_hooks
+    )
 
     found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
     found.update(thing for thing, _ in {(one.thing, one.name) for one in left_alone})

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names
-from skills_manager.adapters.pack import HOOK, Pack
+from skills_manager.adapters.pack import HOOK, SKILL, Pack
 from skills_manager.base import atomic
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
@@ -285,7 +285,9 @@ class _Intake:
         self.kept_out += [pack_id] * (fingerprint not in self.in_git)
         if fingerprint not in self.shareable:
             changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
-        if reader.what_acts(pack) and fingerprint not in self.users_own:
+        is_a_projects_command = candidate.kind == "command" and bool(checkout_of(os.path.dirname(candidate.source)))
+        acts = (pack.kind != SKILL or is_a_projects_command) and reader.what_acts(pack, is_a_command=True)
+        if acts and fingerprint not in self.users_own:
             changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
         files = [_with_fields(file, candidate, changes) for file in candidate.files] if changes else candidate.files
         outcome = Outcome(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -36,11 +37,15 @@ class LeftAlone(NamedTuple):
     name: str
     """A hook is named by its event, since its command may hold a secret."""
     path: str
-    command: str = ""
 
 
-def find(toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], *, user: bool) -> list[LeftAlone]:
-    """What each of these tools has in the project `root`, or at user level. A file that can't be read has nothing."""
+def find(
+    toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], *, user: bool, our_hooks: Sequence[str] = ()
+) -> list[LeftAlone]:
+    """What each of these tools has in the project `root`, or at user level. A file that can't be read has nothing.
+
+    `our_hooks` are the identities of the hooks that packs deliver.
+    """
     found = []
     for tool in tools:
         if tool not in toolbox.tools:
@@ -68,7 +73,11 @@ def find(toolbox: Toolbox, boundary: Boundary, root: str, tools: Sequence[str], 
         for place_of_hooks in located(_hook_places(tool, places.hooks, user=user)):
             for path in _files(boundary, place_of_hooks, (".json",)) or [place_of_hooks]:
                 events = _hooks(settings(path, boundary).get("hooks"))
-                found += [LeftAlone(Thing.HOOK, tool, event, path, command) for event, command in events]
+                found += [
+                    LeftAlone(Thing.HOOK, tool, event, path)
+                    for event, command in events
+                    if not any(re.search(ours, command) for ours in our_hooks)
+                ]
     return found
 
 

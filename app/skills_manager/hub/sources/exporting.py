@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skills_manager.adapters import typed_names
-from skills_manager.adapters.pack import MANUAL
+from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.base import disk
 from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
@@ -33,7 +33,9 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
         packs = [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))
         named = _by_folder_name(packs)
-        folders = {name: _as_skill(stored) for name, stored in named.items()}
+        folders = {
+            name: _as_skill(stored) if stored.info.kind == SKILL else _as_pack(stored) for name, stored in named.items()
+        }
         if within(target, workspace.paths.root):
             raise UsageProblem(tr("That is inside the library."), path=target, fix=tr("Name a place outside it."))
         if there := next(filter(os.path.lexists, [target] if is_zip else [f"{target}/{key}" for key in folders]), None):
@@ -62,6 +64,11 @@ def _as_skill(stored: Stored) -> Files:
     folder = SkillFolder(stored, policy=stored.info.load == MANUAL)
     files = {file.path: PackFile(folder.content(file), file.executable, file.private) for file in folder.files}
     return {"SKILL.md": PackFile(folder.draft().content.encode(), False, stored.info.private)} | files
+
+
+def _as_pack(stored: Stored) -> Files:
+    """Subagents, servers and hooks have no standard form, so they go as they are here, for `import` or `add`."""
+    return stored.source.shared_files()
 
 
 def _write_zip(run: Writer, target: str, folders: dict[str, Files]) -> None:
