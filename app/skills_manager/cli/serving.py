@@ -1,4 +1,4 @@
-"""Commands for the MCP server."""
+"""Commands for our MCP server, and for testing the user's."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import shutil
 
 import click
 
-from skills_manager.cli.console import count, say, scope_name, show, warn
-from skills_manager.cli.options import any_packs, completes, named_scope, scope_options, scoped
+from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, warn
+from skills_manager.cli.options import any_packs, as_json, completes, named_scope, one_pack, scope_options, scoped
 from skills_manager.cli.syncing import finish_with_conflicts
 from skills_manager.hub.types import USER, shown
 
@@ -60,6 +60,33 @@ def uninstall(tool: str, scope: str) -> None:
     finish_with_conflicts(result.conflicts)
     changed = ", ".join(map(shown, result.changed))
     say(f"Removed from {changed}." if changed else f"It was not registered for {scope_name(scope)}.")
+
+
+@mcp.command()
+@one_pack
+@as_json
+@scoped("user")
+def test(name: str, as_json: bool, scope: str) -> None:
+    """Start one approved server, and show its tools and their cost."""
+    import msgspec
+
+    from skills_manager.hub.health import server_test
+
+    result = server_test.test(name, scope)
+    if as_json:
+        show_json(msgspec.to_builtins(result))
+    elif result.error:
+        warn(f"{result.pack}: {result.error}")
+    else:
+        rows = [(tool.name, f"{tool.tokens:,}", _first_line(tool.description)) for tool in result.tools]
+        show_table([("TOOL", "TOKENS", "DESCRIPTION"), *rows] if rows else [])
+        show(f"'{result.pack}' has {count(len(rows), 'tool')}: about {count(result.tokens, 'token')} a conversation.")
+    finish(result.error)
+
+
+def _first_line(text: str) -> str:
+    line = text.strip().partition("\n")[0]
+    return line if len(line) <= 80 else line[:79] + "…"
 
 
 @click.command()
