@@ -11,12 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-
-from skills_manager.execution import server_client
-from skills_manager.hub.health import server_test
 from tests.health import fixture_server
 from tests.kind_packs import TOKEN, server, write_json
 from tests.world import SKM, change, posix_only, read, wait_for
+
+from skills_manager.execution import server_client
+from skills_manager.hub.health import server_test
 
 FIXTURE = fixture_server.__file__
 ALL = ["search", "create", "delete"]
@@ -148,8 +148,8 @@ def test_a_projects_server_runs_only_while_approved_and_not_stopped(world):
 def test_a_quarantined_server_is_refused(world):
     server(world, server=launch())
     world.run("quarantine", "tracker")
-    assert "--restore tracker" in world.run("mcp", "test", "tracker", code=1).output
-    world.run("quarantine", "--restore", "tracker")
+    assert "skm restore tracker" in world.run("mcp", "test", "tracker", code=1).output
+    world.run("restore", "tracker")
     assert names(run_test(world)) == ALL
 
 
@@ -170,6 +170,7 @@ class Remote(BaseHTTPRequestHandler):
             self.answer(401)
         else:
             return True
+        return False
 
     def do_GET(self):
         if self.is_let_in():

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import anyio
 import httpx2
-from mcp import Client
+from mcp.client import Client
 from mcp.client.sse import sse_client
 from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client

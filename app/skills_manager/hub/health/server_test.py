@@ -72,7 +72,7 @@ def _check_may_run(scope: Scope, stored: Stored) -> None:
     if stored.info.kind != SERVER:
         raise UsageProblem(tr("'{id}' is no MCP server.", id=pack), fix=tr("`skm list --kind mcp` shows them."))
     if pack in scope.quarantined:
-        fix = tr("Run `skm quarantine --restore {id}`.", id=pack)
+        fix = tr("Run `skm restore {id}`.", id=pack)
         raise Problem(tr("'{id}' is in quarantine, so it is not started.", id=pack), fix=fix, pack=pack)
     if scope.stopped:
         raise Problem(tr("The emergency stop is on, so no server is started."), fix=tr("Run `skm resume`."), pack=pack)
