@@ -44,6 +44,12 @@ def _never_used(share: float | None, period: tuple[str, str] | None) -> str:
     return "unknown" if share is None or not period else f"{share:.0%}, in logs from {_days(period)}"
 
 
+def _servers(tokens: int, not_measured: tuple[str, ...]) -> str:
+    if not not_measured:
+        return f"{tokens:,}"
+    return f"{tokens:,} + {len(not_measured):,} not measured" if tokens else "not measured"
+
+
 def overview(found: Overview, scope: str, *, full: bool) -> None:
     kinds = Counter(
         "ours" if row.pack else "from plugins" if row.layer == "plugin" else "unmanaged" for row in found.rows
@@ -63,17 +69,20 @@ def overview(found: Overview, scope: str, *, full: bool) -> None:
     )
     if found.tools:
         _heading("Tools (tokens are estimates)")
+        has_more = any(bar.subagents or bar.servers or bar.not_measured for bar in found.tools)
+        more = ("SUBAGENTS", "SERVERS") if has_more else ()
         rows = [
             (
                 bar.name,
                 f"{bar.skills:,}",
                 f"{bar.tokens:,}",
                 f"{bar.rules:,}",
+                *((f"{bar.subagents:,}", _servers(bar.servers, bar.not_measured)) if more else ()),
                 f"{bar.used:,} of {bar.limit:,} {bar.unit}" if bar.limit else "-",
             )
             for bar in found.tools
         ]
-        show_table([("TOOL", "SKILLS", "LISTING", "RULES", "BUDGET"), *rows], "  ")
+        show_table([("TOOL", "SKILLS", "LISTING", "RULES", *more, "BUDGET"), *rows], "  ")
     for title, lines in (("Since the last look", found.changes), ("Notes", found.notes)):
         if lines:
             _heading(title)
@@ -112,6 +121,10 @@ def _cost(found: Cost, scope: str) -> None:
             show(f"  {tool.doubled:,} of them repeat a skill that it has already: `skm status` shows where.")
         if tool.dropped:
             show(f"  It drops about {tool.dropped:,} of them, which the month leaves out: see `skm health budget`.")
+        if tool.subagents or tool.servers:
+            show(f"  {tool.subagents:,} of them list its subagents, and {tool.servers:,} its MCP servers' tools.")
+        if tool.not_measured:
+            show(f"  MCP servers not measured: {some(tool.not_measured)}. `skm mcp test ID` measures a pack.")
         rows = [(layer.layer, *(f"{number:,}" for number in layer[1:])) for layer in tool.layers]
         show_table([("LAYER", "SKILLS", "LISTING", "RULES", "BODY", "ATTACHMENTS"), *rows] if rows else [], "  ")
     alike: dict[tuple[str, ...], list[str]] = {}

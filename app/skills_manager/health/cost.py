@@ -23,18 +23,32 @@ class LayerCost(NamedTuple):
     attachments: int
 
 
+class OtherCosts(NamedTuple):
+    """What one tool pays in every conversation beside its skills."""
+
+    subagents: int = 0
+    """The tokens of their names and descriptions."""
+    servers: int = 0
+    """The tokens of the MCP servers that have been tested."""
+    not_measured: tuple[str, ...] = ()
+    """The servers that have not."""
+
+
 class ToolCost(NamedTuple):
     tool: str
     name: str
     layers: tuple[LayerCost, ...]
     tokens: int
-    """Paid in every conversation: the listing and our rule text."""
+    """Paid in every conversation: the listing, our rule text, subagents and measured servers."""
     doubled: int
     """The part of `tokens` that repeats a skill which the tool has already."""
     dropped: int
     """The part of `tokens` that the tool leaves out to stay within its budget."""
     monthly: int
     """The tokens for a month of conversations, not counting `dropped`."""
+    subagents: int = 0
+    servers: int = 0
+    not_measured: tuple[str, ...] = ()
 
 
 class SkillCost(NamedTuple):
@@ -69,7 +83,13 @@ def split(entries: list[ContextItem]) -> tuple[int, int]:
     return listing, sum(entry.tokens for entry in entries) - listing
 
 
-def by_tool(inventory: Inventory, costs: list[SkillCost], listings: Iterable[Budget], per_day: float) -> list[ToolCost]:
+def by_tool(
+    inventory: Inventory,
+    costs: list[SkillCost],
+    listings: Iterable[Budget],
+    others: dict[str, OtherCosts],
+    per_day: float,
+) -> list[ToolCost]:
     """Returns each tool's totals, the most expensive first. `per_day` is the number of conversations."""
     found = []
     for budget in listings:
@@ -79,9 +99,12 @@ def by_tool(inventory: Inventory, costs: list[SkillCost], listings: Iterable[Bud
                 columns = zip(*((cost.listing, cost.rules, cost.body, cost.attachments) for cost in own), strict=True)
                 layers.append(LayerCost(layer, len(own), *map(sum, columns)))
         listing, rules = split(entries)
-        tokens, lost = listing + rules, dropped(listing, budget)
+        other = others[budget.tool]
+        tokens, lost = listing + rules + other.subagents + other.servers, dropped(listing, budget)
         monthly = round((tokens - lost) * per_day * DAYS_A_MONTH)
-        found.append(ToolCost(budget.tool, budget.name, tuple(layers), tokens, _doubled(entries), lost, monthly))
+        found.append(
+            ToolCost(budget.tool, budget.name, tuple(layers), tokens, _doubled(entries), lost, monthly, *other)
+        )
     return sorted(found, key=lambda cost: -cost.tokens)
 
 

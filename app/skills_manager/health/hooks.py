@@ -212,6 +212,18 @@ def _commands(line: str) -> Iterator[list[str]]:
                 return
 
 
+def sure_to_run(line: str) -> Iterator[tuple[str, bool]]:
+    """The programs that a shell line surely starts, each with True, and the scripts that they are given, with False."""
+    for program, *arguments in filter(None, _commands(line)):
+        if _UNPREDICTABLE.fullmatch(program) or program.startswith(("-", "<", ">")):
+            return
+        if program not in _HARMLESS:
+            yield program, True
+        script = next((word for word in arguments if word not in ("run", "-u")), "")
+        if _INTERPRETER.fullmatch(os.path.basename(program)) and _SCRIPT.fullmatch(script):
+            yield script, False
+
+
 def _missing_program(hook: _Hook, project: str | None) -> str:
     """A message about the program or script that the hook can't run.
 
@@ -221,27 +233,21 @@ def _missing_program(hook: _Hook, project: str | None) -> str:
     def needs(message: str, word: str, most: int = 200) -> str:
         return tr(message, hook=_described(hook), program=shorten(_masked(word), most))
 
-    for words in filter(None, _commands(hook.command)):
-        program = words[0]
-        if _UNPREDICTABLE.fullmatch(program) or program.startswith(("-", "<", ">")):
-            break
-        script = [word for word in words[1:] if word not in ("run", "-u")][:1]
-        is_script = script and _INTERPRETER.fullmatch(os.path.basename(program)) and _SCRIPT.fullmatch(script[0])
-        for word in [program, *script] if is_script else [program]:
-            path = re.sub(r"^~(?=/)", lambda _: hook.source.variables["HOME"], hook.expand(word))
-            if word in _HARMLESS or re.search(r"[$%*?\0]|^~", path):
-                continue
-            if word is program and "/" not in path:
-                if not shutil.which(path):
-                    return needs(later("The hook {hook} needs `{program}`, which is not on the PATH."), word, 100)
-            elif project or os.path.isabs(path):
-                # A skill's own hooks may name its files from its folder.
-                places = [join(base, path) for base in (project, hook.source.variables.get("CLAUDE_SKILL_DIR")) if base]
-                found = next(filter(os.path.isfile, places or [path]), None)
-                if not found and not (os.name == "nt" and shutil.which(path)):
-                    return needs(later("The hook {hook} needs `{program}`, which is not there."), word)
-                if found and word is program and not os.access(found, os.X_OK):
-                    return needs(later("The hook {hook} needs `{program}`, which is not executable."), word)
+    for word, is_program in sure_to_run(hook.command):
+        path = re.sub(r"^~(?=/)", lambda _: hook.source.variables["HOME"], hook.expand(word))
+        if re.search(r"[$%*?\0]|^~", path):
+            continue
+        if is_program and "/" not in path:
+            if not shutil.which(path):
+                return needs(later("The hook {hook} needs `{program}`, which is not on the PATH."), word, 100)
+        elif project or os.path.isabs(path):
+            # A skill's own hooks may name its files from its folder.
+            places = [join(base, path) for base in (project, hook.source.variables.get("CLAUDE_SKILL_DIR")) if base]
+            found = next(filter(os.path.isfile, places or [path]), None)
+            if not found and not (os.name == "nt" and shutil.which(path)):
+                return needs(later("The hook {hook} needs `{program}`, which is not there."), word)
+            if found and is_program and not os.access(found, os.X_OK):
+                return needs(later("The hook {hook} needs `{program}`, which is not executable."), word)
     return ""
 
 

@@ -86,6 +86,12 @@ def risks(source: Source) -> Risks:
         critical, network = scanner.gate(source.for_scanner())
     except OSError as error:
         raise Problem.from_os(error, source.folder) from None
+    if source.pack.kind != SKILL and os.path.isfile(source.folder):
+        from skills_manager.library.finding_places import in_original
+
+        return Risks(
+            *(tuple(in_original(one, source.folder, source.pack, source.files)) for one in (critical, network))
+        )
     return Risks(tuple(critical), tuple(network))
 
 

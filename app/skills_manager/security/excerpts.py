@@ -8,6 +8,9 @@ _SECRETS = (
     r"(?i)(?:passw(?:or)?d|secret|token|api[_-]?key|access[_-]?key)\w{0,20}[\"']? ?[:=] ?"
     r"(\"[^\"$]{4,200}+|'[^'$]{4,200}+|[^\s\"'$&;(]{4,}+)",
     r"(?i)(?:bearer|basic|--password|--token) ([\w.+/=-]{8,}+)",
+    r"(?i)(?<![\w-])--[\w-]{0,30}(?:key|token|secret|pass|password|auth)[\"']?(?:=|,? )[\"']?"
+    r"([^\s\"'$,\]-][^\s\"',\]]{3,}+)",
+    r"(?:_(?:KEY|PASS|PAT|AUTH)|[?&](?:key|sig|auth))[\"']?(?:=|: )[\"']?([^\s\"'$&;(,}]{4,}+)",
     r"(?:://| -u | --user )[\"']?[^\s:/@]{0,64}:(?!\d{1,5}(?![\w@]))([^\s@/]++)",
     r"\b(?:A[KS]IA|AIza|gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|npm_|hf_|pypi-)([\w-]{12,}+)",
     r"PRIVATE KEY(?: BLOCK)?-----(.+)",

@@ -34,7 +34,8 @@ def _search(files: Iterable[File], rules_for: _RulesFor) -> list[Finding]:
         if not isinstance(content, bytes):
             found += _in_large_file(name, content, rules_for)
         elif text := decode(name, content):
-            found += _in_text(Source(name, text), rules_for)
+            is_settings = name.lower() == "skill.yaml" and "kind" in text.lower()
+            found += (_in_settings if is_settings else _in_text)(Source(name, text), rules_for)
     return sorted(found, key=_worst_first)
 
 
@@ -49,6 +50,23 @@ def _in_text(source: Source, rules_for: _RulesFor) -> Iterator[Finding]:
             matched.setdefault(rule, []).extend(hits(variant, source))
     for rule, places in matched.items():
         yield from _findings(rule, source, places)
+
+
+def _in_settings(source: Source, rules_for: _RulesFor) -> list[Finding]:
+    """A command of a hook or server is judged as a script, and that replaces what the same rule found in its text."""
+    from skills_manager.security import pack_commands
+
+    as_text, as_scripts = list(_in_text(source, rules_for)), []
+    for command in pack_commands.in_settings(source.text):
+        found = (finding for script in command.scripts for finding in _in_text(script, rules_for))
+        worst: dict[str, Finding] = {}
+        for finding in sorted(found, key=_worst_first):
+            worst.setdefault(finding.rule, finding)
+        as_text = [one for one in as_text if one.rule not in worst or one.line not in command.lines]
+        for rule, finding in worst.items():
+            mark = sha256(f"{rule}\0{command.scripts[0].text}".encode(errors="backslashreplace")).hexdigest()[:32]
+            as_scripts.append(structs.replace(finding, file=source.name, line=command.lines[0], mark=mark))
+    return as_text + as_scripts
 
 
 def _in_large_file(name: str, chunks: Iterable[bytes], rules_for: _RulesFor) -> Iterator[Finding]:

@@ -56,6 +56,6 @@ def profile(scope_id: str) -> Profile:
         if scope.is_user:
             return Profile([], [], [])
         loaded = {skill.name: _item(survey, skill).description for skill in survey.inventory.skills.values()}
-        off = [key for key in scope.packs if key not in scope.available and key not in loaded]
+        off = [key for key in survey.skill_packs if key not in scope.available and key not in loaded]
         described = [(key, scope.packs[key].info.description) for key in off]
         return profile_check.report(scope.root, list(loaded.items()), described)

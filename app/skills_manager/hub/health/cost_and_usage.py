@@ -24,7 +24,7 @@ def cost(scope_id: str, per_day: float = PER_DAY) -> Cost:
     """The tokens by skill and by tool. `per_day` is the number of conversations, for the monthly figure."""
     with surveyed(scope_id) as survey:
         skills = by_skill(survey.inventory.skills.values())
-        return Cost(per_day, by_tool(survey.inventory, skills, survey.listings, per_day), skills)
+        return Cost(per_day, by_tool(survey.inventory, skills, survey.listings, survey.other_costs, per_day), skills)
 
 
 def budget(scope_id: str) -> list[Budget]:
@@ -57,7 +57,7 @@ class Usage(NamedTuple):
 def usage(scope_id: str) -> Usage:
     """The uses of everything that the tools load, and of packs that were used but are off now."""
     with surveyed(scope_id) as survey:
-        for key in survey.scope.packs.keys() & survey.usage.tallies.keys():
+        for key in survey.skill_packs.keys() & survey.usage.tallies.keys():
             if all(skill.name != key for skill in survey.inventory.skills.values()):
                 survey.inventory.of_pack(key)
         skills = []

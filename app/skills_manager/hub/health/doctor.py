@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.language import later, tr
-from skills_manager.base.paths import shown
+from skills_manager.base.paths import real, shown
 from skills_manager.base.problem import Problem
+from skills_manager.health import settings_checks
 from skills_manager.health.doctor import Doctor, Finding
+from skills_manager.hub.health import missing_needs
 from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
@@ -30,17 +33,22 @@ def doctor(scope_id: str | None) -> list[Finding]:
     with Workspace.reading() as workspace:
         report = syncing.status_of(workspace, workspace.scope_ids(scope_id))
         problems = [*report.problems, *(problem for one in report.scopes for problem in one.problems)]
-        found = list(map(_from_problem, problems))
+        found, reported = list(map(_from_problem, problems)), {real(one.path) for one in problems if one.line}
         if report.stopped:
             message = tr("The emergency stop is on: tools get only the core packs.")
             found.append(Finding("", "stopped", message, tr("Run `skm resume`.")))
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
-            examiner = Doctor(tools.installed_in(scope))
+            examiner = Doctor(installed := tools.installed_in(scope))
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
+            found += missing_needs.findings(scope, installed)
+            for tool in scope.tools:
+                broken = settings_checks.unreadable(installed, tool)
+                found += (_from_problem(one) for one in broken if real(one.path) not in reported)
+                found += settings_checks.rejected(installed, tool)
         return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
 
 
@@ -64,9 +72,11 @@ def _from_sync(report: ScopeReport) -> Iterator[Finding]:
 
 def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
     where = "--user" if scope.is_user else f"--project {shown(scope.root)}"
+    has_other_kinds = any(chosen.stored.info.kind != SKILL for chosen in scope.chosen.values())
     for tool, row in scope.toolbox.tools.items():
         places = scope.toolbox.places(tool, user=scope.is_user)
-        if tool in scope.tools and scope.chosen and not (places.skills or places.rules):
+        gets_other_kinds = has_other_kinds and places.of_other_kinds()
+        if tool in scope.tools and scope.chosen and not (places.skills or places.rules or gets_other_kinds):
             message = tr("No place of {tool} is known at this level, so it gets nothing.", tool=row.name)
             if scope.is_user:
                 fix = tr("Use it in projects, or give its place in tools/{tool}.yaml.", tool=tool)

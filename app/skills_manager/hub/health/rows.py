@@ -6,9 +6,11 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.adapters.pack import MANUAL
+from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.health.inventory import Skill
+from skills_manager.hub.health.security_report import scan_in_place
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
+from skills_manager.library.catalog import Stored
 from skills_manager.security.findings import SEVERITIES
 
 
@@ -75,15 +77,28 @@ def row_of(survey: Survey, skill: Skill) -> SkillRow:
         info.body if info else 0,
         info.attachments if info else 0,
         *use_of(survey, skill),
-        next((severity for severity in SEVERITIES if severity in found), ""),
+        _worst(found),
     )
+
+
+def _worst(severities: set[str]) -> str:
+    return next((severity for severity in SEVERITIES if severity in severities), "")
+
+
+def _other_row(survey: Survey, stored: Stored) -> SkillRow:
+    """For a subagent, server or hook. No log that we read shows their use."""
+    info, test = stored.info, survey.server_costs.of(stored)
+    scanned = scan_in_place(stored) if stored.in_place else survey.cache.scanned(folder_of(stored.listing))
+    layer, tokens = "project" if stored.library else "user", test.tokens if test else info.listing
+    risk = _worst({finding.severity for finding in scanned.findings})
+    return SkillRow(info.id, info.id, layer, (), (), info.description, tokens, 0, 0, None, "", risk)
 
 
 def pack_facts(scope_id: str) -> dict[str, SkillRow]:
     """A row for every pack, on or off. If no tool lists a pack, its `listing` is what it would cost to list it."""
     with surveyed(scope_id) as survey:
-        found = {}
-        for key, stored in survey.scope.packs.items():
+        found = {key: _other_row(survey, one) for key, one in survey.scope.packs.items() if one.info.kind != SKILL}
+        for key, stored in survey.skill_packs.items():
             row = row_of(survey, survey.inventory.of_pack(key, "project" if stored.library else "user"))
             is_priced = row.tools or survey.load_of(key) == "routed" or stored.info.load == MANUAL
             found[key] = row if is_priced else row._replace(listing=stored.info.listing)

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -16,6 +17,7 @@ from skills_manager.health.scanning import Scanned
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Scan
 from skills_manager.security.findings import SEVERITIES, Finding
 
@@ -76,7 +78,7 @@ def security(scope_id: str, paths: Sequence[str] = ()) -> Security:
 
 
 def in_scope(survey: Survey) -> Security:
-    """Scans the library and every copy that a tool loads."""
+    """Scans the library, the sources in place and every copy of a skill that a tool loads."""
     found = []
     for catalog in survey.scope.catalogs:
         ids = {stored.folder: key for key, stored in catalog.packs.items()}
@@ -86,7 +88,33 @@ def in_scope(survey: Survey) -> Security:
             found.append((f"pack/{name}", name, folder_of(listing)))
     for skill in survey.inventory.skills.values():
         found += [(skill.key, skill.name, copy.folder) for copy in skill.copies.values()]
-    return _report(_ScannedFolder(key, name, folder, survey.cache.scanned(folder)) for key, name, folder in found)
+    scanned = [_ScannedFolder(key, name, folder, survey.cache.scanned(folder)) for key, name, folder in found]
+    return _report([*scanned, *_other_kinds_in_place(survey)])
+
+
+def _other_kinds_in_place(survey: Survey) -> Iterator[_ScannedFolder]:
+    """The subagents and servers that are sources in place, here and for the user."""
+    for scope in filter(None, (survey.scope, survey.scope.user)):
+        groups = (*scope.in_place.variants.items(), *scope.in_place.in_the_way.items()) if scope.in_place else ()
+        for name, variant in ((name, variant) for name, variants in groups for variant in variants):
+            if variant.original.role.kind != SKILL:
+                file = variant.original.file
+                scanned = scan_in_place(variant.stored) if variant.stored else Scanned([], [file])
+                yield _ScannedFolder(f"{scope.id}/{name}", name, Folder(os.path.dirname(file), {}, []), scanned)
+
+
+def scan_in_place(stored: Stored) -> Scanned:
+    """Only the server's own entry is scanned, and without its secrets. Its file may hold much else."""
+    from skills_manager.library.finding_places import in_original
+    from skills_manager.security import scanner
+
+    try:
+        source = stored.source
+        return Scanned(
+            list(in_original(scanner.scan(source.for_scanner()), stored.folder, source.pack, source.files)), []
+        )
+    except Problem:
+        return Scanned([], [stored.folder])
 
 
 def _report(sources: Iterable[_ScannedFolder]) -> Security:

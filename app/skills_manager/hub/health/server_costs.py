@@ -33,5 +33,11 @@ def remember(state: State, stored: Stored, result: ServerTest) -> None:
     state.put(_MEASURED, {stored.info.content: result}, stored.key)
 
 
-def known(state: State, stored: Stored) -> ServerTest | None:
-    return state.get(_MEASURED, stored.key).get(stored.info.content)
+class KnownCosts:
+    """Read at once, so that it can be used after the lock is given back."""
+
+    def __init__(self, state: State) -> None:
+        self._by_key = state.get_all(_MEASURED)
+
+    def of(self, stored: Stored) -> ServerTest | None:
+        return self._by_key.get(stored.key, {}).get(stored.info.content)

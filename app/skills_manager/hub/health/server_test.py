@@ -64,7 +64,7 @@ def test(name: str, scope_id: str) -> ServerTest:
 def known_cost(name: str, scope_id: str) -> ServerTest | None:
     """The last good test, unless the pack has changed since. It starts nothing."""
     with Workspace.reading() as workspace:
-        return server_costs.known(workspace.state, workspace.find(name, scope_id))
+        return server_costs.KnownCosts(workspace.state).of(workspace.find(name, scope_id))
 
 
 def _check_may_run(scope: Scope, stored: Stored) -> None:

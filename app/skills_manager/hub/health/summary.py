@@ -34,6 +34,15 @@ class ToolBar(NamedTuple):
     unit: str
     cut: tuple[str, ...]
     """The skills whose descriptions are cut or dropped."""
+    subagents: int = 0
+    """This and the next two are as in `OtherCosts`."""
+    servers: int = 0
+    not_measured: tuple[str, ...] = ()
+
+    @property
+    def total(self) -> int:
+        """The tokens that each conversation starts with."""
+        return self.tokens + self.rules + self.subagents + self.servers
 
 
 class Overview(NamedTuple):
@@ -41,7 +50,7 @@ class Overview(NamedTuple):
     """The most expensive first."""
     tools: list[ToolBar]
     tokens: int
-    """The tokens of the listing and the rules in each conversation, for the tool that pays most."""
+    """The tokens that each conversation starts with, for the tool that pays most."""
     never_used_share: float | None
     """Among the skills whose use would show in a log, the share that has none."""
     period: tuple[str, str] | None
@@ -58,7 +67,7 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
         pairs = [(skill, row_of(survey, skill)) for skill in survey.inventory.skills.values()]
         pairs.sort(key=lambda pair: (-pair[1].listing, pair[1].name))
         rows, bars = [row for _, row in pairs], _bars(survey)
-        tokens = max((bar.tokens + bar.rules for bar in bars), default=0)
+        tokens = max((bar.total for bar in bars), default=0)
         found = Counter(finding.severity for finding in security_report.in_scope(survey).findings)
         record = OverviewRecord(
             tokens, {skill.key: SeenSkill(row.name, _digest(survey, skill), row.risk) for skill, row in pairs}
@@ -87,16 +96,20 @@ def _bars(survey: Survey) -> list[ToolBar]:
     for budget in survey.listings:
         entries = survey.inventory.entries[budget.tool]
         listed, cut = sum(bool(entry.text) for entry in entries), tuple(cut.name for cut in budget.cut)
-        bars.append(
-            ToolBar(budget.tool, budget.name, listed, *cost.split(entries), budget.used, budget.limit, budget.unit, cut)
-        )
-    return sorted(bars, key=lambda bar: -bar.tokens - bar.rules)
+        limit, others = (budget.used, budget.limit, budget.unit, cut), survey.other_costs[budget.tool]
+        bars.append(ToolBar(budget.tool, budget.name, listed, *cost.split(entries), *limit, *others))
+    return sorted(bars, key=lambda bar: -bar.total)
 
 
 def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
     crowded = [tr("{tool} lists {n:,} skills", tool=bar.name, n=bar.skills) for bar in bars if bar.skills > CROWDED]
     if crowded:
         yield tr("{tools}. Past about {n}, a model picks among them less well.", tools=first_few(crowded, 3), n=CROWDED)
+    if servers := sorted({name for bar in bars for name in bar.not_measured}):
+        yield tr(
+            "MCP servers not measured, and so not counted: {names}. `skm mcp test ID` measures a pack.",
+            names=first_few(servers),
+        )
     for budget in survey.budgets:
         if not budget.over:
             continue

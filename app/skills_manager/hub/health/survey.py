@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from skills_manager.adapters import typed_names
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
-from skills_manager.health import listing_budget, usage
+from skills_manager.health import listing_budget, subagents, usage
+from skills_manager.health.cost import OtherCosts
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.installed import Installed, Load
@@ -19,7 +21,10 @@ from skills_manager.health.listing_budget import Budget
 from skills_manager.health.tool_settings import CLAUDE, home_of
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
+from skills_manager.hub.health.server_costs import KnownCosts
+from skills_manager.hub.health.tools_servers import ToolsServers
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Listing
 from skills_manager.routing import use_log
 from skills_manager.selection.scope import Scope
@@ -29,8 +34,8 @@ from skills_manager.selection.scope import Scope
 def surveyed(scope_id: str) -> Iterator[Survey]:
     """The lock is given back first: a first reading of the logs takes a while, and must delay no sync."""
     with Workspace.reading() as workspace:
-        scope = workspace.scope(scope_id)
-    survey = Survey(workspace.paths, scope)
+        scope, server_costs = workspace.scope(scope_id), KnownCosts(workspace.state)
+    survey = Survey(workspace.paths, scope, server_costs)
     yield survey
     survey.cache.save()
 
@@ -59,8 +64,8 @@ class _Installed(Installed):
 
 
 class Survey:
-    def __init__(self, paths: Paths, scope: Scope) -> None:
-        self.paths, self.scope = paths, scope
+    def __init__(self, paths: Paths, scope: Scope, server_costs: KnownCosts) -> None:
+        self.paths, self.scope, self.server_costs = paths, scope, server_costs
         self.cache = InfoCache(paths.cache)
         self.installed = _Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
@@ -77,6 +82,26 @@ class Survey:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)
         return inventory
+
+    @cached_property
+    def skill_packs(self) -> dict[str, Stored]:
+        """The scope's packs without its subagents, servers and hooks."""
+        return {key: stored for key, stored in self.scope.packs.items() if stored.info.kind == SKILL}
+
+    @cached_property
+    def other_costs(self) -> dict[str, OtherCosts]:
+        """By tool."""
+        levels = [ToolsServers(scope) for scope in (self.scope.user, self.scope) if scope]
+        found = {}
+        for tool in self.inventory.entries:
+            servers = {entry.name: entry.stored for level in levels for entry in level.of(tool)}  # a project's wins
+            tests = [(one.info.id, self.server_costs.of(one)) if one else (name, None) for name, one in servers.items()]
+            found[tool] = OtherCosts(
+                sum(map(self.cache.tokens, subagents.listing(self.installed, tool))),
+                sum(test.tokens for _, test in tests if test),
+                tuple(name for name, test in tests if not test),
+            )
+        return found
 
     def load_of(self, pack: str) -> str:
         """'' for a pack that is off, or no pack."""
@@ -101,7 +126,7 @@ class Survey:
 
     @cached_property
     def _plain_names(self) -> set[str]:
-        return {skill.name for skill in self.inventory.skills.values()} | self.scope.packs.keys()
+        return {skill.name for skill in self.inventory.skills.values()} | self.skill_packs.keys()
 
     def tallies(self, skill: Skill) -> dict[str, Tally]:
         """By source. Logs may call a skill by its frontmatter's name, or a plugin's without the plugin."""

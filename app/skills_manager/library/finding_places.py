@@ -1,0 +1,32 @@
+"""A subagent or server in place is scanned as the pack that it would be. This points findings at the user's file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import structs
+
+from skills_manager.adapters.pack import SERVER, Pack
+from skills_manager.base.disk import Found
+from skills_manager.base.paths import read_text
+from skills_manager.library import settings_files
+from skills_manager.security.findings import Finding
+
+
+def in_original(findings: Iterable[Finding], path: str, pack: Pack, scanned: Mapping[str, Found]) -> Iterator[Finding]:
+    """A server's findings get the line of its entry, and a subagent's the first line with the same text."""
+    for finding in findings:
+        if pack.kind == SERVER:
+            line = settings_files.line_of(pack.name, path)
+        else:
+            text = (scanned[finding.file].data or b"").decode().split("\n")[finding.line - 1]
+            line = _line_with(text, read_text(path) or "")
+        yield structs.replace(finding, file=os.path.basename(path), line=line)
+
+
+def _line_with(wanted: str, text: str) -> int:
+    """A setting may be quoted in another way, so its value alone is tried too."""
+    pieces = (wanted.strip(), wanted.split(": ", 1)[-1].strip(" -\"'"))
+    found = (text.find(piece) for piece in pieces if piece and piece in text)
+    return text.count("\n", 0, next(found, 0)) + 1
