@@ -1,4 +1,4 @@
-"""A small MCP server over stdio, in the protocol's older form. Its first argument picks a way to misbehave."""
+"""A small MCP server over stdio. Its first argument picks a way to misbehave."""
 
 import json
 import os
@@ -10,6 +10,11 @@ PAGES = {None: ("search", "2"), "2": ("create", "3"), "3": ("delete", None)}
 
 
 def result_for(request, mode=""):
+    if mode == "modern":
+        fresh = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        about = {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}
+        results = {"server/discover": about, "tools/list": result_for(request)}
+        return results[request["method"]] | fresh if request["method"] in results else None
     if request["method"] == "initialize":
         about = {"serverInfo": {"name": "fixture", "version": "1"}, "instructions": "Search before you create."}
         return {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}} | about
@@ -41,6 +46,8 @@ def serve(mode):
         time.sleep(100)
     print("A banner that is no JSON", flush=True)
     for request in map(json.loads, sys.stdin):
+        if mode == "strict" and request["method"] == "server/discover":
+            sys.exit("expected initialize")
         if "id" in request:
             print(reply_to(request, mode), flush=True)
 

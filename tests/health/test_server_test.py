@@ -52,6 +52,12 @@ def test_every_page_and_the_instructions_count_and_the_run_is_logged(world):
     assert "has 3 tools" in world.run("mcp", "test", "tracker").stdout
 
 
+@pytest.mark.parametrize("mode", ["strict", "modern"])
+def test_a_server_that_knows_only_one_handshake(world, mode):
+    server(world, server=launch(mode))
+    assert names(run_test(world)) == ALL
+
+
 def test_the_cost_is_known_until_the_pack_changes(world):
     folder = server(world, server=launch(), allow=["search", "delete"], deny=["delete"])
     assert server_test.known_cost("tracker", "user") is None

@@ -7,6 +7,7 @@ import logging
 import os
 import re
 from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import anyio
@@ -15,6 +16,7 @@ from mcp.client import Client
 from mcp.client.sse import sse_client
 from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
 from mcp_types import Tool
 
 from skills_manager.base.language import tr
@@ -40,12 +42,18 @@ class Answer(NamedTuple):
     instructions: str = ""
     error: str = ""
     stderr: str = ""
+    refused_handshake: bool = False
 
 
 def ask(launch: dict[str, Any], root: str) -> Answer:
     """`launch` is a pack's `server`, with its variables filled in. A program starts in `root`, as under a tool."""
+    attempt = partial(_ask_remote, launch) if "url" in launch else partial(_ask_program, launch, root)
     with _without_logging(), unwinding_on_signals():
-        return _ask_remote(launch) if "url" in launch else _ask_program(launch, root)
+        # The older handshake comes first: many servers exit or go silent at any other first message.
+        answer = attempt("legacy")
+        if answer.refused_handshake and not (newer := attempt("auto")).error:
+            return newer
+        return answer
 
 
 @contextlib.contextmanager
@@ -59,7 +67,7 @@ def _without_logging() -> Iterator[None]:
         logging.disable(before)
 
 
-def _ask_program(launch: dict[str, Any], root: str) -> Answer:
+def _ask_program(launch: dict[str, Any], root: str, mode: str) -> Answer:
     inherited = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
     environment = get_default_environment() | inherited | launch.get("env", {})
     cwd = os.path.join(root, os.path.expanduser(launch.get("cwd", "")))
@@ -72,7 +80,7 @@ def _ask_program(launch: dict[str, Any], root: str) -> Answer:
     except (OSError, ValueError) as error:
         return Answer(error=tr("The server could not be started: {why}", why=error))
     try:
-        answer = _converse(process.transport())
+        answer = _converse(process.transport(), mode)
         if answer.error and (code := process.exit_code()) is not None:
             answer = Answer(error=tr("The server ended with exit code {code} before it answered.", code=code))
     finally:
@@ -107,6 +115,7 @@ class _HttpWatch:
         return httpx2.AsyncClient(headers=uncompressed, timeout=SECONDS, event_hooks={"response": [self._seen]})
 
     async def _seen(self, response: httpx2.Response) -> None:
+        response.headers.pop("Content-Encoding", None)  # we asked for none, and unpacking would get round the limit
         response.stream = _Limited(response.stream, self)
         if response.request.method == "POST" or not self.received:
             self._status = response.status_code
@@ -121,7 +130,7 @@ class _HttpWatch:
         return tr("The server answered HTTP {status}.", status=self._status) if self._status >= 400 else ""
 
 
-def _ask_remote(launch: dict[str, Any]) -> Answer:
+def _ask_remote(launch: dict[str, Any], mode: str) -> Answer:
     watch = _HttpWatch(launch.get("headers", {}))
 
     @contextlib.asynccontextmanager
@@ -134,23 +143,28 @@ def _ask_remote(launch: dict[str, Any]) -> Answer:
 
     if launch.get("type") == "sse":
         events = sse_client(launch["url"], httpx_client_factory=watch.client, max_sse_event_size=MAX_BYTES)
-        answer = _converse(events, mode="legacy")
+        answer = _converse(events, mode)
     else:
-        answer = _converse(streamable())
+        answer = _converse(streamable(), mode)
     return answer._replace(error=watch.trouble() or answer.error) if answer.error else answer
 
 
-def _converse(transport: Any, mode: str = "auto") -> Answer:
+def _converse(transport: Any, mode: str) -> Answer:
+    is_connected = False
+
     async def in_time() -> Answer:
+        nonlocal is_connected
         with anyio.fail_after(SECONDS):
             async with Client(transport, mode=mode, cache=None) as client:
+                is_connected = True
                 tools = await _all_tools(client) if client.server_capabilities.tools is not None else ()
                 return Answer(tools, client.instructions or "")
 
     try:
         return anyio.run(in_time)
     except Exception as error:  # whatever a server sends may raise, in any layer of the SDK
-        return Answer(error=_in_words(error))
+        cause = _cause(error)
+        return Answer(error=_in_words(cause), refused_handshake=isinstance(cause, MCPError) and not is_connected)
 
 
 async def _all_tools(client: Client) -> tuple[Tool, ...]:
@@ -165,9 +179,13 @@ async def _all_tools(client: Client) -> tuple[Tool, ...]:
     raise Problem(tr("The server's list of tools does not end."))
 
 
-def _in_words(error: BaseException) -> str:
+def _cause(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = next((one for one in error.exceptions if isinstance(one, Problem)), error.exceptions[0])
+    return error
+
+
+def _in_words(error: BaseException) -> str:
     if isinstance(error, Problem):
         return error.message
     if isinstance(error, TimeoutError | httpx2.TimeoutException):

@@ -96,8 +96,10 @@ def _bars(survey: Survey) -> list[ToolBar]:
     for budget in survey.listings:
         entries = survey.inventory.entries[budget.tool]
         listed, cut = sum(bool(entry.text) for entry in entries), tuple(cut.name for cut in budget.cut)
-        limit, others = (budget.used, budget.limit, budget.unit, cut), survey.other_costs[budget.tool]
-        bars.append(ToolBar(budget.tool, budget.name, listed, *cost.split(entries), *limit, *others))
+        bar = ToolBar(
+            budget.tool, budget.name, listed, *cost.split(entries), budget.used, budget.limit, budget.unit, cut
+        )
+        bars.append(bar._replace(**survey.other_costs[budget.tool]._asdict()))
     return sorted(bars, key=lambda bar: -bar.total)
 
 
