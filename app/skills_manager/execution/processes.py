@@ -59,14 +59,14 @@ def run(command: list[str], cwd: str, variables: dict[str, str], seconds: float,
             with contextlib.suppress(subprocess.TimeoutExpired):
                 code = process.wait(_POLL)
     finally:
-        _end_tree(process)
+        end_tree(process)
         process.wait()
     output.join(1)  # a daemon that got away may hold the pipe open for good
     text = output.kept.decode(errors="replace").replace("\r\n", "\n")
     return Finished(text, output.total - len(output.kept), code)
 
 
-def _end_tree(process: subprocess.Popen[bytes]) -> None:
+def end_tree(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         if process.poll() is None:
             with contextlib.suppress(OSError):

@@ -73,7 +73,7 @@ class ServerProcess:
 
     def end(self) -> str:
         """Ends it and all that it started. Returns the end of its standard error."""
-        processes._end_tree(self._process)
+        processes.end_tree(self._process)
         self._process.wait()
         self._tail.join(1)
         for pipe in (self._input, self._output):  # closing blocks if a daemon got away with the other end

@@ -116,9 +116,7 @@ class BudgetBars(QWidget):
             for number, bar in enumerate(self.bars):
                 line = QRect(0, number * _BAR_HEIGHT, self.width(), 18)
                 taken = draw_text(painter, line, bar.name, theme.font(12, strong=True), "text")
-                totals = tr(
-                    "{skills} skills · {tokens} tokens", skills=f"{bar.skills:,}", tokens=f"{bar.tokens + bar.rules:,}"
-                )
+                totals = tr("{skills} skills · {tokens} tokens", skills=f"{bar.skills:,}", tokens=f"{bar.total:,}")
                 draw_text(painter, line.adjusted(taken + 8, 0, 0, 0), totals, theme.font(11), "muted")
                 track, whole = QRectF(0, line.top() + 21, self.width(), 6), max(bar.used, bar.limit)
                 fill(painter, track, "border", 3)

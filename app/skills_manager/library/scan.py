@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Callable
 
@@ -56,6 +57,14 @@ class Listing(Struct, gc=False):
     empty_folders: list[str] = field(default_factory=list)
 
 
+def _needs_no_instructions(entry: os.DirEntry[str]) -> bool:
+    """Elsewhere a lone `skill.yaml` may be any program's. That of a server or hook is a whole pack."""
+    if entry.name.lower() not in ("skill.yaml", "skill.yml") or not entry.is_file(follow_symlinks=False):
+        return False
+    with open(entry.path, "rb") as file:
+        return bool(re.search(rb"""(?im)^\W{0,3}kind *: *["']?(?:mcp|hook)""", file.read(65536)))
+
+
 class Scan:
     """Searches a folder for packs. `nested_skills` decides whether one inside another is a pack of its own."""
 
@@ -104,7 +113,9 @@ class Scan:
     def _is_pack(self, entries: _DirEntries) -> bool:
         own = _MAKE_A_PACK.intersection([entry.name.lower() for entry in entries])
         files_needed = 2 if self.foreign else 1
-        return "skill.md" in own or len(own) >= files_needed
+        return (
+            "skill.md" in own or len(own) >= files_needed or (bool(own) and any(map(_needs_no_instructions, entries)))
+        )
 
     def _search_folder(self, folder: str, depth: int, link: str) -> None:
         """Searches a folder. `link` is where it really is, if it was reached through a link."""

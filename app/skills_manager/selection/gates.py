@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, PackInfo
@@ -88,4 +89,6 @@ def marks(info: PackInfo, risks: Risks) -> list[str]:
 
 def _at(finding: Finding | None, folder: str, info: PackInfo, message: str, fix: str) -> Problem:
     path, line = (f"{folder}/{finding.file}", finding.line) if finding else (folder, 0)
+    if os.path.isfile(folder):  # a source in place that is one file
+        path = folder
     return Problem(message, path=path, line=line, fix=fix, pack=info.id)

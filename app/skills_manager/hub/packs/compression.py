@@ -16,7 +16,7 @@ import msgspec
 from skills_manager.adapters import pack_source, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.skill_md import full_description
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
@@ -51,9 +51,12 @@ def propose(names: Sequence[str] | None, scope_id: str, *, agent: bool = False) 
     """Proposes a shorter description for each named pack whose own is too long. None means every pack."""
     with Workspace.reading() as workspace:
         if names is None:
-            chosen = [stored for stored in workspace.scope(scope_id).packs.values() if not is_pinned(stored)]
+            packs_here = workspace.scope(scope_id).packs.values()
+            chosen = [stored for stored in packs_here if stored.info.kind == SKILL and not is_pinned(stored)]
         else:
             chosen = [workspace.find(name, scope_id) for name in names]
+        if other := next((stored.info.id for stored in chosen if stored.info.kind != SKILL), ""):
+            raise UsageProblem(tr("'{id}' is no skill, and only a skill's description is compressed.", id=other))
         long = {stored.info.id: stored for stored in chosen if len(stored.info.description.strip()) > LIMIT}
         packs = [(stored.pack, _takes_summary(stored)) for _, stored in sorted(long.items())]
         command = _command(workspace.config.fields) if agent else []
