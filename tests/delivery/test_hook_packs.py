@@ -81,3 +81,10 @@ def test_a_projects_own_hook_needs_approval_again_when_its_script_changes(world)
     change(world.project / ".skills-manager/skills/check/scripts/run.sh", "exit 0", "exit 2")
     world.sync(code=1)
     assert "exit 0" in read(world.project / ".agents/command-files/check/scripts/run.sh")
+
+
+def test_copying_ones_own_hook_into_a_project_needs_no_approval(world):
+    hook(world)
+    world.here("project", "copy", "tidy")
+    world.deliver("tidy", tools=["claude-code"])
+    assert len(commands(world.project / CLAUDE)) == 1

@@ -21,6 +21,7 @@ from skills_manager.library import ignored_files
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import with_modes
+from skills_manager.selection import gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.lock import Locked
 from skills_manager.sync import writer
@@ -112,6 +113,8 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
                 trust.note_arrival(own_key, text)
             if stored.key in trust.approved:
                 trust.approved[own_key] = trust.approved[stored.key]
+            if stored.info.acts and gates.is_the_users_own(stored):
+                trust.approved[own_key] = [*trust.approved.get(own_key, ()), stored.info.acts]
             files = stored.source.shared_files()
             copies.append(writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key))
         run.must(*copies)
