@@ -16,7 +16,7 @@ from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.formats.protocol import Form, Format, title_level
 from skills_manager.adapters.pack import LOADS, MANUAL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
-from skills_manager.base import atomic, disk
+from skills_manager.base import atomic, closed_folders, disk
 from skills_manager.base.atomic import Content
 from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import later, tr
@@ -167,12 +167,13 @@ class Adoption:
         have = {*self.stored.listing.signatures, *(self.item.files if self.item else ())}
         names = list(disk.walk(folder))
         ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0)))
+        private = closed_folders.private_among(folder, names)
         for name in names:
             is_own_name = name.lower() in ROLES and SKILL_MD not in self.stored.own_files
             if name in have or name in (SKILL_MD, *OUR_NOTES) or is_own_name:
                 continue
             found = disk.read(f"{folder}/{name}") if mentioned_in is None or _mentions(mentioned_in, name) else None
-            file = PackFile.of(f"{folder}/{name}", found) if found else None
+            file = PackFile.of(f"{folder}/{name}", found, private=name in private) if found else None
             if file and not reason_to_keep_back(name, file.content, ignored):
                 self.files[name] = file
 

@@ -22,10 +22,10 @@ class PackFile(NamedTuple):
     """Whether only its owner may read it."""
 
     @classmethod
-    def of(cls, path: str, found: Found) -> PackFile:
-        """The file that `disk.read` found at `path`."""
+    def of(cls, path: str, found: Found, *, private: bool = False) -> PackFile:
+        """The file that `disk.read` found at `path`. With `private`, it is that whatever its own mode."""
         content = found.data if found.data is not None and found.size <= SMALL else Copy(path, found.digest)
-        return cls(content, found.executable, found.private)
+        return cls(content, found.executable, private or found.private)
 
     @property
     def mode(self) -> int:

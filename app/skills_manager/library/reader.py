@@ -110,6 +110,8 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
             found = disk.read(path)
             if not found:
                 raise Problem(tr("It vanished while the pack was being read."), path=path, fix=tr("Run this again."))
+            if name in listing.private:
+                found.mode &= 0o700
             content = PackFile.of(path, found).content if found.data is None else found.data
             reason = None if name in own else keep_back.reason_to_keep_back(name, content, ignored)
         except OSError as error:

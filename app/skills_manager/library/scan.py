@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack_source import CONSTRAINTS, ROLES
-from skills_manager.base import disk, file_stats
+from skills_manager.base import closed_folders, disk, file_stats
 from skills_manager.base.boundary import NO_BOUNDARY
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
@@ -54,6 +54,8 @@ class Listing(Struct, gc=False):
     links_out: list[str] = field(default_factory=list)
     """The links that were left out because they lead to a folder, or out of the pack."""
     empty_folders: list[str] = field(default_factory=list)
+    private: tuple[str, ...] = ()
+    """The files that are private through a folder of the pack."""
 
 
 class Scan:
@@ -153,6 +155,7 @@ class Scan:
         self.packs.append(listing)
         try:
             self._add_files(listing, "", entries, 1)
+            _note_private_files(listing)
         except OSError as error:
             listing.error = Problem.from_os(error)
         except Problem as problem:
@@ -217,6 +220,14 @@ class Scan:
         except Problem:
             return False
         return True
+
+
+def _note_private_files(listing: Listing) -> None:
+    if private := closed_folders.private_among(listing.folder, listing.signatures):
+        listing.private = (*private, *(link for link, target in listing.links.items() if target in private))
+        # A folder's mode is no part of its files' signatures, and caches have to notice when it changes.
+        for name in set(listing.private) & listing.signatures.keys():
+            listing.signatures[name] = -listing.signatures[name]
 
 
 def _is_part(listing: Listing, name: str) -> bool:

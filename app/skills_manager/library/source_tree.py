@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable
 
-from skills_manager.base import disk, file_stats
+from skills_manager.base import closed_folders, disk, file_stats
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
@@ -48,7 +48,8 @@ class SourceTree:
         found = disk.read(target) if os.path.getsize(target) <= MAX_BYTES else None
         if not found:
             raise _too_large(path)
-        file, name = PackFile.of(target, found), relative(target, self.top)
+        name = relative(target, self.top)
+        file = PackFile.of(target, found, private=name in closed_folders.private_among(self.top, [name]))
         reason = keep_back.reason_to_keep_back(name, file.content, [name] if self._is_ignored(target) else [])
         # With the top's own name, so that `.codex/auth.json` is recognised.
         with_top = f"{os.path.basename(self.top)}/{name}"

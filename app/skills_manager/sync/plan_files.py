@@ -11,7 +11,7 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion
-from skills_manager.base import atomic, disk, file_stats, merge_markers
+from skills_manager.base import atomic, closed_folders, disk, file_stats, merge_markers
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.disk import Found
 from skills_manager.base.language import tr
@@ -246,7 +246,8 @@ class FilePlanner:
             return False
         if not disk.HAS_MODES or self._modes_are_fixed(name):
             return True
-        return found.executable == file.executable and (found.private or not file.private)
+        is_exposed = file.private and not (found.private or closed_folders.shield(self.file(name), name))
+        return found.executable == file.executable and not is_exposed
 
     def _modes_are_fixed(self, name: str) -> bool:
         """Some mounts show every file as executable, `SKILL.md` included."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import atomic, disk, file_stats
+from skills_manager.base import atomic, closed_folders, disk, file_stats
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
@@ -154,6 +154,8 @@ class Writer:
             if step.users and not found.mode & 0o200:
                 raise read_only(step.path)
             step.before_mode = found.mode
+            if not step.after and step.parts and closed_folders.shield(step.path, step.parts[0].file):
+                step.before_mode &= 0o700  # its folder may go too, and would come back open
             self._back_up(write, Copy(step.path, found.digest) if found.data is None else found.data)
 
     def _back_up(self, write: Write, old: Content) -> None:

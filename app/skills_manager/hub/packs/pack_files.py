@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD
-from skills_manager.base import disk, file_stats
+from skills_manager.base import closed_folders, disk, file_stats
 from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, real, within
@@ -56,6 +56,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
         taken = {file.lower() for file in stored.listing.signatures}
         for path, file in found:
             target = _inside(stored.folder, posix(os.path.join(into, file)))
+            is_shielded = closed_folders.shield(path, file)
             file = target[len(stored.folder) + 1 :]
             if os.path.lexists(target) or file.lower() in taken:
                 raise Problem(
@@ -70,7 +71,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
                     tr("{file} would be left out: it lies too deep, or is a cache or an editor's leftover.", file=file)
                 )
             if content := disk.read(path):
-                files[file] = PackFile(Copy(path, content.digest), content.executable, content.private)
+                files[file] = PackFile(Copy(path, content.digest), content.executable, content.private or is_shielded)
                 taken.add(file.lower())
         history.record_scope(workspace, scope_id)
         run.must(history.pack_edit(workspace, stored.folder, files, stored.info.id))
