@@ -5,20 +5,25 @@ It keeps its own bytes until its pack changes. It never gets a version header, s
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable
 from functools import partial
 
 from msgspec import structs
 
-from skills_manager.adapters import formats, headers
+from skills_manager.adapters import formats, headers, pack_source
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.formats.protocol import Rule
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base import atomic
 from skills_manager.base.atomic import Content
-from skills_manager.delivery import commands
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean, decode_exact
+from skills_manager.delivery import commands, original_text
 from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
+from skills_manager.library import rule_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
 from skills_manager.selection.scope import Scope
@@ -55,12 +60,43 @@ def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wante
 
 
 def _content(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> bytes:
-    if claim.content == stored.info.content and (as_found := backup(claim.digest)) is not None:
+    as_found = backup(claim.digest) if claim.digest else None
+    if claim.content == stored.info.content and as_found is not None:
         return atomic.as_bytes(as_found)
-    return rewritten(scope, stored.pack, claim.original).encode()
+    return rewritten(scope, stored.pack, claim.original, as_found).encode()
 
 
-def rewritten(scope: Scope, pack: Pack, original: Original) -> str:
+def rewritten(scope: Scope, pack: Pack, original: Original, as_found: Content | None) -> str:
+    """The original's text with the pack's changes. Where it can't be edited safely, it is written anew."""
+    anew = _rendered(scope, pack, original)
+    if as_found is None:
+        return anew
+    with contextlib.suppress(Problem):
+        typed = decode_exact(atomic.as_bytes(as_found), original.path)
+        old = structs.replace(read(scope, pack.id, original, clean(typed)), id=pack.id, files=pack.files)
+        is_derived = pack.description == pack_source.first_paragraph(pack.instructions)
+        not_added = ["description"] if is_derived else []
+        text = original_text.with_change(
+            typed, _rendered(scope, old, original), anew, original.path, not_added=not_added
+        )
+        # A rule may say when it applies in another tool's keys, which would then still hold.
+        edited, wanted = (read(scope, pack.id, original, clean(one)) for one in (text, anew))
+        if (edited.globs, edited.load) in ((wanted.globs, wanted.load), (pack.globs, pack.load)):
+            return text
+    return anew
+
+
+def read(scope: Scope, pack_id: str, original: Original, text: str) -> Pack:
+    """An original's text, as an import would read it."""
+    if original.role is Role.SKILL:
+        return pack_source.from_skill_md(pack_id, text, original.path)
+    recognised = rule_files.Recogniser(scope.toolbox).recognise(original.path, original.path)
+    if not (packs := rule_files.read(original.path, text, recognised, split=False) if recognised else []):
+        raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
+    return packs[0]
+
+
+def _rendered(scope: Scope, pack: Pack, original: Original) -> str:
     """A pack in the form that its original has."""
     if original.role is Role.SKILL:
         return skill_draft(pack).content

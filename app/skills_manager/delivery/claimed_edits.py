@@ -7,18 +7,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from skills_manager.adapters import pack_source
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD
-from skills_manager.base import atomic, disk
-from skills_manager.base.language import tr
+from skills_manager.base import atomic, closed_folders, disk
 from skills_manager.base.paths import read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode
 from skills_manager.delivery import claimed
 from skills_manager.delivery.kind import Edit
 from skills_manager.delivery.skill_edits import Adoption
-from skills_manager.library import rule_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.keep_back import reason_to_keep_back
@@ -58,7 +55,7 @@ class _OfAnOriginal(Adoption):
         if written and before is None:
             raise self._no_base(text)
         # One that never was the pack's takes its place whole.
-        read = partial(_read, self.scope, self.stored, self.claim.original)
+        read = partial(claimed.read, self.scope, self.stored.info.id, self.claim.original)
         old, new = read(decode(before, self.path)) if before else self.stored.pack, read(text)
         self._save(old, {INSTRUCTIONS: new.instructions}, _changed_fields(old, new))
         if self.claim.original.role is Role.SKILL:
@@ -66,25 +63,18 @@ class _OfAnOriginal(Adoption):
 
     def _earlier(self) -> Iterator[bytes]:
         """Whatever the file may have held when it was last in sync."""
-        if self.claim.digest and (as_found := self.edit.backup(self.claim.digest)) is not None:
+        as_found = self.edit.backup(self.claim.digest) if self.claim.digest else None
+        if as_found is not None:
             yield atomic.as_bytes(as_found)
-        yield from (claimed.rewritten(self.scope, pack, self.claim.original).encode() for pack in self._versions())
-
-
-def _read(scope: Scope, stored: Stored, original: Original, text: str) -> Pack:
-    if original.role is Role.SKILL:
-        return pack_source.from_skill_md(stored.info.id, text, original.path)
-    recognised = rule_files.Recogniser(scope.toolbox).recognise(original.path, original.path)
-    if not (packs := rule_files.read(original.path, text, recognised, split=False) if recognised else []):
-        raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
-    return packs[0]
+        for pack in self._versions():
+            yield claimed.rewritten(self.scope, pack, self.claim.original, as_found).encode()
 
 
 def is_up_to_date(scope: Scope, stored: Stored, original: Original) -> bool:
     """Whether an original's main file says just what its pack does."""
     try:
         text = read_text(skill_file(original.path) if original.role is Role.SKILL else original.path)
-        found, pack = _read(scope, stored, original, clean(text or "")), stored.pack
+        found, pack = claimed.read(scope, stored.info.id, original, clean(text or "")), stored.pack
     except Problem:
         return False
     is_whole = found.instructions.strip() == pack.instructions.strip() and not pack.constraints
@@ -101,8 +91,10 @@ def new_files(scope: Scope, stored: Stored, ledger: Ledger) -> dict[str, PackFil
         names = list(disk.walk(folder))
         new = [name for name in names if name not in known and name.lower() not in ROLES]
         ignored = IgnoredFiles(folder).of(Listing(folder, dict.fromkeys(names, 0))) if new else {}
+        private = closed_folders.private_among(folder, names)
         for name in new:
-            file = PackFile.of(f"{folder}/{name}", on_disk) if (on_disk := disk.read(f"{folder}/{name}")) else None
+            on_disk = disk.read(path := f"{folder}/{name}")
+            file = PackFile.of(path, on_disk, private=name in private) if on_disk else None
             if file and not reason_to_keep_back(name, file.content, ignored):
                 found[name] = file
     return found

@@ -1,0 +1,54 @@
+"""When its pack changes, an original changes only in what did."""
+
+import pytest
+
+from world import change, read, write
+
+SKILL = "---\n# Mine.\nname: one  # short\nlicense:   'MIT'\ndescription: Use when.\n---\n\nFirst.\n\nLast.\n"
+ORIGINALS = {
+    "skill": (".claude/skills/one/SKILL.md", SKILL),
+    "titled": (".claude/skills/one/SKILL.md", SKILL.replace("name: one", "name: One")),
+    "windows": (".claude/skills/one/SKILL.md", "\ufeff" + SKILL.replace("\n", "\r\n")),
+    "bare command": (".claude/commands/one.md", "First $ARGUMENTS.\n\nLast.\n"),
+    "command": (".claude/commands/one.md", "---\n# Why.\nargument-hint: [file]\n---\nFirst $1.\n\nLast.\n"),
+    "toml": (".gemini/commands/one.toml", '# Why.\nprompt = """\nFirst {{args}}.\n\nLast.\n"""  # All.\n'),
+    "rule": (".claude/rules/one.md", '---\n# Why.\npaths: ["*.py"]  # only\n---\n# Style\n\nFirst.\n\nLast.\n'),
+}
+
+
+def set_up_with(world, kind):
+    """Returns the original, its text, and its pack's folder."""
+    name, text = ORIGINALS[kind]
+    original = write(world.home / name, text)
+    world.run("setup", "--user", "--tools", "claude-code,codex,gemini-cli", "--yes")
+    return original, text, world.skills / "custom/one"
+
+
+@pytest.mark.parametrize("kind", ORIGINALS)
+def test_a_new_text_leaves_the_rest_and_an_edit_is_still_adopted(world, kind):
+    original, text, pack = set_up_with(world, kind)
+    change(pack / "instructions.md", "First", "Changed")
+    world.run("sync")
+    assert read(original) == text.replace("First", "Changed")
+    change(original, "Last.", "Edited.")
+    world.run("resolve", original, "--adopt")
+    assert "Edited." in read(pack / "instructions.md")
+    assert read(original) == text.replace("First", "Changed").replace("Last.", "Edited.")
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"), [("skill", "Use when.", "Use if."), ("rule", '["*.py"]  # only', '  # only\n  - "*.js"')]
+)
+def test_only_the_field_that_changed_is_written(world, kind, old, new):
+    original, text, pack = set_up_with(world, kind)
+    write(pack / "skill.yaml", read(pack / "skill.yaml").replace("Use when.", "Use if.").replace("*.py", "*.js"))
+    world.run("sync")
+    assert read(original).split() == text.replace(old, new).split()
+
+
+@pytest.mark.parametrize("kind", ["bare command", "toml"])
+def test_a_description_that_the_user_wrote_is_added(world, kind):
+    original, _, pack = set_up_with(world, kind)
+    change(pack / "skill.yaml", "description: First", "description: Mine")
+    world.run("sync")
+    assert "description" in read(original) and "Mine" in read(original) and "Last." in read(original)
