@@ -14,7 +14,7 @@ from skills_manager.base import disk, working_tree
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
-from skills_manager.library import origin
+from skills_manager.library import origin, sparse_checkout
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope, Why
 from skills_manager.settings.files import ProjectFile
@@ -73,6 +73,9 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
                 del packs[key]
         elif was:
             packs[key] = was
+    if scope.in_place:
+        absent = sparse_checkout.left_out(scope.in_place, old.packs.keys() - packs.keys())
+        packs |= {key: old.packs[key] for key in absent}
     sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
     moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
     return Lock(settings_digest(scope), scope.budget, sets, packs, moved) if packs else Lock()

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection
 
+from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base.language import tr
+from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
+from skills_manager.delivery import bridges
 from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.library import sparse_checkout
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import is_pack
 from skills_manager.sync.plan import Stay
@@ -24,6 +30,9 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
     stays |= dict.fromkeys(scope.held, Stay.HELD)
     stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
+    if scope.in_place:
+        absent = sparse_checkout.left_out(scope.in_place, {*delivered, *scope.lock.packs} - scope.packs.keys())
+        stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
         return {key: stay for key, stay in stays.items() if key in scope.core}
     if scope.missing_sets:
@@ -33,6 +42,18 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):
         stays |= dict.fromkeys(gone, Stay.VANISHED)
     return stays
+
+
+def lines_name_an_absent_source(scope: Scope) -> bool:
+    """Whether our lines import or name a file that a sparse checkout leaves out. Written anew, they would lose it."""
+    absent = sparse_checkout.absent_files(scope.in_place.search) if scope.in_place and not scope.stopped else []
+    for address in bridges.possible_lines(scope) if absent else ():
+        with contextlib.suppress(Problem):  # the plan reports a file that can't be read
+            text = scope.boundary.read_text(join(scope.root, address.path)) or ""
+            lines = (MarkedText(text).get(address) or "") if isinstance(address, Block) else text
+            if lines and any(relative(path, scope.root) in lines for path in absent):
+                return True
+    return False
 
 
 def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:

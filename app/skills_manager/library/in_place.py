@@ -148,7 +148,7 @@ class InPlace(Catalog):
     def _name(self, variant: Variant) -> str:
         original = variant.original
         if original.role is Role.INSTRUCTIONS:
-            return _name_of_instructions(relative(original.path, self.root))
+            return name_of_instructions(relative(original.path, self.root))
         if variant.stored:
             return typed_names.flat(variant.stored.info).casefold()
         return (os.path.basename(original.path) if original.role is Role.SKILL else stem(original.path)).casefold()
@@ -201,10 +201,10 @@ class InPlace(Catalog):
             self._with_our_header += [original.path] * (is_renamed and original.role is not Role.COMMAND)
         if stamp or not clean(text).strip():
             return False
-        return is_skill or bool(self._recogniser.recognise(original.path, original.place))
+        return is_skill or bool(self.recogniser.recognise(original.path, original.place))
 
     @cached_property
-    def _recogniser(self) -> rule_files.Recogniser:
+    def recogniser(self) -> rule_files.Recogniser:
         return rule_files.Recogniser(self._toolbox)
 
     def _listing(self, original: Original) -> Listing:
@@ -242,7 +242,7 @@ class InPlace(Catalog):
         if original.role is Role.INSTRUCTIONS:
             pack = self._instructions(original, clean(text))
         else:
-            recognised = self._recogniser.recognise(path, original.place)
+            recognised = self.recogniser.recognise(path, original.place)
             assert recognised
             pack = rule_files.read(path, text, recognised._replace(shared=False), split=False)[0]
         data, mode = text.encode(), os.stat(path).st_mode
@@ -282,6 +282,6 @@ def _is_always(variant: Variant) -> bool:
     return variant.original.role is Role.RULE and (not variant.stored or variant.stored.info.load == "always")
 
 
-def _name_of_instructions(path: str) -> str:
+def name_of_instructions(path: str) -> str:
     """`packages/api/AGENTS.md` gives `packages-api-agents-md`."""
     return ids.from_name("-".join(path.split("/")[-5:]))

@@ -65,6 +65,7 @@ class Stay(StrEnum):
     BROKEN = "its pack can't be read"
     HELD = "its pack is held"
     NOT_HERE = "the project's version of its pack is not on this machine"
+    NOT_CHECKED_OUT = "the sparse checkout leaves out its source"
     SET_MISSING = "a set that may have it on is missing"
     VANISHED = "its pack vanished from the library"
     TOOL_UNKNOWN = "a tool that is on is unknown, and may read it"

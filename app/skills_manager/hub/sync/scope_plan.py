@@ -167,6 +167,8 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     by_owner: dict[Owner, Stay] = {PackOwner(key): stay for key, stay in (partly | staying).items()}
     if any(one.owner is BuiltIn.LOGIN_FILE and login_file.is_switched_off(ours.on_disk(one) or b"") for one in chosen):
         by_owner[BuiltIn.LOGIN_FILE] = Stay.SWITCHED_OFF
+    if stays.lines_name_an_absent_source(scope):
+        by_owner[BuiltIn.BRIDGE] = staying[BuiltIn.BRIDGE.id] = Stay.NOT_CHECKED_OUT
     if not wishes.connections:
         by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
 
