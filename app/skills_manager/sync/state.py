@@ -15,7 +15,7 @@ from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import Problem, too_new
-from skills_manager.sync import spare
+from skills_manager.sync import misplaced_folders, spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
 from skills_manager.sync.facts import HAS_SPARE, Fact, T
@@ -73,6 +73,7 @@ class State:
     def _enter(self) -> None:
         os.makedirs(os.path.dirname(self.folder), exist_ok=True)
         os.makedirs(self.folder, 0o700, exist_ok=True)
+        misplaced_folders.set_aside(self.folder)
         marker, found = f"{self.folder}/format", 0
         with contextlib.suppress(FileNotFoundError, ValueError), open(marker, "rb") as file:
             found = int(file.read(20))

@@ -17,7 +17,7 @@ from skills_manager.base.paths import USER, Paths, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import lockfile, user_edits
 from skills_manager.hub import history
-from skills_manager.hub.sync import remove_output
+from skills_manager.hub.sync import remove_output, stop_check
 from skills_manager.hub.sync.scope_plan import Planned, Wishes, plan_scope, staging_place
 from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
@@ -250,6 +250,7 @@ def status_of(workspace: Workspace, scope_ids: list[str]) -> Report:
         scope_report, planned = plan_scope(workspace, scope_id)
         if planned:
             take_results(scope_report, planned.plan, workspace.state.ledger(scope_id))
+            scope_report.problems += stop_check.output_that_is_back(planned)
             workspace.state.store()  # which frees the ledger's memory
         report.scopes.append(scope_report)
     return report
