@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from skills_manager.sync import log_pruning
 from world import change, posix_only, read, write
 
 
@@ -81,3 +82,33 @@ def test_state_is_private(world, log):
     assert [
         path for path in (state, log, *state.glob("*.db"), *state.glob("backups/*/*")) if path.stat().st_mode & 0o077
     ] == []
+
+
+def test_old_runs_leave_the_log_and_the_rest_still_verifies_and_undoes(world, log, monkeypatch):
+    def logged():
+        return [run["id"] for run in world.json("log")]
+
+    monkeypatch.setattr(log_pruning, "KEPT_RUNS", 2)
+    world.run("disable", "beta", "--user")
+    assert logged() == [5, 4, 3, 2, 1]
+    later = time.time() + 400 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    world.run("enable", "beta", "--user")
+    assert logged() == [6, 5]
+    world.run("undo")
+    world.run("log", "--verify")
+    assert "no run 3" in world.run("undo", 3, code=2).stderr
+    write(log, read(log).partition("\n")[2])
+    world.run("log", "--verify", code=1)
+
+
+def test_the_log_keeps_what_resume_needs(world, log, monkeypatch):
+    monkeypatch.setattr(log_pruning, "KEPT_RUNS", 1)
+    before = read(world.skill())
+    world.run("stop")
+    later = time.time() + 400 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    world.run("disable", "beta", "--user")
+    assert "stop" in [run["action"] for run in world.json("log")]
+    world.run("resume")
+    assert read(world.skill()).endswith(before[-30:])

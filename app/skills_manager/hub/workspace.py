@@ -12,7 +12,7 @@ from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.fields import FORMAT
 from skills_manager.base import atomic, checkouts, working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
-from skills_manager.base.language import tr
+from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
@@ -20,6 +20,7 @@ from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.user_edits import LAST_LOOK
+from skills_manager.library import secrets_list
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.originals import Claim
 from skills_manager.library.scan import is_unicode
@@ -31,7 +32,7 @@ from skills_manager.settings import projects, trust
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.lock import LockFile
 from skills_manager.settings.toolbox import Toolbox
-from skills_manager.sync import facts, runs, writer
+from skills_manager.sync import facts, log_pruning, runs, writer
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
 
@@ -53,8 +54,10 @@ class Workspace:
                 runs.recover(state)
                 if state.on_disk and not state.get(format_1.CLAIMED):
                     cls(paths, state)._claim_format_1()
-                workspace = cls(paths, state)
+                workspace, last_run = cls(paths, state), runs.last_run(state)
                 yield workspace
+                if create and checkouts.checkout_of(real(paths.skills)):
+                    workspace._list_secrets(has_changed=runs.last_run(state) != last_run)
                 if cache:
                     workspace._save_caches()
         except OSError as error:
@@ -76,6 +79,18 @@ class Workspace:
                 yield workspace, run
                 if os.path.lexists(workspace.paths.config):
                     workspace.state.put(facts.HAD_CONFIG, True)
+            if not workspace.paths.is_stopped:
+                with contextlib.suppress(OSError):  # the run counts, and the next one can do this
+                    log_pruning.prune(workspace.state)
+
+    def _list_secrets(self, *, has_changed: bool) -> None:
+        if has_changed:
+            self.reload()
+        try:
+            secrets_list.refresh(self.library)
+        except (OSError, Problem):  # the command's own work is done, and counts
+            text = later("The library's secrets could not be listed here, so git may offer them for a commit.")
+            self.state.notice(text, f"{self.paths.skills}/.gitignore")
 
     def _claim_format_1(self) -> None:
         with contextlib.suppress(Problem):  # the settings are broken: the next command tries again

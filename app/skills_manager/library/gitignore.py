@@ -97,9 +97,14 @@ def is_ignore_file(name: str) -> bool:
     return name.rpartition("/")[2] == FILE
 
 
+def literal(path: str) -> str:
+    """The pattern for a path that may hold wildcards' characters."""
+    return re.sub(r"([\\*?\[]| $)", r"\\\1", path).replace("\n", "?")
+
+
 def listing_also(text: bytes, paths: Iterable[str]) -> bytes:
     """The text of a pack's top ignore file, with a line added for each of `paths`."""
-    lines = ["/" + re.sub(r"([\\*?\[]| $)", r"\\\1", path).replace("\n", "?") for path in sorted(set(paths))]
+    lines = ["/" + literal(path) for path in sorted(set(paths))]
     ending = b"\n" if text and not text.endswith(b"\n") else b""
     return text + ending + "".join(f"{line}\n" for line in lines).encode()
 

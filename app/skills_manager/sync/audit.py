@@ -6,7 +6,7 @@ import contextlib
 import mmap
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +18,7 @@ from skills_manager.base.text import digest
 from skills_manager.sync.records import Run
 
 _START = re.compile(rb'\{"hash":"(\w{32})","previous":"(\w*)","run":\{"id":(\d+)')
+_TIME = re.compile(rb',"time":"([\w:-]+)"')
 _HASHED_FROM = len(b'{"hash":"",') + 32
 
 
@@ -34,6 +35,15 @@ class Head(NamedTuple):
     def parse(cls, text: str) -> Head:
         number, _, found = text.partition(" ")
         return cls(int(number or 0), found)
+
+
+class Start(NamedTuple):
+    """What the start of an entry's line says, and where in the file that is."""
+
+    id: int
+    time: str
+    previous: str
+    offset: int
 
 
 class _Line(msgspec.Struct):
@@ -68,6 +78,21 @@ class AuditLog:
             with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
                 yield msgspec.json.decode(line, type=_Line).run
 
+    def starts(self) -> Iterator[Start]:
+        """Oldest first. Damaged lines are skipped."""
+        offset = 0
+        with contextlib.suppress(FileNotFoundError), open(self.path, "rb") as file:
+            for line in file:
+                if (start := _START.match(line)) and (time := _TIME.match(line, start.end())):
+                    yield Start(int(start[3]), time[1].decode(), start[2].decode(), offset)
+                offset += len(line)
+
+    def drop_before(self, first: Start) -> None:
+        with open(self.path, "rb") as file:
+            file.seek(first.offset)
+            rest = file.read()
+        atomic.write_private(self.path, rest)
+
     def append(self, run: Run, previous: Head) -> Head:
         rest = b'"previous":"%s","run":%s}' % (previous.hash.encode(), msgspec.json.encode(run))
         head = Head(run.id, digest(rest))
@@ -99,10 +124,11 @@ class AuditLog:
         if self.head().id == run_id:
             os.truncate(self.path, self._end_of_line(before_last=True))
 
-    def verify(self, expected: Head) -> tuple[int, list[Problem]]:
+    def verify(self, expected: Head, begins_after: Collection[str]) -> tuple[int, list[Problem]]:
         """Checks the hash chain, and returns the number of entries and the problems.
 
         `expected` is the last entry as the ledger remembers it, which shows a removal from the end.
+        `begins_after` shows one from the start.
         """
         problems, head, count = [], Head(), 0
         with contextlib.suppress(FileNotFoundError), open(self.path, "rb") as file:
@@ -110,7 +136,7 @@ class AuditLog:
                 start = _START.match(line)
                 if not start or digest(line.rstrip(b"\r\n")[_HASHED_FROM:]) != start[1].decode():
                     problems.append(Problem(tr("This entry was altered."), path=self.path, line=count))
-                elif start[2].decode() != head.hash:
+                elif start[2].decode() not in ([head.hash] if head.id else begins_after):
                     message = tr("An entry before this one was removed or replaced.")
                     problems.append(Problem(message, path=self.path, line=count))
                 head = Head(int(start[3]), start[1].decode()) if start else head

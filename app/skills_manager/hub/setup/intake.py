@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import glob
 import itertools
 import os
 import tempfile
@@ -15,7 +14,6 @@ from typing import NamedTuple
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic
-from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
@@ -97,9 +95,6 @@ def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Import
                 result.imported.append(outcome)
                 workspace.state.put(facts.IMPORTED_AS, outcome.id, mark)
         history.record_new(workspace)
-        _keep_out_of_a_repository(
-            workspace, run, [workspace.library.packs[key] for key in sorted(new) if key in workspace.library.packs]
-        )
         became = {}
         for candidate, pack_id in intake.became:
             if candidate.pack and (stored := workspace.library.packs.get(pack_id)):
@@ -113,24 +108,11 @@ def _is_alike(one: Pack, other: Pack) -> bool:
 
 
 def _keep_off_the_remote(workspace: Workspace, run: Writer, pack_ids: list[str]) -> None:
-    _ignore(workspace, run, "Git ignored these where they came from.", [f"{key}/" for key in pack_ids])
-
-
-def _keep_out_of_a_repository(workspace: Workspace, run: Writer, packs: list[Stored]) -> None:
-    """The library may lie in a repository of dotfiles, whose rules don't cover the new place of a pack's secrets."""
-    if checkout_of(workspace.paths.root):
-        names = [f"{stored.info.id}/{glob.escape(name)}" for stored in packs for name in stored.kept_back]
-        _ignore(workspace, run, "These never leave their packs.", names)
-        workspace.reload()
-
-
-def _ignore(workspace: Workspace, run: Writer, why: str, patterns: list[str]) -> None:
-    """Adds to the library's `.gitignore`. Each pattern starts with a pack's id."""
-    if patterns:
+    if pack_ids:
         old = read_text(path := f"{workspace.paths.root}/.gitignore")
-        lines = "".join(f"/skills/**/{pattern}\n" for pattern in patterns)
+        lines = "".join(f"/skills/**/{key}/\n" for key in pack_ids)
         start = old if not old or old.endswith("\n") else old + "\n"
-        run.must(writer.edit(path, old, f"{start or ''}# {why}\n{lines}"))
+        run.must(writer.edit(path, old, f"{start or ''}# Git ignored these where they came from.\n{lines}"))
 
 
 @contextlib.contextmanager

@@ -102,7 +102,7 @@ def log(wanted: Filter, limit: int | None = None) -> list[Logged]:
 def verify() -> tuple[int, list[Problem]]:
     """How many entries there are, and where the chain is broken."""
     with Workspace.reading() as workspace:
-        return workspace.state.audit.verify(runs.last_run(workspace.state))
+        return workspace.state.audit.verify(runs.last_run(workspace.state), workspace.state.get(facts.LOG_BEGINS_AFTER))
 
 
 def can_undo(run: Run) -> bool:
