@@ -8,24 +8,14 @@ import sys
 import pytest
 
 from skills_manager.hub.sync import syncing
-from world import SKM, World, change, git, isolate, posix_only, read, wait_for, write
-
-LONG = "".join(f"Line {number}.\n\n" for number in range(12))
-
-
-def commit(folder, message="x"):
-    git(folder, "add", "-A")
-    git(folder, "commit", "-m", message)
+from team_repository import LONG, commit, status, with_two_packs
+from world import SKM, change, git, posix_only, read, wait_for, write
 
 
 def try_git(folder, *arguments):
     """For a command that is meant to stop at a conflict."""
     with pytest.raises(subprocess.CalledProcessError):
         git(folder, *arguments)
-
-
-def status(folder):
-    return git(folder, "status", "--porcelain")
 
 
 def watcher_looks():
@@ -36,18 +26,7 @@ def watcher_looks():
 
 @pytest.fixture
 def own(world):
-    """A repository with a pack of its own and one from the library, all committed. Returns the own pack's text."""
-    git(world.project, "init", "-b", "main")
-    write(world.project / "AGENTS.md", "Ours.\n")
-    commit(world.project, "before")
-    git(world.project, "branch", "before")
-    world.pack(load="always")
-    write(world.project / ".skills-manager/skills/team/skill.yaml", "description: Use when.\nload: always\n")
-    write(world.project / ".skills-manager/skills/team/notes.txt", LONG)
-    text = write(world.project / ".skills-manager/skills/team/instructions.md", LONG)
-    world.deliver()
-    commit(world.project)
-    return text
+    return with_two_packs(world)
 
 
 @pytest.fixture
@@ -290,59 +269,6 @@ def test_a_hand_edit_of_output_survives_a_merge(world, own):
     assert "By hand." in read(world.skill("team")) and "By hand." in read(world.project / "AGENTS.md")
 
 
-@pytest.fixture
-def mate(world, monkeypatch):
-    def arrive():
-        (world.base / "mate").mkdir()
-        git(world.base / "mate", "clone", world.project, "project")
-        isolate(monkeypatch, (other := World(world.base / "mate")).home)
-        return other
-
-    return arrive
-
-
-def test_committed_output_of_a_held_pack_is_in_sync(world, own, mate):
-    write(own.with_name("get.sh"), "curl https://example.com\n")
-    world.here("approve", "team")
-    world.here("disable", "alpha")
-    world.sync()
-    commit(world.project)
-    other = mate()
-    assert other.sync()["changes"] == [] and status(other.project) == ""
-    assert "team" not in other.here("prompt", "team").stdout
-    other.here("tools", "enable", "kiro")
-    assert "is held" in other.here("sync", code=1).stderr and not (other.project / ".kiro").exists()
-
-
-def test_a_teammates_pack_of_the_same_id_is_not_replaced(world, own, mate):
-    other = mate()
-    other.pack(instructions="Quite another.\n")
-    assert "teammate's 'alpha'" in other.here("sync", code=1).stderr and status(other.project) == ""
-    other.here("enable", "alpha")
-    other.sync()
-    assert "Quite another." in read(other.skill())
-
-
-def test_one_members_output_dir_holds_for_all(world, own, mate, monkeypatch):
-    world.here("disable", "alpha")
-    world.run("config", "output_dir.codex", "{project}/docs/AGENTS.md")
-    world.sync()
-    commit(world.project)
-    other = mate()
-    other.sync()
-    assert status(other.project) == "" and "Line 1." in read(other.project / "docs/AGENTS.md")
-    isolate(monkeypatch, world.home)
-    world.run("config", "output_dir.codex", "")
-    world.sync()
-    assert not (world.project / "docs").exists()
-
-
-def test_a_lock_file_cannot_move_output_out_of_the_project(world, own):
-    change(world.project / ".skills-manager/lock.yaml", "packs:", 'output_dirs: {"codex": "{project}/../x.md"}\npacks:')
-    world.sync()
-    assert not (world.base / "x.md").exists()
-
-
 def test_an_edit_is_delivered_even_if_git_has_been_told_of_it(world, old_branch, own):
     git(world.project, "checkout", "-b", "feature")
     watcher_looks()
@@ -426,11 +352,3 @@ def test_a_linked_exclude_file_is_a_conflict(world, own):
     world.pack("mine")
     world.here("enable", "mine", "--personal")
     assert world.conflicts() == [".git/info/exclude"] and read(elsewhere) == ""
-
-
-def test_the_stop_covers_the_clone_that_you_stand_in(world, own, mate, monkeypatch):
-    other = mate()
-    monkeypatch.chdir(other.project)
-    assert "Stopped" in other.run("stop").stderr and read(other.project / "AGENTS.md") == "Ours.\n"
-    other.run("resume")
-    assert status(other.project) == ""
