@@ -5,15 +5,16 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Collection
 
-from skills_manager.adapters.documents.addresses import Block
+from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import bridges
+from skills_manager.delivery import bridges, lockfile
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.library import sparse_checkout
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.lock import Lock
 from skills_manager.sync.owners import is_pack
 from skills_manager.sync.plan import Stay
 from skills_manager.sync.records import Ledger
@@ -32,9 +33,14 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
     if scope.in_place:
         absent = sparse_checkout.left_out(scope.in_place, {*delivered, *scope.lock.packs} - scope.packs.keys())
+        if sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):  # any server may have come from there
+            absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()
         stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
-        return {key: stay for key, stay in stays.items() if key in scope.core}
+        guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
+        return guards | {key: stay for key, stay in stays.items() if key in scope.core}
+    if scope.in_place and scope.in_place.search.has_unreadable_settings:  # any server may have come from there
+        stays |= dict.fromkeys(owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys(), Stay.BROKEN)
     if scope.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
 
@@ -54,6 +60,13 @@ def lines_name_an_absent_source(scope: Scope) -> bool:
             if lines and any(relative(path, scope.root) in lines for path in absent):
                 return True
     return False
+
+
+def owners_of_entries(lock: Lock, ledger: Ledger, sort: type[Key | Element]) -> set[str]:
+    """The packs that have delivered a server, which is a `Key`, or a hook, which is an `Element`."""
+    shape = "key" if sort is Key else "element"
+    locked = {owner.id for address, owner in lockfile.locked_entries(lock).items() if isinstance(address, sort)}
+    return locked | {item.owner_id for item in ledger.items.values() if item.shape == shape and is_pack(item.owner_id)}
 
 
 def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:

@@ -10,7 +10,7 @@ from skills_manager.base import working_tree
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import relative, within
 from skills_manager.library.in_place import InPlace, name_of_instructions
-from skills_manager.library.originals import MAIN_FILES, Role, Search
+from skills_manager.library.originals import MAIN_FILES, Role, Search, stem
 
 
 def left_out(in_place: InPlace, pack_ids: Iterable[str]) -> set[str]:
@@ -23,12 +23,17 @@ def left_out(in_place: InPlace, pack_ids: Iterable[str]) -> set[str]:
     )
 
 
+def lacks_a_file_of_servers(search: Search) -> bool:
+    return not search.server_places.keys().isdisjoint(absent_files(search))
+
+
 def absent_files(search: Search) -> list[str]:
     """Those that lie where a source could."""
     checkout = checkout_of(search.root) if search.boundary.project else None
     if not checkout or not os.path.exists(f"{checkout.git_folder}/info/sparse-checkout"):
         return []
-    places = [relative(place, search.root) for place in (*search.folders, *search.files) if within(place, search.root)]
+    everywhere = (*search.folders, *search.files, *search.server_places)
+    places = [relative(place, search.root) for place in everywhere if within(place, search.root)]
     patterns = [*places, *(f":(glob)**/{name}" for name in MAIN_FILES)]
     listed = working_tree.ask(search.root, "ls-files", "-z", "-t", "--", *patterns).split("\0")
     return [f"{search.root}/{line[2:]}" for line in listed if line.startswith("S ")]  # git's tag for "skipped"
@@ -45,6 +50,9 @@ def _possible_ids(in_place: InPlace, path: str) -> Iterator[str]:
             return
         path = os.path.dirname(path)
         name = os.path.basename(path)
+    elif in_place.search.folders[place] is Role.SUBAGENT:
+        name = stem(path)
+        yield ids.from_name(f"{Role.SUBAGENT.kind}-{name}")
     elif recognised := in_place.recogniser.recognise(path, place):
         name = recognised.typed or recognised.name
     else:

@@ -23,8 +23,8 @@ def output_that_is_back(planned: Planned) -> list[Problem]:
     known = [change.path for change in plan.changes] + [one.path for one in (*plan.conflicts, *plan.kept)]
     on_disk = remove_output.output_on_disk(planned.request)
     found += ((path, owner) for path, owner in on_disk if not any(within(path, other) for other in known))
-    staying = {*scope.core, FINDER}
-    back = {path for path, owner in found if isinstance(owner, PackOwner) and owner.id not in staying}
+    staying = {*map(PackOwner, (*scope.core, FINDER)), *planned.request.stays}  # hooks stay too
+    back = {path for path, owner in found if isinstance(owner, PackOwner) and owner not in staying}
     if not back:
         return []
     names = sorted(relative(path, scope.root) for path in back)
