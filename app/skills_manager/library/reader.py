@@ -86,6 +86,12 @@ def risks(source: Source) -> Risks:
         critical, network = scanner.gate(source.for_scanner())
     except OSError as error:
         raise Problem.from_os(error, source.folder) from None
+    if source.pack.kind != SKILL and os.path.isfile(source.folder):
+        from skills_manager.library.finding_places import in_original
+
+        return Risks(
+            *(tuple(in_original(one, source.folder, source.pack, source.files)) for one in (critical, network))
+        )
     return Risks(tuple(critical), tuple(network))
 
 
@@ -218,14 +224,11 @@ def parse(folder: str, files: dict[str, Found]) -> Pack:
     return pack
 
 
-def what_acts(pack: Pack) -> str:
-    """See `PackInfo.acts`."""
+def what_acts(pack: Pack, *, is_a_command: bool = False) -> str:
+    """See `PackInfo.acts`. Of a skill, only one that came as a command or that is manual is looked at."""
     if pack.kind == SKILL:
-        lines = (
-            placeholders.shell_lines(pack.instructions)
-            if "!`" in pack.instructions or "```!" in pack.instructions
-            else []
-        )
+        is_a_command |= pack.load == MANUAL or pack.from_elsewhere
+        lines = placeholders.shell_lines(pack.instructions) if is_a_command else []
         return digest(repr((lines, [file.text_digest for file in pack.files])).encode())[:32] if lines else ""
     from skills_manager.adapters.kinds import checking  # most libraries hold only skills
 
