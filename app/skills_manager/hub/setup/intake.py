@@ -14,6 +14,7 @@ from typing import NamedTuple
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.pack import HOOK, SKILL, Pack
 from skills_manager.base import atomic
+from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
