@@ -16,7 +16,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.sync import journal, replacing
+from skills_manager.sync import cline_lock, journal, replacing
 from skills_manager.sync.facts import Fact, T
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
@@ -209,11 +209,13 @@ class Writer:
                 elif step.is_claim:
                     replacing.check_unchanged(step)
                 elif write.content is None:
-                    replacing.remove(step, self._stage_name())
+                    with cline_lock.held_for(step.path):
+                        replacing.remove(step, self._stage_name())
                 else:
                     self._make_folder(os.path.dirname(step.path))
-                    replacing.put(step, write.content, self._stage_name())
-                    write.seen = _signature(step.path, written_from=write.content)
+                    with cline_lock.held_for(step.path):
+                        replacing.put(step, write.content, self._stage_name())
+                        write.seen = _signature(step.path, written_from=write.content)
             except OSError as error:
                 raise Problem.from_os(error, step.path) from None
             self._done(write)
