@@ -174,6 +174,8 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
 class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     verified: bool = False
+    confirmed: tuple[Literal["subagents", "mcp", "pack_hooks"], ...] = ()
+    """The places, at each level that has one, that the conformance suite checks with the tool's real client."""
     detect: tuple[str, ...] = ()
     env: dict[str, str] = {}
     """Environment variables, each with the folder that it stands in for."""

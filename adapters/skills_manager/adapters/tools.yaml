@@ -3,6 +3,7 @@
 claude-code:
   name: Claude Code
   verified: true
+  confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.claude]
   env: {CLAUDE_CONFIG_DIR: ~/.claude}
   output_dir_moves: skills
@@ -40,6 +41,7 @@ claude-code:
 codex:
   name: OpenAI Codex
   verified: true
+  confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.codex]
   env: {CODEX_HOME: ~/.codex}
   project:
@@ -111,6 +113,7 @@ cursor:
 cline:
   name: Cline
   verified: true
+  confirmed: [subagents, mcp]
   detect: [~/.cline]
   env: {CLINE_DIR: ~/.cline}
   project:
@@ -139,6 +142,7 @@ cline:
 copilot:
   name: GitHub Copilot
   verified: true
+  confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.copilot]
   env: {COPILOT_HOME: ~/.copilot}
   env_hides: {COPILOT_HOME: ~/.agents/skills}
@@ -163,6 +167,7 @@ copilot:
     commands: [~/.config/Code/User/prompts, ~/Library/Application Support/Code/User/prompts]
     command_format: prompt
     mcp: {path: ~/.copilot/mcp-config.json, type: stdio, format: copilot}
+    pack_hooks: {path: ~/.copilot/settings.json}
   loading:
     same_name: project
     nested: true
@@ -171,6 +176,7 @@ copilot:
 gemini-cli:
   name: Gemini CLI
   verified: true
+  confirmed: [subagents, mcp]
   detect: [~/.gemini]
   env: {GEMINI_CLI_HOME: "~"}
   project:
@@ -205,6 +211,7 @@ gemini-cli:
 opencode:
   name: OpenCode
   verified: true
+  confirmed: [subagents, mcp]
   detect: [~/.config/opencode]
   env: {XDG_CONFIG_HOME: ~/.config}
   project:

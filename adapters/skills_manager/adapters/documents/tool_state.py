@@ -2,7 +2,10 @@
 
 from typing import Any
 
-_SAVED = ("autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode", "oauth", "disabled", "enabled")
+_SAVED = (
+    *("autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"),
+    *("oauth", "oauthClient", "disabled", "enabled"),
+)
 # Tools spell these out when they rewrite their file. They mean the same as no key.
 _DEFAULTS = {"type": ("stdio", "local"), "tools": (["*"],), "timeout": (60,)}
 
@@ -22,6 +25,8 @@ def essence(entry: Any) -> Any:
     """An entry without what the tool saved, its defaults and its empty values."""
     if not isinstance(entry, dict):
         return entry
+    if isinstance(nested := entry.get("transport"), dict):  # Cline's other layout, which its own commands write
+        entry = {key: value for key, value in entry.items() if key != "transport"} | nested
     return {
         key: int(value) if isinstance(value, float) and value.is_integer() else value
         for key, value in without_saved(entry).items()
@@ -29,9 +34,13 @@ def essence(entry: Any) -> Any:
     }
 
 
-def updated(on_disk: Any, ours: dict[str, Any]) -> Any:
-    """`ours`, with all that the tool has saved in the entry. That is `on_disk` itself if nothing has to change."""
-    if essence(on_disk) == essence(ours) and all(on_disk.get(key) == ours[key] for key in saved_in(ours)):
+def updated(on_disk: Any, ours: dict[str, Any], rewritten: dict[str, Any] | None = None) -> Any:
+    """`ours`, with all that the tool has saved in the entry. That is `on_disk` itself if nothing has to change.
+
+    `rewritten` is what the tool itself may have made of `ours`.
+    """
+    is_ours = essence(on_disk) in (essence(ours), essence(rewritten or ours))
+    if is_ours and all(on_disk.get(key) == ours[key] for key in saved_in(ours)):
         return on_disk
     return ours | {key: value for key, value in saved_in(on_disk).items() if key not in ours}
 

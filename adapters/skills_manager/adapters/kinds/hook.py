@@ -29,10 +29,13 @@ EVENTS = (
     *("PostToolUseFailure", "PostToolBatch", "PermissionRequest", "PermissionDenied", "UserPromptExpansion"),
     *("Notification", "MessageDisplay", "StopFailure", "PostCompact", "Setup", "TeammateIdle", "TaskCreated"),
     *("TaskCompleted", "ConfigChange", "InstructionsLoaded", "CwdChanged", "FileChanged", "WorktreeCreate"),
-    *("WorktreeRemove", "Elicitation", "ElicitationResult"),
+    *("WorktreeRemove", "Elicitation", "ElicitationResult", "Interrupt", "PreModelSwitch", "PostModelSwitch"),
+    *("DirectoryAdded", "PreSkillShellCommand"),
 )
+"""All that Claude Code has."""
+CODEX_EVENTS = (*SHARED_EVENTS, "PermissionRequest", "PostCompact", "Interrupt")
 _EVENT_NAMED = {event.lower(): event for event in EVENTS}
-_FURTHER = ("async", "asyncRewake", "statusMessage", "shell", "if", "once", "commandWindows")
+_FURTHER = ("async", "asyncRewake", "statusMessage", "shell", "if", "once", "onFailure", "commandWindows")
 _HANDLER_KEYS = ("matcher", "command", "timeout", "type", *map(key_name, _FURTHER))
 
 

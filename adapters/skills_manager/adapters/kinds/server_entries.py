@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
@@ -39,7 +40,7 @@ class Dialect(Struct, frozen=True):
 
 _TYPED = {"http": "http", "sse": "sse"}
 _EDITOR = rf"\$\{{(?:{'|'.join(variables.EDITOR_NAMES)})\}}"
-CODEX = "codex"
+CLINE, CODEX, GEMINI = "cline", "codex", "gemini-cli"
 DIALECTS = {
     "": Dialect(),
     "claude-desktop": Dialect(),
@@ -54,13 +55,14 @@ DIALECTS = {
     "cursor": Dialect("${env:NAME}", also_knows=_EDITOR, remote_types={"http": "", "sse": ""}),
     "vscode": Dialect("${env:NAME}", also_knows=rf"{_EDITOR}|\$\{{\w+:.*", remote_types=_TYPED, has_cwd=True),
     "copilot": Dialect("${NAME}", True, True, remote_types=_TYPED, has_cwd=True, allow_key="tools"),
-    "gemini-cli": Dialect(
+    GEMINI: Dialect(
         "${NAME}", True, True, remote_types=_TYPED, has_cwd=True, allow_key="includeTools", deny_key="excludeTools"
     ),
-    "opencode": Dialect("{env:NAME}", also_knows=r"\{file:.*", remote_types={"http": "remote", "sse": "remote"}),
-    "cline": Dialect(
-        "${env:NAME}", remote_types={"http": "streamableHttp", "sse": "sse"}, usual_remote="sse", has_cwd=True
+    "opencode": Dialect(
+        "{env:NAME}", also_knows=r"\{file:.*", remote_types={"http": "remote", "sse": "remote"}, has_cwd=True
     ),
+    # Cline's editor extension fills in `${env:NAME}`, but its CLI reads the same file and hands that on as text.
+    CLINE: Dialect(remote_types={"http": "streamableHttp", "sse": "sse"}, usual_remote="sse", has_cwd=True),
 }
 
 
@@ -79,6 +81,8 @@ def to_entry(server: Server, place: McpPlace, secrets: dict[str, str]) -> Settin
     """`secrets` are written as they are, and every other variable as a reference."""
     dialect, launch = DIALECTS[place.format], dict(server.launch)
     forwarded = _for_codex(launch, secrets) if place.format == CODEX else {}
+    if place.format == CLINE:  # its servers inherit the whole environment
+        _take_out_passed_on(launch, secrets)
     entry = _remote(launch, dialect) if "url" in launch else _local(launch, place, dialect)
     entry = variables.in_every_text(
         entry | forwarded | server.for_tool.get(place.format, {}), lambda text: _spelled(text, dialect, secrets)
@@ -121,12 +125,29 @@ def _spelled(text: str, dialect: Dialect, secrets: dict[str, str]) -> str:
     return variables.REFERENCE.sub(spell, text)
 
 
-def _for_codex(launch: Settings, secrets: dict[str, str]) -> Settings:
-    """Takes out of `launch` the references for which Codex has keys of its own, and returns those keys."""
+def as_the_tool_rewrites_it(entry: Settings, place: McpPlace) -> Settings:
+    """`gemini mcp add` saves every server with the values of the variables that are set, in place of their names."""
+    return dict(variables.filled(entry, dict(os.environ))) if place.format == GEMINI else entry
+
+
+def typed_references(entry: Settings, place: McpPlace) -> dict[str, str]:
+    """By name, the `${env:NAME}` that a user has typed for Cline's editor extension. They stay in the user's entry."""
+    found = re.finditer(r"\$\{env:(\w+)\}", str(entry)) if place.format == CLINE else ()
+    return {one[1]: one[0] for one in found}
+
+
+def _take_out_passed_on(launch: Settings, secrets: dict[str, str]) -> list[str]:
+    """Takes each `NAME: ${NAME}` out of the server's `env`, and returns the names."""
     passed_on = [
         name for name, value in launch.get("env", {}).items() if value == f"${{{name}}}" and name not in secrets
     ]
     launch["env"] = {name: value for name, value in launch.get("env", {}).items() if name not in passed_on}
+    return passed_on
+
+
+def _for_codex(launch: Settings, secrets: dict[str, str]) -> Settings:
+    """Takes out of `launch` the references for which Codex has keys of its own, and returns those keys."""
+    passed_on = _take_out_passed_on(launch, secrets)
     keys: Settings = {"env_vars": passed_on} if passed_on else {}
     headers = launch["headers"] = dict(launch.get("headers", {}))
     for header, value in list(headers.items()):
@@ -145,8 +166,6 @@ def from_entry(name: str, entry: Any, place: McpPlace) -> tuple[Server, dict[str
     """The server, with references in the place of its secrets; and the values of those. Raises if it is no server."""
     dialect = DIALECTS[place.format]
     rest = tool_state.essence(entry) if isinstance(entry, dict) else {}
-    if isinstance(rest.get("transport"), dict):  # Cline's own command nests these
-        rest |= tool_state.essence(rest.pop("transport"))
     rest = variables.in_every_text(rest, lambda text: variables.as_in_a_pack(text, bare=dialect.expands_bare))
     try:
         launch = _read_launch(rest, place, dialect)
@@ -169,7 +188,8 @@ def from_entry(name: str, entry: Any, place: McpPlace) -> tuple[Server, dict[str
 
 def _read_launch(rest: Settings, place: McpPlace, dialect: Dialect) -> Settings:
     """Takes what it reads out of `rest`."""
-    transport = rest.pop("type", "http" if "httpUrl" in rest else dialect.usual_remote)
+    unless_typed = rest.pop("transportType", "http" if "httpUrl" in rest else dialect.usual_remote)  # Cline's old key
+    transport = rest.pop("type", unless_typed)
     launch: Settings
     if url := rest.pop("httpUrl", "") or rest.pop("url", "") or rest.pop("serverUrl", ""):
         headers = _as_texts(rest.pop(dialect.headers_key, {}))
