@@ -33,6 +33,21 @@ def test_a_hook_that_is_on_everywhere_gets_no_second_copy_in_a_project(world):
     assert (len(commands(world.home / CLAUDE)), files(world.project)) == (1, [])
 
 
+def test_at_user_level_copilot_has_its_own_file_and_the_project_gets_no_copy(world):
+    hook(world)
+    everywhere(world, "tidy", tools=["claude-code", "copilot"])
+    world.deliver("tidy", tools=["claude-code", "copilot"])
+    assert commands(world.home / ".copilot/settings.json") == commands(world.home / CLAUDE) != []
+    assert files(world.project) == []
+
+
+def test_an_event_goes_to_the_tools_that_have_it(world):
+    hook(world, hooks={event: [{"command": "true"}] for event in ("PostCompact", "DirectoryAdded")})
+    report = everywhere(world, "tidy", tools=["claude-code", "codex"])
+    assert list(values(world.home / CODEX)["hooks"]) == ["PostCompact"]
+    assert "Codex has no event DirectoryAdded" in notes(report)
+
+
 def test_an_unknown_event_is_an_error_with_its_line(world):
     write(hook(world) / "skill.yaml", "kind: hook\ndescription: It.\nhooks:\n  PostToolUs:\n    - command: x\n")
     assert "skill.yaml:4: There is no event 'PostToolUs'. Did you mean" in world.run("lint", code=1).output

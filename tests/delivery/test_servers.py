@@ -34,15 +34,17 @@ def test_each_tool_names_a_variable_in_its_own_way(world):
         "command": ["npx", "-y", "tracker-mcp"],
         "environment": {"TRACKER_TOKEN": "{env:TRACKER_TOKEN}"},
     }
+    assert at_home(world, "cline") == {"command": "npx", "args": ["-y", "tracker-mcp"]}
     assert at_home(world, "claude-desktop") is None
     assert "Claude Desktop has no way to say `${TRACKER_TOKEN}`" in notes(report)
 
 
 def test_a_remote_server(world):
     server(world, server={"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer ${T}"}})
-    everywhere(world, "tracker")
+    server(world, "open", server={"url": "https://example.com/open"})
+    assert "Cline has no way to say `${T}`, so it lacks: tracker" in notes(everywhere(world, "tracker", "open"))
     assert at_home(world, "codex") == {"url": "https://example.com/mcp", "bearer_token_env_var": "T"}
-    types = {tool: at_home(world, tool)["type"] for tool in ("claude-code", "opencode", "cline")}
+    types = {tool: at_home(world, tool, "open")["type"] for tool in ("claude-code", "opencode", "cline")}
     assert types == {"claude-code": "http", "opencode": "remote", "cline": "streamableHttp"}
 
 
@@ -65,7 +67,7 @@ def test_a_token_goes_to_the_same_server_at_user_level_and_nowhere_else(world):
     world.run("export", "tracker", "-o", world.base / "out")
     world.run("library", "connect", world.base / "remote.git")
     world.run("library", "sync")
-    git(world.base, "clone", "remote.git", "clone")
+    git(world.base, "clone", "--branch", "main", "remote.git", "clone")
     assert holders_of("tracker-mcp", world.base / "clone")
     ours = (world.project / ".skills-manager", world.skills, world.home / ".cache")
     assert holders_of(TOKEN, world.project, world.base / "out", world.base / "clone", *ours) == []
@@ -159,6 +161,39 @@ def test_what_a_tool_saves_in_our_entry_or_rewrites_is_no_conflict_and_stays(wor
     world.run("sync")
     assert approval in read(codex)
     assert at_home(world, "cline").items() >= (saved | {"command": "bunx"}).items()
+
+
+def test_clines_nested_layout_is_no_edit(world):
+    server(world)
+    everywhere(world, "tracker", tools=["cline"])
+    nested = {"transport": {"type": "stdio"} | at_home(world, "cline"), "oauthClient": {"clientId": "me"}}
+    write_json(world.home / USER_SERVERS["cline"][0], {"mcpServers": {"tracker": nested}})
+    assert world.json("sync")["scopes"][0]["changes"] == []
+    server(world, server={"command": "bunx"})
+    world.run("sync")
+    assert at_home(world, "cline") == {"command": "bunx", "oauthClient": {"clientId": "me"}}
+
+
+def test_a_reference_that_the_user_typed_for_clines_extension_stays(world):
+    entry = TRACKER | {"env": {"TRACKER_TOKEN": "${env:TRACKER_TOKEN}"}}
+    write_json(world.home / USER_SERVERS["cline"][0], {"mcpServers": {"tracker": entry}})
+    world.run("setup", "--user", "--tools", "cline,codex", "--yes")
+    change(next(world.home.glob(".skills-manager/skills/*/tracker/skill.yaml")), "npx", "bunx")
+    world.run("sync")
+    assert at_home(world, "cline") == entry | {"command": "bunx"}
+
+
+def test_a_value_that_gemini_saved_for_a_reference_is_a_conflict_only_where_git_may_track_it(world, monkeypatch):
+    monkeypatch.setenv("TRACKER_TOKEN", TOKEN)
+    server(world)
+    everywhere(world, "tracker", tools=["gemini-cli"])
+    change(world.home / ".gemini/settings.json", "${TRACKER_TOKEN}", TOKEN)
+    assert world.json("sync")["scopes"][0]["changes"] == []
+    monkeypatch.setenv("TRACKER_TOKEN", "another")
+    world.run("disable", "tracker", "--user")
+    world.deliver("tracker", tools=["gemini-cli"])
+    change(world.project / ".gemini/settings.json", "${TRACKER_TOKEN}", "another")
+    assert world.conflicts() == [".gemini/settings.json"]
 
 
 def test_an_equal_entry_of_the_users_stays_theirs(world):

@@ -14,7 +14,7 @@ from msgspec import structs
 from skills_manager.adapters.documents import hook_identity
 from skills_manager.adapters.documents.addresses import Element
 from skills_manager.adapters.kinds import hook, settings
-from skills_manager.adapters.kinds.hook import SHARED_EVENTS, WORD, Hook
+from skills_manager.adapters.kinds.hook import CODEX_EVENTS, EVENTS, SHARED_EVENTS, WORD, Hook
 from skills_manager.adapters.kinds.secret_values import Hider
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
@@ -38,7 +38,8 @@ from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 
 _CLAUDE, _CODEX = "claude-code", "codex"
-_CODEX_KNOWS = ("statusMessage", "commandWindows", "async")
+_CODEX_KNOWS = ("statusMessage", "commandWindows", "async", "onFailure")
+_EVENTS_OF = {_CLAUDE: EVENTS, _CODEX: CODEX_EVENTS}
 _PROJECT_VARIABLE = re.compile(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\})")
 _TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
 
@@ -110,7 +111,7 @@ def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace, shortfalls: Sh
     hooks = []
     for one in read(to.stored):
         unknown = [f"`{key}`" for key in one.further if place.format == _CODEX and key not in (*_CODEX_KNOWS, "shell")]
-        if one.event not in SHARED_EVENTS and to.tool != _CLAUDE:
+        if one.event not in _EVENTS_OF.get(to.tool, SHARED_EVENTS):
             shortfalls.add(Shortfall.NO_SUCH_EVENT, [to.tool], to.pack, [one.event])
         elif unknown:
             shortfalls.add(Shortfall.CANNOT_SAY, [to.tool], to.pack, unknown)
@@ -147,10 +148,12 @@ def _unquoted(word: str) -> str:
     return re.sub("[\"']", "", word)
 
 
-def _folder(scope: Scope, pack: Pack, place: PackHookPlace) -> str:
+def _folder(scope: Scope, pack: Pack, place: PackHookPlace, file: str) -> str:
     """The folder of the pack's scripts, as it stands between double quotes. A hook may start in any sub-folder."""
-    path = re.sub(r'["$`]', r"\\\g<0>", pack_folder.path(scope, pack))
-    return path if scope.is_user else f"{_project_folder(scope, place)}/{path}"
+    # Started in a sub-folder, Claude Code runs the project's personal hooks with that as `$CLAUDE_PROJECT_DIR`.
+    is_absolute, folder = scope.is_user or file == place.local, pack_folder.path(scope, pack)
+    path = re.sub(r'["$`]', r"\\\g<0>", join(scope.root, folder) if is_absolute else folder)
+    return path if is_absolute else f"{_project_folder(scope, place)}/{path}"
 
 
 def _project_folder(scope: Scope, place: PackHookPlace) -> str:
@@ -162,8 +165,8 @@ def _project_folder(scope: Scope, place: PackHookPlace) -> str:
     return f"{_TOP_OF_CHECKOUT}/{relative(scope.root, checkout.top)}".rstrip("/") if checkout else "."
 
 
-def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPlace) -> Hook:
-    folder = _folder(scope, pack, place)
+def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPlace, file: str) -> Hook:
+    folder = _folder(scope, pack, place, file)
 
     def located(word: re.Match[str]) -> str:
         name = pack_folder.file_named(_unquoted(word[0]), pack)
@@ -177,7 +180,7 @@ def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPla
 
 
 def _wanted(scope: Scope, to: Recipient, path: str, typed: Hook, place: PackHookPlace) -> Wanted:
-    info, one = to.stored.info, _as_the_tool_runs_it(scope, to.stored.pack, typed, place)
+    info, one = to.stored.info, _as_the_tool_runs_it(scope, to.stored.pack, typed, place, path)
     address = Element(path, ("hooks", one.event), hook_identity.of(one.command))
     value = Value(lambda on_disk: one.as_group(), partial(_runs, one))
     return Wanted(
@@ -197,13 +200,14 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     if not isinstance(address := conflict.address, Element):
         return setting_edits.of_scripts(edit)
     places = (scope.toolbox.native_places(tool, user=scope.is_user).pack_hooks for tool in scope.toolbox.tools)
-    place = next(
-        one
-        for one in places
-        if one and conflict.path in (real(join(scope.root, path)) for path in (one.path, one.local))
+    place, file = next(
+        (one, path)
+        for one in filter(None, places)
+        for path in (one.path, one.local)
+        if conflict.path == real(join(scope.root, path))
     )
     event, hooks = address.pointer[1], _hooks(pack)
-    as_run = [_as_the_tool_runs_it(scope, pack, one, place) for one in hooks]
+    as_run = [_as_the_tool_runs_it(scope, pack, one, place, file) for one in hooks]
     index = next(
         (at for at, one in enumerate(as_run) if one.event == event and re.match(address.identity, one.command)), None
     )
@@ -214,7 +218,7 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
         if isinstance(one, Problem):
             raise one
         command = one.command.replace(as_run[index].command, hooks[index].command, 1)
-        command = command.replace(_folder(scope, pack, place), PACK_FOLDER)
+        command = command.replace(_folder(scope, pack, place, file), PACK_FOLDER)
         not_delivered = {key: value for key, value in hooks[index].further.items() if key not in as_run[index].further}
         return structs.replace(one, command=Hider(pack.id).text(command), further=not_delivered | one.further)
 

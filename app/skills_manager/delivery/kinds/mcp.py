@@ -101,7 +101,11 @@ def wanted(job: Job) -> Outputs:
         if entry is not None and to.tool not in to.chosen.has:
             if secrets and not given:
                 shortfalls.add(Shortfall.ONLY_A_REFERENCE, [to.tool], to.pack, list(secrets))
-            value = Value(partial(tool_state.updated, ours=entry), partial(_means_the_same, to.name, entry, place))
+            # Where git may track the file, a variable's value in the place of its name must not pass in silence.
+            rewritten = server_entries.as_the_tool_rewrites_it(entry, place)
+            accepted = rewritten if rewritten != entry and may_hold_secrets(path) else entry
+            updated = partial(tool_state.updated, ours=entry, rewritten=accepted)
+            value = Value(updated, partial(_means_the_same, to.name, entry, place))
             found.append(_wanted(to.stored, address, (to.tool,), value, personal=to.personal, private=bool(given)))
             found += pack_folder.wanted(
                 scope, to, [pack_folder.file_named(read(to.stored).launch.get("command", ""), to.stored.info)]
@@ -193,10 +197,9 @@ def _rewritten(
             secrets = secrets | {name: one for name, one in own_secrets.items() if not scope.secrets.is_replaced(one)}
     if not server_entries.can_enforce(server, place) and original.tool not in server.unrestricted_in:
         return None
+    given = {} if secrets and recipients.git_may_track(original.file) else secrets
     try:
-        return server_entries.to_entry(
-            server, place, {} if secrets and recipients.git_may_track(original.file) else secrets
-        )
+        return server_entries.to_entry(server, place, given | server_entries.typed_references(as_found or {}, place))
     except CannotSay:
         return None
 
