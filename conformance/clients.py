@@ -52,17 +52,22 @@ class Clients:
         rows = self._json("cline", "config", "rules", "--json")
         return [(self._path(row["path"]), row["instructions"]) for row in rows]
 
-    def _codex_skills(self) -> list[Skill]:
+    def ask_codex(self, method: str, **parameters: object) -> tuple[dict, str]:
+        """The app server's listing for this folder, and all that it printed."""
         messages = [
             {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "conformance", "version": "0"}}},
             {"method": "initialized"},
-            {"id": 2, "method": "skills/list", "params": {"cwds": [str(self._cwd)], "forceReload": True}},
+            {"id": 2, "method": method, "params": {"cwds": [str(self._cwd)], **parameters}},
         ]
         request = "".join(f"{json.dumps(message)}\n" for message in messages)
         output = self._offline.run(
             ["codex", "app-server"], self._home, self._cwd, request, lambda text: bool(_CODEX_ANSWER.search(text))
         )
         [listing] = json.loads(_CODEX_ANSWER.findall(output)[0])["result"]["data"]
+        return listing, output
+
+    def _codex_skills(self) -> list[Skill]:
+        listing, _ = self.ask_codex("skills/list", forceReload=True)
         print(f"Codex rejected: {listing['errors']}")
         return self._read([row for row in listing["skills"] if row["scope"] in ("repo", "user") and row["enabled"]])
 

@@ -17,6 +17,16 @@ sync chooses among the others that it reads. A blank cell is unknown or absent, 
 | Id | Name | Project skills | User skills | Project rules | User rules | Manual packs as | Moved by |
 |---|---|---|---|---|---|---|---|
 """
+KINDS = ("subagents", "mcp", "pack_hooks")
+KINDS_HEAD = """
+## Subagents, MCP servers and hooks
+
+✓ marks a place from which the tool's real command-line client loaded what we wrote, in the
+[conformance suite](conformance.md). The others come from the vendor's docs. A tool that is not here gets none of these.
+
+| Name | Project subagents | User subagents | Project servers | User servers | Project hooks | User hooks |
+|---|---|---|---|---|---|---|
+"""
 
 
 def manual_form(tool):
@@ -26,9 +36,23 @@ def manual_form(tool):
     return f"`{project['commands'][0]}`" if project.get("command_format") else ""
 
 
+def kind_cell(tool, kind, level):
+    if not (place := tool.get(level, {}).get(kind)):
+        return ""
+    path = place[0] if kind == "subagents" else place["path"]
+    return f"`{path}`" + " ✓" * (kind in tool.get("confirmed", ()))
+
+
+def kind_rows(tools):
+    for tool in tools:
+        cells = [kind_cell(tool, kind, level) for kind in KINDS for level in ("project", "user")]
+        if any(cells):
+            yield f"| {' | '.join([tool['name'], *cells])} |\n"
+
+
 def page():
-    rows = []
-    for key, tool in sorted(yaml.safe_load(TABLE.read_bytes()).items()):
+    tools, rows = dict(sorted(yaml.safe_load(TABLE.read_bytes()).items())), []
+    for key, tool in tools.items():
         levels = [tool.get(level, {}) for level in ("project", "user")]
         skills = [places.get("skills", [])[:1] for places in levels]
         rules = [[rule["path"] for rule in places.get("rules", [])] for places in levels]
@@ -36,7 +60,7 @@ def page():
         cells.insert(-1, manual_form(tool))
         cells.insert(1, tool["name"] + ("" if tool.get("verified") else " (*unverified*)"))
         rows.append(f"| {' | '.join(cells)} |\n")
-    return HEAD + "".join(rows)
+    return HEAD + "".join(rows) + KINDS_HEAD + "".join(kind_rows(tools.values()))
 
 
 if __name__ == "__main__":
