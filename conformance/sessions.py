@@ -12,7 +12,9 @@ from .offline import Offline
 SIX = ("claude-code", "codex", "copilot", "gemini-cli", "opencode", "cline")
 TOKEN = "from-the-environment"
 _CODEX_PROVIDER = 'model_providers.mock={name="mock",base_url="{url}/v1",wire_api="responses"}'
-_OPENCODE_PROVIDER = {"anthropic": {"options": {"baseURL": "{url}/v1", "apiKey": "none"}}}
+_OPENCODE_PROVIDER = {
+    "mock": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "{url}/v1"}, "models": {"mock": {}}}
+}
 _VARIABLES = {
     "claude-code": ["ANTHROPIC_API_KEY=none", "ANTHROPIC_BASE_URL={url}"],
     # The last one stands for the user's trust in the folder.
@@ -25,7 +27,7 @@ _ONE_PROMPT = {
     "codex": ["exec", "-c", 'model_provider="mock"', "-c", _CODEX_PROVIDER, "hi"],
     "copilot": ["--prompt", "hi"],
     "gemini-cli": ["--model", "gemini-2.5-pro", "--yolo", "--prompt", "hi"],
-    "opencode": ["run", "--model", "anthropic/claude-sonnet-4-5", "--title", "hi", "hi"],
+    "opencode": ["run", "--model", "mock/mock", "--title", "hi", "hi"],
     "cline": ["--act", "--auto-approve", "true", "say hi"],
 }
 

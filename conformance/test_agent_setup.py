@@ -15,7 +15,7 @@ from .mock_model import tools_in
 from .sessions import SIX, TOKEN, Session, Sessions
 
 _COMPLAINT = re.compile(r"warn|invalid|unknown|unrecogni|ignor|skipp|duplicate|conflict|fail|error loading", re.I)
-_NOT_ABOUT_SETTINGS = re.compile(r"Recorded\.|bubblewrap|256-color|True color")
+_NOT_ABOUT_SETTINGS = re.compile(r"Recorded\.|bubblewrap|runs non-interactively|256-color|True color")
 _READING_TOOLS = {
     "claude-code": {"Read", "Grep", "Glob", "DeferredToolPlaceholder"},
     "copilot": {"view", "grep", "glob", "skill", "sql"},  # `sql` is its session's own scratch database
@@ -117,6 +117,9 @@ def test_each_server_is_listed_once(setups, seen, level, tool):
         names = [
             row["name"] for row in json.loads(setups[level].sessions.command(tool, "mcp", "list", "--json").output)
         ]
+    elif tool == "claude-code":  # so does it
+        events = map(json.loads, seen(level, tool).session.output.splitlines())
+        names = next(event["tools"] for event in events if event.get("subtype") == "init")
     else:
         names = tools_in(first_request(seen(level, tool).session))
     for server in ("local-plain", "local-token", "remote-plain"):
