@@ -15,7 +15,8 @@ from .mock_model import tools_in
 from .sessions import SIX, TOKEN, Session, Sessions
 
 _COMPLAINT = re.compile(r"warn|invalid|unknown|unrecogni|ignor|skipp|duplicate|conflict|fail|error loading", re.I)
-_NOT_ABOUT_SETTINGS = re.compile(r"Recorded\.|bubblewrap|runs non-interactively|256-color|True color")
+# The mock refuses each request, a subagent's too, and the clients run with no terminal or sandbox.
+_NOT_ABOUT_SETTINGS = re.compile(r"Recorded\.|bubblewrap|runs non-interactively|Look failed|256-color|True color")
 _READING_TOOLS = {
     "claude-code": {"Read", "Grep", "Glob", "DeferredToolPlaceholder"},
     "copilot": {"view", "grep", "glob", "skill", "sql"},  # `sql` is its session's own scratch database
