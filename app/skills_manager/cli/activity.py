@@ -125,6 +125,8 @@ def undo(run: int | None) -> None:
         warn(problem)
     extent = ", in part" if result.left else ""
     say(f"Undid run {result.run.id} ({result.run.action}){extent}: {count(result.files, 'file')} put back.")
+    if result.left:
+        say(f"`skm undo {result.run.id}` tries the rest again.")
     finish(result.left)
 
 
