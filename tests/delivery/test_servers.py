@@ -336,3 +336,21 @@ def test_an_exported_server_comes_back_as_one_that_waits_for_approval(world):
     world.run("remove", "tracker")
     world.run("import", world.base / "out")
     assert "is held" in world.deliver("tracker", code=1)["problems"][0]["message"]
+
+
+def test_an_original_that_was_switched_off_comes_back_with_its_comments(world):
+    text = '# docs\n[mcp_servers.tracker]  # pinned\ncommand = "t"  # why\n\n[profiles.a]\nmodel = "a"\n'
+    path = write(world.home / ".codex/config.toml", text)
+    world.run("setup", "--user", "--tools", "codex", "--yes")
+    for switch in ("disable", "enable"):
+        world.run(switch, "tracker", "--user")
+        world.run("sync")
+        assert bool(at_home(world, "codex")) == (switch == "enable")
+    assert read(path) == text
+
+
+def test_setup_names_what_claude_code_refuses_of_a_server(world):
+    write_json(world.home / ".claude/settings.json", {"permissions": {"deny": ["mcp__tracker__delete", "Read(.env)"]}})
+    write_json(world.home / ".claude.json", {"mcpServers": {"tracker": TRACKER}})
+    output = world.run("setup", "--user", "--tools", "claude-code,cursor", "--dry-run").output
+    assert "mcp__tracker__delete" in output

@@ -23,7 +23,7 @@ def test_each_tool_gets_its_own_file_and_off_takes_all_away(world):
     assert files(world.project) == sorted(PATHS.values())
     assert values(world.project / PATHS["codex"])["developer_instructions"].startswith("Review it.\n\nMiddle.")
     assert [tool for tool in SEVEN if "opus" in read(world.project / PATHS[tool])] == ["claude-code"]
-    assert "without `model`" in notes(report)
+    assert "(`model`) go to that tool alone" in notes(report)
     world.here("disable", "reviewer")
     world.sync()
     assert files(world.project) == []
@@ -129,3 +129,27 @@ def test_a_projects_subagent_with_hooks_of_its_own_waits_for_approval(world):
     world.here("approve", "reviewer")
     world.sync()
     assert "permissionMode" not in fields(world, "gemini-cli")
+
+
+def test_a_hook_that_guards_a_subagent_is_a_limit_that_other_tools_cannot_enforce(world):
+    guard = "tools: Bash\nhooks:\n  PreToolUse:\n    - hooks: [{type: command, command: ./only-select.sh}]"
+    write(world.project / PATHS["claude-code"], REVIEWER.replace("tools: Read, Grep, Glob", guard))
+    world.here("setup", "--tools", "claude-code,gemini-cli,copilot", "--yes")
+    assert not (world.project / PATHS["gemini-cli"]).exists()
+    assert fields(world, "copilot")["tools"] == ["read"]
+
+
+def test_a_limited_subagent_keeps_what_the_user_has_opencode_refuse(world):
+    write(world.project / "opencode.json", '{"permission": {"read": {"secrets/*": "deny"}, "bash": "deny"}}')
+    subagent(world, allow=["read", "shell"])
+    world.deliver("reviewer", tools=["opencode"])
+    rules = fields(world, "opencode")["permission"]
+    assert (rules["read"]["secrets/*"], rules["read"]["*.env"], rules["bash"]) == ("deny", "deny", {"*": "deny"})
+
+
+def test_a_rewritten_original_keeps_its_comments(world):
+    original = write(world.home / PATHS["claude-code"], REVIEWER.replace("opus", "opus  # the best"))
+    world.run("setup", "--user", "--tools", "claude-code", "--yes")
+    change(world.skills / "custom/reviewer/instructions.md", "Review it.", "Review all.")
+    world.run("sync")
+    assert read(original) == REVIEWER.replace("opus", "opus  # the best").replace("it.", "all.")

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -23,7 +22,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_exact
 from skills_manager.delivery import commands, original_text
-from skills_manager.delivery.kind import WithOriginals, kind_named
+from skills_manager.delivery.kind import Backup, WithOriginals, kind_named
 from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
 from skills_manager.library import rule_files
 from skills_manager.library.catalog import Stored
@@ -35,7 +34,6 @@ from skills_manager.sync.plan import Wanted
 
 CLAIMS: Fact[tuple[Claim, ...]] = Fact("originals", tuple[Claim, ...], ())
 """By pack."""
-Backup = Callable[[str], Content | None]
 
 
 def wanted(scope: Scope, backup: Backup) -> list[Wanted]:
@@ -49,9 +47,7 @@ def wanted(scope: Scope, backup: Backup) -> list[Wanted]:
 
 
 def _of_another_kind(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
-    kept = backup(claim.digest) if claim.digest else None
-    as_found = None if kept is None else atomic.as_bytes(kept)
-    return cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, as_found)
+    return cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, backup)
 
 
 def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted:

@@ -28,6 +28,9 @@ from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.records import Item
 
+Backup = Callable[[str], Content | None]
+"""Gives an earlier file by its digest."""
+
 
 class Search(NamedTuple):
     """Where an import looks."""
@@ -98,8 +101,7 @@ class Edit(NamedTuple):
     """What the ledger has for it."""
     versions: Callable[[], Iterator[Pack]]
     """The pack as it is, and then as it was, newest first. The item was made from one of these."""
-    backup: Callable[[str], Content | None]
-    """An earlier file of the pack, by its digest."""
+    backup: Backup
 
 
 class Kind(Protocol):
@@ -120,8 +122,8 @@ class Kind(Protocol):
 class WithOriginals(Protocol):
     """What the kinds `subagent` and `mcp` offer too, since setup makes such packs from the user's own files."""
 
-    def for_original(self, scope: Scope, stored: Stored, claim: Claim, as_found: bytes | None) -> Wanted | None:
-        """What the original should hold. `as_found` is what it held when the pack was made."""
+    def for_original(self, scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
+        """What the original should hold. The backups have what it held when the pack was made."""
 
 
 @cache

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from skills_manager.adapters.tools import Places
-from skills_manager.base import working_tree
+from skills_manager.base import atomic, working_tree
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, real
-from skills_manager.delivery.kind import Job, Outputs, Search
+from skills_manager.delivery.kind import Backup, Job, Outputs, Search
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import Claim
 from skills_manager.selection.scope import Chosen, Scope, Why
 from skills_manager.sync.plan import Wanted
 
@@ -66,6 +67,11 @@ def _names(packs: dict[str, Chosen]) -> dict[str, str]:
             names[key] = typed
             taken.add(typed)
     return names
+
+
+def as_found(claim: Claim | None, backup: Backup) -> bytes | None:
+    """What an original held when its pack was made from it."""
+    return atomic.as_bytes(kept) if claim and claim.digest and (kept := backup(claim.digest)) else None
 
 
 def git_may_track(path: str) -> bool:

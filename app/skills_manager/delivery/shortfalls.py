@@ -34,6 +34,11 @@ class Shortfall(Enum):
     TOO_LONG = later("{tool} takes a prompt of {details} characters at most, so it lacks: {packs}.")
     CANNOT_SAY = later("{tool} has no way to say {details}, so it lacks: {packs}.")
     FIELDS_LOST = later("{tool} has these without {details}, which it does not know: {packs}.")
+    ABILITY_LOST = later("{tool} can't grant a subagent {details}, so these have less there: {packs}.")
+    OVERRULES_YOURS = later(
+        "In {tool}, a limited subagent of a project overrules what your own `permission` denies."
+        " Put those rules into the project's settings too: {packs}."
+    )
     ONLY_A_REFERENCE = later("{tool} gets no secret in a file that git may track. Set {details} for: {packs}.")
     NO_SUCH_EVENT = later("{tool} has no event {details}, so that part does not run there: {packs}.")
     OTHER_HOOK_FORMAT = later("{tool} does not run hooks in Claude Code's format here, so it lacks: {packs}.")
@@ -61,10 +66,19 @@ class Shortfalls:
 
     def notes(self, toolbox: Toolbox) -> list[Problem]:
         tools_of = defaultdict[tuple[Shortfall, str, str], list[str]](list)
+        with_own_fields, fields = list[str](), list[str]()
         for (tool, reason), by_pack in self._details.items():
             details = [detail for some in by_pack.values() for detail in some]
-            tools_of[reason, _some(list(by_pack)), _some(details)].append(toolbox.tools[tool].name)
-        return [
+            if reason is Shortfall.FIELDS_LOST:  # nearly every tool lacks some, so all share one note
+                with_own_fields += by_pack
+                fields += details
+            else:
+                tools_of[reason, _some(list(by_pack)), _some(details)].append(toolbox.tools[tool].name)
+        text = later("Fields that only one tool knows ({details}) go to that tool alone: {packs}.")
+        in_common: list[Problem] = [Lasting(tr(text, details=_some(fields), packs=_some(with_own_fields)))] * bool(
+            fields
+        )
+        return in_common + [
             Lasting(tr(reason.value, tool=" / ".join(tools), packs=packs, details=details))
             for (reason, packs, details), tools in tools_of.items()
         ]

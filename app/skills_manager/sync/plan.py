@@ -36,6 +36,8 @@ class Value(Struct, frozen=True):
     """Whether an entry that we never wrote does the job already. It then stays the user's."""
     is_claimed: bool = False
     """Whether an entry that we never wrote, and that holds this, becomes ours: its pack was made from it."""
+    typed_in: Callable[[], str] = str
+    """An earlier text of its file, which has it as the user typed it. If it is missing, it comes back like that."""
 
 
 class Wanted(Struct, gc=False):

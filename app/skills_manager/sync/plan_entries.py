@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from skills_manager.adapters.documents.addresses import Element, Entry, Key, Poi
 from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base import disk
 from skills_manager.base.language import tr
+from skills_manager.base.merge import merge
+from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
@@ -215,7 +218,26 @@ class SettingsPlanner(EntryPlanner[Document]):
         # A broken file that has nothing of ours in it is not ours to report.
         if not is_concerned and not any(opening.may_hold(text, address) for address in self.entries.unlisted):
             return None
-        return opening.settings_document(text, self.path)
+        document = opening.settings_document(text, self.path)
+        for address, wanted in self.entries.wanted.items():
+            is_due = not self.request.leaves(wanted.owner, wanted=True) and not self.context.skip(
+                key_of(address, self.key)
+            )
+            if is_due and _value_of(wanted).is_claimed and document.get(address) is None:
+                document = self._with_entry_as_typed(document, address, _value_of(wanted).typed_in()) or document
+        return document
+
+    def _with_entry_as_typed(self, document: Document, address: Entry, earlier: str) -> Document | None:
+        """With the entry's lines and comments back in their place. None if the file has changed around there."""
+        with contextlib.suppress(Problem):
+            without = opening.settings_document(earlier, self.path)
+            value = without.get(address)
+            without.remove(address)
+            if value is not None and (text := merge(without.text(), earlier, document.text())) is not None:
+                merged, check = (opening.settings_document(text, self.path) for _ in range(2))
+                check.remove(address)
+                return merged if merged.get(address) == value and check.text() == document.text() else None
+        return None
 
     def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
         return _value_of(wanted).given(on_disk)

@@ -29,6 +29,10 @@ class Subagent(Struct, frozen=True):
         fields = ((f"{tool} {key}", own[key]) for tool, own in self.for_tool.items() for key in _ACTING if key in own)
         return {key: value for key, value in fields if value not in ("plan", "default", "read-only")}
 
+    def is_guarded_outside(self, form: str) -> bool:
+        """Whether a hook of its own may refuse what it does. That is a limit which only the hook's tool enforces."""
+        return any(tool != form and "PreToolUse" in (own.get("hooks") or ()) for tool, own in self.for_tool.items())
+
     def as_settings(self) -> Settings:
         others = {FOR_TOOL: self.for_tool, UNRESTRICTED_IN: list(self.unrestricted_in)}
         limit = {} if self.allow is None else {"allow": list(self.allow)}

@@ -33,6 +33,8 @@ def stem_of(path: str, form: str) -> str:
 def limit_fields(agent: Subagent, form: str) -> Settings | None:
     """The tool's own fields, with the limit in its words. None if it can't enforce that."""
     own, limits = agent.for_tool.get(form, {}), LIMITS[form]
+    if agent.is_guarded_outside(form):
+        return None
     # The tool's own words may be finer than ours, as `Bash(git diff:*)` is. They stay while they mean the same.
     if limits.read(own) == agent.allow:
         return own

@@ -25,7 +25,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import pack_folder, recipients, setting_edits
-from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library.candidate import Candidate
@@ -163,8 +163,9 @@ def _wanted(
     )
 
 
-def for_original(scope: Scope, stored: Stored, claim: Claim, as_found: bytes | None) -> Wanted | None:
+def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
     """The user's own entry. None where its tool can't have the server as the pack has it now."""
+    as_found = recipients.as_found(claim, backup)
     original = claim.original
     if not (place := scope.toolbox.native_places(original.tool, user=True).mcp):
         return None
@@ -179,8 +180,19 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, as_found: bytes | N
         """What the tool had saved in the entry comes back with it, but never replaces what it has saved since."""
         return entry if on_disk is None else tool_state.updated(on_disk, tool_state.without_saved(entry))
 
+    def typed_in() -> str:
+        kept = backup(claim.file_digest) if claim.file_digest and entry == json.loads(as_found or "null") else None
+        return atomic.as_bytes(kept or b"").decode(errors="replace")
+
     address, tools = Key(original.file, (place.key, original.name)), scope.holders.of([original])
-    return _wanted(stored, address, tools, Value(given, is_claimed=True), personal=False, private=bool(own or secrets))
+    return _wanted(
+        stored,
+        address,
+        tools,
+        Value(given, is_claimed=True, typed_in=typed_in),
+        personal=False,
+        private=bool(own or secrets),
+    )
 
 
 def _rewritten(
@@ -254,7 +266,7 @@ def _as_written(edit: Edit, place: McpPlace) -> Settings | None:
     claim = next(
         (one for one in scope.claims_on(edit.stored) if real(one.original.path) == edit.conflicts[0].place), None
     )
-    as_found = json.loads(atomic.as_bytes(kept)) if claim and (kept := edit.backup(claim.digest)) else None
+    as_found = json.loads(recipients.as_found(claim, edit.backup) or "null")
 
     def possible() -> Iterator[Settings | None]:
         yield as_found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -23,9 +24,9 @@ from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode, styled_like
-from skills_manager.delivery import pack_folder, recipients, setting_edits
-from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.base.text import decode, decode_exact, styled_like
+from skills_manager.delivery import opencode_rules, original_text, pack_folder, recipients, setting_edits
+from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library import kind_files
@@ -57,7 +58,9 @@ def wanted(job: Job) -> Outputs:
         agent, form = agents[to.pack], to.places.subagent_format
         has_its_own = any(original.tool == to.tool for original in to.chosen.originals)
         # A tool that reads another's file does not know its limits, so then it needs a file of its own.
-        is_served = to.tool in to.chosen.has and (has_its_own or agent.allow is None)
+        is_served = to.tool in to.chosen.has and (
+            has_its_own or (agent.allow is None and not agent.is_guarded_outside(form))
+        )
         if is_served and to.has_it_unchanged(job.scope):
             continue
         if not (form and to.places.subagents):
@@ -77,13 +80,13 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
     if (most := subagent_files.MAX_PROMPT.get(form)) and len(_prompt(scope, to.stored.pack)) > most:
         note(Shortfall.TOO_LONG, f"{most:,}")
         return None
-    fields = subagent_files.limit_fields(agent, form)
+    fields = _limited(scope, agent, form)
     if fields is None and to.tool in agent.unrestricted_in:
         note(Shortfall.UNRESTRICTED)
-        fields = agent.for_tool.get(form, {})
+        fields = _as_far_as_it_can(scope, agent, form)
     elif fields is None and _sees_another_tools_file(scope, to):
         note(Shortfall.READ_ONLY_INSTEAD)
-        fields = subagent_files.limit_fields(structs.replace(agent, allow=READ_ONLY), form)
+        fields = _read_only(scope, agent, form)
     elif fields is None:
         note(Shortfall.NOT_ENFORCED)
         return None
@@ -92,9 +95,31 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
     others = (
         key for tool, own in agent.for_tool.items() if tool != form for key in own if key not in _limit_keys(tool)
     )
-    if lost := [f"`{key}`" for key in (*others, *LIMITS[form].lacks(agent.allow or ())) if key not in (fields or {})]:
+    if lost := [f"`{key}`" for key in others if key not in (fields or {})]:
         note(Shortfall.FIELDS_LOST, *lost)
+    if lacking := LIMITS[form].lacks(agent.allow or ()):
+        note(Shortfall.ABILITY_LOST, *(f"`{one}`" for one in lacking))
+    if fields and form == opencode_rules.FORMAT and agent.allow is not None and opencode_rules.overrules_home(scope):
+        note(Shortfall.OVERRULES_YOURS)
     return fields
+
+
+def _limited(scope: Scope, agent: Subagent, form: str) -> Settings | None:
+    """The tool's fields with the limit, or None if it can't enforce that."""
+    fields = subagent_files.limit_fields(agent, form)
+    is_translated = fields is not None and fields != agent.for_tool.get(form, {}) and form == opencode_rules.FORMAT
+    return opencode_rules.with_the_users(scope, fields) if fields and is_translated else fields
+
+
+def _as_far_as_it_can(scope: Scope, agent: Subagent, form: str) -> Settings:
+    """Without another tool's guard; and without `allow` too, if it can't enforce that either."""
+    own = agent.for_tool.get(form, {})
+    return _limited(scope, Subagent(agent.allow, {form: own}), form) or own
+
+
+def _read_only(scope: Scope, agent: Subagent, form: str) -> Settings | None:
+    allowed = tuple(one for one in READ_ONLY if agent.allow is None or one in agent.allow) or READ_ONLY[:1]
+    return _limited(scope, Subagent(allowed, {form: agent.for_tool.get(form, {})}), form)
 
 
 def _limit_keys(form: str) -> tuple[str, ...]:
@@ -134,8 +159,9 @@ def _file(scope: Scope, to: Recipient, fields: Settings) -> Wanted:
     return one
 
 
-def for_original(scope: Scope, stored: Stored, claim: Claim, as_found: bytes | None) -> Wanted | None:
+def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
     """The user's own file. None where its tool can't enforce the limits that the pack has now."""
+    as_found = recipients.as_found(claim, backup)
     info, is_unchanged = stored.info, claim.content == stored.info.content and as_found is not None
     content = as_found if is_unchanged else _rewritten(scope, stored.pack, claim, as_found)
     if content is None:
@@ -153,11 +179,17 @@ def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -
     old_text = decode(as_found, original.path) if as_found else ""
     if old := kind_files.subagent_in(old_text, original.path, form):
         agent = structs.replace(agent, for_tool=_agent(old).for_tool | agent.for_tool)
-    fields = subagent_files.limit_fields(agent, form)
-    if fields is None and original.tool not in agent.unrestricted_in:
+    if (fields := _limited(scope, agent, form)) is None and original.tool not in agent.unrestricted_in:
         return None
     name = old.name if old else typed_names.of(pack)
-    text = _draft(scope, pack, name, agent.for_tool.get(form, {}) if fields is None else fields, form).content
+    text = _draft(scope, pack, name, _as_far_as_it_can(scope, agent, form) if fields is None else fields, form).content
+    if old and as_found:
+        before = _draft(scope, old, name, _limited(scope, _agent(old), form) or {}, form).content
+        with contextlib.suppress(Problem):  # where it can't be edited safely, it is written anew
+            typed = decode_exact(as_found, original.path)
+            edited = original_text.with_change(typed, before, text, original.path, not_added=())
+            if kind_files.subagent_in(edited, original.path, form) == kind_files.subagent_in(text, original.path, form):
+                return edited.encode()
     return styled_like((as_found or b"").decode(errors="replace"), text).encode()
 
 
@@ -204,7 +236,7 @@ def _as_written(edit: Edit, form: str) -> bytes | None:
     """The file before the edit: the user's original, or what some version of the pack gave."""
     scope, item, path = edit.scope, edit.item, edit.conflicts[0].path
     claim = next((one for one in scope.claims_on(edit.stored) if real(one.original.path) == path), None)
-    as_found = atomic.as_bytes(kept) if claim and (kept := edit.backup(claim.digest)) else None
+    as_found = recipients.as_found(claim, edit.backup)
     if not item:
         return None
     is_it = partial(_has_digest, item.files[""].text_digest)
@@ -214,8 +246,7 @@ def _as_written(edit: Edit, form: str) -> bytes | None:
         if claim and (content := _rewritten(scope, pack, claim, as_found)) and is_it(content):
             return content
         agent = _agent(pack)
-        read_only = subagent_files.limit_fields(structs.replace(agent, allow=READ_ONLY), form)
-        for fields in (subagent_files.limit_fields(agent, form), read_only, agent.for_tool.get(form, {})):
+        for fields in (make(scope, agent, form) for make in (_limited, _read_only, _as_far_as_it_can)):
             draft = _draft(scope, pack, subagent_files.stem_of(path, form), fields or {}, form)
             if draft.hash == item.hash:
                 return draft.content.encode()

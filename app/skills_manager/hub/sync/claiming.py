@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 
+from msgspec import structs
+
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base import disk
 from skills_manager.base.paths import USER, real, relative
@@ -35,6 +37,9 @@ def claim(
         workspace.state.backups.keep(digest(content), content, generated=False)
         files, links = _files_and_links(original.path, stored) if original.role is Role.SKILL else ((), ())
         new = Claim(original, scope_id, new.content if is_current else digest(content), digest(content), files, links)
+        if original.role is Role.SERVER and (file := disk.read(path := real(original.file))):
+            workspace.state.backups.keep(file.digest, disk.whole(path, file), generated=False)
+            new = structs.replace(new, file_digest=file.digest)
     others = (one for one in workspace.state.get(CLAIMS, stored.info.id) if one.original.path != original.path)
     run.choose(CLAIMS, (*others, new), stored.info.id)
 
