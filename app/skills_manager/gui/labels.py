@@ -79,6 +79,11 @@ LOADS = {
     "routed": later("Routed"),
     "manual": later("Only when you start it"),
 }
+KINDS = {"skill": later("Skill"), "subagent": later("Subagent"), "mcp": later("MCP server"), "hook": later("Hook")}
+
+
+def kind_name(kind: str) -> str:
+    return tr(KINDS.get(kind, kind))
 
 
 def scope_name(scope_id: str) -> str:

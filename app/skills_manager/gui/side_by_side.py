@@ -1,4 +1,4 @@
-"""Two texts side by side, line for line, with what differs marked."""
+"""Two texts side by side, line for line, with what differs marked and secrets masked."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from skills_manager.gui import theme
 from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import column, label, row
+from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr_count
 from skills_manager.hub.sync.diffs import Diff
 
@@ -65,7 +66,7 @@ class SideBySide(QWidget):
 
     def show_texts(self, left: str, right: str) -> None:
         if (left, right) != self._shown:
-            self._shown, self._pairs = (left, right), aligned(left, right)
+            self._shown, self._pairs = (left, right), aligned(*masked(left, right))
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

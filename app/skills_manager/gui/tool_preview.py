@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, column, label, offer, row
 from skills_manager.hub.language import tr
-from skills_manager.hub.views import Output
+from skills_manager.hub.views import Output, ToolReach
 
 
 class ToolPreview(QWidget):
@@ -21,17 +21,22 @@ class ToolPreview(QWidget):
         why = tr("To fit the token budget, its rule is shortened or left out here. Its skill folder is whole.")
         self.stepped = label(why, "warning", wrap=True)
         top = row(label(title, "strong"), STRETCH, self.tool) if title else self.tool
-        self.setLayout(column(top, self.stepped, self.text))
+        self._remarks: dict[str, str] = {}
+        self.remarks = label(role="warning", wrap=True)
+        self.setLayout(column(top, self.stepped, self.remarks, self.text))
+        self.remarks.hide()
         self.stepped.hide()
 
-    def show_outputs(self, outputs: list[Output], tools: dict[str, str], stepped_down: bool) -> None:
-        self._outputs = outputs
+    def show_outputs(
+        self, outputs: list[Output], tools: dict[str, str], stepped_down: bool, reach: list[ToolReach]
+    ) -> None:
+        self._outputs, self._remarks = outputs, {one.tool: "\n".join(one.remarks) for one in reach}
         offer(self.tool, tools)
         self.stepped.setVisible(stepped_down)
         self._show_text()
 
     def show_broken(self) -> None:
-        self._outputs = None
+        self._outputs, self._remarks = None, {}
         self.stepped.hide()
         self._show_text()
 
@@ -41,6 +46,8 @@ class ToolPreview(QWidget):
         else:
             outputs = (output for output in self._outputs if self.tool.currentData() in output.tools)
             text = "\n".join(f"── {output.path} ──\n{output.text}" for output in outputs)
+        self.remarks.setText(self._remarks.get(self.tool.currentData(), ""))
+        self.remarks.setVisible(bool(self.remarks.text()))
         scrolled = self.text.verticalScrollBar().value()
         set_text(self.text, text or tr("This tool gets no file for it."))
         self.text.verticalScrollBar().setValue(scrolled)

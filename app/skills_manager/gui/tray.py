@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from skills_manager.gui import icons
-from skills_manager.gui.labels import scope_name
+from skills_manager.gui.labels import kind_name, scope_name
 from skills_manager.gui.session import Session
 from skills_manager.gui.tray_alerts import TrayAlerts
 from skills_manager.gui.widgets import action, literal, live_menu
@@ -88,8 +88,8 @@ class Tray(QSystemTrayIcon):
                 self._submenu(menu, f"{part[0].info.id} … {part[-1].info.id}", scope_id, part)
             return
         scope = self.session.overview.scopes.get(scope_id)
-        for key in (view.info.id for view in packs if scope):
-            on = bool(scope and key in scope.on)
-            action(menu, key, partial(self.session.switch, {scope_id: [key]}, not on), checked=on)
+        for key, kind in ((view.info.id, view.info.kind) for view in packs if scope):
+            on, text = bool(scope and key in scope.on), key if kind == "skill" else f"{key} · {kind_name(kind)}"
+            action(menu, text, partial(self.session.switch, {scope_id: [key]}, not on), checked=on)
         if not packs:
             action(menu, tr("No packs yet"), None)

@@ -83,6 +83,8 @@ class ToolView(NamedTuple):
     skills: tuple[str, ...]
     rules: tuple[str, ...]
     personal: bool
+    servers: str = ""
+    """The file of its MCP servers."""
 
 
 class Switched(NamedTuple):

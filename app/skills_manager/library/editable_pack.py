@@ -7,19 +7,22 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, manual, pack_source, typed_names, yaml_read
 from skills_manager.adapters.fields import Fields, key_name, split_list, word
-from skills_manager.adapters.pack import LOADS, MANUAL
+from skills_manager.adapters.pack import HOOK, LOADS, MANUAL, SERVER, SUBAGENT
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, SKILL_MD, SKILL_YAML
 from skills_manager.adapters.yaml_read import Mapping, Plain
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import UsageProblem, closest
 from skills_manager.base.text import MAX_TEXT_BYTES, clean, styled_like, too_large
+from skills_manager.library import kind_fields
 from skills_manager.library.catalog import Stored
 
 Values = dict[str, str]
 BODIES = ("instructions", "constraints")
 _TEXTS = ("name", "version", "author", "description", "summary", "compliance", "typed")
 _LISTS = ("triggers", "tools", "globs")
+_ONLY_FOR_SKILLS = ("triggers", "globs", "load", "priority")
+_NOT_FOR = {SUBAGENT: _ONLY_FOR_SKILLS, SERVER: (*_ONLY_FOR_SKILLS, *BODIES), HOOK: (*_ONLY_FOR_SKILLS, *BODIES)}
 _IN_METADATA = ("version", "author")
 _WEIGHT = re.compile(r"(.+?)\s*[:：]\s*(-?\d+(?:\.\d+)?)")
 _NO_SEPARATORS = str.maketrans(",，、", "\x01\x02\x03")
@@ -43,6 +46,9 @@ class EditablePack:
             bodies = {key: clean(self.originals.get(self._body_path(key), "")) for key in BODIES}
         self.values: Values = self._typed() | bodies
         self.values["load"] = MANUAL if stored.info.load == MANUAL else self.values["load"]
+        self.kind, self._of_its_kind = stored.info.kind, kind_fields.values_of(stored.info.kind, self.fields)
+        unused = _NOT_FOR.get(self.kind, ())
+        self.values = {key: text for key, text in self.values.items() if key not in unused} | self._of_its_kind
 
     def _body_path(self, key: str) -> str:
         role = INSTRUCTIONS if key == "instructions" else CONSTRAINTS
@@ -147,7 +153,9 @@ class EditablePack:
             raise UsageProblem(f"This pack has no field `{key}`.{closest(key, self.values)}", fix=fix)
         typed = {key: clean(text) for key, text in values.items() if text != self.values[key]}
         bodies = {key: typed.pop(key) for key in BODIES if key in typed}
+        of_its_kind = {key: typed.pop(key) for key in self._of_its_kind if key in typed}
         changes, original = self._changes(typed) | raw, self.originals[self.path]
+        changes |= kind_fields.changes(self.kind, self.fields, self.values | of_its_kind, set(of_its_kind))
         files: dict[str, str | None] = {}
         if self.is_skill_md and (changes or bodies):
             instructions = (self.values | bodies)["instructions"]

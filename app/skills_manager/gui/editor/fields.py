@@ -12,7 +12,7 @@ from skills_manager.gui.labels import LOADS
 from skills_manager.gui.widgets import label
 from skills_manager.hub.language import later, tr
 
-TITLES = {
+_DETAILS = {
     "name": later("Name"),
     "description": later("Description"),
     "summary": later("Summary"),
@@ -27,8 +27,21 @@ TITLES = {
     "globs": later("Applies to"),
     "network": later("Network"),
     "compliance": later("Compliance"),
+}
+TITLES = _DETAILS | {
     "instructions": later("Instructions"),
     "constraints": later("Constraints"),
+    "allow": later("May use"),
+    "deny": later("May not use"),
+    "unrestricted_in": later("Exceptions"),
+    "connection": later("Where it runs"),
+    "command": later("Command"),
+    "args": later("Arguments"),
+    "env": later("Variables"),
+    "cwd": later("Working folder"),
+    "url": later("Address"),
+    "headers": later("Headers"),
+    "hooks": later("Hooks"),
 }
 _HINTS = {
     "description": later("Use when… Produces…"),
@@ -44,19 +57,31 @@ _HINTS = {
 Box = QLineEdit | TextBox | QComboBox | QCheckBox
 
 
+def line_box(hint: str) -> QLineEdit:
+    line = QLineEdit()
+    line.setMaxLength(1 << 20)
+    line.setPlaceholderText(hint)
+    return line
+
+
+def form_rows(parent: QWidget) -> QFormLayout:
+    rows = QFormLayout(parent)
+    rows.setContentsMargins(0, 12, 6, 0)
+    rows.setHorizontalSpacing(14)
+    rows.setVerticalSpacing(6)
+    rows.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
+    rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return rows
+
+
 class FieldForm(QWidget):
     edited = Signal(str, str)
 
     def __init__(self) -> None:
         super().__init__()
         self.boxes: dict[str, Box] = {}
-        self._rows = QFormLayout(self)
-        self._rows.setContentsMargins(0, 12, 6, 0)
-        self._rows.setHorizontalSpacing(14)
-        self._rows.setVerticalSpacing(6)
-        self._rows.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for key in list(TITLES)[:-2]:
+        self._rows = form_rows(self)
+        for key in _DETAILS:
             self.boxes[key] = box = self._box(key)
             box.setAccessibleName(tr(TITLES[key]))
             title = label(tr(TITLES[key]), "muted")
@@ -80,9 +105,7 @@ class FieldForm(QWidget):
             flag = QCheckBox(tr("It uses the network"))
             flag.toggled.connect(lambda on: edited("true" if on else ""))
             return flag
-        line = QLineEdit()
-        line.setMaxLength(1 << 20)
-        line.setPlaceholderText(hint)
+        line = line_box(hint)
         line.textChanged.connect(edited)
         return line
 

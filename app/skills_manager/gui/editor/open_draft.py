@@ -29,6 +29,8 @@ class OpenDraft(QObject):
     def __init__(self, parent: QObject, session: Session, scope_id: str, review: Review) -> None:
         super().__init__(parent)
         self.session, self.scope_id, self.review, self.draft = session, scope_id, review, review.draft
+        self.secrets: dict[str, str] = {}
+        """Values for a server's variables that are not saved yet. They are in no draft."""
         self._writing: Call | None = None
         self._closed = self._unreadable = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -38,6 +40,14 @@ class OpenDraft(QObject):
     @property
     def idle(self) -> bool:
         return not self._pause.isActive() and self.session.idle
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.draft.changed or self.secrets)
+
+    @property
+    def holds_a_secret(self) -> bool:
+        return bool(self.secrets) or drafts.without_secrets(self.review.folder, self.draft) != self.draft
 
     def close(self) -> None:
         self._closed = True
@@ -57,6 +67,10 @@ class OpenDraft(QObject):
         if self.draft.mine.get(key, text) != text:
             self._set(Draft(self.draft.base, self.draft.mine | {key: text}))
             self.check_soon()
+
+    def type_secret(self, name: str, value: str) -> None:
+        self.secrets = {key: text for key, text in (self.secrets | {name: value}).items() if text}
+        self.edited.emit()
 
     def _set(self, draft: Draft) -> None:
         """Only the newest draft is written. The worker finishes its queue before the app quits, so none is lost."""
@@ -103,16 +117,21 @@ class OpenDraft(QObject):
         self.replace(drafts.settled(self.draft, self.review.on_disk, self.review.clashes, keep_mine=keep_mine))
 
     def discard(self) -> None:
+        self.secrets = {}
         self.replace(Draft(self.review.on_disk, self.review.on_disk))
 
     def save(self) -> None:
-        sent = self.draft
+        sent, secrets = self.draft, self.secrets
 
         def saved(run: int) -> None:
-            self._set(Draft(sent.mine, self.draft.mine))
+            written = drafts.without_secrets(self.review.folder, sent).mine
+            typed_since = {key: text for key, text in self.draft.mine.items() if text != sent.mine.get(key)}
+            self.secrets = {name: value for name, value in self.secrets.items() if value != secrets.get(name)}
+            self._set(Draft(written, written | typed_since))
             self.session.said.emit(tr("Saved {name}.", name=self.review.id), False, run)
             self.check()
 
         self._pause.stop()
         self.failed.emit("")
-        self.call(partial(saving.save, self.review.id, self.scope_id, sent), saved, change=True)
+        values = {name: value.strip() for name, value in secrets.items() if value.strip()}
+        self.call(partial(saving.save, self.review.id, self.scope_id, sent, values), saved, change=True)

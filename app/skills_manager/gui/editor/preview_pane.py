@@ -55,13 +55,13 @@ class PreviewPane(QWidget):
         self.notes.setVisible(bool(review.notes))
         advice = tr("Advice: {n}", n=len(review.notes)) if review.notes else tr("All checks pass")
         self.verdict.setText(advice if preview else tr("Mend this before saving"))
-        self.tokens.setVisible(bool(preview))
+        self.tokens.setVisible(bool(preview) and review.kind in ("skill", "subagent"))
         if preview:
             listed, loaded = f"{preview.listing_tokens:,}", f"{preview.body_tokens:,}"
             self.tokens.setText(
                 tr("About {listed} tokens to list it, {loaded} to load it", listed=listed, loaded=loaded)
             )
-            self.preview.show_outputs(preview.outputs, preview.tools, preview.stepped_down)
+            self.preview.show_outputs(preview.outputs, preview.tools, preview.stepped_down, preview.reach)
         else:
             self.preview.show_broken()
 

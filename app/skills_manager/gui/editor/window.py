@@ -13,6 +13,7 @@ from skills_manager.gui import dialogs, theme
 from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.editor.fields import TITLES, FieldForm
 from skills_manager.gui.editor.files import FileList
+from skills_manager.gui.editor.kind_forms import form_for
 from skills_manager.gui.editor.markdown import MarkdownBox
 from skills_manager.gui.editor.open_draft import OpenDraft
 from skills_manager.gui.editor.preview_pane import PreviewPane
@@ -34,7 +35,7 @@ from skills_manager.gui.widgets import (
     tabs,
 )
 from skills_manager.hub.language import tr
-from skills_manager.hub.packs import saving
+from skills_manager.hub.packs import drafts, saving
 from skills_manager.hub.packs.drafts import Draft
 from skills_manager.hub.packs.saving import Review
 from skills_manager.hub.types import shown
@@ -73,6 +74,9 @@ class Editor(QDialog):
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
             "constraints": MarkdownBox(tr("Constraints"), tr("What the agent must always or never do. Optional.")),
         }
+        self.kind_form = form_for(open_draft)
+        self._pages: dict[QWidget, QWidget] = {}
+        """Each part of the editor, with the page of the tabs that holds it."""
         self.tabs = self._tabs()
         self.save = button(tr("Save"), self._save, role="primary")
         self.more = menu_button(button("", icon="more", name=tr("More")), self._fill_menu)
@@ -96,20 +100,30 @@ class Editor(QDialog):
         self._connect()
         self._show_failure("")
         self._show_review()
-        self.bodies["instructions"].setFocus()
+        self._open_tab(0)
 
     def _tabs(self) -> QTabWidget:
         made = tabs(tr("Parts of the pack"))
-        for key, box in self.bodies.items():
+
+        def add(part: QWidget, page: QWidget, title: str) -> None:
+            self._pages[part] = page
+            made.addTab(page, title)
+
+        review = self.open_draft.review
+        for key, box in self.bodies.items() if "instructions" in review.on_disk else ():
             page = column(box)
             page.setContentsMargins(0, 12, 0, 0)
-            made.addTab(frame(page), tr(TITLES[key]))
-        made.addTab(scrolled(column(self.form, STRETCH)), tr("Details"))
-        made.addTab(self.files, tr("Files"))
+            is_prompt = (review.kind, key) == ("subagent", "instructions")
+            add(box, frame(page), tr("Prompt") if is_prompt else tr(TITLES[key]))
+        if self.kind_form.boxes:
+            add(self.kind_form, scrolled(column(self.kind_form, STRETCH)), tr(self.kind_form.TITLE))
+        add(self.form, scrolled(column(self.form, STRETCH)), tr("Details"))
+        add(self.files, self.files, tr("Files"))
         return made
 
     def _connect(self) -> None:
         self.form.edited.connect(self._edit)
+        self.kind_form.edited.connect(self._edit)
         for key, box in self.bodies.items():
             box.textChanged.connect(partial(self._edit_body, key))
         self.preview_pane.chosen.connect(self._go_to)
@@ -123,7 +137,9 @@ class Editor(QDialog):
 
     def done(self, result: int) -> None:
         self.open_draft.close()
-        if self.open_draft.draft.changed:
+        if self.open_draft.holds_a_secret:
+            self.open_draft.session.said.emit(tr("A draft keeps no secret. Type it again when you go on."), True, 0)
+        elif self.open_draft.draft.changed:
             self.open_draft.session.said.emit(tr("Your text is kept as a draft."), False, 0)
         super().done(result)
 
@@ -148,9 +164,12 @@ class Editor(QDialog):
     def _show_review(self) -> None:
         review, values = self.open_draft.review, self.open_draft.draft.mine
         self._showing = True
-        self.form.show_values(values)
+        is_typed = review.kind in ("skill", "subagent")  # nobody types a server's or a hook's name
+        self.form.show_values({key: text for key, text in values.items() if is_typed or key != "typed"})
+        self.kind_form.show_draft()
         for index, (key, box) in enumerate(self.bodies.items()):
-            self.tabs.setTabVisible(index, key in values)
+            if box in self._pages:
+                self.tabs.setTabVisible(index, key in values)
             if not box.holds(values.get(key, "")):
                 box.setText(values.get(key, ""))
         self._showing = False
@@ -164,8 +183,9 @@ class Editor(QDialog):
     def _show_status(self) -> None:
         draft, review = self.open_draft.draft, self.open_draft.review
         self.title.setText(draft.mine["name"] or review.id)
-        self.status.setText(tr("Not saved. Kept as a draft") if draft.changed else tr("Saved"))
-        self.save.setEnabled(bool(draft.changed and not review.clashes))
+        unsaved = tr("Not saved") if self.open_draft.holds_a_secret else tr("Not saved. Kept as a draft")
+        self.status.setText(unsaved if self.open_draft.is_changed else tr("Saved"))
+        self.save.setEnabled(self.open_draft.is_changed and not review.clashes)
 
     def _show_failure(self, text: str) -> None:
         self.failure.setText(text)
@@ -174,14 +194,23 @@ class Editor(QDialog):
     def _open_tab(self, index: int) -> None:
         if self.tabs.isTabVisible(index):
             self.tabs.setCurrentIndex(index)
-            (*self.bodies.values(), self.form.boxes["name"], self.files.list)[index].setFocus()
+            part = list(self._pages)[index]
+            if part is self.kind_form:
+                self.kind_form.go_to(next(iter(self.kind_form.boxes)), 1)
+            else:
+                (
+                    self.form.boxes["name"] if part is self.form else self.files.list if part is self.files else part
+                ).setFocus()
 
     def _go_to(self, part: str, line: int) -> None:
         if part in self.bodies:
             self._open_tab(list(self.bodies).index(part))
             self.bodies[part].go_to(line)
+        elif part in self.kind_form.boxes:
+            self.tabs.setCurrentWidget(self._pages[self.kind_form])
+            self.kind_form.go_to(part, line)
         elif part:
-            self._open_tab(len(self.bodies))
+            self.tabs.setCurrentWidget(self._pages[self.form])
             self.form.boxes[part].setFocus()
 
     def _fill_menu(self, menu: QMenu) -> None:
@@ -198,13 +227,13 @@ class Editor(QDialog):
         )
         action(menu, tr("Open its folder"), partial(open_folder, open_draft.review.folder))
         menu.addSeparator()
-        action(menu, tr("Discard my changes…"), self._ask_discard if open_draft.draft.changed else None)
+        action(menu, tr("Discard my changes…"), self._ask_discard if open_draft.is_changed else None)
 
     def _sides(self, title: str, keys: list[str], confirm: str = "") -> QDialog:
-        sides = SideBySide(tr("On disk"), tr("Mine"))
+        sides, review = SideBySide(tr("On disk"), tr("Mine")), self.open_draft.review
         texts = (
             "".join(f"── {tr(TITLES[key])} ──\n{values.get(key, '')}\n" for key in keys)
-            for values in (self.open_draft.review.on_disk, self.open_draft.draft.mine)
+            for values in (review.on_disk, drafts.without_secrets(review.folder, self.open_draft.draft).mine)
         )
         sides.show_texts(*texts)
         dialog = dialogs.Dialog(self, title, [sides], confirm, 900)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QListView, QStackedWidget
 
 from skills_manager.gui import dialogs
+from skills_manager.gui.labels import KINDS
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.widgets import button, empty_state, label, row
@@ -15,7 +16,7 @@ from skills_manager.hub.setup import importing
 from skills_manager.hub.setup.importing import Imported, Outcome, Request
 from skills_manager.hub.types import shown
 
-_KINDS = {"skill": later("Skill"), "rule": later("Rule"), "command": later("Command")}
+_KINDS = KINDS | {"rule": later("Rule"), "shared": later("Shared files"), "command": later("Command")}
 
 
 class ImportDialog(dialogs.Dialog):
@@ -40,7 +41,7 @@ class ImportDialog(dialogs.Dialog):
         top.setStretchFactor(self.summary, 1)
         self.stack = QStackedWidget()
         self.stack.addWidget(self.list)
-        advice = tr("Choose a folder, a file or an archive that holds skills or rules.")
+        advice = tr("Choose a folder, a file or an archive that holds skills, rules, subagents, MCP servers or hooks.")
         self.stack.addWidget(empty_state("import", tr("Nothing new here"), advice))
         super().__init__(
             page, tr("Review and import"), [top, self.stack, self.split, self.take_over], tr("Import"), 780

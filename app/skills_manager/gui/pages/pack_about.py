@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from skills_manager.gui.labels import LOADS, scope_name, some
+from skills_manager.gui.labels import LOADS, kind_name, scope_name, some
 from skills_manager.gui.pages.pack_text import PackText
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import column, label
@@ -28,14 +28,16 @@ class PackAbout(QWidget):
     def show_info(self, info: PackInfo) -> None:
         scopes = self.session.overview.scopes
         self.description.setText(info.description.strip())
+        is_skill = info.kind == "skill"
         facts = {
+            tr("Kind"): kind_name(info.kind),
             tr("On in"): some([scope_name(key) for key, scope in scopes.items() if info.id in scope.on], 6),
             tr("Version"): info.version if info.version != "0" else "",
             tr("Author"): info.author,
-            tr("Loading"): tr(LOADS[info.load]) if info.load else "",
-            tr("Triggers"): ", ".join(info.triggers),
+            tr("Loading"): tr(LOADS[info.load]) if info.load and is_skill else "",
+            tr("Triggers"): ", ".join(info.triggers) if is_skill else "",
             tr("Tags"): ", ".join(info.tags),
-            tr("Applies to"): ", ".join(info.globs),
+            tr("Applies to"): ", ".join(info.globs) if is_skill else "",
             tr("Files"): some([file.path for file in info.files], 4),
         }
         while self.facts.rowCount():

@@ -14,6 +14,7 @@ from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.pages.pack_about import PackAbout
 from skills_manager.gui.pages.pack_history import PackHistory
 from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -59,7 +60,9 @@ class PackDetails(QStackedWidget):
         self.unsaved = label(tr("It has unsaved changes. Edit it to go on."), "warning", wrap=True)
         self.unsaved.hide()
         self.hold, self.approve = label(wrap=True), button(tr("Approve"), self._approve)
-        self.held = frame(column(self.hold, row(STRETCH, self.approve), margins=(12, 10)), "banner")
+        self.to_approve = text_view(tr("What you approve"))
+        self.to_approve.setMaximumHeight(130)
+        self.held = frame(column(self.hold, self.to_approve, row(STRETCH, self.approve), margins=(12, 10)), "banner")
         self.held.setProperty("tone", "warning")
         self.held.hide()
         self.about = PackAbout(session)
@@ -110,9 +113,12 @@ class PackDetails(QStackedWidget):
         self.held.setVisible(bool(detail.hold))
         if detail.hold:
             place = shown(detail.hold.path) + (f":{detail.hold.line}" if detail.hold.line else "")
-            self.hold.setText(f"{detail.hold.message}\n{place}\n{detail.hold.fix}")
+            fix = tr("Read what it runs, and its files, before you approve it.") if detail.settings else detail.hold.fix
+            self.hold.setText(f"{detail.hold.message}\n{place}\n{fix}")
+            set_text(self.to_approve, detail.settings.strip())
+            self.to_approve.setVisible(bool(detail.settings))
         if self.tabs.currentIndex() == _PREVIEW:
-            self.preview.show_outputs(detail.outputs, detail.tools, detail.stepped_down)
+            self.preview.show_outputs(detail.outputs, detail.tools, detail.stepped_down, detail.reach)
 
     def _approve(self) -> None:
         if self._detail:

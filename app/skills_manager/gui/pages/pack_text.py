@@ -1,4 +1,4 @@
-"""The lower part of the About tab: a pack's instructions, the advice on them, and its commands."""
+"""The lower part of the About tab: a pack's text or settings, the advice, and how each tool fares."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from skills_manager.gui.pages.pack_reach import PackReach
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
@@ -25,18 +26,22 @@ class PackText(QWidget):
         self.commands, self.findings = label(role="muted", wrap=True), label(role="warning", wrap=True)
         self.instructions = text_view(tr("Instructions"))
         self.instructions.setMinimumHeight(160)
-        self.setLayout(column(self.may_run, self.commands, self.findings, self.instructions, gap=12))
-        for optional in (self.may_run, self.commands, self.findings):
+        self.reach = PackReach()
+        self.setLayout(column(self.may_run, self.commands, self.findings, self.instructions, self.reach, gap=12))
+        for optional in (self.may_run, self.commands, self.findings, self.reach):
             optional.hide()
 
     def show_detail(self, detail: PackDetail, scope_id: str) -> None:
         info = detail.view.info
         self._pack_id, self._scope_id = info.id, scope_id
         constraints = f"\n\n── {tr('Constraints')} ──\n{info.constraints}" if info.constraints else ""
-        set_text(self.instructions, detail.instructions.strip() + constraints)
+        set_text(self.instructions, f"{detail.settings}\n{detail.instructions}".strip() + constraints)
+        is_skill = info.kind == "skill"
+        self.instructions.setAccessibleName(tr("Instructions") if is_skill else tr("Settings"))
+        self.reach.show_reach([] if is_skill else detail.reach)
         self.findings.setText("\n".join(f"{problem.message} {problem.fix}" for problem in detail.findings[:4]))
         self.findings.setVisible(bool(detail.findings))
-        has_commands = "!`" in detail.instructions or "```!" in detail.instructions
+        has_commands = is_skill and ("!`" in detail.instructions or "```!" in detail.instructions)
         self.may_run.setVisible(has_commands)
         self.commands.setVisible(has_commands)
         if has_commands:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidg
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.budget_meter import BudgetMeter
-from skills_manager.gui.labels import SEVERITIES, local_time, scope_name
+from skills_manager.gui.labels import KINDS, SEVERITIES, kind_name, local_time, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
@@ -27,6 +27,7 @@ from skills_manager.gui.widgets import (
     frame,
     label,
     menu_button,
+    offer,
     row,
     search_box,
     split,
@@ -53,6 +54,18 @@ _LOAD_ACTIONS = {
     "listed": later("List the selected packs"),
     "always": later("Always load the selected packs"),
 }
+_NEW_KINDS = {
+    "skill": later("Skill: instructions for a task"),
+    "subagent": later("Subagent: a helper with its own prompt and limits"),
+    "mcp": later("MCP server: more tools for the agent"),
+    "hook": later("Hook: a command that runs at an event"),
+}
+_CREATED = {
+    "skill": later("Created {path}. Edit it to write its instructions."),
+    "subagent": later("Created {path}. Edit it to write its prompt."),
+    "mcp": later("Created {path}. Edit it to give its command or address."),
+    "hook": later("Created {path}. Edit it to say what runs, and when."),
+}
 
 
 class PacksPage(Page):
@@ -76,6 +89,10 @@ class PacksPage(Page):
         self.order.setAccessibleName(tr("Sort by"))
         self.order.addItems([tr("By name"), tr("By cost"), tr("By last use"), tr("By risk")])
         self.order.activated.connect(lambda _: self._load_facts())
+        self.kind = QComboBox()
+        self.kind.setAccessibleName(tr("Kind"))
+        offer(self.kind, {"": tr("Any kind")} | {kind: kind_name(kind) for kind in KINDS})
+        self.kind.currentIndexChanged.connect(lambda _: self._filter())
         self.hint = label(role="warning", wrap=True)
         self.new = button(tr("New pack"), self.ask_new, icon="plus")
         self.more = menu_button(button("", icon="more", name=tr("More")), self._fill_menu)
@@ -83,7 +100,7 @@ class PacksPage(Page):
         importer = button(tr("Import"), self.open_import, icon="import")
         bar = column(
             row(self.search, self.use_set, importer, self.new, self.more),
-            row(filter_row, STRETCH, self.count, self.order),
+            row(filter_row, STRETCH, self.count, self.kind, self.order),
             self.hint,
             margins=(theme.MARGIN, 12),
             gap=10,
@@ -165,6 +182,8 @@ class PacksPage(Page):
         words, wanted = self.search.text().casefold().split(), self.filters.checkedId()
         on = self._views.keys() & self._on
         keys = [key for key in self._views if not wanted or (key in on) == (wanted == 1)]
+        if kind := self.kind.currentData():
+            keys = [key for key in keys if self._views[key].info.kind == kind]
         if words:
             keys = [key for key in keys if self._views[key].holds(words)]
         if self.order.currentIndex():
@@ -185,6 +204,7 @@ class PacksPage(Page):
             filter(
                 None,
                 [
+                    kind_name(view.info.kind),
                     key if key != view.info.name.lower().replace(" ", "-") else "",
                     tr("in place") if view.in_place else origin,
                     tr("Routed") if view.info.load == "routed" else "",
@@ -218,28 +238,35 @@ class PacksPage(Page):
         """Selects a new pack as soon as an overview lists it."""
         self._wanted_key = key
         self.search.clear()
+        self.kind.setCurrentIndex(0)
 
     def ask_new(self) -> None:
         def created(view: PackView) -> None:
             self._select_when_listed(view.info.id)
-            self.session.said.emit(
-                tr("Created {path}. Edit it to write its instructions.", path=shown(view.path)), False, 0
-            )
+            self.session.said.emit(tr(_CREATED[view.info.kind], path=shown(view.path)), False, 0)
 
         def create(name: str, description: str) -> None:
-            self.session.change(partial(library_packs.new, name, description=description), created)
+            self.session.change(
+                partial(library_packs.new, name, kind=kinds.currentData(), description=description), created
+            )
 
+        kinds = QComboBox()
+        kinds.setAccessibleName(tr("Kind"))
+        offer(kinds, {kind: tr(text) for kind, text in _NEW_KINDS.items()})
+        kinds.setCurrentIndex(max(0, kinds.findData(self.kind.currentData())))
         questions = [(tr("Name"), tr("Release notes")), (tr("Description"), tr("Use when… Produces…"))]
-        dialogs.ask(self, tr("New pack"), questions, tr("Create"), create)
+        dialogs.ask(
+            self, tr("New pack"), questions, tr("Create"), create, column(label(tr("Kind"), "muted"), kinds, gap=4)
+        )
 
     def _fill_menu(self, menu: QMenu) -> None:
         keys = list(self.list.keys)
         action(menu, tr("Switch on all shown"), partial(self._flip, keys, True) if keys else None)
         action(menu, tr("Switch off all shown"), partial(self._flip, keys, False) if keys else None)
         menu.addSeparator()
-        for load, text in _LOAD_ACTIONS.items():
-            set_load = partial(editing.set_load, self.list.selected, load, self.scope_id)
-            action(menu, tr(text), partial(self.session.change, set_load) if self.list.selected else None)
+        skills = [key for key in self.list.selected if self._views[key].info.kind == "skill"]
+        for load, text in _LOAD_ACTIONS.items() if skills else ():
+            action(menu, tr(text), partial(self.session.change, partial(editing.set_load, skills, load, self.scope_id)))
         menu.addSeparator()
         selected, in_project = self.list.selected, self.scope_id != USER and self.list.selected
         for text, work in (

@@ -38,6 +38,10 @@ _FORMS = {"skill": later("Skill"), "command": later("Command block"), "text": la
 _MOST_ROWS = 400
 
 
+def _takes_only_servers(tool: ToolView) -> bool:
+    return bool(tool.servers) and not (tool.skills or tool.rules)
+
+
 class ToolsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -117,9 +121,9 @@ class ToolsPage(Page):
         tool = self._tools.get(key)
         if not tool:
             return Row(key, "")
-        places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1])) or tr(
-            "No place is known at this level"
-        )
+        places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1]))
+        if _takes_only_servers(tool):
+            places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
         faults = sum(finding.tool == key and not finding.note for finding in self._findings)
         pill = (
             (tr_count(faults, "{n} fault", "{n} faults"), "bad")
@@ -130,7 +134,7 @@ class ToolsPage(Page):
         )
         return Row(
             tool.name,
-            places,
+            places or tr("No place is known at this level"),
             tr("personal") if tool.personal else "" if tool.verified else tr("unverified"),
             pill,
             tool.enabled,
@@ -143,6 +147,8 @@ class ToolsPage(Page):
         counts = tr(
             "Loads {all}, of which {twice} more than once", all=f"{len(found.loads):,}", twice=f"{len(found.doubled):,}"
         )
+        if tool and _takes_only_servers(tool):
+            counts = tr("It takes MCP servers, and no other kind of pack")
         self.summary.setText(counts if tool and tool.enabled else tr("Switched off here"))
         self.lean.setVisible(found.lean_would_help)
         doubled = set(found.doubled)

@@ -10,6 +10,7 @@ from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.setup.wording import listed
 from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import label
+from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup.preview import Question
 from skills_manager.hub.types import shown
@@ -30,7 +31,7 @@ def show_text(parent: QWidget, title: str, text: str, above: str = "", below: st
 def compare(parent: QWidget, question: Question) -> None:
     places = [" · ".join(filter(None, (shown(one.path), listed(one.tools)))) for one in question.variants]
     title = tr("Compare {name}", name=question.name)
-    view = show_text(parent, title, question.diff, "\n".join(places), question.how_to_choose)
+    view = show_text(parent, title, masked(question.diff)[0], "\n".join(places), question.how_to_choose)
     block = view.document().firstBlock()
     while block.isValid():
         if tone := _MARKS.get(block.text()[:1]):

@@ -14,6 +14,7 @@ from skills_manager.base.merge import merge
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem, too_new
 from skills_manager.base.text import digest
+from skills_manager.hub.packs import typed_secrets
 from skills_manager.library.editable_pack import BODIES, Values
 
 FORMAT = 1
@@ -62,7 +63,8 @@ def settled(draft: Draft, on_disk: Values, clashes: list[str], *, keep_mine: boo
         else:
             del base[key]
             text = mine.pop(key)
-            mine["instructions"] += f"\n{text}" if keep_mine else ""
+            if keep_mine and "instructions" in mine:
+                mine["instructions"] += f"\n{text}"
     return Draft(base, mine)
 
 
@@ -99,8 +101,13 @@ def set_aside_if_damaged(folder: str) -> Problem | None:
     return None
 
 
+def without_secrets(folder: str, draft: Draft) -> Draft:
+    return Draft(draft.base, typed_secrets.hidden(draft.base, draft.mine, folder).values)
+
+
 def keep(folder: str, draft: Draft) -> None:
-    """Stores a draft. It takes no lock, since it runs at every keystroke."""
+    """Stores a draft, with a reference for each secret. It takes no lock, since it runs at every keystroke."""
+    draft = without_secrets(folder, draft)
     if not draft.changed:
         discard(folder)
         return

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skills_manager.adapters import pack_source
+from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.paths import read_text
 from skills_manager.hub import history
@@ -31,7 +32,7 @@ def field_edit(stored: Stored, changes: dict[str, Any]) -> Batch:
 
 
 def set_load(names: Sequence[str] | None, load: str, scope_id: str) -> list[str]:
-    """Sets the packs' `load`, and returns those that changed.
+    """Sets the `load` of the skills among the packs, and returns those that changed.
 
     None means every listed pack that is on in the scope and not locked.
     """
@@ -41,6 +42,7 @@ def set_load(names: Sequence[str] | None, load: str, scope_id: str) -> list[str]
             packs = [one.stored for one in chosen if one.load == "listed" and not is_pinned(one.stored)]
         else:
             packs = [workspace.find(name, scope_id) for name in names]
+        packs = [stored for stored in packs if stored.info.kind == SKILL]
         changed = {stored.info.id: stored for stored in packs if stored.info.load != load}
         history.record_scope(workspace, scope_id)
         run.must(*(field_edit(stored, EditablePack(stored).load_changes(load)) for stored in changed.values()))

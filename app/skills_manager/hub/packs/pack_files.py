@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD
+from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import disk, file_stats
 from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
@@ -91,7 +91,7 @@ def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
 
 
 def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
-    """A pack's folder and the file to edit: its instructions, or in a broken pack the file at fault."""
+    """A pack's folder and the file to edit: its instructions, else its settings, or in a broken pack the file at fault."""
     with Workspace.reading(create=True) as workspace:
         scope = workspace.scope(scope_id)
         pack_id = workspace.pack_id(name, scope)
@@ -100,7 +100,8 @@ def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
             usual = skill_file(folder) or folder
         elif pack_id in scope.packs:
             stored = editable(workspace, name, scope_id)
-            folder, usual = stored.folder, stored.own_files.get(SKILL_MD) or stored.own_files[INSTRUCTIONS]
+            own = stored.own_files
+            folder, usual = stored.folder, own.get(SKILL_MD) or own.get(INSTRUCTIONS) or own[SKILL_YAML]
         else:
             catalog = next(catalog for catalog in scope.catalogs[::-1] if pack_id in catalog.broken)
             folder = catalog.broken[pack_id]

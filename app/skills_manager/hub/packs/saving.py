@@ -14,7 +14,7 @@ from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import clean
 from skills_manager.hub import history
 from skills_manager.hub.locked_copies import editable
-from skills_manager.hub.packs import drafts, unsaved
+from skills_manager.hub.packs import drafts, typed_secrets, unsaved
 from skills_manager.hub.packs.drafts import Draft
 from skills_manager.hub.packs.unsaved import Preview, Unsaved
 from skills_manager.hub.workspace import Workspace
@@ -50,6 +50,9 @@ class Review(NamedTuple):
     notes: list[Note]
     preview: Preview | None
     """None while the draft would not load."""
+    kind: str
+    secrets: dict[str, typed_secrets.State]
+    """Of a server: what this machine has for each variable that it names. Never a value."""
 
 
 def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
@@ -62,21 +65,29 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
         files = {file.path: file.size for file in stored.info.files}
         files |= {name: os.path.getsize(f"{stored.folder}/{name}") for name in stored.kept_back}
         changed: dict[str, str | None] = {}
+        secrets: dict[str, typed_secrets.State] = {}
         try:
-            changed = editor.files({key: draft.mine[key] for key in editor.values})
-            preview = unsaved.preview(workspace, scope_id, Unsaved(stored, changed))
+            hidden = typed_secrets.to_save(stored, editor.values, {key: draft.mine[key] for key in editor.values})
+            changed = editor.files(hidden.values)
+            edited = Unsaved(stored, changed)
+            secrets = typed_secrets.states(workspace, stored, edited, hidden.secrets)
+            preview = unsaved.preview(workspace, scope_id, edited)
             problems = preview.findings
         except Problem as problem:
             preview, problems = None, [problem]
         notes = [Note(problem, *_place(problem, editor, changed), not preview) for problem in problems]
         if damage:
             notes.insert(0, Note(damage, "", 0, False))
-        return Review(stored.info.id, stored.folder, draft, editor.values, clashes, files, notes, preview)
+        return Review(
+            stored.info.id, stored.folder, draft, editor.values, clashes, files, notes, preview, editor.kind, secrets
+        )
 
 
 def _place(problem: Problem, editor: EditablePack, changed: dict[str, str | None]) -> tuple[str, int]:
     name = os.path.basename(problem.path).lower()
-    if name in (INSTRUCTIONS, CONSTRAINTS) and not editor.is_skill_md:
+    if not problem.path and problem.key in editor.values:
+        return problem.key, problem.line
+    if name in (INSTRUCTIONS, CONSTRAINTS) and not editor.is_skill_md and "instructions" in editor.values:
         return name.removesuffix(".md"), problem.line
     text = clean(changed.get(editor.path) or editor.originals[editor.path])
     if problem.path == editor.paths.get(SKILL_MD):
@@ -92,10 +103,11 @@ def _place(problem: Problem, editor: EditablePack, changed: dict[str, str | None
     return next((key for key in keys if key in editor.values and key not in BODIES), ""), 0
 
 
-def save(name: str, scope_id: str, draft: Draft) -> int:
+def save(name: str, scope_id: str, draft: Draft, secrets: dict[str, str] | None = None) -> int:
     """Writes a draft, and returns the run's id, or 0 if nothing changed.
 
     Changes made on disk meanwhile are merged in; if they clash, nothing is written.
+    `secrets` are values to keep for the variables that a server names.
     """
     with Workspace.writing("edit") as (workspace, run):
         stored = editable(workspace, name, scope_id)
@@ -104,7 +116,7 @@ def save(name: str, scope_id: str, draft: Draft) -> int:
         if clashes:
             message = tr("This changed on disk too, so nothing was saved: {clashes}.", clashes=", ".join(clashes))
             raise Problem(message, path=stored.folder, fix=tr("Choose which to keep."))
-        _write(workspace, run, scope_id, stored, editor, draft.mine)
+        _write(workspace, run, scope_id, stored, editor, draft.mine, secrets)
         drafts.discard(stored.folder)
         return run.run.id if run.run.steps else 0
 
@@ -141,10 +153,18 @@ def next_version(version: str, part: str = "") -> str:
 
 
 def _write(
-    workspace: Workspace, run: Writer, scope_id: str, stored: Stored, editor: EditablePack, values: Values
+    workspace: Workspace,
+    run: Writer,
+    scope_id: str,
+    stored: Stored,
+    editor: EditablePack,
+    values: Values,
+    secrets: dict[str, str] | None = None,
 ) -> None:
-    changed = editor.files(values)
-    Unsaved(stored, changed)  # a pack that would not load is never written
+    hidden = typed_secrets.to_save(stored, editor.values, editor.values | values)
+    changed = editor.files(hidden.values)
+    edited = Unsaved(stored, changed)  # a pack that would not load is never written
+    typed_secrets.keep(workspace, stored, edited, (secrets or {}) | hidden.secrets)
     history.record_scope(workspace, scope_id)
     edits = [writer.edit(path, editor.originals.get(path), text, pack=stored.info.id) for path, text in changed.items()]
     run.must(*edits)

@@ -5,18 +5,22 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from skills_manager.adapters.kinds import server_entries, subagent_files
+from skills_manager.adapters.pack import SERVER, SUBAGENT
 from skills_manager.base import disk
 from skills_manager.base.disk import Found
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode
 from skills_manager.base.tokens import estimate
+from skills_manager.delivery.kinds import mcp, subagent
 from skills_manager.hub.packs.library_packs import as_if_on
-from skills_manager.hub.views import Output
+from skills_manager.hub.views import Output, ToolReach
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.lint import lint
 from skills_manager.library.reader import Risks, Source
+from skills_manager.selection.scope import Scope
 
 
 class Preview(NamedTuple):
@@ -26,6 +30,9 @@ class Preview(NamedTuple):
     stepped_down: bool
     listing_tokens: int
     body_tokens: int
+    reach: list[ToolReach]
+    cannot_enforce: dict[str, str]
+    """The names of the tools that can't enforce the pack's limits, by id."""
 
 
 class Unsaved(Stored):
@@ -68,7 +75,7 @@ class Unsaved(Stored):
 def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
     """Previews an unsaved pack as if it were on and not held."""
     actual, known = workspace.scope(scope_id), workspace.toolbox.tools
-    outputs, tools, stepped_down, _ = as_if_on(workspace, actual, pack, "draft")
+    outputs, tools, stepped_down, reach = as_if_on(workspace, actual, pack, "draft")
     pack.scan()
     hold = actual.hold_of(pack)
     return Preview(
@@ -78,4 +85,16 @@ def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
         stepped_down,
         pack.info.listing,
         estimate(pack.pack.instructions + pack.info.constraints),
+        reach,
+        {tool: name for tool, name in tools.items() if not _can_enforce(actual, pack, tool)},
     )
+
+
+def _can_enforce(scope: Scope, pack: Stored, tool: str) -> bool:
+    """True also where the tool has no place for the pack, since accepting that would change nothing."""
+    places = scope.toolbox.native_places(tool, user=scope.is_user)
+    if pack.info.kind == SUBAGENT and places.subagents and places.subagent_format:
+        return subagent_files.limit_fields(subagent.read(pack), places.subagent_format) is not None
+    if pack.info.kind == SERVER and places.mcp:
+        return server_entries.can_enforce(mcp.server_of(pack.pack), places.mcp)
+    return True

@@ -39,6 +39,7 @@ def views(scope: Scope) -> list[ToolView]:
                 places.skills,
                 rules,
                 personal,
+                places.mcp.path if places.mcp else "",
             )
         )
     return found
