@@ -168,6 +168,82 @@ def first_screen(window):
     yield "packs-in-place", window
 
 
+SERVER = """
+from mcp.server.mcpserver import MCPServer
+
+server = MCPServer("notes")
+server.tool(name="find_notes", description="Finds the notes that hold these words.")(lambda words: [])
+server.tool(name="add_note", description="Saves a note, and returns its number.")(lambda title, text: 1)
+server.run()
+"""
+
+
+def a_home_with_every_kind(home):
+    """A subagent, a hook and two servers in Claude Code, one with a made-up token, and a project's own server."""
+    tracker = {"command": "npx", "args": ["-y", "tracker-mcp"], "env": {"TRACKER_TOKEN": "made-up-0123456789"}}
+    notes = {"command": sys.executable, "args": [str(home / "notes.py")]}
+    tidy = {"matcher": "Edit|Write", "hooks": [{"type": "command", "command": "make format", "timeout": 30}]}
+    files = {
+        "notes.py": SERVER,
+        ".claude.json": json.dumps({"mcpServers": {"tracker": tracker, "notes": notes}}),
+        ".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [tidy]}}),
+        ".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Use to review a diff.\ntools: Read, Grep\n"
+        "model: opus\n---\nReview the diff.\n",
+        ".codex/config.toml": "",
+        ".cursor/mcp.json": json.dumps({"mcpServers": {"docs": {"url": "https://example.com/mcp"}}}),
+        ".config/Code/User/mcp.json": "{}",
+        ".config/Claude/claude_desktop_config.json": "{}",
+        "code/shop-api/.skills-manager/skills/deploy/skill.yaml": "kind: mcp\nformat: 2\ndescription: Deploys.\n"
+        "server: {command: npx, args: [-y, deploy-mcp]}\n",
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+
+
+def every_kind(window):
+    session, packs, home = window.session, window.packs, Path.home()
+    window.open_setup()
+    yield "kinds-setup", window
+    window.setup.confirm.click()
+    settle(session)
+    window.setup.go_on.click()
+    window.import_from(str(home / ".claude/settings.json"))
+    (dialog,) = [one for one in window.findChildren(Dialog) if one.isVisible()]
+    yield "kinds-import", dialog
+    dialog.accept()
+    settle(session)
+    by_kind = {view.info.kind: view.info.id for view in session.overview.packs} | {"mcp": "tracker"}
+    for kind, pack in by_kind.items():
+        packs.list.go_to(pack)
+        yield f"kinds-{kind}", window
+        window.edit_pack()
+        settle(session)
+        (editor,) = [one for one in window.findChildren(Editor) if one.isVisible()]
+        editor.resize(1180, 660)
+        editor.tabs.setCurrentIndex(2 if kind == "subagent" else 0)
+        yield f"kinds-editor-{kind}", editor
+        editor.reject()
+    packs.list.go_to("notes")
+    settle(session)
+    packs.details.about.text.test.start.click()
+    yield "kinds-test", window
+    edited = home / ".cursor/mcp.json"
+    edited.write_text(edited.read_text().replace("tracker-mcp", "tracker-mcp@2"))
+    session.refresh()
+    for page in ("grid", "tools", "conflicts"):
+        window.open_page(page)
+        yield f"kinds-{page}", window
+    project = (home / "code/shop-api").as_posix()
+    toggles.switch_packs(project, ["deploy"], True)
+    session.refresh()
+    settle(session)
+    window.open_page("packs")
+    window.open_scope(project)
+    packs.list.go_to("deploy")
+    yield "kinds-held", window
+
+
 def empty_machine(window):
     window.open_setup()
     yield "setup-empty", window
@@ -210,9 +286,10 @@ def main():
     application = QApplication([])
     for name in [name for name in os.environ if name.endswith(("_HOME", "_DIR", "_ROOT"))]:
         del os.environ[name]
+    homes = [([a_home_to_set_up], first_screen), ([], empty_machine), ([fill, log_uses], pages)]
     for theme, language in itertools.product(("light", "dark"), ("en", "zh")) if everything else [("light", "en")]:
         apply_appearance(application, Appearance(theme, language))
-        for prepare, scenes in (([a_home_to_set_up], first_screen), ([], empty_machine), ([fill, log_uses], pages)):
+        for prepare, scenes in homes + [([a_home_with_every_kind], every_kind)] * everything:
             for name, picture in pictures(prepare, scenes):
                 if everything or name in IN_THE_DOCS:
                     picture.save(str(folder / (f"{name}-{theme}-{language}.png" if everything else f"{name}.png")))

@@ -112,6 +112,7 @@ class Session(QObject):
         done: Callable[[T], object] | None,
         failed: Failed,
         always: Callable[[], None],
+        worker: Worker | None = None,
     ) -> Call:
         def on_answer(kind: str, value: Any) -> None:
             if kind == "progress":
@@ -131,16 +132,22 @@ class Session(QObject):
                 always()
 
         call = Call(work, lambda *answer: self._called.emit(partial(on_answer, *answer)))
-        return self.worker.submit(call)
+        return (worker or self.worker).submit(call)
 
     def read(self, work: Callable[[], T] | None, done: Callable[[T], object] | None, failed: Failed = None) -> Call:
         """A problem goes to `failed`, or else to the user. With no `work`, `done` waits for earlier calls."""
-
-        def finished() -> None:
-            self._reads -= 1
-
         self._reads += 1
-        return self._submit(work, done, failed, finished)
+        return self._submit(work, done, failed, self._after_read)
+
+    def run_aside(self, work: Callable[[], T], done: Callable[[T], object], failed: Failed = None) -> None:
+        """For a call that waits on another program. It has its own worker, so neither calls nor quitting wait."""
+        worker = Worker()
+        self._reads += 1
+        self._submit(work, done, failed, self._after_read, worker)
+        worker.close_when_done()
+
+    def _after_read(self) -> None:
+        self._reads -= 1
 
     def change(
         self, work: Callable[[], T] | None, done: Callable[[T], object] | None = None, failed: Failed = None

@@ -63,9 +63,12 @@ class Worker:
         self.submit(Call(work, lambda kind, value: answer.put(value if kind == "result" else otherwise)))
         return answer.get()
 
+    def close_when_done(self) -> None:
+        self._calls.put(None)
+
     def close(self) -> None:
         """What is in the queue is finished first."""
-        self._calls.put(None)
+        self.close_when_done()
         self._thread.join()
 
     def _run(self) -> None:

@@ -14,6 +14,8 @@ from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, row,
 from skills_manager.hub.app.form_values import as_rows, from_rows
 from skills_manager.hub.language import tr
 
+_REMOVE_WIDTH = 32
+
 
 class Column(NamedTuple):
     title: str
@@ -53,9 +55,6 @@ class _Row(QWidget):
     @property
     def cells(self) -> list[str]:
         return [box.currentText() if isinstance(box, QComboBox) else box.text() for box in self.boxes] + self._unseen
-
-
-_REMOVE_WIDTH = 32
 
 
 class RowTable(QWidget):

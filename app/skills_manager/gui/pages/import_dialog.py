@@ -16,7 +16,7 @@ from skills_manager.hub.setup import importing
 from skills_manager.hub.setup.importing import Imported, Outcome, Request
 from skills_manager.hub.types import shown
 
-_KINDS = KINDS | {"rule": later("Rule"), "shared": later("Shared files"), "command": later("Command")}
+_KINDS = KINDS | {"rule": later("Rule"), "shared": later("Instructions"), "command": later("Command")}
 
 
 class ImportDialog(dialogs.Dialog):

@@ -81,6 +81,7 @@ class PackDetails(QStackedWidget):
     def show_pack(self, view: PackView | None, scope_id: str) -> None:
         if self._view and view and view.path != self._view.path:
             self.held.hide()  # its button would approve the pack before
+            self.about.text.test.hide()
         self._view, self._scope_id = view, scope_id
         self.setCurrentIndex(view is not None)
         if view:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from skills_manager.gui.pages.pack_reach import PackReach
+from skills_manager.gui.pages.server_test import ServerTestPanel
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
@@ -26,8 +27,10 @@ class PackText(QWidget):
         self.commands, self.findings = label(role="muted", wrap=True), label(role="warning", wrap=True)
         self.instructions = text_view(tr("Instructions"))
         self.instructions.setMinimumHeight(160)
-        self.reach = PackReach()
-        self.setLayout(column(self.may_run, self.commands, self.findings, self.instructions, self.reach, gap=12))
+        self.reach, self.test = PackReach(), ServerTestPanel(session)
+        self.setLayout(
+            column(self.test, self.may_run, self.commands, self.findings, self.instructions, self.reach, gap=12)
+        )
         for optional in (self.may_run, self.commands, self.findings, self.reach):
             optional.hide()
 
@@ -38,6 +41,7 @@ class PackText(QWidget):
         set_text(self.instructions, f"{detail.settings}\n{detail.instructions}".strip() + constraints)
         is_skill = info.kind == "skill"
         self.instructions.setAccessibleName(tr("Instructions") if is_skill else tr("Settings"))
+        self.test.show_detail(detail, scope_id)
         self.reach.show_reach([] if is_skill else detail.reach)
         self.findings.setText("\n".join(f"{problem.message} {problem.fix}" for problem in detail.findings[:4]))
         self.findings.setVisible(bool(detail.findings))

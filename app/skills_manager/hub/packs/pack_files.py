@@ -91,7 +91,7 @@ def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
 
 
 def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
-    """A pack's folder and the file to edit: its instructions, else its settings, or in a broken pack the file at fault."""
+    """A pack's folder and the file to edit: its instructions or settings, or a broken pack's file at fault."""
     with Workspace.reading(create=True) as workspace:
         scope = workspace.scope(scope_id)
         pack_id = workspace.pack_id(name, scope)

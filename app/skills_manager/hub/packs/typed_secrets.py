@@ -16,6 +16,8 @@ from skills_manager.library.catalog import Stored
 from skills_manager.library.kind_fields import Values, as_rows, as_words, from_rows, from_words
 
 _SERVER_FIELDS = ("env", "headers", "args", "command", "url", "cwd")
+_UNNAMED = "SECRET"
+"""A value that is typed before its name may well be one."""
 State = Literal["kept", "typed", "left behind", "not kept"]
 """A value is left behind when the server has another program or host than the one that it was kept for."""
 
@@ -53,7 +55,7 @@ def _hide(hider: Hider, key: str, text: str, saved: str) -> str:
         hide, rows = hider.variable if key == "env" else hider.header, as_rows(saved, key)
         return from_rows(
             [
-                [name, value] if [name, value] in rows else [hider.text(name), hide(name.strip(), value)]
+                [name, value] if [name, value] in rows else [hider.text(name), hide(name.strip() or _UNNAMED, value)]
                 for name, value in as_rows(text, key)
             ]
         )
