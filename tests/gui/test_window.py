@@ -173,10 +173,10 @@ def test_the_tools_page_shows_doubles_and_faults_and_adds_a_tool(world, desk):
     (world.project / "AGENTS.override.md").unlink()
     desk.session.refresh()
     desk.settle()
-    assert window.page("tools").summary.text() == "Loads 1, of which 1 more than once"
+    assert window.page("tools").summary.text() == "Skills and rules: loads 1, of which 1 more than once"
     desk.click(window.page("tools").lean)
     desk.click(window.header.sync)
-    assert window.page("tools").summary.text() == "Loads 1, of which 0 more than once"
+    assert window.page("tools").summary.text() == "Skills and rules: loads 1, of which 0 more than once"
     desk.click(window.page("tools").add)
     answer(desk, "Acme", ".acme/skills")
     desk.flip(window.page("tools").list, "acme")

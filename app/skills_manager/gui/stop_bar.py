@@ -37,10 +37,22 @@ class StopBar(QFrame):
             text = tr("Skills are stopped, but tools can still read these edited files: {files}", files=_listed(edited))
         else:
             text = tr("All skills are stopped. Tools get only the core packs.")
+        if hooks := _hooks_left_on(self.session.overview):
+            text += " " + tr("The stop leaves hooks, which are often guards: {packs}.", packs=some(hooks))
         if tracked:
             warning = tr("Don't commit these files that git tracks as they are now: {files}", files=_listed(tracked))
             text += f"\n{warning}"
         self.text.setText(text)
+
+
+def _hooks_left_on(overview: Overview) -> list[str]:
+    hooks = (
+        view.info.id
+        for scope_id, scope in overview.scopes.items()
+        for view in overview.packs_in(scope_id)
+        if view.info.kind == "hook" and view.info.id in scope.on and view.info.id not in scope.withdrawn
+    )
+    return list(dict.fromkeys(hooks))
 
 
 def _edited_files(overview: Overview) -> list[str]:

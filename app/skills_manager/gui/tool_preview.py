@@ -21,7 +21,7 @@ class ToolPreview(QWidget):
         why = tr("To fit the token budget, its rule is shortened or left out here. Its skill folder is whole.")
         self.stepped = label(why, "warning", wrap=True)
         top = row(label(title, "strong"), STRETCH, self.tool) if title else self.tool
-        self._remarks: dict[str, str] = {}
+        self._reach: dict[str, ToolReach] = {}
         self.remarks = label(role="warning", wrap=True)
         self.setLayout(column(top, self.stepped, self.remarks, self.text))
         self.remarks.hide()
@@ -30,13 +30,17 @@ class ToolPreview(QWidget):
     def show_outputs(
         self, outputs: list[Output], tools: dict[str, str], stepped_down: bool, reach: list[ToolReach]
     ) -> None:
-        self._outputs, self._remarks = outputs, {one.tool: "\n".join(one.remarks) for one in reach}
+        self._outputs, self._reach = outputs, {one.tool: one for one in reach}
+        is_first = not self.tool.count()
         offer(self.tool, tools)
+        if is_first:  # start with a tool that has something to show
+            served = (number for number, tool in enumerate(tools) if any(tool in one.tools for one in outputs))
+            self.tool.setCurrentIndex(next(served, 0))
         self.stepped.setVisible(stepped_down)
         self._show_text()
 
     def show_broken(self) -> None:
-        self._outputs, self._remarks = None, {}
+        self._outputs, self._reach = None, {}
         self.stepped.hide()
         self._show_text()
 
@@ -46,7 +50,10 @@ class ToolPreview(QWidget):
         else:
             outputs = (output for output in self._outputs if self.tool.currentData() in output.tools)
             text = "\n".join(f"── {output.path} ──\n{output.text}" for output in outputs)
-        self.remarks.setText(self._remarks.get(self.tool.currentData(), ""))
+        reach = self._reach.get(self.tool.currentData())
+        if reach and reach.has and not text:
+            text = tr("Has it in {path}", path=reach.has[0])
+        self.remarks.setText("\n".join(reach.remarks) if reach else "")
         self.remarks.setVisible(bool(self.remarks.text()))
         scrolled = self.text.verticalScrollBar().value()
         set_text(self.text, text or tr("This tool gets no file for it."))

@@ -86,6 +86,10 @@ class ToolView(NamedTuple):
     servers: str = ""
     """The file of its MCP servers."""
 
+    @property
+    def takes_only_servers(self) -> bool:
+        return bool(self.servers) and not (self.skills or self.rules)
+
 
 class Switched(NamedTuple):
     changed: list[str]

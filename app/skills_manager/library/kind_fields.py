@@ -19,7 +19,7 @@ Values = dict[str, str]
 NOTHING = "[]"
 """An `allow` that allows nothing. An empty field allows everything."""
 CONNECTIONS = LOCAL, HTTP, SSE = "stdio", "http", "sse"
-_LOCAL_KEYS, _REMOTE_KEYS = ("command", "args", "env", "cwd"), ("url", "headers")
+LOCAL_KEYS, REMOTE_KEYS = ("command", "args", "env", "cwd"), ("url", "headers")
 
 
 def as_rows(text: str, key: str = "") -> list[list[str]]:
@@ -110,7 +110,7 @@ def _launch(given: Fields, values: Values, edited: set[str]) -> Settings:
     connection = values["connection"]
     if connection not in CONNECTIONS:
         raise UsageProblem(tr("Use one of: {choices}.", choices=", ".join(CONNECTIONS)), key="connection")
-    used, unused = (_LOCAL_KEYS, _REMOTE_KEYS) if connection == LOCAL else (_REMOTE_KEYS, _LOCAL_KEYS)
+    used, unused = (LOCAL_KEYS, REMOTE_KEYS) if connection == LOCAL else (REMOTE_KEYS, LOCAL_KEYS)
     if not values[used[0]].strip():
         raise UsageProblem(tr("The server can't do without this."), key=used[0])
     if edited & {"command", "args"}:  # the file may have both in `command`

@@ -11,7 +11,7 @@ from skills_manager.gui import grid_icons, theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
-from skills_manager.gui.labels import scope_name
+from skills_manager.gui.labels import kind_choices, scope_name
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
@@ -57,10 +57,11 @@ class GridPage(Page):
         self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._change_columns)
         self.project = _choice(tr("Whose tools"), 12)
         self.group, self.state = _choice(tr("Set or tag"), 12), _choice(tr("State"), 8)
-        self.order = _choice(tr("Sort by"), 9)
+        self.kind, self.order = _choice(tr("Kind"), 8), _choice(tr("Sort by"), 9)
+        offer(self.kind, kind_choices())
         offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in grid_icons.NAMES.items()})
         offer(self.order, {order: tr(name) for order, name in _ORDERS.items()})
-        for box in (self.group, self.state, self.order):
+        for box in (self.kind, self.group, self.state, self.order):
             box.activated.connect(lambda _: self._filter())
         self.project.activated.connect(lambda _: self.refresh())
         self.bulk = menu_button(button(tr("Switch…"), icon="check"), self._fill_menu)
@@ -77,7 +78,11 @@ class GridPage(Page):
         self.stack.addWidget(empty_state("search", tr("No pack matches"), tr("Clear the search or a filter.")))
         first = row(modes, self.project, self.hint, gap=12)
         first.setStretchFactor(self.hint, 1)
-        bar = column(first, row(self.search, self.group, self.state, self.order, self.bulk), margins=(theme.MARGIN, 10))
+        bar = column(
+            first,
+            row(self.search, self.kind, self.group, self.state, self.order, self.bulk),
+            margins=(theme.MARGIN, 10),
+        )
         foot = frame(row(grid_icons.legend(), STRETCH, self.count, margins=(theme.MARGIN, 8)))
         self.setLayout(column(bar, self.stack, foot, gap=0))
 
@@ -118,6 +123,8 @@ class GridPage(Page):
 
     def _filter(self) -> None:
         keys = self.grid.shown(self.search.text(), self._among(), self.state.currentData(), self.order.currentData())
+        if kind := self.kind.currentData():
+            keys = [key for key in keys if self.grid.lines[key].info.kind == kind]
         self.view.show_grid(self.grid, keys)
         self.stack.setCurrentIndex(0 if keys or not self.session.loaded else 2 if self.grid.lines else 1)
         self.count.setText(tr("{shown} of {all} packs", shown=f"{len(keys):,}", all=f"{len(self.grid.lines):,}"))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidg
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.budget_meter import BudgetMeter
-from skills_manager.gui.labels import KINDS, SEVERITIES, kind_name, local_time, scope_name
+from skills_manager.gui.labels import SEVERITIES, kind_choices, kind_name, local_time, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
@@ -91,7 +91,7 @@ class PacksPage(Page):
         self.order.activated.connect(lambda _: self._load_facts())
         self.kind = QComboBox()
         self.kind.setAccessibleName(tr("Kind"))
-        offer(self.kind, {"": tr("Any kind")} | {kind: kind_name(kind) for kind in KINDS})
+        offer(self.kind, kind_choices())
         self.kind.currentIndexChanged.connect(lambda _: self._filter())
         self.hint = label(role="warning", wrap=True)
         self.new = button(tr("New pack"), self.ask_new, icon="plus")

@@ -38,10 +38,6 @@ _FORMS = {"skill": later("Skill"), "command": later("Command block"), "text": la
 _MOST_ROWS = 400
 
 
-def _takes_only_servers(tool: ToolView) -> bool:
-    return bool(tool.servers) and not (tool.skills or tool.rules)
-
-
 class ToolsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -122,7 +118,7 @@ class ToolsPage(Page):
         if not tool:
             return Row(key, "")
         places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1]))
-        if _takes_only_servers(tool):
+        if tool.takes_only_servers:
             places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
         faults = sum(finding.tool == key and not finding.note for finding in self._findings)
         pill = (
@@ -145,9 +141,11 @@ class ToolsPage(Page):
         tool, found = self._tools.get(key), self._loads.get(key, ToolLoads(key, {}, [], False))
         self.title.setText(tool.name if tool else "")
         counts = tr(
-            "Loads {all}, of which {twice} more than once", all=f"{len(found.loads):,}", twice=f"{len(found.doubled):,}"
+            "Skills and rules: loads {all}, of which {twice} more than once",
+            all=f"{len(found.loads):,}",
+            twice=f"{len(found.doubled):,}",
         )
-        if tool and _takes_only_servers(tool):
+        if tool and tool.takes_only_servers:
             counts = tr("It takes MCP servers, and no other kind of pack")
         self.summary.setText(counts if tool and tool.enabled else tr("Switched off here"))
         self.lean.setVisible(found.lean_would_help)

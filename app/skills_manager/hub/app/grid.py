@@ -102,7 +102,8 @@ def _states(scope: ScopeView, on: set[str], tool: ToolView | None) -> dict[str, 
 
 
 def _reads(tool: ToolView, root: str, path: str) -> bool:
-    return any(path.startswith(join(root, place.partition("/{id}")[0])) for place in (*tool.skills, *tool.rules))
+    places = filter(None, (*tool.skills, *tool.rules, tool.servers))
+    return any(path.startswith(join(root, place.partition("/{id}")[0])) for place in places)
 
 
 def _grid(packs: list[PackView], columns: list[Column]) -> Grid:

@@ -46,7 +46,7 @@ def _found_in(text: str) -> list[str]:
         hider = Hider("")
         hider.anywhere(entry | {"headers": entry["http_headers"]} if "http_headers" in entry else entry)
         return list(hider.found.values())
-    found = []
+    found: list[str] = []
     for line in text.splitlines():
         hider = Hider("", only_if_sure=True)
         hider.text(line.replace(" = ", "="))

@@ -13,9 +13,8 @@ from skills_manager.base.problem import UsageProblem
 from skills_manager.delivery.kinds.mcp import server_of
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.kind_fields import Values, as_rows, as_words, from_rows, from_words
+from skills_manager.library.kind_fields import LOCAL, LOCAL_KEYS, REMOTE_KEYS, Values, as_rows, as_words, from_rows, from_words
 
-_SERVER_FIELDS = ("env", "headers", "args", "command", "url", "cwd")
 _UNNAMED = "SECRET"
 """A value that is typed before its name may well be one."""
 State = Literal["kept", "typed", "left behind", "not kept"]
@@ -31,10 +30,11 @@ class Hidden(NamedTuple):
 def hidden(saved: Values, typed: Values, folder: str, *, only_if_sure: bool = False) -> Hidden:
     """Only what differs from `saved` is judged, so that an edit never hides what the user has left alone."""
     hider = Hider(os.path.basename(folder), only_if_sure=only_if_sure or "hooks" in typed)
-    in_use = variables.references([typed.get(key, "") for key in _SERVER_FIELDS])
+    used, unused = (LOCAL_KEYS, REMOTE_KEYS) if typed.get("connection") == LOCAL else (REMOTE_KEYS, LOCAL_KEYS)
+    in_use = variables.references([typed.get(key, "") for key in used])
     hider.found = {one["name"]: "" for one in in_use if one["name"]}  # a new secret must not take one of these names
     values = dict(typed)
-    for key in (*_SERVER_FIELDS, "hooks"):
+    for key in (*used, *unused, "hooks"):
         if key in typed and typed[key] != saved.get(key):
             values[key] = _hide(hider, key, typed[key], saved.get(key, ""))
     return Hidden(values, {name: value for name, value in hider.found.items() if value})
@@ -64,6 +64,8 @@ def _hide(hider: Hider, key: str, text: str, saved: str) -> str:
 
 def to_save(stored: Stored, saved: Values, typed: Values) -> Hidden:
     """Only a server in the library can have its secrets kept. Any other pack refuses them."""
+    if typed.get("connection") == LOCAL:
+        as_words(typed["args"])  # refuses an open quotation, which hiding would drop
     found = hidden(saved, typed, stored.folder, only_if_sure=bool(stored.library))
     if found.secrets and (stored.library or stored.info.kind != SERVER):
         key = next(key for key in typed if typed[key] != found.values[key])
