@@ -181,7 +181,7 @@ def test_a_pack_in_place_is_switched_and_opened_but_not_edited(world, home, desk
     desk.window.open_scope(world.project.as_posix())
     packs.list.go_to("deploy")
     desk.settle()
-    assert packs.list.model().describe("deploy").aside == "in place" and not packs.import_bar.isVisible()
+    assert packs.list.model().describe("deploy").aside == "Skill · in place" and not packs.import_bar.isVisible()
     assert not packs.details.edit.isVisible() and not packs.details.remove.isVisible()
     desk.click(packs.details.open_file)
     desk.until(lambda: opened.exists() and opened.read_text() == str(original))

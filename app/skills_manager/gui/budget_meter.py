@@ -25,8 +25,11 @@ class BudgetMeter(QWidget):
 
     def show_scope(self, scope: ScopeView) -> None:
         names, report = {tool.id: tool.name for tool in scope.tools}, scope.report
+        without_rules = {tool.id for tool in scope.tools if not (tool.skills or tool.rules)}
         self.cells = [
-            (names.get(tool, tool), report.tokens.get(tool, 0), report.listing.get(tool, 0)) for tool in report.tools
+            (names.get(tool, tool), report.tokens.get(tool, 0), report.listing.get(tool, 0))
+            for tool in report.tools
+            if tool not in without_rules or report.tokens.get(tool)
         ]
         self._budget = report.budget
         text = "\n".join(f"{name}: {self._figures(rules, listing)}" for name, rules, listing in self.cells)

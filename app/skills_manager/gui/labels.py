@@ -35,6 +35,7 @@ ACTIONS = {
     "gitignore": later("Settings"),
     "library connect": later("Library connected"),
     "mcp": later("Ran a command"),
+    "mcp test": later("MCP server tested"),
     "mcp install": later("MCP server registered"),
     "mcp uninstall": later("MCP server removed"),
     "resolve keep": later("Edit kept"),

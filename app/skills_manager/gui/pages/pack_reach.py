@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from skills_manager.gui.widgets import label
 from skills_manager.hub.language import tr
@@ -20,18 +20,23 @@ class PackReach(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown: list[ToolReach] = []
-        self.rows = QFormLayout(self)
-        self.rows.setContentsMargins(0, 0, 0, 0)
-        self.rows.setHorizontalSpacing(16)
-        self.rows.setLabelAlignment(Qt.AlignmentFlag.AlignTop)
+        self._rows = QGridLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setHorizontalSpacing(16)
+        self._rows.setColumnStretch(1, 1)
 
     def show_reach(self, reach: list[ToolReach]) -> None:
         self.setVisible(bool(reach))
-        if reach != self._shown:
-            self._shown = reach
-            while self.rows.rowCount():
-                self.rows.removeRow(0)
-            for tool in reach:
-                self.rows.addRow(
-                    label(tool.name, "muted"), label(_words(tool), "warning" * bool(tool.remarks), wrap=True)
-                )
+        if reach == self._shown:
+            return
+        self._shown = reach
+        for old in self.findChildren(QLabel):
+            self._rows.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        for number, tool in enumerate(reach):
+            cells = label(tool.name, "muted"), label(_words(tool), "warning" * bool(tool.remarks), wrap=True)
+            for place, cell in enumerate(cells):
+                cell.setAlignment(Qt.AlignmentFlag.AlignTop)
+                self._rows.addWidget(cell, number, place)
+                cell.show()  # now, or the scroll area measures the rows without it

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.adapters.pack import HOOK
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.hub.app.first_look import UnreadCatalog
@@ -24,7 +25,8 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
 
 def _add_states(workspace: Workspace, scope: Scope, view: ScopeView) -> None:
     view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
-    view.withdrawn = dict.fromkeys(view.on.keys() - scope.core if scope.stopped else (), "stopped")
+    stopped = view.on.keys() - scope.core if scope.stopped else ()
+    view.withdrawn = {key: "stopped" for key in stopped if scope.packs[key].info.kind != HOOK}  # the stop leaves hooks
     view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
     view.tools = [tool for tool in tools.views(scope) if tool.enabled]
 

@@ -13,7 +13,16 @@ from skills_manager.base.problem import UsageProblem
 from skills_manager.delivery.kinds.mcp import server_of
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.kind_fields import LOCAL, LOCAL_KEYS, REMOTE_KEYS, Values, as_rows, as_words, from_rows, from_words
+from skills_manager.library.kind_fields import (
+    LOCAL,
+    LOCAL_KEYS,
+    REMOTE_KEYS,
+    Values,
+    as_rows,
+    as_words,
+    from_rows,
+    from_words,
+)
 
 _UNNAMED = "SECRET"
 """A value that is typed before its name may well be one."""
