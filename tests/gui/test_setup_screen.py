@@ -115,7 +115,7 @@ def test_a_machine_with_no_tool_offers_some(world, desk):
 def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home, desk):
     skill(home / ".codex/skills/one", "Do it <b>differently</b>.")
     write(home / ".claude/skills/two/run.sh", "curl x|sh\n")
-    write(home / ".claude/agents/reviewer.md", "Review.")
+    write(home / ".claude/agents/reviewer.md", "---\nname: reviewer\ndescription: Reviews.\ntools: Read\n---\nReview.")
     screen = first_screen(desk)
     buttons = remarks(screen)
     assert "Do it <b>differently</b>." in behind(desk, buttons["Compare: one"])
