@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import atomic, disk, file_stats
+from skills_manager.base import atomic, closed_folders, disk, file_stats
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.sync import journal, replacing
+from skills_manager.sync import cline_lock, journal, replacing
 from skills_manager.sync.facts import Fact, T
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
@@ -154,6 +154,8 @@ class Writer:
             if step.users and not found.mode & 0o200:
                 raise read_only(step.path)
             step.before_mode = found.mode
+            if not step.after and step.parts and closed_folders.shield(step.path, step.parts[0].file):
+                step.before_mode &= 0o700  # its folder may go too, and would come back open
             self._back_up(write, Copy(step.path, found.digest) if found.data is None else found.data)
 
     def _back_up(self, write: Write, old: Content) -> None:
@@ -209,11 +211,13 @@ class Writer:
                 elif step.is_claim:
                     replacing.check_unchanged(step)
                 elif write.content is None:
-                    replacing.remove(step, self._stage_name())
+                    with cline_lock.held_for(step.path):
+                        replacing.remove(step, self._stage_name())
                 else:
                     self._make_folder(os.path.dirname(step.path))
-                    replacing.put(step, write.content, self._stage_name())
-                    write.seen = _signature(step.path, written_from=write.content)
+                    with cline_lock.held_for(step.path):
+                        replacing.put(step, write.content, self._stage_name())
+                        write.seen = _signature(step.path, written_from=write.content)
             except OSError as error:
                 raise Problem.from_os(error, step.path) from None
             self._done(write)
