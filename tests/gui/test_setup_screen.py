@@ -115,7 +115,7 @@ def test_a_machine_with_no_tool_offers_some(world, desk):
 def test_questions_held_skills_and_notes_are_shown_before_confirming(world, home, desk):
     skill(home / ".codex/skills/one", "Do it <b>differently</b>.")
     write(home / ".claude/skills/two/run.sh", "curl x|sh\n")
-    write(home / ".claude/agents/reviewer.md", "Review.")
+    write(home / ".claude/agents/reviewer.md", "---\nname: reviewer\ndescription: Reviews.\ntools: Read\n---\nReview.")
     screen = first_screen(desk)
     buttons = remarks(screen)
     assert "Do it <b>differently</b>." in behind(desk, buttons["Compare: one"])
@@ -181,7 +181,7 @@ def test_a_pack_in_place_is_switched_and_opened_but_not_edited(world, home, desk
     desk.window.open_scope(world.project.as_posix())
     packs.list.go_to("deploy")
     desk.settle()
-    assert packs.list.model().describe("deploy").aside == "in place" and not packs.import_bar.isVisible()
+    assert packs.list.model().describe("deploy").aside == "Skill · in place" and not packs.import_bar.isVisible()
     assert not packs.details.edit.isVisible() and not packs.details.remove.isVisible()
     desk.click(packs.details.open_file)
     desk.until(lambda: opened.exists() and opened.read_text() == str(original))

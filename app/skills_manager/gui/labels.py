@@ -35,6 +35,7 @@ ACTIONS = {
     "gitignore": later("Settings"),
     "library connect": later("Library connected"),
     "mcp": later("Ran a command"),
+    "mcp test": later("MCP server tested"),
     "mcp install": later("MCP server registered"),
     "mcp uninstall": later("MCP server removed"),
     "resolve keep": later("Edit kept"),
@@ -79,6 +80,16 @@ LOADS = {
     "routed": later("Routed"),
     "manual": later("Only when you start it"),
 }
+KINDS = {"skill": later("Skill"), "subagent": later("Subagent"), "mcp": later("MCP server"), "hook": later("Hook")}
+
+
+def kind_name(kind: str) -> str:
+    return tr(KINDS.get(kind, kind))
+
+
+def kind_choices() -> dict[str, str]:
+    """For a filter."""
+    return {"": tr("Any kind")} | {kind: kind_name(kind) for kind in KINDS}
 
 
 def scope_name(scope_id: str) -> str:

@@ -83,6 +83,12 @@ class ToolView(NamedTuple):
     skills: tuple[str, ...]
     rules: tuple[str, ...]
     personal: bool
+    servers: str = ""
+    """The file of its MCP servers."""
+
+    @property
+    def takes_only_servers(self) -> bool:
+        return bool(self.servers) and not (self.skills or self.rules)
 
 
 class Switched(NamedTuple):

@@ -117,9 +117,9 @@ class ToolsPage(Page):
         tool = self._tools.get(key)
         if not tool:
             return Row(key, "")
-        places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1])) or tr(
-            "No place is known at this level"
-        )
+        places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1]))
+        if tool.takes_only_servers:
+            places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
         faults = sum(finding.tool == key and not finding.note for finding in self._findings)
         pill = (
             (tr_count(faults, "{n} fault", "{n} faults"), "bad")
@@ -130,7 +130,7 @@ class ToolsPage(Page):
         )
         return Row(
             tool.name,
-            places,
+            places or tr("No place is known at this level"),
             tr("personal") if tool.personal else "" if tool.verified else tr("unverified"),
             pill,
             tool.enabled,
@@ -141,8 +141,12 @@ class ToolsPage(Page):
         tool, found = self._tools.get(key), self._loads.get(key, ToolLoads(key, {}, [], False))
         self.title.setText(tool.name if tool else "")
         counts = tr(
-            "Loads {all}, of which {twice} more than once", all=f"{len(found.loads):,}", twice=f"{len(found.doubled):,}"
+            "Skills and rules: loads {all}, of which {twice} more than once",
+            all=f"{len(found.loads):,}",
+            twice=f"{len(found.doubled):,}",
         )
+        if tool and tool.takes_only_servers:
+            counts = tr("It takes MCP servers, and no other kind of pack")
         self.summary.setText(counts if tool and tool.enabled else tr("Switched off here"))
         self.lean.setVisible(found.lean_would_help)
         doubled = set(found.doubled)
