@@ -104,3 +104,12 @@ def test_copying_ones_own_hook_into_a_project_needs_no_approval(world):
     world.here("project", "copy", "tidy")
     world.deliver("tidy", tools=["claude-code"])
     assert len(commands(world.project / CLAUDE)) == 1
+
+
+def test_an_import_hides_a_token_in_a_command_and_passes_over_our_own_hooks(world):
+    hook(world)
+    group = {"hooks": [{"type": "command", "command": "NTFY_TOKEN=tk_hunter notify-send done"}]}
+    settings = write_json(world.home / CLAUDE, {"hooks": {"Stop": [group]}})
+    everywhere(world, "tidy", tools=["claude-code"])
+    assert [one["id"] for one in world.json("import", settings)["imported"]] == ["stop-notify-send"]
+    assert "hunter" not in read(world.skills / "custom/stop-notify-send/skill.yaml").lower()

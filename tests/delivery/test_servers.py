@@ -354,3 +354,18 @@ def test_setup_names_what_claude_code_refuses_of_a_server(world):
     write_json(world.home / ".claude.json", {"mcpServers": {"tracker": TRACKER}})
     output = world.run("setup", "--user", "--tools", "claude-code,cursor", "--dry-run").output
     assert "mcp__tracker__delete" in output
+
+
+def test_diff_shows_that_a_token_changed_but_not_the_token(world):
+    set_up_from_claude(world)
+    change(world.home / ".claude.json", TOKEN, TOKEN[::-1])
+    output = world.run("diff", "--user", code=1).output
+    assert ("(secret 2)" in output, TOKEN in output, TOKEN[::-1] in output) == (True, False, False)
+
+
+def test_adopting_a_limit_says_which_tools_lose_the_server(world):
+    set_up_from_claude(world, tools=["claude-code", "gemini-cli"])
+    change(path := world.home / ".gemini/settings.json", '"command"', '"excludeTools": ["drop"], "command"')
+    output = world.run("resolve", path, "--adopt").output
+    assert "out of ~/.claude.json" in output
+    assert "can't enforce" in output

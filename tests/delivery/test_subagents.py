@@ -82,7 +82,12 @@ def test_a_limit_in_one_tools_words_is_never_widened_in_another(world, file, lim
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("alow: [read]", "Did you mean"), ("allow: [reed]", "can't be 'reed'"), ("allow:", "all or nothing")],
+    [
+        ("alow: [read]", "Did you mean"),
+        ("allow: [reed]", "can't be 'reed'"),
+        ("allow:", "all or nothing"),
+        ("tools: [Read]", "allow: [read"),
+    ],
 )
 def test_a_mistyped_limit_is_an_error_with_its_line(world, line, message):
     folder = subagent(world)
@@ -153,3 +158,11 @@ def test_a_rewritten_original_keeps_its_comments(world):
     change(world.skills / "custom/reviewer/instructions.md", "Review it.", "Review all.")
     world.run("sync")
     assert read(original) == REVIEWER.replace("opus", "opus  # the best").replace("it.", "all.")
+
+
+def test_after_a_rename_cursors_read_only_copy_still_stands_before_the_original(world):
+    write(world.home / PATHS["claude-code"], REVIEWER)
+    world.run("setup", "--user", "--tools", "claude-code,cursor", "--yes")
+    world.run("rename", "reviewer", "critic")
+    world.run("sync")
+    assert files(world.home / ".cursor") == files(world.home / ".claude") == ["agents/reviewer.md"]

@@ -53,6 +53,8 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
     by_format = fields.section("command")
     pack.command = {name: dict(by_format.section(name).values) for name in by_format.keys}
     pack.kind = kind_named(fields.text("kind"))
+    if pack.kind == SKILL and isinstance(server := fields.raw("server"), dict) and {"command", "url"} & server.keys():
+        raise fields.problem("server", tr("Only an MCP server has a `server`."), tr("Add the line `kind: mcp`."))
     if pack.kind != SKILL:
         pack.settings = {key: fields.raw(key) for key in fields.keys if key not in KEYS}
     return pack

@@ -100,7 +100,9 @@ def show_report(
         if not as_json:
             _show_scope(scope, applied=applied, tokens=loads is not None)
             _show_loads(scope.scope, (loads or {}).get(scope.scope, []), each)
-        is_quiet = applied and scope.in_sync and not any(change.action == "create" for change in scope.changes)
+        is_quiet = (
+            applied and scope.in_sync and not any(change.action in ("create", "remove") for change in scope.changes)
+        )
         for problem in (*(one for one in scope.notes if not (is_quiet and isinstance(one, Lasting))), *scope.problems):
             warn(f"  {problem}")
     for problem in report.problems:
@@ -197,9 +199,11 @@ def status(each: bool, as_json: bool, scope: str | None) -> None:
 @scoped("here")
 def diff(path: str | None, as_json: bool, scope: str | None) -> None:
     """Show the text that a sync would change, and conflicts."""
+    from skills_manager.hub.app.masking import masked
     from skills_manager.hub.sync import diffs
 
     found, problems = diffs.pending(scope, path)
+    found = [one._replace(old=old, new=new) for one in found for old, new in [masked(one.old, one.new)]]
     if as_json:
         show_json([{"path": one.path, "conflict": one.conflict, "diff": one.unified(one.path)} for one in found])
     for one in [] if as_json else found:
@@ -229,6 +233,11 @@ def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | No
     result = conflicts.resolve(path, "keep" if keep else "adopt" if adopt else "overwrite", scope_id=scope)
     for conflict in result.conflicts:
         say(f"{'Kept' if keep else 'Adopted' if adopt else 'Overwrote'} {shown(conflict.handle)}.")
+    for one in result.report.scopes:  # an adopted limit takes the pack from the tools that can't enforce it
+        if adopt and (gone := [shown(change.path) for change in one.changes if change.action == "remove"]):
+            say(f"That takes it out of {', '.join(gone)}. `skm undo` puts it back.")
+            for note in one.notes:
+                warn(f"  {note}")
     for problem in result.problems:
         warn(problem)
     finish(result.problems)

@@ -62,7 +62,8 @@ def _names(packs: dict[str, Chosen]) -> dict[str, str]:
     names = dict(zip(packs, packs, strict=True))
     taken = set(packs)
     for key, chosen in packs.items():
-        typed = chosen.stored.info.typed
+        # An original is never renamed, and a copy under another name would be a second one beside it.
+        typed = next((one.name for one in chosen.originals if one.name), chosen.stored.info.typed)
         if re.fullmatch(r"[A-Za-z\d_-]+", typed) and typed not in taken:
             names[key] = typed
             taken.add(typed)

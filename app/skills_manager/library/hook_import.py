@@ -41,10 +41,12 @@ def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
     for command in dict.fromkeys(one.command for one in hooks):
         same = [one for one in hooks if one.command == command]
         in_pack, script, files = _with_its_scripts(command, os.path.dirname(path))
-        name = os.path.basename(script).partition(".")[0] or f"{same[0].event}-{os.path.basename(command.split()[0])}"
-        hider, events = Hider(name), ", ".join(one.event for one in same)
-        in_pack = hider.text(in_pack)
-        description = f"Runs {script or in_pack.split()[0]} at {events}."
+        in_pack = Hider("hook").text(in_pack)
+        program = next(
+            (os.path.basename(word) for word in in_pack.split() if re.fullmatch(r"[\w./~-]+", word)), "command"
+        )
+        name = os.path.basename(script).partition(".")[0] or f"{same[0].event}-{program}"
+        description = f"Runs {script or program} at {', '.join(one.event for one in same)}."
         pack = Pack(
             ids.from_name(name), ids.from_name(name), description, pack_source.summary_of(description), kind=HOOK
         )

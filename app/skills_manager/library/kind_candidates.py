@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -20,6 +21,7 @@ from skills_manager.library.candidate import OURS, Candidate
 from skills_manager.library.pack_files import Files, with_modes
 from skills_manager.settings.toolbox import Toolbox
 
+_OUR_HOOK = re.compile(r"(?:skm|skills_manager\.cli)\S* hook run\b|/\.agents/command-files/")
 _ANY_SERVERS = (McpPlace("", format="claude-code"), McpPlace("", "servers", format="vscode"))
 
 
@@ -77,7 +79,7 @@ class KindFinder:
 
         found = list(hook_import.hooks_in(settings_files.values_in(path).get("hooks"), path))
         yield from (Candidate(path, error=one) for one in found if isinstance(one, Problem))
-        hooks = [one for one in found if not isinstance(one, Problem) and " hook run" not in one.command]
+        hooks = [one for one in found if not isinstance(one, Problem) and not _OUR_HOOK.search(one.command)]
         for pack, scripts in hook_import.as_packs(hooks, path):
             yield _candidate(entry_path(path, pack.id), pack, scripts, "hook", original={})
 

@@ -58,7 +58,7 @@ class Original(Struct, frozen=True):
     tool: str = ""
     """For a subagent or server: the tool whose format it has."""
     name: str = ""
-    """A server's name in its file."""
+    """A server's name in its file. In a claim, a subagent's name too."""
 
     @property
     def file(self) -> str:

@@ -6,6 +6,7 @@ from skills_manager.adapters import pack_source, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.kinds import hook, server, settings, subagent
 from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.subagent_limits import LIMITS, ToolList
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.text import digest
@@ -17,6 +18,10 @@ def check(pack: Pack, skill_yaml: str, path: str) -> None:
     module, fields = _MODULES[pack.kind], Fields(yaml_read.load(skill_yaml, path), path)
     settings.refuse_unknown(fields, (*module.KEYS, *pack_source.KEYS))
     module.read(fields)
+    for name in fields.texts("tools") if pack.kind == SUBAGENT else ():
+        if any(limits.read({"tools": [name]}) for limits in LIMITS.values() if isinstance(limits, ToolList)):
+            message = tr("`tools` names the AI tools that get a pack, and '{name}' is none.", name=name)
+            raise fields.problem("tools", message, tr("Write it like `{example}`.", example="allow: [read, search]"))
     for key in pack.settings:
         hider = Hider(pack.id, only_if_sure=True)
         hider.anywhere(settings.typed(pack.settings[key]))

@@ -1,4 +1,4 @@
-"""Takes the secrets out of texts that the app shows, such as the two sides of a conflict."""
+"""Takes the secrets out of texts that are shown, such as the two sides of a conflict."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ import os
 
 from msgspec import structs
 
+from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base import disk
 from skills_manager.base.paths import USER, real, relative
@@ -32,6 +33,8 @@ def claim(
     is_read_only: bool = False,
     is_current: bool = True,
 ) -> None:
+    if original.role is Role.SUBAGENT and not original.name:
+        original = structs.replace(original, name=typed_names.of(stored.info))
     new = Claim(original, scope_id, stored.info.content if is_alike else "", is_read_only=is_read_only)
     if is_alike and not is_read_only and (content := _content(workspace, scope_id, original)) is not None:
         workspace.state.backups.keep(digest(content), content, generated=False)
