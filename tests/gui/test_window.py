@@ -151,7 +151,7 @@ def test_found_skills_are_reviewed_and_taken_over(world, desk):
     for name in ("one", "two"):
         write(world.home / f".claude/skills/{name}/SKILL.md", f"About {name}.")
     window = desk.open()
-    assert window.packs.import_bar.text.text() == "Found 2 skills in your tools."
+    assert window.packs.import_bar.text.text() == "Found 2 items in your tools."
     desk.click(window.packs.import_bar.review)
     (dialog,) = window.findChildren(Dialog)
     desk.flip(dialog.list, "two")

@@ -38,7 +38,7 @@ class ImportBar(QFrame):
             session.read(partial(first_run.new_skills, self.page.scope_id), self._show, ignore_problem)
 
     def _show(self, found: int) -> None:
-        self.text.setText(tr_count(found, "Found {n} skill in your tools.", "Found {n} skills in your tools."))
+        self.text.setText(tr_count(found, "Found {n} item in your tools.", "Found {n} items in your tools."))
         self.setVisible(bool(found) and not self._dismissed)
 
     def _dismiss(self) -> None:
