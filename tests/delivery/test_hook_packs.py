@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 from tests.kind_packs import SEVEN, everywhere, hook, notes, values, write_json
@@ -113,3 +114,18 @@ def test_an_import_hides_a_token_in_a_command_and_passes_over_our_own_hooks(worl
     everywhere(world, "tidy", tools=["claude-code"])
     assert [one["id"] for one in world.json("import", settings)["imported"]] == ["stop-notify-send"]
     assert "hunter" not in read(world.skills / "custom/stop-notify-send/skill.yaml").lower()
+
+
+def test_a_clone_knows_our_hook_by_the_lock_file(world):
+    git(world.project, "init")
+    hook(world)
+    world.deliver("tidy", tools=["claude-code", "codex"])
+    for folder in (world.root, world.home / ".cache"):
+        shutil.rmtree(folder, ignore_errors=True)
+    world.here("sync", "--check")
+    change(world.project / CLAUDE, "Edit|Write", "Write")
+    assert "was edited" in world.here("sync", "--check", code=1).output
+    change(world.project / CLAUDE, '"Write', '"Edit|Write')
+    world.here("disable", "tidy")
+    world.sync()
+    assert commands(world.project / CLAUDE) == commands(world.project / CODEX) == []

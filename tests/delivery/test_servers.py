@@ -369,3 +369,10 @@ def test_adopting_a_limit_says_which_tools_lose_the_server(world):
     output = world.run("resolve", path, "--adopt").output
     assert "out of ~/.claude.json" in output
     assert "can't enforce" in output
+
+
+def test_a_token_does_not_follow_a_bridge_to_another_host(world):
+    set_up_from_claude(world, {"command": "npx", "args": ["mcp-remote", "https://one.example", "--token", TOKEN]})
+    change(world.skills / "custom/tracker/skill.yaml", "one.example", "two.example")
+    world.run("sync")
+    assert holders_of(TOKEN, world.home) == []

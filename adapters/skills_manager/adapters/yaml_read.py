@@ -155,7 +155,7 @@ class _Builder:
                 into.append(item)
                 into.spans.append(Span(start.line, start.column, *self.end))
                 continue
-            if not isinstance(item, str) or len(item) > 150:
+            if not isinstance(item, str) or len(item) > (150 if isinstance(item, Plain) else 1000):
                 raise yaml.MarkedYAMLError(problem=later("a key must be a short text"), problem_mark=start)
             value = self.node(self.next(), depth)
             if item in into and into[item] != value:

@@ -26,7 +26,7 @@ from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.owners import Owner, PackOwner
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.plan_entries import entry_digest
-from skills_manager.sync.records import Ledger
+from skills_manager.sync.records import Item, Ledger
 from skills_manager.sync.writer import Writer
 
 _HASH_LENGTH = 12
@@ -60,10 +60,8 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     personal = {one.address.path for one in wanted if one.personal}
     for key, item in ledger.items.items():
         is_committed = not os.path.isabs(key) and address_of(key, item.shape).path not in personal
-        is_entry = item.shape in ("key", "element")
-        found = item.files[""].text_digest[:_HASH_LENGTH] if is_entry else item.hash
-        if item.owner_id in scope.reasons and found and is_committed:
-            outputs.setdefault(item.owner_id, {})[key] = found
+        if item.owner_id in scope.reasons and is_committed and (item.hash or item.shape in ("key", "element")):
+            outputs.setdefault(item.owner_id, {}).update([_as_locked(key, item)])
     undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
     packs = {}
     for key in scope.reasons:
@@ -93,23 +91,34 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
 
 def locked_entries(lock: Lock) -> dict[Key | Element, PackOwner]:
     """The entries of settings files that are ours. They have no header, so this is how a teammate knows them."""
-    found = ((_entry_at(key), pack) for pack, locked in lock.packs.items() for key in locked.outputs)
+    found = ((_entry_at(*output), pack) for pack, locked in lock.packs.items() for output in locked.outputs.items())
     return {address: PackOwner(pack) for address, pack in found if address}
 
 
-def _entry_at(key: str) -> Key | Element | None:
-    if "#/" not in key or os.path.isabs(key):
+def _as_locked(key: str, item: Item) -> tuple[str, str]:
+    """An item's name and hash in the lock file. A hook is known by its command, which follows its hash."""
+    if item.shape not in ("key", "element"):
+        return key, item.hash
+    address, found = address_of(key, item.shape), item.files[""].text_digest[:_HASH_LENGTH]
+    if not isinstance(address, Element):
+        return key, found
+    return f"{key.rpartition('/')[0]}/{found[:6]}", f"{found} {hook_identity.command_in(address.identity)}"
+
+
+def _entry_at(name: str, hashed: str) -> Key | Element | None:
+    address = address_of(name, "key") if "#/" in name and not os.path.isabs(name) else None
+    if not isinstance(address, Key):
         return None
-    address = address_of(key, "element" if "#/hooks/" in key else "key")
-    # A lock file may be a stranger's, so only a pattern like those that we write is ever run.
-    is_ours = isinstance(address, Key) or (isinstance(address, Element) and hook_identity.is_one(address.identity))
-    return address if isinstance(address, Key | Element) and is_ours and len(address.pointer) == 2 else None
+    if command := hashed[_HASH_LENGTH + 1 :]:
+        return Element(address.path, address.pointer[:2], hook_identity.of(command))
+    return address if len(address.pointer) == 2 else None
 
 
 def vouches_for(lock: Lock, owner: Owner, value: Any) -> bool:
     """Whether an entry is as the lock file has it for its owner."""
     locked = lock.packs.get(owner.id)
-    return bool(locked and isinstance(value, dict) and entry_digest(value)[:_HASH_LENGTH] in locked.outputs.values())
+    hashes = {hashed[:_HASH_LENGTH] for hashed in locked.outputs.values()} if locked else ()
+    return isinstance(value, dict) and entry_digest(value)[:_HASH_LENGTH] in hashes
 
 
 def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
@@ -161,7 +170,7 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     path = real(join(scope.root, name))
     if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
         return "lies outside the project"
-    if entry := _entry_at(item):
+    if entry := _entry_at(item, expected):
         return _fault_of_entry(scope, path, entry, expected)
     is_folder = os.path.isdir(path)
     found = disk.read(f"{path}/SKILL.md" if is_folder else path)
@@ -184,7 +193,7 @@ def _fault_of_entry(scope: Scope, path: str, entry: Key | Element, expected: str
         return "is in a file that can't be read"
     if value is None:
         return "" if working_tree.ignored(scope.root, [path]) else "is missing"
-    return "" if entry_digest(value)[:_HASH_LENGTH] == expected else "was edited"
+    return "" if entry_digest(value)[:_HASH_LENGTH] == expected[:_HASH_LENGTH] else "was edited"
 
 
 def _companions(folder: str) -> Iterator[tuple[str, str]]:

@@ -9,5 +9,5 @@ def of(command: str) -> str:
     return f"^{re.escape(command)}{_END}"
 
 
-def is_one(identity: str) -> bool:
-    return identity == of(re.sub(r"\\(.)", r"\1", identity[1:].removesuffix(_END), flags=re.S))
+def command_in(identity: str) -> str:
+    return re.sub(r"\\(.)", r"\1", identity[1:].removesuffix(_END), flags=re.S)

@@ -34,14 +34,15 @@ class Server(Struct, frozen=True):
 
     @property
     def destination(self) -> str:
-        """What its secrets are handed to: a host, or a program and the package that it runs, at any version."""
+        """What its secrets are handed to: a host; or a program, its package at any version, and the hosts that it names."""
         if url := self.launch.get("url"):
             return "/".join(url.split("/")[:3]).rpartition("@")[2]
         words = [word for word in self.launch.get("args", ()) if not word.startswith("-") and "${" not in word]
         runners = [word for word in words if word not in ("run", "dlx", "exec", "/c", "npx", "tool")]
-        return " ".join(
-            [self.launch["command"], *(re.sub(r"(?<=.)(?:@|==)[\w.^~-]+$", "", one) for one in runners[:1])]
-        )
+        packages = (re.sub(r"(?<=.)(?:@|==)[\w.^~-]+$", "", one) for one in runners[:1])
+        named = " ".join([*self.launch.get("args", ()), *self.launch.get("env", {}).values()])
+        hosts = sorted(set(re.findall(r"://(?:[^/\s]*@)?([^/\s?]+)", named)))
+        return " ".join([self.launch["command"], *packages, *hosts])
 
     def as_settings(self) -> Settings:
         values: Settings = {"server": self.launch}
