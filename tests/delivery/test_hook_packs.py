@@ -129,3 +129,9 @@ def test_a_clone_knows_our_hook_by_the_lock_file(world):
     world.here("disable", "tidy")
     world.sync()
     assert commands(world.project / CLAUDE) == commands(world.project / CODEX) == []
+
+
+def test_lint_names_a_missing_script_a_timeout_in_milliseconds_and_a_matcher_in_lower_case(world):
+    hook(world, hooks={"PreToolUse": [{"matcher": "bash", "command": "scripts/nope.sh", "timeout": 30000}]})
+    output = world.run("lint", code=1).output
+    assert all(part in output for part in ("no file `scripts/nope.sh`", "in seconds", "Write `Bash`"))

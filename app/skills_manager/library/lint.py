@@ -44,6 +44,8 @@ _BACKSLASH = re.compile(r"(?<![\w\\.-])(?:\.{1,2}|[\w-]{2,})(?:\\[\w-]+)+\.[A-Za
 _LINK = re.compile(
     r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]{0,200}\")?\)|^ {0,3}\[[^\]^]{1,200}\]: +(\S*[./]\S*)$"
 )
+_OWN_SCRIPT = re.compile(r"(?<![\w/.}-])(?:\./)?(scripts/[\w./-]+)")
+_SURELY_MILLISECONDS = 5000
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _NOT_A_FILE = re.compile(r"[a-z][a-z0-9+.-]*:|[#{$]|//", re.I)
 
@@ -56,6 +58,7 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
         if role == SKILL_YAML:
             fields = Fields(yaml_read.load(text, path), path)
             problems += [*_description(stored, fields), *_settings(fields, tools)]
+            problems += _hooks(stored, fields) if stored.info.kind == HOOK else ()
             continue
         first_line = 1
         if role == SKILL_MD:
@@ -117,6 +120,20 @@ def _settings(fields: Fields, tools: Collection[str]) -> Iterator[Problem]:
     for tool in map(tool_id, fields.texts("tools")):
         if tool not in tools and tool != "all":
             yield unknown_tool(tool, tools, fields.path, fields.line("tools"))
+
+
+def _hooks(stored: Stored, fields: Fields) -> Iterator[Problem]:
+    from skills_manager.adapters.kinds import hook
+
+    problem, files = partial(fields.problem, "hooks"), {file.path for file in stored.info.files}
+    for one in hook.read(fields):
+        for name in (name for name in _OWN_SCRIPT.findall(one.command) if name not in files):
+            yield problem(tr("The pack has no file `{name}`.", name=name), tr("Add it, or mend the command."))
+        if one.timeout >= _SURELY_MILLISECONDS:
+            yield problem(tr("`timeout` is in seconds, and {n:,} is a long time.", n=one.timeout), tr("Shorten it."))
+        if one.event.endswith("ToolUse") and one.matcher in ("bash", "edit", "write", "read"):
+            message = tr("Tool names start with a capital, so `{matcher}` matches none.", matcher=one.matcher)
+            yield problem(message, tr("Write `{text}`.", text=one.matcher.capitalize()))
 
 
 def _paths(text: str, path: str, first_line: int) -> Iterator[Problem]:

@@ -34,7 +34,7 @@ class Server(Struct, frozen=True):
 
     @property
     def destination(self) -> str:
-        """What its secrets are handed to: a host; or a program, its package at any version, and the hosts that it names."""
+        """What its secrets are handed to: a host; or a program, its package at any version, and its hosts."""
         if url := self.launch.get("url"):
             return "/".join(url.split("/")[:3]).rpartition("@")[2]
         words = [word for word in self.launch.get("args", ()) if not word.startswith("-") and "${" not in word]
@@ -53,6 +53,10 @@ class Server(Struct, frozen=True):
 
 def read(fields: Fields) -> Server:
     given = fields.section("server")
+    for key in (key for key in KEYS if key in given.keys):
+        raise given.problem(
+            key, tr("`{key}` has no effect here.", key=key), tr("Put it beside `server`, not under it.")
+        )
     settings.refuse_unknown(given, _SERVER_KEYS)
     command, url = _command_line(given), given.text("url").strip()
     if bool(command) == bool(url):
