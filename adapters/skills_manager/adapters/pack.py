@@ -69,6 +69,10 @@ class PackInfo(Struct, array_like=True, gc=False):
     """A digest of what in it can act on the machine, such as a hook's command. An approval is bound to it."""
     from_elsewhere: bool = False
     """Whether it was imported from files that need not be the user's own."""
+    plugin: str = ""
+    """The plugin that it was added with."""
+    source: str = ""
+    """Where it was fetched from, as people say it: `owner/repo`."""
 
     @property
     def privacy(self) -> str:

@@ -47,6 +47,8 @@ def _as_dict(view: PackView) -> dict[str, Any]:
         "load": view.info.load or None,
         "delivery": view.info.delivery or None,
         "typed": view.info.typed if view.info.typed not in ("", view.info.id) else None,
+        "source": view.info.source or None,
+        "plugin": view.info.plugin or None,
         "path": view.path,
         "group": view.group,
         "files": [file.path for file in view.info.files],

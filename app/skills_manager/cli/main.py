@@ -11,6 +11,7 @@ import click
 
 from skills_manager.cli import (
     activity,
+    adding,
     authoring,
     compress,
     computer,
@@ -37,6 +38,7 @@ _SECTIONS: dict[str, tuple[click.Command, ...]] = {
     "Tools": tools.COMMANDS + limit_tools.COMMANDS,
     "Sync": syncing.COMMANDS + activity.COMMANDS,
     "Routing": routing.COMMANDS + serving.COMMANDS,
+    "Discover": adding.COMMANDS,
     "Teams and machines": sharing.COMMANDS,
     "Health": health.COMMANDS + compress.COMMANDS + gates.COMMANDS,
     "This computer": computer.COMMANDS,

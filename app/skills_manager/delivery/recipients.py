@@ -52,7 +52,8 @@ def of(job: Job) -> Iterator[Recipient]:
     mine = ((chosen, tool, True) for chosen in job.committed.values() for tool in scope.personal_tools)
     only_mine = ((chosen, tool, True) for chosen in added.values() for tool in (*scope.tools, *scope.personal_tools))
     for chosen, tool, personal in (*everyones, *mine, *only_mine):
-        if chosen.is_for(tool) and tool in scope.toolbox.tools:
+        has_the_plugin = tool in chosen.has and not chosen.originals
+        if chosen.is_for(tool) and tool in scope.toolbox.tools and not has_the_plugin:
             places = scope.toolbox.native_places(tool, user=scope.is_user)
             yield Recipient(chosen, tool, places, names[chosen.stored.info.id], personal)
 
@@ -73,6 +74,14 @@ def _names(packs: dict[str, Chosen]) -> dict[str, str]:
 def as_found(claim: Claim | None, backup: Backup) -> bytes | None:
     """What an original held when its pack was made from it."""
     return atomic.as_bytes(kept) if claim and claim.digest and (kept := backup(claim.digest)) else None
+
+
+def would_double(scope: Scope, to: Recipient, path: str) -> bool:
+    """Whether an entry in this file would reach a tool that has the pack's plugin itself."""
+    with_the_plugin = () if to.chosen.originals else to.chosen.has
+    return any(
+        path in scope.toolbox.native_places(tool, user=scope.is_user).of_other_kinds() for tool in with_the_plugin
+    )
 
 
 def git_may_track(path: str) -> bool:

@@ -43,6 +43,7 @@ class Shortfall(Enum):
     NO_SUCH_EVENT = later("{tool} has no event {details}, so that part does not run there: {packs}.")
     OTHER_HOOK_FORMAT = later("{tool} does not run hooks in Claude Code's format here, so it lacks: {packs}.")
     RUNS_IT_TOO = later("{tool} runs the hooks in Claude Code's settings, so it has these too: {packs}.")
+    WOULD_DOUBLE = later("{tool} shares a file with Claude Code, which has this plugin already, so it lacks: {packs}.")
     NEEDS_TRUST = later("{tool} skips a new or changed hook until you trust it in `/hooks`: {packs}.")
     ON_EVERYWHERE = later("{tool} runs these everywhere already, so the project gets no second copy: {packs}.")
     FIRES_TWICE = later("{tool} runs these twice, as they are on here and everywhere. Switch one off: {packs}.")

@@ -73,18 +73,41 @@ def parts_by_text(paths: Iterable[str], read: Callable[[str], bytes]) -> Callabl
     return lambda outer, inner: nested_skills.is_part(inner[len(outer) :].lstrip("/"), partial(text_of, outer))
 
 
+class Opened(NamedTuple):
+    """A source at one commit, or a folder as it is."""
+
+    tree: SourceTree
+    commit: str = ""
+    ignored: IgnoredFiles | None = None
+    """None where all that it holds is tracked."""
+
+
 class Fetcher:
     """Fetches each repository and ref only once. The packs that it returns can be read as long as `scratch` exists."""
 
     def __init__(self, scratch: str) -> None:
         self.scratch = posix(scratch)
         self._commits: dict[tuple[str, str], tuple[git.Repository, str]] = {}
+        self._trees: dict[tuple[str, str, bool], CommitTree] = {}
 
     def _fetch(self, url: str, ref: str) -> tuple[git.Repository, str]:
         if (url, ref) not in self._commits:
             repository = git.Repository(tempfile.mkdtemp(dir=self.scratch))
-            self._commits[url, ref] = repository, repository.fetch(url, ref)
+            fetched = self._commits[url, ref] = repository, repository.fetch(url, ref)
+            self._commits[url, fetched[1]] = fetched
         return self._commits[url, ref]
+
+    def open(self, origin: Origin, commit: str = "", *, whole: bool = True) -> Opened:
+        """The source at `commit`, or else at its ref. Without `whole`, links in it are not followed."""
+        url = origin.source
+        if os.path.isdir(url) and not any(os.path.exists(f"{url}/{name}") for name in (".git", "HEAD")):
+            return Opened(tree := SourceTree(url), ignored=IgnoredFiles(tree.top))
+        repository, commit = self._fetch(url, commit or origin.ref)
+        if (url, commit, whole) not in self._trees:
+            name = ids.from_name(os.path.basename(url.rstrip("/")).removesuffix(".git"))
+            tree = CommitTree(repository, commit, f"{self.new_folder()}/{name}", follow_links=whole)
+            self._trees[url, commit, whole] = tree
+        return Opened(self._trees[url, commit, whole], commit)
 
     def _with_ref_split_off(self, origin: Origin) -> Origin:
         """Splits a web link's `REF/PATH` into the two. A branch's name may hold slashes, so we ask the repository."""
@@ -97,7 +120,11 @@ class Fetcher:
 
     def offered(self, origin: Origin) -> tuple[list[Fetched], list[Problem]]:
         """Returns all the packs under a source that the user typed, and a problem for each one that can't be read."""
-        return self._packs(self._with_ref_split_off(origin), "", exact=False)
+        return self.under(self._with_ref_split_off(origin), origin.commit)
+
+    def under(self, origin: Origin, commit: str = "") -> tuple[list[Fetched], list[Problem]]:
+        """Like `offered`, for a path from the top of the source."""
+        return self._packs(origin, commit, exact=False)
 
     def one(self, origin: Origin, commit: str = "", *, whole: bool = True) -> Fetched | None:
         """The pack at a recorded origin, at `commit` or else at its ref. None if it is not there.
@@ -119,16 +146,8 @@ class Fetcher:
     def _packs(
         self, origin: Origin, commit: str, *, exact: bool, whole: bool = True
     ) -> tuple[list[Fetched], list[Problem]]:
-        url, problems = origin.source, list[Problem]()
-        if os.path.isdir(url) and not any(os.path.exists(f"{url}/{name}") for name in (".git", "HEAD")):
-            tree = SourceTree(url)
-            ignored_files = IgnoredFiles(tree.top)
-        else:
-            ignored_files = None  # all that a commit holds is tracked
-            repository, commit = self._fetch(url, commit or origin.ref)
-            name = ids.from_name(os.path.basename(url.rstrip("/")).removesuffix(".git"))
-            tree = CommitTree(repository, commit, f"{self._new_folder()}/{name}", follow_links=whole)
-            problems = _unpack(tree, origin.path, exact, whole)
+        url, (tree, commit, ignored_files) = origin.source, self.open(origin, commit, whole=whole)
+        problems = _unpack(tree, origin.path, exact, whole) if isinstance(tree, CommitTree) else []
         top = tree.top
         start, found = f"{top}/{origin.path}".rstrip("/"), []
         if not (git.is_safe_path(origin.path or "x") and os.path.isdir(start)):
@@ -162,7 +181,7 @@ class Fetcher:
             found.append(Fetched(came_from, source, (*notes, *not_fetched)))
         return found, problems
 
-    def _new_folder(self) -> str:
+    def new_folder(self) -> str:
         return real(tempfile.mkdtemp(dir=self.scratch))
 
     def _completed(self, listing: Listing, source: Source, tree: SourceTree) -> tuple[Source, list[Problem]]:
@@ -170,8 +189,8 @@ class Fetcher:
         inside = tree if within(real(listing.folder), tree.top) else SourceTree(listing.folder)
         added, notes = whole_skill.complete(listing, source, lambda: inside)
         if added:
-            folder = f"{self._new_folder()}/{os.path.basename(listing.folder)}"
-            _write(folder, source.shared_files() | added)
+            folder = f"{self.new_folder()}/{os.path.basename(listing.folder)}"
+            write_files(folder, source.shared_files() | added)
             copy = Scan(folder, foreign=True).packs[0]
             if copy.error:
                 raise copy.error
@@ -185,7 +204,7 @@ def _check_file(boundary: Boundary, path: str) -> None:
         boundary.check(path)
 
 
-def _write(folder: str, files: Files) -> None:
+def write_files(folder: str, files: Files) -> None:
     for name, file in files.items():
         os.makedirs(os.path.dirname(path := f"{folder}/{name}"), exist_ok=True)
         with open(path, "wb") as output:
@@ -218,7 +237,7 @@ def _unpack(tree: CommitTree, under: str, exact: bool, whole: bool) -> list[Prob
             message = tr("The pack is over the limit of {limit:,} files or 250 MiB.", limit=MAX_FILES)
             problems.append(Problem(message, path=folder))
             continue
-        tree.extract(paths)
+        tree.prepare(paths)
     if not exact and not any(within(f"/{folder}", f"/{under}") for folder in folders):
         problems += [missing_files.submodule(path) for path in tree.submodules if within(f"/{path}", f"/{under}")]
     return problems

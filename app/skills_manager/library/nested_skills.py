@@ -6,7 +6,9 @@ from collections.abc import Callable
 _MATERIAL = frozenset(("references", "reference", "assets", "templates", "examples"))
 # A path from the pack's folder starts a word, or follows `./`, `${CLAUDE_SKILL_DIR}/` or `{baseDir}/`.
 _START = r"(?:(?<![\w./-])(?:\./)?|(?<=\}/))"
-MAIN_TEXTS = ("skill.md", "instructions.md")
+MAIN_TEXTS = ("skill.md", "instructions.md", "skill.yaml")
+NEEDS_NO_INSTRUCTIONS = re.compile(r"""^\W{0,3}kind *: *["']?(?:mcp|hook)""", re.I | re.M)
+"""Finds the line that makes a `skill.yaml` a server's or a hook's. All the files of such a pack are its own."""
 
 
 def is_part(folder: str, outer_text: Callable[[], str]) -> bool:
@@ -17,10 +19,12 @@ def is_part(folder: str, outer_text: Callable[[], str]) -> bool:
     *above, _ = folder.split("/")
     if _MATERIAL.intersection(map(str.lower, above)) or folder.lower() in _MATERIAL:
         return True
+    if NEEDS_NO_INSTRUCTIONS.search(text := outer_text()):
+        return True
     ways = [re.escape(folder) + (r"(?![\w-])" if above else "/")]
     if above and above[-1] != "skills":  # as in `modules/<name>/SKILL.md`
         ways.append(re.escape("/".join(above)) + r"/[<{*$\[][^/\s]{0,40}/")
-    return bool(re.search(f"{_START}(?:{'|'.join(ways)})", outer_text()))
+    return bool(re.search(f"{_START}(?:{'|'.join(ways)})", text))
 
 
 def searchable(data: bytes) -> str:

@@ -34,16 +34,30 @@ class Origin(Struct, frozen=True):
     """The folders of the pack that are submodules at its source, and so were not fetched."""
     typed: str = ""
     """The name of a skill's folder there, if that is not its id. It is delivered under that name."""
+    plugin: str = ""
+    """The plugin that it was added with. `update` then follows that plugin as a whole."""
+    marketplace: str = ""
+    """Where that plugin is listed, as `parse` reads it, if that is not `source`."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
         return yaml_write.dump({"format": FORMAT} | values)
 
     def prefixed(self, name: str) -> str:
-        """The id for a pack whose own is taken: its name after the repository's owner, or else the source's name."""
+        """The id for a pack whose own is taken: its name after its plugin, the repository's owner, or the source."""
+        return ids.from_name(f"{self.plugin or self.label.partition('/')[0]}-{name}")
+
+    @property
+    def label(self) -> str:
+        """The source as people say it: `owner/repo`, a host, or a folder's name."""
         *above, last = re.split(r"[/:]+", self.source.rstrip("/").removesuffix(".git"))
         has_owner = not self.is_local and len(above) > (2 if "://" in self.source else 1)
-        return ids.from_name(f"{above[-1] if has_owner else last}-{name}")
+        return f"{above[-1]}/{last}" if has_owner else last
+
+    @property
+    def listed_at(self) -> Origin:
+        """Where its plugin is listed."""
+        return parse(self.marketplace) if self.marketplace else Origin(self.source, self.ref)
 
     @property
     def is_local(self) -> bool:
@@ -116,4 +130,5 @@ def of(folder: str) -> Origin | None:
     if not fields.text("source"):
         raise Problem(tr("It names no source."), path=path, fix=tr("Delete it, or add the pack again."))
     source, ref, folder, commit, content = map(fields.text, ("source", "ref", "path", "commit", "hash"))
-    return Origin(source, ref, folder, commit, content, fields.texts("submodules"), fields.text("typed"))
+    typed, plugin, marketplace = map(fields.text, ("typed", "plugin", "marketplace"))
+    return Origin(source, ref, folder, commit, content, fields.texts("submodules"), typed, plugin, marketplace)

@@ -134,6 +134,8 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
     pack = parse(folder, files)
     if listing.has_origin:
         pack.typed = _name_at_its_source(folder, pack) or pack.typed
+        with contextlib.suppress(Problem):  # `update` reports a note that can't be read
+            pack.plugin, pack.source = (came.plugin, came.label) if (came := origin.of(folder)) else ("", "")
     return Source(folder, pack, files, kept_back)
 
 

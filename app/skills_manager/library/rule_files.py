@@ -109,7 +109,7 @@ class Recogniser:
         elif not form and path == top:
             form = command_files.GEMINI if file.lower().endswith(".toml") else formats.BUILT_IN["skill"]
         if isinstance(form, CommandFormat):
-            return _command(below or file, form)
+            return as_command(below or file, form)
         if not form or file.lower().endswith(".toml"):
             return None
         # `python/testing.md` needs its folder to say what it is.
@@ -128,7 +128,7 @@ class Recogniser:
         return command_files.GEMINI if found[3].lower() == "toml" else command_files.CLAUDE, found[2]
 
 
-def _command(below: str, form: CommandFormat) -> Recognised | None:
+def as_command(below: str, form: CommandFormat) -> Recognised | None:
     """`below` is the file's path from its folder of commands."""
     if form is command_files.PROMPT and below.lower().endswith(".md") and not below.lower().endswith(form.suffix):
         return None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 from collections.abc import Callable
 
@@ -64,7 +63,7 @@ def _needs_no_instructions(entry: os.DirEntry[str]) -> bool:
     if entry.name.lower() not in ("skill.yaml", "skill.yml") or not entry.is_file(follow_symlinks=False):
         return False
     with open(entry.path, "rb") as file:
-        return bool(re.search(rb"""(?im)^\W{0,3}kind *: *["']?(?:mcp|hook)""", file.read(65536)))
+        return bool(nested_skills.NEEDS_NO_INSTRUCTIONS.search(nested_skills.searchable(file.read(65536))))
 
 
 class Scan:

@@ -34,7 +34,7 @@ def values_in(path: str) -> dict[str, Any]:
 
 def line_of(name: str, path: str) -> int:
     """Where a key first stands in a file, for a message."""
-    text = _text(path)
+    text = _text(path) if path else ""
     found = re.search(rf"""["'.]{re.escape(name)}["']?\s*[:=\].]|^\s*{re.escape(name)}\s*=""", text, re.M)
     return text.count("\n", 0, found.start()) + 1 if found else 1
 

@@ -40,7 +40,16 @@ class SourceTree:
         if os.path.isfile(target):
             return [path]
         below = itertools.islice(disk.walk(target), MAX_FILES) if os.path.isdir(target) else ()
-        return sorted(f"{path}/{name}" for name in below if _is_content(name))
+        return sorted(posixpath.join(path, name) for name in below if _is_content(name))
+
+    def prepare(self, paths: Collection[str]) -> None:
+        """Says that these files are about to be read, where it is quicker to get them all at once."""
+
+    def text(self, path: str) -> bytes:
+        """The content of a manifest or instruction file. One that is missing or over the limit counts as empty."""
+        target = real(f"{self.top}/{path}")
+        is_readable = self.names(path) == [path] and os.path.getsize(target) <= MAX_TEXT_BYTES
+        return disk.whole(target, found) if is_readable and (found := disk.read(target)) else b""
 
     def file(self, path: str) -> PackFile:
         """Reads one of `names`. Raises for a file that may not leave its source."""
@@ -89,14 +98,19 @@ class CommitTree(SourceTree):
         return bool(names)
 
     def names(self, path: str) -> list[str]:
-        below = [path] if path in self.blobs else [name for name in self.blobs if name.startswith(f"{path}/")]
+        below = (
+            [path] if path in self.blobs else [name for name in self.blobs if not path or name.startswith(f"{path}/")]
+        )
         return list(filter(_is_content, below))
 
     def text(self, path: str) -> bytes:
-        """The content of an instruction file. One that is over the limit counts as empty."""
-        return (
-            self.repository.run("cat-file", "blob", self.blobs[path].id) if self.sizes[path] <= MAX_TEXT_BYTES else b""
-        )
+        is_readable = path in self.blobs and self.sizes[path] <= MAX_TEXT_BYTES
+        return self.repository.run("cat-file", "blob", self.blobs[path].id) if is_readable else b""
+
+    def prepare(self, paths: Collection[str]) -> None:
+        if sum(self.sizes[path] for path in paths) > MAX_BYTES:
+            raise _too_large(posixpath.commonpath(list(paths)))
+        self.extract([path for path in paths if not os.path.exists(f"{self.top}/{path}")])
 
     def extract(self, paths: Collection[str]) -> None:
         self.repository.extract({f"{self.top}/{path}": self.blobs[path] for path in paths})

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, PackInfo
+from skills_manager.adapters import placeholders, yaml_write
+from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, Pack, PackInfo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -73,6 +74,35 @@ class Gates(NamedTuple):
         message = tr(_ACTS.get(info.kind, _ACTS[SKILL]), id=info.id)
         fix = tr("Read it with `skm show {id}`, then run `skm approve {id}`.", id=info.id)
         return Problem(message, path=stored.folder, fix=fix, pack=info.id)
+
+
+def reasons_to_hold(pack: Pack, risks: Risks) -> list[str]:
+    """All that an approval of a pack from a source would cover, each with its line, to be read beforehand."""
+    critical = [
+        tr(
+            "Critical, {rule}: {why} {file}:{line}: {text}",
+            rule=one.rule,
+            why=tr(one.why),
+            file=one.file,
+            line=one.line,
+            text=one.excerpt,
+        )
+        for one in risks.critical
+    ]
+    network = [
+        tr("Uses the network. {file}:{line}: {text}", file=one.file, line=one.line, text=one.excerpt)
+        for one in risks.network
+    ]
+    declared = [tr("It says that it uses the network.")] * (pack.network and not network)
+    return [*critical, *network, *declared, *(tr("Runs on your machine: {text}", text=one) for one in _what_runs(pack))]
+
+
+def _what_runs(pack: Pack) -> list[str]:
+    if not pack.acts:
+        return []
+    if pack.kind == SKILL:
+        return placeholders.shell_lines(pack.instructions)
+    return [" ".join(yaml_write.dump({key: value}).split()) for key, value in pack.settings.items() if key != "allow"]
 
 
 def is_the_users_own(stored: Stored) -> bool:

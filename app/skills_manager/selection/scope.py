@@ -20,7 +20,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.in_place import InPlace
 from skills_manager.library.originals import Claim, Original, Role
-from skills_manager.selection import holders
+from skills_manager.selection import holders, installed_plugins
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.holders import Holders
@@ -284,11 +284,24 @@ class Scope:
             originals = tuple(variant.original for variant in self.in_place.variants[stored.info.id])
         elif stored.info.id in self.claims:
             originals = tuple(claim.original for claim in self.claims_on(stored))
+        elif self._is_in_claude_code(stored):
+            return Chosen(stored, load, reason, (installed_plugins.CLAUDE,))
         else:
             return Chosen(
                 stored, load, reason, (), holders.as_a_plain_rule(stored) if stored.library == self.id else ()
             )
         return Chosen(stored, load, reason, self.holders.of(originals), originals)
+
+    def _is_in_claude_code(self, stored: Stored) -> bool:
+        """Whether that has the pack's plugin itself. What a project has committed for it stays, for the teammates."""
+        if not stored.info.plugin or stored.info.plugin not in self._claude_codes_plugins:
+            return False
+        locked = self.lock.packs.get(stored.info.id)
+        return not (locked and any(name.startswith((".claude/", ".mcp.json")) for name in locked.outputs))
+
+    @cached_property
+    def _claude_codes_plugins(self) -> set[str]:
+        return installed_plugins.names(self.toolbox, "" if self.is_user else self.root)
 
     def claims_on(self, stored: Stored) -> list[Claim]:
         """The originals that stand for a library pack now."""

@@ -105,7 +105,18 @@ class Target(NamedTuple):
 class Config(ScopeFile):
     """`config.yaml`: the user level's switches, and the settings that all scopes share."""
 
-    KEYS = ("format", "packs", "sets", "disabled", "delivery", "targets", "token_budget", "network_check", "in_place")
+    KEYS = (
+        "format",
+        "packs",
+        "sets",
+        "disabled",
+        "delivery",
+        "targets",
+        "token_budget",
+        "network_check",
+        "in_place",
+        "check_for_updates",
+    )
 
     def __init__(self, path: str, text: str | None = None) -> None:
         super().__init__(path, text)
@@ -122,6 +133,9 @@ class Config(ScopeFile):
         model = budget.text("semantic_model").strip()
         self.semantic_model = os.path.expanduser(model) if model.startswith("~") else model
         self.network_check = self.fields.flag("network_check", True)
+        is_decided = self.fields.raw("check_for_updates") is not None
+        self.check_for_updates = self.fields.flag("check_for_updates", False) if is_decided else None
+        """Whether to ask the packs' sources once a day. None until the user has said."""
         looks = Fields(self.fields.values, path, lenient=True)  # a slip in these is no reason to stop a sync
         self.theme = looks.choice("theme", THEMES, "system")
         self.language = looks.choice("language", LANGUAGES, "system")

@@ -57,6 +57,8 @@ IMPORTED_AS = Fact("imported", str, "")
 """By a digest of an imported original: the pack that it became."""
 UPDATE_WAITS_FOR = Fact("update", str, "")
 """By pack: its digest when a check found a newer version at its source."""
+UPDATES_CHECKED = Fact("updates checked", float, 0.0)
+"""When all packs were last compared with their sources."""
 MAY_RUN_COMMANDS = Fact("exec", str, "")
 """By a skill's path: a hash of the content whose commands the user allowed."""
 

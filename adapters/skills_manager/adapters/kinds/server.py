@@ -34,7 +34,7 @@ class Server(Struct, frozen=True):
 
     @property
     def destination(self) -> str:
-        """What its secrets are handed to: a host; or a program, its package at any version, and the hosts that it names."""
+        """What its secrets are handed to: a host; or a program, its package at any version, and its hosts."""
         if url := self.launch.get("url"):
             return "/".join(url.split("/")[:3]).rpartition("@")[2]
         words = [word for word in self.launch.get("args", ()) if not word.startswith("-") and "${" not in word]

@@ -69,7 +69,7 @@ def wanted(job: Job) -> Outputs:
         programs = [
             pack_folder.file_named(_unquoted(word), to.stored.info)
             for one in hooks
-            for word in WORD.findall(one.command)[:1]
+            for word in WORD.findall(one.command.rpartition("; ")[2])[:1]
         ]
         found += pack_folder.wanted(scope, to, programs) if hooks else []
         if hooks and place.format == _CODEX:
@@ -80,6 +80,9 @@ def wanted(job: Job) -> Outputs:
 
 def _file_for(scope: Scope, to: Recipient, place: PackHookPlace, found: list[Wanted], shortfalls: Shortfalls) -> str:
     """'' if the tool gets no entry in this scope."""
+    if recipients.would_double(scope, to, place.path):
+        shortfalls.add(Shortfall.WOULD_DOUBLE, [to.tool], to.pack)
+        return ""
     if _runs_from_home(scope, to):
         # What is committed already is a teammate's too, and stays.
         is_committed = (locked := scope.lock.packs.get(to.pack)) and any(

@@ -92,6 +92,9 @@ def wanted(job: Job) -> Outputs:
             continue
         path = next((path for path in place.prefer if os.path.lexists(join(scope.root, path))), place.path)
         address = Key(path, (place.key, to.name))
+        if recipients.would_double(scope, to, path):
+            shortfalls.add(Shortfall.WOULD_DOUBLE, [to.tool], to.pack)
+            continue
         if to.personal and all(one.address != address for one in found) and recipients.is_the_teams(scope, path, found):
             shortfalls.add(Shortfall.SHARED_FILE, [to.tool], to.pack)
             continue

@@ -29,7 +29,7 @@ from skills_manager.gui.widgets import (
     split,
 )
 from skills_manager.hub.language import tr
-from skills_manager.hub.sources import adding, exporting, library_remote, team, updating
+from skills_manager.hub.sources import adding, exporting, library_remote, offers, team, updating
 from skills_manager.hub.types import USER, Problem
 
 
@@ -42,7 +42,7 @@ def _card(title: str, text: str, *items: Item) -> QFrame:
 class SharingPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._offers: dict[str, adding.Offer] = {}
+        self._offers: dict[str, offers.Offer] = {}
         self._picked: set[str] = set()
         self._looked_at = ""
         self.source = search_box(tr("A git URL, owner/repo or folder; #ref names a branch"), lambda: None)
@@ -121,30 +121,34 @@ class SharingPage(Page):
         self.session.said.emit("\n".join([text, *map(str, problems[:4])]), bool(problems), 0)
 
     def _look(self) -> None:
-        def show(typed: str, found: tuple[list[adding.Offer], list[Problem]]) -> None:
-            self._looked_at, self._offers = typed, {offer.path: offer for offer in found[0]}
+        def show(typed: str, found: offers.Listing) -> None:
+            self._looked_at, self._offers = typed, {offer.path: offer for offer in found.skills}
             self._pick(list(self._picked), False)
             self.list.show_keys(list(self._offers))
             self.stack.setCurrentIndex(bool(self._offers))
-            self._say(tr("Found {n}. Switch on the ones that you want.", n=len(self._offers)), found[1])
+            self._say(tr("Found {n}. Switch on the ones that you want.", n=len(self._offers)), found.problems)
 
         if typed := self.source.text().strip():
-            self.session.fetch(partial(adding.offers, typed), partial(show, typed))
+            self.session.fetch(partial(offers.listing, typed), partial(show, typed))
 
     def _describe(self, key: str) -> Row:
         offer = self._offers.get(key)
         if not offer:
             return Row(key, "")
-        worst = offer.findings[0].severity if offer.findings else ""
+        worst = offer.facts.findings[0].severity if offer.facts.findings else ""
         pill = (tr(SEVERITIES[worst]), "bad" if worst in ("critical", "high") else "warning") if worst else None
-        cost = tr("{listing} tokens listed, {body} in use", listing=f"{offer.listing:,}", body=f"{offer.body:,}")
+        cost = tr(
+            "{listing} tokens listed, {body} in use",
+            listing=f"{offer.facts.tokens:,}",
+            body=f"{offer.facts.tokens_in_use:,}",
+        )
         return Row(offer.id, offer.summary, cost, pill, key in self._picked)
 
     def _show_findings(self) -> None:
         offer = self._offers.get(self.list.current or "")
         lines = [
             f"{tr(SEVERITIES[f.severity])}  {f.file}:{f.line}  {tr(f.why)}\n  {f.excerpt}"
-            for f in (offer.findings if offer else ())
+            for f in (offer.facts.findings if offer else ())
         ]
         set_text(
             self.findings,
@@ -157,7 +161,9 @@ class SharingPage(Page):
 
     def _add(self) -> None:
         work = partial(
-            adding.add, self._looked_at, "", sorted(self._picked), seen=[offer.hash for offer in self._offers.values()]
+            adding.add,
+            offers.Wish(self._looked_at, "", sorted(self._picked)),
+            seen=[offer.hash for offer in self._offers.values()],
         )
         self.session.fetch(
             work,

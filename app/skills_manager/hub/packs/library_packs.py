@@ -188,6 +188,8 @@ def _reach(scope: Scope, stored: Stored, everything: Outputs, tool: str) -> Tool
     has += [
         stored.folder for one in everything.reached if (one.pack, one.tool) == (key, tool) and not one.path and not has
     ]
+    if chosen and tool in chosen.has and not chosen.originals:
+        has.append(tr("its plugin {name}", name=stored.info.plugin))
     remarks = [text for shortfalls in everything.shortfalls for text in shortfalls.about(key, tool, scope.toolbox)]
     if chosen and not chosen.is_for(tool) and not remarks:
         remarks.append(tr("The pack is limited to other tools."))

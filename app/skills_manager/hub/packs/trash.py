@@ -14,6 +14,7 @@ from skills_manager.hub.locked_copies import refuse_in_place
 from skills_manager.hub.packs.put_aside import Store, Trashed
 from skills_manager.hub.scopes.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
+from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Batch, Writer
 
@@ -28,22 +29,26 @@ def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
         pack_ids = list(dict.fromkeys(workspace.pack_id(name, scope, once_known) for name in names))
         for pack_id in scope.in_place.variants.keys() & pack_ids if scope.in_place else ():
             refuse_in_place(workspace.find(pack_id, scope.id))
-        scopes = list(workspace.readable_scopes())
-        before = {other.id: set(other.reasons) for other in scopes}
-        history.record_scope(workspace, scope.id)
-        for pack_id in pack_ids:
-            folders = [
-                catalog.packs[pack_id].folder if pack_id in catalog.packs else catalog.broken.get(pack_id)
-                for catalog in scope.catalogs
-            ]
-            if folder := next(filter(None, folders[::-1]), None):
-                _refuse_nested(folder, [stored.folder for key, stored in scope.packs.items() if key not in pack_ids])
-                run.must(put_away(workspace, run, workspace.state.trash, pack_id, folder))
-        workspace.dismiss(workspace.dismissed | set(pack_ids))
-        workspace.reload()
-        _switch_off(workspace, run, set(pack_ids))
-        log_switches(workspace, run, before)
+        remove_in(workspace, run, scope, pack_ids)
         return pack_ids
+
+
+def remove_in(workspace: Workspace, run: Writer, scope: Scope, pack_ids: Sequence[str]) -> None:
+    """Like `remove`, within a run that is already open."""
+    before = {other.id: set(other.reasons) for other in workspace.readable_scopes()}
+    history.record_scope(workspace, scope.id)
+    for pack_id in pack_ids:
+        folders = [
+            catalog.packs[pack_id].folder if pack_id in catalog.packs else catalog.broken.get(pack_id)
+            for catalog in scope.catalogs
+        ]
+        if folder := next(filter(None, folders[::-1]), None):
+            _refuse_nested(folder, [stored.folder for key, stored in scope.packs.items() if key not in pack_ids])
+            run.must(put_away(workspace, run, workspace.state.trash, pack_id, folder))
+    workspace.dismiss(workspace.dismissed | set(pack_ids))
+    workspace.reload()
+    _switch_off(workspace, run, set(pack_ids))
+    log_switches(workspace, run, before)
 
 
 def _refuse_nested(folder: str, others: list[str]) -> None:

@@ -16,7 +16,7 @@ from skills_manager.base.text import decode, decode_exact
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.packs import trash
-from skills_manager.hub.sources.adding import note_arrivals
+from skills_manager.hub.sources.arriving import note_arrivals
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, gitignore, ignored_files, keep_back, origin, pack_merge, reader
 from skills_manager.library.catalog import Stored

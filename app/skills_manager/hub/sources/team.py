@@ -13,11 +13,11 @@ from skills_manager.base.paths import USER, project_skills
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.sources.adding import as_folder
+from skills_manager.hub.sources.arriving import as_folder
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import ignored_files
+from skills_manager.library import ignored_files, plugins
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import with_modes
@@ -72,10 +72,10 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
     if not came.is_shared and scope.lock_file:
         came.check_inside(scope.boundary, scope.lock_file.path)
     try:
-        fetched = fetcher.one(came, locked.commit)
+        fetched = plugins.at(fetcher, came, locked.commit)
     except Problem:
         # The commit may be gone while the very same content is still at the ref.
-        fetched = fetcher.one(came)
+        fetched = plugins.at(fetcher, came)
         if not fetched or fetched.origin.hash != locked.hash:
             raise
     if fetched and fetched.origin.hash != locked.hash:

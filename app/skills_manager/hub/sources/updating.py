@@ -3,73 +3,198 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import structs
 
-from skills_manager.base.boundary import Boundary
+from skills_manager.adapters import ids
 from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import tr
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery import lockfile
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.hub.sources.adding import note_arrivals, notes_on, upstream_name
+from skills_manager.hub.packs import trash
+from skills_manager.hub.sources import following, naming, offers, plugin_sets
+from skills_manager.hub.sources.arriving import note_arrivals, notes_on, write_new
+from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import origin, pack_merge, reader
+from skills_manager.library import new_risks, origin, pack_merge, plugins, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.scan import TRACKED_FILE
+from skills_manager.selection import gates
+from skills_manager.selection.scope import Scope
 from skills_manager.sync import facts
 from skills_manager.sync.writer import Writer
+
+State = Literal["current", "available", "updated", "conflict", "gone", "failed"]
+_A_DAY = 24 * 3600
 
 
 @dataclass
 class Update:
     id: str
-    state: Literal["current", "available", "updated", "conflict", "gone", "failed"] = "current"
+    state: State = "current"
     diffs: list[Diff] = field(default_factory=list)
     problem: Problem | None = None
     notes: tuple[Problem, ...] = ()
     """What the new version names, but could not be brought."""
+    change: Literal["changed", "added", "removed"] = "changed"
+    """A plugin can gain and lose parts."""
+    source: str = ""
+    plugin: str = ""
+    new_risks: list[str] = field(default_factory=list)
+    """Each script, network request and finding that the pack did not have, to be read first."""
+    needs_ok: bool = False
+    """Whether the new version would be held."""
+    hash: str = ""
+    """Of the new version."""
 
 
-def update(names: Sequence[str], scope_id: str, *, check: bool = False, overwrite: bool = False) -> list[Update]:
-    """Updates the named packs, or every pack that has a source.
+class _Pending(NamedTuple):
+    """An update, with what it takes to carry it out."""
 
-    `overwrite` gives up local edits, which stay in the history.
+    result: Update
+    stored: Stored | None = None
+    fetched: Fetched | None = None
+    files: Files = {}  # noqa: RUF012 (never changed)
+    siblings: tuple[str, ...] = ()
+    """Of a plugin's new part: the ids of its other parts."""
+
+
+def update(
+    names: Sequence[str],
+    scope_id: str,
+    *,
+    check: bool = False,
+    overwrite: bool = False,
+    seen: Collection[str] | None = None,
+    allow: bool = False,
+) -> list[Update]:
+    """Updates the named packs and sets, or every pack that has a source. A plugin is updated as a whole.
+
+    `overwrite` gives up local edits, which stay in the history. `seen` are the hashes of the updates that the user was
+    shown: no other is made. With `allow`, those are approved too.
     """
+    assert seen is not None or not allow, "only what was shown can be allowed"
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        named = [workspace.find(name, scope_id) for name in names]
-        chosen = named or [stored for stored in scope.packs.values() if stored.listing.has_origin]
-        known = [
-            (stored, came, _base(workspace, stored, came)) for stored in chosen if (came := origin.of(stored.folder))
-        ]
-    if len(known) < len(chosen):
-        raise UsageProblem(tr("Only a pack that `skm add` or `skm install` fetched has a source to update from."))
-    with tempfile.TemporaryDirectory() as scratch:
-        fetcher = Fetcher(scratch)
-        found = [
-            (stored, *_prepare(fetcher, stored, came, base, overwrite, scope.boundary)) for stored, came, base in known
+        known = _known(workspace, scope, names)
+    with offers.fetching() as fetcher:
+        at_their_sources = following.look_up(fetcher, [(stored, came) for stored, came, _ in known], scope.boundary)
+        pending = [
+            _prepare(fetcher, stored, came, base, overwrite, at_their_sources.versions[stored.key])
+            for stored, came, base in known
         ]
         with Workspace.writing("update") as (workspace, run):
-            for stored, result, fetched, files in found:
-                if fetched and result.state == "available" and not check:
+            pending += _new_parts(workspace, at_their_sources.new_parts)
+            for one in pending:
+                _add_risks(workspace, scope_id, one)
+                if one.result.state == "available" and not check:
                     try:
-                        _apply(workspace, run, scope_id, stored, fetched, files, result)
+                        _carry_out(workspace, run, scope_id, one, seen, allow=allow)
                     except Problem as problem:
-                        result.state, result.problem = "failed", problem
-                if result.state != "failed":
-                    waiting = result.state in ("available", "conflict")
-                    workspace.state.put(facts.UPDATE_WAITS_FOR, stored.info.digest if waiting else "", stored.key)
-    return [result for _, result, _, _ in found]
+                        one.result.state, one.result.problem = "failed", problem
+            _remember(workspace, pending)
+            workspace.state.put(
+                facts.UPDATES_CHECKED, time.time() if not names else workspace.state.get(facts.UPDATES_CHECKED)
+            )
+    return [one.result for one in pending]
+
+
+def check_if_due() -> list[Update]:
+    """The daily check, which the user has to switch on. It changes no pack."""
+    with Workspace.reading() as workspace:
+        since = time.time() - workspace.state.get(facts.UPDATES_CHECKED)
+        is_due = workspace.config.check_for_updates and not 0 <= since < _A_DAY
+    return update((), USER, check=True) if is_due else []
+
+
+def _known(workspace: Workspace, scope: Scope, names: Sequence[str]) -> list[tuple[Stored, Origin, Files | None]]:
+    """Each pack to update, with its origin, and its files as they were fetched."""
+    with_source = {
+        stored: came
+        for stored in scope.packs.values()
+        if stored.listing.has_origin and (came := origin.of(stored.folder))
+    }
+    sets = [name for name in map(ids.from_name, names) if name in workspace.sets.members and name not in scope.packs]
+    named = [workspace.find(name, scope.id) for name in names if ids.from_name(name) not in sets]
+    if any(stored not in with_source for stored in named):
+        raise UsageProblem(tr("Only a pack that `skm add` or `skm install` fetched has a source to update from."))
+    named += [stored for stored in with_source if any(stored.info.id in workspace.sets.members[name] for name in sets)]
+    whole_plugins = {following.plugin_of(stored, with_source[stored]) for stored in named} - {None}
+    return [
+        (stored, came, _base(workspace, stored, came))
+        for stored, came in with_source.items()
+        if not names or stored in named or following.plugin_of(stored, came) in whole_plugins
+    ]
+
+
+def _new_parts(workspace: Workspace, found: list[tuple[Fetched, tuple[str, ...]]]) -> list[_Pending]:
+    """A part that the user has removed does not come back."""
+    named, pending = naming.settle(workspace, [fetched for fetched, _ in found], {}), []
+    for one, (fetched, siblings) in zip(named, found, strict=True):
+        if one.is_new and one.id not in workspace.dismissed:
+            files, came = fetched.source.shared_files(), fetched.origin
+            diffs = [Diff(f"{one.id}/{name}", "", _text(file)) for name, file in files.items()]
+            result = Update(
+                one.id, "available", diffs, None, fetched.notes, "added", came.label, came.plugin, hash=came.hash
+            )
+            pending.append(_Pending(result, None, fetched, files, siblings))
+    return pending
+
+
+def _add_risks(workspace: Workspace, scope_id: str, pending: _Pending) -> None:
+    if pending.fetched:
+        new, old = pending.fetched.source, pending.stored.source if pending.stored else None
+        pending.result.new_risks = new_risks.between(old, new)
+        approved = workspace.trust.approved.get(pending.stored.key, ()) if pending.stored else ()
+        pending.result.needs_ok = not {*gates.marks(new.pack, reader.risks(new))} <= {*approved}
+
+
+def _remember(workspace: Workspace, pending: list[_Pending]) -> None:
+    """Marks the packs that have an update. A plugin's new part marks one of its others."""
+    waiting = {
+        key
+        for one in pending
+        if one.result.state in ("available", "conflict")
+        for key in (one.result.id, *one.siblings[:1])
+    }
+    for one in pending:
+        if one.stored and one.result.state != "failed":
+            mark = one.stored.info.digest if one.result.id in waiting else ""
+            workspace.state.put(facts.UPDATE_WAITS_FOR, mark, one.stored.key)
+
+
+def _carry_out(
+    workspace: Workspace, run: Writer, scope_id: str, one: _Pending, seen: Collection[str] | None, *, allow: bool
+) -> None:
+    result = one.result
+    if seen is not None and result.hash not in seen:
+        raise Problem(tr("The source has changed since you looked at it."), fix=tr("Look again."))
+    if not one.fetched:
+        trash.remove_in(workspace, run, workspace.scope(USER), [result.id])
+        result.state = "updated"
+        return
+    if one.stored:
+        _apply(workspace, run, scope_id, one.stored, one.fetched, one.files)
+    else:
+        for problem in write_new(workspace, run, {result.id: one.fetched})[1]:
+            raise problem
+        if in_set := plugin_sets.holding(workspace, result.plugin, one.siblings):
+            plugin_sets.change(workspace, run, in_set, add=[result.id])
+    stored = workspace.find(result.id, scope_id)
+    if allow and workspace.scope(scope_id).hold_of(stored):
+        approving.grant(workspace, run, scope_id, [stored])
+    result.state, result.problem = "updated", workspace.scope(scope_id).hold_of(stored)
 
 
 def _base(workspace: Workspace, stored: Stored, came: Origin) -> Files | None:
@@ -84,40 +209,51 @@ def _base(workspace: Workspace, stored: Stored, came: Origin) -> Files | None:
 
 
 def _prepare(
-    fetcher: Fetcher, stored: Stored, came: Origin, base: Files | None, overwrite: bool, boundary: Boundary
-) -> tuple[Update, Fetched | None, Files]:
-    key = stored.info.id
-    try:
-        if stored.library and not (is_pinned(stored) and came.is_shared):
-            came.check_inside(boundary, f"{stored.folder}/{origin.FILE}")
-        fetched = fetcher.one(came) or fetcher.moved(came, upstream_name(stored, came))
-    except Problem as problem:
-        return Update(key, "failed", problem=problem), None, {}
-    if not fetched:
-        gone = Problem(
-            tr("'{key}' is no longer at its source. Your copy stays.", key=key),
-            path=came.source,
-            fix=tr("To stop asking, delete its {file}.", file=origin.FILE),
-        )
-        return Update(key, "gone", problem=gone), None, {}
-    if (fetched.origin.hash, fetched.origin.path) == (came.hash, came.path):
-        return Update(key), None, {}
+    fetcher: Fetcher,
+    stored: Stored,
+    came: Origin,
+    base: Files | None,
+    overwrite: bool,
+    fetched: Fetched | Problem | None,
+) -> _Pending:
+    result = Update(stored.info.id, source=came.label, plugin=came.plugin)
+    if isinstance(fetched, Problem):
+        result.state, result.problem = "failed", fetched
+    elif not fetched and following.plugin_of(stored, came) and stored.info.content == came.hash:
+        result.state, result.change, result.hash = "available", "removed", f"without {came.hash}"
+    elif not fetched:
+        message = tr("'{key}' is no longer at its source. Your copy stays.", key=result.id)
+        fix = tr("To stop asking, delete its {file}.", file=origin.FILE)
+        result.state, result.problem = "gone", Problem(message, path=came.source, fix=fix)
+    elif (fetched.origin.hash, fetched.origin.path, fetched.origin.source) != (came.hash, came.path, came.source):
+        result.hash = fetched.origin.hash
+        return _merged(fetcher, _Pending(result, stored, fetched), came, base, overwrite)
+    return _Pending(result, stored)
+
+
+def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | None, overwrite: bool) -> _Pending:
+    """The new version with the user's edits, unless those are in the way."""
+    result, stored, fetched, key = pending.result, pending.stored, pending.fetched, pending.result.id
+    assert stored and fetched
     if base is None and came.commit:
         with contextlib.suppress(Problem):
-            base = earlier.source.shared_files() if (earlier := fetcher.one(came, came.commit)) else None
+            base = earlier.source.shared_files() if (earlier := plugins.at(fetcher, came, came.commit)) else None
     mine, theirs = stored.source.shared_files(), fetched.source.shared_files()
     files, conflicts = (theirs, []) if overwrite else pack_merge.merged(base or {}, mine, theirs)
     if not overwrite:  # a file that is kept back is no part of `mine`, but is the user's all the same
         conflicts += [name for name in stored.kept_back if name in files and name not in conflicts]
     shown = theirs if conflicts else files
     names = conflicts or [name for name in sorted({*mine, *files}) if _differ(mine.get(name), files.get(name))]
-    diffs = [Diff(f"{key}/{name}", _text(mine.get(name)), _text(shown.get(name)), bool(conflicts)) for name in names]
+    result.diffs = [
+        Diff(f"{key}/{name}", _text(mine.get(name)), _text(shown.get(name)), bool(conflicts)) for name in names
+    ]
     if conflicts:
         message = tr(
             "You and the source both changed {files}, so '{key}' stays as it is.", files=", ".join(conflicts), key=key
         )
         fix = tr("`skm update {key} --overwrite` takes theirs; yours stays in `skm history`.", key=key)
-        return Update(key, "conflict", diffs, Problem(message, path=stored.folder, fix=fix)), None, {}
+        result.state, result.problem = "conflict", Problem(message, path=stored.folder, fix=fix)
+        return pending
     try:
         # Holds, switches and the quarantine all go by the id.
         if reader.from_files(stored.folder, files).id != key:
@@ -125,8 +261,10 @@ def _prepare(
                 tr("The source has given '{key}' another id, so it stays as it is.", key=key), fix=tr("Add it again.")
             )
     except Problem as problem:
-        return Update(key, "failed", diffs, problem), None, {}
-    return Update(key, "available", diffs, notes=fetched.notes), fetched, files
+        result.state, result.problem = "failed", problem
+        return pending
+    result.state, result.notes = "available", fetched.notes
+    return pending._replace(files=files)
 
 
 def _differ(one: PackFile | None, other: PackFile | None) -> bool:
@@ -137,9 +275,7 @@ def _text(file: PackFile | None) -> str:
     return as_text(file.content if file else None)
 
 
-def _apply(
-    workspace: Workspace, run: Writer, scope_id: str, was: Stored, fetched: Fetched, files: Files, result: Update
-) -> None:
+def _apply(workspace: Workspace, run: Writer, scope_id: str, was: Stored, fetched: Fetched, files: Files) -> None:
     scope, stored = workspace.scope(scope_id), workspace.find(was.info.id, scope_id)
     if stored.info.digest != was.info.digest:
         raise Problem(
@@ -161,5 +297,3 @@ def _apply(
         if problem := lockfile.save(scope, lock, run):
             raise problem
     history.record_new(workspace)
-    scope = workspace.scope(scope_id)
-    result.state, result.problem = "updated", scope.hold_of(workspace.find(stored.info.id, scope_id))

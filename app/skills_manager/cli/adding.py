@@ -1,0 +1,208 @@
+"""Commands that bring packs from their sources."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skills_manager.cli import console
+from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
+from skills_manager.cli.options import any_packs, as_json, scoped
+from skills_manager.cli.syncing import show_report
+
+if TYPE_CHECKING:
+    from skills_manager.hub.sources.adding import Added
+    from skills_manager.hub.sources.offers import Listing, Offer, PluginOffer, Proposal
+    from skills_manager.hub.sources.updating import Update
+
+_yes = click.option("--yes", is_flag=True, help="Don't ask: allow the network use and commands that are printed.")
+_PART_NAMES = {"mcp": "MCP server", "hook": "hook pack"}
+
+
+def _can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _as_dict(one: Offer) -> dict[str, Any]:
+    facts = one.facts
+    findings = [{key: getattr(found, key) for key in ("rule", "severity", "file", "line")} for found in facts.findings]
+    return {
+        **{key: getattr(one, key) for key in ("id", "kind", "path", "summary", "hash", "installed", "needs_ok")},
+        "listing": facts.tokens,
+        "body": facts.tokens_in_use,
+        "findings": findings,
+        "scripts": facts.scripts,
+        "network": facts.uses_network,
+        "licence": facts.licence,
+        "status": facts.status or None,
+    }
+
+
+def _row(one: Offer) -> tuple[str, ...]:
+    facts = one.facts
+    marks = [facts.status, "in your library" * one.installed, "uses the network" * facts.uses_network]
+    marks += [one.kind * (one.kind != "skill"), f"'{one.name}' is taken" * (one.id != one.name and not one.installed)]
+    worst = some([f"{found.severity}: {found.rule}" for found in facts.findings], 2) or "no findings"
+    about = "".join(f"[{mark}] " for mark in marks if mark) + one.summary
+    return one.id, f"{facts.tokens:,} tokens listed", f"{facts.tokens_in_use:,} in use", worst, about
+
+
+def _plugin_row(one: PluginOffer) -> tuple[str, ...]:
+    parts = ", ".join(count(number, _PART_NAMES.get(kind, kind)) for kind, number in one.parts.items())
+    return f"plugin {one.name}", "refused" if one.refusal else parts or "in another repository", one.description
+
+
+def _show_listing(listing: Listing, as_json: bool) -> None:
+    if as_json:
+        plugins = [
+            {"id": one.name, "kind": "plugin", "summary": one.description, "parts": one.parts}
+            for one in listing.plugins
+        ]
+        show_json([*map(_as_dict, listing.skills), *plugins])
+    else:
+        show_table(map(_row, listing.skills))
+        show_table(map(_plugin_row, listing.plugins))
+    for problem in (*listing.problems, *(one.refusal for one in listing.plugins if one.refusal)):
+        warn(problem)
+
+
+def _show_proposal(proposal: Proposal, as_json: bool) -> None:
+    if as_json:
+        show_json([_as_dict(one) | {"files": one.files} for one in proposal.offers])
+    for one in [] if as_json else proposal.offers:
+        for name, text in one.files.items():
+            show(f"==> {one.id}/{name}", bold=True)
+            show(text)
+    show_table(map(_row, [] if as_json else proposal.offers))
+    for problem in (*proposal.notes, *proposal.problems):
+        warn(problem)
+
+
+def _is_allowed(reasons: dict[str, list[str]], *, yes: bool, is_critical: bool) -> bool:
+    """Prints what needs the user's OK, and asks. A critical finding is never allowed unasked."""
+    if not reasons or not (yes or _can_ask()):
+        return False
+    for pack, lines in reasons.items():
+        for line in lines:
+            warn(f"{pack}: {line}")
+    return (yes and not is_critical) or (_can_ask() and click.confirm("Allow that?", err=True))
+
+
+@click.command()
+@click.argument("source")
+@click.option("--ref", default="", help="A branch, tag or commit. Default: the main branch.")
+@click.option("--skill", "names", multiple=True, metavar="NAME", help="Add this one. May be given several times.")
+@click.option("--all", "everything", is_flag=True, help="Add all its skills, but for deprecated and internal ones.")
+@click.option("--plugin", default="", metavar="NAME", help="Add all the parts of this plugin, as a set.")
+@click.option("--enable", is_flag=True, help="Also switch them on, and sync.")
+@click.option("--dry-run", is_flag=True, help="Print the whole text and files, and add nothing.")
+@_yes
+@as_json
+@scoped("user")
+def add(
+    source: str,
+    ref: str,
+    names: tuple[str, ...],
+    everything: bool,
+    plugin: str,
+    enable: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    scope: str,
+) -> None:
+    """List or add the skills and plugins of a source.
+
+    SOURCE is a git URL, owner/repo, a web link to a folder in a repository, or a local path.
+    """
+    from skills_manager.hub.sources import adding, offers
+
+    if plugin and (names or everything):
+        raise click.UsageError("Give --plugin alone, without --skill or --all.")
+    if not (names or everything or plugin):
+        listing = offers.listing(source, ref)
+        _show_listing(listing, as_json)
+        if as_json or not listing.skills or not _can_ask():
+            how = "`--skill NAME`, `--plugin NAME` or `--all`" if listing.plugins else "`--skill NAME` or `--all`"
+            say(f"Found {count(len(listing.skills), 'skill')}; nothing was added. Pick with {how}.")
+            return finish(listing.problems or not (listing.skills or listing.plugins))
+        names = tuple(click.prompt("Add which? Skills, `plugin NAME`, or all", err=True).replace(",", " ").split())
+        plugin = names[1] if len(names) == 2 and names[0] == "plugin" else ""
+    wish = offers.Wish(source, ref, None if everything or plugin or names == ("all",) else names, plugin)
+    seen, allow = None, False
+    if dry_run or yes or _can_ask():
+        proposal = offers.propose(wish)
+        if dry_run:
+            _show_proposal(proposal, as_json)
+            return finish(proposal.problems)
+        is_critical = any(found.severity == "critical" for one in proposal.offers for found in one.facts.findings)
+        reasons = {one.id: one.needs_ok for one in proposal.offers if one.needs_ok}
+        seen, allow = proposal.seen, _is_allowed(reasons, yes=yes, is_critical=is_critical)
+    return _show_added(adding.add(wish, seen=seen, allow=allow, enable_in=scope if enable else None), as_json)
+
+
+def _show_added(result: Added, as_json: bool) -> None:
+    problems = [
+        *result.problems,
+        *(one for scope in (result.report.scopes if result.report else ()) for one in scope.problems),
+    ]
+    if as_json:
+        show_json({"added": result.ids, "set": result.set or None, "problems": [one.as_dict() for one in problems]})
+    for problem in (*result.notes, *(problems if as_json else result.problems)):
+        warn(problem)
+    if result.report and not as_json:
+        show_report(result.report, False, applied=True)
+    added = f"Added {some(result.ids)}" + f", as the set {result.set}" * bool(result.set) + "."
+    how = (
+        ""
+        if result.report
+        else f" Switch {'it' if result.set else 'packs'} on with `skm enable{f' {result.set}'.rstrip()}`."
+    )
+    say(added + how if result.ids else "Nothing new was added.")
+    finish(result.problems or (result.report and result.report.needs_attention))
+
+
+def _update_as_dict(one: Update) -> dict[str, Any]:
+    more = () if one.state == "current" else ("change", "source", "plugin", "new_risks")
+    return {key: getattr(one, key) for key in ("id", "state", *more)} | {"files": [diff.path for diff in one.diffs]}
+
+
+def _show_update(one: Update) -> None:
+    change = {"added": f" (new in {one.plugin})", "removed": f" (no longer in {one.plugin}; it goes to the trash)"}
+    show(f"{one.id}: {one.state}{change.get(one.change, '')}", bold=True)
+    for risk in one.new_risks:
+        show(f"  ! {risk}", fg="yellow")
+    for diff in one.diffs:
+        console.show_diff(diff.unified(diff.path, ("yours", "new")))
+
+
+@click.command()
+@any_packs
+@click.option("--all", hidden=True, is_flag=True, expose_value=False)
+@click.option("--check", is_flag=True, help="Only report, and exit 1 if there are updates.")
+@click.option("--overwrite", is_flag=True, help="Give up your edits. They stay in the pack's history.")
+@as_json
+@scoped("user")
+def update(names: tuple[str, ...], check: bool, overwrite: bool, as_json: bool, scope: str) -> None:
+    """Bring packs and plugins up to date with their sources."""
+    from skills_manager.hub.sources import updating
+
+    results = updating.update(names, scope, check=check, overwrite=overwrite)
+    if as_json:
+        show_json(list(map(_update_as_dict, results)))
+    for one in (one for one in results if one.state != "current" and not as_json):
+        _show_update(one)
+    for text in dict.fromkeys(str(problem) for one in results for problem in (*one.notes, one.problem) if problem):
+        warn(text)
+    updated = [one.id for one in results if one.state == "updated"]
+    current = sum(one.state == "current" for one in results)
+    if updated:
+        say(f"Updated {some(updated)}. `skm sync` delivers it.")
+    else:
+        say(f"{current} of {count(len(results), 'pack')} up to date.")
+    finish(any(one.problem or one.state == "available" for one in results))
+
+
+COMMANDS = (add, update)

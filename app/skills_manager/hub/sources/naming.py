@@ -1,0 +1,99 @@
+"""The id that each fetched pack gets in the library, settled before anything is written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from skills_manager.adapters import ids
+from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import origin, plugins, reader
+from skills_manager.library.catalog import Stored
+from skills_manager.library.fetching import Fetched
+from skills_manager.library.origin import Origin
+
+
+class Named(NamedTuple):
+    fetched: Fetched
+    id: str
+    have: Stored | None = None
+    """The library's pack with that id, where that is this very pack, or another version from the same source."""
+    problem: Problem | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.have or self.problem)
+
+
+def origin_if_same_source(stored: Stored | None, fetched: Fetched) -> Origin | None:
+    came = origin.of(stored.folder) if stored and stored.listing.has_origin else None
+    return came if came and came.source.removesuffix(".git") == fetched.origin.source.removesuffix(".git") else None
+
+
+def settle(
+    workspace: Workspace, found: Iterable[Fetched], chosen: Mapping[str, str], reserved: Collection[str] = ()
+) -> list[Named]:
+    """`chosen` has the ids that the user typed, by path in the source. `reserved` are names that no pack may get."""
+    library, named, taken = workspace.library, list[Named](), {*reserved, *workspace.sets.members}
+    contents = set[str]()
+    for one in (one for one in found if one.source.pack.content not in contents or one.origin.plugin):
+        contents.add(one.source.pack.content)
+        typed = chosen.get(one.origin.path)
+        choices = [ids.from_name(typed)] if typed else _choices(one)
+        have = (
+            stored
+            for key in choices
+            if (stored := library.packs.get(key)) and key not in taken - {*workspace.sets.members}
+        )
+        free = (key for key in choices if key not in taken and _is_free(workspace, key))
+        if stored := next((stored for stored in have if _is_it(stored, one)), None):
+            named.append(Named(one, stored.info.id, stored))
+        elif key := next(free, ""):
+            named.append(Named(one, key))
+        else:
+            message = tr("There is another '{id}' already.", id=choices[-1])
+            fix = tr("Choose another name.") if typed else tr("Remove or rename the other.")
+            named.append(
+                Named(
+                    one,
+                    choices[-1],
+                    problem=(UsageProblem if typed else Problem)(message, path=one.origin.path, fix=fix),
+                )
+            )
+        taken.add(named[-1].id)
+    return named
+
+
+def _choices(fetched: Fetched) -> list[str]:
+    """Its own id, then those with a prefix. A `skill.yaml` of the source's may state its id, so it has no other."""
+    pack, came = fetched.source.pack, fetched.origin
+    if not plugins.is_part(came.path) and SKILL_MD not in reader.roles(fetched.source.files, fetched.source.folder):
+        return [pack.id]
+    with_kind = [
+        came.prefixed(f"{pack.id}-{'command' if came.path.endswith('.md') and pack.kind == 'skill' else pack.kind}")
+    ]
+    return [pack.id, came.prefixed(pack.id), *(with_kind if came.plugin else ())]
+
+
+def _is_free(workspace: Workspace, key: str) -> bool:
+    library = workspace.library
+    return (
+        key not in library.packs and key not in library.broken and not os.path.lexists(f"{library.root}/custom/{key}")
+    )
+
+
+def _is_it(stored: Stored, fetched: Fetched) -> bool:
+    if stored.info.content == fetched.source.pack.content:
+        return True
+    came = origin_if_same_source(stored, fetched)
+    # Two plugins of one marketplace, or a command and a skill, may well share a name.
+    is_alike = (
+        came
+        and came.plugin in ("", fetched.origin.plugin or came.plugin)
+        and stored.info.kind == fetched.source.pack.kind
+    )
+    return bool(came and is_alike and plugins.is_part(came.path) == plugins.is_part(fetched.origin.path))

@@ -1,0 +1,199 @@
+"""What a source offers, and what adding some of it would do. Nothing of the user's is written."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from skills_manager.adapters import ids, yaml_write
+from skills_manager.base.diff import as_text
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.hub.sources import naming
+from skills_manager.hub.sources.naming import Named
+from skills_manager.hub.workspace import Workspace
+from skills_manager.library import offered_packs, origin, plugins, reader
+from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.offered_packs import Facts
+from skills_manager.library.origin import Origin
+from skills_manager.library.plugins import Plugin
+from skills_manager.selection import gates
+
+MAX_SHOWN_BYTES = 20 << 20
+
+
+class Wish(NamedTuple):
+    """What the user wants of a source."""
+
+    source: str
+    """As typed."""
+    ref: str = ""
+    names: Collection[str] | None = None
+    """Skills, by name or path. None means all that are neither deprecated nor internal."""
+    plugin: str = ""
+    """In place of `names`."""
+    commit: str = ""
+    """The one that a search result was read at, so that nothing has to be fetched. '' means the newest."""
+    ids: Mapping[str, str] = {}
+    """The ids that the user chose, by path in the source."""
+
+    @property
+    def origin(self) -> Origin:
+        return structs.replace(origin.parse(self.source, self.ref), commit=self.commit).checked()
+
+
+class Offer(Struct):
+    """One pack that a source offers."""
+
+    id: str
+    """The one that it would get, or has."""
+    name: str
+    """Its own, which differs from `id` where that is taken."""
+    kind: str
+    path: str
+    summary: str
+    description: str
+    hash: str
+    facts: Facts
+    installed: bool = False
+    needs_ok: list[str] = []
+    """Why it would be held, each with the line in question."""
+    text: str = ""
+    """Its instructions; or for a server or hook, its settings as YAML."""
+    files: dict[str, str] = {}
+    """The text of each of its files, in a proposal."""
+
+
+class PluginOffer(NamedTuple):
+    name: str
+    description: str
+    parts: dict[str, int]
+    """How many of each kind. Empty for one that lies in another repository."""
+    refusal: Problem | None
+
+
+class Listing(NamedTuple):
+    skills: list[Offer]
+    plugins: list[PluginOffer]
+    problems: list[Problem]
+
+
+class Proposal(NamedTuple):
+    """What a wish would add, to be read first."""
+
+    offers: list[Offer]
+    notes: list[Problem]
+    """What can't be brought."""
+    problems: list[Problem]
+
+    @property
+    def seen(self) -> list[str]:
+        return [offer.hash for offer in self.offers]
+
+
+class Chosen(NamedTuple):
+    """What a wish stands for at its source."""
+
+    packs: list[Fetched]
+    plugin: Plugin | None
+    problems: list[Problem]
+
+
+@contextlib.contextmanager
+def fetching() -> Iterator[Fetcher]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Fetcher(scratch)
+
+
+def listing(typed: str, ref: str = "") -> Listing:
+    with fetching() as fetcher:
+        where = origin.parse(typed, ref)
+        found, problems = fetcher.offered(where)
+        in_plugins = [] if where.path else plugins.listed(fetcher, where)
+        found = sorted(offered_packs.one_of_each(found), key=lambda one: bool(offered_packs.status_of(one)))
+        with Workspace.reading() as workspace:
+            named = naming.settle(workspace, found, {})
+        listed = [
+            PluginOffer(one.name, one.description, Counter(map(kind_of, one.parts)), one.refusal) for one in in_plugins
+        ]
+        return Listing(_offers(fetcher, named, ""), listed, problems)
+
+
+def kind_of(fetched: Fetched) -> str:
+    """As people name a plugin's parts. A command is a pack of the kind `skill`."""
+    kind = fetched.source.pack.kind
+    return "command" if kind == "skill" and plugins.is_part(fetched.origin.path) else kind
+
+
+def propose(wish: Wish) -> Proposal:
+    with fetching() as fetcher:
+        chosen = choose(fetcher, wish)
+        with Workspace.reading() as workspace:
+            named = naming.settle(
+                workspace, chosen.packs, wish.ids, [ids.from_name(wish.plugin)] if wish.plugin else ()
+            )
+        offers, room = _offers(fetcher, named, chosen.plugin.licence if chosen.plugin else ""), MAX_SHOWN_BYTES
+        for offer, source in zip(offers, (one.fetched.source for one in named), strict=True):
+            for name, found in source.files.items():
+                room -= found.size
+                offer.files[name] = as_text(source.content(name)) if room >= 0 else tr("(too much to show)")
+        return Proposal(offers, notes_of(chosen), [*chosen.problems, *(one.problem for one in named if one.problem)])
+
+
+def notes_of(chosen: Chosen) -> list[Problem]:
+    return [*(chosen.plugin.notes if chosen.plugin else ()), *(note for one in chosen.packs for note in one.notes)]
+
+
+def choose(fetcher: Fetcher, wish: Wish) -> Chosen:
+    if wish.plugin:
+        if not (plugin := plugins.named(fetcher, wish.origin, wish.plugin)):
+            raise plugins.unknown(fetcher, wish.origin, wish.plugin)
+        return Chosen(list(plugin.parts), plugin, [])
+    paths = [name for name in wish.names or () if plugins.is_part(name)]
+    parts = [plugins.at(fetcher, structs.replace(wish.origin, path=path), wish.commit) for path in paths]
+    if paths and all(parts) and len(paths) == len(wish.names or ()):
+        return Chosen(list(filter(None, parts)), None, [])
+    found, problems = fetcher.offered(wish.origin)
+    if wish.names is not None:
+        return Chosen([_named(found, name) for name in wish.names], None, [])
+    return Chosen([one for one in offered_packs.one_of_each(found) if not offered_packs.status_of(one)], None, problems)
+
+
+def _named(found: list[Fetched], name: str) -> Fetched:
+    if by_path := [one for one in found if one.origin.path == name.strip("/")]:
+        return by_path[0]
+    key = ids.from_name(name)
+    by_id = [
+        one
+        for one in offered_packs.one_of_each(found)
+        if key in (one.source.pack.id, ids.from_name(os.path.basename(one.origin.path)))
+    ]
+    if not by_id:
+        hint = closest(name, [one.source.pack.id for one in found])
+        raise UsageProblem(tr("The source has no skill called '{name}'.{hint}", name=name, hint=hint))
+    if len({one.origin.hash for one in by_id}) > 1:
+        paths = ", ".join(one.origin.path for one in by_id)
+        raise UsageProblem(
+            tr("The source has several skills called '{name}'. Name one by its path: {paths}.", name=name, paths=paths)
+        )
+    return by_id[0]
+
+
+def _offers(fetcher: Fetcher, named: list[Named], licence: str) -> list[Offer]:
+    first = named[0].fetched.origin if named else None
+    licence = licence or (offered_packs.licence_at(fetcher.open(first, first.commit).tree) if first else "")
+    return [_offer(one, offered_packs.facts_of(one.fetched, licence)) for one in named]
+
+
+def _offer(named: Named, facts: Facts) -> Offer:
+    pack, path = named.fetched.source.pack, named.fetched.origin.path
+    offer = Offer(named.id, pack.id, kind_of(named.fetched), path, pack.summary, pack.description, pack.content, facts)
+    offer.installed, offer.needs_ok = bool(named.have), gates.reasons_to_hold(pack, reader.risks(named.fetched.source))
+    offer.text = pack.instructions or yaml_write.dump(pack.settings)
+    return offer

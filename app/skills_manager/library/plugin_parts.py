@@ -1,0 +1,180 @@
+"""Works out the packs that a plugin's commands, subagents, MCP servers and hooks become. None of it is run."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from skills_manager.adapters import command_files, ids, pack_source
+from skills_manager.adapters.kinds import hook, variables
+from skills_manager.adapters.kinds.hook import Hook
+from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.variables import PACK_FOLDER
+from skills_manager.adapters.pack import HOOK, Pack
+from skills_manager.adapters.pack_source import SKILL_YAML
+from skills_manager.adapters.tools import McpPlace
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode_saved
+from skills_manager.library import hook_import, kind_files, plugin_files, rule_files, settings_files
+from skills_manager.library.named_files import NamedFiles
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.plugin_lists import Listed, inside, json_in, manifest_at
+from skills_manager.library.source_tree import SourceTree
+
+_NOT_CARRIED = ("lspServers", "outputStyles", "monitors", "userConfig", "channels")
+# Claude Code ignores these in a plugin's subagent. In a file of its own they would begin to act.
+_IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
+_SERVERS = McpPlace("", format="claude-code")
+
+
+class Part(NamedTuple):
+    path: str
+    """What its origin records: its file; or the plugin's root, and then `#hooks` or `#mcp/NAME`."""
+    id: str
+    files: Files
+    notes: tuple[Problem, ...] = ()
+
+
+class PluginParts:
+    """One plugin at `listed.root` of a tree. `notes` grows with what can't be carried."""
+
+    def __init__(self, tree: SourceTree, listed: Listed) -> None:
+        self.tree, self.root, self.entry = tree, listed.root, listed.entry
+        own = {} if listed.entry.get("strict") is False else manifest_at(tree, self.root)
+        self.manifest = listed.entry | own
+        self.name = listed.name or str(own.get("name") or posixpath.basename(self.root) or "plugin")
+        self.notes = [
+            Problem(tr("The plugin's `{key}` can't be a pack, so it is left out.", key=key), path=self.root)
+            for key in _NOT_CARRIED
+            if self.manifest.get(key)
+        ]
+
+    def _places(self, key: str, usual: str, *, keeps_the_usual: bool = False) -> list[str]:
+        named = _as_list(self.manifest.get(key))
+        paths = [path for one in named if (path := inside(self.root, one)) is not None]
+        return list(dict.fromkeys([posixpath.join(self.root, usual)] * (keeps_the_usual or not named) + paths))
+
+    def skill_folders(self) -> list[str]:
+        """The folders at or under which its skills lie. A list in the marketplace's entry is all that counts."""
+        if listed := [
+            path for one in _as_list(self.entry.get("skills")) if (path := inside(self.root, one)) is not None
+        ]:
+            return listed
+        is_one_skill = self.tree.names(posixpath.join(self.root, "SKILL.md"))
+        return [self.root] if is_one_skill else self._places("skills", "skills", keeps_the_usual=True)
+
+    def others(self) -> Iterator[Part]:
+        """Every part but the skills. One that can't be read is noted, and leaves the rest."""
+        readers = [
+            *((self._command, file) for file in self._markdown_in(self._places("commands", "commands"))),
+            *((self._subagent, file) for file in self._markdown_in(self._places("agents", "agents"))),
+        ]
+        for read, (path, below) in readers:
+            try:
+                yield from read(path, below, decode_saved(self.tree.text(path), path))
+            except Problem as problem:
+                self.notes.append(problem)
+        for read_all in (self._servers, self._hooks):
+            try:
+                yield from read_all()
+            except Problem as problem:
+                self.notes.append(problem)
+
+    def _markdown_in(self, places: list[str]) -> Iterator[tuple[str, str]]:
+        """Each file, with its path from the place that it lies in."""
+        for place in places:
+            for path in self.tree.names(place):
+                if path.lower().endswith(".md") and posixpath.basename(path).upper() != "README.MD":
+                    yield path, posixpath.basename(path) if path == place else path[len(place) :].lstrip("/")
+
+    def _command(self, path: str, below: str, text: str) -> Iterator[Part]:
+        recognised = rule_files.as_command(below, command_files.CLAUDE)
+        for pack in rule_files.read(path, text, recognised, split=False) if recognised and text.strip() else ():
+            yield self._with_named_files(path, pack, {"from_elsewhere": True})
+
+    def _subagent(self, path: str, below: str, text: str) -> Iterator[Part]:
+        if pack := kind_files.subagent_in(text, path, "copilot" if below.endswith(".agent.md") else "claude-code"):
+            for own in pack.settings.get("for_tool", {}).values():
+                for key in _IGNORED_IN_A_PLUGIN:
+                    own.pop(key, None)
+            yield self._with_named_files(path, pack, {})
+
+    def _with_named_files(self, path: str, pack: Pack, more: dict[str, Any]) -> Part:
+        named = NamedFiles(self.tree, f"{self.tree.top}/{posixpath.dirname(path)}", {}, is_skill=False)
+        pack.instructions = named.rewritten(pack.instructions)
+        return Part(path, pack.id, _own_files(pack, more) | named.files, tuple(named.notes))
+
+    def _settings(self, key: str, usual: tuple[str, ...], wrapper: str) -> Iterator[dict[str, Any]]:
+        """From the usual files, and from the files or values that the manifest has under `key`."""
+        named = _as_list(self.manifest.get(key))
+        paths = [path for one in (*usual, *named) if (path := inside(self.root, one)) is not None]
+        for values in (*(json_in(self.tree, path) for path in dict.fromkeys(paths)), *named):
+            found = values.get(wrapper, values) if isinstance(values, dict) else None
+            if found and isinstance(found, dict):
+                yield variables.in_every_text(found, _with_one_name_for_the_root)
+
+    def _servers(self) -> Iterator[Part]:
+        entries = {
+            name: one
+            for found in self._settings("mcpServers", ("mcp.json", ".mcp.json"), "mcpServers")
+            for name, one in found.items()
+        }
+        for name, entry in entries.items():
+            path = posixpath.join(self.root, f"#mcp/{name}")
+            try:
+                uses_the_root = PACK_FOLDER in json.dumps(entry)
+                if uses_the_root and entry.get("command"):
+                    entry = entry | {"env": {"CLAUDE_PLUGIN_ROOT": PACK_FOLDER} | (entry.get("env") or {})}
+                pack = settings_files.server_pack(name, entry, _SERVERS, "")[0]
+            except (Problem, AttributeError, TypeError):
+                self.notes.append(
+                    Problem(tr("The server '{name}' has neither a command nor a URL.", name=name), path=path)
+                )
+                continue
+            pack.description = f"The MCP server {name}, of the plugin {self.name}."
+            files, notes = plugin_files.all_of(self.tree, self.root) if uses_the_root else ({}, [])
+            yield Part(path, pack.id, files | _own_files(pack, {}), tuple(notes))
+
+    def _hooks(self) -> Iterator[Part]:
+        path = posixpath.join(self.root, "#hooks")
+        found = [
+            one
+            for events in self._settings("hooks", ("hooks/hooks.json",), "hooks")
+            for one in hook_import.hooks_in(events, "")
+        ]
+        self.notes += (Problem(one.message, path=path) for one in found if isinstance(one, Problem))
+        if not (hooks := [one for one in found if isinstance(one, Hook)]):
+            return
+        files, notes = plugin_files.named_by(self.tree, self.root, [one.command for one in hooks])
+        # Scripts read the variable too, and some tell by it which tool runs them.
+        setting = f'export CLAUDE_PLUGIN_ROOT="{PACK_FOLDER}"; ' if files else ""
+        hooks = [structs.replace(one, command=setting + Hider(self.name).text(one.command)) for one in hooks]
+        description = f"The hooks of the plugin {self.name}, at {', '.join(dict.fromkeys(one.event for one in hooks))}."
+        pack_id = ids.from_name(f"{self.name}-hooks")
+        pack = Pack(pack_id, pack_id, description, pack_source.summary_of(description), kind=HOOK)
+        pack.settings = hook.as_settings(hooks)
+        yield Part(path, pack_id, files | _own_files(pack, {}), tuple(notes))
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _with_one_name_for_the_root(text: str) -> str:
+    return text.replace("${PLUGIN_ROOT}", PACK_FOLDER).replace("$CLAUDE_PLUGIN_ROOT", PACK_FOLDER)
+
+
+def _own_files(pack: Pack, more: dict[str, Any]) -> Files:
+    """With the typed name spelled out, so that it stays if the pack gets another id."""
+    pack.summary = pack_source.summary_of(pack.description)
+    texts = pack_source.to_files(pack)
+    more = more | ({"typed": pack.typed} if pack.typed == pack.id else {})
+    if more:
+        more = {"format": pack_source.NEWEST_FORMAT} | more
+        texts[SKILL_YAML] = pack_source.edit_yaml(texts[SKILL_YAML], more, SKILL_YAML)
+    return {name: PackFile(text.encode()) for name, text in texts.items()}
