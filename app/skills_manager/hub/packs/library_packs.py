@@ -188,6 +188,7 @@ def _reach(scope: Scope, stored: Stored, everything: Outputs, tool: str) -> Tool
     has += [
         stored.folder for one in everything.reached if (one.pack, one.tool) == (key, tool) and not one.path and not has
     ]
+    has = [] if gets and stored.info.kind != SKILL else has  # its own file then stands before another tool's
     if chosen and tool in chosen.has and not chosen.originals:
         has.append(tr("its plugin {name}", name=stored.info.plugin))
     remarks = [text for shortfalls in everything.shortfalls for text in shortfalls.about(key, tool, scope.toolbox)]
