@@ -43,7 +43,7 @@ def test_shortcuts_go_to_pages_sync_and_undo(world, desk):
     window = desk.open()
     press(desk, Qt.Key.Key_Comma)
     assert window.stack.currentWidget() is window.page("settings")
-    press(desk, Qt.Key.Key_2)
+    press(desk, Qt.Key.Key_3)
     press(desk, Qt.Key.Key_F)
     assert window.focusWidget() is window.page("grid").search
     window.page("grid").view.setFocus()

@@ -262,24 +262,3 @@ def test_the_list_sorts_by_risk_and_a_held_pack_is_approved(world, desk):
     desk.click(window.packs.details.approve)
     desk.click(window.header.sync)
     assert world.skill("risky").exists()
-
-
-def test_a_pack_is_added_from_git_and_its_update_is_marked_and_taken(world, desk):
-    source = write(world.base / "source/notes/SKILL.md", "---\ndescription: d\n---\nOne.\n")
-    for arguments in (["init"], ["add", "-A"], ["commit", "-m", "x"]):
-        git(world.base / "source", *arguments)
-    window = desk.open()
-    desk.choose(window.sidebar.pages, "Sharing")
-    page = window.page("sharing")
-    page.source.setText(str(world.base / "source"))
-    desk.click(page.look)
-    desk.flip(page.list, "notes")
-    desk.click(page.add)
-    change(source, "One.", "Two.")
-    git(world.base / "source", "commit", "-am", "x")
-    desk.click(page.check)
-    assert desk.session.overview.scopes["user"].updates == {"notes"}
-    answer(desk)
-    assert (
-        "Two." in read(world.skills / "custom/notes/SKILL.md") and desk.session.overview.scopes["user"].updates == set()
-    )

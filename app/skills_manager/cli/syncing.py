@@ -14,7 +14,7 @@ import click
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, some, warn
 from skills_manager.cli.options import as_json, scoped
-from skills_manager.hub.types import USER, Conflict, Lasting, relative, shown
+from skills_manager.hub.types import USER, Conflict, Lasting, Problem, relative, shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.scopes.tools import ToolLoads
@@ -277,10 +277,22 @@ def watch(scope: str | None) -> None:
         signal.signal(number, lambda *_: stopped.set())
     watcher = Watcher(look, warn, projects.pack_folders)
     watcher.start()
+    threading.Thread(target=_check_for_updates, args=(stopped,), daemon=True).start()
     while not stopped.wait(1) and watcher.running:  # on Windows a wait without an end can't be interrupted
         pass
     watcher.stop()
     finish(not stopped.is_set())
+
+
+def _check_for_updates(stopped: threading.Event) -> None:
+    """The daily check, if the user has switched it on. It has a thread of its own, since a source may be slow."""
+    from skills_manager.hub.sources import updating
+
+    while not stopped.is_set():
+        with contextlib.suppress(Problem):  # the watcher reports broken settings
+            if ids := [one.id for one in updating.check_if_due() if one.state in ("available", "conflict")]:
+                say(f"Updates are waiting for {', '.join(ids)}. `skm update --check` shows them.")
+        stopped.wait(3600)
 
 
 COMMANDS = (sync, status, diff, resolve, watch)

@@ -55,6 +55,7 @@ class Session(QObject):
         self.notices: list[Problem] = []
         """Repairs of damaged state or of an interrupted run, until the user dismisses them."""
         self.worker = worker or Worker()
+        self._lanes: dict[str, Worker] = {}
         self._asking_for_notices: Call | None = None
         self._changes = self._reads = 0
         self._closed = self._watch_after_overview = False
@@ -81,6 +82,8 @@ class Session(QObject):
         if self._watcher:
             self._auto_sync_reports.put(Report())
             self._watcher.stop()
+        for worker in self._lanes.values():
+            worker.close_when_done()
         self.worker.close()
 
     @property
@@ -113,10 +116,11 @@ class Session(QObject):
         failed: Failed,
         always: Callable[[], None],
         worker: Worker | None = None,
+        progress: Callable[[int], object] | None = None,
     ) -> Call:
         def on_answer(kind: str, value: Any) -> None:
             if kind == "progress":
-                self.progressed.emit(value, 100)
+                progress(value) if progress else self.progressed.emit(value, 100)
                 return
             try:
                 if kind == "result" and done and not call.cancelled:
@@ -139,12 +143,27 @@ class Session(QObject):
         self._reads += 1
         return self._submit(work, done, failed, self._after_read)
 
-    def run_aside(self, work: Callable[[], T], done: Callable[[T], object], failed: Failed = None) -> None:
-        """For a call that waits on another program. It has its own worker, so neither calls nor quitting wait."""
-        worker = Worker()
+    def run_aside(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Failed = None,
+        *,
+        lane: str = "",
+        progress: Callable[[int], object] | None = None,
+    ) -> Call:
+        """For a call that waits on the network or another program. Neither other calls nor quitting wait for it.
+
+        It has a worker of its own, or shares one with the calls that name the same `lane`. `progress` gets percents.
+        """
+        worker = self._lanes.get(lane) or Worker()
         self._reads += 1
-        self._submit(work, done, failed, self._after_read, worker)
-        worker.close_when_done()
+        call = self._submit(work, done, failed, self._after_read, worker, progress)
+        if lane:
+            self._lanes[lane] = worker
+        else:
+            worker.close_when_done()
+        return call
 
     def _after_read(self) -> None:
         self._reads -= 1

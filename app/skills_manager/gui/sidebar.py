@@ -33,6 +33,8 @@ class Entry(NamedTuple):
     tone: str = ""
     """The theme colour of the number, or of a status dot where there is no number."""
     hint: str = ""
+    note: str = ""
+    """Words in place of the number."""
 
 
 def _draw_dot(painter: QPainter, middle: QPoint, tone: str) -> None:
@@ -83,7 +85,7 @@ class Section(QListWidget):
             item = self.item(number) or QListWidgetItem(self)
             item.setText(entry.text)
             item.setToolTip(tooltip(entry.hint))
-            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, entry.hint)
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, entry.hint or entry.note)
             if entry.key == current:
                 self.setCurrentRow(number)
             item.setSelected(entry.key == current)
@@ -109,8 +111,8 @@ class _Delegate(QStyledItemDelegate):
         icons.icon(entry.icon, "accent" if selected else "muted").paint(
             painter, QRect(area.left() + 10, middle - 7, 16, 16)
         )
-        if entry.number:
-            right -= draw_pill(painter, right, middle, f"{entry.number:,}", entry.tone or "muted")
+        if entry.number or entry.note:
+            right -= draw_pill(painter, right, middle, entry.note or f"{entry.number:,}", entry.tone or "muted")
         elif entry.tone:
             _draw_dot(painter, QPoint(right - 10, middle + 1), entry.tone)
             right -= 18

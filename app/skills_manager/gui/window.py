@@ -10,8 +10,9 @@ from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
-from skills_manager.gui import commands, dialogs, drag_and_drop
+from skills_manager.gui import commands, dialogs, drag_and_drop, plugin_export
 from skills_manager.gui.commands import Command
+from skills_manager.gui.discover.daily_check import DailyCheck
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_state
@@ -32,7 +33,7 @@ from skills_manager.gui.setup.screen import SetupScreen
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
-from skills_manager.hub.language import tr
+from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
 from skills_manager.hub.types import USER, shown
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         self.session = session
         self.pages = {
             "packs": _Listed(PacksPage, "packs", tr("Packs")),
+            "discover": _Listed(self._build_discover, "search", tr("Discover")),
             "grid": _Listed(GridPage, "grid", tr("Grid")),
             "tools": _Listed(ToolsPage, "tools", tr("Tools")),
             "routing": _Listed(RoutingPage, "route", tr("Routing")),
@@ -79,6 +81,7 @@ class Window(QMainWindow):
         sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu)
         self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_setup)
         self.sidebar.pages.chosen.connect(self.open_page)
+        self.sidebar.pages.clicked.connect(lambda _: self.page(self.page_id).entered())
         self.sidebar.sets.chosen.connect(self.open_set)
         self.sidebar.scopes.chosen.connect(self.open_scope)
         main = column(self.header, self.stop_bar, self.notice_bar, self.stack, self.header.banner, gap=0)
@@ -90,6 +93,7 @@ class Window(QMainWindow):
         for keys, call in [("Ctrl+K", self.open_palette), *((one.keys, one.run) for one in self._commands)]:
             owner = self if keys in ("Ctrl+W", "Ctrl+Q") else usual_screen  # whose keys rest while setup hides it
             QShortcut(QKeySequence(keys), owner, autoRepeat=False).activated.connect(partial(call))
+        self.daily_check = DailyCheck(session, self)
         session.changed.connect(self._follow_overview)
         self._refresh()
         self.notice_bar.refresh()
@@ -98,7 +102,7 @@ class Window(QMainWindow):
     def _commands_with_keys(self) -> list[Command]:
         """Both the shortcuts and the palette are made from these."""
         pages = [
-            Command(listed.title, tr("Page"), partial(self.open_page, key), keys=f"Ctrl+{number}")
+            Command(listed.title, tr("Page"), partial(self._enter_page, key), keys=f"Ctrl+{number % 10}")
             for number, (key, listed) in enumerate(self.pages.items(), 1)
         ]
         actions = (
@@ -124,9 +128,14 @@ class Window(QMainWindow):
             self.stack.addWidget(self._built[page_id])
         return self._built[page_id]
 
+    def _build_discover(self, session: Session) -> Page:
+        from skills_manager.gui.discover.page import DiscoverPage  # only now, to keep the start quick
+
+        return DiscoverPage(session, self.open_pack)
+
     def _build_next_page(self) -> None:
         """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""
-        if waiting := [page_id for page_id in self.pages if page_id not in self._built]:
+        if waiting := [page_id for page_id in self.pages if page_id not in (*self._built, "discover")]:
             self.page(waiting[0]).ensurePolished()
             QTimer.singleShot(10, self, self._build_next_page)
 
@@ -148,6 +157,10 @@ class Window(QMainWindow):
         self.page_id, self.packs.set_id = page_id, None
         self._refresh()
 
+    def _enter_page(self, page_id: str) -> None:
+        self.open_page(page_id)
+        self.page(page_id).entered()
+
     def open_scope(self, scope_id: str) -> None:
         self.scope_id = scope_id
         self.open_page(self.page_id if self.page(self.page_id).PER_SCOPE else "packs")
@@ -166,6 +179,9 @@ class Window(QMainWindow):
         self.packs.list.setFocus()
 
     def find_pack(self) -> None:
+        if self.page_id == "discover":
+            self.page("discover").entered()
+            return
         if self.page_id not in ("packs", "grid"):
             self.open_page("packs")
         page = self.page(self.page_id)
@@ -242,6 +258,9 @@ class Window(QMainWindow):
             Entry(key, title, icon, *(counts[key] if counts.get(key, (0,))[0] else (0, "")))
             for key, (_, icon, title) in self.pages.items()
         ]
+        if waiting := len(overview.scopes[self.scope_id].updates if self.scope_id in overview.scopes else ()):
+            note = tr_count(waiting, "{n} update", "{n} updates")
+            entries = [one._replace(note=note, tone="accent") if one.key == "discover" else one for one in entries]
         self.sidebar.pages.show_entries(entries, None if chosen_set else self.page_id)
         self.sidebar.sets.show_entries(
             [Entry(key, one.label, "set", len(one.packs)) for key, one in overview.sets.items()], self.packs.set_id
@@ -258,6 +277,8 @@ class Window(QMainWindow):
         page.scope_id = self.scope_id
         if chosen_set:
             title, subtitle = chosen_set.label, tr("A set. Projects that use it follow when its packs change.")
+        elif self.page_id == "discover":
+            title, subtitle = tr("Discover"), self._where(self.scope_id)
         elif page.PER_SCOPE:
             state = scope_state(page.scope.report)[0] if overview.planned else tr("Looking…")
             title, subtitle = scope_name(self.scope_id), f"{self._where(self.scope_id)} · {state}"
@@ -290,6 +311,7 @@ class Window(QMainWindow):
         dialogs.ask(self, tr("New set"), [(tr("Name"), tr("Backend"))], tr("Create"), create)
 
     def _set_menu(self, menu: QMenu, key: str) -> None:
+        action(menu, tr("Export as a plugin…"), partial(plugin_export.ask, self, self.session, key))
         action(
             menu,
             tr("Delete this set"),

@@ -32,6 +32,7 @@ class PackAbout(QWidget):
         facts = {
             tr("Kind"): kind_name(info.kind),
             tr("On in"): some([scope_name(key) for key, scope in scopes.items() if info.id in scope.on], 6),
+            tr("From"): " · ".join(filter(None, [info.source, info.plugin])),
             tr("Version"): info.version if info.version != "0" else "",
             tr("Author"): info.author,
             tr("Loading"): tr(LOADS[info.load]) if info.load and is_skill else "",

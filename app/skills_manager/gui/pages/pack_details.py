@@ -114,7 +114,7 @@ class PackDetails(QStackedWidget):
         self.held.setVisible(bool(detail.hold))
         if detail.hold:
             place = shown(detail.hold.path) + (f":{detail.hold.line}" if detail.hold.line else "")
-            fix = tr("Read what it runs, and its files, before you approve it.") if detail.settings else detail.hold.fix
+            fix = tr("Read what it runs, and its files, before you approve it.")
             self.hold.setText(f"{detail.hold.message}\n{place}\n{fix}")
             set_text(self.to_approve, detail.settings.strip())
             self.to_approve.setVisible(bool(detail.settings))

@@ -23,6 +23,9 @@ class Page(QFrame):
     def scope(self) -> ScopeView:
         return self.session.overview.scopes.get(self.scope_id) or ScopeView(ScopeReport(self.scope_id))
 
+    def entered(self) -> None:
+        """The user came by a click or a shortcut, not in passing with the arrow keys. The page may take the focus."""
+
     def refresh(self) -> None:
         """Show the session's overview. Only the page in front is asked to."""
         raise NotImplementedError

@@ -19,7 +19,7 @@ from skills_manager.hub.scopes import connecting
 from skills_manager.hub.types import USER, Paths, Problem, shown
 
 _WIDTH = 860
-_AUTOSTART = "autostart"
+_AUTOSTART, _DAILY = "autostart", "check_for_updates"
 
 
 def _card(title: str, *items: Item) -> QFrame:
@@ -54,6 +54,9 @@ class SettingsPage(Page):
             self._choice("theme", tr("Theme"), "", system | {"light": tr("Light"), "dark": tr("Dark")}),
             self._choice("language", tr("Language"), "", system | {"en": "English", "zh": "简体中文"}),
             self._choice(_AUTOSTART, tr("Start at login"), tr("In the tray, so that your tools stay in sync.")),
+            self._choice(
+                _DAILY, tr("Check for updates daily"), tr("It asks only your packs' sources, and changes nothing.")
+            ),
         )
         delivery = _card(
             tr("What tools get"),
@@ -141,6 +144,7 @@ class SettingsPage(Page):
                 self._place(tool)
         if not self._saving:  # else these values are stale, and would put the old one back for a moment
             values = found.values | {_AUTOSTART: str(found.autostart).lower()}
+            values[_DAILY] = values[_DAILY] or "false"
             for key, field in self.fields.items():
                 field.show_value(values.get(key, ""))
 

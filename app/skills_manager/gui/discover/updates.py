@@ -1,0 +1,168 @@
+"""The Updates tab: each waiting update with its new risks first, and then its change."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from skills_manager.gui import dialogs, theme
+from skills_manager.gui.discover import wording
+from skills_manager.gui.discover.busy_line import BusyLine
+from skills_manager.gui.discover.caution import Caution
+from skills_manager.gui.labels import some
+from skills_manager.gui.rows import Row, RowList
+from skills_manager.gui.session import Session
+from skills_manager.gui.side_by_side import SideBySide
+from skills_manager.gui.widgets import ShortLabel, button, column, empty_state, frame, label, row, split
+from skills_manager.hub.app import taking_updates
+from skills_manager.hub.app.taking_updates import Taken, Waiting
+from skills_manager.hub.language import tr, tr_count
+from skills_manager.hub.types import USER, Problem
+
+
+class UpdatesTab(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.scope_id = session, USER
+        self._waiting: dict[str, Waiting] = {}
+        self._fetched_for: set[str] = set()
+        """The marked packs whose change has been asked for, so that one that fails is not asked for again and again."""
+        self.state, self.busy = ShortLabel("muted"), BusyLine()
+        self.check = button(tr("Check now"), self._check, icon="sync")
+        self.update_all = button(tr("Update all"), self._ask_all)
+        top = row(self.state, self.busy, self.check, self.update_all, margins=(theme.MARGIN, 10))
+        top.setStretchFactor(self.state, 1)
+        top.setStretchFactor(self.busy, 1)
+        self.list = RowList(tr("Updates"), self._describe)
+        self.list.moved.connect(self._show_current)
+        self.title, self.trouble = ShortLabel("title"), label(role="warning", wrap=True)
+        self.take = button("", lambda: self._take([self._waiting[self.list.current or ""]]), role="primary")
+        self.risks, self.summary = Caution(tr("New in this version")), label(role="muted", wrap=True)
+        self.sides = SideBySide(tr("Now"), tr("Update"))
+        head = row(self.title, self.take)
+        head.setStretchFactor(self.title, 1)
+        body = column(head, self.risks, self.summary, self.trouble, self.sides, None, margins=(theme.MARGIN, 8), gap=10)
+        body.setStretchFactor(self.sides, 1)
+        advice = tr("You see each change before it is made, and your own edits are merged in.")
+        self.stack = QStackedWidget()
+        self.stack.addWidget(empty_state("check", tr("No update is waiting"), advice))
+        self.stack.addWidget(split(self.list, frame(body), (340, 700)))
+        self.setLayout(column(top, self.stack, gap=0))
+        self._show_waiting([])
+
+    def refresh(self, scope_id: str) -> None:
+        if scope_id != self.scope_id:
+            self.scope_id, self._fetched_for = scope_id, set()
+            self._show_waiting([])
+        overview = self.session.overview
+        count = sum(bool(view.info.source) for view in overview.packs_in(scope_id))
+        self.state.setText(tr_count(count, "{n} pack has a source.", "{n} packs have a source."))
+        marked = overview.scopes[scope_id].updates if scope_id in overview.scopes else set()
+        if self.busy.isHidden():
+            if marked - self._fetched_for:
+                self._fetched_for |= marked
+                self._check(sorted(marked))
+            self._fetched_for &= marked
+
+    def _set_busy(self, text: str) -> None:
+        self.busy.start(text) if text else self.busy.hide()
+        self.state.setVisible(not text)
+        for one in (self.check, self.take):
+            one.setEnabled(not text)
+        self.update_all.setEnabled(not text and bool(self._ready))
+
+    def _failed(self, problem: Problem) -> None:
+        self._set_busy("")
+        self.session.said.emit(wording.trouble([problem]), True, 0)
+
+    def _check(self, names: Sequence[str] = ()) -> None:
+        def done(scope_id: str, waiting: list[Waiting]) -> None:
+            if scope_id == self.scope_id:
+                self._fetched_for |= {part.id for one in waiting for part in one.parts}
+                self._show_waiting(waiting)
+            self._set_busy("")
+            if not (waiting or names):
+                self.session.said.emit(tr("No pack has an update."), False, 0)
+            self.session.refresh()
+
+        self._set_busy(tr("Asking the sources…"))
+        work = partial(taking_updates.look, names, self.scope_id)
+        self.session.run_aside(work, partial(done, self.scope_id), self._failed)
+
+    @property
+    def _ready(self) -> list[Waiting]:
+        return [one for one in self._waiting.values() if one.state == "available"]
+
+    def _show_waiting(self, waiting: list[Waiting]) -> None:
+        self._waiting = {one.key: one for one in waiting}
+        self.list.show_keys(list(self._waiting))
+        self.stack.setCurrentIndex(bool(waiting))
+        self.update_all.setEnabled(bool(self._ready))
+        self._show_current()
+
+    def _describe(self, key: str) -> Row:
+        if not (one := self._waiting.get(key)):
+            return Row("", "")
+        pills = {
+            "available": (tr("New risks"), "warning") if one.risks else None,
+            "conflict": (tr("You edited it"), "warning"),
+            "gone": (tr("Gone"), "muted"),
+        }
+        first = one.parts[0]
+        return Row(one.name, first.source, tr("plugin") if first.plugin else "", pills.get(one.state, (tr("Failed"), "bad")))
+
+    def _show_current(self) -> None:
+        if not (one := self._waiting.get(self.list.current or "")):
+            return
+        self.title.setText(one.name)
+        self.risks.show_lines(tr("New in this version"), one.risks)
+        text = tr("Allow and update") if one.allows else tr("Update")
+        if one.state == "conflict":
+            text = tr("Allow and replace my edits") if one.allows else tr("Replace my edits")
+        self.take.setText(text)
+        self.take.setAccessibleName(text)
+        self.take.setVisible(one.state in ("available", "conflict"))
+        self.summary.setText(self._summary(one))
+        problems = [problem for part in one.parts for problem in (part.problem, *part.notes) if problem]
+        self.trouble.setText(wording.trouble(problems[:3]))
+        self.trouble.setVisible(bool(problems))
+        diffs = [diff for part in one.parts for diff in part.diffs]
+        self.sides.show_diffs(diffs)
+        self.sides.setVisible(bool(diffs))
+
+    def _summary(self, one: Waiting) -> str:
+        lines = [tr("No new script, network use or finding.")] * (one.state == "available" and not one.risks)
+        if added := [part.id for part in one.parts if part.change == "added"]:
+            lines.append(tr("New parts: {names}.", names=", ".join(added)))
+        if removed := [part.id for part in one.parts if part.change == "removed"]:
+            lines.append(tr("Parts that go to the trash: {names}.", names=", ".join(removed)))
+        return " ".join(lines + [tr("Your version stays in the pack's history.")] * (one.state == "conflict"))
+
+    def _ask_all(self) -> None:
+        ready = self._ready
+        if not (lines := [f"{one.name}: {line}" for one in ready for line in one.risks]):
+            self._take(ready)
+            return
+        risks = Caution(tr("New in these versions"))
+        confirm = tr("Allow and update all") if any(one.allows for one in ready) else tr("Update all")
+        dialog = dialogs.Dialog(self, tr("Update all"), [risks], confirm, 620)
+        risks.show_lines(tr("New in these versions"), lines)
+        dialog.accepted.connect(partial(self._take, ready))
+        dialog.open()
+
+    def _take(self, chosen: list[Waiting]) -> None:
+        def done(taken: Taken) -> None:
+            keys = {one.key for one in chosen}
+            self._show_waiting([one for key, one in self._waiting.items() if key not in keys])
+            self._set_busy("")
+            if taken.problems:  # what is still marked is fetched anew
+                self._fetched_for = set()
+            said = tr("Updated {names}.", names=some(taken.ids)) if taken.ids else ""
+            text = f"{said}\n{wording.trouble(taken.problems[:3])}".strip()
+            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), 0)
+            self.session.refresh()
+
+        self._set_busy(tr("Updating…"))
+        self.session.run_aside(partial(taking_updates.take, chosen, self.scope_id), done, self._failed)

@@ -1,0 +1,76 @@
+"""How Discover words what the hub tells of a pack."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from skills_manager.gui.labels import SEVERITIES, scope_name
+from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.hub.sources.offers import Offer
+from skills_manager.hub.types import USER, Problem, shown
+
+_COUNTED = {
+    "skill": (later("{n} skill"), later("{n} skills")),
+    "command": (later("{n} command"), later("{n} commands")),
+    "subagent": (later("{n} subagent"), later("{n} subagents")),
+    "mcp": (later("{n} MCP server"), later("{n} MCP servers")),
+    "hook": (later("{n} hook"), later("{n} hooks")),
+}
+_A_DAY = 24 * 3600
+
+
+def parts(counts: Mapping[str, int]) -> str:
+    return ", ".join(tr_count(counts[kind], *texts) for kind, texts in _COUNTED.items() if counts.get(kind))
+
+
+def place(scope_id: str) -> str:
+    return tr("Everywhere") if scope_id == USER else scope_name(scope_id)
+
+
+def ago(moment: float) -> str:
+    days = int(time.time() - moment) // _A_DAY
+    if days > 60:
+        return time.strftime("%Y-%m-%d", time.localtime(moment))
+    return tr_count(days, "{n} day ago", "{n} days ago") if days > 0 else tr("today")
+
+
+def trouble(problems: Iterable[Problem]) -> str:
+    """Without advice that is meant for the command line."""
+    return "\n".join(
+        (f"{shown(one.path)}: " if one.path else "")
+        + one.message
+        + ("" if not one.fix or "`skm" in one.fix or "`--" in one.fix else f" {one.fix}")
+        for one in problems
+    )
+
+
+def costs(offers: Sequence[Offer]) -> str:
+    listed, used = sum(one.facts.tokens for one in offers), sum(one.facts.tokens_in_use for one in offers)
+    return tr("{listed} tokens a conversation, {used} in use", listed=f"{listed:,}", used=f"{used:,}")
+
+
+def runs(offers: Sequence[Offer]) -> str:
+    scripts = sum(len(one.facts.scripts) for one in offers)
+    programs = parts(Counter(one.kind for one in offers if one.kind in ("mcp", "hook")))
+    counted = tr_count(scripts, "{n} script", "{n} scripts") if scripts else "" if programs else tr("No script")
+    uses_network = any(one.facts.uses_network for one in offers)
+    network = tr("uses the network") if uses_network else tr("no network request found")
+    return ", ".join(filter(None, [programs, counted, network]))
+
+
+def findings(offers: Sequence[Offer]) -> list[str]:
+    """The worst first."""
+    found = [(offer.name, one) for offer in offers for one in offer.facts.findings]
+    found.sort(key=lambda pair: list(SEVERITIES).index(pair[1].severity))
+    return [
+        f"{tr(SEVERITIES[one.severity])}: {tr(one.why)}\n{name}/{one.file}:{one.line}: {one.excerpt}"
+        for name, one in found
+    ]
+
+
+def scan(offers: Sequence[Offer]) -> str:
+    counts = Counter(one.severity for offer in offers for one in offer.facts.findings)
+    found = [f"{tr(name)} {counts[severity]}" for severity, name in SEVERITIES.items() if counts[severity]]
+    return ", ".join(found) or tr("No rule matched")

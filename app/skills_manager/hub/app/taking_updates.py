@@ -1,0 +1,83 @@
+"""Updates as the app offers them: a plugin's parts as one, and taken together with the sync that delivers them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skills_manager.base.problem import Problem
+from skills_manager.hub.sources import updating
+from skills_manager.hub.sources.updating import State, Update
+from skills_manager.hub.sync import syncing
+from skills_manager.hub.workspace import Workspace
+
+_FIRST_TO_TELL: tuple[State, ...] = ("conflict", "available", "failed", "gone")
+
+
+class Waiting(NamedTuple):
+    """The update of one pack, or of one plugin."""
+
+    key: str
+    parts: list[Update]
+    """Those that are not current."""
+    packs: list[str]
+    """The ids of all that the user has of it."""
+    is_held: bool
+
+    @property
+    def name(self) -> str:
+        return self.parts[0].plugin or self.parts[0].id
+
+    @property
+    def state(self) -> State:
+        return min((part.state for part in self.parts), key=_FIRST_TO_TELL.index)
+
+    @property
+    def risks(self) -> list[str]:
+        return [f"{part.id}: {line}" if part.plugin else line for part in self.parts for line in part.new_risks]
+
+    @property
+    def allows(self) -> bool:
+        """Whether taking it approves it. Not so for a held pack, whose old risks are not among those shown."""
+        return not self.is_held and any(part.needs_ok and part.new_risks for part in self.parts)
+
+
+class Taken(NamedTuple):
+    ids: list[str]
+    problems: list[Problem]
+
+
+def look(names: Sequence[str], scope_id: str) -> list[Waiting]:
+    groups: dict[str, list[Update]] = {}
+    for one in updating.update(names, scope_id, check=True):
+        groups.setdefault(f"{one.source} {one.plugin}" if one.plugin else one.id, []).append(one)
+    waiting = []
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id)
+        for key, group in groups.items():
+            packs = [one.id for one in group if one.id in scope.packs]
+            if parts := [one for one in group if one.state != "current"]:
+                is_held = any(scope.hold_of(scope.packs[one.id]) for one in parts if one.id in packs)
+                waiting.append(Waiting(key, parts, packs, is_held))
+    return sorted(waiting, key=lambda one: (_FIRST_TO_TELL.index(one.state), not one.risks, one.name))
+
+
+def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
+    """Makes just the updates that were shown, and syncs each scope that has them on. A conflict is overwritten."""
+    packs = {key for one in chosen for key in one.packs}
+    with Workspace.reading() as workspace:
+        synced = workspace.state.synced_scopes()
+        using = [one.id for one in workspace.readable_scopes() if one.id in synced and packs & {*one.reasons}]
+    alike: dict[tuple[bool, bool], list[Waiting]] = {}
+    for one in chosen:
+        alike.setdefault((one.allows, one.state == "conflict"), []).append(one)
+    results: list[Update] = []
+    for (allow, overwrite), group in alike.items():
+        seen = [part.hash for one in group for part in one.parts]
+        if names := [key for one in group for key in one.packs]:
+            results += updating.update(names, scope_id, overwrite=overwrite, seen=seen, allow=allow)
+    taken = Taken([one.id for one in results if one.state == "updated"], [one.problem for one in results if one.problem])
+    for scope in using if taken.ids else ():
+        if not syncing.waits_for_the_user(scope):
+            taken.problems.extend(problem for one in syncing.sync(scope).scopes for problem in one.problems)
+    return taken
