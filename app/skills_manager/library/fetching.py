@@ -16,6 +16,7 @@ from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, real, relative, within
 from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
 from skills_manager.library import git, missing_files, nested_skills, reader, whole_skill
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.origin import Origin
@@ -81,18 +82,29 @@ class Opened(NamedTuple):
     ignored: IgnoredFiles | None = None
     """None where all that it holds is tracked."""
 
+    @property
+    def changed(self) -> str:
+        """The commit's date in ISO 8601, or '' where the source has no history."""
+        return self.tree.repository.date_of(self.commit) if isinstance(self.tree, CommitTree) else ""
+
+
+def kept_name(url: str) -> str:
+    """The name of the folder that a source's repository is kept in."""
+    return digest(os.fsencode(git.without_credentials(url).rstrip("/")))[:16]
+
 
 class Fetcher:
     """Fetches each repository and ref only once. The packs that it returns can be read as long as `scratch` exists."""
 
-    def __init__(self, scratch: str) -> None:
-        self.scratch = posix(scratch)
+    def __init__(self, scratch: str, kept: str = "", *, keep: bool = False) -> None:
+        """A commit that a repository in the folder `kept` has is read from there. `keep` also fetches into there."""
+        self.scratch, self._kept, self._keep = posix(scratch), kept, keep
         self._commits: dict[tuple[str, str], tuple[git.Repository, str]] = {}
         self._trees: dict[tuple[str, str, bool], CommitTree] = {}
 
     def _fetch(self, url: str, ref: str) -> tuple[git.Repository, str]:
         if (url, ref) not in self._commits:
-            repository = git.Repository(tempfile.mkdtemp(dir=self.scratch))
+            repository = git.Repository(f"{self._kept}/{kept_name(url)}" if self._keep else self.new_folder())
             fetched = self._commits[url, ref] = repository, repository.fetch(url, ref)
             self._commits[url, fetched[1]] = fetched
         return self._commits[url, ref]
@@ -109,7 +121,7 @@ class Fetcher:
             self._trees[url, commit, whole] = tree
         return Opened(self._trees[url, commit, whole], commit)
 
-    def _with_ref_split_off(self, origin: Origin) -> Origin:
+    def resolved(self, origin: Origin) -> Origin:
         """Splits a web link's `REF/PATH` into the two. A branch's name may hold slashes, so we ask the repository."""
         if not origin.path or origin.path.startswith("/"):
             return structs.replace(origin, path=origin.path.strip("/"))
@@ -120,7 +132,7 @@ class Fetcher:
 
     def offered(self, origin: Origin) -> tuple[list[Fetched], list[Problem]]:
         """Returns all the packs under a source that the user typed, and a problem for each one that can't be read."""
-        return self.under(self._with_ref_split_off(origin), origin.commit)
+        return self.under(self.resolved(origin), origin.commit)
 
     def under(self, origin: Origin, commit: str = "") -> tuple[list[Fetched], list[Problem]]:
         """Like `offered`, for a path from the top of the source."""

@@ -12,6 +12,7 @@ import stat
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
 from skills_manager.base.language import tr
@@ -170,6 +171,11 @@ class Repository:
             return self.run("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").decode().strip()
         except Problem:
             return ""
+
+    def date_of(self, commit: str) -> str:
+        """In ISO 8601. '' for a commit that we made ourselves, which has the time 0."""
+        stamp = re.search(rb"^committer .* ([1-9]\d{0,9}) [+-]\d+$", self.run("cat-file", "commit", commit), re.M)
+        return datetime.fromtimestamp(int(stamp[1]), UTC).isoformat() if stamp else ""
 
     def branches(self, url: str) -> list[str]:
         """The short names of the branches and tags at `url`."""

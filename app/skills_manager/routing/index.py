@@ -92,8 +92,10 @@ class Index:
                 if progress:
                     progress(done, sum(map(len, missing.values())))
 
-    def match(self, text: str, *, weak: bool = False, embedder: Embedder | None = None) -> list[Match]:
-        """Returns every triggered pack, then the best `TOP` of the rest. With `weak`, the threshold is ignored."""
+    def match(
+        self, text: str, *, weak: bool = False, embedder: Embedder | None = None, limit: int = TOP
+    ) -> list[Match]:
+        """Returns every triggered pack, then the best `limit` of the rest. With `weak`, the threshold is ignored."""
         text = clip(text)
         # The savepoint gives all the queries one view of the tables, even if another process is updating them.
         self._db.execute("SAVEPOINT matching")
@@ -123,7 +125,7 @@ class Index:
             Match(ids[doc], tr("trigger: {phrase}", phrase=triggered[doc]), 1.0)
             for doc in sorted(triggered, key=best_first)
         ]
-        for doc in sorted(rest, key=best_first)[:TOP]:
+        for doc in sorted(rest, key=best_first)[:limit]:
             reason = fusion.reason(fit.words(doc), similar.get(doc))
             matches.append(Match(ids[doc], reason, fusion.score(strength[doc])))
         return matches

@@ -14,8 +14,9 @@ from msgspec import Struct, structs
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.base.diff import as_text
 from skills_manager.base.language import tr
+from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem, UsageProblem, closest
-from skills_manager.hub.sources import naming
+from skills_manager.hub.sources import fetched_sources, naming
 from skills_manager.hub.sources.naming import Named
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import offered_packs, origin, plugins, reader
@@ -108,7 +109,7 @@ class Chosen(NamedTuple):
 @contextlib.contextmanager
 def fetching() -> Iterator[Fetcher]:
     with tempfile.TemporaryDirectory() as scratch:
-        yield Fetcher(scratch)
+        yield Fetcher(scratch, fetched_sources.repositories(Paths.current()))
 
 
 def listing(typed: str, ref: str = "") -> Listing:

@@ -1,0 +1,78 @@
+"""Finding packs by task or name. Only `online` uses the network."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING
+
+from skills_manager.base.language import tr
+from skills_manager.base.paths import Paths
+from skills_manager.base.problem import Problem
+from skills_manager.hub.sources import own_packs, search_index
+from skills_manager.hub.sources.own_packs import Own
+from skills_manager.hub.sources.results import Facts, Found, Result
+from skills_manager.hub.sources.search_index import SearchIndex
+
+if TYPE_CHECKING:
+    from skills_manager.routing.embeddings import Embedder
+
+
+def search(text: str, limit: int = 30) -> Found:
+    """Ranks what has been fetched, best first. Deprecated and internal packs come last. An empty text finds none."""
+    paths = Paths.current()
+    own = own_packs.current(paths)
+
+    def find(index: SearchIndex) -> Found:
+        problems = []
+        try:
+            results = index.find(text, limit, _embedder(paths, own))
+        except Problem as problem:  # the model is damaged, and words alone still find most
+            results, problems = index.find(text, limit, None), [problem]
+        if missing := len(own.sources) - len(index.fetched):
+            message = tr("Sources that are not fetched yet: {count}.", count=missing)
+            problems.append(Problem(message, fix=tr("Run `skm source refresh`.")))
+        return Found(results, index.size, len(index.fetched), tuple(problems))
+
+    found = search_index.use(paths, own.sources, find)
+    found.results.sort(key=lambda result: bool(result.facts.status))
+    for result in found.results:
+        own.mark(result)
+    return found
+
+
+def online(text: str) -> tuple[list[Result], list[Problem]]:
+    """Sends the text to skills.sh. That knows only names, so nothing is known of what these results do."""
+    from skills_manager.library import skills_sh
+
+    try:
+        hits = skills_sh.search(text)
+    except Problem as problem:
+        return [], [problem]
+    own, results = own_packs.current(Paths.current()), []
+    for hit in hits:
+        result = Result(hit.name, "skill", hit.origin.source, hit.origin.label, "", Facts(), pick=hit.name)
+        result.is_read, result.installs = False, hit.installs
+        own.mark(result)
+        results.append(result)
+    return results, []
+
+
+def prepare() -> None:
+    """Brings the index and the model's vectors up to date now, so that the next search need not."""
+    paths = Paths.current()
+    own = own_packs.current(paths)
+
+    def embed(index: SearchIndex) -> None:
+        with contextlib.suppress(Problem):  # a search reports a damaged model
+            if embedder := _embedder(paths, own):
+                index.ranker.embed(embedder)
+
+    search_index.use(paths, own.sources, embed)
+
+
+def _embedder(paths: Paths, own: Own) -> Embedder | None:
+    if own.model is None:
+        return None
+    from skills_manager.routing import embeddings
+
+    return embeddings.load(paths.cache, own.model)
