@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from skills_manager.cli.console import count, finish, say, show, some, warn
-from skills_manager.cli.options import any_packs, as_json, scoped
+from skills_manager.cli.options import any_packs, as_json, completes, scoped
 from skills_manager.cli.syncing import show_report
 from skills_manager.hub.types import shown
 
@@ -47,12 +47,18 @@ def library(action: str | None, url: str | None) -> None:
 @any_packs
 @click.option("--all", hidden=True, is_flag=True, expose_value=False)
 @click.option("-o", "--output", "--to", required=True, type=click.Path(), help="A folder, or a file that ends in .zip.")
+@click.option("--plugin", metavar="SET", shell_complete=completes("sets"), help="This set, as a plugin.")
 @scoped("user")
-def export(names: tuple[str, ...], output: str, scope: str) -> None:
+def export(names: tuple[str, ...], output: str, plugin: str | None, scope: str) -> None:
     """Write packs, by default all, as standard skill folders."""
     from skills_manager.hub.sources import exporting
 
-    packs, left_out = exporting.export(names, output, scope)
+    if plugin is None:
+        packs, left_out = exporting.export(names, output, scope)
+    elif names:
+        raise click.UsageError("Give packs or --plugin, not both.")
+    else:
+        packs, left_out = exporting.export_plugin(plugin, output, scope)
     for problem in left_out:
         warn(problem)
     say(f"Exported {count(len(packs), 'pack')} to {shown(output)}.")

@@ -28,8 +28,10 @@ from skills_manager.library.source_tree import SourceTree
 
 _NOT_CARRIED = ("lspServers", "outputStyles", "monitors", "userConfig", "channels")
 # Claude Code ignores these in a plugin's subagent. In a file of its own they would begin to act.
-_IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
-_SERVERS = McpPlace("", format="claude-code")
+IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
+SERVERS = McpPlace("", format="claude-code")
+SETS_THE_ROOT = f'export CLAUDE_PLUGIN_ROOT="{PACK_FOLDER}"; '
+"""Opens a hook's command. Scripts read the variable too, and some tell by it which tool runs them."""
 
 
 class Part(NamedTuple):
@@ -100,7 +102,7 @@ class PluginParts:
     def _subagent(self, path: str, below: str, text: str) -> Iterator[Part]:
         if pack := kind_files.subagent_in(text, path, "copilot" if below.endswith(".agent.md") else "claude-code"):
             for own in pack.settings.get("for_tool", {}).values():
-                for key in _IGNORED_IN_A_PLUGIN:
+                for key in IGNORED_IN_A_PLUGIN:
                     own.pop(key, None)
             yield self._with_named_files(path, pack, {})
 
@@ -130,7 +132,7 @@ class PluginParts:
                 uses_the_root = PACK_FOLDER in json.dumps(entry)
                 if uses_the_root and entry.get("command"):
                     entry = entry | {"env": {"CLAUDE_PLUGIN_ROOT": PACK_FOLDER} | (entry.get("env") or {})}
-                pack = settings_files.server_pack(name, entry, _SERVERS, "")[0]
+                pack = settings_files.server_pack(name, entry, SERVERS, "")[0]
             except (Problem, AttributeError, TypeError):
                 self.notes.append(
                     Problem(tr("The server '{name}' has neither a command nor a URL.", name=name), path=path)
@@ -151,8 +153,7 @@ class PluginParts:
         if not (hooks := [one for one in found if isinstance(one, Hook)]):
             return
         files, notes = plugin_files.named_by(self.tree, self.root, [one.command for one in hooks])
-        # Scripts read the variable too, and some tell by it which tool runs them.
-        setting = f'export CLAUDE_PLUGIN_ROOT="{PACK_FOLDER}"; ' if files else ""
+        setting = SETS_THE_ROOT if files else ""
         hooks = [structs.replace(one, command=setting + Hider(self.name).text(one.command)) for one in hooks]
         description = f"The hooks of the plugin {self.name}, at {', '.join(dict.fromkeys(one.event for one in hooks))}."
         pack_id = ids.from_name(f"{self.name}-hooks")

@@ -1,24 +1,27 @@
-"""Packs as standard skill folders, with nothing of ours in them."""
+"""Packs as standard skill folders or as a plugin, with nothing of ours in them."""
 
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
 
-from skills_manager.adapters import typed_names
-from skills_manager.adapters.pack import MANUAL, SKILL
-from skills_manager.base import disk
+from skills_manager.adapters import ids, typed_names
+from skills_manager.adapters.pack import SERVER, SKILL
+from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Copy
 from skills_manager.base.language import tr
-from skills_manager.base.paths import real, within
-from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery.skill_folder import SkillFolder
+from skills_manager.base.paths import USER, posix, real, within
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.delivery.plugin_layout import PluginLayout, skill_files
+from skills_manager.hub.sources import plugin_folder
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import Files, PackFile, chunks_of, with_modes
+from skills_manager.library.pack_files import SMALL, Files, chunks_of, with_modes
+from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
 from skills_manager.sync.records import Step
 from skills_manager.sync.writer import Batch, Write, Writer
@@ -34,10 +37,10 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))
         named = _by_folder_name(packs)
         folders = {
-            name: _as_skill(stored) if stored.info.kind == SKILL else _as_pack(stored) for name, stored in named.items()
+            name: skill_files(stored) if stored.info.kind == SKILL else _as_pack(stored)
+            for name, stored in named.items()
         }
-        if within(target, workspace.paths.root):
-            raise UsageProblem(tr("That is inside the library."), path=target, fix=tr("Name a place outside it."))
+        _refuse_the_library(workspace, target)
         if there := next(filter(os.path.lexists, [target] if is_zip else [f"{target}/{key}" for key in folders]), None):
             raise UsageProblem(
                 tr("Something is there already, so nothing was exported."), path=there, fix=tr("Name another place.")
@@ -51,19 +54,77 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
         ]
 
 
+def export_plugin(set_name: str, folder: str, scope_id: str = USER) -> tuple[list[str], list[Problem]]:
+    """Writes a set as a plugin, with its marketplace, or brings an earlier export in `folder` up to date.
+
+    Returns the packs in it, and what stayed out or came only in part.
+    """
+    with Workspace.writing("export") as (workspace, run):
+        scope, name, target = workspace.scope(scope_id), ids.from_name(set_name), real(folder)
+        if name not in scope.sets.members and name not in scope.lock.sets:
+            raise UsageProblem(tr("There is no set '{name}'.", name=set_name) + closest(name, scope.sets.members))
+        _refuse_the_library(workspace, target)
+        if os.path.isfile(target) or target.lower().endswith(".zip"):
+            raise UsageProblem(tr("A plugin is exported to a folder."), path=target, fix=tr("Name another place."))
+        # A broken pack raises: without it, the plugin's users would lose it at their next update.
+        packs = [workspace.find(key, scope_id) for key in dict.fromkeys(scope.set_members(name))]
+        exported, files, notes = _as_plugin(workspace, scope, name, packs)
+        if not exported:
+            message = " ".join([tr("The set has no pack that a plugin can hold."), *(note.message for note in notes)])
+            raise Problem(message)
+        plugin_folder.write(run, target, name, files)
+        return exported, notes
+
+
+def _as_plugin(
+    workspace: Workspace, scope: Scope, name: str, packs: list[Stored]
+) -> tuple[list[str], Files, list[Problem]]:
+    layout = PluginLayout(name, [typed_names.flat(one.info) for one in packs if one.info.kind == SERVER])
+    exported, notes = [], []
+    for stored in packs:
+        key = stored.info.id
+        try:
+            _refuse_unshareable(workspace, scope, stored)
+            layout.add(stored)
+        except Problem as why:
+            notes.append(Problem(tr("'{id}' stays out. {why}", id=key, why=why.message), fix=why.fix, pack=key))
+            continue
+        exported.append(key)
+        notes += stored.left_out()
+        load = stored.info.load or ("always" if key in scope.core or scope.lies_in_core(stored) else "")
+        if stored.info.kind == SKILL and (load == "always" or stored.info.globs):
+            message = tr("A plugin has no rules, so '{id}' is a skill there, which loads only on demand.", id=key)
+            notes.append(Problem(message, pack=key))
+    return exported, layout.files(), notes + layout.notes
+
+
+def _refuse_unshareable(workspace: Workspace, scope: Scope, stored: Stored) -> None:
+    info = stored.info
+    if info.personal or info.generate or scope.keeps_private(info.id):
+        raise Problem(tr("It is personal."))
+    if info.id in scope.quarantined:
+        raise Problem(tr("It is in quarantine."))
+    if hold := scope.hold_of(stored):
+        raise hold
+    folders = [re.escape(posix(path)).replace("/", r"[/\\]+") for path in (workspace.paths.home, workspace.paths.root)]
+    on_this_machine = re.compile(rf"(?<![\w.}})])(?:{'|'.join(folders)})(?![\w.-])".encode())
+    for name, file in stored.source.shared_files().items():
+        if file.size <= 16 * SMALL and on_this_machine.search(atomic.as_bytes(file.content)):
+            fix = tr("Put that file into the pack, or name it through a variable.")
+            raise Problem(tr("Its {file} names a path in your home folder.", file=name), fix=fix)
+
+
+def _refuse_the_library(workspace: Workspace, target: str) -> None:
+    if within(target, workspace.paths.root):
+        raise UsageProblem(tr("That is inside the library."), path=target, fix=tr("Name a place outside it."))
+
+
 def _by_folder_name(packs: list[Stored]) -> dict[str, Stored]:
     """Each pack under its typed name. Those that share one go by their ids."""
     by_id = {stored.info.id: stored for stored in packs}
     names = {key: typed_names.flat(stored.info) for key, stored in by_id.items()}
     wanted = Counter(name for key in by_id for name in {key, names[key].casefold()})
     return {names[key] if wanted[names[key].casefold()] == 1 else key: stored for key, stored in by_id.items()}
-
-
-def _as_skill(stored: Stored) -> Files:
-    """A manual pack gets both marks, since any tool may come to read it."""
-    folder = SkillFolder(stored, policy=stored.info.load == MANUAL)
-    files = {file.path: PackFile(folder.content(file), file.executable, file.private) for file in folder.files}
-    return {"SKILL.md": PackFile(folder.draft().content.encode(), False, stored.info.private)} | files
 
 
 def _as_pack(stored: Stored) -> Files:

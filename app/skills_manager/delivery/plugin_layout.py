@@ -1,0 +1,189 @@
+"""The files of one plugin in Claude Code's format, made from packs. Codex and Copilot CLI install that format too."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from msgspec import structs
+
+from skills_manager.adapters import command_files, manual, typed_names
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.kinds import server_entries, subagent_files
+from skills_manager.adapters.kinds.hook import WORD
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.kinds.subagent import CLAUDE, Subagent
+from skills_manager.adapters.kinds.variables import PACK_FOLDER as ROOT
+from skills_manager.adapters.pack import HOOK, MANUAL, SERVER, SKILL, SUBAGENT, Pack
+from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
+from skills_manager.delivery import commands, pack_folder
+from skills_manager.delivery.kinds import hook, mcp, subagent
+from skills_manager.delivery.skill_folder import SkillFolder
+from skills_manager.library import origin, plugin_names, plugins
+from skills_manager.library.catalog import Stored
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN, SERVERS, SETS_THE_ROOT
+
+_OUR_COMMENT = re.compile(r"^<!-- skills-manager:\w+ -->\n", re.M)
+
+
+class PluginLayout:
+    """`add` each pack, and then take `files`. `notes` says what the plugin holds only in part."""
+
+    def __init__(self, name: str, servers: Collection[str]) -> None:
+        """`servers` are the names of the plugin's own MCP servers."""
+        self.name, self._server_names = name, servers
+        self.notes: list[Problem] = []
+        self._files: Files = {}
+        self._servers: Settings = {}
+        self._hooks: dict[str, list[Settings]] = {}
+        self._typed: set[tuple[str, str]] = set()
+
+    def files(self) -> Files:
+        """All but the manifest."""
+        settings = {".mcp.json": ("mcpServers", self._servers), "hooks/hooks.json": ("hooks", self._hooks)}
+        return self._files | {path: as_json({key: found}) for path, (key, found) in settings.items() if found}
+
+    def add(self, stored: Stored) -> None:
+        """Raises a Problem, and adds nothing, if a plugin can't hold the pack."""
+        kind = stored.info.kind
+        adders = {SKILL: self._skill, SUBAGENT: self._subagent, SERVER: self._server, HOOK: self._hook}
+        if kind not in adders:
+            raise Problem(tr("A plugin has no place for its kind."))
+        if (kind, typed_names.flat(stored.info).casefold()) in self._typed:
+            stored = stored.under_its_id()
+            if (kind, stored.info.id) in self._typed:
+                raise Problem(tr("Another pack of the set has its name."))
+        self._files |= adders[kind](stored)
+        self._typed.add((kind, typed_names.flat(stored.info).casefold()))
+        if stored.info.tools:
+            self._note(stored, tr("'{id}' is for some tools only, but a plugin is for any tool.", id=stored.info.id))
+
+    def _note(self, stored: Stored, message: str) -> None:
+        self.notes.append(Problem(message, pack=stored.info.id))
+
+    def _skill(self, stored: Stored) -> Files:
+        info = stored.info
+        if _is_a_command(stored):
+            folder = _folder(stored.pack) if commands.has_files(info) else ""
+            text = commands.command_draft(stored.pack, command_files.CLAUDE, folder).content
+            return {command_files.CLAUDE.path("commands", info): _text(stored, text)} | (
+                _other_files(stored) if folder else {}
+            )
+        files = skill_files(stored)
+        return {f"skills/{typed_names.flat(info)}/{name}": file for name, file in files.items()}
+
+    def _subagent(self, stored: Stored) -> Files:
+        pack, agent = stored.pack, subagent.read(stored)
+        fields = _with_its_limits(agent)
+        if lost := [f"`{key}`" for own in agent.for_tool.values() for key in own if key not in fields]:
+            message = tr("'{id}' goes without {fields}, which a plugin can't hold.", id=pack.id, fields=", ".join(lost))
+            self._note(stored, message)
+        for key in ("tools", "disallowedTools"):
+            if key in fields:
+                fields[key] = plugin_names.tools_in_a_plugin(fields[key], self.name, self._server_names)
+        parts = [pack.instructions.replace(ROOT, _folder(pack)) if pack.files else pack.instructions, pack.constraints]
+        parts += [f"This subagent's other files are in `{_folder(pack)}/`."] if pack.files else []
+        prompt, name = "\n\n".join(part.strip() for part in parts if part.strip()), typed_names.flat(pack)
+        text = Draft.of(subagent_files.render(name, pack.description, prompt, fields, CLAUDE), pack.id, "").content
+        return {f"agents/{name}.md": _text(stored, text)} | _other_files(stored)
+
+    def _server(self, stored: Stored) -> Files:
+        pack = stored.pack
+        server = mcp.with_files_at(pack, _folder(pack))
+        if server.is_limited:
+            raise Problem(tr("A plugin can't enforce its limits."))
+        try:
+            self._servers[typed_names.flat(pack)] = entry = server_entries.to_entry(server, SERVERS, {})
+        except server_entries.CannotSay as what:
+            raise Problem(tr("A plugin has no way to say {what}.", what=what)) from None
+        if lost := [f"`{key}`" for own in server.for_tool.values() for key in own if key not in entry]:
+            message = tr("'{id}' goes without {fields}, which a plugin can't hold.", id=pack.id, fields=", ".join(lost))
+            self._note(stored, message)
+        return _other_files(stored, [pack_folder.file_named(mcp.server_of(pack).launch.get("command", ""), pack)])
+
+    def _hook(self, stored: Stored) -> Files:
+        pack, hooks = stored.pack, hook.read(stored)
+        for one in hooks:
+            matcher = plugin_names.matcher_in_a_plugin(one.matcher, self.name, self._server_names)
+            group = structs.replace(one, command=_located(one.command, pack), matcher=matcher).as_group()
+            self._hooks.setdefault(one.event, []).append(group)
+        programs = (word for one in hooks for word in WORD.findall(one.command.rpartition("; ")[2])[:1])
+        return _other_files(stored, [_file_named(word, pack) for word in programs])
+
+
+def skill_files(stored: Stored) -> Files:
+    """A standard skill folder. A manual pack gets both marks, since any tool may come to read it."""
+    folder = SkillFolder(stored, policy=stored.info.load == MANUAL)
+    files = {file.path: PackFile(folder.content(file), file.executable, file.private) for file in folder.files}
+    return {SKILL_MD: _text(stored, _OUR_COMMENT.sub("", folder.draft().content))} | files
+
+
+def as_json(values: dict[str, Any]) -> PackFile:
+    return PackFile(f"{json.dumps(values, indent=2, ensure_ascii=False)}\n".encode(), False)
+
+
+def _text(stored: Stored, text: str) -> PackFile:
+    return PackFile(text.encode(), False, stored.info.private)
+
+
+def _is_a_command(stored: Stored) -> bool:
+    """Only a command file can have a namespace. Other commands with files are skills, whose folders hold those."""
+    info = stored.info
+    if typed_names.NAMESPACE in info.typed:
+        return True
+    came = origin.of(stored.folder) if stored.listing.has_origin else None
+    was_a_command = info.load == MANUAL or bool(came and plugins.is_part(came.path))
+    return (
+        was_a_command and SKILL_MD not in stored.own_files and {one.path for one in info.files} <= {manual.POLICY_FILE}
+    )
+
+
+def _with_its_limits(agent: Subagent) -> Settings:
+    """Its fields. The limit is always a list under `tools`, the one form that every client of plugins knows."""
+    own = agent.for_tool.get(CLAUDE, {})
+    kept = {key: value for key, value in own.items() if key not in IGNORED_IN_A_PLUGIN}
+    denied = {key: kept.pop(key) for key in ("disallowedTools",) if key in kept and not kept.get("tools")}
+    fields = subagent_files.limit_fields(Subagent(agent.allow, {CLAUDE: kept}), CLAUDE)
+    if fields is None or agent.is_guarded_outside("") or own.get("permissionMode") == "dontAsk":
+        raise Problem(tr("A plugin can't enforce its limits."))
+    return fields | denied
+
+
+def _folder(pack: Pack) -> str:
+    return f"{ROOT}/files/{pack.id}"
+
+
+def _other_files(stored: Stored, programs: Collection[str] = ()) -> Files:
+    """`programs` are run directly. They become executable, as Windows can't mark them so."""
+    return {
+        f"files/{stored.info.id}/{file.path}": PackFile(
+            stored.companion(file), file.executable or file.path in programs, file.private
+        )
+        for file in stored.info.files
+    }
+
+
+def _file_named(word: str, pack: Pack) -> str:
+    return pack_folder.file_named(re.sub("[\"']", "", word), pack)
+
+
+def _located(command: str, pack: Pack) -> str:
+    """A hook's command, with each word that names one of the pack's files leading to that in the plugin."""
+    if not pack.files:
+        return command
+    folder, opening = _folder(pack), ""
+    if command.startswith(SETS_THE_ROOT):
+        # Its scripts take the variable for their own folder. Once it is set to that, it can't name the plugin's root.
+        opening = f'pack="{folder}"; {SETS_THE_ROOT.replace(ROOT, "${pack}")}'
+        folder, command = "${pack}", command.removeprefix(SETS_THE_ROOT)
+
+    def located(word: re.Match[str]) -> str:
+        name = _file_named(word[0], pack)
+        return f'"{folder}/{name}"' if name else word[0].replace(ROOT, folder)
+
+    return opening + WORD.sub(located, command)
