@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.session import Session
@@ -21,7 +21,9 @@ class Desk:
         return self.settle()
 
     def settle(self):
-        self.until(lambda: self.session.idle)
+        self.until(
+            lambda: self.session.idle and not any(t.isActive() for t in self.window.findChildren(QTimer, "pause"))
+        )
         return self.window
 
     def until(self, condition):

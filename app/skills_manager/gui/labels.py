@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from datetime import datetime
 
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.types import USER
+from skills_manager.hub.types import USER, Problem, shown
 from skills_manager.hub.views import Report, ScopeReport
 
 ACTIONS = {
@@ -49,6 +50,8 @@ ACTIONS = {
     "approve": later("Approved"),
     "revoke": later("Approval withdrawn"),
     "add": later("Added from a source"),
+    "source add": later("Source added"),
+    "source remove": later("Source removed"),
     "update": later("Update"),
     "install": later("Install"),
     "export": later("Export"),
@@ -119,6 +122,16 @@ def sync_summary(report: Report) -> str:
     if not parts and not any(scope.in_sync for scope in report.scopes):
         return tr("There is nothing to deliver yet. Switch on a tool and a pack.")
     return " ".join(parts) or tr("Everything was in sync already.")
+
+
+def trouble(problems: Iterable[Problem]) -> str:
+    """Without advice that is meant for the command line."""
+    return "\n".join(
+        (f"{shown(one.path)}: " if one.path else "")
+        + one.message
+        + ("" if not one.fix or "`skm" in one.fix or "`--" in one.fix else f" {one.fix}")
+        for one in problems
+    )
 
 
 def local_time(logged: str) -> str:

@@ -34,7 +34,9 @@ class DailyCheck(QTimer):
         if setting == "true":
             from skills_manager.hub.sources import updating
 
-            self.session.run_aside(updating.check_if_due, lambda found: found and self.session.refresh(), ignore_problem)
+            self.session.run_aside(
+                updating.check_if_due, lambda found: found and self.session.refresh(), ignore_problem
+            )
 
 
 class DailyOffer(QFrame):
@@ -44,7 +46,9 @@ class DailyOffer(QFrame):
         super().__init__()
         self.session = session
         self.setObjectName("banner")
-        text = label(tr("Check for updates once a day? It asks only your packs' sources, and changes nothing."), wrap=True)
+        text = label(
+            tr("Check for updates once a day? It asks only your packs' sources, and changes nothing."), wrap=True
+        )
         self.accept = button(tr("Check daily"), partial(self._answer, "true"))
         self.decline = button(tr("No, thanks"), partial(self._answer, "false"), role="quiet")
         line = row(text, self.accept, self.decline, margins=(theme.MARGIN, 6))

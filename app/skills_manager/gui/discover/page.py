@@ -49,17 +49,18 @@ class DiscoverPage(Page):
         tab, waiting = self.tabs.currentIndex(), len(self.scope.updates)
         if self.count.text() != str(waiting):
             self.count.setText(str(waiting))
-            self.count.adjustSize()
+            self.count.setFixedSize(32 + 7 * len(str(waiting)), 18)  # with the margin of a tab
             self.tabs.setTabButton(UPDATES, QTabBar.ButtonPosition.RightSide, self.count if waiting else None)
         self.stack.setCurrentIndex(tab)
         self.reader.setVisible(tab == FIND)
         self.reader.scope_id = self.scope_id
         self.daily.refresh()
-        self.sources.refresh()
         if tab == FIND:
             self.finder.refresh()
         elif tab == UPDATES:
             self.updates.refresh(self.scope_id)
+        else:
+            self.sources.refresh()
 
     def entered(self) -> None:
         if self.tabs.currentIndex() == FIND:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFormLayout, QMenu, QStackedWidget
 
-from skills_manager.gui import icons, theme
+from skills_manager.gui import icons, labels, theme
 from skills_manager.gui.discover import wording
 from skills_manager.gui.discover.busy_line import BusyLine
 from skills_manager.gui.discover.caution import Caution
@@ -53,11 +54,12 @@ class Reader(QStackedWidget):
         self._adding: set[str] = set()
         self._add_once_read = False
         self.pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self.pause.setObjectName("pause")
         self.pause.timeout.connect(self._read)
         self.title = ShortLabel("title")
         self.add = button("", self._add_or_open, role="primary")
         self.where = menu_button(button("", role="primary", name=tr("Add somewhere else")), self._fill_menu)
-        self.where.setIcon(icons.icon("chevron", "on_accent"))
+        self.where.setIcon(icons.icon("down", "on_accent"))
         self.add.setProperty("joined", "left")
         self.where.setProperty("joined", "right")
         self.where.setSizePolicy(self.where.sizePolicy().horizontalPolicy(), self.where.sizePolicy().Policy.Ignored)
@@ -67,13 +69,17 @@ class Reader(QStackedWidget):
         form.setVerticalSpacing(5)
         form.setLabelAlignment(Qt.AlignmentFlag.AlignTop)
         for name, value in self.facts.items():
-            form.addRow(label(name, "muted"), value)
+            heading = label(name, "muted")
+            heading.setAlignment(Qt.AlignmentFlag.AlignTop)
+            form.addRow(heading, value)
         self.busy, self.trouble = BusyLine(), label(role="warning", wrap=True)
         self.again = button(tr("Try again"), self._read_again)
         self.needs_ok, self.names, self.contents = Caution(tr("Needs your OK")), NewNames(), Contents()
         self.names.edited.connect(self._read_again)
-        head = row(self.title, row(self.add, self.where, gap=1))
+        buttons = frame(row(self.add, self.where, gap=1))
+        head = self._head = row(self.title, buttons)
         head.setStretchFactor(self.title, 1)
+        head.setAlignment(buttons, Qt.AlignmentFlag.AlignLeft)
         notices = self.busy, self.needs_ok, self.names, self.trouble, self.again
         body = column(head, form, *notices, self.contents, margins=(theme.MARGIN, 14), gap=10)
         body.setStretchFactor(self.contents, 1)
@@ -158,7 +164,7 @@ class Reader(QStackedWidget):
 
     def _show_trouble(self, problems: list[Problem]) -> None:
         self.busy.hide()
-        self.trouble.setText(wording.trouble(problems[:3]) + (f" +{len(problems) - 3}" if problems[3:] else ""))
+        self.trouble.setText(labels.trouble(problems[:3]) + (f" +{len(problems) - 3}" if problems[3:] else ""))
         self.trouble.setVisible(bool(problems))
 
     @property
@@ -187,6 +193,17 @@ class Reader(QStackedWidget):
         is_ready = bool(self._proposal and self._proposal.offers and not self._proposal.problems and not is_adding)
         self.add.setEnabled(is_ready)
         self.where.setEnabled(is_ready)
+        self._fit_head()
+
+    def _fit_head(self) -> None:
+        """A name too long to stand beside the button goes above it."""
+        needed = sum(one.sizeHint().width() for one in (self.title, self.add, self.where)) + 2 * theme.MARGIN + 10
+        directions = self._head.Direction
+        self._head.setDirection(directions.LeftToRight if needed <= self.width() else directions.TopToBottom)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_head()
 
     def _fill_menu(self, menu: QMenu) -> None:
         others = sorted(self.session.overview.scopes, key=lambda key: (key == USER, key != self.scope_id))
@@ -218,7 +235,7 @@ class Reader(QStackedWidget):
             ended()
 
         def failed(problem: Problem) -> None:
-            self.session.said.emit(wording.trouble([problem]), True, 0)
+            self.session.said.emit(labels.trouble([problem]), True, 0)
             if self._proposal is proposal:  # the source may have changed
                 self._read_again()
             ended()
@@ -226,7 +243,9 @@ class Reader(QStackedWidget):
         wish, allow = found.wish._replace(ids=self.names.ids), bool(self._lines_to_allow)
         self._adding.add(found.key)
         self._show_button()
-        self.session.run_aside(partial(adding.add, wish, seen=proposal.seen, allow=allow, enable_in=scope_id), done, failed)
+        self.session.run_aside(
+            partial(adding.add, wish, seen=proposal.seen, allow=allow, enable_in=scope_id), done, failed
+        )
 
     def _tell(self, name: str, scope_id: str | None, added: adding.Added) -> None:
         scopes = added.report.scopes if added.report else []
@@ -243,5 +262,5 @@ class Reader(QStackedWidget):
             lines = [tr("Added {name}. It is on in {place}.", name=name, place=wording.place(scope_id))]
         if has_conflicts := any(one.conflicts for one in scopes):
             lines.append(tr("Some files were left as they are. See the Conflicts page."))
-        text = "\n".join([*lines, wording.trouble(problems[:3])]).strip()
+        text = "\n".join([*lines, labels.trouble(problems[:3])]).strip()
         self.session.said.emit(text, bool(problems) or has_conflicts, added.run)

@@ -7,8 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
-from skills_manager.gui import dialogs, theme
-from skills_manager.gui.discover import wording
+from skills_manager.gui import dialogs, labels, theme
 from skills_manager.gui.discover.busy_line import BusyLine
 from skills_manager.gui.discover.caution import Caution
 from skills_manager.gui.labels import some
@@ -43,7 +42,9 @@ class UpdatesTab(QFrame):
         self.sides = SideBySide(tr("Now"), tr("Update"))
         head = row(self.title, self.take)
         head.setStretchFactor(self.title, 1)
-        body = column(head, self.risks, self.summary, self.trouble, self.sides, None, margins=(theme.MARGIN, 8), gap=10)
+        body = column(
+            head, self.risks, self.summary, self.trouble, self.sides, None, margins=(theme.MARGIN, 12), gap=10
+        )
         body.setStretchFactor(self.sides, 1)
         advice = tr("You see each change before it is made, and your own edits are merged in.")
         self.stack = QStackedWidget()
@@ -75,7 +76,7 @@ class UpdatesTab(QFrame):
 
     def _failed(self, problem: Problem) -> None:
         self._set_busy("")
-        self.session.said.emit(wording.trouble([problem]), True, 0)
+        self.session.said.emit(labels.trouble([problem]), True, 0)
 
     def _check(self, names: Sequence[str] = ()) -> None:
         def done(scope_id: str, waiting: list[Waiting]) -> None:
@@ -111,7 +112,9 @@ class UpdatesTab(QFrame):
             "gone": (tr("Gone"), "muted"),
         }
         first = one.parts[0]
-        return Row(one.name, first.source, tr("plugin") if first.plugin else "", pills.get(one.state, (tr("Failed"), "bad")))
+        return Row(
+            one.name, first.source, tr("plugin") if first.plugin else "", pills.get(one.state, (tr("Failed"), "bad"))
+        )
 
     def _show_current(self) -> None:
         if not (one := self._waiting.get(self.list.current or "")):
@@ -126,7 +129,7 @@ class UpdatesTab(QFrame):
         self.take.setVisible(one.state in ("available", "conflict"))
         self.summary.setText(self._summary(one))
         problems = [problem for part in one.parts for problem in (part.problem, *part.notes) if problem]
-        self.trouble.setText(wording.trouble(problems[:3]))
+        self.trouble.setText(labels.trouble(problems[:3]))
         self.trouble.setVisible(bool(problems))
         diffs = [diff for part in one.parts for diff in part.diffs]
         self.sides.show_diffs(diffs)
@@ -160,7 +163,7 @@ class UpdatesTab(QFrame):
             if taken.problems:  # what is still marked is fetched anew
                 self._fetched_for = set()
             said = tr("Updated {names}.", names=some(taken.ids)) if taken.ids else ""
-            text = f"{said}\n{wording.trouble(taken.problems[:3])}".strip()
+            text = f"{said}\n{labels.trouble(taken.problems[:3])}".strip()
             self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), 0)
             self.session.refresh()
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from skills_manager.gui.labels import SEVERITIES, scope_name
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sources.offers import Offer
-from skills_manager.hub.types import USER, Problem, shown
+from skills_manager.hub.types import USER
 
 _COUNTED = {
     "skill": (later("{n} skill"), later("{n} skills")),
@@ -36,16 +36,6 @@ def ago(moment: float) -> str:
     return tr_count(days, "{n} day ago", "{n} days ago") if days > 0 else tr("today")
 
 
-def trouble(problems: Iterable[Problem]) -> str:
-    """Without advice that is meant for the command line."""
-    return "\n".join(
-        (f"{shown(one.path)}: " if one.path else "")
-        + one.message
-        + ("" if not one.fix or "`skm" in one.fix or "`--" in one.fix else f" {one.fix}")
-        for one in problems
-    )
-
-
 def costs(offers: Sequence[Offer]) -> str:
     listed, used = sum(one.facts.tokens for one in offers), sum(one.facts.tokens_in_use for one in offers)
     return tr("{listed} tokens a conversation, {used} in use", listed=f"{listed:,}", used=f"{used:,}")
@@ -57,6 +47,8 @@ def runs(offers: Sequence[Offer]) -> str:
     counted = tr_count(scripts, "{n} script", "{n} scripts") if scripts else "" if programs else tr("No script")
     uses_network = any(one.facts.uses_network for one in offers)
     network = tr("uses the network") if uses_network else tr("no network request found")
+    if programs and not uses_network:  # what a server or a hook starts is not scanned
+        network = ""
     return ", ".join(filter(None, [programs, counted, network]))
 
 

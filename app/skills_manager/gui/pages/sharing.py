@@ -6,27 +6,20 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFrame, QListView, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.labels import SEVERITIES, some
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
-from skills_manager.gui.side_by_side import SideBySide
-from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import (
     STRETCH,
     Item,
     button,
     column,
-    empty_state,
     frame,
     label,
     row,
     scrolled,
-    search_box,
-    split,
 )
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources import exporting, library_remote, team

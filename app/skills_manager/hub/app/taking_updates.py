@@ -76,7 +76,9 @@ def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
         seen = [part.hash for one in group for part in one.parts]
         if names := [key for one in group for key in one.packs]:
             results += updating.update(names, scope_id, overwrite=overwrite, seen=seen, allow=allow)
-    taken = Taken([one.id for one in results if one.state == "updated"], [one.problem for one in results if one.problem])
+    taken = Taken(
+        [one.id for one in results if one.state == "updated"], [one.problem for one in results if one.problem]
+    )
     for scope in using if taken.ids else ():
         if not syncing.waits_for_the_user(scope):
             taken.problems.extend(problem for one in syncing.sync(scope).scopes for problem in one.problems)

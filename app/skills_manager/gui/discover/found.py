@@ -1,0 +1,86 @@
+"""A row of the results, whether it comes from a search or from a pasted address."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import datetime
+from typing import NamedTuple
+
+from skills_manager.gui.discover import wording
+from skills_manager.gui.labels import kind_name
+from skills_manager.hub.app.pasted_source import Facts
+from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.hub.sources import results
+from skills_manager.hub.sources.offers import Listing, Wish
+
+Mark = tuple[str, str]
+"""Its text and the name of its theme colour."""
+_STATUSES = {"deprecated": later("deprecated"), "internal": later("internal")}
+
+
+class Found(NamedTuple):
+    wish: Wish
+    name: str
+    line: str
+    source: str
+    marks: list[Mark]
+    tokens: int | None = None
+    """None until its files are fetched."""
+    installed: str = ""
+    """The id that it had in the library when it was found."""
+    changed: float = 0
+
+    @property
+    def key(self) -> str:
+        return repr((self.wish.source, self.wish.ref, self.wish.plugin, self.wish.names))
+
+
+def _kind(kind: str, parts: dict[str, int]) -> list[Mark]:
+    if kind == "plugin":
+        return [(tr("plugin: {parts}", parts=wording.parts(parts)) if parts else tr("plugin"), "muted")]
+    return [] if kind == "skill" else [(tr("Command") if kind == "command" else kind_name(kind), "muted")]
+
+
+def _warnings(facts: results.Facts | Facts) -> list[Mark]:
+    marks = [(tr(_STATUSES[facts.status]), "bad")] if facts.status else []
+    if facts.findings:
+        is_grave = facts.findings[0].severity in ("critical", "high")
+        marks.append((tr_count(len(facts.findings), "{n} finding", "{n} findings"), "bad" if is_grave else "warning"))
+    return marks + [(tr("uses the network"), "warning")] * facts.uses_network
+
+
+def from_search(result: results.Result) -> Found:
+    marks = _warnings(result.facts) + _kind(result.kind, Counter(part.kind for part in result.parts))
+    if result.overlaps:
+        marks.append((tr("like your {pack}", pack=result.overlaps), "warning"))
+    line = result.description
+    if result.installs is not None:
+        marks.append(("skills.sh", "accent"))
+        line = tr_count(
+            result.installs,
+            "{n} install. Choose it to fetch and read it.",
+            "{n} installs. Choose it to fetch and read it.",
+        )
+    changed = datetime.fromisoformat(result.changed).timestamp() if result.changed else 0
+    tokens = result.facts.tokens if result.is_read else None
+    return Found(result.wish, result.name, line, result.label, marks, tokens, result.installed, changed)
+
+
+def from_listing(typed: str, label: str, listing: Listing) -> list[Found]:
+    plugins = [
+        Found(Wish(typed, plugin=one.name), one.name, one.description, label, _kind("plugin", one.parts))
+        for one in listing.plugins
+        if not one.refusal
+    ]
+    return plugins + [
+        Found(
+            Wish(typed, names=[one.path]),
+            one.name,
+            one.description,
+            label,
+            _warnings(one.facts) + _kind(one.kind, {}),
+            one.facts.tokens,
+            one.id if one.installed else "",
+        )
+        for one in listing.skills
+    ]

@@ -1,0 +1,23 @@
+"""An address that was put into the search box."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from skills_manager.hub.sources import offers
+from skills_manager.library import git, origin
+from skills_manager.library.offered_packs import Facts as Facts  # for the window, which may not import the library
+
+_ADDRESS = re.compile(r"\w+://\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*/\w\S*", re.ASCII)
+
+
+def is_address(text: str) -> bool:
+    """By its shape alone, so `ci/cd` is one too."""
+    return bool(_ADDRESS.fullmatch(text)) or os.path.isabs(text) or text.startswith(("~/", "~\\"))
+
+
+def look(typed: str) -> tuple[str, offers.Listing]:
+    """The source's label, and what it offers."""
+    listing = offers.listing(typed)
+    return origin.parse(git.without_credentials(typed)).label, listing
