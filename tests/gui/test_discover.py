@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.hub.sources import places
+from skills_manager.hub.types import own_command
 from world import change, files, git, read, write
 
 Key = Qt.Key
@@ -207,6 +208,9 @@ def test_only_the_button_sends_the_text_and_a_slow_answer_holds_up_nothing(world
         may_answer.set()
         desk.settle()
     assert names(page)[:2] == ["far", "migrate"] and "q=schema" in asked[0]
+    page.finder.list.go_to(page.finder.list.keys[0])
+    desk.settle()
+    assert page.reader.again.isVisible() and not page.reader.trouble.isVisible() and not page.reader.add.isEnabled()
 
 
 def test_a_set_is_exported_as_a_plugin(world, desk, source):
@@ -217,6 +221,19 @@ def test_a_set_is_exported_as_a_plugin(world, desk, source):
     window.findChild(QFileDialog).fileSelected.emit(str(world.base / "out"))
     desk.settle()
     assert (world.base / "out/plugins/toolkit/skills/dump/SKILL.md").exists()
+
+
+def test_skm_watch_runs_the_daily_check_too(world, source):
+    world.here("add", source, "--skill", "migrate")
+    world.run("config", "check_for_updates", "true")
+    change(source / "skills/migrate/SKILL.md", "One.", "Two.")
+    commit(source)
+    with subprocess.Popen([*own_command(), "watch"], stdout=subprocess.PIPE, text=True) as watch:
+        (limit := threading.Timer(30, watch.terminate)).start()
+        is_told = any("Updates are waiting for migrate" in line for line in watch.stdout)
+        limit.cancel()
+        watch.terminate()
+    assert is_told and "One." in read(world.skills / "custom/migrate/SKILL.md")
 
 
 def test_the_page_is_not_loaded_at_the_start():

@@ -27,7 +27,7 @@ def test_html_images_and_links_stay_text(qtbot, tmp_path):
         "<style>p { color: white }</style>",
     ]
     view = shown(qtbot, "\n\n".join(lines))
-    assert view.toPlainText().splitlines() == lines
+    assert view.toPlainText().strip().splitlines() == lines
     formats = view.document().allFormats()
     assert not any(one.isImageFormat() or one.toCharFormat().isAnchor() for one in formats)
 

@@ -35,7 +35,7 @@ class DailyCheck(QTimer):
             from skills_manager.hub.sources import updating
 
             self.session.run_aside(
-                updating.check_if_due, lambda found: found and self.session.refresh(), ignore_problem
+                updating.check_if_due, lambda found: self.session.refresh() if found else None, ignore_problem
             )
 
 

@@ -29,6 +29,8 @@ class Found(NamedTuple):
     installed: str = ""
     """The id that it had in the library when it was found."""
     changed: float = 0
+    is_elsewhere: bool = False
+    """Whether reading it takes a repository that the user has not named. That waits for a click."""
 
     @property
     def key(self) -> str:
@@ -58,12 +60,14 @@ def from_search(result: results.Result) -> Found:
         marks.append(("skills.sh", "accent"))
         line = tr_count(
             result.installs,
-            "{n} install. Choose it to fetch and read it.",
-            "{n} installs. Choose it to fetch and read it.",
+            "{n} install",
+            "{n} installs",
         )
     changed = datetime.fromisoformat(result.changed).timestamp() if result.changed else 0
     tokens = result.facts.tokens if result.is_read else None
-    return Found(result.wish, result.name, line, result.label, marks, tokens, result.installed, changed)
+    return Found(
+        result.wish, result.name, line, result.label, marks, tokens, result.installed, changed, not result.is_read
+    )
 
 
 def from_listing(typed: str, label: str, listing: Listing) -> list[Found]:

@@ -73,7 +73,7 @@ class Reader(QStackedWidget):
             heading.setAlignment(Qt.AlignmentFlag.AlignTop)
             form.addRow(heading, value)
         self.busy, self.trouble = BusyLine(), label(role="warning", wrap=True)
-        self.again = button(tr("Try again"), self._read_again)
+        self.again = button(tr("Fetch and read it"), self._read_again)
         self.needs_ok, self.names, self.contents = Caution(tr("Needs your OK")), NewNames(), Contents()
         self.names.edited.connect(self._read_again)
         buttons = frame(row(self.add, self.where, gap=1))
@@ -85,7 +85,8 @@ class Reader(QStackedWidget):
         body.setStretchFactor(self.contents, 1)
         advice = tr("Choose a result to see its text, what it costs and what it runs. Reading runs nothing.")
         self.addWidget(empty_state("packs", tr("Read it before you add it"), advice))
-        self.addWidget(frame(body))
+        self._body = frame(body)
+        self.addWidget(self._body)
 
     def show_found(self, found: Found | None) -> None:
         is_another = not (found and self.found and (found.key, found.wish) == (self.found.key, self.found.wish))
@@ -100,11 +101,13 @@ class Reader(QStackedWidget):
                 value.setText("…")
             if found:
                 self.title.setText(found.name)
-                self._read_again()
+                self.again.show() if found.is_elsewhere else self._read_again()
         self._show_button()
 
     def add_if_plain(self) -> None:
         """For a row's button. Where there is something to read or to settle first, it only leads there."""
+        if self.again.isVisible():
+            self._read_again()
         self._add_once_read = not self._proposal
         if not self._proposal:
             return
@@ -122,6 +125,7 @@ class Reader(QStackedWidget):
         self._proposal, self._add_once_read = None, False
         self.trouble.hide()
         self.again.hide()
+        self.busy.hide()
 
     def _read_again(self) -> None:
         """After a pause, so that a held arrow key or a typed name does not ask for each step."""
@@ -132,7 +136,8 @@ class Reader(QStackedWidget):
     def _read(self) -> None:
         assert self.found
         wish = self.found.wish._replace(ids=self.names.ids)
-        if not wish.commit:
+        is_at_hand = wish.commit and not self.found.is_elsewhere
+        if not is_at_hand:
             self.busy.start(tr("Fetching {source}…", source=self.found.source))
 
         def failed(problem: Problem) -> None:
@@ -141,7 +146,7 @@ class Reader(QStackedWidget):
                 self.again.show()
 
         # A source that is slow to answer holds up only the reading of its own packs.
-        lane = "fetched" if wish.commit else wish.source
+        lane = "fetched" if is_at_hand else f"{wish.source} {wish.plugin}"
         call = self._reading = self.session.run_aside(partial(offers.propose, wish), self._show, failed, lane=lane)
 
     def _show(self, proposal: Proposal) -> None:
@@ -158,7 +163,7 @@ class Reader(QStackedWidget):
         self._show_trouble([*proposal.problems, *proposal.notes])
         self.contents.show_offers(offered)
         self._show_button()
-        tab_in_layout_order(self.widget(1))
+        tab_in_layout_order(self._body)
         if self._add_once_read:
             self.add_if_plain()
 
@@ -181,7 +186,7 @@ class Reader(QStackedWidget):
     def _title_for(self, scope_id: str) -> str:
         if scope_id == USER:
             return tr("Allow and add everywhere") if self._lines_to_allow else tr("Add everywhere")
-        name = wording.place(scope_id)
+        name = labels.scope_name(scope_id)
         name = name if len(name) <= _LONGEST_PLACE else f"{name[:_LONGEST_PLACE]}…"
         return tr("Allow and add to {place}", place=name) if self._lines_to_allow else tr("Add to {place}", place=name)
 
@@ -259,7 +264,7 @@ class Reader(QStackedWidget):
         elif scope_id == USER:
             lines = [tr("Added {name}. It is on everywhere.", name=name)]
         else:
-            lines = [tr("Added {name}. It is on in {place}.", name=name, place=wording.place(scope_id))]
+            lines = [tr("Added {name}. It is on in {place}.", name=name, place=labels.scope_name(scope_id))]
         if has_conflicts := any(one.conflicts for one in scopes):
             lines.append(tr("Some files were left as they are. See the Conflicts page."))
         text = "\n".join([*lines, labels.trouble(problems[:3])]).strip()

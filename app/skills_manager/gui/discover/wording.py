@@ -6,10 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from skills_manager.gui.labels import SEVERITIES, scope_name
+from skills_manager.gui.labels import SEVERITIES
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sources.offers import Offer
-from skills_manager.hub.types import USER
 
 _COUNTED = {
     "skill": (later("{n} skill"), later("{n} skills")),
@@ -23,10 +22,6 @@ _A_DAY = 24 * 3600
 
 def parts(counts: Mapping[str, int]) -> str:
     return ", ".join(tr_count(counts[kind], *texts) for kind, texts in _COUNTED.items() if counts.get(kind))
-
-
-def place(scope_id: str) -> str:
-    return tr("Everywhere") if scope_id == USER else scope_name(scope_id)
 
 
 def ago(moment: float) -> str:
