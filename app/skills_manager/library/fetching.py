@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -24,6 +25,9 @@ from skills_manager.library.pack_files import Files, chunks_of
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, Listing, Scan
 from skills_manager.library.source_tree import CommitTree, SourceTree
+
+_IS_A_SITE = re.compile(r"https?://(?:[^/]+/?$|.*/\.well-known(?:/|$)|.*/index\.json(?:\?|$))", re.I)
+_MAY_BE_A_SITE = re.compile(r"https?://(?!(?:[^/]*@)?(?:github\.com|gitlab\.com)/|.*\.git/?$)", re.I)
 
 
 class Fetched(NamedTuple):
@@ -101,23 +105,58 @@ class Fetcher:
         self.scratch, self._kept, self._keep = posix(scratch), kept, keep
         self._commits: dict[tuple[str, str], tuple[git.Repository, str]] = {}
         self._trees: dict[tuple[str, str, bool], CommitTree] = {}
+        self._not_downloaded: dict[str, list[Problem]] = {}
+        """By a site's address, the skills of its index that could not be had."""
 
     def _fetch(self, url: str, ref: str) -> tuple[git.Repository, str]:
         if (url, ref) not in self._commits:
-            repository = git.Repository(f"{self._kept}/{kept_name(url)}" if self._keep else self.new_folder())
-            fetched = self._commits[url, ref] = repository, repository.fetch(url, ref)
+            fetched = self._commits[url, ref] = self._already_kept(url, ref) or self._download(url, ref)
             self._commits[url, fetched[1]] = fetched
         return self._commits[url, ref]
+
+    def _already_kept(self, url: str, ref: str) -> tuple[git.Repository, str] | None:
+        """Only a whole commit id is looked up: what a branch stands for, only the source can say."""
+        folder = f"{self._kept}/{kept_name(url)}"
+        if not (self._kept and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", ref) and os.path.isfile(f"{folder}/HEAD")):
+            return None
+        repository = git.Repository(folder)
+        return (repository, ref) if repository.commit_of(ref) == ref else None
+
+    def _download(self, url: str, ref: str) -> tuple[git.Repository, str]:
+        """From git, or from a site's index. Where the address does not tell which it is, git is asked first."""
+        repository = git.Repository(f"{self._kept}/{kept_name(url)}" if self._keep else self.new_folder())
+        if _IS_A_SITE.match(url):
+            return repository, self._download_site(repository, url, ref)
+        try:
+            return repository, repository.fetch(url, ref, partial=True)
+        except git.NoRepository as no_repository:
+            if not _MAY_BE_A_SITE.match(url):
+                raise
+            from skills_manager.library.well_known import NoIndex
+
+            try:
+                return repository, self._download_site(repository, url, ref)
+            except NoIndex:
+                raise no_repository from None
+
+    def _download_site(self, repository: git.Repository, url: str, ref: str) -> str:
+        from skills_manager.library import well_known
+
+        commit, self._not_downloaded[url] = well_known.fetch(repository, url)
+        if not commit.startswith(ref):  # a site has only its newest version
+            raise git.no_commit(url, ref)
+        return commit
 
     def open(self, origin: Origin, commit: str = "", *, whole: bool = True) -> Opened:
         """The source at `commit`, or else at its ref. Without `whole`, links in it are not followed."""
         url = origin.source
         if os.path.isdir(url) and not any(os.path.exists(f"{url}/{name}") for name in (".git", "HEAD")):
             return Opened(tree := SourceTree(url), ignored=IgnoredFiles(tree.top))
-        repository, commit = self._fetch(url, commit or origin.ref)
+        repository, commit = self._fetch(url, asked := commit or origin.ref)
         if (url, commit, whole) not in self._trees:
             name = ids.from_name(os.path.basename(url.rstrip("/")).removesuffix(".git"))
-            tree = CommitTree(repository, commit, f"{self.new_folder()}/{name}", follow_links=whole)
+            fetch = partial(repository.fetch_blobs, url, ref=asked)
+            tree = CommitTree(repository, commit, f"{self.new_folder()}/{name}", fetch, follow_links=whole)
             self._trees[url, commit, whole] = tree
         return Opened(self._trees[url, commit, whole], commit)
 
@@ -160,6 +199,7 @@ class Fetcher:
     ) -> tuple[list[Fetched], list[Problem]]:
         url, (tree, commit, ignored_files) = origin.source, self.open(origin, commit, whole=whole)
         problems = _unpack(tree, origin.path, exact, whole) if isinstance(tree, CommitTree) else []
+        problems += [one for one in self._not_downloaded.get(url, ()) if origin.path in ("", one.path)]
         top = tree.top
         start, found = f"{top}/{origin.path}".rstrip("/"), []
         if not (git.is_safe_path(origin.path or "x") and os.path.isdir(start)):
@@ -242,14 +282,20 @@ def _unpack(tree: CommitTree, under: str, exact: bool, whole: bool) -> list[Prob
     is_part = parts_by_text(tree.blobs, tree.text)
     # A skill that was asked for by its path is a pack, even if it is also part of another.
     folders = pack_folders(tree.blobs, lambda outer, inner: whole and inner != under and is_part(outer, inner))
-    for folder, paths in folders.items():
-        if folder != under and (exact or not f"{folder}/".startswith(f"{under}/".lstrip("/"))):
-            continue
-        if len(paths) > MAX_FILES or sum(tree.sizes[path] for path in paths) > MAX_BYTES:
+    wanted = {
+        folder: paths
+        for folder, paths in folders.items()
+        if folder == under or (not exact and f"{folder}/".startswith(f"{under}/".lstrip("/")))
+    }
+    tree.bring(path for paths in wanted.values() if len(paths) <= MAX_FILES for path in paths)
+    within_limits = []
+    for folder, paths in wanted.items():
+        if len(paths) > MAX_FILES or tree.size(paths) > MAX_BYTES:
             message = tr("The pack is over the limit of {limit:,} files or 250 MiB.", limit=MAX_FILES)
             problems.append(Problem(message, path=folder))
-            continue
-        tree.prepare(paths)
+        else:
+            within_limits += paths
+    tree.extract([path for path in within_limits if not os.path.exists(f"{tree.top}/{path}")])
     if not exact and not any(within(f"/{folder}", f"/{under}") for folder in folders):
         problems += [missing_files.submodule(path) for path in tree.submodules if within(f"/{path}", f"/{under}")]
     return problems

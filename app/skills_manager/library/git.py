@@ -40,6 +40,16 @@ _WANTS_LOGIN = re.compile(
     r"could not read (?:Username|Password)|Authentication failed|Permission denied \(|Host key verif"
 )
 _OTHER_HASH = re.compile(r"mismatched algorithms|does not support (?:this repository's hash|algorithm)|object format")
+_UNSUPPORTED = re.compile(
+    r"does not support (?:shallow|--)|filter .* not supported|filtering capability|unadvertised object|not our ref"
+    r"|unknown option|unknown fetch negotiation"
+)
+_NO_REPOSITORY = re.compile(r"repository '.*' not found|is this a git repository|returned error: 4|dumb http|redirect")
+_DAMAGED = re.compile(
+    r"^(?:fatal|error): (?!.*remote side)"
+    r".*(?:corrupt|bad object|bad config|packfile|index file|inflate|not a git repository|not a tree|\.lock'| missing$)",
+    re.M,
+)
 TIMEOUT = 180
 _CHUNK = 1 << 20
 
@@ -56,6 +66,23 @@ class Blob(NamedTuple):
 
 class OtherHash(Problem):
     """One repository names its objects by SHA-1 and the other by SHA-256, so git can't move any between them."""
+
+
+class Unsupported(Problem):
+    """The server, or an old git, can't fetch only a part."""
+
+
+class NoRepository(Problem):
+    """The server answered, but shows no repository at that address."""
+
+
+class Damaged(Problem):
+    """Our own repository is damaged, or was left locked."""
+
+
+def no_commit(url: str, commit: str) -> Problem:
+    message = tr("It has no commit {commit}: its history may have been rewritten.", commit=commit[:12])
+    return Problem(message, path=without_credentials(url))
 
 
 def without_credentials(text: str) -> str:
@@ -86,12 +113,24 @@ def _other_end(program: str, url: str) -> list[str]:
     return [f"--{program}=git {' '.join(_LITTLE_MEMORY)} {program}"] if is_local else []
 
 
+def _fetch_command(url: str, partial: bool) -> tuple[tuple[str, ...], str]:
+    """The start of a fetch's arguments, and what to call the remote in them."""
+    fetch = "fetch", "--quiet", "--no-tags", *_other_end("upload-pack", url)
+    if not partial:
+        return fetch, url
+    # Set for this command alone. Otherwise git would save the address, with any password in it, and fetch unasked.
+    settings = f"url={url}", "promisor=true", "partialclonefilter=blob:none"
+    options = (word for setting in settings for word in ("-c", f"remote.skills-manager.{setting}"))
+    return (*options, *fetch, "--filter=blob:none"), "skills-manager"
+
+
 def _failure(errors: str, url: str) -> Problem:
     if _WANTS_LOGIN.search(errors):
         fix = tr("Check the address, and set up a git credential helper or an SSH key.")
-        return Problem(tr("It wants a password or key that git doesn't have."), path=url, fix=fix)
+        return NoRepository(tr("It wants a password or key that git doesn't have."), path=url, fix=fix)
     cause = next((line for line in errors.splitlines() if re.match(r"fatal|error| !", line)), errors).strip()
-    error_type = OtherHash if _OTHER_HASH.search(errors) else Problem
+    types = {_OTHER_HASH: OtherHash, _UNSUPPORTED: Unsupported, _NO_REPOSITORY: NoRepository, _DAMAGED: Damaged}
+    error_type = next((one for pattern, one in types.items() if pattern.search(errors)), Problem)
     return error_type(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
 
 
@@ -182,55 +221,88 @@ class Repository:
         listed = self.run("ls-remote", "--heads", "--tags", "--", url, about=url).decode(errors="replace")
         return re.findall(r"refs/(?:heads|tags)/([^\s^]+)$", listed, re.M)
 
-    def fetch(self, url: str, ref: str, *, shallow: bool = True) -> str:
-        """Fetches a branch, tag or commit, by default the main branch, and returns the commit's id."""
+    def fetch(self, url: str, ref: str, *, shallow: bool = True, partial: bool = False) -> str:
+        """Fetches a branch, tag or commit, by default the main branch, and returns the commit's id.
+
+        With `partial`, the files' content is left for `fetch_blobs`, where the server allows that.
+        """
         try:
-            return self._fetch(url, ref, shallow)
+            return self._fetch(url, ref, shallow, partial)
         except OtherHash:
             self.switch_hash()
-            return self._fetch(url, ref, shallow)
+            return self._fetch(url, ref, shallow, partial)
+        except Unsupported:
+            if not partial:
+                raise
+        try:
+            return self._fetch(url, ref, shallow, partial=False)
+        except Unsupported:
+            return self._fetch(url, ref, shallow=False, partial=False)
 
-    def _fetch(self, url: str, ref: str, shallow: bool) -> str:
-        fetch = ("fetch", "--quiet", "--no-tags", *_other_end("upload-pack", url))
+    def _fetch(self, url: str, ref: str, shallow: bool, partial: bool) -> str:
+        fetch, remote = _fetch_command(url, partial)
         if re.fullmatch(r"[0-9a-f]{7,64}", ref) and ref not in self.branches(url):
             # Not every server hands out a commit by its id.
-            self.run(*fetch, "--", url, "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*", about=url)
+            deepen = ["--unshallow"] * os.path.exists(f"{self.folder}/shallow")
+            everything = "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"
+            self.run(*fetch, *deepen, "--", remote, *everything, about=url)
             if commit := self.commit_of(ref):
                 return commit
-            message = tr("It has no commit {commit}: its history may have been rewritten.", commit=ref[:12])
-            raise Problem(message, path=without_credentials(url))
-        self.run(*fetch, *["--depth=1"] * shallow, "--", url, f"+{ref or 'HEAD'}:refs/fetched", about=url)
+            raise no_commit(url, ref)
+        self.run(*fetch, *["--depth=1"] * shallow, "--", remote, f"+{ref or 'HEAD'}:refs/fetched", about=url)
         return self.run("rev-parse", "--verify", "refs/fetched^{commit}", about=url).decode().strip()
+
+    def fetch_blobs(self, url: str, blobs: Iterable[str], ref: str) -> None:
+        """Fetches in one request what a partial fetch of `ref` left out."""
+        fetch, remote = _fetch_command(url, partial=True)
+        options = "-c", "fetch.negotiationAlgorithm=noop", *fetch, "--no-write-fetch-head", "--stdin"
+        try:
+            self.run(*options, "--", remote, data="".join(f"{blob}\n" for blob in blobs).encode(), about=url)
+        except Unsupported:  # some servers filter, and yet hand out no single file
+            with tempfile.TemporaryDirectory() as scratch:
+                Repository(scratch).fetch(url, ref)
+                for name in sorted(set(os.listdir(packs := f"{scratch}/objects/pack")), reverse=True):
+                    if not os.path.exists(copy := f"{self.folder}/objects/pack/{name}"):
+                        shutil.copyfile(f"{packs}/{name}", copy)
 
     def push(self, url: str, commit: str, branch: str) -> None:
         self.run("push", "--quiet", *_other_end("receive-pack", url), "--", url, f"{commit}:{branch}", about=url)
 
     def tree(self, commit: str) -> tuple[dict[str, Blob], dict[str, int]]:
         """A commit's regular files with portable paths, and their sizes. Links and submodules are left out."""
-        blobs, sizes = {}, {}
-        for entry in self.run("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
-            details, _, name = entry.partition(b"\t")
-            mode, _, blob, size = details.decode().split()
-            if mode.startswith("100") and is_safe_path(path := name.decode(errors="surrogateescape")):
-                blobs[path], sizes[path] = Blob(blob, mode == "100755"), int(size)
-        return blobs, sizes
+        blobs, sizes = self.entries(commit)[0], self.sizes()
+        if missing := [blob.id for blob in blobs.values() if blob.id not in sizes]:
+            raise _failure(f"{missing[0]} missing", self.folder)
+        return blobs, {path: sizes[blob.id] for path, blob in blobs.items()}
 
-    def links_and_submodules(self, commit: str) -> tuple[dict[str, str], list[str]]:
-        """What `tree` leaves out: each symbolic link with its target, and the paths of the submodules."""
-        links, submodules = {}, []
-        for entry in self.run("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
+    def entries(self, commit: str) -> tuple[dict[str, Blob], dict[str, str], list[str]]:
+        """A commit's regular files, its links with their blobs' ids, and its submodules. It needs no file's content."""
+        blobs, links, submodules = {}, {}, []
+        for entry in self.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
             details, _, name = entry.partition(b"\t")
-            mode, _, blob, size = details.decode().split()
-            if mode in ("120000", "160000") and is_safe_path(path := name.decode(errors="surrogateescape")):
-                if mode == "160000":
-                    submodules.append(path)
-                elif int(size) < 4096:
-                    links[path] = blob
+            mode, _, blob = details.decode().split()
+            if not is_safe_path(path := name.decode(errors="surrogateescape")):
+                continue
+            if mode.startswith("100"):
+                blobs[path] = Blob(blob, mode == "100755")
+            elif mode == "120000":
+                links[path] = blob
+            elif mode == "160000":
+                submodules.append(path)
+        return blobs, links, submodules
+
+    def sizes(self) -> dict[str, int]:
+        """The size of each object that is here, by its id."""
+        listed = self.run("cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objectsize)").decode()
+        return {name: int(size) for name, size in re.findall(r"^(\w+) (\d+)$", listed, re.M)}
+
+    def link_targets(self, links: Mapping[str, str]) -> dict[str, str]:
+        """Where each link leads, given its blob's id."""
         # Each blob comes as a line that holds only the separator, its content, and a line end.
         asked = "".join(f"{blob}\n" for blob in links.values()).encode()
         output = self.run("cat-file", "--batch=//link//", data=asked).decode(errors="replace") if links else ""
         targets = [target.removesuffix("\n") for target in output.split("//link//\n")[1:]]
-        return dict(zip(links, targets, strict=False)), submodules
+        return dict(zip(links, targets, strict=False))
 
     def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
         """The id that a file of this content has here, or would have."""

@@ -50,6 +50,8 @@ class Origin(Struct, frozen=True):
     @property
     def label(self) -> str:
         """The source as people say it: `owner/repo`, a host, or a folder's name."""
+        if site := re.match(r"https?://([^/]+)(?:/?$|(?:/.*)?/\.well-known\b)", self.source):
+            return site[1]
         *above, last = re.split(r"[/:]+", self.source.rstrip("/").removesuffix(".git"))
         has_owner = not self.is_local and len(above) > (2 if "://" in self.source else 1)
         return f"{above[-1]}/{last}" if has_owner else last

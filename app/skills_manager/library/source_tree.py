@@ -6,7 +6,7 @@ import itertools
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from skills_manager.base import closed_folders, disk, file_stats
 from skills_manager.base.checkouts import checkout_of
@@ -24,6 +24,12 @@ _TOOL_STATE = re.compile(
     r"(?:^|/)(?:\.mcp\.json|\.claude\.json|\.skills-manager/.*|(?:\.[\w-]+|opencode)/(?:settings(?:\.local)?\.json"
     r"|config\.(?:toml|json)|opencode\.jsonc?|mcp[\w-]*\.json|oauth_creds\.json|history\.jsonl|(?:projects|sessions)/.*))$"
 )
+# Small files that are read one by one. They come with the first request, which saves one for each.
+_DESCRIBES_THE_SOURCE = re.compile(
+    r"(?:^|/)(?:plugin|marketplace|hooks|\.?mcp)\.json$|^(?:LICEN[SC]E|COPYING)[^/]*$|(?:^|/)(?:commands|agents)/.*\.md$"
+)
+# Past this many requests, one for all the rest is quicker than more small ones.
+_MOST_REQUESTS = 8
 
 
 class SourceTree:
@@ -75,11 +81,22 @@ class SourceTree:
 class CommitTree(SourceTree):
     """A commit of a fetched repository. Files are written below `top`, a scratch folder, as they are asked for."""
 
-    def __init__(self, repository: git.Repository, commit: str, top: str, *, follow_links: bool) -> None:
+    def __init__(
+        self,
+        repository: git.Repository,
+        commit: str,
+        top: str,
+        fetch: Callable[[set[str]], None],
+        *,
+        follow_links: bool,
+    ) -> None:
+        """`fetch` gets blobs that a partial fetch left out."""
         super().__init__(top)
-        self.repository = repository
-        self.blobs, self.sizes = repository.tree(commit)
-        links, self.submodules = repository.links_and_submodules(commit)
+        self.repository, self._fetch, self._requests = repository, fetch, 0
+        self.blobs, link_blobs, self.submodules = repository.entries(commit)
+        self._sizes = repository.sizes()
+        self._bring_blobs(set(link_blobs.values()))
+        links = repository.link_targets({path: blob for path, blob in link_blobs.items() if self._sizes[blob] < 4096})
         self.dead_links = [link for link in links if not (follow_links and self._copy_target(link, links))]
 
     def _copy_target(self, link: str, links: dict[str, str]) -> bool:
@@ -93,9 +110,27 @@ class CommitTree(SourceTree):
         names = [] if within(link, target) or is_a_skill or len(self.blobs) > 100 * MAX_FILES else self.names(target)
         names = [name for name in names if not (secrets.has_secret_name(name) or secrets.may_hold_login(name))]
         for name in names:
-            copy = link + name[len(target) :]
-            self.blobs[copy], self.sizes[copy] = self.blobs[name], self.sizes[name]
+            self.blobs[link + name[len(target) :]] = self.blobs[name]
         return bool(names)
+
+    def bring(self, paths: Iterable[str]) -> None:
+        """Fetches in one request those of these files that are not here yet."""
+        self._bring_blobs({self.blobs[path].id for path in paths})
+
+    def _bring_blobs(self, wanted: set[str]) -> None:
+        if all(blob in self._sizes for blob in wanted):
+            return
+        self._requests += 1
+        takes_all = self._requests > _MOST_REQUESTS
+        also = {blob.id for path, blob in self.blobs.items() if takes_all or _DESCRIBES_THE_SOURCE.search(path)}
+        self._fetch((wanted | also) - self._sizes.keys())
+        self._sizes = self.repository.sizes()
+        if wanted - self._sizes.keys():
+            raise git.Damaged(tr("The server did not send all the files."), fix=tr("Try again later."))
+
+    def size(self, paths: Collection[str]) -> int:
+        self.bring(paths)
+        return sum(self._sizes[self.blobs[path].id] for path in paths)
 
     def names(self, path: str) -> list[str]:
         below = (
@@ -104,11 +139,11 @@ class CommitTree(SourceTree):
         return list(filter(_is_content, below))
 
     def text(self, path: str) -> bytes:
-        is_readable = path in self.blobs and self.sizes[path] <= MAX_TEXT_BYTES
+        is_readable = path in self.blobs and self.size([path]) <= MAX_TEXT_BYTES
         return self.repository.run("cat-file", "blob", self.blobs[path].id) if is_readable else b""
 
     def prepare(self, paths: Collection[str]) -> None:
-        if sum(self.sizes[path] for path in paths) > MAX_BYTES:
+        if self.size(paths) > MAX_BYTES:
             raise _too_large(posixpath.commonpath(list(paths)))
         self.extract([path for path in paths if not os.path.exists(f"{self.top}/{path}")])
 
@@ -118,7 +153,7 @@ class CommitTree(SourceTree):
             os.chmod(f"{self.top}/{path}", mode_of_copy(self.blobs[path].executable, private=False))
 
     def file(self, path: str) -> PackFile:
-        if self.sizes[path] > MAX_BYTES:
+        if self.size([path]) > MAX_BYTES:
             raise _too_large(path)
         if not os.path.exists(f"{self.top}/{path}"):
             self.extract([path])

@@ -23,6 +23,10 @@ class Refused(Problem):
     status = 0
 
 
+class Unreachable(Problem):
+    """The server gave no answer."""
+
+
 def client(auth: httpx2.Auth | None = None) -> httpx2.Client:
     headers = {"User-Agent": "skills-manager", "Accept-Encoding": "gzip"}
     try:
@@ -47,7 +51,7 @@ def get(session: httpx2.Client, url: str, most_bytes: int, seconds: float) -> tu
                 raise _refusal(reply.status_code, wait, shown)
             time.sleep(wait)
     except httpx2.TimeoutException:
-        raise Problem(tr("The server did not answer in time."), path=shown, fix=tr("Try again later.")) from None
+        raise Unreachable(tr("The server did not answer in time."), path=shown, fix=tr("Try again later.")) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, zlib.error, ValueError) as error:
         message = tr("It can't be fetched: {cause}.", cause=without_credentials(str(error))[:200].rstrip("."))
         raise Problem(message, path=shown, fix=tr("Check the address and the network.")) from None

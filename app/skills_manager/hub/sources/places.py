@@ -157,12 +157,20 @@ def _fetch_lock() -> Iterator[None]:
 
 def _fetch(address: str, typed: str, progress: Progress | None, done: int, total: int) -> Place:
     paths, label = Paths.current(), _label(address)
+    where, kept = origin.parse(typed), fetched_sources.repositories(paths)
+
+    def read() -> source_entries.Contents:
+        with tempfile.TemporaryDirectory() as scratch:
+            return source_entries.read(Fetcher(scratch, kept, keep=True), where)
+
     if progress:
         progress(tr("Fetching {source}", source=label), done, total)
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            fetcher = Fetcher(scratch, fetched_sources.repositories(paths), keep=True)
-            entries, licence, problems = source_entries.read(fetcher, origin.parse(typed))
+        try:
+            entries, licence, problems = read()
+        except git.Damaged:
+            git.remove(f"{kept}/{kept_name(where.source)}")
+            entries, licence, problems = read()
     except OSError as error:
         raise Problem.from_os(error) from None
     now = datetime.now(UTC).isoformat(timespec="seconds")

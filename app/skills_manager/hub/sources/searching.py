@@ -57,6 +57,13 @@ def online(text: str) -> tuple[list[Result], list[Problem]]:
     return results, []
 
 
+def merged(fetched: list[Result], from_online: list[Result]) -> list[Result]:
+    """Both lists as one, with no skill twice, and deprecated and internal ones still last."""
+    have = {(one.label.lower(), one.name) for one in fetched}
+    results = fetched + [one for one in from_online if (one.label.lower(), one.name) not in have]
+    return sorted(results, key=lambda result: bool(result.facts.status))
+
+
 def prepare() -> None:
     """Brings the index and the model's vectors up to date now, so that the next search need not."""
     paths = Paths.current()
