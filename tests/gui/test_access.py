@@ -36,6 +36,10 @@ def tour(desk, window):
     for key in window.pages:
         window.open_page(key)
         yield from with_tabs(window.page(key))
+    window.open_page("discover")
+    for number in (1, 2):
+        window.page("discover").tabs.setCurrentIndex(number)
+        yield from with_tabs(window.page("discover"))
     window.open_page("packs")
     desk.settle()
     details = window.packs.details

@@ -57,7 +57,7 @@ class Reader(QStackedWidget):
         self.pause.setObjectName("pause")
         self.pause.timeout.connect(self._read)
         self.title = ShortLabel("title")
-        self.add = button("", self._add_or_open, role="primary")
+        self.add = button(tr("Add"), self._add_or_open, role="primary")
         self.where = menu_button(button("", role="primary", name=tr("Add somewhere else")), self._fill_menu)
         self.where.setIcon(icons.icon("down", "on_accent"))
         self.add.setProperty("joined", "left")

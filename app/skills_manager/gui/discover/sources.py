@@ -48,7 +48,10 @@ class SourcesTab(QFrame):
         self.list = RowList(tr("Sources"), self._describe)
         self.list.moved.connect(self._show_current)
         self.title, self.about = ShortLabel("title"), label(role="muted", wrap=True)
-        self.fetch, self.remove = button("", self._fetch_current), button(tr("Remove"), self._remove, icon="trash")
+        self.fetch, self.remove = (
+            button(tr("Fetch"), self._fetch_current),
+            button(tr("Remove"), self._remove, icon="trash"),
+        )
         self.problem, self.notes = Caution(tr("The last fetch failed")), Caution(tr("Could not be read"))
         buttons = row(self.fetch, self.remove, STRETCH)
         details = column(

@@ -37,7 +37,7 @@ class UpdatesTab(QFrame):
         self.list = RowList(tr("Updates"), self._describe)
         self.list.moved.connect(self._show_current)
         self.title, self.trouble = ShortLabel("title"), label(role="warning", wrap=True)
-        self.take = button("", lambda: self._take([self._waiting[self.list.current or ""]]), role="primary")
+        self.take = button(tr("Update"), lambda: self._take([self._waiting[self.list.current or ""]]), role="primary")
         self.risks, self.summary = Caution(tr("New in this version")), label(role="muted", wrap=True)
         self.sides = SideBySide(tr("Now"), tr("Update"))
         head = row(self.title, self.take)
