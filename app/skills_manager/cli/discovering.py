@@ -177,9 +177,8 @@ def search(words: tuple[str, ...], online: bool, as_json: bool) -> None:
     for problem in (*found.problems, *failures):
         warn(problem)
     if found.sources:
-        say(
-            f"{count(len(results), 'result')}. Searched {count(found.packs, 'pack')} in {count(found.sources, 'source')}."
-        )
+        searched = f"{count(found.packs, 'pack')} in {count(found.sources, 'source')}"
+        say(f"{count(len(results), 'result')}. Searched {searched}.")
     else:
         say(f"No source has been fetched yet. {_HOW_TO_START}")
     if online and not (from_online or failures):

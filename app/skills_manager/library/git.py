@@ -47,7 +47,8 @@ _UNSUPPORTED = re.compile(
 _NO_REPOSITORY = re.compile(r"repository '.*' not found|is this a git repository|returned error: 4|dumb http|redirect")
 _DAMAGED = re.compile(
     r"^(?:fatal|error): (?!.*remote side)"
-    r".*(?:corrupt|bad object|bad config|packfile|index file|inflate|not a git repository|not a tree|\.lock'| missing$)",
+    r".*(?:corrupt|bad object|bad config|packfile|index file|inflate|not a git repository"
+    r"|not a tree|\.lock'| missing$)",
     re.M,
 )
 TIMEOUT = 180
