@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import structs
 
-from skills_manager.adapters import command_files, manual, typed_names
+from skills_manager.adapters import command_files, typed_names
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.kinds import server_entries, subagent_files
 from skills_manager.adapters.kinds.hook import WORD
@@ -18,16 +18,20 @@ from skills_manager.adapters.kinds.subagent import CLAUDE, Subagent
 from skills_manager.adapters.kinds.variables import PACK_FOLDER as ROOT
 from skills_manager.adapters.pack import HOOK, MANUAL, SERVER, SKILL, SUBAGENT, Pack
 from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import commands, pack_folder
 from skills_manager.delivery.kinds import hook, mcp, subagent
 from skills_manager.delivery.skill_folder import SkillFolder
-from skills_manager.library import origin, plugin_names, plugins
+from skills_manager.library import plugin_exports, plugin_names
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import Files, PackFile
-from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN, SERVERS, SETS_THE_ROOT
+from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN, SERVERS
 
+CODEX_SERVERS = ".codex-plugin/mcp.json"
+"""Codex fills in no variable in `.mcp.json`, so it has the servers in its own words."""
+_CODEX = McpPlace("", format=server_entries.CODEX)
 _OUR_COMMENT = re.compile(r"^<!-- skills-manager:\w+ -->\n", re.M)
 
 
@@ -40,13 +44,19 @@ class PluginLayout:
         self.notes: list[Problem] = []
         self._files: Files = {}
         self._servers: Settings = {}
+        self._codex_servers: Settings = {}
         self._hooks: dict[str, list[Settings]] = {}
         self._typed: set[tuple[str, str]] = set()
 
     def files(self) -> Files:
-        """All but the manifest."""
-        settings = {".mcp.json": ("mcpServers", self._servers), "hooks/hooks.json": ("hooks", self._hooks)}
-        return self._files | {path: as_json({key: found}) for path, (key, found) in settings.items() if found}
+        """All but the manifests."""
+        files = dict(self._files)
+        if self._servers:
+            files[".mcp.json"] = as_json({"mcpServers": self._servers})
+            files[CODEX_SERVERS] = as_json({"mcpServers": self._codex_servers})
+        if self._hooks:
+            files["hooks/hooks.json"] = as_json({"hooks": self._hooks})
+        return files
 
     def add(self, stored: Stored) -> None:
         """Raises a Problem, and adds nothing, if a plugin can't hold the pack."""
@@ -66,23 +76,26 @@ class PluginLayout:
     def _note(self, stored: Stored, message: str) -> None:
         self.notes.append(Problem(message, pack=stored.info.id))
 
+    def _note_lost(self, stored: Stored, for_tool: dict[str, Settings], kept: Settings) -> None:
+        if lost := ", ".join(dict.fromkeys(f"`{key}`" for own in for_tool.values() for key in own if key not in kept)):
+            message = tr("'{id}' goes without {fields}, which a plugin can't hold.", id=stored.info.id, fields=lost)
+            self._note(stored, message)
+
     def _skill(self, stored: Stored) -> Files:
+        """A command is a skill too, since Codex reads no command file. Only such a file can have a namespace."""
         info = stored.info
-        if _is_a_command(stored):
-            folder = _folder(stored.pack) if commands.has_files(info) else ""
-            text = commands.command_draft(stored.pack, command_files.CLAUDE, folder).content
-            return {command_files.CLAUDE.path("commands", info): _text(stored, text)} | (
-                _other_files(stored) if folder else {}
-            )
-        files = skill_files(stored)
-        return {f"skills/{typed_names.flat(info)}/{name}": file for name, file in files.items()}
+        if typed_names.NAMESPACE not in info.typed:
+            return {f"skills/{typed_names.flat(info)}/{name}": file for name, file in skill_files(stored).items()}
+        self._note(stored, tr("Only Claude Code loads '{id}' from a plugin, as its name has a colon.", id=info.id))
+        folder = _folder(stored.pack) if commands.has_files(info) else ""
+        text = commands.command_draft(stored.pack, command_files.CLAUDE, folder).content
+        others = _other_files(stored) if folder else {}
+        return {command_files.CLAUDE.path("commands", info): _text(stored, text)} | others
 
     def _subagent(self, stored: Stored) -> Files:
         pack, agent = stored.pack, subagent.read(stored)
         fields = _with_its_limits(agent)
-        if lost := [f"`{key}`" for own in agent.for_tool.values() for key in own if key not in fields]:
-            message = tr("'{id}' goes without {fields}, which a plugin can't hold.", id=pack.id, fields=", ".join(lost))
-            self._note(stored, message)
+        self._note_lost(stored, agent.for_tool, fields)
         for key in ("tools", "disallowedTools"):
             if key in fields:
                 fields[key] = plugin_names.tools_in_a_plugin(fields[key], self.name, self._server_names)
@@ -101,10 +114,21 @@ class PluginLayout:
             self._servers[typed_names.flat(pack)] = entry = server_entries.to_entry(server, SERVERS, {})
         except server_entries.CannotSay as what:
             raise Problem(tr("A plugin has no way to say {what}.", what=what)) from None
-        if lost := [f"`{key}`" for own in server.for_tool.values() for key in own if key not in entry]:
-            message = tr("'{id}' goes without {fields}, which a plugin can't hold.", id=pack.id, fields=", ".join(lost))
-            self._note(stored, message)
+        self._note_lost(stored, server.for_tool, entry | self._for_codex(stored))
         return _other_files(stored, [pack_folder.file_named(mcp.server_of(pack).launch.get("command", ""), pack)])
+
+    def _for_codex(self, stored: Stored) -> Settings:
+        """Codex can name the plugin's root only as the folder in which the server starts."""
+        pack = stored.pack
+        server = mcp.with_files_at(pack, f"./{plugin_exports.folder_of(pack.id)}")
+        if server != mcp.server_of(pack) and "command" in server.launch:
+            server = structs.replace(server, launch=server.launch | {"cwd": "."})
+        try:
+            self._codex_servers[typed_names.flat(pack)] = entry = server_entries.to_entry(server, _CODEX, {})
+        except server_entries.CannotSay as what:
+            self._note(stored, tr("Codex does not get '{id}': it has no way to say {what}.", id=pack.id, what=what))
+            return {}
+        return entry
 
     def _hook(self, stored: Stored) -> Files:
         pack, hooks = stored.pack, hook.read(stored)
@@ -131,18 +155,6 @@ def _text(stored: Stored, text: str) -> PackFile:
     return PackFile(text.encode(), False, stored.info.private)
 
 
-def _is_a_command(stored: Stored) -> bool:
-    """Only a command file can have a namespace. Other commands with files are skills, whose folders hold those."""
-    info = stored.info
-    if typed_names.NAMESPACE in info.typed:
-        return True
-    came = origin.of(stored.folder) if stored.listing.has_origin else None
-    was_a_command = info.load == MANUAL or bool(came and plugins.is_part(came.path))
-    return (
-        was_a_command and SKILL_MD not in stored.own_files and {one.path for one in info.files} <= {manual.POLICY_FILE}
-    )
-
-
 def _with_its_limits(agent: Subagent) -> Settings:
     """Its fields. The limit is always a list under `tools`, the one form that every client of plugins knows."""
     own = agent.for_tool.get(CLAUDE, {})
@@ -155,13 +167,13 @@ def _with_its_limits(agent: Subagent) -> Settings:
 
 
 def _folder(pack: Pack) -> str:
-    return f"{ROOT}/files/{pack.id}"
+    return f"{ROOT}/{plugin_exports.folder_of(pack.id)}"
 
 
 def _other_files(stored: Stored, programs: Collection[str] = ()) -> Files:
     """`programs` are run directly. They become executable, as Windows can't mark them so."""
     return {
-        f"files/{stored.info.id}/{file.path}": PackFile(
+        f"{plugin_exports.folder_of(stored.info.id)}/{file.path}": PackFile(
             stored.companion(file), file.executable or file.path in programs, file.private
         )
         for file in stored.info.files
@@ -174,16 +186,9 @@ def _file_named(word: str, pack: Pack) -> str:
 
 def _located(command: str, pack: Pack) -> str:
     """A hook's command, with each word that names one of the pack's files leading to that in the plugin."""
-    if not pack.files:
-        return command
-    folder, opening = _folder(pack), ""
-    if command.startswith(SETS_THE_ROOT):
-        # Its scripts take the variable for their own folder. Once it is set to that, it can't name the plugin's root.
-        opening = f'pack="{folder}"; {SETS_THE_ROOT.replace(ROOT, "${pack}")}'
-        folder, command = "${pack}", command.removeprefix(SETS_THE_ROOT)
 
-    def located(word: re.Match[str]) -> str:
+    def from_the_root(word: re.Match[str]) -> str:
         name = _file_named(word[0], pack)
-        return f'"{folder}/{name}"' if name else word[0].replace(ROOT, folder)
+        return f'"{ROOT}/{name}"' if name else word[0]
 
-    return opening + WORD.sub(located, command)
+    return plugin_exports.with_folder(WORD.sub(from_the_root, command), _folder(pack)) if pack.files else command

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote, unquote
 
+from skills_manager.adapters.pack_source import ROLES
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
@@ -25,19 +26,31 @@ _MENTION = re.compile(
     rf"|(?:(?<![\w./~}}$-])|(?<=SKILL_DIR\}}/)|(?<=baseDir\}}/))(?P<upward>(?:\./)?\.\./{_PATH})"
     rf"|(?:(?<=\]\()|(?<=\]: ))(?P<link>{_PATH})(?=[)#\s]))"
 )
+# In a plugin, people also name a file from its root. A path into sources or a hidden folder means the user's project.
+_FROM_THE_ROOT = (
+    r"(?:(?<![\w./~}$@-])|(?<=\s@))"
+    r"(?P<bare>(?:\./)?(?!(?:src|app|tests?|packages)/)\w[\w-]*/[\w@%+./-]*\.\w+)(?![\w/])"
+)
+_MENTION_IN_A_PLUGIN = re.compile(f"{_MENTION.pattern}|{_FROM_THE_ROOT}")
 _FILE_NAME = re.compile(r"(?:\.\.?/)*[\w-][\w./-]*\.\w+")
 _MODULE = re.compile(r"(?:\bimport|\bfrom|\brequire\() ?[\"']?(?:\./?)?([\w/-]+)")
+_Targets = dict[tuple[int, int], str]
+"""A path for each span of a text."""
 
 
 class NamedFiles:
     """Collects what one pack names. `files` and `notes` grow with each call."""
 
-    def __init__(self, tree: SourceTree, folder: str, own: Files, *, is_skill: bool = True) -> None:
+    def __init__(
+        self, tree: SourceTree, folder: str, own: Files, *, is_skill: bool = True, plugin_root: str | None = None
+    ) -> None:
         """`folder` is where the instructions lie, and `own` are the files that the pack has already.
 
-        A skill's folder comes along as a whole. That of a rule or a command doesn't.
+        A skill's folder comes along as a whole. That of a rule or a command doesn't. In a plugin, the paths in the
+        pack's other Markdown files are followed too.
         """
-        self.tree, self.own, self.is_skill = tree, own, is_skill
+        self.tree, self.own, self.is_skill, self.plugin_root = tree, own, is_skill, plugin_root
+        self._mention = _MENTION if plugin_root is None else _MENTION_IN_A_PLUGIN
         self.folder = relative(real(folder) + "/", tree.top).rstrip("/")
         self.files: Files = {}
         self.notes: list[Problem] = []
@@ -55,7 +68,42 @@ class NamedFiles:
 
     def rewritten(self, text: str) -> str:
         """Takes the files that `text` names, and returns it with the paths that they have in the pack."""
-        targets = {found.span(): target for found in _MENTION.finditer(text) if (target := self._take(found))}
+        targets = self._take_all(text, self.folder)
+        documents = {} if self.plugin_root is None else self._follow_documents()
+        in_pack = self._places()
+        self.files |= {in_pack(path): file for path, file in self._taken.items()}
+        for path, (file, named) in documents.items():
+            name, old = in_pack(path), _exact_text(file)
+            start = posixpath.dirname(name) or "."
+            moved = {span: posixpath.relpath(in_pack(target), start) for span, target in named.items()}
+            moved = {span: to for span, to in moved.items() if posixpath.normpath(unquote(old[slice(*span)])) != to}
+            if moved:
+                self.files[name] = file._replace(content=_with_paths(old, moved).encode(errors="surrogateescape"))
+        return _with_paths(text, {span: in_pack(target) for span, target in targets.items()})
+
+    def _take_all(self, text: str, start: str) -> _Targets:
+        return {found.span(): path for found in self._mention.finditer(text) if (path := self._take(found, start))}
+
+    def _follow_documents(self) -> dict[str, tuple[PackFile, _Targets]]:
+        """Takes what the pack's other Markdown files name, and what those that are taken name in turn."""
+        own = {posixpath.join(self.folder, name): file for name, file in self.own.items() if name.lower() not in ROLES}
+        followed: dict[str, tuple[PackFile, _Targets]] = {}
+        while waiting := [
+            (path, file)
+            for path, file in (own | self._taken).items()
+            if path not in followed and path.lower().endswith(".md") and self._is_part_of_the_plugin(path)
+        ]:
+            for path, file in waiting:
+                followed[path] = file, self._take_all(_exact_text(file), posixpath.dirname(path))
+        return followed
+
+    def _is_part_of_the_plugin(self, path: str) -> bool:
+        """A README at its root is not: that links to everything."""
+        root = self.plugin_root
+        return posixpath.dirname(path) != root and (not root or within(path, root))
+
+    def _places(self) -> Callable[[str], str]:
+        """Gives the path in the pack for one in the source. All has to be taken first."""
         top = posixpath.commonpath([self.folder, *self._taken])
         # Not a folder that the skill has already.
         home = FOLDER
@@ -68,17 +116,10 @@ class NamedFiles:
             # Under its own name, tools would list another skill's SKILL.md as a skill a second time.
             return re.sub(r"(?i)/(skill)\.md$", r"/\1.copy.md", f"{home}/{relative(path, top) if top else path}")
 
-        self.files |= {in_pack(path): file for path, file in self._taken.items()}
-        for (start, end), target in reversed(targets.items()):
-            old, new = text[start:end], in_pack(target)
-            new = (quote(new) if "%" in old else new) + "/" * old.endswith("/")
-            # Claude Code runs a !`command` in the project's folder, with no model to work out the path.
-            is_run = old.startswith("$") and re.search(r"!`[^`]*$", text[text.rfind("\n", 0, start) + 1 : start])
-            text = text[:start] + (_SKILL_FOLDER if is_run else "") + new + text[end:]
-        return text
+        return in_pack
 
     def report_companions(self) -> None:
-        """Notes each Markdown file of the skill that names a file outside it. Only the instructions are rewritten."""
+        """For a skill of no plugin: notes each Markdown file of it that names a file outside it."""
         for name, file in self.own.items():
             if name.lower().endswith(".md") and name.lower() != "skill.md":
                 start = posixpath.join(self.folder, posixpath.dirname(name))
@@ -99,18 +140,22 @@ class NamedFiles:
         if found["plugin"]:  # the plugin's root is one of the folders above, or else the skill's own
             parts = self.folder.split("/")
             starts = [*("/".join(parts[:depth]) for depth in reversed(range(len(parts)))), self.folder]
-        written = unquote(found["spaced"] or found["in_plugin"] or found["upward"] or found["link"])
+        written = _written(found)
+        if self.plugin_root is not None and re.fullmatch(_FROM_THE_ROOT, found[0]):
+            starts += [self.folder, self.plugin_root]
         for path in (posixpath.normpath(posixpath.join(folder, written)) for folder in starts):
             is_inside = path.split("/")[0] not in ("", ".", "..") and path.isprintable()
             if is_inside and not within(self.folder, path) and self.tree.names(path):
                 return path
         return ""
 
-    def _take(self, found: re.Match[str]) -> str:
+    def _take(self, found: re.Match[str], start: str) -> str:
         """Takes what a mention names. Returns its path in the source, or '' if the mention stays as it is."""
-        path = self._resolve(found, self.folder)
+        path = self._resolve(found, start)
         if not path or self._is_own(path):
-            return path if found["plugin"] or found["upward"] else ""
+            from_here = (posixpath.normpath(posixpath.join(folder, _written(found))) for folder in (start, self.folder))
+            is_right = not found["plugin"] and not found["upward"] and path in from_here
+            return "" if is_right else path
         waiting = list(self._read(path).items())
         while waiting:
             name, file = waiting.pop()
@@ -158,6 +203,29 @@ class NamedFiles:
 def may_name_files(text: str) -> bool:
     """A quick test that spares most skills the search."""
     return "../" in text or "CLAUDE_PLUGIN_ROOT" in text
+
+
+def may_name_a_plugins_files(text: str) -> bool:
+    return bool(re.search(_FROM_THE_ROOT, text))
+
+
+def _written(found: re.Match[str]) -> str:
+    return unquote(found["in_plugin"] or found[0])
+
+
+def _with_paths(text: str, paths: _Targets) -> str:
+    for (start, end), new in reversed(paths.items()):
+        old = text[start:end]
+        new = (quote(new) if "%" in old else new) + "/" * old.endswith("/")
+        # Claude Code runs a !`command` in the project's folder, with no model to work out the path.
+        is_run = old.startswith("$") and re.search(r"!`[^`]*$", text[text.rfind("\n", 0, start) + 1 : start])
+        text = text[:start] + (_SKILL_FOLDER if is_run else "") + new + text[end:]
+    return text
+
+
+def _exact_text(file: PackFile) -> str:
+    """Encoded again, it gives the same bytes."""
+    return atomic.as_bytes(file.content).decode(errors="surrogateescape") if _text(file) else ""
 
 
 def _text(file: PackFile) -> str:

@@ -23,6 +23,12 @@ def all_of(tree: SourceTree, root: str) -> tuple[Files, list[Problem]]:
     return _read(tree, root, _below(tree, root))
 
 
+def all_in(tree: SourceTree, folder: str) -> tuple[Files, list[Problem]]:
+    """For a folder that is one pack's alone."""
+    names = (path[len(folder) :].lstrip("/") for path in tree.names(folder))
+    return _read(tree, folder, [name for name in names if name.lower() not in ROLES])
+
+
 def named_by(tree: SourceTree, root: str, commands: list[str]) -> tuple[Files, list[Problem]]:
     """What the commands name, with the folders of those scripts, and all that those name in turn."""
     known, files, notes = _below(tree, root), Files(), list[Problem]()

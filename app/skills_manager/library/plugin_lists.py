@@ -9,6 +9,7 @@ from msgspec import structs
 
 from skills_manager.adapters.documents import json_settings
 from skills_manager.base.language import tr
+from skills_manager.base.paths import real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_saved
 from skills_manager.library import git
@@ -48,6 +49,17 @@ def json_in(tree: SourceTree, path: str) -> dict[str, Any]:
 
 def manifest_at(tree: SourceTree, root: str) -> dict[str, Any]:
     return next(filter(None, (json_in(tree, posixpath.join(root, name)) for name in _MANIFESTS)), {})
+
+
+def root_around(tree: SourceTree, skill_folder: str) -> str | None:
+    """The root of the plugin in whose `skills` folder a skill lies, if there is one."""
+    root, in_skills, _ = f"/{relative(real(skill_folder), tree.top)}".rpartition("/skills/")
+    root = root.removeprefix("/")
+    if not in_skills or posixpath.basename(root).startswith("."):  # `.claude/skills` is a project's own
+        return None
+    # In a marketplace, a plugin needs no manifest.
+    marks = (*(posixpath.join(root, name) for name in _MANIFESTS), *_MARKETPLACES)
+    return root if any(map(tree.names, marks)) else None
 
 
 def inside(root: str, named: object) -> str | None:

@@ -1,4 +1,7 @@
-"""Claude Code gives the tools of a plugin's MCP servers longer names. Limits and matchers have to follow."""
+"""Inside a plugin, parts are called `PLUGIN:NAME`, and a server's tools `mcp__plugin_PLUGIN_SERVER__TOOL`.
+
+Texts, limits and matchers have to follow when packs become a plugin, and when a plugin becomes packs.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,8 @@ from collections.abc import Collection
 from typing import Any
 
 from skills_manager.adapters.fields import split_list
+from skills_manager.base import atomic
+from skills_manager.library.pack_files import SMALL, Files
 
 
 def _prefix(plugin: str) -> str:
@@ -30,3 +35,42 @@ def matcher_in_a_plugin(matcher: str, plugin: str, servers: Collection[str]) -> 
     """A hook's matcher, for both names."""
     longer = _in_a_plugin(matcher, plugin, servers)
     return matcher if longer == matcher else f"{matcher}|{longer}"
+
+
+class ShortNames:
+    """Gives a plugin's parts the names that they have as packs."""
+
+    def __init__(self, plugins: Collection[str], parts: Collection[str]) -> None:
+        """`plugins` are its names: those of its manifest and of its marketplace may differ."""
+        plugin, part = ("|".join(map(re.escape, sorted(names))) or "(?!)" for names in (plugins, parts))
+        self._before_a_part = re.compile(rf"(?<![\w:.-])(?<!\w/)(?:{plugin}):(?=(?:{part})(?![\w-]))".encode())
+        self._before_a_server = re.compile(rf"(?<=\bmcp__)plugin_(?:{plugin})_".encode())
+
+    def in_text(self, text: str) -> str:
+        return self._in_bytes(text.encode()).decode()
+
+    def in_matcher(self, matcher: str) -> str:
+        """Where it had both names of a tool, one stays."""
+        short = self.in_text(matcher)
+        half = short[: len(short) // 2]
+        return half if short == f"{half}|{half}" else short
+
+    def in_subagent(self, text: str) -> str:
+        """Where a list of tools had both names of one, one stays."""
+
+        def once_each(line: re.Match[str]) -> str:
+            return line[1] + ", ".join(dict.fromkeys(line[2].split(", ")))
+
+        return re.sub(r"(?m)^((?:tools|disallowedTools): )(\w[\w, -]*)$", once_each, self.in_text(text))
+
+    def in_documents(self, files: Files) -> Files:
+        """The Markdown files that change. Scripts keep their bytes."""
+        changed = {}
+        for name, file in files.items():
+            old = atomic.as_bytes(file.content) if name.lower().endswith(".md") and file.size <= 16 * SMALL else b""
+            if (new := self._in_bytes(old)) != old:
+                changed[name] = file._replace(content=new)
+        return changed
+
+    def _in_bytes(self, data: bytes) -> bytes:
+        return self._before_a_server.sub(b"", self._before_a_part.sub(b"", data))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -20,23 +21,22 @@ from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_saved
-from skills_manager.library import hook_import, kind_files, plugin_files, rule_files, settings_files
+from skills_manager.library import hook_import, kind_files, plugin_exports, plugin_files, rule_files, settings_files
 from skills_manager.library.named_files import NamedFiles
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.plugin_lists import Listed, inside, json_in, manifest_at
+from skills_manager.library.plugin_names import ShortNames
 from skills_manager.library.source_tree import SourceTree
 
 _NOT_CARRIED = ("lspServers", "outputStyles", "monitors", "userConfig", "channels")
 # Claude Code ignores these in a plugin's subagent. In a file of its own they would begin to act.
 IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
 SERVERS = McpPlace("", format="claude-code")
-SETS_THE_ROOT = f'export CLAUDE_PLUGIN_ROOT="{PACK_FOLDER}"; '
-"""Opens a hook's command. Scripts read the variable too, and some tell by it which tool runs them."""
 
 
 class Part(NamedTuple):
     path: str
-    """What its origin records: its file; or the plugin's root, and then `#hooks` or `#mcp/NAME`."""
+    """What its origin records: its file; or the plugin's root, and then `#hooks`, `#hooks/ID` or `#mcp/NAME`."""
     id: str
     files: Files
     notes: tuple[Problem, ...] = ()
@@ -70,6 +70,14 @@ class PluginParts:
         is_one_skill = self.tree.names(posixpath.join(self.root, "SKILL.md"))
         return [self.root] if is_one_skill else self._places("skills", "skills", keeps_the_usual=True)
 
+    @cached_property
+    def short_names(self) -> ShortNames:
+        in_skills = (path for folder in self.skill_folders() for path in self.tree.names(folder))
+        skills = [posixpath.basename(posixpath.dirname(path)) for path in in_skills if path.endswith("/SKILL.md")]
+        files = self._markdown_in([*self._places("commands", "commands"), *self._places("agents", "agents")])
+        others = [below[: -len(".md")].removesuffix(".agent").replace("/", ":") for _, below in files]
+        return ShortNames({self.name, str(self.manifest.get("name") or self.name)}, {*skills, *others})
+
     def others(self) -> Iterator[Part]:
         """Every part but the skills. One that can't be read is noted, and leaves the rest."""
         readers = [
@@ -95,11 +103,12 @@ class PluginParts:
                     yield path, posixpath.basename(path) if path == place else path[len(place) :].lstrip("/")
 
     def _command(self, path: str, below: str, text: str) -> Iterator[Part]:
-        recognised = rule_files.as_command(below, command_files.CLAUDE)
+        recognised, text = rule_files.as_command(below, command_files.CLAUDE), self.short_names.in_text(text)
         for pack in rule_files.read(path, text, recognised, split=False) if recognised and text.strip() else ():
             yield self._with_named_files(path, pack, {"from_elsewhere": True})
 
     def _subagent(self, path: str, below: str, text: str) -> Iterator[Part]:
+        text = self.short_names.in_subagent(text)
         if pack := kind_files.subagent_in(text, path, "copilot" if below.endswith(".agent.md") else "claude-code"):
             for own in pack.settings.get("for_tool", {}).values():
                 for key in IGNORED_IN_A_PLUGIN:
@@ -107,9 +116,22 @@ class PluginParts:
             yield self._with_named_files(path, pack, {})
 
     def _with_named_files(self, path: str, pack: Pack, more: dict[str, Any]) -> Part:
-        named = NamedFiles(self.tree, f"{self.tree.top}/{posixpath.dirname(path)}", {}, is_skill=False)
-        pack.instructions = named.rewritten(pack.instructions)
-        return Part(path, pack.id, _own_files(pack, more) | named.files, tuple(named.notes))
+        if exported := self._exported_with(pack.instructions):
+            pack.instructions = plugin_exports.as_in_its_pack(pack.instructions)
+            files, notes = self._files_of(exported)
+        else:
+            folder = f"{self.tree.top}/{posixpath.dirname(path)}"
+            named = NamedFiles(self.tree, folder, {}, is_skill=False, plugin_root=self.root)
+            pack.instructions = named.rewritten(pack.instructions)
+            files, notes = named.files | self.short_names.in_documents(named.files), named.notes
+        return Part(path, pack.id, files | _own_files(pack, more), tuple(notes))
+
+    def _exported_with(self, value: Any) -> str:
+        """In a plugin that `skm export` wrote: the pack whose files a text or setting names. Otherwise ''."""
+        return plugin_exports.pack_named_in(value) if plugin_exports.is_an_export(self.manifest) else ""
+
+    def _files_of(self, pack_id: str) -> tuple[Files, list[Problem]]:
+        return plugin_files.all_in(self.tree, posixpath.join(self.root, plugin_exports.folder_of(pack_id)))
 
     def _settings(self, key: str, usual: tuple[str, ...], wrapper: str) -> Iterator[dict[str, Any]]:
         """From the usual files, and from the files or values that the manifest has under `key`."""
@@ -129,7 +151,9 @@ class PluginParts:
         for name, entry in entries.items():
             path = posixpath.join(self.root, f"#mcp/{name}")
             try:
-                uses_the_root = PACK_FOLDER in json.dumps(entry)
+                if exported := self._exported_with(entry):
+                    entry = plugin_exports.as_in_its_pack(entry)
+                uses_the_root = not exported and PACK_FOLDER in json.dumps(entry)
                 if uses_the_root and entry.get("command"):
                     entry = entry | {"env": {"CLAUDE_PLUGIN_ROOT": PACK_FOLDER} | (entry.get("env") or {})}
                 pack = settings_files.server_pack(name, entry, SERVERS, "")[0]
@@ -140,6 +164,8 @@ class PluginParts:
                 continue
             pack.description = f"The MCP server {name}, of the plugin {self.name}."
             files, notes = plugin_files.all_of(self.tree, self.root) if uses_the_root else ({}, [])
+            if exported:
+                files, notes = self._files_of(exported)
             yield Part(path, pack.id, files | _own_files(pack, {}), tuple(notes))
 
     def _hooks(self) -> Iterator[Part]:
@@ -150,16 +176,27 @@ class PluginParts:
             for one in hook_import.hooks_in(events, "")
         ]
         self.notes += (Problem(one.message, path=path) for one in found if isinstance(one, Problem))
-        if not (hooks := [one for one in found if isinstance(one, Hook)]):
-            return
-        files, notes = plugin_files.named_by(self.tree, self.root, [one.command for one in hooks])
-        setting = SETS_THE_ROOT if files else ""
-        hooks = [structs.replace(one, command=setting + Hider(self.name).text(one.command)) for one in hooks]
+        by_pack: dict[str, list[Hook]] = {}
+        for one in (one for one in found if isinstance(one, Hook)):
+            command, matcher = Hider(self.name).text(one.command), self.short_names.in_matcher(one.matcher)
+            by_pack.setdefault(self._exported_with(command), []).append(
+                structs.replace(one, command=command, matcher=matcher)
+            )
+        if hooks := by_pack.pop("", None):
+            files, notes = plugin_files.named_by(self.tree, self.root, [one.command for one in hooks])
+            setting = plugin_exports.SETS_THE_ROOT if files else ""
+            hooks = [structs.replace(one, command=setting + one.command) for one in hooks]
+            files |= self.short_names.in_documents(files)
+            yield self._hook_pack(path, ids.from_name(f"{self.name}-hooks"), hooks, files, notes)
+        for key, hooks in by_pack.items():
+            hooks = [structs.replace(one, command=plugin_exports.as_in_its_pack(one.command)) for one in hooks]
+            yield self._hook_pack(f"{path}/{key}", ids.from_name(key), hooks, *self._files_of(key))
+
+    def _hook_pack(self, path: str, pack_id: str, hooks: list[Hook], files: Files, notes: list[Problem]) -> Part:
         description = f"The hooks of the plugin {self.name}, at {', '.join(dict.fromkeys(one.event for one in hooks))}."
-        pack_id = ids.from_name(f"{self.name}-hooks")
         pack = Pack(pack_id, pack_id, description, pack_source.summary_of(description), kind=HOOK)
         pack.settings = hook.as_settings(hooks)
-        yield Part(path, pack_id, files | _own_files(pack, {}), tuple(notes))
+        return Part(path, pack_id, files | _own_files(pack, {}), tuple(notes))
 
 
 def _as_list(value: Any) -> list[Any]:

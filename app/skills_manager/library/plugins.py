@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -66,18 +67,34 @@ def is_part(path: str) -> bool:
 
 
 def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
-    """The skill or other part at a recorded origin, at `commit` or else at its ref. None if it is not there."""
-    if not is_part(origin.path):
-        return fetcher.one(origin, commit)
+    """The skill or other part at a recorded origin, at `commit` or else at its ref. None if it is not there.
+
+    A skill comes as its plugin gives it if the origin names a plugin, or has the hash of that form.
+    """
+    skill = None if is_part(origin.path) else fetcher.one(origin, commit)
+    if not is_part(origin.path) and not (skill and (origin.plugin or origin.hash not in ("", skill.origin.hash))):
+        return skill
     opened = fetcher.open(origin.checked(), commit)
+    for parts in _plugins_around(opened, origin):
+        if skill:
+            short = _with_short_names(fetcher, parts, skill)
+            if origin.plugin in (parts.name, parts.manifest.get("name")) or short.origin.hash == origin.hash:
+                return short._replace(origin=structs.replace(short.origin, plugin=origin.plugin or parts.name))
+        elif part := next((part for part in parts.others() if part.path == origin.path), None):
+            return _as_fetched(fetcher, part, origin, opened)
+    return skill
+
+
+def _plugins_around(opened: Opened, origin: Origin) -> Iterator[PluginParts]:
+    """Those that the source lists, and then each folder above the path, as if it were one."""
     folders = origin.path.partition("#")[0].split("/")[:-1]
-    above = [Listed("", root="/".join(folders[:depth])) for depth in range(len(folders), -1, -1)]
-    in_the_list = [one for one in plugin_lists.listed_in(opened.tree, origin) if not (one.elsewhere or one.refusal)]
-    for one in (one for one in (*in_the_list, *above) if f"/{origin.path}".startswith(f"/{one.root}")):
-        for part in PluginParts(opened.tree, one).others():
-            if part.path == origin.path:
-                return _as_fetched(fetcher, part, origin, opened)
-    return None
+    candidates = [Listed("", root="/".join(folders[:depth])) for depth in range(len(folders), -1, -1)]
+    with contextlib.suppress(Problem):  # a broken list must not keep a skill from its update
+        listed = plugin_lists.listed_in(opened.tree, origin)
+        candidates[:0] = (one for one in listed if not (one.elsewhere or one.refusal))
+    for one in (one for one in candidates if f"/{origin.path}/".startswith(f"/{one.root}/".replace("//", "/"))):
+        with contextlib.suppress(Problem):
+            yield PluginParts(opened.tree, one)
 
 
 def _listed(fetcher: Fetcher, marketplace: Origin) -> list[Listed]:
@@ -102,7 +119,18 @@ def _skills(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) 
     for folder in parts.skill_folders():
         found, problems = fetcher.under(structs.replace(home, path=folder), opened.commit)
         parts.notes += problems
-        yield from found
+        yield from (_with_short_names(fetcher, parts, one) for one in found)
+
+
+def _with_short_names(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
+    """No tool knows a pack as `PLUGIN:NAME`."""
+    files = skill.source.shared_files()
+    if not (changed := parts.short_names.in_documents(files)):
+        return skill
+    write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(skill.source.folder)}", files | changed)
+    source = reader.read(Scan(folder, foreign=True).packs[0], {})
+    source.pack.id = skill.source.pack.id
+    return skill._replace(origin=structs.replace(skill.origin, hash=source.pack.content), source=source)
 
 
 def _others(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:

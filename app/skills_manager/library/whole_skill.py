@@ -10,8 +10,8 @@ from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.base import atomic
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved, styled_like
-from skills_manager.library import missing_files, reader
-from skills_manager.library.named_files import NamedFiles, may_name_files
+from skills_manager.library import missing_files, plugin_lists, reader
+from skills_manager.library.named_files import NamedFiles, may_name_a_plugins_files, may_name_files
 from skills_manager.library.pack_files import Files
 from skills_manager.library.reader import Source
 from skills_manager.library.scan import Listing
@@ -20,13 +20,13 @@ from skills_manager.library.source_tree import SourceTree
 
 class Completion(NamedTuple):
     files: Files
-    """The files to add, and the main instructions if they had to change."""
+    """The files to add, and the texts that had to change."""
     notes: list[Problem]
     """What could not be brought."""
 
 
 def complete(listing: Listing, source: Source, find_tree: Callable[[], SourceTree]) -> Completion:
-    """What the pack lacks to work away from its source. Its other files keep their bytes."""
+    """What the pack lacks to work away from its source. Outside a plugin, its other files keep their bytes."""
     own, files = reader.roles(source.files, source.folder), source.shared_files()
     notes = missing_files.lfs_pointers(source.folder, source.pack.files) + missing_files.submodules(listing)
     if not (main := own.get(SKILL_MD) or own.get(INSTRUCTIONS)):
@@ -35,13 +35,16 @@ def complete(listing: Listing, source: Source, find_tree: Callable[[], SourceTre
     text = decode_saved(data, f"{source.folder}/{main}")
     added: Files = {}
     followed: list[str] = []
-    if listing.links_out or len(files) > 1 or may_name_files(text):
-        named = NamedFiles(find_tree(), source.folder, files)
+    may_be_in_a_plugin = "/skills/" in source.folder and may_name_a_plugins_files(text)
+    if listing.links_out or len(files) > 1 or may_name_files(text) or may_be_in_a_plugin:
+        tree = find_tree()
+        named = NamedFiles(tree, source.folder, files, plugin_root=plugin_lists.root_around(tree, source.folder))
         followed = [f"{listing.folder}/{name}" for name in listing.links_out if named.follow_link(name)]
         body = frontmatter.split(clean(text), main).body if SKILL_MD in own else clean(text)
         if (rewritten := named.rewritten(body)) != body:
             text = styled_like(text, clean(text).removesuffix(body) + rewritten)
-        named.report_companions()
+        if named.plugin_root is None:
+            named.report_companions()
         added, notes = named.files, notes + named.notes
         notes += missing_files.lfs_pointers_among(source.folder, added)
     if text.encode() != data:  # it was rewritten, or saved as UTF-16

@@ -72,6 +72,48 @@ def test_a_plugin_comes_as_a_set_and_its_root_stays_reachable(world, market):
     assert (ids(world), files(world.project)) == ([], [])
 
 
+def test_paths_from_the_root_and_in_other_files_lead_somewhere(world, market):
+    root = market / "plugins/database"
+    body = "See `references/locks.md`, skills/seed/more/rows.md and `src/main.py`."
+    write(root / "skills/seed/SKILL.md", skill("seed", body))
+    more = b"\xef\xbb\xbf[a](../../../docs/steps.md) ${CLAUDE_PLUGIN_ROOT}/server.js [b](../SKILL.md) caf\xe9\r\n"
+    write(root / "skills/seed/more/rows.md", more)
+    write(root / "references/locks.md", "Then run scripts/unlock.sh.\n")
+    for name in ("scripts/unlock.sh", "src/main.py"):
+        write(root / name, "# nothing\n")
+    change(root / "agents/reviewer.md", "Review it.", "Review by references/locks.md.")
+    add(world, commit(market), "database", "--yes")
+    seed = world.skill("seed").parent
+    assert "`bundled/references/locks.md`, more/rows.md and `src/main.py`" in read(seed / "SKILL.md")
+    assert (seed / "more/rows.md").read_bytes() == (
+        b"\xef\xbb\xbf[a](../bundled/docs/steps.md) ../bundled/server.js [b](../SKILL.md) caf\xe9\r\n"
+    )
+    assert read(seed / "bundled/references/locks.md") == "Then run ../scripts/unlock.sh.\n"
+    assert all((seed / "bundled" / name).is_file() for name in ("docs/steps.md", "server.js", "scripts/unlock.sh"))
+    assert (world.project / ".agents/command-files/reviewer/bundled/references/locks.md").is_file()
+
+
+@pytest.fixture
+def with_long_names(market):
+    root = market / "plugins/database"
+    write(root / "skills/seed/SKILL.md", skill("seed", "Use database:migrate, /database:plan, not database:other."))
+    change(root / "agents/reviewer.md", "Glob", "Glob, mcp__plugin_database_tracker__list")
+    return commit(market)
+
+
+def test_the_plugins_long_names_become_those_of_the_packs(world, with_long_names):
+    add(world, with_long_names, "database", "--yes")
+    assert "Use migrate, /plan, not database:other." in read(world.skill("seed"))
+    assert split_skill(world.project / ".claude/agents/reviewer.md")[0]["tools"].endswith(", mcp__tracker__list")
+    assert {one["state"] for one in world.json("update")} == {"current"}
+
+
+def test_a_skill_that_is_added_alone_keeps_its_text(world, with_long_names):
+    world.run("add", with_long_names, "--skill", "seed")
+    assert "database:migrate" in read(world.skills / "custom/seed/SKILL.md")
+    assert {one["state"] for one in world.json("update")} == {"current"}
+
+
 def test_nothing_that_acts_is_delivered_unasked_and_all_can_be_read_first(world, market):
     assert "tail -1" in world.run("add", market, "--plugin", "database", "--dry-run").output
     assert ids(world) == []

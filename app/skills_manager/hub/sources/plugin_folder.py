@@ -7,12 +7,13 @@ import re
 from typing import Any
 
 from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.documents.addresses import Key
 from skills_manager.base import disk
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.base.text import decode_saved, digest, styled_like
-from skills_manager.delivery.plugin_layout import as_json
+from skills_manager.base.text import decode_exact, digest
+from skills_manager.delivery.plugin_layout import CODEX_SERVERS, as_json
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.sync import writer
 from skills_manager.sync.facts import Fact
@@ -20,30 +21,48 @@ from skills_manager.sync.records import Step
 from skills_manager.sync.writer import Batch, Write, Writer
 
 MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+_CODEX_MANIFEST = ".codex-plugin/plugin.json"
 _EXPORTED: Fact[dict[str, str]] = Fact("exported", dict[str, str], {})
 """By a plugin's folder: the text digest of each file that the last export wrote there."""
-_VERSION = re.compile(r"(\d+\.\d+)\.(\d+)(?:\+(\w+))?")
+_VERSION = re.compile(r"(\d+\.\d+)\.(\d+)[^+]*(?:\+(.*))?")
 
 
 def write(run: Writer, folder: str, name: str, files: Files) -> None:
     """Raises before anything is written if a file of someone else's is in the way."""
     root = f"{folder}/plugins/{name}"
-    for path in (f"{folder}/{MARKETPLACE}", f"{root}/{MANIFEST}", *(f"{root}/{file}" for file in files)):
-        _refuse_links_and_folders(path)
-    old_manifest = _bytes(f"{root}/{MANIFEST}")
-    manifest = _values(old_manifest, f"{root}/{MANIFEST}")
-    ours = run.state.get(_EXPORTED, root) or _unchanged_export(root, manifest)
-    if old_manifest is not None and not ours:
+    for path in (f"{folder}/{MARKETPLACE}", *(f"{root}/{file}" for file in (MANIFEST, _CODEX_MANIFEST, *files))):
+        if real(path) != path or os.path.isdir(path):
+            raise _in_the_way(path)
+    manifest = _JsonFile(f"{root}/{MANIFEST}")
+    earlier = run.state.get(_EXPORTED, root) or _unchanged_export(root, manifest.values)
+    if manifest.values and not earlier:
         raise _in_the_way(root)
-    written = {file: content.read().text_digest for file, content in files.items()}
-    removals = [_removal(f"{root}/{file}", was) for file, was in ours.items() if file not in files]
-    writes = [_write(f"{root}/{file}", content, ours.get(file)) for file, content in files.items()]
-    about = {"name": name, "description": f"The plugin {name}.", "author": {"name": name}} | manifest
-    about["version"] = _version(str(manifest.get("version", "")), _mark(written))
-    listing = _listing(f"{folder}/{MARKETPLACE}", name, str(about["description"]))
-    run.must(Batch([*filter(None, removals), *filter(None, writes)]))
-    run.must(_json_edit(f"{root}/{MANIFEST}", old_manifest, manifest, about), listing)
-    run.choose(_EXPORTED, written, root)
+    about = {"name": name, "description": f"The plugin {name}.", "author": {"name": name}} | manifest.values
+    about["version"] = _version(str(about.get("version")), _mark(_digests(files)))
+    if CODEX_SERVERS in files:
+        files = files | {_CODEX_MANIFEST: as_json(about | {"mcpServers": f"./{CODEX_SERVERS}"})}
+    removals = [_removal(f"{root}/{file}", was) for file, was in earlier.items() if file not in files]
+    writes = [_write(f"{root}/{file}", content, earlier.get(file)) for file, content in files.items()]
+    listing = _listing(_JsonFile(f"{folder}/{MARKETPLACE}"), name, str(about["description"]))
+    run.must(Batch([*filter(None, (*removals, *writes)), *manifest.edit(about).writes, *listing.writes]))
+    run.choose(_EXPORTED, _digests(files), root)
+
+
+class _JsonFile:
+    """One that people may edit too."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._data = disk.whole(path, found) if (found := disk.read(path)) else None
+        self._text = decode_exact(self._data or b"", path)
+        self.values = json_settings.load(self._text, path)
+
+    def edit(self, changes: dict[str, Any]) -> Batch:
+        """Every other byte stays."""
+        document = json_settings.JsonDocument(self._text, self.path)
+        for key, value in changes.items():
+            document.put(Key(self.path, (key,)), value)
+        return writer.edit(self.path, self._data, document.text())
 
 
 def _in_the_way(path: str) -> Problem:
@@ -51,21 +70,13 @@ def _in_the_way(path: str) -> Problem:
     return UsageProblem(message, path=path, fix=tr("Move it away, or name another place."))
 
 
-def _refuse_links_and_folders(path: str) -> None:
-    if real(path) != path or os.path.isdir(path):
-        raise _in_the_way(path)
-
-
-def _bytes(path: str) -> bytes | None:
-    return disk.whole(path, found) if (found := disk.read(path)) else None
-
-
-def _values(data: bytes | None, path: str) -> dict[str, Any]:
-    return json_settings.load(decode_saved(data or b"", path), path)
+def _digests(files: Files) -> dict[str, str]:
+    return {name: file.read().text_digest for name, file in files.items()}
 
 
 def _mark(digests: dict[str, str]) -> str:
-    return digest(repr(sorted(digests.items())).encode())[:12]
+    """Of all but the manifests, which hold it."""
+    return digest(repr(sorted(item for item in digests.items() if item[0] != _CODEX_MANIFEST)).encode())[:12]
 
 
 def _version(old: str, mark: str) -> str:
@@ -102,24 +113,15 @@ def _write(path: str, file: PackFile, exported: str | None) -> Write | None:
     return Write(step, file.content)
 
 
-def _listing(path: str, name: str, description: str) -> Batch:
-    """Adds the plugin to the marketplace, whose other entries and fields stay."""
-    old, source = _bytes(path), f"./plugins/{name}"
-    before = _values(old, path)
-    new = {"name": f"{name}-marketplace", "owner": {"name": name}, "metadata": {"description": description}}
-    listed = before.get("plugins", [])
+def _listing(marketplace: _JsonFile, name: str, description: str) -> Batch:
+    """Adds the plugin to the marketplace, unless that lists it already."""
+    source, listed = f"./plugins/{name}", marketplace.values.get("plugins", [])
     if not isinstance(listed, list):
-        raise _in_the_way(path)
-    entry = next((one for one in listed if isinstance(one, dict) and one.get("name") == name), None)
-    if entry and entry.get("source") != source:
-        raise _in_the_way(path)
-    added = [] if entry else [{"name": name, "source": source, "description": description}]
-    return _json_edit(path, old, before, (before or new) | {"plugins": [*listed, *added]})
-
-
-def _json_edit(path: str, old: bytes | None, before: dict[str, Any], after: dict[str, Any]) -> Batch:
-    if before == after:
+        raise _in_the_way(marketplace.path)
+    if entry := next((one for one in listed if isinstance(one, dict) and one.get("name") == name), None):
+        if entry.get("source") != source:
+            raise _in_the_way(marketplace.path)
         return Batch([])
-    text = as_json(after).content
-    assert isinstance(text, bytes)
-    return writer.edit(path, old, styled_like((old or b"").decode(errors="replace"), text.decode()))
+    new = {"name": f"{name}-marketplace", "owner": {"name": name}, "metadata": {"description": description}}
+    entry = {"name": name, "source": source, "description": description}
+    return marketplace.edit((marketplace.values or new) | {"plugins": [*listed, entry]})
