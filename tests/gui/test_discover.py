@@ -228,9 +228,9 @@ def test_skm_watch_runs_the_daily_check_too(world, source):
     world.run("config", "check_for_updates", "true")
     change(source / "skills/migrate/SKILL.md", "One.", "Two.")
     commit(source)
-    with subprocess.Popen([*own_command(), "watch"], stdout=subprocess.PIPE, text=True) as watch:
+    with subprocess.Popen([*own_command(), "watch"], stderr=subprocess.PIPE, text=True) as watch:
         (limit := threading.Timer(30, watch.terminate)).start()
-        is_told = any("Updates are waiting for migrate" in line for line in watch.stdout)
+        is_told = any("Updates are waiting for migrate" in line for line in watch.stderr)
         limit.cancel()
         watch.terminate()
     assert is_told and "One." in read(world.skills / "custom/migrate/SKILL.md")

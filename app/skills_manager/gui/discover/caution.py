@@ -28,7 +28,9 @@ class Caution(QFrame):
     def show_lines(self, title: str, lines: Sequence[str]) -> None:
         """It hides when there are none. The title counts them, since a long list scrolls."""
         self.title.setText(f"{title} ({len(lines)})" if len(lines) > 1 else title)
-        self.lines.setPlainText("\n".join(f"•  {line}" if len(lines) > 1 else line for line in lines))
+        text = "\n".join(f"•  {line}" if len(lines) > 1 else line for line in lines)
+        if text != self.lines.toPlainText():  # else it keeps its scroll position
+            self.lines.setPlainText(text)
         self.setVisible(bool(lines))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

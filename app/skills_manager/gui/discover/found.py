@@ -52,7 +52,8 @@ def _warnings(facts: results.Facts | Facts) -> list[Mark]:
 
 
 def from_search(result: results.Result) -> Found:
-    marks = _warnings(result.facts) + _kind(result.kind, Counter(part.kind for part in result.parts))
+    warnings = _warnings(result.facts)  # they get the room that a plugin's parts would take
+    marks = _kind(result.kind, {} if warnings else Counter(part.kind for part in result.parts)) + warnings
     if result.overlaps:
         marks.append((tr("like your {pack}", pack=result.overlaps), "warning"))
     line = result.description
@@ -82,7 +83,7 @@ def from_listing(typed: str, label: str, listing: Listing) -> list[Found]:
             one.name,
             one.description,
             label,
-            _warnings(one.facts) + _kind(one.kind, {}),
+            _kind(one.kind, {}) + _warnings(one.facts),
             one.facts.tokens,
             one.id if one.installed else "",
         )

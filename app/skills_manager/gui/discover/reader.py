@@ -26,6 +26,7 @@ from skills_manager.gui.widgets import (
     label,
     menu_button,
     row,
+    scrolled,
     tab_in_layout_order,
 )
 from skills_manager.gui.worker import Call
@@ -85,8 +86,7 @@ class Reader(QStackedWidget):
         body.setStretchFactor(self.contents, 1)
         advice = tr("Choose a result to see its text, what it costs and what it runs. Reading runs nothing.")
         self.addWidget(empty_state("packs", tr("Read it before you add it"), advice))
-        self._body = frame(body)
-        self.addWidget(self._body)
+        self.addWidget(scrolled(body))  # so that a long caution never makes the window grow
 
     def show_found(self, found: Found | None) -> None:
         is_another = not (found and self.found and (found.key, found.wish) == (self.found.key, self.found.wish))
@@ -158,12 +158,11 @@ class Reader(QStackedWidget):
         texts = origin, wording.costs(offered), wording.runs(offered), wording.scan(offered)
         for value, text in zip(self.facts.values(), texts, strict=True):
             value.setText(text)
-        self.needs_ok.show_lines(tr("Needs your OK"), self._lines_to_allow)
         self.names.show_proposal(proposal)
         self._show_trouble([*proposal.problems, *proposal.notes])
         self.contents.show_offers(offered)
         self._show_button()
-        tab_in_layout_order(self._body)
+        tab_in_layout_order(self)
         if self._add_once_read:
             self.add_if_plain()
 
@@ -174,7 +173,8 @@ class Reader(QStackedWidget):
 
     @property
     def _lines_to_allow(self) -> list[str]:
-        offered = self._proposal.offers if self._proposal else []
+        """None for what is on already, since that has been allowed."""
+        offered = self._proposal.offers if self._proposal and not self._is_on(self.scope_id) else []
         return [f"{one.name}: {line}" if len(offered) > 1 else line for one in offered for line in one.needs_ok]
 
     def _is_on(self, scope_id: str) -> bool:
@@ -195,6 +195,8 @@ class Reader(QStackedWidget):
         text = tr("Open") if self._is_on(self.scope_id) else self._title_for(self.scope_id)
         self.add.setText((tr("Adding…") if is_adding else text).replace("&", "&&"))
         self.add.setAccessibleName(text)
+        if self._proposal:
+            self.needs_ok.show_lines(tr("Needs your OK"), self._lines_to_allow)
         is_ready = bool(self._proposal and self._proposal.offers and not self._proposal.problems and not is_adding)
         self.add.setEnabled(is_ready)
         self.where.setEnabled(is_ready)
