@@ -55,9 +55,9 @@ def add(typed: str, progress: Progress | None = None) -> Place:
 
 def remove(name: str) -> Place:
     """Packs that came from it stay. What was fetched stays too, for an undo, until the next fetch of any source."""
-    place = _listed([_named(name)])[0]
-    _save("source remove", remove=[place.address])
-    return place
+    address = _named(name)
+    _save("source remove", remove=[address])
+    return structs.replace(_last_known(address), is_added=False)
 
 
 def refresh(names: Collection[str] = (), well_known: bool = False, progress: Progress | None = None) -> list[Place]:
@@ -88,7 +88,8 @@ def _addresses() -> list[str]:
 
 
 def _listed(addresses: Collection[str]) -> list[Place]:
-    return [place for place in listing() if place.address in addresses]
+    shown = set(map(git.without_credentials, addresses))  # the user may have written one into the file
+    return [place for place in listing() if place.address in shown]
 
 
 def _last_known(address: str) -> Place:
