@@ -78,7 +78,7 @@ def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
     for parts in _plugins_around(opened, origin):
         if skill:
             short = _with_short_names(fetcher, parts, skill)
-            if origin.plugin in (parts.name, parts.manifest.get("name")) or short.origin.hash == origin.hash:
+            if origin.plugin == parts.name or short.origin.hash == origin.hash:
                 return short._replace(origin=structs.replace(short.origin, plugin=origin.plugin or parts.name))
         elif part := next((part for part in parts.others() if part.path == origin.path), None):
             return _as_fetched(fetcher, part, origin, opened)

@@ -71,10 +71,10 @@ def test_the_version_changes_with_the_content_and_only_our_files_do(world, out):
     export(world, out)
     assert read(out / ".claude-plugin/marketplace.json").startswith(theirs.partition("]")[0])
     write(out / "plugins/kit/skills/migrate/NOTES.md", "Mine.\n")
-    change(out / "plugins/kit/.claude-plugin/plugin.json", "The plugin kit.", "Our kit.")
     first, before = version(out), tree(out, times=True)
     export(world, out)
     assert tree(out, times=True) == before
+    change(out / "plugins/kit/.claude-plugin/plugin.json", "The plugin kit.", "Our kit.")
     before = tree(out)
     world.run("set", "remove", "kit", "migrate", "tracker")
     export(world, out)

@@ -42,7 +42,9 @@ def write(run: Writer, folder: str, name: str, files: Files) -> None:
     if CODEX_SERVERS in files:
         files = files | {_CODEX_MANIFEST: as_json(about | {"mcpServers": f"./{CODEX_SERVERS}"})}
     removals = [_removal(f"{root}/{file}", was) for file, was in earlier.items() if file not in files]
-    writes = [_write(f"{root}/{file}", content, earlier.get(file)) for file, content in files.items()]
+    # Where case does not count, a file whose name changes only in case is found under both.
+    freed = {one.step.path.casefold() for one in removals if one}
+    writes = [_write(f"{root}/{file}", content, earlier.get(file), freed) for file, content in files.items()]
     listing = _listing(_JsonFile(f"{folder}/{MARKETPLACE}"), name, str(about["description"]))
     run.must(Batch([*filter(None, (*removals, *writes)), *manifest.edit(about).writes, *listing.writes]))
     run.choose(_EXPORTED, _digests(files), root)
@@ -101,8 +103,8 @@ def _removal(path: str, exported: str) -> Write | None:
     return Write(Step("", path, found.digest, "", users=True))
 
 
-def _write(path: str, file: PackFile, exported: str | None) -> Write | None:
-    found, new = disk.read(path), file.read()
+def _write(path: str, file: PackFile, exported: str | None, freed: set[str]) -> Write | None:
+    found, new = None if path.casefold() in freed else disk.read(path), file.read()
     if found and found.text_digest not in (exported, new.text_digest):
         raise _in_the_way(path)
     has_the_mode = found and (os.name == "nt" or (found.executable, found.private) == (new.executable, new.private))
