@@ -48,6 +48,8 @@ class SearchIndex:
 
     def find(self, text: str, limit: int, embedder: Embedder | None) -> list[Result]:
         """Packs of that very name, then those with it in their name, then the best for it as a task."""
+        if embedder:  # it may have been switched on after the sources were fetched
+            self.ranker.embed(embedder)
         matches = self.ranker.match(text, weak=True, embedder=embedder, limit=limit)
         ranks = {one.id: rank for rank, one in enumerate(matches) if one.score >= _WEAKEST * matches[0].score}
         name = _as_name(text)
