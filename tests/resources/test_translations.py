@@ -5,6 +5,7 @@ import re
 import yaml
 
 from skills_manager import resources
+from skills_manager.settings import sources
 from world import REPOSITORY
 
 CATALOG = json.loads((resources.TRANSLATIONS / "zh_CN.json").read_bytes())
@@ -28,7 +29,8 @@ def in_data_files():
     reloads = {tool.get("loading", {}).get("reload") for tool in tools.values()} - {None}
     reloads |= {tool.get("loading", {}).get("own_folders_only") for tool in tools.values()} - {None}
     reloads |= {tool.get("user", {}).get("hooks", {}).get("advice") for tool in tools.values()} - {None}
-    return {rule[key] for rule in rules.values() for key in ("why", "severity")} | reloads
+    topics = {topic for topic, _ in sources.well_known().values()}
+    return {rule[key] for rule in rules.values() for key in ("why", "severity")} | reloads | topics
 
 
 def test_every_text_has_its_chinese_and_none_is_left_over():

@@ -115,12 +115,14 @@ def add(
 ) -> None:
     """List or add the skills and plugins of a source.
 
-    SOURCE is a git URL, owner/repo, a web link to a folder in a repository, or a local path.
+    SOURCE is a git URL, owner/repo, a web link to a folder in a repository, a site's address, or a local path.
     """
     from skills_manager.hub.sources import adding, offers
 
     if plugin and (names or everything):
         raise click.UsageError("Give --plugin alone, without --skill or --all.")
+    if _can_ask():
+        say("Fetching...")
     if not (names or everything or plugin):
         listing = offers.listing(source, ref)
         _show_listing(listing, as_json)

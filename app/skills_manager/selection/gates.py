@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from skills_manager.adapters import placeholders, yaml_write
+from skills_manager.adapters import placeholders
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, Pack, PackInfo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
@@ -102,7 +102,9 @@ def _what_runs(pack: Pack) -> list[str]:
         return []
     if pack.kind == SKILL:
         return placeholders.shell_lines(pack.instructions)
-    return [" ".join(yaml_write.dump({key: value}).split()) for key, value in pack.settings.items() if key != "allow"]
+    from skills_manager.adapters.kinds import checking  # most libraries hold only skills
+
+    return checking.acting_lines(pack)
 
 
 def is_the_users_own(stored: Stored) -> bool:

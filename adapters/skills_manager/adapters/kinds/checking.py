@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from skills_manager.adapters import pack_source, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.kinds import hook, server, settings, subagent
@@ -39,3 +41,22 @@ def what_acts(pack: Pack) -> str:
         acting = subagent.read(settings.as_fields(pack.settings)).acting_fields
     files = [(file.path, file.text_digest) for file in pack.files]
     return digest(repr((acting, files)).encode())[:32] if acting else ""
+
+
+def acting_lines(pack: Pack) -> list[str]:
+    """What `what_acts` covers, to be read: each command line or address."""
+    fields = settings.as_fields(pack.settings)
+    if pack.kind == HOOK:
+        return [f"{one.event}: {one.command}" for one in hook.read(fields)]
+    if pack.kind == SUBAGENT:
+        return [
+            f"{key}: {json.dumps(value, ensure_ascii=False)}"
+            for key, value in subagent.read(fields).acting_fields.items()
+        ]
+    found = server.read(fields)
+    launch = found.launch
+    given = [f"{name}={value}" for name, value in launch.get("env", {}).items()]
+    sent = [f"({name}: {value})" for name, value in launch.get("headers", {}).items()]
+    others = {key: value for key, value in (("cwd", launch.get("cwd")), ("for_tool", found.for_tool)) if value}
+    words = [*given, launch.get("command") or launch["url"], *launch.get("args", ()), *sent]
+    return [" ".join([*words, json.dumps(others, ensure_ascii=False)] if others else words)]
