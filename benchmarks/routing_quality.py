@@ -1,6 +1,8 @@
-"""How often `skm match` finds the right skill, and how often it speaks up when none fits. Exits 1 on a miss.
+"""How often the right skill is offered, what that costs, and how often a turn with no task gets anything.
 
 python benchmarks/routing_quality.py [--data FOLDER] [--model NAME | --no-model]
+
+It exits 1 on a missed goal.
 """
 
 import argparse
@@ -14,9 +16,10 @@ from pathlib import Path
 
 from workload import SKM, environment, put
 
-# Top-1 and top-3, per cent, without a model and with one.
-LEAST = {(False, "ToolE"): (51, 65), (False, "real"): (67, 87), (True, "ToolE"): (63, 78), (True, "real"): (72, 90)}
-MOST_FALSE = 10
+# Per cent, without a model and with one.
+LEAST_OFFERED, LEAST_CHINESE, MOST_EVERYDAY = (88, 90), (0, 85), (10, 5)
+LEAST_ON_TOOLE = (51, 65), (63, 78)
+MOST_CHARACTERS = 2000
 
 
 def lines(path):
@@ -29,7 +32,7 @@ def slug(name):
 
 
 class Library:
-    def __init__(self, home, skills):
+    def __init__(self, home, skills, distractors=None):
         self.home = home
         # What a download needs to get through. The libraries share one cache, so it happens once.
         passed = re.compile(r"HF_(HUB_|ENDPOINT)|SSL_CERT_|\w+_CA_BUNDLE|\w+_PROXY", re.IGNORECASE)
@@ -40,6 +43,8 @@ class Library:
             fields = {"name": skill["id"], "description": skill["description"]}
             put(folder / "skill.yaml", json.dumps(fields, ensure_ascii=False))
             put(folder / "instructions.md", skill.get("body", f"# {skill['id']}\n"))
+        if distractors:
+            self.skm("import", str(distractors), check=False)
 
     def skm(self, *arguments, text="", check=True):
         done = subprocess.run(
@@ -63,45 +68,64 @@ class Library:
         answers = self.skm("match", "--stdin", "--json", "--user", *options, text=text).splitlines()
         return [[match["id"] for match in json.loads(answer)] for answer in answers]
 
+    def among_the_first(self, tasks, tops):
+        pairs = list(zip(tasks, self.match(tasks, "--all"), strict=True))
+        return [[100 * (slug(task["skill"]) in ids[:top]) for task, ids in pairs] for top in tops]
 
-def report(name, columns, least=(), most=100):
-    """A column is one yes or no a task. The constants were chosen on the even tasks."""
+    def replies(self, tasks):
+        """What the prompt hook adds to each turn, as the first of a conversation."""
+        requests = (json.dumps({"prompt": task["query"], "cwd": str(self.home)}) for task in tasks)
+        answers = (self.skm("hook", "run", text=request) for request in requests)
+        return [json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer else "" for answer in answers]
 
-    def shares(part):
-        return [100 * sum(column[part]) / len(column[part]) for column in columns]
 
-    whole = shares(slice(None))
-    met = all(share >= limit for share, limit in zip(whole, least, strict=False)) and whole[0] <= most
-    parts = (whole, shares(slice(0, None, 2)), shares(slice(1, None, 2)))
-    goal = " / ".join(map(str, least)) or (f"at most {most}" if most < 100 else "")
-    cells = "".join(" / ".join(f"{share:.1f}" for share in part).ljust(15) for part in parts)
-    print(f"{name:42}{cells}{goal and ('met ' if met else 'MISSED ') + goal}".rstrip(), flush=True)
+def report(name, columns, least=(), most=None):
+    """A column has one number a task. The constants were chosen on the even tasks."""
+
+    def means(part):
+        return [sum(column[part]) / len(column[part]) for column in columns]
+
+    whole = means(slice(None))
+    met = all(mean >= limit for mean, limit in zip(whole, least, strict=False)) and (most is None or whole[0] <= most)
+    parts = (whole, means(slice(0, None, 2)), means(slice(1, None, 2)))
+    goal = " / ".join(f"{limit:.4g}" for limit in least if limit) or (f"at most {most}" if most else "")
+    cells = "".join(" / ".join(f"{mean:.1f}" for mean in part).ljust(22) for part in parts)
+    print(f"{name:40}{cells}{goal and ('met ' if met else 'MISSED ') + goal}".rstrip(), flush=True)
     return met
 
 
-def found(library, tasks, tops, *options):
-    pairs = list(zip(tasks, library.match(tasks, *options), strict=True))
-    return [[slug(task["skill"]) in ids[:top] for task, ids in pairs] for top in tops]
+def offered(tasks, replies):
+    """By the path of the pack's folder in a pointer, or by its name above its whole text."""
+    patterns = (rf"""/{slug(task["skill"])}/|name="{slug(task["skill"])}\"""" for task in tasks)
+    return [100 * bool(re.search(pattern, reply)) for pattern, reply in zip(patterns, replies, strict=True)]
 
 
-def table(data, toole, real, semantic):
-    print(f"\n{'With a model' if semantic else 'Without a model':42}{'all':15}{'tuned on':15}held out")
-    tasks = {"real": lines(data / "real/queries.jsonl")}
-    unrelated = {"negatives": lines(data / "negatives.jsonl")}
-    bilingual = lines(data / "real/bilingual_model_labelled.jsonl")
-    for key, name in (("en", "bilingual, English"), ("zh", "bilingual, Chinese")):
-        tasks[name] = [{"query": row[key], "skill": row["skill"]} for row in bilingual if row["skill"]]
-        unrelated[name] = [{"query": row[key]} for row in bilingual if not row["skill"]]
-    columns = found(toole, lines(data / "queries.jsonl"), (1, 3), "--all")
-    met = [report("ToolE: top-1 / top-3", columns, LEAST[semantic, "ToolE"])]
-    for name, some in tasks.items():
-        columns = found(real, some, (1, 3), "--all")
-        met.append(report(f"{name}: top-1 / top-3", columns, LEAST.get((semantic, name), ())))
-        report(f"{name}: top-3 at threshold", found(real, some, (3,)))
-    for name, some in unrelated.items():
-        columns = [list(map(bool, real.match(some)))]
-        met.append(report(f"{name}: false matches", columns, most=MOST_FALSE if name == "negatives" else 100))
-    return all(met)
+def table(data, toole, real, semantic, offered_by_words):
+    """Returns whether every goal is met, and how often the right pack was offered."""
+    print(f"\n{'With a model' if semantic else 'Without a model':40}{'all':22}{'tuned on':22}held out")
+    tasks, bilingual = lines(data / "real/queries.jsonl"), lines(data / "real/bilingual_model_labelled.jsonl")
+    report("real: top 1 / 3 / 5", real.among_the_first(tasks, (1, 3, 5)))
+    replies = real.replies(tasks)
+    right = offered(tasks, replies)
+    met = [
+        report("real: offered", [right], [max(LEAST_OFFERED[semantic], offered_by_words)]),
+        report("real: characters in a reply", [list(map(len, replies))], most=MOST_CHARACTERS),
+    ]
+    everyday = real.replies(lines(data / "real/everyday_model_labelled.jsonl"))
+    met.append(
+        report("everyday turns: get anything", [[100 * bool(one) for one in everyday]], most=MOST_EVERYDAY[semantic])
+    )
+    for key, name, least in (("en", "English", 0), ("zh", "Chinese", LEAST_CHINESE[semantic])):
+        some = [{"query": row[key], "skill": row["skill"]} for row in bilingual if row["skill"]]
+        met.append(report(f"short tasks in {name}: offered", [offered(some, real.replies(some))], [least]))
+    unrelated = real.match(lines(data / "negatives.jsonl"))
+    report("tasks that need no skill: get anything", [[100 * bool(ids) for ids in unrelated]])
+    met.append(
+        report(
+            "ToolE: top 1 / 3", toole.among_the_first(lines(data / "queries.jsonl"), (1, 3)), LEAST_ON_TOOLE[semantic]
+        )
+    )
+    return all(met), sum(right) / len(right)
 
 
 def main():
@@ -112,14 +136,15 @@ def main():
     options = parser.parse_args()
     if not options.data.is_dir():
         parser.error(f"{options.data} isn't there; name the routing data with --data")
-    met = []
+    met, offered_by_words = [], 0
     with tempfile.TemporaryDirectory() as scratch:
         toole = Library(Path(scratch, "toole"), lines(options.data / "skills.jsonl"))
-        real = Library(Path(scratch, "real"), lines(options.data / "real/skills.jsonl"))
+        real = Library(Path(scratch, "real"), lines(options.data / "real/skills.jsonl"), options.data.parent / "corpus")
         for model in [None] if options.no_model else [None, options.model]:
             toole.use(model)
             real.use(model)
-            met.append(table(options.data, toole, real, model is not None))
+            is_met, offered_by_words = table(options.data, toole, real, model is not None, offered_by_words)
+            met.append(is_met)
     return 0 if all(met) else 1
 
 

@@ -17,7 +17,6 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(os.path.join(folder, "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.multilingual = self._tokenizer.get_vocab_size(with_added_tokens=False) > 100_000
         if weights.endswith(".onnx"):
             self._run = _onnx(weights)
         else:

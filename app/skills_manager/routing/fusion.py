@@ -1,30 +1,51 @@
-"""Combines the word score and the similarity in meaning into one strength. A strength of 1 or more is a match."""
+"""Decides whether a turn holds a task that some pack is for, and which packs to offer. A strength of 1 is a match.
 
-import math
+The agent chooses among a few packs better than any threshold does. So one test is made of the turn as a whole, and if
+it passes, each pack that fits nearly as well as the best one is offered.
+"""
+
+import heapq
 
 from skills_manager.base.language import tr
 from skills_manager.routing.bm25 import Fit
 
-_WORDS_WEIGHT = 0.3
+_LOOKED_AT = 5
+_NEARLY = 0.4
+"""The share of the best pack's score that another needs."""
+_TASK = 1.4
+"""What the best pack's word score, and half of the telling words that it shares with the turn, have to add up to."""
 _FULL_BODY = 450
+_MEANING = 2.0
+"""The weight of a cosine, against a word score."""
+_BY_CHANCE = {False: 0.33, True: 0.46}
+"""The best cosine that a turn with no task gets, for an English and a multilingual model."""
 
 
 def strengths(fit: Fit, bodies: list[int], similar: dict[int, float], multilingual: bool) -> dict[int, float]:
-    """Each doc's score divided by the threshold.
+    """`bodies` has each doc's number of different words, and `similar` each doc's cosine if a model is in use."""
+    scores = {doc: fit.scores.get(doc, 0) + _MEANING * similar.get(doc, 0) for doc in fit.scores | similar}
+    best = heapq.nlargest(_LOOKED_AT, scores, key=scores.__getitem__)
+    if not best or scores[best[0]] <= 0:
+        return {}
+    # A word or two, as in "what's left to do", may well be some pack's name by chance.
+    brevity = min(0.6 + 0.13 * fit.length, 1)
+    evidence = brevity * max(fit.scores.get(doc, 0) for doc in best) + max(map(fit.subject_words, best)) / 2
+    # Long instructions have some of any turn's words.
+    needed = _TASK * (0.6 + 0.4 * min(sum(bodies) / len(bodies) / _FULL_BODY, 1))
+    if similar:
+        evidence += _MEANING * (max(similar[doc] for doc in best) - _BY_CHANCE[multilingual])
+        # Shared words are required only as far as the library knows the task's. In another language it knows none.
+        needed *= 0.2 + 0.8 * fit.known if multilingual else 1
+    return {doc: _strength(evidence / needed, score / scores[best[0]]) for doc, score in scores.items()}
 
-    `bodies` has each doc's number of different words, and `similar` each doc's cosine if a model is in use. The
-    threshold follows the score that an unrelated task gets by chance, which grows with the number of packs and with
-    their length.
-    """
-    log_size = math.log(len(bodies))
-    mean_body = sum(bodies) / len(bodies)
-    words_threshold = 0.40 + 0.025 * log_size + 0.70 * min(mean_body / _FULL_BODY, 1)
-    if not similar:
-        return {doc: words / words_threshold for doc, words in fit.scores.items()}
-    threshold = (0.44 if multilingual else 0.32) * min(0.8 + 0.042 * log_size, 1.1)
-    # Shared words are required only as far as the library knows the task's words: in another language, it knows none.
-    threshold += 0.85 * _WORDS_WEIGHT * words_threshold * fit.known
-    return {doc: (cosine + _WORDS_WEIGHT * fit.scores.get(doc, 0)) / threshold for doc, cosine in similar.items()}
+
+def _strength(of_the_best: float, share: float) -> float:
+    """It falls with a doc's share of the best score, and is 1 at `_NEARLY` if the turn passes at all."""
+    if of_the_best < 1:
+        return max(of_the_best, 0.01) * share
+    if share < _NEARLY:
+        return share / _NEARLY
+    return 1 + (of_the_best - 1 + 0.01) * (share - _NEARLY) / (1 - _NEARLY)
 
 
 def score(strength: float) -> float:

@@ -12,19 +12,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.routing import bm25, fusion, triggers
-from skills_manager.routing.words import clip, english, latin, spell_out
+from skills_manager.routing import bm25, fusion, triggers, word_lists
+from skills_manager.routing.words import clip, english, latin, spell_out, without_exclusions
 
 if TYPE_CHECKING:
     from skills_manager.routing.embeddings import Embedder
+    from skills_manager.routing.model import Model
 
-TOP = 3
+TOP = 5
 # The table is named after the format. Raise it when what is stored changes, and old caches are rebuilt.
-_DOCS = "docs_3"
+_DOCS = "docs_4"
 _SCHEMA = (
     *bm25.SCHEMA,
     *triggers.SCHEMA,
-    f"CREATE TABLE {_DOCS} (doc INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, length INTEGER, passage TEXT)",
+    f"CREATE TABLE {_DOCS} (doc INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, length INTEGER, passage, in_english)",
 )
 
 
@@ -82,9 +83,8 @@ class Index:
 
     def embed(self, embedder: Embedder, progress: Callable[[int, int], None] | None = None) -> None:
         """Computes the missing vectors now, so that no prompt has to. `progress` gets the texts done and the total."""
-        passages = self._passages().values()
-        models = dict.fromkeys([embedder.english, embedder.other] if all(map(latin, passages)) else [embedder.other])
-        missing = {model: model.vectors.missing(passages) for model in models}
+        models = dict.fromkeys([embedder.english, embedder.other])
+        missing = {model: model.vectors.missing(self._passages(model).values()) for model in models}
         done = 0
         for model, texts in missing.items():
             for step in model.vectors.fill(texts):
@@ -105,15 +105,14 @@ class Index:
                 return []
             triggered = triggers.find(self._db, text)
             fit = bm25.fit(self._db, text, len(rows))
-            passages = self._passages() if embedder and any(map(str.isalpha, text)) else {}
+            model = _model_for(text, fit, embedder)
+            passages = self._passages(model) if model else {}
         finally:
             self._db.execute("RELEASE matching")
-        similar: dict[int, float] = {}
-        multilingual = False
-        if embedder and passages:
-            is_english = english(text) or (latin(text) and fit.known > 0.6)
-            model = embedder.english if is_english and all(map(latin, passages.values())) else embedder.other
-            similar, multilingual = model.vectors.similarities(text, passages), model.open().multilingual
+        multilingual = bool(model and model.is_multilingual)
+        similar = (
+            model.vectors.similarities(text if multilingual else word_lists.in_english(text), passages) if model else {}
+        )
         strength = fusion.strengths(fit, [length for _, _, length in rows], similar, multilingual)
         ids = {doc: id_ for doc, id_, _ in rows}
 
@@ -130,9 +129,10 @@ class Index:
             matches.append(Match(ids[doc], reason, fusion.score(strength[doc])))
         return matches
 
-    def _passages(self) -> dict[int, str]:
+    def _passages(self, model: Model) -> dict[int, str]:
         """The text that a model encodes for each doc: its name, description, triggers and tags."""
-        return dict(self._db.execute(f"SELECT doc, passage FROM {_DOCS} ORDER BY id"))
+        column = "passage" if model.is_multilingual else "in_english"
+        return dict(self._db.execute(f"SELECT doc, {column} FROM {_DOCS} ORDER BY id"))
 
     def _tables(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
@@ -156,10 +156,19 @@ class Index:
 
     def _add(self, doc: Doc) -> None:
         name = spell_out(doc.name or doc.id)
-        about = " ".join((doc.description, *doc.triggers, *doc.tags))
-        row = (doc.id, doc.digest, clip(f"{name}: {about}"))
-        number = self._db.execute(f"INSERT INTO {_DOCS} VALUES (NULL, ?, ?, 0, ?)", row).lastrowid
+        about = " ".join((without_exclusions(doc.description), *doc.triggers, *doc.tags))
+        passage = clip(f"{name}: {about}")
+        row = (doc.id, doc.digest, passage, passage if latin(passage) else word_lists.in_english(passage))
+        number = self._db.execute(f"INSERT INTO {_DOCS} VALUES (NULL, ?, ?, 0, ?, ?)", row).lastrowid
         assert number is not None
         length = bm25.add(self._db, number, f"{doc.id} {doc.name} {name}", about, doc.body())
         self._db.execute(f"UPDATE {_DOCS} SET length = ? WHERE doc = ?", (length, number))
         triggers.add(self._db, number, doc.triggers)
+
+
+def _model_for(text: str, fit: bm25.Fit, embedder: Embedder | None) -> Model | None:
+    """None for a text in a script that no model at hand can read."""
+    if not embedder or not any(map(str.isalpha, text)):
+        return None
+    model = embedder.english if english(text) or (latin(text) and fit.known > 0.6) else embedder.other
+    return model if model.is_multilingual or latin(word_lists.in_english(text)) else None

@@ -19,6 +19,7 @@ _WEIGHTS = (
     "model.safetensors",
 )
 _SAMPLE = 1 << 16
+_LARGEST_ENGLISH_VOCABULARY = 4 << 20
 _FIX = later("Run `skm model fetch`, or set semantic_model to a folder with tokenizer.json and model.onnx.")
 
 
@@ -31,6 +32,8 @@ class Model:
         if not self._weights or not os.path.isfile(tokenizer):
             raise Problem(tr("This folder holds no model."), path=folder, fix=tr(_FIX))
         try:
+            # Its vocabulary tells, and that file's size spares loading it.
+            self.is_multilingual = os.path.getsize(tokenizer) > _LARGEST_ENGLISH_VOCABULARY
             self.store = os.path.join(cache_folder, "vectors", f"{_fingerprint(self._weights, tokenizer)}.sqlite")
         except OSError as error:
             raise Problem.from_os(error) from error

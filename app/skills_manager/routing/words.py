@@ -19,6 +19,7 @@ STOP = frozenset(_STOP_ENGLISH.split())
 _STOP_CHINESE = (
     "帮我|帮忙|一下|一个|这个|那个|这些|这份|我们|你们|什么|怎么|如何|可以|需要|使用|用户|[的了吗呢吧我你请把]"
 )
+_EXCLUSION = r"(?is)\b(?:(?:do not|don't|never) (?:use|trigger|activate|invoke)|not for)\b.*?(?:\.\s|$)"
 _KEPT_AT_EACH_END = 4000
 
 
@@ -87,13 +88,19 @@ def spell_out(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_]+", " ", name)
 
 
+def without_chinese_stop_words(text: str) -> str:
+    return text if text.isascii() else re.sub(_STOP_CHINESE, " ", text)
+
+
+def without_exclusions(description: str) -> str:
+    """A description without its sentences on what the pack is not for, whose words would draw just those tasks."""
+    return re.sub(_EXCLUSION, " ", description)
+
+
 def terms(text: str) -> list[str]:
     """The search terms of a text: its words without stop words or, in unspaced scripts, each pair of characters."""
-    text = fold(text)
-    if not text.isascii():
-        text = re.sub(_STOP_CHINESE, " ", text)
     found = []
-    for run in runs(text):
+    for run in runs(without_chinese_stop_words(fold(text))):
         if unspaced(run[0]):
             found += [run[place : place + 2] for place in range(len(run) - 1)]
         elif len(run) > 1 and run not in STOP:
