@@ -41,7 +41,8 @@ PROGRAMMING = """
 向量 vector, 表格 spreadsheet table, 幻灯片 slides, 图表 chart diagram, 表单 form,
 弹窗 popup modal, 页面 page, 落地页 landing page, 文案 copy copywriting, 转化率 conversion,
 留存 retention, 埋点 tracking analytics, 无障碍 accessibility, 国际化 internationalization, 邮件 email,
-工作流 workflow, 代码 code, 数据库 database, 服务器 server
+工作流 workflow, 代码 code, 数据库 database, 服务器 server,
+周报 weekly report, 日报 daily report
 """
 
 

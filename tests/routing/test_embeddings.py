@@ -78,7 +78,7 @@ def test_a_prompt_never_waits_for_many_vectors_and_scopes_share_them(tiny, cache
     scope(**packs).embed(embeddings.load(cache, str(tiny)), lambda *step: steps.append(step))
     assert steps == [(16, 32), (32, 32)]
     matches = scope(**packs).match("automobile", embedder=embeddings.load(cache, str(tiny)))
-    assert [match.id for match in matches] == ["pack00", "pack01", "pack02"]
+    assert [match.id for match in matches] == [f"pack0{number}" for number in range(5)]
 
 
 def test_a_damaged_vector_cache_is_rebuilt(tiny, cache, scope):

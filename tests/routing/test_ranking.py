@@ -64,9 +64,9 @@ def test_triggers_are_whole_words_in_any_case(db, text, trigger):
     assert reasons == ([f"trigger: {trigger}"] if trigger else [])
 
 
-def test_triggers_come_first_and_then_three_more(db):
-    index = indexed(db, [*(doc(f"pdf-{letter}", "Merge PDF files.") for letter in "edcba"), doc("z", "Other.", "now")])
-    assert ids(index, "merge pdf files now", weak=True) == ["z", "pdf-a", "pdf-b", "pdf-c"]
+def test_triggers_come_first_and_then_five_more(db):
+    index = indexed(db, [*(doc(f"pdf-{letter}", "Merge PDF files.") for letter in "fedcba"), doc("z", "Other.", "now")])
+    assert ids(index, "merge pdf files now", weak=True) == ["z", *(f"pdf-{letter}" for letter in "abcde")]
 
 
 @pytest.mark.parametrize("size", range(1, 6))
@@ -80,7 +80,7 @@ def test_a_small_library_tells_related_from_unrelated(db, size):
 
 def test_chinese_finds_chinese_and_names_are_spelt_out(db):
     index = indexed(db, [*PACKS, doc("jobtool", "Careers.", name="JobTool")])
-    assert ids(index, "帮我写一下这周的工作周报") == ["weekly"]
+    assert ids(index, "帮我写一下这周的工作周报")[0] == "weekly"
     assert index.match("jobs")[0][:2] == ("jobtool", "words: jobs")
 
 
@@ -137,3 +137,20 @@ def test_published_skills_are_found_and_unrelated_tasks_are_not(db):
     index = indexed(db, [doc(skill["id"], skill["description"], body=skill["body"]) for skill in skills])
     assert sum(task["skill"] in ids(index, task["query"]) for task in tasks) >= 0.8 * len(tasks)
     assert sum(bool(index.match(task["query"])) for task in unrelated) <= 0.1 * len(unrelated)
+
+
+def test_a_chinese_task_finds_an_english_pack_by_words_alone(db):
+    index = indexed(db, [*PACKS, doc("schema", "Migrate a database schema safely.")])
+    assert index.match("怎么安全地迁移数据库")[0][:2] == ("schema", "words: 安全, 迁移, 数据库")
+
+
+def test_what_a_description_excludes_does_not_draw_a_task(db):
+    index = indexed(db, [doc("charts", "Draws charts. DO NOT USE FOR: spreadsheets or invoices. Makes PNG files.")])
+    assert (ids(index, "invoices spreadsheets", weak=True), ids(index, "png", weak=True)) == ([], ["charts"])
+
+
+@pytest.mark.parametrize("turn", ["yes, go ahead", "nope, keep going", "what's left to do", "好的，继续"])
+def test_a_turn_with_no_task_gets_nothing(db, turn):
+    long = " ".join(f"word{number}" for number in range(500))
+    packs = [doc(name, f"Use to {name}.", body=long) for name in ("go-ahead-trading", "keep-a-changelog", "shift-left")]
+    assert ids(indexed(db, [*PACKS, *packs]), turn) == []

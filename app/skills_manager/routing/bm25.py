@@ -26,8 +26,9 @@ _RANK = {"heads": "bm25(heads, 1.0, 0.5)", "bodies": "bm25(bodies, 0.3)"}
 _BODY_WEIGHT = 1.1
 _PAIR_WEIGHT = 0.6
 _EVERYDAY = 0.25
+_LATER_MEANING = 0.95
 # Chinese is searched by each pair of characters, which gives more matches for the same words than English does.
-_AS_TYPED = 0.7
+_AS_TYPED = 0.9
 # Rarity is counted as if this many unrelated packs were there too. Otherwise no word is rare among three packs.
 _UNSEEN = 30
 _BODY_LENGTH = 40_000
@@ -149,10 +150,11 @@ class _Search:
     def clue(self, text: str, meanings: list[str], weight: float) -> Clue:
         """A doc scores by the one of the word's meanings that fits it best."""
         scores: dict[int, float] = {}
-        for word in meanings:
+        for place, word in enumerate(meanings):
+            share = weight * _LATER_MEANING**place
             heads, bodies = (self._rows.get((word, table), {}) for table in _RANK)
             for doc in heads.keys() | bodies.keys():
-                scores[doc] = max(scores.get(doc, 0), weight * (heads.get(doc, 0) + bodies.get(doc, 0)))
+                scores[doc] = max(scores.get(doc, 0), share * (heads.get(doc, 0) + bodies.get(doc, 0)))
         in_heads = {doc for word in meanings for doc in self._rows.get((word, "heads"), ())}
         uses = max(1, *(self._counts[word, "bodies"] for word in meanings))
         telling = _rarity(uses, self._size) ** 0.4 * (_EVERYDAY if in_heads and word_lists.is_everyday(text) else 1)

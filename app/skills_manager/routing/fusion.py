@@ -12,12 +12,13 @@ from skills_manager.routing.bm25 import Fit
 _LOOKED_AT = 5
 _NEARLY = 0.4
 """The share of the best pack's score that another needs."""
-_TASK = 1.4
-"""What the best pack's word score, and half of the telling words that it shares with the turn, have to add up to."""
+_TASK = 1.57
+"""What the best pack's word score, and the telling words that it shares with the turn, have to add up to."""
+_SUBJECT = 0.8
 _FULL_BODY = 450
 _MEANING = 2.0
 """The weight of a cosine, against a word score."""
-_BY_CHANCE = {False: 0.33, True: 0.46}
+_BY_CHANCE = {False: 0.29, True: 0.46}
 """The best cosine that a turn with no task gets, for an English and a multilingual model."""
 
 
@@ -29,7 +30,9 @@ def strengths(fit: Fit, bodies: list[int], similar: dict[int, float], multilingu
         return {}
     # A word or two, as in "what's left to do", may well be some pack's name by chance.
     brevity = min(0.6 + 0.13 * fit.length, 1)
-    evidence = brevity * max(fit.scores.get(doc, 0) for doc in best) + max(map(fit.subject_words, best)) / 2
+    # And a long text shares some telling words with some pack by chance.
+    subject = _SUBJECT * max(map(fit.subject_words, best)) / max(fit.length / 4, 1) ** 0.35
+    evidence = brevity * max(fit.scores.get(doc, 0) for doc in best) + subject
     # Long instructions have some of any turn's words.
     needed = _TASK * (0.6 + 0.4 * min(sum(bodies) / len(bodies) / _FULL_BODY, 1))
     if similar:

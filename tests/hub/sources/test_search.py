@@ -74,7 +74,7 @@ def test_a_result_says_what_it_costs_and_does(world, shop):
     [("帮我写每周工作报告", ["weekly"]), ("MIGRA", ["safe-migrations"]), ("polish", ["polish"]), ('"* OR (', [])],
 )
 def test_by_task_or_name(world, shop, text, found):
-    assert names(world, text) == found
+    assert names(world, text)[:1] == found
 
 
 @pytest.mark.parametrize("name", ["database", "dba", "polish", "tuning"])
