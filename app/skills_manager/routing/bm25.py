@@ -101,11 +101,12 @@ def fit(db: sqlite3.Connection, text: str, size: int) -> Fit:
     clues += (found.together(pair, share) for pair in _both_ends(list(pairs)))
     scores = _added_up(clues)
     if chinese:
-        # The task counts as typed or in English, whichever fits a doc better.
+        # The task counts as typed or in English, whichever fits a doc better, and the other way a little.
         share = 1 / (len(chinese) + len(spaced)) ** 0.4
         in_english = [found.clue(line[0], line[1:], share) for line in chinese]
         translated = _added_up([*in_english, *(found.clue(word, [word], share) for word in spaced)])
-        scores = {doc: max(_AS_TYPED * scores.get(doc, 0), translated.get(doc, 0)) for doc in scores | translated}
+        both = {doc: (_AS_TYPED * scores.get(doc, 0), translated.get(doc, 0)) for doc in scores | translated}
+        scores = {doc: max(ways) + min(ways) / 4 for doc, ways in both.items()}
         clues += in_english
     return Fit(
         scores,

@@ -18,7 +18,10 @@ whenever where whether which while who whom whose why will with within without w
 # What people say to keep a conversation going.
 _REPLIES = "actually ahead alright continue fine good great hmm nope perfect proceed sorry sounds wait yeah yep"
 STOP = frozenset(f"{_STOP_ENGLISH} {_REPLIES}".split())
-_STOP_CHINESE = "帮我|帮忙|一下|一个|这个|那个|这些|这份|我们|你们|什么|怎么|如何|可以|需要|使用|用户|好的|继续|谢谢|[的了吗呢吧我你请把]"
+_STOP_CHINESE = (
+    "帮我|帮忙|一下|一个|这个|那个|这些|这份|我们|你们|什么|怎么|如何|可以|需要|使用|用户"
+    "|好的|继续|谢谢|[的了吗呢吧我你请把]"
+)
 _EXCLUSION = r"(?is)\b(?:(?:do not|don't|never) (?:use|trigger|activate|invoke)|not for)\b.*?(?:\.\s|$)"
 _KEPT_AT_EACH_END = 4000
 
