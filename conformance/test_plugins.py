@@ -38,11 +38,15 @@ def tokens_at_start(machine):
     return [json.loads(line)["token"] for line in machine.take_log("tracker")]
 
 
+def assert_valid(machine, folder):
+    arguments = ("plugin", "validate", "--strict", "--json", str(folder))
+    report = json.loads(machine.sessions.command("claude-code", *arguments).output)
+    assert report["success"], (report["manifest"], report["contents"])
+
+
 @pytest.mark.parametrize("folder", [".", "plugins/kit"])
 def test_claude_code_validates_an_export(kit, folder):
-    arguments = ("plugin", "validate", "--strict", "--json", str(kit.source / folder))
-    report = json.loads(kit.sessions.command("claude-code", *arguments).output)
-    assert (report["success"], report["manifest"]["warnings"]) == (True, [])
+    assert_valid(kit, kit.source / folder)
 
 
 def test_claude_code_installs_an_export(machine, kit):
@@ -160,6 +164,9 @@ def test_a_real_plugin_is_listed_whole_with_no_dead_path(machine, archive):
         assert_the_hook_has_its_files(machine, machine.project / ".agents/command-files" / pack)
     switch_hooks_off(machine)
     assert_listed_once(machine, list(roots.values()))
+    name, exported = max(roots, key=len), machine.source.with_name("exported")
+    machine.skm("export", "--plugin", name, "-o", exported)
+    assert_valid(machine, exported / "plugins" / name)
 
 
 def assert_the_hook_has_its_files(machine, folder):

@@ -31,7 +31,7 @@ from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN, SERVERS
 
 CODEX_SERVERS = ".codex-plugin/mcp.json"
 """Codex fills in no variable in `.mcp.json`, so it has the servers in its own words."""
-_CODEX = McpPlace("", format=server_entries.CODEX)
+_CODEX = McpPlace("", format="codex")
 _OUR_COMMENT = re.compile(r"^<!-- skills-manager:\w+ -->\n", re.M)
 
 
