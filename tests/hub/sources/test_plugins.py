@@ -199,6 +199,14 @@ def test_a_teammate_installs_every_part_from_the_lock_file(world, market):
     assert [pack["id"] for pack in world.json("list", "--project", world.project)] == PARTS
 
 
+def test_a_teammate_gets_a_skill_with_the_short_names_and_keeps_them(world, with_long_names):
+    add(world, with_long_names.as_uri(), "database", "--yes")
+    shutil.rmtree(world.root)
+    assert "does not match" not in world.here("install", code=None).output
+    assert "seed" in [pack["id"] for pack in world.json("list", "--project", world.project)]
+    assert {one["state"] for one in world.json("update", "--check", "--project", world.project)} == {"current"}
+
+
 def test_claude_code_does_not_get_a_plugin_that_it_has(world, market):
     write_json(
         world.home / ".claude/plugins/installed_plugins.json", {"version": 2, "plugins": {"database@acme": [{}]}}

@@ -68,7 +68,7 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
 
     So a lock file can't obtain anything from a shared address that its author did not have already.
     """
-    came = Origin(locked.source, locked.ref, locked.path, locked.commit)
+    came = Origin(locked.source, locked.ref, locked.path, locked.commit, locked.hash)
     if not came.is_shared and scope.lock_file:
         came.check_inside(scope.boundary, scope.lock_file.path)
     try:
