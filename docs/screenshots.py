@@ -15,6 +15,8 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+from skills_manager.hub.sources.wish import Wish
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PySide6.QtCore import QTimer
@@ -29,7 +31,6 @@ from skills_manager.gui.window import Window
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import adding, places, updating
-from skills_manager.hub.sources.offers import Wish
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import Appearance
 

@@ -23,6 +23,7 @@ OTHER_FILES = (
     *(".gitignore", "package.json", "pyproject.toml", "CLAUDE.local.md"),
 )
 COMMANDS = """
+add {project}/.skills-manager --all --enable
 list | show alpha | lint | history alpha | tools | doctor | log | status --loads | diff | match alpha | prompt alpha
 import | import --take-over | import {project} --take-over | import {project}/.claude/commands | import --split
 setup --dry-run | setup --yes --tools claude-code,codex,gemini-cli,cursor,cline

@@ -11,6 +11,7 @@ from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, scoped
 from skills_manager.cli.syncing import show_report
+from skills_manager.hub.sources.wish import Wish
 
 if TYPE_CHECKING:
     from skills_manager.hub.sources.adding import Added
@@ -132,7 +133,7 @@ def add(
             return finish(listing.problems or not (listing.skills or listing.plugins))
         names = tuple(click.prompt("Add which? Skills, `plugin NAME`, or all", err=True).replace(",", " ").split())
         plugin = names[1] if len(names) == 2 and names[0] == "plugin" else ""
-    wish = offers.Wish(source, ref, None if everything or plugin or names == ("all",) else names, plugin)
+    wish = Wish(source, ref, None if everything or plugin or names == ("all",) else names, plugin)
     seen, allow = None, False
     if dry_run or yes or _can_ask():
         proposal = offers.propose(wish)

@@ -34,8 +34,6 @@ ACTIONS = {
     "project remove": later("Project forgotten"),
     "project allow-links": later("Links allowed"),
     "gitignore": later("Settings"),
-    "source add": later("Source added"),
-    "source remove": later("Source removed"),
     "library connect": later("Library connected"),
     "mcp": later("Ran a command"),
     "mcp test": later("MCP server tested"),

@@ -11,7 +11,8 @@ from skills_manager.gui.labels import kind_name
 from skills_manager.hub.app.pasted_source import Facts
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sources import results
-from skills_manager.hub.sources.offers import Listing, Wish
+from skills_manager.hub.sources.offers import Listing
+from skills_manager.hub.sources.wish import Wish
 
 Mark = tuple[str, str]
 """Its text and the name of its theme colour."""

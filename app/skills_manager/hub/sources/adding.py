@@ -16,7 +16,7 @@ from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import arriving, naming, offers, plugin_sets
 from skills_manager.hub.sources.naming import Named
-from skills_manager.hub.sources.offers import Wish
+from skills_manager.hub.sources.wish import Wish
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.trust import approving
 from skills_manager.hub.views import Report

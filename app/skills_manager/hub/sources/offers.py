@@ -6,7 +6,7 @@ import contextlib
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -18,6 +18,7 @@ from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.sources import fetched_sources, naming
 from skills_manager.hub.sources.naming import Named
+from skills_manager.hub.sources.wish import Wish
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import offered_packs, origin, plugins, reader
 from skills_manager.library.fetching import Fetched, Fetcher
@@ -27,26 +28,6 @@ from skills_manager.library.plugins import Plugin
 from skills_manager.selection import gates
 
 MAX_SHOWN_BYTES = 20 << 20
-
-
-class Wish(NamedTuple):
-    """What the user wants of a source."""
-
-    source: str
-    """As typed."""
-    ref: str = ""
-    names: Collection[str] | None = None
-    """Skills, by name or path. None means all that are neither deprecated nor internal."""
-    plugin: str = ""
-    """In place of `names`."""
-    commit: str = ""
-    """The one that a search result was read at, so that nothing has to be fetched. '' means the newest."""
-    ids: Mapping[str, str] = {}
-    """The ids that the user chose, by path in the source."""
-
-    @property
-    def origin(self) -> Origin:
-        return structs.replace(origin.parse(self.source, self.ref), commit=self.commit).checked()
 
 
 class Offer(Struct):
@@ -126,6 +107,10 @@ def listing(typed: str, ref: str = "") -> Listing:
         return Listing(_offers(fetcher, named, ""), listed, problems)
 
 
+def _origin(wish: Wish) -> Origin:
+    return structs.replace(origin.parse(wish.source, wish.ref), commit=wish.commit).checked()
+
+
 def kind_of(fetched: Fetched) -> str:
     """As people name a plugin's parts. A command is a pack of the kind `skill`."""
     kind = fetched.source.pack.kind
@@ -153,14 +138,14 @@ def notes_of(chosen: Chosen) -> list[Problem]:
 
 def choose(fetcher: Fetcher, wish: Wish) -> Chosen:
     if wish.plugin:
-        if not (plugin := plugins.named(fetcher, wish.origin, wish.plugin)):
-            raise plugins.unknown(fetcher, wish.origin, wish.plugin)
+        if not (plugin := plugins.named(fetcher, _origin(wish), wish.plugin)):
+            raise plugins.unknown(fetcher, _origin(wish), wish.plugin)
         return Chosen(list(plugin.parts), plugin, [])
     paths = [name for name in wish.names or () if plugins.is_part(name)]
-    parts = [plugins.at(fetcher, structs.replace(wish.origin, path=path), wish.commit) for path in paths]
+    parts = [plugins.at(fetcher, structs.replace(_origin(wish), path=path), wish.commit) for path in paths]
     if paths and all(parts) and len(paths) == len(wish.names or ()):
         return Chosen(list(filter(None, parts)), None, [])
-    found, problems = fetcher.offered(wish.origin)
+    found, problems = fetcher.offered(_origin(wish))
     if wish.names is not None:
         return Chosen([_named(found, name) for name in wish.names], None, [])
     return Chosen([one for one in offered_packs.one_of_each(found) if not offered_packs.status_of(one)], None, problems)

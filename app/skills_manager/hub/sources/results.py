@@ -6,15 +6,13 @@ import os
 import re
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from skills_manager.base.problem import Problem
+from skills_manager.hub.sources.wish import Wish
 from skills_manager.security.findings import Finding
-
-if TYPE_CHECKING:
-    from skills_manager.hub.sources.offers import Wish
 
 Progress = Callable[[str, int, int], None]
 """Is given what is being done, the number of sources that are done, and their total."""
@@ -86,8 +84,6 @@ class Result(Struct):
     @property
     def wish(self) -> Wish:
         """For reading or adding it just as it was found."""
-        from skills_manager.hub.sources.offers import Wish
-
         if self.kind == "plugin":
             return Wish(self.source, self.ref, plugin=self.pick, commit=self.commit)
         return Wish(self.source, self.ref, [self.path or self.pick], commit=self.commit)
