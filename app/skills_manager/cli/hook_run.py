@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from typing import Any
 
 PATIENCE = 8.0
 """Seconds after which the hook exits without an answer."""
@@ -17,20 +18,26 @@ def _give_up_in_time() -> None:
     os._exit(0)
 
 
+def _respond(request: dict[str, Any], arguments: list[str]) -> None:
+    from skills_manager.hub.routing import prompt_hook
+
+    event, transcript = request.get("hook_event_name") or "UserPromptSubmit", str(request.get("transcript_path") or "")
+    conversation = str(request.get("session_id") or transcript)
+    if event in ("SessionStart", "PreCompress"):
+        if (request.get("source") or request.get("trigger")) in ("compact", "clear", "manual"):
+            prompt_hook.forget(conversation)
+        return
+    named = [argument.removeprefix("--tool=") for argument in arguments if argument != "--tool"]
+    tool = named[0] if named else "gemini-cli" if event == "BeforeAgent" else "claude-code"
+    if context := prompt_hook.answer(request["prompt"], request.get("cwd") or ".", tool, conversation, transcript):
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}), flush=True)
+
+
 def main(arguments: list[str]) -> None:
     _thread.start_new_thread(_give_up_in_time, ())
     with contextlib.suppress(BaseException):
         try:
-            from skills_manager.hub.routing import prompt_hook
-
-            request = json.loads(sys.stdin.buffer.read(_MOST_INPUT))
-            event = request.get("hook_event_name") or "UserPromptSubmit"
-            named = [argument.removeprefix("--tool=") for argument in arguments if argument != "--tool"]
-            tool = named[0] if named else "gemini-cli" if event == "BeforeAgent" else "claude-code"
-            conversation = str(request.get("session_id") or request.get("transcript_path") or "")
-            if context := prompt_hook.answer(request["prompt"], request.get("cwd") or ".", tool, conversation):
-                reply = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
-                print(json.dumps(reply), flush=True)
+            _respond(json.loads(sys.stdin.buffer.read(_MOST_INPUT)), arguments)
         except Exception as error:
             print(f"skm hook: nothing was added to this prompt: {error!a}", file=sys.stderr, flush=True)
     os._exit(0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -27,29 +28,52 @@ _words = click.argument("words", metavar="TEXT", nargs=-1)
 @_words
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read a task a line, and print a JSON array a line.")
 @click.option("--all", "weak", is_flag=True, help="Keep weak matches too.")
+@click.option(
+    "--pack",
+    metavar="ID",
+    shell_complete=completes("packs"),
+    help="Try this pack, on or off, and show which others win its tasks.",
+)
 @as_json
 @scoped("user")
-def match(words: tuple[str, ...], from_stdin: bool, weak: bool, as_json: bool, scope: str) -> None:
+def match(words: tuple[str, ...], from_stdin: bool, weak: bool, pack: str | None, as_json: bool, scope: str) -> None:
     """Show which packs fit a task, and why."""
     from skills_manager.hub.routing import matching
 
-    if bool(words) == from_stdin:
-        raise click.UsageError("Give a task, or --stdin.")
+    if (words and from_stdin) or not (words or from_stdin or pack):
+        raise click.UsageError("Give a task, --stdin or --pack.")
+    if pack:
+        typed = [" ".join(words)] if words else list(filter(None, _lines())) if from_stdin else []
+        return _try_pack(pack, scope, typed, weak=weak, as_json=as_json or from_stdin)
     with matching.matcher(scope) as matcher:
         if matcher.lacks_model:
             warn(_NO_MODEL)
-        for line in sys.stdin.buffer if from_stdin else ():
-            found = matcher.match(line.decode("utf-8-sig", "replace").strip(), weak=weak)
-            click.echo(json.dumps([one._asdict() for one in found], ensure_ascii=False))
         if from_stdin:
-            return
+            for line in _lines():
+                click.echo(json.dumps([one._asdict() for one in matcher.match(line, weak=weak)], ensure_ascii=False))
+            return None
         found = matcher.match(" ".join(words), weak=weak)
+        if as_json:
+            return show_json([one._asdict() for one in found])
+        for one, card in zip(found, matcher.pointers(found), strict=False):
+            show(f"{one.id}  {one.score:.2f}  {one.reason}\n  {card.about}\n  {card.file}")
+    return None if found else say("No pack that is on fits." + ("" if weak else " `--all` shows weak matches."))
+
+
+def _lines() -> Iterator[str]:
+    return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
+
+
+def _try_pack(pack: str, scope: str, tasks: list[str], *, weak: bool, as_json: bool) -> None:
+    from skills_manager.hub.routing import rivals
+
+    contests = rivals.try_pack(pack, scope, tasks, weak=weak)
     if as_json:
-        show_json([one._asdict() for one in found])
-    elif found:
-        show_table((one.id, f"{one.score:.2f}", one.reason) for one in found)
-    else:
-        say("No pack that is on fits." + ("" if weak else " `--all` shows weak matches."))
+        show_json([one._asdict() | {"matches": [found._asdict() for found in one.matches]} for one in contests])
+        return
+    for one in contests:
+        show(f"{' '.join(one.task.split())[:110]}\n  {one.verdict}")
+    say(f"As meant for {sum(one.is_as_meant for one in contests)} of {count(contests, 'task')}.")
 
 
 @click.command()

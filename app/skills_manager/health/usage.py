@@ -35,6 +35,8 @@ ON CONFLICT (tool) DO UPDATE SET first = min(first, excluded.first), last = max(
 """
 _DIGESTED_BYTES = 512
 _LAST_LINES = 8
+_READING = "2:"
+"""Starts each log's mark. Raise it when more is recognised as a use, and the logs are read again."""
 
 
 class Tally(NamedTuple):
@@ -111,7 +113,7 @@ def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> 
     unsaved = 0
     for key, (tool, path, signature) in logs.items():
         before = known.get(key, _Progress())
-        if signature and signature == before.signature:
+        if signature and signature == before.signature and before.mark.startswith(_READING):
             continue
         with contextlib.suppress(OSError), open(path, "rb", 1 << 16) as file:
             size = os.fstat(file.fileno()).st_size
@@ -136,19 +138,18 @@ def _digest_of_read_part(file: BinaryIO, position: int) -> str:
     file.seek(0)
     start = file.read(length)
     file.seek(position - length)
-    return digest(start + file.read(length))[:16]
+    return _READING + digest(start + file.read(length))[:16]
 
 
 def _read(db: sqlite3.Connection, tool: str, log: str, file: BinaryIO) -> None:
     """Stores the calls in the rest of a log, and widens the period that the tool's logs cover."""
     dialect, modified = DIALECTS[tool], int(os.fstat(file.fileno()).st_mtime)
-    one, other = dialect.needles
     first, last, ending = 0, 0, deque[bytes](maxlen=_LAST_LINES)
     for line in log_lines.lines(file):
         ending.append(line)
         if not first and b'"timestamp"' in line:
             first = time_of(parse(line))
-        if one in line or other in line:
+        if any(map(line.__contains__, dialect.needles)):
             record = parse(line)
             for call in dialect.calls(record):
                 time = time_of(record) or modified

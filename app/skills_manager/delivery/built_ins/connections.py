@@ -98,6 +98,16 @@ class Connections:
             return prompt_hook.address(one.path, places.hooks) if places and places.hooks else None
         return mcp_server.address(one.path, places.mcp) if places and places.mcp else None
 
+    def addresses(self, one: Connection) -> list[File | Key | Element]:
+        """All that the connection writes: a prompt hook has a second entry."""
+        return [address for address in (self.address(one), self._reset_address(one)) if address]
+
+    def _reset_address(self, one: Connection) -> Element | None:
+        if one.owner is not BuiltIn.PROMPT_HOOK or not self.address(one):
+            return None
+        hooks = self.toolbox.native_places(one.tool, user=self.is_user).hooks
+        return prompt_hook.reset_address(one.path, hooks) if hooks else None
+
     def on_disk(self, one: Connection) -> Any:
         """The entry's value, or the login file's bytes. None if it is not there, or its file can't be read."""
         try:
@@ -113,10 +123,11 @@ class Connections:
 
     def wanted(self, chosen: list[Connection]) -> Iterator[Wanted]:
         for one in chosen:
-            if isinstance(address := self.address(one), File):
-                yield self._wanted_login_file(one, address)
-            elif address:
-                yield self._wanted_entry(one, address)
+            for address in self.addresses(one):
+                if isinstance(address, File):
+                    yield self._wanted_login_file(one, address)
+                else:
+                    yield self._wanted_entry(one, address)
 
     def _wanted_login_file(self, one: Connection, address: File) -> Wanted:
         data = login_file.content(self.paths, one.program or tuple(login_file.app_command()))
@@ -133,7 +144,12 @@ class Connections:
             if not one.program and recognises(one.owner, current):
                 return current
             if places.hooks and one.owner is BuiltIn.PROMPT_HOOK:
-                return prompt_hook.value(current, places.hooks, one.tool, program)
+                line = prompt_hook.command(one.tool, program)
+                if address == self.address(one):
+                    return prompt_hook.value(current, places.hooks, line)
+                if not one.program and recognises(one.owner, first := self.on_disk(one)):
+                    line = first.get("command", line)
+                return prompt_hook.reset_value(current, places.hooks, line)
             assert places.mcp
             variables = {}
             if self.is_user and not self.paths.is_usual:  # tools pass on little of their environment

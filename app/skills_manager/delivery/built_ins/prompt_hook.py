@@ -1,10 +1,11 @@
-"""Our entry among a tool's hooks."""
+"""Our entries among a tool's hooks: one before each prompt, and one for when a conversation is compacted."""
 
 from __future__ import annotations
 
 import os
 import re
 import shlex
+import shutil
 from typing import Any
 
 from skills_manager.adapters.documents.addresses import EACH, Element
@@ -14,20 +15,49 @@ from skills_manager.base.paths import posix
 # Any command that runs us is our entry, however the user has changed it.
 _IDENTITY = r"(?:skm|skills_manager\.cli)\S* hook run\b"
 _WORD = r"""(?:[^\s'"&|;<>]|'[^']*'|"[^"]*")+"""
-_AS_WE_WRITE_IT = re.compile(rf"(?!\w+=){_WORD}(?: -P -m skills_manager\.cli)? hook run(?: --tool [\w-]+)?")
+_AS_WE_WRITE_IT = re.compile(rf"(?!\w+=)(?:& )?{_WORD}(?: -P -m skills_manager\.cli)? hook run(?: --tool [\w-]+)?")
+# By a tool's prompt event: the event and the matcher that tell that a conversation has lost what we added to it.
+# Gemini CLI sends an `auto` one before every request, whether or not it then compresses.
+_RESETS = {"UserPromptSubmit": ("SessionStart", "compact|clear"), "BeforeAgent": ("PreCompress", "manual")}
 
 
 def address(path: str, place: HookPlace) -> Element:
     return Element(path, ("hooks", place.prompt_event, EACH, "hooks"), _IDENTITY)
 
 
-def value(current: Any, place: HookPlace, tool: str, program: tuple[str, ...]) -> dict[str, Any]:
-    """Our hook entry. Only the command is replaced, so a timeout that the user changed stays."""
+def reset_address(path: str, place: HookPlace) -> Element | None:
+    """This entry is a whole group, since it has a matcher."""
+    reset = _RESETS.get(place.prompt_event)
+    return Element(path, ("hooks", reset[0]), _IDENTITY) if reset else None
+
+
+def command(tool: str, program: tuple[str, ...], *, windows: bool = os.name == "nt") -> str:
     words = [*map(posix, program), "hook", "run", "--tool", tool]
-    command = " ".join(f'"{word}"' if " " in word else word for word in words) if os.name == "nt" else shlex.join(words)
+    if not windows:
+        return shlex.join(words)
+    line = " ".join(f'"{word}"' if re.search(r"[\s&'();]", word) else word for word in words)
+    # PowerShell takes a quoted path for a string unless `&` comes first, and other shells refuse that `&`.
+    return f"& {line}" if line.startswith('"') and _uses_powershell(tool) else line
+
+
+def _uses_powershell(tool: str) -> bool:
+    has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git")
+    return tool == "gemini-cli" or (tool == "claude-code" and not has_git_bash)
+
+
+def value(current: Any, place: HookPlace, line: str) -> dict[str, Any]:
+    """Our hook entry. Only the command is replaced, so a timeout that the user changed stays."""
     if isinstance(current, dict):
-        return current | {"command": command}
-    return {"type": "command", "command": command, "timeout": place.timeout}
+        return current | {"command": line}
+    return {"type": "command", "command": line, "timeout": place.timeout}
+
+
+def reset_value(current: Any, place: HookPlace, line: str) -> dict[str, Any]:
+    hooks = current.get("hooks") if isinstance(current, dict) else None
+    if not isinstance(hooks, list):
+        return {"matcher": _RESETS[place.prompt_event][1], "hooks": [value(None, place, line)]}
+    changed = [value(one, place, line) if isinstance(one, dict) and is_ours(one) else one for one in hooks]
+    return {**current, "hooks": changed}
 
 
 def is_ours(entry: dict[str, Any]) -> bool:
@@ -35,4 +65,7 @@ def is_ours(entry: dict[str, Any]) -> bool:
 
 
 def is_unedited(current: Any) -> bool:
+    """For a group: whether it holds our command and no other."""
+    if isinstance(current, dict) and isinstance(hooks := current.get("hooks"), list):
+        return len(hooks) == 1 and is_unedited(hooks[0])
     return isinstance(current, dict) and bool(_AS_WE_WRITE_IT.fullmatch(str(current.get("command"))))

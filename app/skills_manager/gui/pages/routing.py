@@ -15,13 +15,14 @@ from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
 from skills_manager.hub.app import child
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.routing import matching
+from skills_manager.hub.routing import matching, rivals
 from skills_manager.hub.routing.matching import Match, Trial
+from skills_manager.hub.routing.rivals import Contest
 from skills_manager.hub.scopes import connecting
 from skills_manager.hub.scopes.connecting import BuiltIn, Status
 
 _CHANNELS = {
-    BuiltIn.PROMPT_HOOK: (later("Prompt hook"), later("Adds the packs that fit to each prompt.")),
+    BuiltIn.PROMPT_HOOK: (later("Prompt hook"), later("Points the agent to the packs that fit each prompt.")),
     BuiltIn.MCP_SERVER: (later("MCP server"), later("The agent finds and loads packs itself.")),
 }
 
@@ -36,15 +37,25 @@ class RoutingPage(Page):
         self._typing.timeout.connect(self._try)
         self.task = search_box(tr("Describe a task, and see which packs would load"), self._typing.start)
         self.task.returnPressed.connect(self._try)
+        self.pack = search_box(tr("Name a pack, on or off, and see which others win its tasks"), self._typing.start)
+        self._contests: dict[str, Contest] = {}
+        self.contests = RowList(tr("The pack's tasks"), self._describe_contest)
+        self.contests.hide()
         self.matches = RowList(tr("Packs that fit"), self._describe_match)
-        self.matches.setFixedHeight(3 * ROW_HEIGHT + 4)
+        self.matches.setFixedHeight(5 * ROW_HEIGHT + 4)
         self.summary, self.prompt = label(role="muted", wrap=True), text_view(tr("Prompt text"))
         self.prompt.setPlaceholderText(tr("Type a task above. The text that a tool would get for it shows here."))
         self.copy = button(tr("Copy as prompt"), self._copy, role="primary")
         bottom = row(self.summary, self.copy)
         bottom.setStretchFactor(self.summary, 1)
         sides = (theme.MARGIN, 12)
-        left = column(column(self.task, margins=sides), self.matches, column(self.prompt, bottom, margins=sides), gap=0)
+        left = column(
+            column(self.task, self.pack, margins=sides),
+            self.matches,
+            self.contests,
+            column(self.prompt, bottom, margins=sides),
+            gap=0,
+        )
         self.channels = RowList(tr("Channels"), self._describe_channel)
         self.channels.flipped.connect(self._flip)
         self.model_text, self.model = label(role="muted", wrap=True), button("", self._switch_model)
@@ -70,12 +81,35 @@ class RoutingPage(Page):
 
     def _try(self) -> None:
         self._typing.stop()
-        if task := self.task.text().strip():
+        task, pack = self.task.text().strip(), self.pack.text().strip()
+        if pack:
+            trying = partial(rivals.try_pack, pack, self.scope_id, [task] if task else [])
+            self.session.read(trying, self._show_contests, lambda problem: self._show_contests([], str(problem)))
+        elif task:
             self.session.read(partial(matching.try_task, task, self.scope_id), self._show_trial)
         else:
             self._show_trial(None)
 
+    def _show_contests(self, contests: list[Contest], problem: str = "") -> None:
+        if not self.pack.text().strip():  # cleared while the answer was on its way
+            return
+        self._show_trial(None)
+        self._contests = {str(number): one for number, one in enumerate(contests)}
+        self.contests.show_keys(list(self._contests))
+        self.contests.show()
+        self.prompt.hide()
+        good = sum(one.is_as_meant for one in contests)
+        self.summary.setText(problem or tr("As meant for {good} of {total} tasks", good=good, total=len(contests)))
+
+    def _describe_contest(self, key: str) -> Row:
+        if not (one := self._contests.get(key)):
+            return Row("", "")
+        pill = (tr("As meant"), "good") if one.is_as_meant else (tr("Not as meant"), "warning")
+        return Row(" ".join(one.task.split()), one.verdict, pill=pill)
+
     def _show_trial(self, trial: Trial | None) -> None:
+        self.contests.hide()
+        self.prompt.show()
         self._trial, self._matches = trial, {match.id: match for match in (trial.matches if trial else ())}
         self.matches.show_keys(list(self._matches))
         self.matches.setVisible(bool(self._matches))
@@ -91,8 +125,12 @@ class RoutingPage(Page):
             )
 
     def _describe_match(self, key: str) -> Row:
-        whole = self._trial and key in self._trial.reply.whole
-        pill = (tr("Full text"), "good") if whole else (tr("Too long: named only"), "warning")
+        if self._trial and key in self._trial.reply.whole:
+            pill = tr("Full text"), "good"
+        elif self._trial and key in self._trial.reply.pointed:
+            pill = tr("Named only"), "warning"
+        else:
+            pill = tr("Too long: named only"), "warning"
         return Row(key, self._matches[key].reason if key in self._matches else "", pill=pill)
 
     def _copy(self) -> None:

@@ -8,15 +8,19 @@ from collections.abc import Callable
 from functools import partial
 
 from skills_manager.adapters.pack import MANUAL, PackInfo
-from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
-from skills_manager.delivery import identity
+from skills_manager.base.paths import join
+from skills_manager.health import tool_settings
+from skills_manager.health.installed import Installed
+from skills_manager.hub.routing import cards
+from skills_manager.hub.routing.listed import Listing
 from skills_manager.hub.workspace import Workspace
 from skills_manager.routing import index
 from skills_manager.routing.index import Doc
-from skills_manager.routing.reply import Card
 from skills_manager.routing.snapshot import Snapshot
 from skills_manager.selection.scope import Chosen, Scope
-from skills_manager.settings.files import tool_id
+
+# About what Claude Code's own skills leave of its list. Past that, it drops descriptions, and we can't tell which.
+_CLAUDE_CODES_ROOM = 23_500
 
 
 def doc(info: PackInfo, body: Callable[[], str]) -> Doc:
@@ -24,46 +28,47 @@ def doc(info: PackInfo, body: Callable[[], str]) -> Doc:
     return Doc(info.id, info.digest, info.name, info.description, info.triggers, tuple(info.tags), body)
 
 
+def _routable(scope: Scope) -> dict[str, Chosen]:
+    return {key: chosen for key, chosen in scope.available.items() if chosen.load != MANUAL}
+
+
+def docs(scope: Scope) -> list[Doc]:
+    return [doc(one.stored.info, partial(cards.instructions, scope, one)) for one in _routable(scope).values()]
+
+
 def rebuild(snapshot: Snapshot, scope_id: str) -> None:
     since = time.time_ns()
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        packs = {key: chosen for key, chosen in scope.available.items() if chosen.load != MANUAL}
-        snapshot.index.update(
-            doc(chosen.stored.info, partial(_instructions, scope, chosen)) for chosen in packs.values()
-        )
-        cards = {key: (_mark(scope, chosen), partial(_card, scope, chosen)) for key, chosen in packs.items()}
+        packs, installed = _routable(scope), Installed(scope.toolbox, scope.boundary)
+        snapshot.index.update(docs(scope))
+        makers = {key: (cards.mark(scope, one), partial(cards.card, scope, one)) for key, one in packs.items()}
+        tools = {*scope.tools, *scope.personal_tools, *(scope.user.tools if scope.user else ())}
         settings = {
             "budget": scope.budget,
             "semantic": workspace.config.semantic_fallback,
             "model": workspace.config.semantic_model,
+            "listings": {tool: _listing(scope, installed, tool) for tool in tools & scope.toolbox.tools.keys()},
+            "always": [key for key, chosen in packs.items() if chosen.load == "always"],
         }
-        settings["tools"] = [*scope.tools, *(scope.user.tools if scope.user else ())]
-        settings["always"] = [key for key, chosen in packs.items() if chosen.load == "always"]
-        snapshot.store(cards, settings, _inputs(workspace, scope), since)
+        codex_settings = f"{tool_settings.home_of(installed, tool_settings.CODEX)}/config.toml"
+        snapshot.store(makers, settings, [*_inputs(workspace, scope), codex_settings], since)
 
 
-def _generated(scope: Scope, chosen: Chosen) -> str:
-    return identity.facts(scope, ()) if chosen.stored.info.generate else ""
+def _listing(scope: Scope, installed: Installed, tool: str) -> Listing:
+    levels = [(base, places) for _, base, places in installed.levels(tool)]
+    skills = [join(base, root) for base, places in levels for root in places.skills]
+    commands = [join(base, root) for base, one in levels if one.command_format == "claude" for root in one.commands]
+    return Listing(True, _describes(scope, installed, tool), skills, commands)
 
 
-def _instructions(scope: Scope, chosen: Chosen) -> str:
-    return _generated(scope, chosen) + chosen.stored.pack.instructions
-
-
-def _mark(scope: Scope, chosen: Chosen) -> str:
-    """A text that changes whenever the pack's card would."""
-    info = chosen.stored.info
-    standing = chosen.load, info.id in scope.core, scope.rivalry.beaten.get(info.id)
-    return repr((info.digest, chosen.stored.folder, *standing, _generated(scope, chosen)))
-
-
-def _card(scope: Scope, chosen: Chosen) -> Card:
-    stored, info = chosen.stored, chosen.stored.info
-    texts = info.id, info.name, info.summary, _instructions(scope, chosen), info.constraints
-    file, folder = stored.own_files.get(SKILL_MD) or stored.own_files[INSTRUCTIONS], stored.folder if info.files else ""
-    tools, beaten = list(map(tool_id, info.tools)), scope.rivalry.beaten.get(info.id, ())
-    return Card(*texts, file, folder, chosen.load == "always", info.id in scope.core, info.priority, tools, beaten)
+def _describes(scope: Scope, installed: Installed, tool: str) -> bool:
+    if tool == tool_settings.CODEX:
+        return tool_settings.codex(installed).descriptions
+    if tool == tool_settings.CLAUDE:
+        listed = (one.stored.info for one in _routable(scope).values() if one.load != "routed" and one.is_for(tool))
+        return sum(len(f"- {info.id}: {info.description}\n") for info in listed) <= _CLAUDE_CODES_ROOM
+    return not scope.toolbox.tools[tool].loading.names_only
 
 
 def _inputs(workspace: Workspace, scope: Scope) -> list[str]:

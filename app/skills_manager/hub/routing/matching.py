@@ -14,20 +14,23 @@ from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.hub.routing import indexing, snapshots
 from skills_manager.hub.sync import emergency_stop
 from skills_manager.hub.workspace import Workspace
-from skills_manager.routing import embeddings, reply, stop_phrases
+from skills_manager.routing import copies, embeddings, stop_phrases
 from skills_manager.routing.index import Index, Match
-from skills_manager.routing.reply import Reply
+from skills_manager.routing.reply import Card, Limits, Reply
 from skills_manager.routing.snapshot import Snapshot
 from skills_manager.sync import writer
 
 __all__ = ["Match", "Reply"]
 Progress = Callable[[int, int], None]
+_WHOLE_GUESSES = 3
+"""How many matches without a trigger are whole in a text to paste. More would crowd out the always-loaded packs."""
 
 
 class Matcher:
     """Matches tasks against one scope's packs."""
 
-    def __init__(self, paths: Paths, snapshot: Snapshot) -> None:
+    def __init__(self, paths: Paths, snapshot: Snapshot, scope_id: str) -> None:
+        self._copies = snapshots.copies_folder(paths, scope_id)
         self.snapshot, self.embedder = snapshot, snapshots.embedder(paths, snapshot)
         self.lacks_model = snapshot.settings["semantic"] and not self.embedder
         if self.embedder:
@@ -39,15 +42,23 @@ class Matcher:
     def prompt(self, matches: list[Match]) -> Reply:
         """The matches as text to paste. The tool may read none of our files, so always-loaded packs follow."""
         settings = self.snapshot.settings
-        cards = self.snapshot.cards(dict.fromkeys([*(match.id for match in matches), *settings["always"][:50]]))
-        return reply.compose(cards, settings["budget"], MAX_TEXT_BYTES)
+        guesses = [match.id for match in matches if match.score < 1]
+        weaker = [key for key in guesses[_WHOLE_GUESSES:] if key not in settings["always"]]
+        stronger = [match.id for match in matches if match.id not in weaker]
+        in_full = self.snapshot.cards(dict.fromkeys([*stronger, *settings["always"][:50]]))
+        limits = Limits(settings["budget"], MAX_TEXT_BYTES)
+        return copies.compose(in_full, self.snapshot.cards(weaker), limits, [self._copies])
+
+    def pointers(self, matches: list[Match]) -> list[Card]:
+        """The matches, each with a file that holds all of its text."""
+        return [copies.written(card, self._copies) for card in self.snapshot.cards(match.id for match in matches)]
 
 
 @contextlib.contextmanager
 def matcher(scope_id: str) -> Iterator[Matcher]:
     paths = Paths.current()
     with snapshots.current(paths, scope_id) as snapshot:
-        yield Matcher(paths, snapshot)
+        yield Matcher(paths, snapshot, scope_id)
 
 
 class Trial(NamedTuple):

@@ -5,41 +5,91 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 
 from skills_manager.base import checkouts
 from skills_manager.base.paths import Paths, project_file
 from skills_manager.base.problem import Problem
-from skills_manager.hub.routing import snapshots
-from skills_manager.routing import reply, stop_phrases, use_log
+from skills_manager.hub.routing import hook_clients, snapshots
+from skills_manager.hub.routing.listed import Listing
+from skills_manager.routing import copies, stop_phrases, use_log
+from skills_manager.routing.index import Match
+from skills_manager.routing.reply import Card, Limits
+from skills_manager.routing.snapshot import Snapshot
 
-# Claude Code's cap, past which the model sees only a preview. The others state none.
-OUTPUT_CAP = 10_000
+_SLASH_COMMAND = r"\s*/[\w:.+-]+(?:\s|$)"
+_DOLLAR_NAME = r"(?<![\w$])\$(\w(?:[\w:-]*\w)?)"
 _STOPPED = "All skills but the core ones are stopped. Don't follow them any more. `skm resume` brings them back."
 
 
-def answer(prompt: str, folder: str, tool: str, conversation: str) -> str:
-    """The context to add to a prompt: the matching packs that this conversation has not had yet."""
+def answer(prompt: str, folder: str, tool: str, conversation: str, transcript: str = "") -> str:
+    """The context to add to a prompt: the packs that it triggers, and pointers to others that may fit.
+
+    `transcript` is the path of the tool's log of this conversation.
+    """
     paths = Paths.current()
     if stop_phrases.is_stop(prompt):
         from skills_manager.hub.sync import emergency_stop
 
         emergency_stop.stop_without_waiting()
         return _STOPPED
-    with snapshots.current(paths, _scope_around(paths, folder)) as snapshot:
-        try:
-            matches = snapshot.match(prompt, embedder=snapshots.embedder(paths, snapshot))
-        except Problem:  # the model is damaged, and words alone still find most
-            matches = snapshot.match(prompt)
+    if re.match(_SLASH_COMMAND, prompt):
+        return ""
+    scope_id, client = _scope_around(paths, folder), hook_clients.client(tool)
+    with snapshots.current(paths, scope_id) as snapshot:
+        matches = _matches(paths, snapshot, prompt)
         settings, cards = snapshot.settings, snapshot.cards(match.id for match in matches)
-    has_files = tool in settings["tools"]
-    cards = [card for card in cards if (not card.tools or tool in card.tools) and not (card.always and has_files)]
+    listing = Listing(*settings["listings"].get(tool, ()))
+    if client.dollar_names and _names_a_skill(prompt, cards, listing):
+        return ""
+    triggered = {match.id for match in matches if match.score == 1}
+    cards = [_in_session(card, conversation) for card in cards if _is_news(card, tool, listing, card.id in triggered)]
     if not cards:
         return ""
     with use_log.opened(paths) as log:
-        given = log.given(conversation)
-        composed = reply.compose([card for card in cards if card.id not in given], settings["budget"], OUTPUT_CAP)
-        log.add([*composed.whole, *composed.shortened], "hook", conversation)
+        had = log.given(conversation, client.memory)
+        cards = [card for card in cards if card.id not in had or (card.id in triggered and not had[card.id])]
+        in_full = [card for card in cards if card.id in triggered and client.takes_text]
+        pointers = [card for card in cards if card not in in_full]
+        folders = [*client.folders_for_copies(transcript), snapshots.copies_folder(paths, scope_id)]
+        composed = copies.compose(in_full, pointers, Limits(settings["budget"], client.cap, client.measure), folders)
+        given = [*composed.whole, *composed.shortened, *composed.pointed]
+        log.give(conversation, {key: key in triggered for key in given})
+        log.add(composed.whole, "hook", conversation)
     return composed.text
+
+
+def forget(conversation: str) -> None:
+    """The conversation was compacted or cleared, so each pack may come again."""
+    with use_log.opened(Paths.current()) as log:
+        log.forget(conversation)
+
+
+def _matches(paths: Paths, snapshot: Snapshot, prompt: str) -> list[Match]:
+    try:
+        return snapshot.match(prompt, embedder=snapshots.embedder(paths, snapshot))
+    except Problem:  # the model is damaged, and words alone still find most
+        return snapshot.match(prompt)
+
+
+def _names_a_skill(prompt: str, cards: list[Card], listing: Listing) -> bool:
+    """Whether the user has chosen a skill by `$name`. `$HOME` names none."""
+    known = {card.typed for card in cards}
+    return any(name in known or listing.has_folder(name) for name in re.findall(_DOLLAR_NAME, prompt)[:20])
+
+
+def _is_news(card: Card, tool: str, listing: Listing, is_triggered: bool) -> bool:
+    """Whether the pack is for this tool, and we would tell it more than it has in every conversation."""
+    if card.tools and tool not in card.tools:
+        return False
+    if not listing.has(card, tool):
+        return True
+    return card.load != "always" and (is_triggered or not listing.describes)
+
+
+def _in_session(card: Card, conversation: str) -> Card:
+    """Fills in the one variable that differs between conversations."""
+    return card._replace(instructions=card.instructions.replace("${CLAUDE_SESSION_ID}", conversation))
 
 
 def _scope_around(paths: Paths, folder: str) -> str:

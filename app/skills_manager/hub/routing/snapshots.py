@@ -15,16 +15,23 @@ if TYPE_CHECKING:
     from skills_manager.routing.embeddings import Embedder
 
 
+def _name(paths: Paths, scope_id: str) -> str:
+    return digest(os.fsencode(f"{paths.root} {scope_id}"))[:16]
+
+
+def copies_folder(paths: Paths, scope_id: str) -> str:
+    """Where in the cache the files lie that pointers lead to."""
+    return f"{paths.cache}/skills-{_name(paths, scope_id)[:8]}"
+
+
 @contextlib.contextmanager
 def current(paths: Paths, scope_id: str) -> Iterator[Snapshot]:
-    name = digest(os.fsencode(f"{paths.root} {scope_id}"))[:16]
-
     def build(snapshot: Snapshot) -> None:
         from skills_manager.hub.routing import indexing
 
         indexing.rebuild(snapshot, scope_id)
 
-    with contextlib.closing(Snapshot(f"{paths.cache}/routing-{name}.db", build)) as snapshot:
+    with contextlib.closing(Snapshot(f"{paths.cache}/routing-{_name(paths, scope_id)}.db", build)) as snapshot:
         yield snapshot
 
 

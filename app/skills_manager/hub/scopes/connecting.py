@@ -96,7 +96,7 @@ def switch(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bool) -> Swi
         if on and owner is BuiltIn.LOGIN_FILE and not _status(workspace, ours, meant[0]).on:
             _drop_switched_off(run, ours, meant[0])
         unlisted: dict[Address, Owner] = (
-            {} if on else {address: owner for one in (*meant, *ended) if (address := ours.address(one))}
+            {} if on else {address: owner for one in (*meant, *ended) for address in ours.addresses(one)}
         )
         exclude = _git_exclude(scope_id)
         wishes = Wishes(only={owner, BuiltIn.GIT_EXCLUDE}, only_files=files | exclude, unlisted=unlisted)
