@@ -267,7 +267,7 @@ Make each change in steps that old and new code both accept.
 OFFERED = {
     "data/skills/safe-migrations": "Change a Postgres schema without downtime, or locking a busy table.",
     "data/skills/postgres-tuning": "Read a Postgres query plan and choose an index.",
-    "tools/skills/sql-tuning": "Use when a Postgres query is slow. Produces its plan, the cause and a faster query.",
+    "tools/skills/sql-tuning": "Use when a Postgres query or schema is slow. Produces its plan and the cause.",
     "tools/skills/seed-data": "Fill a Postgres test schema with likely rows.",
     "tools/skills/orm-patterns": "Change Postgres code that makes one query for each row.",
     "plugins/database/skills/backups": "Dump and restore a database.",
