@@ -24,21 +24,24 @@ def main():
             output = subprocess.run(command, input=text, env=env, check=True, capture_output=True, text=True).stdout
             return time.perf_counter() - start, output
 
-        def hook(number):
-            request = {
-                "session_id": str(number),
-                "cwd": str(folder),
-                "prompt": f"Run job {number}: {skill(number)[1]}",
-            }
+        def hook(session, prompt):
+            log = base / f"logs/{session}.jsonl"
+            request = {"session_id": session, "cwd": str(folder), "prompt": prompt, "transcript_path": str(log)}
             took, output = timed([SKM, "hook", "run"], json.dumps(request))
             assert "additionalContext" in output, "nothing was injected, so too little was timed"
             return took
 
-        print(f"first call, which builds the index: {hook(0):.2f} s")
-        pairs = [(hook(number), timed([sys.executable, "-c", "import json, sqlite3"])[0]) for number in range(1, 32)]
-    ours, bare = (median(side) for side in zip(*pairs, strict=True))
-    print(f"hook {ours * 1000:.0f} ms, bare {bare * 1000:.0f} ms")
-    return not judge("hook call, in bare starts", ours / bare, 8)
+        def meets_goal(language, prompt_of):
+            bare_start = [sys.executable, "-c", "import json, sqlite3"]
+            pairs = [(hook(f"{language}{n}", prompt_of(n)), timed(bare_start)[0]) for n in range(1, 32)]
+            ours, bare = (median(side) for side in zip(*pairs, strict=True))
+            print(f"{language}: hook {ours * 1000:.0f} ms, bare {bare * 1000:.0f} ms")
+            return judge(f"hook call in {language}, in bare starts", ours / bare, 8)
+
+        print(f"first call, which builds the index: {hook('first', 'Run job 0'):.2f} s")
+        english = meets_goal("English", lambda number: f"Run job {number}: {skill(number)[1]}")
+        chinese = meets_goal("Chinese", lambda number: f"请运行 job {number}，检查数据库迁移并为接口编写测试报告")
+    return not (english and chinese)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def test_undo_takes_our_entry_and_leaves_theirs(world, settings):
     world.run("sync")
     assert "hook run" not in read(settings)
     world.run("undo", world.json("log")[0]["id"])
-    assert "hook run" in read(settings) and at_home(world)["in_sync"] == 1
+    assert "hook run" in read(settings) and at_home(world)["in_sync"] == 2
 
 
 def test_a_tool_that_rewrites_its_file_causes_no_conflict(world, settings):
@@ -78,7 +78,7 @@ def test_an_entry_deleted_by_hand_shows_and_only_sync_puts_it_back(world, comman
     world.run("sync")
     written = read(world.home / name)
     write(world.home / name, "")
-    assert [one["action"] for one in at_home(world)["changes"]] == ["restore"]
+    assert [one["action"] for one in at_home(world)["changes"]] == ["restore"] * (2 if command == "hook" else 1)
     syncing.follow()
     assert read(world.home / name) == ""
     world.run("sync")
@@ -99,9 +99,9 @@ def test_comments_stay_in_place(world):
     world.run("hook", "install", "gemini-cli")
     assert '"dark", // why\n' in read(gemini)
     world.run("uninstall", "--yes")
-    assert read(gemini) == before and len(world.json("log")[0]["changes"]) == 3
+    assert read(gemini) == before and len(world.json("log")[0]["changes"]) == 4
     world.run("undo")
-    assert at_home(world)["in_sync"] == 3
+    assert at_home(world)["in_sync"] == 4
 
 
 def test_we_remember_where_we_wrote(world):

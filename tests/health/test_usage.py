@@ -115,6 +115,28 @@ def test_the_prompt_hook_counts(world):
     assert world.json("health", "usage", "--project", world.project)["skills"][0]["sources"] == {"hook": 1}
 
 
+def test_a_pointer_is_no_use_and_a_read_is_one(world):
+    folder = world.pack("routed", load="routed", description="Use for a postgres schema migration rollback.")
+    world.deliver(tools=["claude-code"])
+    claude_log(world, line("user", "hello"))
+    reply = prompt_hook.answer("write a postgres schema migration rollback", str(world.project), "claude-code", "one")
+    copy = reply.splitlines()[-1].strip()
+    assert uses(world, "--project", world.project)["routed"] == 0
+
+    def used(mark, tool, **given):
+        return line("assistant", [{"type": "tool_use", "id": mark, "name": tool, "input": given}])
+
+    claude_log(world, used("a", "Read", file_path=copy), used("b", "Read", file_path=copy))
+    claude_log(world, used("c", "Bash", command=f"cat {folder}/instructions.md"), name="two")
+    claude_log(world, used("d", "Write", file_path=copy), name="three")
+    gemini = {"type": "gemini", "toolCalls": [{"id": "e", "name": "read_file", "args": {"file_path": copy}}]}
+    write(world.home / ".gemini/tmp/project/chats/session.jsonl", json.dumps(gemini) + "\n")
+    shell = {"name": "exec_command", "call_id": "f", "arguments": json.dumps({"cmd": f"cat {copy}"})}
+    write(world.home / ".codex/sessions/one.jsonl", json.dumps({"type": "response_item", "payload": shell}) + "\n")
+    found = world.json("health", "usage", "--project", world.project)["skills"][0]
+    assert found["sources"] == {"claude-code": 2, "codex": 1, "gemini-cli": 1}
+
+
 def test_half_a_line_counts_once_it_is_whole(world):
     second = call("alpha", 2)
     log = claude_log(world, call("alpha", 1), second[:-30])

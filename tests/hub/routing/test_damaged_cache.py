@@ -66,7 +66,7 @@ def test_a_file_in_the_place_of_the_cache_folder(cache):
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: bytes(len(data))])
 def test_every_file_damaged(cache, damage):
-    for path in cache.iterdir():
+    for path in filter(Path.is_file, cache.rglob("*")):
         write(path, damage(path.read_bytes()))
     assert_all_work("First of alpha.")
 

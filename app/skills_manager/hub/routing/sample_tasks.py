@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode_saved
+from skills_manager.base.text import clean, decode_saved
 from skills_manager.health.tool_settings import mapping, sequence
 from skills_manager.library.catalog import Stored
 from skills_manager.routing.words import without_exclusions
@@ -36,7 +36,7 @@ def _test_prompts(stored: Stored) -> Iterator[Task]:
     for file in (file for file in stored.info.files if file.path.lower() in _FILES):
         path = f"{stored.folder}/{file.path}"
         try:
-            values = json.loads(decode_saved(atomic.as_bytes(stored.companion(file)), path))
+            values = json.loads(clean(decode_saved(atomic.as_bytes(stored.companion(file)), path)))
         except (ValueError, RecursionError) as error:
             message = tr("This is not valid JSON: {cause}.", cause=getattr(error, "msg", error))
             raise Problem(message, path=path, line=getattr(error, "lineno", 0), fix=tr("Mend it first.")) from None

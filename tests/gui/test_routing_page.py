@@ -1,0 +1,13 @@
+def test_a_pack_that_is_off_is_tried_against_those_that_are_on(world, desk):
+    world.pack(triggers=["zap it"], load="routed")
+    world.run("enable", "alpha", "--user")
+    world.pack("mine", triggers=["purl"])
+    window = desk.open()
+    desk.choose(window.sidebar.pages, "Routing")
+    page = window.page("routing")
+    page.pack.setText("mine")
+    desk.until(lambda: page.summary.text() == "As meant for 1 of 1 tasks")
+    page.task.setText("zap it")
+    desk.until(lambda: page.summary.text() == "As meant for 0 of 1 tasks")
+    page.pack.clear()
+    desk.until(lambda: page.matches.keys == ["alpha"] and page.contests.isHidden())
