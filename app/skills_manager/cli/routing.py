@@ -73,7 +73,7 @@ def _try_pack(pack: str, scope: str, tasks: list[str], *, weak: bool, as_json: b
         return
     for one in contests:
         show(f"{' '.join(one.task.split())[:110]}\n  {one.verdict}")
-    say(f"As meant for {sum(one.is_as_meant for one in contests)} of {count(contests, 'task')}.")
+    say(f"As meant for {sum(one.is_as_meant for one in contests)} of {count(len(contests), 'task')}.")
 
 
 @click.command()
