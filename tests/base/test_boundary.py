@@ -23,7 +23,7 @@ OTHER_FILES = (
     *(".gitignore", "package.json", "pyproject.toml", "CLAUDE.local.md"),
 )
 COMMANDS = """
-add {project}/.skills-manager --all --enable
+add {project}/../source --all --enable
 list | show alpha | lint | history alpha | tools | doctor | log | status --loads | diff | match alpha | prompt alpha
 import | import --take-over | import {project} --take-over | import {project}/.claude/commands | import --split
 setup --dry-run | setup --yes --tools claude-code,codex,gemini-cli,cursor,cline
@@ -104,6 +104,7 @@ def outside(request, world, monkeypatch):
 def test_nothing_outside_is_read_written_moved_or_served(world, outside):
     before, said = tree(outside, times=True), ""
     world.run("project", "add")
+    write(world.base / "source/added/SKILL.md", "---\ndescription: Use it.\n---\nDo it.\n")
     watched.append(str(outside))
     for line in COMMANDS.strip().replace("\n", "|").split("|"):
         words = shlex.split(line.format(project=world.project))

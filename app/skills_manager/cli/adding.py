@@ -174,7 +174,8 @@ def _update_as_dict(one: Update) -> dict[str, Any]:
 
 def _show_update(one: Update) -> None:
     change = {"added": f" (new in {one.plugin})", "removed": f" (no longer in {one.plugin}; it goes to the trash)"}
-    show(f"{one.id}: {one.state}{change.get(one.change, '')}", bold=True)
+    state = one.change if one.state == "updated" and one.change != "changed" else one.state
+    show(f"{one.id}: {state}{change.get(one.change, '')}", bold=True)
     for risk in one.new_risks:
         show(f"  ! {risk}", fg="yellow")
     for diff in one.diffs:

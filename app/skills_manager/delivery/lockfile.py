@@ -49,6 +49,7 @@ def entry_for(scope: Scope, stored: Stored) -> Locked:
     # A folder of this machine means nothing to a teammate, and its path is nobody's business.
     if came and came.commit and came.hash == locked.hash and came.is_shared:
         locked.source, locked.ref, locked.path, locked.commit = came.source, came.ref, came.path, came.commit
+        locked.plugin, locked.renamed = came.plugin, came.renamed
     elif not locked.own:
         locked.by = scope.history.author
     return locked

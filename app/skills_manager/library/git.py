@@ -129,6 +129,8 @@ def _failure(errors: str, url: str) -> Problem:
     if _WANTS_LOGIN.search(errors):
         fix = tr("Check the address, and set up a git credential helper or an SSH key.")
         return NoRepository(tr("It wants a password or key that git doesn't have."), path=url, fix=fix)
+    if os.path.isabs(url) and not os.path.exists(url):
+        return NoRepository(tr("There is no such folder."), path=url)
     cause = next((line for line in errors.splitlines() if re.match(r"fatal|error| !", line)), errors).strip()
     types = {_OTHER_HASH: OtherHash, _UNSUPPORTED: Unsupported, _NO_REPOSITORY: NoRepository, _DAMAGED: Damaged}
     error_type = next((one for pattern, one in types.items() if pattern.search(errors)), Problem)

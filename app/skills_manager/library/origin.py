@@ -38,6 +38,8 @@ class Origin(Struct, frozen=True):
     """The plugin that it was added with. `update` then follows that plugin as a whole."""
     marketplace: str = ""
     """Where that plugin is listed, as `parse` reads it, if that is not `source`."""
+    renamed: tuple[str, ...] = ()
+    """The plugin's parts that go by their ids, as `NAME=ID`, since a pack that was on had that name."""
 
     def text(self) -> str:
         values = {key: value for key, value in structs.asdict(self).items() if value}
@@ -59,7 +61,12 @@ class Origin(Struct, frozen=True):
     @property
     def listed_at(self) -> Origin:
         """Where its plugin is listed."""
-        return parse(self.marketplace) if self.marketplace else Origin(self.source, self.ref)
+        listed = parse(self.marketplace) if self.marketplace else Origin(self.source, self.ref)
+        return structs.replace(listed, renamed=self.renamed)
+
+    @property
+    def new_names(self) -> dict[str, str]:
+        return {name: key for name, _, key in (pair.partition("=") for pair in self.renamed) if ids.is_legal(key)}
 
     @property
     def is_local(self) -> bool:
@@ -133,4 +140,15 @@ def of(folder: str) -> Origin | None:
         raise Problem(tr("It names no source."), path=path, fix=tr("Delete it, or add the pack again."))
     source, ref, folder, commit, content = map(fields.text, ("source", "ref", "path", "commit", "hash"))
     typed, plugin, marketplace = map(fields.text, ("typed", "plugin", "marketplace"))
-    return Origin(source, ref, folder, commit, content, fields.texts("submodules"), typed, plugin, marketplace)
+    return Origin(
+        source,
+        ref,
+        folder,
+        commit,
+        content,
+        fields.texts("submodules"),
+        typed,
+        plugin,
+        marketplace,
+        fields.texts("renamed"),
+    )

@@ -15,12 +15,28 @@ from skills_manager.library.source_tree import SourceTree
 
 # A path after a variable, `../` or a quote; or a Python module.
 _MENTION = re.compile(r"""(?:[/"'])(?P<path>[\w.@-]+(?:/[\w.@-]+)*)|\b(?:import|from) +(?P<module>[\w.]+)""")
+_OTHER_PARTS = re.compile(r"(?:skills|commands|agents|hooks|docs|tests)/|[^/]*\.md$")
 _NOT_NEEDED = re.compile(r"\.(?:github|git\w+|\w+-plugin)(?:/|$)|(?:\.?mcp|plugin)\.json$")
 
 
-def all_of(tree: SourceTree, root: str) -> tuple[Files, list[Problem]]:
-    """A server is a program, which may load anything. Also returns why each other file was left out."""
-    return _read(tree, root, _below(tree, root))
+def of_a_server(tree: SourceTree, root: str, entry: str) -> tuple[Files, list[Problem]]:
+    """A program may load anything, so it gets all but the documents and other parts, and those too if it names them.
+
+    Also returns why each other file was left out.
+    """
+    files, notes = _read(tree, root, [name for name in _below(tree, root) if not _OTHER_PARTS.match(name)])
+    scripts = (
+        atomic.as_bytes(file.content) for name, file in files.items() if file.size <= SMALL and name != "package.json"
+    )
+    known = _below(tree, root)
+    folders = {folder for name in known for folder in _folders_above(name)}
+    named = _mentioned(" ".join([entry, *(data.decode(errors="replace") for data in scripts)]), {*known, *folders})
+    more, left_out = _read(
+        tree,
+        root,
+        [name for name in known if _OTHER_PARTS.match(name) and not named.isdisjoint((name, *_folders_above(name)))],
+    )
+    return files | more, notes + left_out
 
 
 def all_in(tree: SourceTree, folder: str) -> tuple[Files, list[Problem]]:

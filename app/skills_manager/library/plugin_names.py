@@ -6,7 +6,7 @@ Texts, limits and matchers have to follow when packs become a plugin, and when a
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from skills_manager.adapters.fields import split_list
@@ -40,10 +40,11 @@ def matcher_in_a_plugin(matcher: str, plugin: str, servers: Collection[str]) -> 
 class ShortNames:
     """Gives a plugin's parts the names that they have as packs."""
 
-    def __init__(self, plugins: Collection[str], parts: Collection[str]) -> None:
+    def __init__(self, plugins: Collection[str], parts: Collection[str], renamed: Mapping[str, str]) -> None:
         """`plugins` are its names: those of its manifest and of its marketplace may differ."""
+        self._renamed = {name.encode(): key.encode() for name, key in renamed.items()}
         plugin, part = ("|".join(map(re.escape, sorted(names))) or "(?!)" for names in (plugins, parts))
-        self._before_a_part = re.compile(rf"(?<![\w:.-])(?<!\w/)(?:{plugin}):(?=(?:{part})(?![\w-]))".encode())
+        self._a_part = re.compile(rf"(?<![\w:.-])(?<!\w/)(?:{plugin}):({part})(?![\w-])".encode())
         self._before_a_server = re.compile(rf"(?<=\bmcp__)plugin_(?:{plugin})_".encode())
 
     def in_text(self, text: str) -> str:
@@ -73,4 +74,4 @@ class ShortNames:
         return changed
 
     def _in_bytes(self, data: bytes) -> bytes:
-        return self._before_a_server.sub(b"", self._before_a_part.sub(b"", data))
+        return self._before_a_server.sub(b"", self._a_part.sub(lambda one: self._renamed.get(one[1], one[1]), data))

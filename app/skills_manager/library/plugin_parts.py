@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -45,7 +45,9 @@ class Part(NamedTuple):
 class PluginParts:
     """One plugin at `listed.root` of a tree. `notes` grows with what can't be carried."""
 
-    def __init__(self, tree: SourceTree, listed: Listed) -> None:
+    def __init__(self, tree: SourceTree, listed: Listed, renamed: Mapping[str, str]) -> None:
+        """`renamed` has the id of each part that can't go by its own name."""
+        self._renamed = renamed
         self.tree, self.root, self.entry = tree, listed.root, listed.entry
         own = {} if listed.entry.get("strict") is False else manifest_at(tree, self.root)
         self.manifest = listed.entry | own
@@ -76,7 +78,7 @@ class PluginParts:
         skills = [posixpath.basename(posixpath.dirname(path)) for path in in_skills if path.endswith("/SKILL.md")]
         files = self._markdown_in([*self._places("commands", "commands"), *self._places("agents", "agents")])
         others = [below[: -len(".md")].removesuffix(".agent").replace("/", ":") for _, below in files]
-        return ShortNames({self.name, str(self.manifest.get("name") or self.name)}, {*skills, *others})
+        return ShortNames({self.name, str(self.manifest.get("name") or self.name)}, {*skills, *others}, self._renamed)
 
     def others(self) -> Iterator[Part]:
         """Every part but the skills. One that can't be read is noted, and leaves the rest."""
@@ -163,7 +165,9 @@ class PluginParts:
                 )
                 continue
             pack.description = f"The MCP server {name}, of the plugin {self.name}."
-            files, notes = plugin_files.all_of(self.tree, self.root) if uses_the_root else ({}, [])
+            files, notes = (
+                plugin_files.of_a_server(self.tree, self.root, json.dumps(entry)) if uses_the_root else ({}, [])
+            )
             if exported:
                 files, notes = self._files_of(exported)
             yield Part(path, pack.id, files | _own_files(pack, {}), tuple(notes))

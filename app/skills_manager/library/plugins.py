@@ -79,7 +79,9 @@ def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
         if skill:
             short = _with_short_names(fetcher, parts, skill)
             if origin.plugin == parts.name or short.origin.hash == origin.hash:
-                return short._replace(origin=structs.replace(short.origin, plugin=origin.plugin or parts.name))
+                return short._replace(
+                    origin=structs.replace(short.origin, plugin=origin.plugin or parts.name, renamed=origin.renamed)
+                )
         elif part := next((part for part in parts.others() if part.path == origin.path), None):
             return _as_fetched(fetcher, part, origin, opened)
     return skill
@@ -94,7 +96,7 @@ def _plugins_around(opened: Opened, origin: Origin) -> Iterator[PluginParts]:
         candidates[:0] = (one for one in listed if not (one.elsewhere or one.refusal))
     for one in (one for one in candidates if f"/{origin.path}/".startswith(f"/{one.root}/".replace("//", "/"))):
         with contextlib.suppress(Problem):
-            yield PluginParts(opened.tree, one)
+            yield PluginParts(opened.tree, one, origin.new_names)
 
 
 def _listed(fetcher: Fetcher, marketplace: Origin) -> list[Listed]:
@@ -104,11 +106,13 @@ def _listed(fetcher: Fetcher, marketplace: Origin) -> list[Listed]:
 def _read(fetcher: Fetcher, one: Listed, marketplace: Origin) -> Plugin:
     home = one.elsewhere or marketplace
     opened = fetcher.open(home, home.commit)
-    parts = PluginParts(opened.tree, one._replace(root=home.path) if one.elsewhere else one)
+    parts = PluginParts(opened.tree, one._replace(root=home.path) if one.elsewhere else one, marketplace.new_names)
     found = [*_skills(fetcher, parts, home, opened), *_others(fetcher, parts, home, opened)]
     listed_at = "#".join(filter(None, (git.without_credentials(marketplace.source), marketplace.ref)))
-    belongs = {"plugin": one.name, "marketplace": listed_at if one.elsewhere else ""}
+    belongs = {"plugin": one.name, "marketplace": listed_at if one.elsewhere else "", "renamed": marketplace.renamed}
     by_path = {part.origin.path: part._replace(origin=structs.replace(part.origin, **belongs)) for part in found}
+    if not found and not opened.tree.names(parts.root):
+        raise Problem(tr("The folder of the plugin '{name}' is missing.", name=one.name), path=parts.root)
     description = one.description or str(parts.manifest.get("description") or "")
     return Plugin(
         one.name, description, tuple(by_path.values()), tuple(parts.notes), str(parts.manifest.get("license") or "")

@@ -135,7 +135,10 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
     if listing.has_origin:
         pack.typed = _name_at_its_source(folder, pack) or pack.typed
         with contextlib.suppress(Problem):  # `update` reports a note that can't be read
-            pack.plugin, pack.source = (came.plugin, came.label) if (came := origin.of(folder)) else ("", "")
+            if came := origin.of(folder):
+                pack.plugin, pack.source = came.plugin, came.label
+                if pack.id in came.new_names.values():
+                    pack.typed, pack.skill_name = pack.id, ""
     return Source(folder, pack, files, kept_back)
 
 

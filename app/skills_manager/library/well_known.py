@@ -119,6 +119,8 @@ def _index(session: httpx2.Client, url: str) -> tuple[_Index, str]:
         try:
             body, found_at = web.get(session, candidate, _INDEX_BYTES, _SECONDS)
             index = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=_Index)
+        except msgspec.ValidationError as error:
+            raise Problem(tr("Its index is not well formed: {error}.", error=error), path=shown) from None
         except (ValueError, RecursionError):  # many sites answer any address with their home page
             continue
         except web.Refused as refusal:

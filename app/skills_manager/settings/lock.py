@@ -36,6 +36,9 @@ class Locked(Struct, array_like=True, gc=False):
     """For a pack that can't be fetched: a digest that tells its author's library from a teammate's."""
     outputs: dict[str, str] = field(default_factory=dict)
     """The hash in the version header of each item, by its path."""
+    plugin: str = ""
+    renamed: tuple[str, ...] = ()
+    """With `plugin`, as the pack's origin has them. They decide what it is called."""
 
 
 class Lock(Struct):
@@ -108,9 +111,22 @@ class LockFile:
                 raise fields.problem("packs", tr("'{id}' is no locked pack.", id=key), fix)
             entry = Fields(values, self.path)
             outputs = {str(path): str(found) for path, found in entry.section("outputs").values.items()}
-            version, content, source, ref, path, commit, group = map(entry.text, Locked.__struct_fields__[:-3])
+            version, content, source, ref, path, commit, group = map(entry.text, Locked.__struct_fields__[:7])
             own = entry.flag("own", False)
-            packs[str(key)] = Locked(version, content, source, ref, path, commit, group, own, entry.text("by"), outputs)
+            packs[str(key)] = Locked(
+                version,
+                content,
+                source,
+                ref,
+                path,
+                commit,
+                group,
+                own,
+                entry.text("by"),
+                outputs,
+                entry.text("plugin"),
+                entry.texts("renamed"),
+            )
         members = {ids.from_name(name): tuple(map(ids.from_name, sets.texts(name))) for name in sets.keys}
         moved = {str(tool): str(folder) for tool, folder in fields.section("output_dirs").values.items()}
         return Lock(fields.text("settings"), fields.integer("max_inject_tokens", -1), members, packs, moved)

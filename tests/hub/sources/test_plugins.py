@@ -260,3 +260,27 @@ def test_real_plugins_come_whole(world, archive, plugin, kinds):
     assert {pack["kind"] for pack in world.json("list")} == kinds
     assert sorted(added["added"]) == ids(world)
     assert {one["state"] for one in world.json("update")} == {"current"}
+
+
+def test_a_part_named_as_a_pack_that_is_on_goes_by_its_id_in_the_plugins_texts_and_for_a_teammate(world, market):
+    change(market / "plugins/database/commands/plan.md", "Plan $", "Use database:migrate to plan $")
+    world.pack("migrate")
+    world.run("enable", "migrate", "--user")
+    git(world.project, "init")
+    add(world, commit(market).as_uri(), "database", "--yes")
+    assert "Use database-migrate to" in read(world.project / ".claude/skills/plan/SKILL.md")
+    assert split_skill(world.project / ".claude/skills/database-migrate/SKILL.md")[0]["name"] == "database-migrate"
+    assert {one["state"] for one in world.json("update")} == {"current"}
+    commit(world.project)
+    shutil.rmtree(world.root)
+    world.here("install")
+    assert git(world.project, "status", "--short") == ""
+
+
+def test_a_renamed_part_is_followed_when_it_moves_and_a_server_has_no_other_parts_files(world, market):
+    add(world, market, "database", "--yes")
+    assert files(world.skills / "custom/tracker") == [".skm-source.yaml", "server.js", "skill.yaml"]
+    world.run("rename", "migrate", "mine")
+    (market / "plugins/database/skills/migrate").rename(market / "plugins/database/skills/moved")
+    commit(market)
+    assert {one["id"]: one["state"] for one in world.json("update", code=None)}["mine"] == "updated"

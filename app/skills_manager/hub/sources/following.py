@@ -80,5 +80,9 @@ def _is_it_elsewhere(stored: Stored, came: Origin, part: Fetched) -> bool:
     """Whether a part of the same sort has the same name, in another folder."""
     if (stored.info.kind, plugins.is_part(came.path)) != (part.source.pack.kind, plugins.is_part(part.origin.path)):
         return False
-    names = {ids.from_name(name) for name in (stored.info.typed, upstream_name(stored, came)) if name}
+    names = {
+        ids.from_name(name)
+        for name in (stored.info.typed, upstream_name(stored, came), posixpath.basename(came.path))
+        if name
+    }
     return posixpath.basename(came.path) == posixpath.basename(part.origin.path) or part.source.pack.id in names

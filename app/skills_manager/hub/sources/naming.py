@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skills_manager.adapters import ids
+from skills_manager.adapters import ids, typed_names
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
@@ -66,6 +66,29 @@ def settle(
             )
         taken.add(named[-1].id)
     return named
+
+
+def parts_to_rename(
+    workspace: Workspace, parts: Sequence[Fetched], chosen: Mapping[str, str], plugin: str
+) -> tuple[str, ...]:
+    """See `Origin.renamed`. A tool would else load the other pack in a part's place, also from another scope."""
+    named = settle(workspace, parts, chosen, [ids.from_name(plugin)])
+    for came in (origin_if_same_source(one.have, one.fetched) for one in named):
+        if came and came.plugin == parts[0].origin.plugin:  # it was settled when the plugin was first added
+            return came.renamed
+    on = (
+        stored.info
+        for scope in workspace.readable_scopes()
+        for key in scope.reasons
+        if (stored := scope.packs.get(key))
+    )
+    in_use = {(info.kind, typed_names.flat(info)) for info in on}
+    packs = ((one.fetched.source.pack, one.id) for one in named if one.is_new)
+    return tuple(
+        f"{typed_names.of(pack)}={key}"
+        for pack, key in packs
+        if key != pack.id and (pack.kind, typed_names.flat(pack)) in in_use
+    )
 
 
 def _choices(fetched: Fetched) -> list[str]:

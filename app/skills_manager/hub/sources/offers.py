@@ -140,6 +140,10 @@ def choose(fetcher: Fetcher, wish: Wish) -> Chosen:
     if wish.plugin:
         if not (plugin := plugins.named(fetcher, _origin(wish), wish.plugin)):
             raise plugins.unknown(fetcher, _origin(wish), wish.plugin)
+        with Workspace.reading() as workspace:
+            renamed = naming.parts_to_rename(workspace, plugin.parts, wish.ids, wish.plugin)
+        if renamed:  # its texts have to call those parts by their ids
+            plugin = plugins.named(fetcher, structs.replace(_origin(wish), renamed=renamed), wish.plugin) or plugin
         return Chosen(list(plugin.parts), plugin, [])
     paths = [name for name in wish.names or () if plugins.is_part(name)]
     parts = [plugins.at(fetcher, structs.replace(_origin(wish), path=path), wish.commit) for path in paths]
@@ -147,11 +151,11 @@ def choose(fetcher: Fetcher, wish: Wish) -> Chosen:
         return Chosen(list(filter(None, parts)), None, [])
     found, problems = fetcher.offered(_origin(wish))
     if wish.names is not None:
-        return Chosen([_named(found, name) for name in wish.names], None, [])
+        return Chosen([_named(found, problems, name) for name in wish.names], None, [])
     return Chosen([one for one in offered_packs.one_of_each(found) if not offered_packs.status_of(one)], None, problems)
 
 
-def _named(found: list[Fetched], name: str) -> Fetched:
+def _named(found: list[Fetched], problems: list[Problem], name: str) -> Fetched:
     if by_path := [one for one in found if one.origin.path == name.strip("/")]:
         return by_path[0]
     key = ids.from_name(name)
@@ -161,6 +165,8 @@ def _named(found: list[Fetched], name: str) -> Fetched:
         if key in (one.source.pack.id, ids.from_name(os.path.basename(one.origin.path)))
     ]
     if not by_id:
+        for problem in (one for one in problems if key in map(ids.from_name, one.path.split("/"))):
+            raise problem  # it is there, but was refused
         hint = closest(name, [one.source.pack.id for one in found])
         raise UsageProblem(tr("The source has no skill called '{name}'.{hint}", name=name, hint=hint))
     if len({one.origin.hash for one in by_id}) > 1:

@@ -6,6 +6,8 @@ import os
 import tempfile
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
@@ -68,7 +70,9 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
 
     So a lock file can't obtain anything from a shared address that its author did not have already.
     """
-    came = Origin(locked.source, locked.ref, locked.path, locked.commit, locked.hash)
+    came = Origin(
+        locked.source, locked.ref, locked.path, locked.commit, locked.hash, plugin=locked.plugin, renamed=locked.renamed
+    )
     if not came.is_shared and scope.lock_file:
         came.check_inside(scope.boundary, scope.lock_file.path)
     try:
@@ -86,7 +90,7 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
             path=locked.source,
             fix=tr("Ask whoever locked it."),
         )
-    return fetched
+    return fetched._replace(origin=structs.replace(fetched.origin, plugin=locked.plugin, renamed=locked.renamed))
 
 
 def copy_in(names: Sequence[str], project: str) -> list[str]:
