@@ -71,7 +71,7 @@ def test_sync_only_takes_away_what_no_tool_needs(world):
         (change["action"], change["pack"]) for scope in world.json("sync")["scopes"] for change in scope["changes"]
     }
     removed = {("remove", owner) for owner in ("standard", "fetched", "style", "also.read")}
-    assert changes == {*removed, ("update", "generated.files")}
+    assert changes == {*removed, ("update", "generated.files"), ("create", "prompt.hook")}
     assert "First of style." in read(world.project / "AGENTS.md")
     assert world.skill("standard").exists() and world.skill("fetched").exists()
 
@@ -289,7 +289,7 @@ def test_its_entries_are_claimed(world):
     servers.unlink()
     write(settings, read(settings).replace('--tool claude-code"', '--tool claude-code && audit.sh"'))
     report = world.json("status", "--user", code=1)["scopes"][0]
-    assert [change["path"] for change in report["changes"]] == [servers.as_posix()]
+    assert [change["path"] for change in report["changes"] if change["pack"] != "prompt.hook"] == [servers.as_posix()]
     world.run("uninstall", "--yes", code=1)
     assert "audit.sh" in read(settings)
 

@@ -11,12 +11,13 @@ from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
 
 CLAUDE, CODEX = "claude-code", "codex"
+_HOMES = {CLAUDE: "~/.claude", CODEX: "~/.codex", "gemini-cli": "~/.gemini"}
 
 
 def home_of(installed: Installed, tool: str) -> str:
-    """The settings folder of Claude Code or Codex. It is '' if the user's own description of the tool is broken."""
+    """The settings folder of Claude Code, Codex or Gemini CLI. It is '' if the user's description of it is broken."""
     row = installed.toolbox.tools.get(tool)
-    return installed.toolbox.expand(row, "~/.claude" if tool == CLAUDE else "~/.codex") if row else ""
+    return installed.toolbox.expand(row, _HOMES[tool]) if row else ""
 
 
 def mapping(value: object) -> dict[str, Any]:

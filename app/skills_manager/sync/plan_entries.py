@@ -20,7 +20,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
-from skills_manager.sync.owners import Owner, PackOwner
+from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Action, Change, Value, Wanted
 from skills_manager.sync.plan_context import PlanContext
 from skills_manager.sync.records import Item, Part, Step, Written
@@ -56,6 +56,7 @@ class EntryPlanner(ABC, Generic[D]):
         self.parts: list[Part] = []
         self.changes: list[Change] = []
         self.holds_a_secret = False
+        self._in_conflict: set[Owner] = set()
 
     @abstractmethod
     def open(self, text: str) -> D | None:
@@ -155,8 +156,11 @@ class EntryPlanner(ABC, Generic[D]):
                 # Listed from now on, so that the conflict can still be resolved after this run.
                 context.learn(key, item or (None if wanted else Item(shape_of(address), owner.id, {"": Written("")})))
                 context.report([conflict], key)
+                self._in_conflict.add(owner)
                 return
         context.report([], key)
+        if not wanted and owner is BuiltIn.PROMPT_HOOK and owner in self._in_conflict:
+            return  # the edited hook goes on running, and so needs its second entry
         self._write(document, address, owner, on_disk, value)
 
     def _conflict(self, document: D, address: Entry, owner: Owner, on_disk: Any, value: Any) -> Conflict:

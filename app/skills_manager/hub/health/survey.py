@@ -141,11 +141,19 @@ class Survey:
                 found[source] = Tally(before.uses + tally.uses, max(before.last, tally.last))
         return found
 
+    @cached_property
+    def _hook_points(self) -> bool:
+        """Whether the hook points agents to packs, whose reading then shows in the tools' logs."""
+        if not os.path.exists(f"{self.paths.state}/uses.db"):
+            return False
+        with use_log.opened(self.paths) as log:
+            return log.has_given()
+
     def is_watched(self, skill: Skill) -> bool:
         """Whether a use would have left a trace. Text that is always loaded is followed without any."""
         load, sources = self.load_of(skill.pack), self.usage.periods.keys()
         if load == "routed":
-            return bool(sources - DIALECTS.keys())
+            return bool(sources - DIALECTS.keys() or (sources and self._hook_points))
         if load == "always":
             return False
         return not sources.isdisjoint(skill.tools) if skill.tools else bool(sources)

@@ -47,7 +47,7 @@ def nothing_wanted(workspace: Workspace, scope_id: str) -> Request:
     return structs.replace(
         request,
         places=[*request.places, *places_to_search(toolbox, tools, user=scope_id == USER, everywhere=True)],
-        unlisted={**request.unlisted, **{address: one.owner for one in possible if (address := ours.address(one))}},
+        unlisted={**request.unlisted, **{address: one.owner for one in possible for address in ours.addresses(one)}},
     )
 
 
