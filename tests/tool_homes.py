@@ -20,16 +20,23 @@ def claude_skill(world, name, *arguments, **options):
 
 
 def settings(folder, file="settings.json", **values):
-    write(folder / ".claude" / file, json.dumps(values))
+    """Replaces the file. Plugins that it had switched on stay on, unless `values` says otherwise."""
+    path = folder / ".claude" / file
+    if before := json.loads(read(path)).get("enabledPlugins") if path.exists() else None:
+        values["enabledPlugins"] = before | values.get("enabledPlugins", {})
+    write(path, json.dumps(values))
 
 
 def plugin(world, name, version="1.0.0", **install):
-    """Records it as installed, and returns its skills folder."""
+    """Records it as installed and switched on, and returns its skills folder."""
     root = world.home / ".claude/plugins"
     folder, record = root / "cache/market" / name / version, root / "installed_plugins.json"
     plugins = json.loads(read(record))["plugins"] if record.exists() else {}
     plugins[f"{name}@market"] = [{"scope": "user", "installPath": str(folder), "version": version} | install]
     write(record, json.dumps({"version": 2, "plugins": plugins}))
+    path = world.home / ".claude/settings.json"
+    values = json.loads(read(path)) if path.exists() else {}
+    settings(world.home, **values | {"enabledPlugins": {f"{name}@market": True}})
     return folder / "skills"
 
 

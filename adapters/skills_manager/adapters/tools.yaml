@@ -75,7 +75,6 @@ codex:
     nested: true
     names_only: true
     manual: policy
-    max_listing_bytes: 21000
     rejects: [not-first, bom, no-description, long-name, file-name, linked-file]
     reload: "Start a new Codex session: it reads AGENTS.md once a run."
 cursor:

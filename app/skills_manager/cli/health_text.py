@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Overview,
         Profile,
         Security,
+        StartingCost,
         Usage,
     )
 
@@ -68,21 +69,8 @@ def overview(found: Overview, scope: str, *, full: bool) -> None:
         "  ",
     )
     if found.tools:
-        _heading("Tools (tokens are estimates)")
-        has_more = any(bar.subagents or bar.servers or bar.not_measured for bar in found.tools)
-        more = ("SUBAGENTS", "SERVERS") if has_more else ()
-        rows = [
-            (
-                bar.name,
-                f"{bar.skills:,}",
-                f"{bar.tokens:,}",
-                f"{bar.rules:,}",
-                *((f"{bar.subagents:,}", _servers(bar.servers, bar.not_measured)) if more else ()),
-                f"{bar.used:,} of {bar.limit:,} {bar.unit}" if bar.limit else "-",
-            )
-            for bar in found.tools
-        ]
-        show_table([("TOOL", "SKILLS", "LISTING", "RULES", *more, "BUDGET"), *rows], "  ")
+        _heading("Tokens that each conversation starts with, from your set-up (estimates)")
+        _starting_costs([bar.start for bar in found.tools])
     for title, lines in (("Since the last look", found.changes), ("Notes", found.notes)):
         if lines:
             _heading(title)
@@ -91,6 +79,19 @@ def overview(found: Overview, scope: str, *, full: bool) -> None:
         _heading("What would help most")
     for advice in found.advice:
         _advice(advice, scope, advice.names if full else advice.names[:_NAMES_SHOWN])
+
+
+def _starting_costs(costs: list[StartingCost]) -> None:
+    """A part that no tool has gets no column."""
+    rows = []
+    for one in costs:
+        parts = {part.replace("_", " ").upper(): f"{tokens:,}" for part, tokens in one.parts._asdict().items()}
+        parts["SERVERS"] = _servers(one.parts.servers, one.not_measured)
+        limit = one.limit
+        fullest = f"{limit.what}: {limit.used:,} of {limit.limit:,} {limit.unit}" if limit.limit else "-"
+        rows.append({"TOOL": one.name, "TOKENS": f"{one.tokens:,}", **parts, "ITS LIMIT": fullest})
+    columns = [column for column in rows[0] if column == "TOKENS" or any(row[column] != "0" for row in rows)]
+    show_table([tuple(columns), *(tuple(row[column] for column in columns) for row in rows)], "  ")
 
 
 def _advice(advice: Advice, scope: str, names: tuple[str, ...]) -> None:
@@ -120,7 +121,7 @@ def _cost(found: Cost, scope: str) -> None:
         if tool.doubled:
             show(f"  {tool.doubled:,} of them repeat a skill that it has already: `skm status` shows where.")
         if tool.dropped:
-            show(f"  It drops about {tool.dropped:,} of them, which the month leaves out: see `skm health budget`.")
+            show(f"  It drops about {tool.dropped:,} more, to stay within its limit: see `skm health budget`.")
         if tool.subagents or tool.servers:
             show(f"  {tool.subagents:,} of them list its subagents, and {tool.servers:,} its MCP servers' tools.")
         if tool.not_measured:

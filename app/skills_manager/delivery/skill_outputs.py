@@ -39,6 +39,11 @@ FINDER = "find-more-skills"
 """The one skill that stands for all routed packs."""
 
 
+def _name_and_path_tokens(name: str) -> int:
+    """The tokens of the line that Codex lists for a skill, as health counts them."""
+    return listing_tokens(name, f"(file: r0/{name}/SKILL.md)")
+
+
 class _Placing(NamedTuple):
     """Where a pack's folder or command goes, and the levels of its rule."""
 
@@ -124,7 +129,7 @@ class SkillOutputs:
 
     def _listing(self) -> dict[str, int]:
         """The tokens of the list that each tool builds from the skill folders that we deliver here."""
-        tokens, around_a_name = {}, listing_tokens("a-name", "(file: r1/a-name/SKILL.md)")
+        tokens = {}
         for tool in self.scope.tools:
             loading, read, total = self.scope.toolbox.tools[tool].loading, set(self.layout.skill_roots[tool]), 0
             for key, roots in self.roots.items():
@@ -132,7 +137,7 @@ class SkillOutputs:
                 copies = len(read.intersection(roots)) + any(is_listed)
                 if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
                     copies = 0 if loading.manual else len(read.intersection(roots))
-                each = around_a_name if loading.names_only else self.fitted[key].chosen.stored.info.listing
+                each = _name_and_path_tokens(key) if loading.names_only else self.fitted[key].chosen.stored.info.listing
                 total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
             tokens[tool] = total
         return tokens

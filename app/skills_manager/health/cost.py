@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.health.inventory import ContextItem, Inventory, Skill
-from skills_manager.health.listing_budget import Budget
+from skills_manager.health.inventory import ContextItem, Skill
 
 DAYS_A_MONTH = 30
 LAYERS = ("user", "project", "plugin")
@@ -23,29 +22,18 @@ class LayerCost(NamedTuple):
     attachments: int
 
 
-class OtherCosts(NamedTuple):
-    """What one tool pays in every conversation beside its skills."""
-
-    subagents: int = 0
-    """The tokens of their names and descriptions."""
-    servers: int = 0
-    """The tokens of the MCP servers that have been tested."""
-    not_measured: tuple[str, ...] = ()
-    """The servers that have not."""
-
-
 class ToolCost(NamedTuple):
     tool: str
     name: str
     layers: tuple[LayerCost, ...]
     tokens: int
-    """Paid in every conversation: the listing, our rule text, subagents and measured servers."""
+    """What each conversation starts with, as in `StartingCost`."""
     doubled: int
     """The part of `tokens` that repeats a skill which the tool has already."""
     dropped: int
-    """The part of `tokens` that the tool leaves out to stay within its budget."""
+    """What the tool leaves out to stay within its budget. It is in `layers`, and not in `tokens`."""
     monthly: int
-    """The tokens for a month of conversations, not counting `dropped`."""
+    """The tokens for a month of conversations."""
     subagents: int = 0
     servers: int = 0
     not_measured: tuple[str, ...] = ()
@@ -83,51 +71,26 @@ def split(entries: list[ContextItem]) -> tuple[int, int]:
     return listing, sum(entry.tokens for entry in entries) - listing
 
 
-def by_tool(
-    inventory: Inventory,
-    costs: list[SkillCost],
-    listings: Iterable[Budget],
-    others: dict[str, OtherCosts],
-    per_day: float,
-) -> list[ToolCost]:
-    """Returns each tool's totals, the most expensive first. `per_day` is the number of conversations."""
-    found = []
-    for budget in listings:
-        entries, layers = inventory.entries[budget.tool], []
-        for layer in LAYERS:
-            if own := [cost for cost in costs if (cost.tool, cost.layer) == (budget.tool, layer)]:
-                columns = zip(*((cost.listing, cost.rules, cost.body, cost.attachments) for cost in own), strict=True)
-                layers.append(LayerCost(layer, len(own), *map(sum, columns)))
-        listing, rules = split(entries)
-        other = others[budget.tool]
-        tokens, lost = listing + rules + other.subagents + other.servers, dropped(listing, budget)
-        monthly = round((tokens - lost) * per_day * DAYS_A_MONTH)
-        found.append(
-            ToolCost(budget.tool, budget.name, tuple(layers), tokens, _doubled(entries), lost, monthly, *other)
-        )
-    return sorted(found, key=lambda cost: -cost.tokens)
+def by_layer(costs: list[SkillCost], tool: str) -> tuple[LayerCost, ...]:
+    layers = []
+    for layer in LAYERS:
+        if own := [cost for cost in costs if (cost.tool, cost.layer) == (tool, layer)]:
+            columns = zip(*((cost.listing, cost.rules, cost.body, cost.attachments) for cost in own), strict=True)
+            layers.append(LayerCost(layer, len(own), *map(sum, columns)))
+    return tuple(layers)
 
 
-def dropped(listing: int, budget: Budget) -> int:
-    """How many of the `listing` tokens the tool leaves out.
-
-    Names always stay, so a list of very many skills loses less than the amount by which it is over.
-    """
-    lost = min(budget.over, sum(cut.length - cut.kept for cut in budget.cut)) if budget.cut else 0
-    return listing * lost // max(budget.used, 1)
-
-
-def _doubled(entries: list[ContextItem]) -> int:
+def doubled(entries: list[ContextItem]) -> int:
     """The tokens that are paid twice.
 
     An always-loaded pack rightly has one listing line and one rule text, so only a second of either counts.
     """
     seen: set[tuple[str, bool]] = set()
-    doubled = 0
+    twice = 0
     for entry in entries:
         key = entry.name, entry.form == "text"
         if key in seen:
-            doubled += entry.tokens
+            twice += entry.tokens
         elif entry.tokens:
             seen.add(key)
-    return doubled
+    return twice

@@ -142,13 +142,10 @@ class Doctor:
         return self._headers[path]
 
     def _skills(self, tool: str) -> Iterator[Finding]:
-        """Reports skills that the tool rejects or cuts, and a listing that is over the tool's limit."""
-        loading, name, listing = self.toolbox.tools[tool].loading, self._name(tool), 0
+        """Reports skills that the tool rejects or cuts."""
+        loading, name = self.toolbox.tools[tool].loading, self._name(tool)
         for load in self.installed.all_skills(tool):
-            fields, flaws = self._header(load.path)
-            described = fields.text("description") if fields else ""
-            entry = f"(file: r1/{load.name}/SKILL.md)" if loading.names_only else described
-            listing += len(f"- {load.name}: {entry}\n".encode())
+            flaws = self._header(load.path)[1]
             if flaw := next((flaw for flaw in loading.rejects or ("not-first",) if flaw in flaws), None):
                 cause, fix = map(tr, _FLAWS[flaw])
                 message = tr("{tool} drops or misreads this skill: {cause}.", tool=name, cause=cause)
@@ -156,11 +153,6 @@ class Doctor:
             if 0 < (limit := loading.max_skill_bytes) < len(self.installed.text(load.path).encode()):
                 message = tr("{tool} takes a SKILL.md of at most {limit:,} bytes.", tool=name, limit=limit)
                 yield Finding(tool, "size", message, tr("Move reference material into files beside it."), load.path)
-        if 0 < (limit := loading.max_listing_bytes) < listing:
-            message = tr(
-                "The skills' listing takes {n:,} bytes, and {tool} reads {limit:,}.", n=listing, tool=name, limit=limit
-            )
-            yield Finding(tool, "size", message, tr("Switch some packs off, or make them `load: routed`."))
 
     def _same_names(self, tool: str) -> Iterator[Finding]:
         rule, by_name = self.toolbox.tools[tool].loading.same_name, defaultdict(list)

@@ -8,6 +8,7 @@ import os
 from msgspec import Struct
 
 from skills_manager.base import cache
+from skills_manager.base.text import digest
 from skills_manager.base.tokens import estimate
 from skills_manager.health import scanning, skill_info
 from skills_manager.health.folders import Folder
@@ -15,7 +16,7 @@ from skills_manager.health.scanning import Scanned
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.security.findings import revision
 
-_FORMAT = 1
+_FORMAT = 2
 _MOST_TEXTS = 20_000
 
 
@@ -60,11 +61,13 @@ class InfoCache:
         return cached.scanned
 
     def tokens(self, text: str) -> int:
-        if text not in self._tokens:
-            known = self._saved.tokens.get(text)
-            self._tokens[text] = estimate(text) if known is None else known
+        """Kept by the text's digest, so that the cache holds no copy of the user's instructions."""
+        key = digest(text.encode(errors="replace"))
+        if key not in self._tokens:
+            known = self._saved.tokens.get(key)
+            self._tokens[key] = estimate(text) if known is None else known
             self._changed |= known is None
-        return self._tokens[text]
+        return self._tokens[key]
 
     def save(self) -> None:
         """Writes the cache if anything was computed. What other scopes have cached is kept."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from skills_manager.adapters import at_imports, headers
@@ -23,6 +23,7 @@ Level = Literal["project", "user"]
 LoadedAs = Literal["skill", "command", "text"]
 """How a tool gets a pack: as a skill folder, as a rule that points to a SKILL.md, or as a rule with the text."""
 _COMMAND = re.compile(r"^Read `[^`\n]*SKILL\.md` (?:when this applies|before you start)\.$", re.M)
+_IMPORT_DEPTH = 4
 
 
 class Load(NamedTuple):
@@ -102,8 +103,11 @@ class Installed:
         except OSError:
             return []
 
-    def rule_files(self, tool: str) -> Iterator[tuple[str, Level, bool]]:
-        """Each rule file that the tool reads, with its level and whether the tool is certain to read it."""
+    def rule_files(self, tool: str, wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Level, bool]]:
+        """Each rule file that the tool reads, with its level and whether the tool is certain to read it.
+
+        A file that is not `wanted` is left out, and so is what it imports.
+        """
         seen = set()
         for level, base, places in self.levels(tool):
             winner = next((path for path in places.first_of if os.path.isfile(join(base, path))), None)
@@ -112,17 +116,22 @@ class Installed:
             own_files = [path for path in (*places.reads, places.local) if path and os.path.exists(join(base, path))]
             sure += filter(None, [places.local, "" if own_files else places.fallback])
             for pattern, certain in [*((path, True) for path in sure), *((path, False) for path in places.may_read)]:
-                waiting = self.matching(join(base, pattern))
+                waiting = [(path, 0) for path in self.matching(join(base, pattern))]
                 while waiting:
-                    if real(path := waiting.pop(0)) not in seen:
-                        seen.add(real(path))
+                    path, depth = waiting.pop(0)
+                    if (resolved := real(path)) not in seen and wanted(path):
+                        seen.add(resolved)
                         yield path, level, certain
-                        waiting += self._imported_by(path) if places.imports else []
+                        if places.imports and depth < _IMPORT_DEPTH:
+                            waiting += [(file, depth + 1) for file in self._imported_by(path, level)]
 
-    def _imported_by(self, path: str) -> list[str]:
-        """The files that a line `@path` brings in. In a project, only those inside it."""
-        named = (real(join(os.path.dirname(path), word)) for word in at_imports.found_in(self.text(path)))
-        return [file for file in named if self.boundary.holds(file) and os.path.isfile(file)]
+    def _imported_by(self, path: str, level: Level) -> list[str]:
+        """The files that a line `@path` brings in. For a project's file, only those inside the project."""
+        words = (
+            re.sub("^~/", lambda _: f"{self.toolbox.home}/", word) for word in at_imports.found_in(self.text(path))
+        )
+        named = (real(join(os.path.dirname(path), word)) for word in words)
+        return [file for file in named if (level == "user" or self.boundary.holds(file)) and os.path.isfile(file)]
 
     def rules(self, tool: str) -> list[Load]:
         """The rules of ours that the tool loads. A pack that is split over several files counts once."""

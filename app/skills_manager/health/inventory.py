@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct, field
 
-from skills_manager.health import folders, plugins, tool_settings
+from skills_manager.health import commands, folders, instructions, plugins, skill_info, tool_settings
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
-from skills_manager.health.installed import Installed, LoadedAs
-from skills_manager.health.listings import Listings
+from skills_manager.health.installed import Installed, Load, LoadedAs
+from skills_manager.health.listings import Line, Listings
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.health.tool_settings import CLAUDE
 
@@ -44,6 +45,8 @@ class ContextItem(Struct, gc=False):
     text: str = ""
     """The line in the listing. It is '' for a rule, and for a skill that only the user can call."""
     file: str = ""
+    bare: str = ""
+    """The line without its description."""
 
 
 class Skill(Struct, gc=False):
@@ -83,13 +86,34 @@ class Inventory:
         self.claude, self.codex = tool_settings.claude(installed), tool_settings.codex(installed)
         self.listings = Listings(installed.toolbox, self.claude, self.codex)
         self.plugins = plugins.enabled(installed, self.claude) if CLAUDE in installed.toolbox.tools else {}
+        self.rules: dict[str, list[Load]] = {}
+        """The rules of ours that each tool loads."""
         self._copies: dict[str, tuple[Skill, Copy]] = {}
         # A search for nested skills finds the top-level ones too. Doing those searches first lets the rest reuse them.
         for tool in sorted(self.entries, key=lambda tool: not installed.toolbox.tools[tool].loading.nested):
             self._add_tool(tool)
-        for plugin, folder in self.plugins.items():
-            for path in plugins.skill_files(installed, folder):
-                self._add_plugin_skill(plugin.partition("@")[0], path)
+        for key, plugin in self.plugins.items():
+            for path in plugins.skill_files(installed, plugin):
+                self._add_plugin_skill(key.partition("@")[0], path, is_at_top=path == f"{plugin.folder}/SKILL.md")
+
+    @cached_property
+    def commands(self) -> list[ContextItem]:
+        """The lines that Claude Code lists for commands. A skill hides a command of its name."""
+        files: list[tuple[str, str, Layer]] = [*commands.own(self.installed)]
+        for key, plugin in self.plugins.items():
+            named = plugins.named_files(self.installed, plugin, "commands")
+            files += [(f"{key.partition('@')[0]}:{name}", path, "plugin") for name, path in named]
+        taken, found = {entry.name for entry in self.entries[CLAUDE] if entry.form == "skill"}, []
+        for name, path, layer in files:
+            if name in taken:
+                continue
+            taken.add(name)
+            info = skill_info.of_command(self.installed.text(path))
+            if layer != "plugin":
+                info.name = ""  # only a plugin's command shows the name in its frontmatter
+            if line := self.listings.in_claude(name, info, is_plugin=layer == "plugin"):
+                found.append(self._item(CLAUDE, "", name, layer, "command", line, path))
+        return found
 
     def of_pack(self, pack: str, layer: Layer = "user") -> Skill:
         """The skill for one of our packs. It is added to the inventory if no tool loads it."""
@@ -121,29 +145,31 @@ class Inventory:
             # A skill that the tool skips for another of its name costs nothing, but loads as soon as the other goes.
             for load in self.installed.all_skills(tool):
                 self._register_copy(load.name, load.path, load.level)
-        for load in self.installed.rules(tool):
+        self.rules[tool] = self.installed.rules(tool)
+        for load in self.rules[tool]:
             pack = load.name if load.name in self._packs else ""
             skill = self.of_pack(pack, load.level) if pack else self._skill(load.name, "", load.level)
-            self._add(
-                skill, ContextItem(tool, skill.key, skill.name, load.level, load.form, self.cache.tokens(load.text))
-            )
+            tokens = self.cache.tokens(instructions.as_sent(tool, load.text))
+            self._add(skill, ContextItem(tool, skill.key, skill.name, load.level, load.form, tokens))
 
-    def _add_plugin_skill(self, plugin: str, path: str) -> None:
+    def _add_plugin_skill(self, plugin: str, path: str, *, is_at_top: bool) -> None:
+        """It is named by its folder, unless that is the plugin's own."""
         copy = self._read_copy(path)
-        skill = self._skill(f"{plugin}:{copy.info.name or copy.folder.path.rpartition('/')[2]}", "", "plugin")
+        name = copy.info.name if is_at_top and copy.info.name else copy.folder.path.rpartition("/")[2]
+        skill = self._skill(f"{plugin}:{name}", "", "plugin")
         skill.copies[copy.folder.path] = copy
         self._add_listing_line(CLAUDE, skill, copy, "plugin")
 
     def _add_listing_line(self, tool: str, skill: Skill, copy: Copy, layer: Layer) -> None:
-        if line := self.listings.line(tool, skill.name, copy.file, copy.info, is_plugin=layer == "plugin"):
-            text, description, full_length = line
-            tokens = self.cache.tokens(text)
-            self._add(
-                skill,
-                ContextItem(
-                    tool, skill.key, skill.name, layer, "skill", tokens, description, full_length, text, copy.file
-                ),
-            )
+        name = skill.name if layer == "plugin" or tool != CLAUDE else copy.folder.path.rpartition("/")[2]
+        if line := self.listings.line(tool, name, copy.file, copy.info, is_plugin=layer == "plugin"):
+            self._add(skill, self._item(tool, skill.key, name, layer, "skill", line, copy.file))
+
+    def _item(self, tool: str, key: str, name: str, layer: Layer, form: LoadedAs, line: Line, file: str) -> ContextItem:
+        text, description, full_length, bare = line
+        return ContextItem(
+            tool, key, name, layer, form, self.cache.tokens(text), description, full_length, text, file, bare
+        )
 
     def _add(self, skill: Skill, entry: ContextItem) -> None:
         skill.entries.append(entry)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from skills_manager.base.paths import join
-from skills_manager.health.inventory import ContextItem, Inventory
-from skills_manager.health.listings import CODEX_DESCRIPTION
-from skills_manager.health.tool_settings import CLAUDE, CODEX, positive, variable
+from skills_manager.health import claude_list, codex_list
+from skills_manager.health.fitted_list import Fitted, Shown
+from skills_manager.health.inventory import Inventory
+from skills_manager.health.tool_settings import CLAUDE, CODEX
 
-_WINDOW, _LONG_WINDOW, _CHARACTERS_A_TOKEN, _FRACTION = 200_000, 1_000_000, 4, 0.01
 LISTING = "listing"
 """The `Budget.what` of a tool's list of skills."""
 
@@ -41,83 +41,67 @@ class Budget(NamedTuple):
     cut: tuple[Cut, ...]
     rule: str
     """A sentence for the user on where the limit comes from."""
+    listed: tuple[str, ...] = ()
+    """The skills and commands that the model is told of, without the tool's own."""
+    skill_tokens: int = 0
+    """The tokens that the tool sends for the skills, after its cuts."""
+    command_tokens: int = 0
+    dropped_tokens: int = 0
+    """The tokens that it leaves out to stay within the limit."""
+
+    @property
+    def hurts(self) -> bool:
+        """Whether something of the user's is over the limit. A tool's own skills can exceed a small one alone."""
+        return bool(self.over and (self.what != LISTING or self.listed or self.cut))
 
 
-def budgets(inventory: Inventory, uses: Mapping[str, int]) -> Iterator[Budget]:
-    """Yields each tool's budget for its listing, followed by its other limits.
-
-    `uses` counts each skill's uses in Claude Code, by the skill's key.
-    """
-    for tool, entries in inventory.entries.items():
-        row, listed = inventory.installed.toolbox.tools[tool], [entry for entry in entries if entry.text]
-        if tool == CLAUDE:
-            used, unit = sum(len(entry.text) for entry in listed), "characters"
-            limit, rule = _claude_limit(inventory)
-            cut = _claude_cuts(listed, used - limit, uses)
-        else:
-            used, unit = sum(len(entry.text.encode(errors="replace")) for entry in listed), "bytes"
-            limit, cut = row.loading.max_listing_bytes, []
-            rule = "The tool's own limit on its whole list." if limit else "No limit is known."
-        if tool == CODEX and inventory.codex.descriptions:
-            cut = _codex_cuts(listed, used - limit if limit else 0)
-            rule = f"An observed limit, shared evenly; at most {CODEX_DESCRIPTION:,} characters a description."
-        elif tool == CODEX:
-            cut = _past_the_end(listed, used - limit if limit else 0)
-            rule = "An observed limit. Codex shows only names and paths, and stops when it is reached."
-        over = max(0, used - limit) if limit else 0
-        yield Budget(tool, row.name, LISTING, used, limit, unit, over, tuple(cut), rule)
+def budgets(inventory: Inventory) -> Iterator[Budget]:
+    """Yields each tool's budget for its listing, followed by its other limits."""
+    for tool in inventory.entries:
+        used, limit, unit, rule, shown = _fitted(inventory, tool)
+        skills = _tokens(inventory, [one for one in shown if one.entry.form == "skill"])
+        commands = _tokens(inventory, [one for one in shown if one.entry.form == "command"])
+        yield Budget(
+            tool,
+            inventory.installed.toolbox.tools[tool].name,
+            LISTING,
+            used,
+            limit,
+            unit,
+            max(0, used - limit) if limit else 0,
+            tuple(filter(None, map(_cut, shown))),
+            rule,
+            tuple(one.entry.name for one in shown if one.text),
+            skills,
+            commands,
+            max(0, sum(one.entry.tokens for one in shown) - skills - commands),
+        )
         if tool == CODEX:
             yield from _codex_instructions(inventory)
 
 
-def _claude_limit(inventory: Inventory) -> tuple[int, str]:
-    settings = inventory.claude
-    each = f"; at most {inventory.listings.claude_cap:,} characters a description."
-    if fixed := int(positive(variable(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET"))):
-        return fixed, f"Set by SLASH_COMMAND_TOOL_CHAR_BUDGET{each}"
-    fraction = positive(settings.get("skillListingBudgetFraction"))
-    window = _LONG_WINDOW if "[1m]" in str(settings.get("model")).lower() else _WINDOW
-    share = f"{(fraction or _FRACTION) * 100:g}%" + (" (skillListingBudgetFraction)" if fraction else "")
-    limit = max(1, round(window * _CHARACTERS_A_TOKEN * (fraction or _FRACTION)))
-    return limit, f"{share} of a window of {window:,} tokens, at {_CHARACTERS_A_TOKEN} characters a token{each}"
+def _fitted(inventory: Inventory, tool: str) -> Fitted:
+    if tool == CLAUDE:
+        return claude_list.fit(inventory)
+    if tool == CODEX:
+        return codex_list.fit(inventory)
+    shown = [Shown.whole(entry) for entry in inventory.entries[tool] if entry.text]
+    limit = inventory.installed.toolbox.tools[tool].loading.max_listing_bytes
+    rule = "The tool's own limit on its whole list." if limit else "No limit is known."
+    return Fitted(sum(len(one.text.encode(errors="replace")) for one in shown), limit, "bytes", rule, shown)
 
 
-def _claude_cuts(entries: list[ContextItem], over: int, uses: Mapping[str, int]) -> list[Cut]:
-    """Claude Code keeps every name, and drops the descriptions of the least used skills first.
-
-    The order among equally used ones is our guess.
-    """
-    cuts = []
-    for entry in sorted(entries, key=lambda entry: (uses.get(entry.skill, 0), -len(entry.description), entry.name)):
-        if over > 0 and entry.description:
-            over -= len(f": {entry.description}")
-            cuts.append(Cut(entry.name, "dropped", entry.full_length, 0))
-        elif len(entry.description) < entry.full_length:
-            cuts.append(Cut(entry.name, "cut", entry.full_length, len(entry.description)))
-    return cuts
+def _tokens(inventory: Inventory, shown: list[Shown]) -> int:
+    """Shortened lines are counted together, since rounding each of hundreds of bare names up would add up."""
+    shortened = "".join(one.text for one in shown if one.text != one.entry.text)
+    return sum(one.entry.tokens for one in shown if one.text == one.entry.text) + inventory.cache.tokens(shortened)
 
 
-def _codex_cuts(entries: list[ContextItem], over: int) -> list[Cut]:
-    """With descriptions on, Codex keeps the short ones whole, and the others share the room that is left."""
-    sized = sorted((len(entry.description.encode(errors="replace")), index) for index, entry in enumerate(entries))
-    room, cuts = max(0, sum(size for size, _ in sized) - over), []
-    for done, (size, index) in enumerate(sized):
-        entry, share = entries[index], min(size, room // (len(sized) - done))
-        room -= share
-        kept = len(entry.description) * share // max(size, 1)
-        if kept < entry.full_length:
-            cuts.append(Cut(entry.name, "cut" if kept else "dropped", entry.full_length, kept))
-    return cuts
-
-
-def _past_the_end(entries: list[ContextItem], over: int) -> list[Cut]:
-    """With descriptions off, Codex stops listing at its limit, so the last skills are left out."""
-    cuts = []
-    for entry in reversed(entries):
-        if over > 0:
-            over -= len(entry.text.encode(errors="replace"))
-            cuts.append(Cut(entry.name, "unlisted", len(entry.text), 0))
-    return cuts[::-1]
+def _cut(shown: Shown) -> Cut | None:
+    entry, text, kept = shown
+    if not text:
+        return Cut(entry.name, "unlisted", len(entry.text), 0)
+    return Cut(entry.name, "cut" if kept else "dropped", entry.full_length, kept) if kept < entry.full_length else None
 
 
 def _codex_instructions(inventory: Inventory) -> Iterator[Budget]:

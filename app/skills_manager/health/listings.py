@@ -14,9 +14,17 @@ CLAUDE_DESCRIPTION, CODEX_DESCRIPTION = 1536, 1024
 
 class Line(NamedTuple):
     text: str = ""
-    """Empty for a skill that only the user can call."""
+    """Empty for a skill that the model is not told of."""
     description: str = ""
     full_length: int = 0
+    bare: str = ""
+    """What is left of the line when the tool drops the description."""
+
+
+def codex_line(name: str, path: str, description: str = "") -> Line:
+    """`path` is from the skills folder, which Codex calls `r0`, `r1` and so on."""
+    shown, bare = description[:CODEX_DESCRIPTION], f"- {name}: (file: r0/{path})\n"
+    return Line(f"- {name}: {shown} (file: r0/{path})\n" if shown else bare, shown, len(description), bare)
 
 
 class Listings:
@@ -28,7 +36,7 @@ class Listings:
     def line(self, tool: str, name: str, path: str, info: SkillInfo, *, is_plugin: bool) -> Line | None:
         """The skill's line in this tool, or None if the tool's settings switch the skill off."""
         if tool == CLAUDE:
-            return self._in_claude(name, info, "on" if is_plugin else self._overrides.get(name))
+            return self.in_claude(name, info, is_plugin=is_plugin)
         if tool == CODEX:
             return self._in_codex(info.name or name, path, info)
         if info.manual and self._tools[tool].loading.manual == "flag":
@@ -37,22 +45,27 @@ class Listings:
             return Line(f"- {name}: (file: {path})\n")
         return Line(f"- {name}: {info.description}\n", info.description, len(info.description))
 
-    def _in_claude(self, name: str, info: SkillInfo, override: object) -> Line | None:
+    def in_claude(self, name: str, info: SkillInfo, *, is_plugin: bool) -> Line | None:
+        """`name` comes from the folder or file. A different one in the frontmatter is shown beside it."""
+        override = "on" if is_plugin else self._overrides.get(name)
         if override == "off":
             return None
-        if override == "user-invocable-only" or info.manual:
+        is_undescribed = is_plugin and not (info.described or info.when_to_use)
+        if override == "user-invocable-only" or info.manual or info.has_paths or is_undescribed:
             return Line()
+        prefix, colon, own = name.rpartition(":")
+        label = f"- {name} ({prefix}{colon}{info.name})" if info.name not in ("", own, name) else f"- {name}"
         if override == "name-only":
-            return Line(f"- {name}\n")
-        whole = f"{info.description} {info.when_to_use}".strip()
-        return Line(f"- {name}: {whole[: self.claude_cap]}\n", whole[: self.claude_cap], len(whole))
+            return Line(f"{label}\n", bare=f"{label}\n")
+        parts = info.description if info.described else info.first_line, info.when_to_use
+        whole = " ".join(" - ".join(filter(None, parts)).split())
+        shown = whole if len(whole) <= self.claude_cap else whole[: self.claude_cap - 1] + "…"
+        return Line(f"{label}: {shown}\n", shown, len(whole), f"{label}\n")
 
     def _in_codex(self, name: str, path: str, info: SkillInfo) -> Line | None:
         if self._codex.disabled and real(path.rpartition("/")[0]) in self._codex.disabled:
             return None
-        if info.manual_in_codex:
+        if info.manual_in_codex or not info.described:
             return Line()
-        if not self._codex.descriptions:
-            return Line(f"- {name}: (file: {path})\n")
-        shown = info.description[:CODEX_DESCRIPTION]
-        return Line(f"- {name}: {shown} (file: {path})\n", shown, len(info.description))
+        description = " ".join(info.description.split()) if self._codex.descriptions else ""
+        return codex_line(name, path.rpartition("/skills/")[2], description)

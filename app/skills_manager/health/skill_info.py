@@ -17,6 +17,7 @@ from skills_manager.base.tokens import estimate
 from skills_manager.health.folders import Folder, start_of
 
 _SAMPLE = 1 << 16
+_FIRST_LINE = 100
 
 
 class SkillInfo(Struct, array_like=True, gc=False):
@@ -40,6 +41,12 @@ class SkillInfo(Struct, array_like=True, gc=False):
     """The digest of the instructions alone, which is the same for a renamed copy."""
     digest: str = ""
     """The digest of all its files."""
+    described: bool = False
+    """Whether `description` is the frontmatter's, and not taken from the text."""
+    first_line: str = ""
+    """What Claude Code shows for a skill that is not described."""
+    has_paths: bool = False
+    """Whether `paths` keeps it out of Claude Code's list until a matching file is touched."""
 
 
 def read(folder: Folder) -> SkillInfo:
@@ -66,6 +73,18 @@ def read(folder: Folder) -> SkillInfo:
     return info
 
 
+def of_command(text: str) -> SkillInfo:
+    """What the top of a command's file says."""
+    info = SkillInfo()
+    _read_header(info, clean(text))
+    return info
+
+
+def names_some_files(globs: object) -> bool:
+    """Whether a value such as `paths` narrows a rule or skill down. An empty one and `**` don't."""
+    return any(str(glob).strip() not in ("", "**") for glob in (globs if isinstance(globs, list) else [globs or ""]))
+
+
 def _tokens(text: str) -> int:
     """Estimates tokens. For a long text, the count of its start is scaled up."""
     return estimate(text) if len(text) <= _SAMPLE else estimate(text[:_SAMPLE]) * len(text) // _SAMPLE
@@ -85,5 +104,12 @@ def _read_header(info: SkillInfo, text: str) -> str:
         fields = document.fields("")
     info.name, info.when_to_use = fields.text("name").strip(), fields.text("when_to_use").strip()
     info.description = fields.text("description").strip() or first_paragraph(text)
+    info.described, info.has_paths = (
+        bool(fields.text("description").strip()),
+        names_some_files(fields.values.get("paths")),
+    )
+    if not info.described:
+        line = text.strip().partition("\n")[0].lstrip("#").strip()
+        info.first_line = line if len(line) <= _FIRST_LINE else line[: _FIRST_LINE - 3] + "..."
     info.manual = fields.flag("disable_model_invocation", False)
     return text

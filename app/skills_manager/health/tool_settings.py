@@ -53,13 +53,13 @@ def variable(settings: dict[str, Any], name: str) -> str:
     return str(mapping(settings.get("env")).get(name) or os.environ.get(name, ""))
 
 
-def positive(value: object) -> float:
+def positive(value: object, most: float = 1e12) -> float:
     """`value` as a positive number, or 0 if it is no usable one."""
     try:
         number = float(str(value))
     except ValueError:
         return 0
-    return number if 0 < number < 1e12 else 0
+    return number if 0 < number < most else 0
 
 
 class Codex(NamedTuple):
@@ -70,11 +70,16 @@ class Codex(NamedTuple):
     disabled: frozenset[str] = frozenset()
     """The folders of the skills that are switched off, with links resolved."""
     max_doc_bytes: int = 32768
+    model: str = ""
+    window: int = 0
+    """`model_context_window`, or 0 for the model's own."""
+    max_list_tokens: int = 0
+    own_skills: bool = True
 
 
 def codex(installed: Installed) -> Codex:
     text = installed.text(f"{home}/config.toml") if (home := home_of(installed, CODEX)) else ""
-    if "skill" not in text and "project_doc" not in text:  # spares importing the parser
+    if not any(word in text for word in ("skill", "project_doc", "model")):  # spares importing the parser
         return Codex()
     import tomllib
 
@@ -82,10 +87,15 @@ def codex(installed: Installed) -> Codex:
         values = tomllib.loads(clean(text))
     except (ValueError, RecursionError):
         return Codex()
-    entries = map(mapping, sequence(mapping(values.get("skills")).get("config")))
+    skills = mapping(values.get("skills"))
+    entries = map(mapping, sequence(skills.get("config")))
     paths = [str(entry.get("path")) for entry in entries if entry.get("enabled") is False]
     return Codex(
         mapping(values.get("features")).get("omit_skill_descriptions") is False,
         frozenset(real(path.removesuffix("SKILL.md")) for path in paths if "\0" not in path),
         int(positive(values.get("project_doc_max_bytes"))) or Codex().max_doc_bytes,
+        str(values.get("model", "")),
+        int(positive(values.get("model_context_window"))),
+        int(positive(skills.get("max_context_tokens"))),
+        mapping(skills.get("bundled")).get("enabled") is not False,
     )

@@ -21,7 +21,8 @@ def hooks(scope_id: str) -> list[HookFinding]:
         inventory = survey.inventory
         # Only Claude Code runs a skill's hooks, and copies in other tools' folders would look like doubles.
         files = [entry.file for entry in inventory.entries.get(CLAUDE, ()) if entry.file]
-        return hook_check.report(survey.scope.toolbox, survey.scope.boundary, inventory.plugins, files)
+        plugins = {name: plugin.folder for name, plugin in inventory.plugins.items()}
+        return hook_check.report(survey.scope.toolbox, survey.scope.boundary, plugins, files)
 
 
 class Overlap(NamedTuple):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from skills_manager.health.cost import SkillCost, ToolCost, by_skill, by_tool
+from skills_manager.health.cost import DAYS_A_MONTH, SkillCost, ToolCost, by_layer, by_skill, doubled
 from skills_manager.health.listing_budget import Budget
+from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.rows import iso, never_used_share, period_of, use_of
 from skills_manager.hub.health.summary import usage_notes
 from skills_manager.hub.health.survey import surveyed
@@ -24,7 +25,23 @@ def cost(scope_id: str, per_day: float = PER_DAY) -> Cost:
     """The tokens by skill and by tool. `per_day` is the number of conversations, for the monthly figure."""
     with surveyed(scope_id) as survey:
         skills = by_skill(survey.inventory.skills.values())
-        return Cost(per_day, by_tool(survey.inventory, skills, survey.listings, survey.other_costs, per_day), skills)
+        dropped = {listing.tool: listing.dropped_tokens for listing in survey.listings}
+        tools = [
+            ToolCost(
+                start.tool,
+                start.name,
+                by_layer(skills, start.tool),
+                start.tokens,
+                doubled(survey.inventory.entries[start.tool]),
+                dropped[start.tool],
+                round(start.tokens * per_day * DAYS_A_MONTH),
+                start.parts.subagents,
+                start.parts.servers,
+                start.not_measured,
+            )
+            for start in starting_cost.of_survey(survey)
+        ]
+        return Cost(per_day, tools, skills)
 
 
 def budget(scope_id: str) -> list[Budget]:

@@ -12,6 +12,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.health import settings_checks
 from skills_manager.health.doctor import Doctor, Finding
 from skills_manager.hub.health import missing_needs
+from skills_manager.hub.health.server_costs import KnownCosts
+from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
@@ -44,12 +46,28 @@ def doctor(scope_id: str | None) -> list[Finding]:
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
+            found += _lists_over_their_limits(Survey(workspace.paths, scope, KnownCosts(workspace.state)))
             found += missing_needs.findings(scope, installed)
             for tool in scope.tools:
                 broken = settings_checks.unreadable(installed, tool)
                 found += (_from_problem(one) for one in broken if real(one.path) not in reported)
                 found += settings_checks.rejected(installed, tool)
         return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
+
+
+def _lists_over_their_limits(survey: Survey) -> Iterator[Finding]:
+    """Only a note where every skill is still named."""
+    for budget in survey.listings:
+        if budget.hurts and budget.tool in survey.scope.tools:
+            message = tr(
+                "{tool}'s list of skills is {over:,} {unit} over its limit.",
+                tool=budget.name,
+                over=budget.over,
+                unit=tr(budget.unit),
+            )
+            all_named = bool(budget.cut) and all(cut.how != "unlisted" for cut in budget.cut)
+            fix = tr("Switch some packs off, or make them `load: routed`.")
+            yield Finding(budget.tool, "size", message, fix, note=all_named)
 
 
 def _from_problem(problem: Problem) -> Finding:

@@ -9,11 +9,13 @@ from skills_manager.hub.health.comparisons import Overlap, hooks, overlap, profi
 from skills_manager.hub.health.cost_and_usage import PER_DAY, Cost, SkillUse, Usage, budget, cost, usage
 from skills_manager.hub.health.rows import SkillRow, pack_facts
 from skills_manager.hub.health.security_report import Security, SkillFinding, security
+from skills_manager.hub.health.starting_cost import StartingCost, starting_costs
 from skills_manager.hub.health.summary import Overview, ToolBar, overview
 from skills_manager.security.findings import SEVERITIES
 
 __all__ = [
     "PER_DAY", "SEVERITIES", "Advice", "Budget", "Cost", "Cut", "HookFinding", "LayerCost", "Overlap", "Overview",
-    "Profile", "Security", "SkillCost", "SkillFinding", "SkillRow", "SkillUse", "ToolBar", "ToolCost", "Usage",
-    "budget", "cost", "hooks", "overlap", "overview", "pack_facts", "profile", "security", "usage",
+    "Profile", "Security", "SkillCost", "SkillFinding", "SkillRow", "SkillUse", "StartingCost", "ToolBar", "ToolCost",
+    "Usage", "budget", "cost", "hooks", "overlap", "overview", "pack_facts", "profile", "security", "starting_costs",
+    "usage",
 ]  # fmt: skip

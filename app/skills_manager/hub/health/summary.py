@@ -11,9 +11,10 @@ from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
 from skills_manager.health.listing_budget import LISTING
 from skills_manager.health.since_last_overview import OverviewRecord, SeenSkill, first_few
-from skills_manager.hub.health import security_report
+from skills_manager.hub.health import security_report, starting_cost
 from skills_manager.hub.health.advice import CROWDED, Advice, advise
 from skills_manager.hub.health.rows import SkillRow, never_used_share, period_of, row_of
+from skills_manager.hub.health.starting_cost import StartingCost
 from skills_manager.hub.health.survey import Survey, surveyed
 from skills_manager.security.findings import SEVERITIES
 
@@ -24,7 +25,7 @@ class ToolBar(NamedTuple):
     tool: str
     name: str
     skills: int
-    """The number of lines in its listing, doubles included."""
+    """The number of skills in its listing, doubles included."""
     tokens: int
     """The listing's tokens in each conversation, before the tool drops anything to meet its limit."""
     rules: int
@@ -34,15 +35,16 @@ class ToolBar(NamedTuple):
     unit: str
     cut: tuple[str, ...]
     """The skills whose descriptions are cut or dropped."""
-    subagents: int = 0
-    """This and the next two are as in `OtherCosts`."""
-    servers: int = 0
-    not_measured: tuple[str, ...] = ()
+    subagents: int
+    """This and the next two repeat `start`."""
+    servers: int
+    not_measured: tuple[str, ...]
+    start: StartingCost
 
     @property
     def total(self) -> int:
         """The tokens that each conversation starts with."""
-        return self.tokens + self.rules + self.subagents + self.servers
+        return self.start.tokens
 
 
 class Overview(NamedTuple):
@@ -92,15 +94,26 @@ def _digest(survey: Survey, skill: Skill) -> str:
 
 
 def _bars(survey: Survey) -> list[ToolBar]:
-    bars = []
-    for budget in survey.listings:
-        entries = survey.inventory.entries[budget.tool]
-        listed, cut = sum(bool(entry.text) for entry in entries), tuple(cut.name for cut in budget.cut)
-        bar = ToolBar(
-            budget.tool, budget.name, listed, *cost.split(entries), budget.used, budget.limit, budget.unit, cut
+    bars, listings = [], {listing.tool: listing for listing in survey.listings}
+    for start in starting_cost.of_survey(survey):
+        entries, listing = survey.inventory.entries[start.tool], listings[start.tool]
+        bars.append(
+            ToolBar(
+                start.tool,
+                start.name,
+                sum(bool(entry.text) for entry in entries),
+                *cost.split(entries),
+                listing.used,
+                listing.limit,
+                listing.unit,
+                tuple(cut.name for cut in listing.cut),
+                start.parts.subagents,
+                start.parts.servers,
+                start.not_measured,
+                start,
+            )
         )
-        bars.append(bar._replace(**survey.other_costs[budget.tool]._asdict()))
-    return sorted(bars, key=lambda bar: -bar.total)
+    return bars
 
 
 def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
@@ -113,14 +126,14 @@ def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
             names=first_few(servers),
         )
     for budget in survey.budgets:
-        if not budget.over:
+        if not budget.hurts:
             continue
         excess = {"tool": budget.name, "over": budget.over, "unit": tr(budget.unit)}
         if budget.what == LISTING:
             note = tr("{tool}'s list of skills is {over:,} {unit} over its limit.", **excess)
         else:
             note = tr("{tool}'s {file} is {over:,} {unit} over its limit.", file=budget.what, **excess)
-        if lost := cost.dropped(cost.split(survey.inventory.entries[budget.tool])[0], budget):
+        if lost := budget.dropped_tokens:
             note += " " + tr("It leaves out about {tokens:,} tokens, of {n:,} skills.", tokens=lost, n=len(budget.cut))
         yield note
 

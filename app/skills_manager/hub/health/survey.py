@@ -11,14 +11,13 @@ from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
-from skills_manager.health import listing_budget, subagents, usage
-from skills_manager.health.cost import OtherCosts
+from skills_manager.health import listing_budget, usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.installed import Installed, Load
 from skills_manager.health.inventory import Inventory, Layer, Skill
 from skills_manager.health.listing_budget import Budget
-from skills_manager.health.tool_settings import CLAUDE, home_of
+from skills_manager.health.tool_settings import home_of
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
@@ -89,19 +88,14 @@ class Survey:
         return {key: stored for key, stored in self.scope.packs.items() if stored.info.kind == SKILL}
 
     @cached_property
-    def other_costs(self) -> dict[str, OtherCosts]:
-        """By tool."""
-        levels = [ToolsServers(scope) for scope in (self.scope.user, self.scope) if scope]
-        found = {}
-        for tool in self.inventory.entries:
-            servers = {entry.name: entry.stored for level in levels for entry in level.of(tool)}  # a project's wins
-            tests = [(one.info.id, self.server_costs.of(one)) if one else (name, None) for name, one in servers.items()]
-            found[tool] = OtherCosts(
-                sum(map(self.cache.tokens, subagents.listing(self.installed, tool))),
-                sum(test.tokens for _, test in tests if test),
-                tuple(name for name, test in tests if not test),
-            )
-        return found
+    def _servers(self) -> list[ToolsServers]:
+        return [ToolsServers(scope) for scope in (self.scope.user, self.scope) if scope]
+
+    def servers_of(self, tool: str) -> tuple[int, tuple[str, ...]]:
+        """The tokens of the tool's MCP servers that have been tested, and the names of the others."""
+        servers = {entry.name: entry.stored for level in self._servers for entry in level.of(tool)}  # a project's wins
+        tests = [(one.info.id, self.server_costs.of(one)) if one else (name, None) for name, one in servers.items()]
+        return sum(test.tokens for _, test in tests if test), tuple(name for name, test in tests if not test)
 
     def load_of(self, pack: str) -> str:
         """'' for a pack that is off, or no pack."""
@@ -152,9 +146,7 @@ class Survey:
 
     @cached_property
     def budgets(self) -> list[Budget]:
-        in_claude = {key: self.tallies(skill).get(CLAUDE) for key, skill in self.inventory.skills.items()}
-        counts = {key: tally.uses for key, tally in in_claude.items() if tally}
-        return list(listing_budget.budgets(self.inventory, counts))
+        return list(listing_budget.budgets(self.inventory))
 
     @property
     def listings(self) -> list[Budget]:
