@@ -1,7 +1,9 @@
 """`skm health` says what Claude Code and Codex really send: what is listed, cut and dropped, and its size."""
 
 import json
+import os
 import re
+import sys
 from collections import Counter
 
 import pytest
@@ -11,6 +13,7 @@ from skills_manager.base.tokens import estimate
 from . import crowded_home
 from .machine import put
 from .offline import SETTINGS
+from .sessions import Sessions
 
 TOLERANCE = 0.05
 HOMES = [(30, False), (80, False), (100, False), (300, False), (100, True)]
@@ -28,7 +31,9 @@ def assert_same_size(said, text, without_files):
     """The set-up's share of a request is the lines that the same client doesn't send from an empty home."""
 
     def lines(text):
-        return Counter(line for line in text.splitlines() if not re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-|^\?\? ", line))
+        """Less those with a session's ids, and git's status. Codex renumbers its folders."""
+        found = re.sub(r"\br\d\b", "r0", text).splitlines()
+        return Counter(line for line in found if not re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-|^\?\? ", line))
 
     sent = estimate("\n".join((lines(text) - lines(without_files)).elements()))
     print(f"FIGURES said {said}, sent {sent}: {said / sent - 1:+.1%}")
@@ -72,6 +77,21 @@ def test_claude_code(machine, skills, project, settings):
     assert_same_size(tokens, text, empty)
 
 
+def test_claude_code_starts_with_only_the_names_of_our_servers_tools(machine):
+    put(machine.root, {"skills/db-safety/SKILL.md": crowded_home.Texts(0).file("db-safety")})
+    server = {"command": sys.executable, "args": ["-m", "skills_manager.cli", "mcp"]}
+    server["env"] = {"PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    put(machine.home, {".claude.json": json.dumps({"mcpServers": {"skills-manager": server}})})
+    machine.skm("enable", "db-safety", "--user")
+    request = Sessions(machine.offline, machine.home, machine.project).prompt("claude-code").requests[0]
+    names = re.findall(r"mcp__skills-manager__[\w-]+", json.dumps(request["messages"]))
+    assert names and not any("skills-manager" in tool["name"] for tool in request["tools"])
+    bar = next(
+        one for one in json.loads(machine.skm("health", "--user", "--json"))["tools"] if one["tool"] == "claude-code"
+    )
+    assert bar["start"]["parts"]["our_server"] == estimate("\n".join(names) + "\n")
+
+
 def codexs_list(text):
     """Each listed skill's folder with its description."""
     return [(name, shown) for shown, name in re.findall(r"^- \S+: (?:(.*) )?\(file: r\d/(.*)/SKILL\.md\)$", text, re.M)]
@@ -101,7 +121,7 @@ def test_codex(machine, skills, project, above, below):
     shortened = [
         (name, len(shown))
         for name, shown in listed
-        if shown and not any(f": {shown}\n" in file.read_text(encoding="utf-8") for file in files[name])
+        if shown and not any(f"description: {shown}\n" in file.read_text(encoding="utf-8") for file in files[name])
     ]
     assert [(cut["name"], cut["kept"]) for cut in budget["cut"] if cut["how"] != "unlisted"] == shortened
     assert_same_size(tokens, text, empty)

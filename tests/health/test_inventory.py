@@ -74,6 +74,7 @@ def test_moved_folders_are_followed(world, monkeypatch):
     (world.base / "plugins").mkdir()
     shutil.move(world.home / ".claude/plugins/installed_plugins.json", world.base / "plugins")
     skill(world.base / "claude/skills", "moved")
+    shutil.move(world.home / ".claude/settings.json", world.base / "claude")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.base / "claude"))
     monkeypatch.setenv("CLAUDE_CODE_PLUGIN_CACHE_DIR", str(world.base / "plugins"))
     assert set(rows(world)) == {"moved", "kit:lint"}

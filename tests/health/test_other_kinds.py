@@ -103,8 +103,9 @@ def test_a_server_counts_once_measured_for_each_tool_that_has_it(world):
     assert [bars(world)[tool]["not_measured"] for tool in TWO] == [["tracker"], []]
     assert "not measured" in world.run("health").stdout and "not measured" in world.run("health", "cost").stdout
     assert faults(world) == [] and not pids.exists()
-    before, tokens = world.json("health")["tokens"], world.json("mcp", "test", "tracker")["tokens"]
-    assert [bars(world)[tool]["servers"] for tool in TWO] == [tokens, 0]
+    before, whole = world.json("health")["tokens"], world.json("mcp", "test", "tracker")["tokens"]
+    tokens, in_codex = (bars(world)[tool]["servers"] for tool in TWO)
+    assert 0 < tokens < whole and in_codex == 0  # Claude Code starts with the names of the tools alone
     assert world.json("health")["tokens"] == world.json("health", "cost")["tools"][0]["tokens"] == before + tokens
     assert bars(world, "--project", world.project)["claude-code"]["servers"] == tokens
     change(folder / "skill.yaml", "pids", "others")
@@ -115,9 +116,9 @@ def test_a_tools_own_server_under_the_same_name_is_not_given_the_packs_cost(worl
     write_json(world.project / ".mcp.json", {"mcpServers": {"My_Tracker": launch()}})
     write_json(world.project / ".cursor/mcp.json", {"mcpServers": {"My_Tracker": launch("other")}})
     world.here("setup", "--yes", "--tools", "claude-code,cursor,codex")
-    tokens = world.json("mcp", "test", "My_Tracker", "--project", world.project)["tokens"]
+    world.json("mcp", "test", "My_Tracker", "--project", world.project)
     found = bars(world, "--project", world.project)
-    assert [found[tool]["servers"] for tool in (*TWO, "cursor")] == [tokens, tokens, 0]
+    assert [found[tool]["servers"] > 0 for tool in (*TWO, "cursor")] == [True, True, False]
 
 
 def test_subagents_count_by_name_and_description_and_nothing_counts_as_a_skill(world):
@@ -126,9 +127,11 @@ def test_subagents_count_by_name_and_description_and_nothing_counts_as_a_skill(w
     server(world, description=long, server={"command": sys.executable})
     tools = (*TWO, "cursor", "copilot", "gemini-cli", "opencode", "cline")
     everywhere(world, "reviewer", "tidy", "tracker", tools=tools)
-    [tokens] = {bars(world)[tool]["subagents"] for tool in tools}
+    tokens = {tool: bar["subagents"] for tool, bar in bars(world).items() if tool in tools}
+    in_codex = tokens.pop("codex")  # which then describes its own subagents too
+    assert len(tokens) == 6 and all(60 < one < 120 for one in tokens.values()) and 500 < in_codex < 560
     overview = world.json("health")
-    assert (overview["tokens"], overview["rows"], overview["advice"]) == (tokens, [], []) and 60 < tokens < 120
+    assert (overview["tokens"], overview["rows"], overview["advice"]) == (in_codex, [], [])
     assert world.json("health", "usage")["skills"] == world.json("health", "overlap")["overlaps"] == []
     write(world.project / "requirements.txt", "django\n")
     assert world.json("health", "profile", "--project", world.project)["suggested"] == []

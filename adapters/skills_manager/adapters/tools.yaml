@@ -37,7 +37,7 @@ claude-code:
   loading:
     same_name: user
     manual: flag
-    rejects: [not-first, invalid-yaml, file-name]
+    rejects: [not-first, unreadable-yaml, file-name]
 codex:
   name: OpenAI Codex
   verified: true

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from skills_manager.health.fitted_list import Fitted, Shown
 from skills_manager.health.inventory import ContextItem, Inventory
 from skills_manager.health.listings import codex_line
-from skills_manager.health.tool_settings import CODEX, Codex
+from skills_manager.health.tool_settings import CODEX, Codex, home_of
 
 # The skills that Codex 0.177.4 lists before all others, with the length of each one's description.
 _OWN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
@@ -13,6 +15,8 @@ _WINDOW, _PERCENT, _MOST_TOKENS = 272_000, 2, 10_000
 _OTHER_WINDOWS = {
     "gpt-6.2-sol": 500_000, "gpt-6.1-sol": 500_000, "gpt-6.1-terra": 500_000, "gpt-daybreak-red-latest": 372_000,
 }  # fmt: skip
+_FREE_FOR_FOLDERS = 142
+"""The bytes of its table of skills folders that don't count against the limit."""
 
 
 def fit(inventory: Inventory) -> Fitted:
@@ -20,15 +24,22 @@ def fit(inventory: Inventory) -> Fitted:
     entries = [entry for entry in inventory.entries[CODEX] if entry.text]
     entries.sort(key=lambda entry: (entry.layer != "project", entry.bare.partition(": (file: ")[0], entry.file))
     own = _own_skills(inventory.codex)
+    folders = _table(dict.fromkeys(inventory.listings.codex_root(entry.file) for entry in entries))
+    own_folder = _table([f"{home_of(inventory.installed, CODEX)}/skills/.system"] if own else [])
+    for_folders = max(0, len((folders + own_folder).encode(errors="replace")) - _FREE_FOR_FOLDERS + 3) // 4
     entries = own + entries
-    used, (limit, rule) = sum(_cost(entry.text) for entry in entries), _limit(inventory.codex)
+    used, (limit, rule) = for_folders + sum(_cost(entry.text) for entry in entries), _limit(inventory.codex)
     if used <= limit:
         shown = list(map(Shown.whole, entries))
-    elif (room := limit - sum(_cost(entry.bare) for entry in entries)) >= 0:
+    elif (room := limit - for_folders - sum(_cost(entry.bare) for entry in entries)) >= 0:
         shown = _cut_evenly(entries, room)
     else:
-        shown = _names_that_fit(entries, limit)
-    return Fitted(used, limit, "tokens", rule, shown[len(own) :])
+        shown = _names_that_fit(entries, limit - for_folders)
+    return Fitted(used, limit, "tokens", rule, shown[len(own) :], folders)
+
+
+def _table(folders: Iterable[str]) -> str:
+    return "".join(f"- `r{number}` = `{folder}`\n" for number, folder in enumerate(folders))
 
 
 def _cost(line: str) -> int:

@@ -32,6 +32,7 @@ _FLAWS = {
         later("its frontmatter is not valid YAML"),
         later("Quote values that hold `: `."),
     ),
+    "unreadable-yaml": (later("its frontmatter is not valid YAML"), _FIX_FRONTMATTER),
     "no-description": (later("it has no description"), _FIX_FRONTMATTER),
     "no-name": (later("it has no name"), _FIX_FRONTMATTER),
     "long-description": (later("its description is over 1,024 characters"), _FIX_FRONTMATTER),
@@ -258,4 +259,5 @@ def _flaws(path: str, text: str) -> tuple[Fields | None, set[str]]:
         yaml.compose(document.header, yaml.CSafeLoader)
     except (Problem, yaml.YAMLError):
         found["invalid-yaml"] = True
+        found["unreadable-yaml"] = fields is None  # even with a lenient parser, which takes `description: Use when: x`
     return fields, {flaw for flaw, is_there in found.items() if is_there}

@@ -31,3 +31,5 @@ class Fitted(NamedTuple):
     """A sentence for the user on where the limit comes from."""
     shown: list[Shown]
     """Without the tool's own skills."""
+    heading: str = ""
+    """What the tool adds above the list because of the user's skills."""

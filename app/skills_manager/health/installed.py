@@ -24,6 +24,8 @@ LoadedAs = Literal["skill", "command", "text"]
 """How a tool gets a pack: as a skill folder, as a rule that points to a SKILL.md, or as a rule with the text."""
 _COMMAND = re.compile(r"^Read `[^`\n]*SKILL\.md` (?:when this applies|before you start)\.$", re.M)
 _IMPORT_DEPTH = 4
+_DIGIT_IMPORT = re.compile(r"@(?=[0-9_])")
+"""As in `@01-style.md`. It is an import only where there is such a file, so `at_imports` leaves it out."""
 
 
 class Load(NamedTuple):
@@ -127,9 +129,8 @@ class Installed:
 
     def _imported_by(self, path: str, level: Level) -> list[str]:
         """The files that a line `@path` brings in. For a project's file, only those inside the project."""
-        words = (
-            re.sub("^~/", lambda _: f"{self.toolbox.home}/", word) for word in at_imports.found_in(self.text(path))
-        )
+        text = _DIGIT_IMPORT.sub("@./", self.text(path))
+        words = (self.toolbox.home + word[1:] if word[:2] == "~/" else word for word in at_imports.found_in(text))
         named = (real(join(os.path.dirname(path), word)) for word in words)
         return [file for file in named if (level == "user" or self.boundary.holds(file)) and os.path.isfile(file)]
 

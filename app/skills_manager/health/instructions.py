@@ -16,7 +16,7 @@ from skills_manager.health.tool_settings import CLAUDE, CODEX, Codex
 
 # A code block comes first, so that a comment inside it is kept.
 _CODE_OR_COMMENT = re.compile(r"(^```.*?(?:^```|\Z))|^ {0,3}<!--.*?(?:-->\n?|\Z)", re.M | re.S)
-_CLAUDES_HEADING = "Contents of {path} ({level} instructions, private or checked into the codebase):\n\n"
+_CLAUDES_HEADING = "Contents of {path} ({level} instructions for all projects, or this one):\n\n"
 
 
 def as_sent(tool: str, text: str) -> str:

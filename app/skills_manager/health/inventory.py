@@ -84,7 +84,7 @@ class Inventory:
         self.skills: dict[str, Skill] = {}
         self.entries: dict[str, list[ContextItem]] = {tool: [] for tool in tools}
         self.claude, self.codex = tool_settings.claude(installed), tool_settings.codex(installed)
-        self.listings = Listings(installed.toolbox, self.claude, self.codex)
+        self.listings = Listings(installed, self.claude, self.codex)
         self.plugins = plugins.enabled(installed, self.claude) if CLAUDE in installed.toolbox.tools else {}
         self.rules: dict[str, list[Load]] = {}
         """The rules of ours that each tool loads."""

@@ -58,7 +58,7 @@ class Budget(NamedTuple):
 def budgets(inventory: Inventory) -> Iterator[Budget]:
     """Yields each tool's budget for its listing, followed by its other limits."""
     for tool in inventory.entries:
-        used, limit, unit, rule, shown = _fitted(inventory, tool)
+        used, limit, unit, rule, shown, heading = _fitted(inventory, tool)
         skills = _tokens(inventory, [one for one in shown if one.entry.form == "skill"])
         commands = _tokens(inventory, [one for one in shown if one.entry.form == "command"])
         yield Budget(
@@ -72,7 +72,7 @@ def budgets(inventory: Inventory) -> Iterator[Budget]:
             tuple(filter(None, map(_cut, shown))),
             rule,
             tuple(one.entry.name for one in shown if one.text),
-            skills,
+            skills + inventory.cache.tokens(heading),
             commands,
             max(0, sum(one.entry.tokens for one in shown) - skills - commands),
         )

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from skills_manager.base.paths import real
+from skills_manager.base.paths import join, real
+from skills_manager.health.installed import Installed
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.health.tool_settings import CLAUDE, CODEX, Codex, mapping, positive
-from skills_manager.settings.toolbox import Toolbox
 
 CLAUDE_DESCRIPTION, CODEX_DESCRIPTION = 1536, 1024
 
@@ -28,8 +28,10 @@ def codex_line(name: str, path: str, description: str = "") -> Line:
 
 
 class Listings:
-    def __init__(self, toolbox: Toolbox, claude: dict[str, Any], codex: Codex) -> None:
-        self._tools, self._codex = toolbox.tools, codex
+    def __init__(self, installed: Installed, claude: dict[str, Any], codex: Codex) -> None:
+        self._tools, self._codex = installed.toolbox.tools, codex
+        levels = installed.levels(CODEX) if CODEX in self._tools else []
+        self._codex_roots = [join(base, root) for _, base, places in levels for root in places.skills]
         self._overrides = mapping(claude.get("skillOverrides"))
         self.claude_cap = int(positive(claude.get("skillListingMaxDescChars"))) or CLAUDE_DESCRIPTION
 
@@ -68,4 +70,8 @@ class Listings:
         if info.manual_in_codex or not info.described:
             return Line()
         description = " ".join(info.description.split()) if self._codex.descriptions else ""
-        return codex_line(name, path.rpartition("/skills/")[2], description)
+        return codex_line(name, path[len(self.codex_root(path)) + 1 :], description)
+
+    def codex_root(self, path: str) -> str:
+        """The skills folder in which Codex found this SKILL.md."""
+        return next((root for root in self._codex_roots if path.startswith(f"{root}/")), path.rsplit("/", 2)[0])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skills_manager.health import cost, instructions, subagents
 from skills_manager.health.listing_budget import Budget
 from skills_manager.health.tool_settings import CLAUDE, CODEX
-from skills_manager.hub.health import our_server
+from skills_manager.hub.health import server_listings
 from skills_manager.hub.health.survey import Survey, surveyed
 
 # The tokens of the words that a tool adds once there is any instruction file, or any subagent of the user's.
@@ -56,7 +56,7 @@ def _of_tool(survey: Survey, listing: Budget) -> StartingCost:
     tool, inventory, count = listing.tool, survey.inventory, survey.cache.tokens
     own_text = sum(map(count, instructions.users_own(survey.installed, tool, inventory.rules[tool], inventory.codex)))
     agents = sum(map(count, subagents.listing(survey.installed, tool, inventory.plugins)))
-    servers, not_measured = survey.servers_of(tool)
+    servers, not_measured = server_listings.of_the_users(survey, tool)
     parts = Parts(
         listing.skill_tokens,
         listing.command_tokens,
@@ -64,7 +64,7 @@ def _of_tool(survey: Survey, listing: Budget) -> StartingCost:
         cost.split(inventory.entries[tool])[1],
         agents and agents + _AROUND_SUBAGENTS.get(tool, 0),
         servers,
-        count(our_server.listing_text(survey.scope, survey.installed, tool)),
+        server_listings.of_ours(survey, tool),
     )
     limits = (budget for budget in survey.budgets if budget.tool == tool and budget.limit)
     fullest = max(limits, key=lambda budget: budget.used / budget.limit, default=listing)

@@ -21,7 +21,6 @@ from skills_manager.health.tool_settings import home_of
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.health.tools_servers import ToolsServers
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Listing
@@ -86,16 +85,6 @@ class Survey:
     def skill_packs(self) -> dict[str, Stored]:
         """The scope's packs without its subagents, servers and hooks."""
         return {key: stored for key, stored in self.scope.packs.items() if stored.info.kind == SKILL}
-
-    @cached_property
-    def _servers(self) -> list[ToolsServers]:
-        return [ToolsServers(scope) for scope in (self.scope.user, self.scope) if scope]
-
-    def servers_of(self, tool: str) -> tuple[int, tuple[str, ...]]:
-        """The tokens of the tool's MCP servers that have been tested, and the names of the others."""
-        servers = {entry.name: entry.stored for level in self._servers for entry in level.of(tool)}  # a project's wins
-        tests = [(one.info.id, self.server_costs.of(one)) if one else (name, None) for name, one in servers.items()]
-        return sum(test.tokens for _, test in tests if test), tuple(name for name, test in tests if not test)
 
     def load_of(self, pack: str) -> str:
         """'' for a pack that is off, or no pack."""
