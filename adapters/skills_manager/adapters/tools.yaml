@@ -37,7 +37,7 @@ claude-code:
   loading:
     same_name: user
     manual: flag
-    rejects: [not-first, invalid-yaml, file-name]
+    rejects: [not-first, unreadable-yaml, file-name]
 codex:
   name: OpenAI Codex
   verified: true
@@ -75,7 +75,6 @@ codex:
     nested: true
     names_only: true
     manual: policy
-    max_listing_bytes: 21000
     rejects: [not-first, bom, no-description, long-name, file-name, linked-file]
     reload: "Start a new Codex session: it reads AGENTS.md once a run."
 cursor:
