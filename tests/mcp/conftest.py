@@ -6,7 +6,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp.client.stdio import stdio_client
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 from world import SKM, read, write
 
 
@@ -38,7 +38,7 @@ def connect(world):
     with contextlib.ExitStack() as stack:
         portal = stack.enter_context(start_blocking_portal())
 
-        def start(*options, mode="auto", **variables):
+        def start(*options, mode="auto", name="some-client", **variables):
             log, heard = world.base / "stderr.log", []
 
             async def hear(message):
@@ -48,7 +48,10 @@ def connect(world):
                 command=SKM[0], args=[*SKM[1:], "mcp", *options], env=os.environ | variables, cwd=world.project
             )
             transport = stdio_client(server, stack.enter_context(log.open("a", encoding="utf-8")))
-            client = Client(transport, mode=mode, message_handler=hear, cache=None, read_timeout_seconds=30)
+            info = types.Implementation(name=name, version="1")
+            client = Client(
+                transport, client_info=info, mode=mode, message_handler=hear, cache=None, read_timeout_seconds=30
+            )
             return Connection(portal, stack.enter_context(portal.wrap_async_context_manager(client)), log, heard)
 
         yield start

@@ -17,11 +17,18 @@ from mcp.extensions.skills.server import Skills
 from mcp.server import NotificationOptions, Server, apply_extensions, subscriptions
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
+from skills_manager.hub.routing.mcp import clients
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.routing.mcp.service import Service
 from skills_manager.hub.types import Problem
+from skills_manager.mcp import prompt_arguments
 from skills_manager.mcp.files import Context, Files
 from skills_manager.mcp.requests import Jobs, ask
+
+
+def _tool_of(context: Context) -> str:
+    client = context.session.client_params
+    return clients.tool_of(client.client_info.name) if client else ""
 
 
 class _Face:
@@ -76,8 +83,9 @@ class _Face:
             await self._session.send_prompt_list_changed()
             await self._session.send_resource_list_changed()
 
-    async def _list_tools(self, _: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in await ask(self._service.tools)])
+    async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        listed = await ask(lambda: self._service.tools(_tool_of(context)))
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in listed])
 
     async def _call_tool(self, _: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         def call(cancel: threading.Event) -> tuple[str, bool]:
@@ -89,13 +97,13 @@ class _Face:
         text, failed = await self._jobs.ask(call)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    async def _list_prompts(self, _: Context, params: object) -> types.ListPromptsResult:
+    async def _list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
         def listing() -> list[types.Prompt]:
             prompts = []
             for skill in self._service.catalogue().skills.values():
                 try:
-                    args = types.PromptArgument(name="args", description=skill.argument_hint or None, required=False)
-                    prompts.append(types.Prompt(name=skill.name, description=skill.description, arguments=[args]))
+                    args = prompt_arguments.declared(skill.argument_hint, _tool_of(context))
+                    prompts.append(types.Prompt(name=skill.name, description=skill.description, arguments=args))
                 except Problem as problem:
                     self._service.warn(problem)
             return prompts
@@ -103,8 +111,10 @@ class _Face:
         return types.ListPromptsResult(prompts=await ask(listing))
 
     async def _get_prompt(self, _: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        args = (params.arguments or {}).get("args", "")
+        given = params.arguments or {}
+        args = prompt_arguments.joined(given)
         text = await self._jobs.ask(lambda cancel: self._service.load(params.name, args, cancel))
+        text += prompt_arguments.note_on(given)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from skills_manager.adapters import ids, typed_names
@@ -13,11 +13,12 @@ from skills_manager.adapters.pack import MANUAL
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem, closest
-from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.routing.mcp.options import DEFAULT_FOLDERS, Options
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader, served_folders
 from skills_manager.library.reader import Source
 from skills_manager.library.served_skill import Skill
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import DEFAULT_BUDGET
 
 FIND, LOAD, RUN = "find_skills", "load_skill", "run_command"
@@ -31,6 +32,10 @@ class Catalogue:
     budget: int = DEFAULT_BUDGET
     skills: dict[str, Skill] = field(default_factory=dict)
     """By id."""
+    from_folders: set[str] = field(default_factory=set)
+    """The ids of those that are no packs, but lie in the served folders."""
+    holders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each pack, the tools that load it from a file or plugin of the user's."""
 
     def for_the_model(self) -> Catalogue:
         """Without the manual skills, which only the user starts, as prompts."""
@@ -53,21 +58,49 @@ def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], Non
     catalogue = Catalogue(options.scope_id, options.run_command and not stopped)
     try:
         scope = workspace.scope(catalogue.scope_id)
-        catalogue.budget = scope.budget
-        catalogue.skills = {key: Skill.of(chosen.stored, chosen.load) for key, chosen in scope.available.items()}
-        _name_prompts(catalogue)
+        _add_packs(catalogue, scope)
         for broken in (*scope.held.values(), *(problem for catalog in scope.catalogs for problem in catalog.problems)):
             warn(broken)
     except Problem as problem:
         warn(problem)
-    for path, source in () if stopped else served_folders.find(options.folders, options.boundary(workspace), warn):
+    if not stopped:
+        _add_folders(
+            catalogue, workspace, served_folders.find(options.folders, options.boundary(workspace), warn), warn
+        )
+    return catalogue
+
+
+def by_default(scope: Scope) -> Catalogue:
+    """What a server with no options offers in a scope."""
+    catalogue = Catalogue(scope.id, run_command=False)
+    _add_packs(catalogue, scope)
+    if not (scope.stopped or scope.is_user):
+        folders = tuple(f"{scope.root}/{name}" for name in DEFAULT_FOLDERS.split(":"))
+        _add_folders(catalogue, scope, served_folders.find(folders, scope.boundary, ignore), ignore)
+    return catalogue
+
+
+def ignore(problem: Problem) -> None:
+    """For a caller that only measures: the server itself reports what is broken."""
+
+
+def _add_packs(catalogue: Catalogue, scope: Scope) -> None:
+    catalogue.budget = scope.budget
+    catalogue.skills = {key: Skill.of(chosen.stored, chosen.load) for key, chosen in scope.available.items()}
+    catalogue.holders = {key: chosen.has for key, chosen in scope.available.items() if chosen.load != "routed"}
+    _name_prompts(catalogue)
+
+
+def _add_folders(
+    catalogue: Catalogue, gated: Workspace | Scope, found: Iterable[tuple[str, Source]], warn: Callable[[Problem], None]
+) -> None:
+    for path, source in found:
         try:
-            if hold := hold_of(workspace, path, source):
+            if hold := hold_of(gated, path, source):
                 raise hold
             _admit(catalogue, path, source)
         except Problem as problem:
             warn(problem)
-    return catalogue
 
 
 def _name_prompts(catalogue: Catalogue) -> None:
@@ -87,13 +120,13 @@ def approval_key(path: str) -> str:
     return in_main_checkout(real(path))
 
 
-def hold_of(workspace: Workspace, path: str, source: Source) -> Problem | None:
+def hold_of(gated: Workspace | Scope, path: str, source: Source) -> Problem | None:
     """Why a gate holds a skill from the served folders, or None.
 
     It passes the same gates as a pack, but is approved by its path.
     """
     source.pack.id = ids.from_name(name_of(path, source))
-    return workspace.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
+    return gated.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
 
 
 def _admit(catalogue: Catalogue, path: str, source: Source) -> None:
@@ -108,6 +141,7 @@ def _admit(catalogue: Catalogue, path: str, source: Source) -> None:
         pack.id = name = ids.distinct(pack.id, path) if name in catalogue.skills else name
     if name in (FIND, LOAD, RUN) or not _TOOL_NAME.fullmatch(name):
         name = pack.id
+    catalogue.from_folders.add(pack.id)
     catalogue.skills[pack.id] = Skill(name, pack, path, lambda: source, MANUAL if pack.load == MANUAL else "listed")
 
 

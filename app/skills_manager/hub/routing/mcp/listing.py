@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from skills_manager.base.problem import Problem
 from skills_manager.base.tokens import estimate
-from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
+from skills_manager.health.installed import Installed
+from skills_manager.hub.routing.mcp import clients
+from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue, by_default, ignore
 from skills_manager.library.served_skill import Skill
+from skills_manager.selection.scope import Scope
 
 Tool = dict[str, Any]
 _RANKS = {"always": 0, "listed": 1, "routed": 2}
@@ -26,15 +29,28 @@ _LOAD = _tool(LOAD, f"Get the instructions of a skill that {FIND} named.", {"nam
 _RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cwd": "Default: the project."}, "command")
 
 
-def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
-    """Lists skills as MCP tools while they fit the budget.
+def tokens(scope: Scope, tool: str, installed: Installed | None = None) -> int:
+    """What our server's list of tools costs this tool in each conversation in the scope, if it is registered there."""
+    catalogue = by_default(scope)
+    had = clients.already_in(tool, catalogue, installed or Installed(scope.toolbox, scope.boundary))
+    return tokens_without(catalogue, had)
 
-    If some don't, `find_skills` and `load_skill` are added to reach them, even under a budget too small for those two.
+
+def tokens_without(catalogue: Catalogue, had: Collection[str]) -> int:
+    return sum(map(_cost, tools(catalogue, ignore, had)))
+
+
+def tools(catalogue: Catalogue, warn: Callable[[Problem], None], had: Collection[str] = ()) -> list[Tool]:
+    """Lists skills as MCP tools while they fit the budget, except those that the client `had` already.
+
+    If any is left out, `find_skills` and `load_skill` are added to reach it, however small the budget.
     """
     fixed = [_RUN] if catalogue.run_command else []
     left = catalogue.budget - sum(map(_cost, fixed)) - estimate('{"tools": []}')
     listed: list[Tool] = []
-    for skill in sorted(catalogue.for_the_model().skills.values(), key=_rank):
+    skills = catalogue.for_the_model().skills
+    new = [skill for key, skill in skills.items() if key not in had]
+    for skill in sorted(new, key=_rank):
         try:
             allowed = f" Allowed tools: {skill.allowed_tools}." if skill.allowed_tools else ""
             listed.append(_tool(skill.name, skill.description + allowed, {"args": skill.argument_hint}))
@@ -43,11 +59,13 @@ def tools(catalogue: Catalogue, warn: Callable[[Problem], None]) -> list[Tool]:
             continue
         left -= _cost(listed[-1])
         if left < 0:
-            left -= _cost(_FIND) + _cost(_LOAD)
-            while listed and left < 0:
-                left += _cost(listed.pop())
-            return [_FIND, _LOAD, *listed, *fixed]
-    return listed + fixed
+            break
+    if len(new) == len(skills) and (left >= 0 or not listed):
+        return listed + fixed
+    left -= _cost(_FIND) + _cost(_LOAD)
+    while listed and left < 0:
+        left += _cost(listed.pop())
+    return [_FIND, _LOAD, *listed, *fixed]
 
 
 def _rank(skill: Skill) -> tuple[int, int, str]:

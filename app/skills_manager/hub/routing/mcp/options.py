@@ -13,7 +13,7 @@ from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import UsageProblem
 from skills_manager.hub.workspace import Workspace, project_around
 
-_DEFAULT_FOLDERS = ".claude/skills:.claude/commands"
+DEFAULT_FOLDERS = ".claude/skills:.claude/commands"
 # skill2mcp splits on colons on every system, but a drive letter's colon must not split a path.
 _SEPARATOR = r";|(?<!^[A-Za-z])(?<![;:][A-Za-z]):" if os.name == "nt" else ":"
 
@@ -34,7 +34,7 @@ class Options(NamedTuple):
             raise UsageProblem(
                 tr("There is no such folder."), path=workdir, fix=tr("Check SKILL2MCP_WORKDIR and --project.")
             )
-        typed = re.split(_SEPARATOR, os.environ.get("SKILL2MCP_SKILL_DIRS") or _DEFAULT_FOLDERS)
+        typed = re.split(_SEPARATOR, os.environ.get("SKILL2MCP_SKILL_DIRS") or DEFAULT_FOLDERS)
         folders = [os.path.join(workdir, os.path.expanduser(name)) for name in map(str.strip, typed) if name]
         timeout = os.environ.get("SKILL2MCP_TIMEOUT", "").strip() or "30000"
         if not re.fullmatch(r"0*[1-9][0-9]{0,9}", timeout):

@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 
 from skills_manager.base.paths import PROJECT_FOLDER, USER, Paths
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.health.installed import Installed
 from skills_manager.hub.routing import matching
-from skills_manager.hub.routing.mcp import catalogue, listing, loading
+from skills_manager.hub.routing.mcp import catalogue, clients, listing, loading
 from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.routing.mcp.running import Reply, Runner
@@ -40,8 +41,15 @@ class Service:
         with Workspace.reading() as workspace:
             return catalogue.gather(workspace, self.options, self.warn)
 
-    def tools(self) -> list[listing.Tool]:
-        return listing.tools(self.catalogue(), self.warn)
+    def tools(self, tool: str = "") -> list[listing.Tool]:
+        """`tool` is the id of the tool that asks, if we know it."""
+        with Workspace.reading() as workspace:
+            found, had = catalogue.gather(workspace, self.options, self.warn), set[str]()
+            if tool:
+                with contextlib.suppress(Problem):  # broken settings, which `gather` has reported
+                    installed = Installed(workspace.toolbox, self.options.boundary(workspace))
+                    had = clients.already_in(tool, found, installed)
+        return listing.tools(found, self.warn, had)
 
     def load(self, name: str, args: str, cancel: threading.Event) -> str:
         """Answers a request for a prompt, which is the user's own choice."""
