@@ -28,14 +28,19 @@ def compress(names: tuple[str, ...], everything: bool, agent: bool, yes: bool, a
     for note in dict.fromkeys(one.note for one in proposals if one.note):
         warn(note)
     if not proposals:
-        say(f"Nothing to shorten: a description of up to {compression.LIMIT} characters stays as it is.")
+        say(
+            f"Nothing to shorten. A description stays as it is if it has up to {compression.LIMIT} characters,"
+            " or would lose part of a phrase or of when not to use the skill."
+        )
     elif not as_json:
         for one in proposals:
             show(f"{one.id}: {one.before:,} -> {one.after:,} tokens, by {one.by}", bold=True)
             show(f"- {' '.join(one.old_description.split())}", fg="red")
             show(f"+ {one.description}", fg="green")
             show(f"  Summary: {one.summary}\n")
-        show(f"Saves about {count(saving, 'token')} a conversation, in each tool that lists these.")
+        show(f"Saves about {count(saving, 'token')} a conversation, in each tool that lists these in full.")
+    if proposals and (left := len(set(names)) - len(proposals)) > 0:
+        say(f"No proposal for {count(left, 'pack')}: short already, or not to be shortened safely.")
     can_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
     run = None
     if proposals and (yes or (can_ask and click.confirm(f"Change {count(len(proposals), 'pack')}?", err=True))):

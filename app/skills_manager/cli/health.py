@@ -22,7 +22,7 @@ _LISTS = {"budget": "budgets", "hooks": "findings", "overlap": "overlaps"}
     "--per-day", type=click.FloatRange(0, 1e6), metavar="N", help="For cost: conversations a day. Default: 10."
 )
 @click.option("--sarif", is_flag=True, help="For security: print SARIF.")
-@click.option("--full", is_flag=True, help="For the overview: name every skill in the advised commands.")
+@click.option("--full", is_flag=True, help="For the overview: add the advice on skills whose use can't be seen.")
 @as_json
 @scoped("user")
 def health(
@@ -41,6 +41,7 @@ def health(
     profile   skills that don't suit the project, and packs that would
     """
     from skills_manager.cli import health_text as text
+    from skills_manager.cli.health_advice import show_advice
 
     if report != "security" and (paths or sarif):
         raise click.UsageError("Only `skm health security` takes PATHs and --sarif.")
@@ -56,7 +57,8 @@ def health(
     elif as_json:
         show_json(_plain({_LISTS[report]: found} if report in _LISTS else found))
     elif report == "overview":
-        text.overview(found, scope, full=full)
+        text.overview(found, scope)
+        show_advice(found.advice, found.optional_advice, scope, full=full)
     else:
         text.SHOW[report](found, scope)
     finish(report == "security" and found.needs_attention)

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtWidgets import QCheckBox
+
 from skills_manager.gui import dialogs
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import label
+from skills_manager.hub.health import reports
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import compression, editing
-from skills_manager.hub.scopes import toggles
+from skills_manager.hub.scopes import connecting, toggles
 from skills_manager.hub.trust import quarantine
 from skills_manager.hub.types import USER
 
+_HOOK = connecting.BuiltIn.PROMPT_HOOK
 NAMES = {
     "disable": later("Switch off"),
     "route": later("Route by task"),
@@ -31,21 +35,52 @@ def carry_out(page: Page, action: str, names: Sequence[str], layer: str) -> None
         session.said.emit(text, bool(result.problems), result.run)
 
     if action == "disable":
-        session.do(
-            partial(toggles.switch_packs, USER if layer == "user" else scope_id, names, False), tr("Switched off")
-        )
+        scopes = {"user": [USER], "both": [USER, scope_id]}.get(layer, [scope_id])
+        session.do(partial(toggles.switch_in_scopes, dict.fromkeys(scopes, names), False), tr("Switched off"))
     elif action == "route":
-        session.do(partial(editing.set_load, names, "routed", scope_id), tr("Loading changed"))
+        hook_scope = scope_id if layer == "project" else USER
+        session.read(partial(_lacking_the_hook, scope_id, hook_scope), partial(_route, page, names, hook_scope))
     elif action == "quarantine":
         session.change(partial(quarantine.quarantine, names, scope_id), quarantined)
     else:
         session.read(partial(compression.propose, names, scope_id), partial(_offer, page))
 
 
+def _lacking_the_hook(scope_id: str, hook_scope: str) -> list[connecting.Status]:
+    """Among the tools that list skills here."""
+    in_use = {budget.tool for budget in reports.budget(scope_id) if budget.used}
+    for_the_user = {one.tool for one in connecting.listing(USER, [_HOOK]) if one.on}
+    return [one for one in connecting.listing(hook_scope, [_HOOK]) if not one.on and one.tool in in_use - for_the_user]
+
+
+def _route(page: Page, names: Sequence[str], hook_scope: str, lacking: list[connecting.Status]) -> None:
+    """Offers the prompt hook in the same step, where a tool lacks it."""
+    session, scope_id = page.session, page.scope_id
+
+    def route(hook_tools: list[str]) -> None:
+        session.do(partial(editing.set_load, names, "routed", scope_id), tr("Loading changed"))
+        if hook_tools:
+            session.change(partial(connecting.switch_or_refuse, _HOOK, hook_tools, hook_scope, True), hooked)
+
+    def hooked(statuses: list[connecting.Status]) -> None:
+        if steps_left := " ".join(one.advice for one in statuses if one.advice):
+            session.said.emit(steps_left, False, 0)
+
+    if not lacking:
+        return route([])
+    why = label(tr("A routed pack is in no list. The prompt hook offers it when a task needs it."), wrap=True)
+    boxes = {one.tool: QCheckBox(tr("Add the prompt hook to {tool}", tool=one.name)) for one in lacking}
+    for box in boxes.values():
+        box.setChecked(True)
+    dialog = dialogs.Dialog(page, tr(NAMES["route"]), [why, *boxes.values()], tr(NAMES["route"]))
+    dialog.accepted.connect(lambda: route([tool for tool, box in boxes.items() if box.isChecked()]))
+    return dialog.open()
+
+
 def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
     proposals = [one for one in proposals if one.description != one.old_description]
     if not proposals:
-        page.session.said.emit(tr("These descriptions are short already."), False, 0)
+        page.session.said.emit(tr("These descriptions are short already, or can't be shortened safely."), False, 0)
         return
     sides = SideBySide(tr("Now"), tr("Proposed"))
     sides.show_texts(
@@ -53,7 +88,7 @@ def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
         "".join(f"{one.id}\n{one.description}\n\n" for one in proposals),
     )
     saving = tr(
-        "Saves about {n} tokens in each conversation.", n=f"{sum(one.before - one.after for one in proposals):,}"
+        "The descriptions get about {n} tokens shorter.", n=f"{sum(one.before - one.after for one in proposals):,}"
     )
     dialog = dialogs.Dialog(page, tr("Shorter descriptions"), [label(saving), sides], tr("Accept"), 900)
     dialog.resize(900, 540)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
+from skills_manager.adapters.formats.skill_md import full_description
 from skills_manager.base.language import later, tr
+from skills_manager.delivery.built_ins.connections import Connections
 from skills_manager.health.inventory import Skill
+from skills_manager.hub.health import short_descriptions
+from skills_manager.hub.health.candidates import Candidate, candidates, why_unseen
 from skills_manager.hub.health.rows import SkillRow
 from skills_manager.hub.health.survey import Survey
+from skills_manager.hub.health.trial import Change, Trials
+from skills_manager.sync.owners import BuiltIn
 
 Action = Literal["disable", "quarantine", "compress", "route"]
 CROWDED = 30
 """Past about this many listed skills, a model picks among them less well."""
-_SHORT, _SELDOM, _MOST = 250, 2, 5
+_SELDOM, _MOST = 2, 5
 _UNUSED = later("Not used in the period that the logs cover.")
 
 
@@ -23,7 +29,6 @@ class _Reason(Enum):
     UNUSED_PACK = auto()
     UNUSED_SKILL = auto()
     LONG_DESCRIPTION = auto()
-    SELDOM_USED = auto()
     LONG_LIST = auto()
 
 
@@ -35,10 +40,6 @@ _WHY: dict[_Reason, tuple[Action, str]] = {
         "compress",
         later("A description of over {limit} characters is paid for in every conversation."),
     ),
-    _Reason.SELDOM_USED: (
-        "route",
-        later("Seldom used: routed, a pack costs nothing until the prompt hook or MCP brings it in."),
-    ),
     _Reason.LONG_LIST: (
         "route",
         later("The list is long: routed, a pack costs nothing until the prompt hook or MCP brings it in."),
@@ -46,54 +47,144 @@ _WHY: dict[_Reason, tuple[Action, str]] = {
 }
 
 
+class Choice(NamedTuple):
+    """One line of an advice's checklist."""
+
+    name: str
+    saves: int
+    """Its share of the saving. Those of the ticked lines add up to the advice's."""
+    ticked: bool
+    why_not: str = ""
+    """Why it is not ticked."""
+
+
 class Advice(NamedTuple):
     action: Action
     names: tuple[str, ...]
-    """The skills to act on, the most expensive first."""
+    """The ticked skills, the most expensive first."""
     saves: int
-    """The tokens saved in each conversation, by the tool that gains most."""
+    """By how many tokens a conversation falls once the ticked skills are dealt with and synced."""
     why: str
     layer: str = ""
-    """`user` or `project`: the scope to act in."""
+    """`user`, `project` or `both`: where to act."""
+    choices: tuple[Choice, ...] = ()
+    tool: str = ""
+    """The tool that saves this, or '' if the overview's own figure falls by it."""
+    hook: tuple[str, ...] = ()
+    """For routing: the tools that can have the prompt hook, and lack it."""
 
 
-def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Advice]:
-    """Groups the skills by what should be done with them. A skill is in at most one group, so savings don't overlap."""
-    listed_by_tool = ({entry.skill for entry in entries if entry.text} for entries in survey.inventory.entries.values())
-    crowded = any(len(listed) > CROWDED for listed in listed_by_tool)
-    groups = defaultdict(list)
-    for skill, row in rows:
-        if reason := _reason(row, survey.load_of(row.pack), crowded):
-            groups[reason, row.layer].append(skill)
+def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> tuple[list[Advice], list[Advice]]:
+    """The advice, and the optional advice, in which nothing is ticked. A skill is ticked in at most one."""
+    adviser = _Adviser(survey, candidates(survey, rows))
     found = []
-    for (reason, layer), skills in groups.items():
+    for (reason, layer), group in adviser.groups().items():
+        advice = adviser.advice(reason, layer, group)
+        saves = advice.saves if advice.names else sum(choice.saves for choice in advice.choices)
+        if saves > 0 or reason is _Reason.CRITICAL:
+            found.append((reason is not _Reason.CRITICAL, -saves, advice))
+    ranked = [advice for *_, advice in sorted(found)]
+    return [one for one in ranked if one.names][:_MOST], [one for one in ranked if not one.names][:_MOST]
+
+
+_Group = list[tuple[Candidate, str]]
+"""Skills, each with the reason why it is not ticked, or ''."""
+
+
+class _Adviser:
+    def __init__(self, survey: Survey, skills: list[Candidate]) -> None:
+        self._survey, self._skills, self._trials = survey, skills, Trials(survey)
+        editable = [one.chosen.stored for one in skills if one.chosen and one.can_be_edited]
+        self._shorter = short_descriptions.proposed(survey.paths, editable)
+        listed = ({entry.skill for entry in entries if entry.text} for entries in survey.inventory.entries.values())
+        self._is_crowded = any(len(skills) > CROWDED for skills in listed)
+
+    def groups(self) -> dict[tuple[_Reason, str], _Group]:
+        """A skill goes under its first reason. If it is not ticked there, it goes under the next one too."""
+        groups = defaultdict[tuple[_Reason, str], _Group](list)
+        for skill in self._skills:
+            for reason in self._reasons(skill):
+                rests_on_use = reason not in (_Reason.CRITICAL, _Reason.LONG_DESCRIPTION)
+                why_not = why_unseen(self._survey, skill) if rests_on_use else ""
+                groups[reason, skill.layer].append((skill, why_not))
+                if not why_not:
+                    break
+        return groups
+
+    def _reasons(self, skill: Candidate) -> list[_Reason]:
+        if skill.is_critical:
+            return [_Reason.CRITICAL]
+        if not skill.tokens or skill.is_typed_only:
+            return []
+        applies = {
+            _Reason.UNUSED_SKILL: not skill.chosen and skill.uses == 0 and any(row.folders for row in skill.rows),
+            _Reason.UNUSED_PACK: skill.is_listed_pack and skill.uses == 0,
+            _Reason.LONG_LIST: skill.can_be_routed and self._is_crowded and (skill.uses or 0) <= _SELDOM,
+            _Reason.LONG_DESCRIPTION: skill.name in self._shorter,
+        }
+        return [reason for reason, holds in applies.items() if holds]
+
+    def advice(self, reason: _Reason, layer: str, group: _Group) -> Advice:
         action, why = _WHY[reason]
-        saved = Counter[str]()
-        for entry in (entry for skill in skills for entry in skill.entries):
-            if reason is _Reason.LONG_DESCRIPTION:
-                excess = max(0, len(entry.description) - _SHORT)
-                saved[entry.tool] += entry.tokens * excess // max(len(entry.text), 1)
-            else:
-                saved[entry.tool] += entry.tokens
-        names = tuple(skill.name for skill in skills)
-        advice = Advice(action, names, max(saved.values(), default=0), tr(why, limit=_SHORT), layer)
-        if advice.saves or reason is _Reason.CRITICAL:
-            found.append((reason is not _Reason.CRITICAL, -advice.saves, advice))
-    return [advice for *_, advice in sorted(found)[:_MOST]]
+        why = tr(why, limit=short_descriptions.LIMIT)
+        ticked = [skill for skill, why_not in group if not why_not]
+        tried = ticked or [skill for skill, _ in group]
+        saves, tool, is_overall = self._saving(self._change(action, tried))
+        if saves and not is_overall:
+            why += " " + tr("The saving is in {tool}.", tool=self._survey.scope.toolbox.tools[tool].name)
+        weights = {skill.name: self._weight(action, skill, tool) for skill, _ in group}
+        shares = _shares(saves, weights, [skill.name for skill in tried])
+        return Advice(
+            action,
+            tuple(skill.name for skill in ticked),
+            saves if ticked else 0,
+            why,
+            layer,
+            tuple(Choice(skill.name, shares[skill.name], not why_not, why_not) for skill, why_not in group),
+            "" if is_overall else tool,
+            self._lacking_the_hook(layer, tried) if action == "route" else (),
+        )
+
+    def _change(self, action: Action, skills: list[Candidate]) -> Change:
+        if action == "compress":
+            packs = {one.name: one.described_as(*self._shorter[one.name]) for one in skills}
+            folders = ((path, one.name) for one in skills for skill in one.skills for path in skill.copies)
+            return Change(packs, [], {path: full_description(packs[name].stored.pack) for path, name in folders})
+        gone = [skill for one in skills for skill in one.skills]
+        if action == "route":
+            return Change({one.name: one.chosen._replace(load="routed") for one in skills if one.chosen}, gone)
+        scope = self._survey.scope
+        return Change(dict.fromkeys(one.name for one in skills if one.name in scope.packs), gone)
+
+    def _saving(self, change: Change) -> tuple[int, str, bool]:
+        """The tokens saved, the tool that saves them, and whether the overview's figure falls by that much."""
+        before, after = self._trials.before, self._trials.after(change)
+        if (overall := max(before.values()) - max(after.values())) > 0:
+            return overall, max(before, key=before.__getitem__), True
+        tool = max(before, key=lambda tool: before[tool] - after[tool])
+        return max(0, before[tool] - after[tool]) if overall == 0 else 0, tool, False
+
+    def _weight(self, action: Action, skill: Candidate, tool: str) -> int:
+        """In proportion to what the skill alone would save."""
+        if action == "compress" and skill.chosen:
+            length = len(skill.chosen.stored.info.description)
+            return skill.tokens[tool] * (length - len(self._shorter[skill.name][0])) // length
+        return skill.tokens[tool]
+
+    def _lacking_the_hook(self, layer: str, skills: list[Candidate]) -> tuple[str, ...]:
+        scope, can_have, have = self._survey.scope, set[str](), set[str]()
+        for level in [scope] if not scope.user else [scope.user, scope] if layer == "project" else [scope.user]:
+            ours = Connections(level.toolbox, self._survey.paths, level.id)
+            hooks = [one for one in ours.possible(BuiltIn.PROMPT_HOOK) if level.boundary.lets(one.path)]
+            have |= {one.tool for one in hooks if ours.on_disk(one) is not None}
+            can_have = {one.tool for one in hooks}
+        return tuple(sorted({tool for skill in skills for tool in skill.tokens} & can_have - have))
 
 
-def _reason(row: SkillRow, load: str, crowded: bool) -> _Reason | None:
-    """Why this skill deserves advice, or None. `load` is the pack's load mode, and '' if it is off or not ours."""
-    if row.layer == "plugin" or not row.tools:
-        return None
-    if not row.pack:
-        if row.risk == "critical":
-            return _Reason.CRITICAL
-        return _Reason.UNUSED_SKILL if row.uses == 0 and row.folders else None
-    if load == "listed" and row.uses == 0 and row.pack != "all-stop":  # the emergency stop is rightly unused
-        return _Reason.UNUSED_PACK
-    if load and len(row.description) > _SHORT:
-        return _Reason.LONG_DESCRIPTION
-    if load == "listed" and crowded and (row.uses or 0) <= _SELDOM:
-        return _Reason.SELDOM_USED if row.uses else _Reason.LONG_LIST
-    return None
+def _shares(total: int, weights: dict[str, int], among: list[str]) -> dict[str, int]:
+    """Divides `total` among some names by weight. The other names get a figure at the same rate."""
+    whole = sum(weights[name] for name in among)
+    shares = {name: total * weight // whole if whole else weight for name, weight in weights.items()}
+    for name in among[: total - sum(shares[name] for name in among)] if whole else ():
+        shares[name] += 1
+    return shares

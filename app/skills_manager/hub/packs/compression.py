@@ -48,7 +48,10 @@ class Proposal(NamedTuple):
 
 
 def propose(names: Sequence[str] | None, scope_id: str, *, agent: bool = False) -> list[Proposal]:
-    """Proposes a shorter description for each named pack whose own is too long. None means every pack."""
+    """Proposes a shorter description for each named pack whose own is too long. None means every pack.
+
+    A description that can't be shortened safely gets no proposal.
+    """
     with Workspace.reading() as workspace:
         if names is None:
             packs_here = workspace.scope(scope_id).packs.values()
@@ -73,16 +76,29 @@ def propose(names: Sequence[str] | None, scope_id: str, *, agent: bool = False) 
                 failure = problem.message  # it would fail for the next pack too, perhaps as slowly
             except ValueError as error:
                 refusal = f"The agent's answer for {pack.id} {error}."
-        by: Literal["rules", "agent"] = "agent" if wording else "rules"
-        description, summary = wording or compress.by_rules(pack.id, pack.description)
-        if pack.summary != _default_summary(pack.description):
-            summary = pack.summary  # its author wrote it
-        elif not takes_summary:
-            summary = _default_summary(description)
         note = f"{failure or refusal} The proposal is the offline one." if failure or refusal else ""
-        costs = _cost(pack, pack.description), _cost(pack, description)
-        proposals.append(Proposal(pack.id, description, summary, pack.description, *costs, by, note))
+        if proposal := _proposal(pack, takes_summary, wording):
+            proposals.append(proposal._replace(note=note))
     return proposals
+
+
+def offline(stored: Stored) -> Proposal | None:
+    """What `propose` gives for a pack with a long description, if no agent is asked."""
+    return _proposal(stored.pack, _takes_summary(stored), None)
+
+
+def _proposal(pack: Pack, takes_summary: bool, agents_wording: compress.Wording | None) -> Proposal | None:
+    wording = agents_wording or compress.by_rules(pack.id, pack.description)
+    if not wording:
+        return None
+    description, summary = wording
+    if pack.summary != _default_summary(pack.description):
+        summary = pack.summary  # its author wrote it
+    elif not takes_summary:
+        summary = _default_summary(description)
+    before, after = _cost(pack, pack.description), _cost(pack, description)
+    by: Literal["rules", "agent"] = "agent" if agents_wording else "rules"
+    return Proposal(pack.id, description, summary, pack.description, before, after, by) if after < before else None
 
 
 def accept(proposals: Sequence[Proposal], scope_id: str) -> int:

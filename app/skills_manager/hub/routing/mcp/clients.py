@@ -40,7 +40,7 @@ def already_in(tool: str, catalogue: Catalogue, installed: Installed) -> set[str
     folders = {real(os.path.dirname(load.path)) for load in loads if load.form == "skill"}
     # Claude Code shows the model its commands as it does its skills.
     levels = installed.levels(tool) if tool == CLAUDE else []
-    commands = [real(join(base, one.path.partition("/{")[0])) for _, base, places in levels for one in places.commands]
+    commands = [real(join(base, one)) for _, base, places in levels for one in places.commands]
 
     def has(key: str, skill: Skill) -> bool:
         if key in catalogue.from_folders:

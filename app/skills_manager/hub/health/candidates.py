@@ -1,0 +1,131 @@
+"""The skills that advice may act on, what each action can do to one, and whether its use can be seen."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from skills_manager.adapters import ids
+from skills_manager.adapters.pack import MANUAL
+from skills_manager.base.language import tr
+from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.health.inventory import Skill
+from skills_manager.hub.health.rows import SkillRow
+from skills_manager.hub.health.survey import Survey
+from skills_manager.hub.locked_copies import is_pinned
+from skills_manager.selection.scope import Chosen, Why
+
+ENOUGH_DAYS = 7
+"""Logs that cover fewer days say too little about what goes unused."""
+BOTH = "both"
+"""The layer of a pack that is on both for the user and in the project."""
+
+
+@dataclass
+class Candidate:
+    """Everything that a command reaches under one name: a pack with its originals, or other skills of that name."""
+
+    name: str
+    skills: list[Skill]
+    rows: list[SkillRow]
+    chosen: Chosen | None
+    """None unless it is a pack that is on."""
+    layer: str
+    is_ours_to_change: bool
+    """Whether a sync would carry a change of the pack to all of its copies."""
+
+    @property
+    def tokens(self) -> Counter[str]:
+        """By tool, before any limit on the whole list."""
+        return sum((Counter(skill.tokens_by_tool()) for skill in self.skills), Counter())
+
+    @property
+    def uses(self) -> int | None:
+        return max((row.uses for row in self.rows if row.uses is not None), default=None)
+
+    @property
+    def is_critical(self) -> bool:
+        return any(row.risk == "critical" and not row.pack for row in self.rows) and not self.chosen
+
+    @property
+    def is_typed_only(self) -> bool:
+        marked = any(one.info.manual for skill in self.skills for one in skill.copies.values())
+        return marked or bool(self.chosen and self.chosen.load == MANUAL)
+
+    @property
+    def is_listed_pack(self) -> bool:
+        """The emergency stop doesn't count: it is rightly unused, and must be at hand."""
+        return bool(self.chosen and self.chosen.load == "listed" and self.is_ours_to_change and self.name != "all-stop")
+
+    @property
+    def can_be_edited(self) -> bool:
+        return bool(self.chosen and self.is_ours_to_change and not is_pinned(self.chosen.stored))
+
+    @property
+    def can_be_routed(self) -> bool:
+        """An original of the user's stays in its tool's list however the pack loads."""
+        held_by_a_tool = self.chosen and (self.chosen.originals or self.chosen.has)
+        return self.is_listed_pack and self.can_be_edited and not held_by_a_tool
+
+    def described_as(self, description: str, summary: str) -> Chosen:
+        """The pack as it would be with these texts."""
+        assert self.chosen
+        stored, texts = copy.copy(self.chosen.stored), {"description": description, "summary": summary}
+        pack = structs.replace(self.chosen.stored.pack, digest=f"{stored.info.digest} shortened", **texts)
+        stored._source = self.chosen.stored.source._replace(pack=pack)
+        stored.info = structs.replace(stored.info, digest=pack.digest, **texts)
+        return self.chosen._replace(stored=stored)
+
+
+def candidates(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Candidate]:
+    """In the order of `rows`. Plugins' skills and our own `find-more-skills` are none."""
+    available = survey.scope.available
+    pack_of = {original.path: key for key, chosen in available.items() for original in chosen.originals}
+    by_name = defaultdict(list)
+    for skill, row in rows:
+        if row.layer != "plugin" and row.tools and (skill.name != FINDER or row.risk == "critical"):
+            pack = skill.pack or next((pack_of[path] for path in skill.copies if path in pack_of), "")
+            by_name[pack or ids.from_name(skill.name)].append((skill, row, pack))
+    found = []
+    for key, group in by_name.items():
+        own = [(skill, row) for skill, row, pack in group if pack]
+        others = [(skill, row) for skill, row, pack in group if not pack]
+        if own and key in available and not any(row.risk == "critical" for _, row in others):
+            skills, its_rows = map(list, zip(*own, strict=True))
+            can_change = not others and _is_ours_to_change(survey, available[key])
+            found.append(Candidate(key, skills, its_rows, available[key], _layer(survey, key), can_change))
+        elif others:  # a quarantine takes all that has the name
+            layer = "user" if all(row.layer == "user" for _, row, _ in group) else "project"
+            skills, its_rows = [skill for skill, _, _ in group], [row for _, row, _ in group]
+            found.append(Candidate(others[0][0].name, skills, its_rows, None, layer, False))
+    return found
+
+
+def _layer(survey: Survey, pack: str) -> str:
+    scope = survey.scope
+    if not scope.user or scope.available[pack].reason in (Why.USER, Why.CORE):
+        return "user"
+    return BOTH if pack in scope.user.chosen else "project"
+
+
+def _is_ours_to_change(survey: Survey, chosen: Chosen) -> bool:
+    user = survey.scope.user or survey.scope
+    at_home = user.chosen.get(chosen.stored.info.id)
+    if not at_home:
+        return True
+    is_the_same_pack = at_home.stored.folder == chosen.stored.folder
+    return is_the_same_pack and not any(claim.is_read_only for claim in user.claims_on(at_home.stored))
+
+
+def why_unseen(survey: Survey, candidate: Candidate) -> str:
+    """Why a use of the skill might not show in the logs, or '' if it would."""
+    for tool in sorted(candidate.tokens):
+        name, period = survey.scope.toolbox.tools[tool].name, survey.usage.periods.get(tool)
+        if not period:
+            return tr("No logs show what is used in {tool}.", tool=name)
+        if period[1] - period[0] < ENOUGH_DAYS * 24 * 3600:
+            return tr("The logs of {tool} cover fewer than {days} days.", tool=name, days=ENOUGH_DAYS)
+    return ""
