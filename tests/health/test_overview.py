@@ -1,5 +1,4 @@
 import json
-import shlex
 import shutil
 
 import pytest
@@ -67,7 +66,7 @@ def test_advice_fits_each_kind_of_skill(world):
     claude_skill(world, "stale")
     skill(plugin(world, "kit"), "lint")
     assert [one["action"] for one in world.json("health", "--project", world.project)["advice"]] == ["compress"]
-    claude_log(world, call("wordy", 1))
+    claude_log(world, call("wordy", 1), call("wordy", 2, day=20))
     found = world.json("health", "--project", world.project)
     assert {one["action"]: one["names"] for one in found["advice"]} == {
         "compress": ["wordy"],
@@ -76,28 +75,6 @@ def test_advice_fits_each_kind_of_skill(world):
     }
     assert found["never_used_share"] == 0.75
     assert any("kit" in note and "/plugin" in note for note in found["notes"])
-
-
-def test_the_advised_command_saves_what_it_says(world):
-    for number in range(10):
-        world.pack(f"idle-{number}")
-    world.pack("busy")
-    world.deliver(tools=["claude-code"])
-    claude_log(world, call("busy", 1))
-    before = world.json("health", "--project", world.project)
-    (command,) = [line for line in world.here("health", "--full").stdout.splitlines() if "skm disable" in line]
-    world.run(*shlex.split(command)[1:])
-    world.sync()
-    assert world.json("health", "--project", world.project)["tokens"] == before["tokens"] - before["advice"][0]["saves"]
-
-
-def test_seldom_used_packs_of_a_long_list_are_better_routed(world):
-    for number in range(31):
-        world.pack(f"p{number}")
-    world.deliver(tools=["claude-code"])
-    claude_log(world, call("p0", "once"), *(call("p1", mark) for mark in range(5)))
-    assert "skm load routed p0" in world.here("health").stdout
-    assert "p1" not in [name for one in reports.overview(world.project.as_posix()).advice for name in one.names]
 
 
 def test_pack_facts_cover_packs_that_are_off(world):

@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 _COMMANDS = {"disable": "disable", "quarantine": "quarantine", "compress": "compress --yes", "route": "load routed"}
 
 
-def show_advice(advised: list[Advice], optional: list[Advice], scope: str, *, full: bool) -> None:
+def show_advice(pieces: list[Advice], scope: str, *, full: bool) -> None:
+    advised = [one for one in pieces if one.names]
     if advised:
         show("\nWhat would help most", bold=True)
     for advice in advised:
         skills = count(len(advice.names), "skill")
         show(f"  {skills}, saving about {advice.saves:,} tokens a conversation. {advice.why}")
         _show_commands(advice, advice.names, scope)
-    with_left_out = [one for one in (*advised, *optional) if len(one.choices) > len(one.names)]
+    with_left_out = [one for one in pieces if len(one.choices) > len(one.names)]
     if with_left_out and not full:
         names = {choice.name for one in with_left_out for choice in one.choices if not choice.ticked}
         show(f"\nLeft out, as their use can't be seen: {count(len(names), 'skill')}. `skm health --full` has them.")

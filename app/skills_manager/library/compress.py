@@ -42,7 +42,8 @@ _EXCLUSION = re.compile(
     re.I,
 )
 _RULES_OUT = re.compile(
-    r"\b(?:not|never|except|unless|exclud(?:es|ing)|instead|out of scope|only (?:use|when|if|for|on)|use only)\b|n['’]t\b"
+    r"\b(?:not|never|except|unless|exclud(?:es|ing)|instead|out of scope)\b|n['’]t\b"
+    rf"|\bonly (?:{_USE}|when|if|for|on)\b|\b{_USE}(?: this)?(?: skill)? only\b"
     r"|\b(?:skip|avoid)\w*(?: (?:this|it))?(?: skill)?(?: only)?(?::| (?:when|if|for|on|using)\b)"
     r"|不要|不适[用合]|不[用应]于|不触发|不处理|不负责|不包[括含]|不支持|不[应得可]|勿|禁止|跳过|排除|除非|除外|而非|改用|[仅只][在当限]",
     re.I,
@@ -59,7 +60,7 @@ _SENTENCE_END = re.compile(
 _QUOTED = r"\"[^\"]{1,120}\"|“[^”]{1,120}”|「[^」]{1,120}」|(?<!\w)'(?:[^']|'(?=\w)){1,120}'(?!\w)"
 _ASIDE = re.compile(r" \([^()]*\)|（[^（）]*）")
 _SEPARATOR = re.compile(rf"{_QUOTED}|\([^()]*\)|（[^（）]*）|\[[^\]]*\]|([,;] |[，、；]| [—–-] |——)")
-_CONJUNCTION = re.compile(r"(?:or|and) ")
+_CONJUNCTION = re.compile(r"^(?:or|and) ")
 # In Chinese, what makes a list a condition comes after it.
 _CLOSING = re.compile(r"(?:等[^，、]{0,8}?)?时[，,]?(?:[^，、]{0,4}(?:使用|触发|调用|激活))?$")
 
@@ -146,17 +147,20 @@ def _parse(sentence: str) -> _Sentence:
     ending = "。" if is_chinese else full_stop
     if closing := _CLOSING.search(text, 1):
         text, ending = text[: closing.start()], closing[0] + ending
-    text = _ASIDE.sub(lambda aside: aside[0] if len(aside[0]) < 12 or _NEGATION.search(aside[0]) else "", text)
+    if role != "exclusion":
+        text = _ASIDE.sub(lambda aside: aside[0] if len(aside[0]) < 12 or _NEGATION.search(aside[0]) else "", text)
     cuts = [found for found in _SEPARATOR.finditer(text) if found[1]]
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
     pieces = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    separators = ["", *(cut[1] for cut in cuts)]
+    bound = _in_lists_of_words(separators, pieces)
     clauses: list[tuple[str, str]] = []
     joins_previous = False
-    for place, (separator, piece) in enumerate(zip(["", *(cut[1] for cut in cuts)], pieces, strict=True)):
+    for place, (separator, piece) in enumerate(zip(separators, pieces, strict=True)):
         # "Create stunning, animated slides" can't end at its comma.
         stub = place == 1 and (_NEEDS_MORE.match(text) or (separator == ", " and pieces[0].count(" ") < 2))
         stub = stub and not closing
-        if clauses and (joins_previous or stub or _shares_object(pieces, place)):
+        if clauses and (joins_previous or stub or place in bound):
             clauses[-1] = clauses[-1][0], clauses[-1][1] + separator + piece
         else:
             clauses.append((separator, piece))
@@ -166,13 +170,23 @@ def _parse(sentence: str) -> _Sentence:
     return _Sentence(role, clauses, ending)
 
 
-def _shares_object(pieces: list[str], place: int) -> bool:
-    """Whether the piece is in a list like "plan, design, or run a test", whose verbs share one object."""
-    for piece in pieces[place : place + 4]:
-        if not re.fullmatch("[a-z]+", piece):
-            after_word = piece is not pieces[place] or re.fullmatch("[a-z]+", pieces[place - 1])
-            return bool(after_word and _CONJUNCTION.match(piece) and piece.count(" ") > 1)
-    return False
+def _in_lists_of_words(separators: list[str], pieces: list[str]) -> set[int]:
+    """The pieces that must stay with the one before, since their list may share a word.
+
+    In "plan, design, or run a test" and "signup, login or trial flows", no item means the same alone. A list of quoted
+    or of longer phrases can end anywhere.
+    """
+    lists: list[list[int]] = []
+    for place, separator in enumerate(separators):
+        if separator in (", ", "、") and not re.match(_QUOTED, _CONJUNCTION.sub("", pieces[place], 1)):
+            lists[-1].append(place)
+        else:
+            lists.append([place])
+
+    def is_a_word(place: int) -> bool:
+        return separators[place] == "、" or " " not in _CONJUNCTION.sub("", pieces[place], 1)
+
+    return {place for _, *rest in lists if any(map(is_a_word, rest)) for place in rest}
 
 
 def _stems(text: str) -> list[str]:

@@ -148,9 +148,42 @@ def test_a_negation_never_loses_what_it_governs():
     )
 )
 def test_any_text_fits_the_limits(parts):
-    short, summary = by_rules("name", "".join(parts) + " end")
-    assert 0 < len(short) <= 250
-    assert 0 < len(summary) <= 100
+    if wording := by_rules("name", "".join(parts) + " end"):
+        assert 0 < len(wording.description) <= 250 and "…" not in wording.description
+        assert 0 < len(wording.summary) <= 100
+
+
+@pytest.mark.parametrize(
+    ("text", "exclusion"),
+    [
+        (LONG, "Skip when the invoice is handwritten, torn, or in Latin (even partly so)."),
+        (LONG, "SKIP: photos, sketches and screenshots."),
+        (LONG, "It should not be used for tax returns, payroll, or audits."),
+        (LONG, "Only activate in a finance context."),
+        (CHINESE, "不适用于手写发票、合同或工资单。"),
+        (CHINESE, "如果发票已经报销，请跳过。"),
+    ],
+)
+def test_an_exclusion_stays_whole(text, exclusion):
+    assert exclusion in by_rules("invoices", f"{text} {exclusion}").description
+
+
+def test_a_list_that_shares_a_word_is_not_cut():
+    text = f"Use when asked to optimize signup, registration, or trial activation flows. {LONG}"
+    assert "signup, registration, or trial activation flows." in by_rules("signup", text).description
+
+
+@pytest.mark.parametrize("text", [f"{LONG} Do not use for {'very ' * 50}old files.", f"Reads {'very ' * 60}old files."])
+def test_no_proposal_where_a_phrase_would_be_cut(world, text):
+    folder = world.pack(description=text)
+    assert world.json("compress", "alpha", "--yes")["proposals"] == [] and description(folder) == text
+
+
+def test_an_agents_answer_must_keep_the_exclusion(world):
+    world.pack(description=f"{LONG} Skip when it is handwritten.")
+    agent(world, f"print(json.dumps({GOOD!r}))")
+    result = world.run("compress", "alpha", "--agent")
+    assert "drops when not to use" in result.stderr and "by rules" in result.stdout
 
 
 def test_the_agent_gets_the_text_on_stdin_with_no_shell_and_no_lock(world):

@@ -74,8 +74,8 @@ class Advice(NamedTuple):
     """For routing: the tools that can have the prompt hook, and lack it."""
 
 
-def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> tuple[list[Advice], list[Advice]]:
-    """The advice, and the optional advice, in which nothing is ticked. A skill is ticked in at most one."""
+def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Advice]:
+    """The best first, and last the optional advice, in which nothing is ticked. A skill is ticked in at most one."""
     adviser = _Adviser(survey, candidates(survey, rows))
     found = []
     for (reason, layer), group in adviser.groups().items():
@@ -84,7 +84,7 @@ def advise(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> tuple[list[Adv
         if saves > 0 or reason is _Reason.CRITICAL:
             found.append((reason is not _Reason.CRITICAL, -saves, advice))
     ranked = [advice for *_, advice in sorted(found)]
-    return [one for one in ranked if one.names][:_MOST], [one for one in ranked if not one.names][:_MOST]
+    return [one for one in ranked if one.names][:_MOST] + [one for one in ranked if not one.names][:_MOST]
 
 
 _Group = list[tuple[Candidate, str]]
