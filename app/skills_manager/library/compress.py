@@ -178,7 +178,8 @@ def _in_lists_of_words(separators: list[str], pieces: list[str]) -> set[int]:
     """
     lists: list[list[int]] = []
     for place, separator in enumerate(separators):
-        if separator in (", ", "、") and not re.match(_QUOTED, _CONJUNCTION.sub("", pieces[place], 1)):
+        item = _CONJUNCTION.sub("", pieces[place], 1)
+        if separator in (", ", "、") and not (re.match(_QUOTED, item) or _STANDS_ALONE.match(item)):
             lists[-1].append(place)
         else:
             lists.append([place])

@@ -116,7 +116,7 @@ def test_chinese_keeps_its_condition_whole():
 def test_a_negation_never_loses_what_it_governs():
     tasks = ", ".join(f"checking table number {number}" for number in range(20))
     short = by_rules("db", f"Audits databases. Use when {tasks}, but not for backups, restores, or zebra exports.")[0]
-    assert "zebra" not in short or "but not for backups" in short
+    assert short.endswith("but not for backups, restores, or zebra exports.")
     assert short.startswith("Audits databases. Use when checking table")
 
 

@@ -16,6 +16,7 @@ from skills_manager.health.inventory import Skill
 from skills_manager.hub.health.rows import SkillRow
 from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.locked_copies import is_pinned
+from skills_manager.library.originals import Role
 from skills_manager.selection.scope import Chosen, Why
 
 ENOUGH_DAYS = 7
@@ -112,6 +113,8 @@ def _layer(survey: Survey, pack: str) -> str:
 
 
 def _is_ours_to_change(survey: Survey, chosen: Chosen) -> bool:
+    if any(original.role is not Role.SKILL for original in chosen.originals):
+        return False  # a command or rule of the user's, whose cost and use are not the skill's
     user = survey.scope.user or survey.scope
     at_home = user.chosen.get(chosen.stored.info.id)
     if not at_home:

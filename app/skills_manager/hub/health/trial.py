@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager import resources
+from skills_manager.adapters import headers
 from skills_manager.adapters.documents import addresses
 from skills_manager.base.paths import Paths, join, posix
-from skills_manager.base.text import digest
+from skills_manager.base.text import clean, digest
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.delivery.rule_text import Renderer
@@ -145,10 +146,31 @@ class _ChangedPlaces(Installed):
         self._now, self._new_folders = now, new_folders
         self._gone_folders = {path for skill in gone for path in skill.copies}
         self._gone_names = {skill.pack or skill.name for skill in gone}
+        self._gone_rules = defaultdict[str, set[Load]](set)
+        for tool in {entry.tool for skill in gone for entry in skill.entries if entry.form != "skill"}:
+            for load in now.rules(tool):
+                if load.name in self._gone_names:
+                    self._gone_rules[load.path].add(load)
 
     def skill_files(self, root: str, nested: bool) -> list[str]:
         left = [path for path in self._now.skill_files(root, nested) if os.path.dirname(path) not in self._gone_folders]
         return sorted({*left, *(f"{path}/SKILL.md" for path in self._new_folders if os.path.dirname(path) == root)})
+
+    def matching(self, pattern: str) -> list[str]:
+        """Without the rule and command files that we wrote for what is gone."""
+        found = self._now.matching(pattern)
+        return [path for path in found if "{id}" not in pattern or self._pack_of(path) not in self._gone_names]
+
+    def _pack_of(self, path: str) -> str:
+        stamp = headers.find(clean(self._now.text(path)))
+        return stamp.pack if stamp else ""
+
+    def text(self, path: str) -> str:
+        """Without the blocks of what is gone."""
+        text = self._now.text(path)
+        for load in self._gone_rules.get(path, ()):
+            text = clean(text).replace(clean(load.text), "", 1)
+        return text
 
     def rules(self, tool: str) -> list[Load]:
         return [load for load in self._now.rules(tool) if load.name not in self._gone_names]
