@@ -9,16 +9,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from routing_quality import Library, found, lines
+from routing_quality import Library, lines, slug
 
 MOST_LOST = 3
 LIMIT = 250
 
 
 def shares(library, tasks):
-    """Top-1, top-3, and top-3 at the threshold."""
-    columns = found(library, tasks, (1, 3), "--all") + found(library, tasks, (3,))
-    return [100 * sum(column) / len(column) for column in columns]
+    """How often the right pack is first, among the first three, and among the up to five that are offered."""
+    offered = [100 * (slug(task["skill"]) in ids) for task, ids in zip(tasks, library.match(tasks), strict=True)]
+    columns = [*library.among_the_first(tasks, (1, 3)), offered]
+    return [sum(column) / len(column) for column in columns]
 
 
 def measure(title, library, tasks, model, *, binding):
@@ -30,7 +31,7 @@ def measure(title, library, tasks, model, *, binding):
     longest = max(len(one["description"]) for one in proposals)
     tokens = [sum(one[when] for one in proposals) for when in ("before", "after")]
     print(f"\n{title}: {len(proposals)} descriptions, {tokens[0]:,} -> {tokens[1]:,} tokens, the longest {longest}")
-    for name, old, new in zip(("top-1", "top-3", "top-3 at threshold"), before, after, strict=True):
+    for name, old, new in zip(("top-1", "top-3", "offered"), before, after, strict=True):
         print(f"  {name:20}{old:5.1f} -> {new:5.1f}  {new - old:+.1f}")
     met = longest <= LIMIT and before[1] - after[1] <= MOST_LOST
     if binding:

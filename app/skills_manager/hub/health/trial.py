@@ -20,12 +20,13 @@ from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.skill_outputs import FINDER
-from skills_manager.health import cost, folders
+from skills_manager.health import folders, instructions
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.installed import Installed, Load
 from skills_manager.health.inventory import Skill
 from skills_manager.health.skill_info import SkillInfo
+from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.sync.owners import PackOwner
@@ -44,8 +45,7 @@ class Change(NamedTuple):
 
 def tokens_by_tool(survey: Survey) -> dict[str, int]:
     """What a conversation starts with in each tool, as the overview has it."""
-    costs = cost.by_tool(survey.inventory, [], survey.listings, survey.other_costs, 0)
-    return {one.tool: one.tokens for one in costs}
+    return {one.tool: one.tokens for one in starting_cost.of_survey(survey)}
 
 
 class Trials:
@@ -105,7 +105,9 @@ class Trials:
     def _rule_tokens(self, outputs: Outputs, without: set[str]) -> Counter[str]:
         tokens = Counter[str]()
         for piece in (piece for key, one in outputs.fitted.items() if key not in without for piece in one.pieces):
-            tokens.update(dict.fromkeys(piece.place.payers, sum(file.tokens for file in piece.files)))
+            text = "".join(file.draft.widest() for file in piece.files)
+            for tool in piece.place.payers:
+                tokens[tool] += self._survey.cache.tokens(instructions.as_sent(tool, text))
         return tokens
 
 

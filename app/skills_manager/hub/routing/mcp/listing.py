@@ -31,13 +31,13 @@ _RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cw
 
 def tokens(scope: Scope, tool: str, installed: Installed | None = None) -> int:
     """What our server's list of tools costs this tool in each conversation in the scope, if it is registered there."""
+    return sum(map(_cost, shown_to(scope, tool, installed or Installed(scope.toolbox, scope.boundary))))
+
+
+def shown_to(scope: Scope, tool: str, installed: Installed) -> list[Tool]:
+    """What a server with no options lists for this tool in the scope."""
     catalogue = by_default(scope)
-    had = clients.already_in(tool, catalogue, installed or Installed(scope.toolbox, scope.boundary))
-    return tokens_without(catalogue, had)
-
-
-def tokens_without(catalogue: Catalogue, had: Collection[str]) -> int:
-    return sum(map(_cost, tools(catalogue, ignore, had)))
+    return tools(catalogue, ignore, clients.already_in(tool, catalogue, installed))
 
 
 def tools(catalogue: Catalogue, warn: Callable[[Problem], None], had: Collection[str] = ()) -> list[Tool]:
