@@ -12,7 +12,7 @@ from skills_manager.base.language import tr
 from skills_manager.routing.words import spell_out, terms, unspaced
 
 LIMIT = 250
-_MOST_READ = 4000
+_MOST_READ, _MOST_EXCLUDED = 4000, 100
 
 _SOMEONE = r"(?:(?:the |a )?users?|someone|you)"
 _USE = r"(?:use|activate|invoke|trigger|apply|load)"
@@ -103,7 +103,9 @@ def by_rules(name: str, description: str) -> Wording | None:
     if len(description) > _MOST_READ:
         return None
     sentences = [_parse(text) for text in _sentences(description)]
-    short = _fit(name, sentences, LIMIT) if sentences else ""
+    # Long exclusions would crowd out the words by which the skill is found.
+    has_room = sum(len(one.text(one.exclusions)) for one in sentences if one.role == "exclusion") <= _MOST_EXCLUDED
+    short = _fit(name, sentences, LIMIT) if sentences and has_room else ""
     return Wording(short, _summary(description)) if short else None
 
 

@@ -73,7 +73,7 @@ class Trials:
         # Whatever the survey has worked out is worked out again, except the use, which no change affects.
         kept = {name: value for name, value in vars(survey).items() if not hasattr(Survey, name) or name == "usage"}
         vars(trial).update(kept, scope=scope, cache=_ChangedCache(survey.cache, infos))
-        trial.installed = _ChangedPlaces(survey.installed, change.gone, finders)
+        vars(trial).update(installed=_ChangedPlaces(survey.installed, change.gone, finders))
         return {tool: tokens + more_rules[tool] for tool, tokens in tokens_by_tool(trial).items()}
 
     def _delivered_anew(self, scope: Scope, change: Change) -> tuple[list[str], Counter[str]]:
