@@ -33,7 +33,7 @@ def show_advice(pieces: list[Advice], scope: str, *, full: bool) -> None:
             left_out = [choice for choice in advice.choices if not choice.ticked]
             reasons = " ".join(dict.fromkeys(choice.why_not for choice in left_out))
             saves = sum(choice.saves for choice in left_out)
-            show(f"  {count(len(left_out), 'skill')}, about {saves:,} tokens. {reasons} If you can do without them:")
+            show(f"  {count(len(left_out), 'skill')}, up to {saves:,} tokens. {reasons} If you can do without them:")
             _show_commands(advice, [choice.name for choice in left_out], scope)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -52,7 +52,10 @@ class Choice(NamedTuple):
 
     name: str
     saves: int
-    """Its share of the saving. Those of the ticked lines add up to the advice's."""
+    """Its share of the saving. Those of the ticked lines add up to the advice's.
+
+    If nothing is ticked, it is what the skill costs, and so the most that could be saved.
+    """
     ticked: bool
     why_not: str = ""
     """Why it is not ticked."""
@@ -128,21 +131,25 @@ class _Adviser:
         action, why = _WHY[reason]
         why = tr(why, limit=short_descriptions.LIMIT)
         ticked = [skill for skill, why_not in group if not why_not]
-        tried = ticked or [skill for skill, _ in group]
-        saves, tool, is_overall = self._saving(self._change(action, tried))
+        skills = [skill for skill, _ in group]
+        if ticked:
+            saves, tool, is_overall = self._saving(self._change(action, ticked))
+        else:  # nothing is promised, and a trial is slow
+            paid = sum((skill.tokens for skill in skills), Counter[str]())
+            saves, tool, is_overall = 0, paid.most_common(1)[0][0], False
         if saves and not is_overall:
             why += " " + tr("The saving is in {tool}.", tool=self._survey.scope.toolbox.tools[tool].name)
-        weights = {skill.name: self._weight(action, skill, tool) for skill, _ in group}
-        shares = _shares(saves, weights, [skill.name for skill in tried])
+        weights = {skill.name: self._weight(action, skill, tool) for skill in skills}
+        shares = _shares(saves, weights, [skill.name for skill in ticked])
         return Advice(
             action,
             tuple(skill.name for skill in ticked),
-            saves if ticked else 0,
+            saves,
             why,
             layer,
             tuple(Choice(skill.name, shares[skill.name], not why_not, why_not) for skill, why_not in group),
             "" if is_overall else tool,
-            self._lacking_the_hook(layer, tried) if action == "route" else (),
+            self._lacking_the_hook(layer, skills) if action == "route" else (),
         )
 
     def _change(self, action: Action, skills: list[Candidate]) -> Change:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec import structs
 
@@ -38,7 +39,7 @@ class Candidate:
     is_ours_to_change: bool
     """Whether a sync would carry a change of the pack to all of its copies."""
 
-    @property
+    @cached_property
     def tokens(self) -> Counter[str]:
         """By tool, before any limit on the whole list."""
         return sum((Counter(skill.tokens_by_tool()) for skill in self.skills), Counter())
