@@ -162,7 +162,7 @@ def test_a_skill_whose_use_cannot_be_seen_is_left_out_but_offered(world, tools, 
     world.deliver(tools=tools)
     used(world, days=days)
     where = ["--project", world.project]
-    (advice,) = world.json("health", *where)["advice"]
+    (advice,) = world.json("health", *where)["optional_advice"]
     (choice,) = advice["choices"]
     assert (advice["names"], choice["ticked"]) == ([], False) and why in choice["why_not"] and choice["saves"] > 0
     assert "skm disable" not in world.here("health").stdout

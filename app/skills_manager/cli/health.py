@@ -57,8 +57,8 @@ def health(
     elif as_json:
         show_json(_plain({_LISTS[report]: found} if report in _LISTS else found))
     elif report == "overview":
-        text.overview(found._replace(advice=[]), scope, full=full)
-        show_advice(found.advice, scope, full=full)
+        text.overview(found, scope)
+        show_advice([*found.advice, *found.optional_advice], scope, full=full)
     else:
         text.SHOW[report](found, scope)
     finish(report == "security" and found.needs_attention)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from skills_manager.cli.console import count, say, scope_name, show, show_table, some, warn
-from skills_manager.hub.types import USER, shown
+from skills_manager.hub.types import shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.health.reports import (
-        Advice,
         Budget,
         Cost,
         HookFinding,
@@ -24,9 +22,7 @@ if TYPE_CHECKING:
         Usage,
     )
 
-_COMMANDS = {"disable": "disable", "quarantine": "quarantine", "compress": "compress", "route": "load routed"}
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow"}
-_NAMES_SHOWN = 8
 
 
 def _heading(text: str) -> None:
@@ -51,7 +47,7 @@ def _servers(tokens: int, not_measured: tuple[str, ...]) -> str:
     return f"{tokens:,} + {len(not_measured):,} not measured" if tokens else "not measured"
 
 
-def overview(found: Overview, scope: str, *, full: bool) -> None:
+def overview(found: Overview, scope: str) -> None:
     kinds = Counter(
         "ours" if row.pack else "from plugins" if row.layer == "plugin" else "unmanaged" for row in found.rows
     )
@@ -75,10 +71,6 @@ def overview(found: Overview, scope: str, *, full: bool) -> None:
         if lines:
             _heading(title)
             show("\n".join(f"  {line}" for line in lines))
-    if found.advice:
-        _heading("What would help most")
-    for advice in found.advice:
-        _advice(advice, scope, advice.names if full else advice.names[:_NAMES_SHOWN])
 
 
 def _starting_costs(costs: list[StartingCost]) -> None:
@@ -92,16 +84,6 @@ def _starting_costs(costs: list[StartingCost]) -> None:
         rows.append({"TOOL": one.name, "TOKENS": f"{one.tokens:,}", **parts, "ITS LIMIT": fullest})
     columns = [column for column in rows[0] if column == "TOKENS" or any(row[column] != "0" for row in rows)]
     show_table([tuple(columns), *(tuple(row[column] for column in columns) for row in rows)], "  ")
-
-
-def _advice(advice: Advice, scope: str, names: tuple[str, ...]) -> None:
-    show(f"  {count(len(advice.names), 'skill')}, saving about {advice.saves:,} tokens a conversation. {advice.why}")
-    where = ["--user"] if scope == USER or advice.layer == "user" else ["--project", scope]
-    # Whoever wrote a skill chose its name, and the line gets pasted into a shell.
-    words = [*where, "--", *names] if any(name.startswith("-") for name in names) else [*names, *where]
-    show(f"    skm {_COMMANDS[advice.action]} {shlex.join(words)}")
-    if more := len(advice.names) - len(names):
-        show(f"    and {more:,} more: `skm health --full` prints the whole command")
 
 
 def _security(found: Security, scope: str) -> None:

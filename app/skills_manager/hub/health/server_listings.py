@@ -39,20 +39,16 @@ def of_ours(survey: Survey, tool: str) -> int:
     """The tokens of our own server, or 0 where the tool doesn't have it."""
     if not _is_registered(survey.installed, tool):
         return 0
-    offered = _our_tools(survey)
+    offered = _our_tools(survey, tool)
     names = _names_alone(survey, tool, OUR_SERVER, [one["name"] for one in offered])
     return survey.cache.tokens(json.dumps(offered, ensure_ascii=False)) if names is None else names
 
 
-def _our_tools(survey: Survey) -> list[dict[str, Any]]:
+def _our_tools(survey: Survey, tool: str) -> list[dict[str, Any]]:
     # Imported here, since most homes don't have the server and the overview has to start quickly.
     from skills_manager.hub.routing.mcp import listing
-    from skills_manager.hub.routing.mcp.catalogue import Catalogue
-    from skills_manager.library.served_skill import Skill
 
-    scope = survey.scope
-    skills = {key: Skill.of(chosen.stored, chosen.load) for key, chosen in scope.available.items()}
-    return listing.tools(Catalogue(scope.id, False, scope.budget, skills), lambda problem: None)
+    return listing.shown_to(survey.scope, tool, survey.installed)
 
 
 def _names_alone(survey: Survey, tool: str, server: str, names: list[str]) -> int | None:

@@ -61,6 +61,8 @@ class Overview(NamedTuple):
     changes: list[str]
     notes: list[str]
     advice: list[Advice]
+    optional_advice: list[Advice]
+    """Advice in which nothing is ticked, since the use of its skills can't be seen."""
 
 
 def overview(scope_id: str, *, remember: bool = True) -> Overview:
@@ -74,6 +76,7 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
         record = OverviewRecord(
             tokens, {skill.key: SeenSkill(row.name, _digest(survey, skill), row.risk) for skill, row in pairs}
         )
+        advice = advise(survey, pairs)
         return Overview(
             rows,
             bars,
@@ -83,7 +86,8 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
             {severity: found[severity] for severity in SEVERITIES},
             since_last_overview.changes_since_last(survey.paths.state, scope_id, record, remember=remember),
             [*_tool_notes(survey, bars), *_plugin_notes(rows), *usage_notes(survey), *_pack_notes(survey)],
-            advise(survey, pairs),
+            [one for one in advice if one.names],
+            [one for one in advice if not one.names],
         )
 
 
