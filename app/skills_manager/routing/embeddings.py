@@ -13,9 +13,9 @@ from skills_manager.routing.model import Model, first_line
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# With the word list, the English model does as well on Chinese as the multilingual one, at a twentieth of its size.
-DEFAULT_MODEL = ENGLISH
-MODELS = {ENGLISH: (ENGLISH,), "english+multilingual": (ENGLISH, MULTILINGUAL), MULTILINGUAL: (MULTILINGUAL,)}
+# The English model ranks English better and is much lighter, so the other is opened only where it is needed.
+DEFAULT_MODEL = "english+multilingual"
+MODELS = {DEFAULT_MODEL: (ENGLISH, MULTILINGUAL), ENGLISH: (ENGLISH,), MULTILINGUAL: (MULTILINGUAL,)}
 _DOWNLOADS = {ENGLISH: "onnx/model_quantized.onnx", MULTILINGUAL: "model.safetensors"}
 _LIBRARIES = ("numpy", "tokenizers", "onnxruntime", "huggingface_hub")
 

@@ -5,6 +5,7 @@ it passes, each pack that fits nearly as well as the best one is offered.
 """
 
 import heapq
+from typing import NamedTuple
 
 from skills_manager.base.language import tr
 from skills_manager.routing.bm25 import Fit
@@ -16,15 +17,25 @@ _TASK = 1.57
 """What the best pack's word score, and the telling words that it shares with the turn, have to add up to."""
 _SUBJECT = 0.8
 _FULL_BODY = 450
-_MEANING = 2.0
-"""The weight of a cosine, against a word score."""
+_MEANING = 2.1
+"""The weight of each model's cosine, against a word score."""
 _BY_CHANCE = {False: 0.29, True: 0.46}
 """The best cosine that a turn with no task gets, for an English and a multilingual model."""
 
 
-def strengths(fit: Fit, bodies: list[int], similar: dict[int, float], multilingual: bool) -> dict[int, float]:
-    """`bodies` has each doc's number of different words, and `similar` each doc's cosine if a model is in use."""
-    scores = {doc: fit.scores.get(doc, 0) + _MEANING * similar.get(doc, 0) for doc in fit.scores | similar}
+class Meaning(NamedTuple):
+    """What the models make of a turn."""
+
+    cosines: dict[int, float]
+    """Each doc's mean over the models. Empty when no model is in use."""
+    models: int
+    only_multilingual: bool
+
+
+def strengths(fit: Fit, bodies: list[int], meaning: Meaning) -> dict[int, float]:
+    """`bodies` has each doc's number of different words."""
+    similar, weight = meaning.cosines, _MEANING * meaning.models
+    scores = {doc: fit.scores.get(doc, 0) + weight * similar.get(doc, 0) for doc in fit.scores | similar}
     best = heapq.nlargest(_LOOKED_AT, scores, key=scores.__getitem__)
     if not best or scores[best[0]] <= 0:
         return {}
@@ -36,9 +47,9 @@ def strengths(fit: Fit, bodies: list[int], similar: dict[int, float], multilingu
     # Long instructions have some of any turn's words.
     needed = _TASK * (0.6 + 0.4 * min(sum(bodies) / len(bodies) / _FULL_BODY, 1))
     if similar:
-        evidence += _MEANING * (max(similar[doc] for doc in best) - _BY_CHANCE[multilingual])
+        evidence += weight * (max(similar[doc] for doc in best) - _BY_CHANCE[meaning.only_multilingual])
         # Shared words are required only as far as the library knows the task's. In another language it knows none.
-        needed *= 0.2 + 0.8 * fit.known if multilingual else 1
+        needed *= 0.2 + 0.8 * fit.known if meaning.only_multilingual else 1
     return {doc: _strength(evidence / needed, score / scores[best[0]]) for doc, score in scores.items()}
 
 

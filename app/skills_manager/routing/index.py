@@ -105,15 +105,11 @@ class Index:
                 return []
             triggered = triggers.find(self._db, text)
             fit = bm25.fit(self._db, text, len(rows))
-            model = _model_for(text, fit, embedder)
-            passages = self._passages(model) if model else {}
+            passages = {model: self._passages(model) for model in _models_for(text, fit, embedder)}
         finally:
             self._db.execute("RELEASE matching")
-        multilingual = bool(model and model.is_multilingual)
-        similar = (
-            model.vectors.similarities(text if multilingual else word_lists.in_english(text), passages) if model else {}
-        )
-        strength = fusion.strengths(fit, [length for _, _, length in rows], similar, multilingual)
+        meaning = _meaning(text, passages)
+        strength = fusion.strengths(fit, [length for _, _, length in rows], meaning)
         ids = {doc: id_ for doc, id_, _ in rows}
 
         def best_first(doc: int) -> tuple[float, str]:
@@ -125,7 +121,7 @@ class Index:
             for doc in sorted(triggered, key=best_first)
         ]
         for doc in sorted(rest, key=best_first)[:limit]:
-            reason = fusion.reason(fit.words(doc), similar.get(doc))
+            reason = fusion.reason(fit.words(doc), meaning.cosines.get(doc))
             matches.append(Match(ids[doc], reason, fusion.score(strength[doc])))
         return matches
 
@@ -166,9 +162,23 @@ class Index:
         triggers.add(self._db, number, doc.triggers)
 
 
-def _model_for(text: str, fit: bm25.Fit, embedder: Embedder | None) -> Model | None:
-    """None for a text in a script that no model at hand can read."""
+def _models_for(text: str, fit: bm25.Fit, embedder: Embedder | None) -> list[Model]:
+    """The models at hand that can read a text. Chinese gets both, since they go wrong on different tasks."""
     if not embedder or not any(map(str.isalpha, text)):
-        return None
-    model = embedder.english if english(text) or (latin(text) and fit.known > 0.6) else embedder.other
-    return model if model.is_multilingual or latin(word_lists.in_english(text)) else None
+        return []
+    if english(text) or (latin(text) and fit.known > 0.6):
+        models = [embedder.english]
+    else:
+        models = [embedder.other, embedder.english] if word_lists.translated(text) else [embedder.other]
+    return [one for one in dict.fromkeys(models) if one.is_multilingual or latin(word_lists.in_english(text))]
+
+
+def _meaning(text: str, passages: dict[Model, dict[int, str]]) -> fusion.Meaning:
+    """Asks each model. One that lacks too many vectors has no answer."""
+    answers = {}
+    for model, texts in passages.items():
+        readable = text if model.is_multilingual else word_lists.in_english(text)
+        if cosines := model.vectors.similarities(readable, texts):
+            answers[model] = cosines
+    means = {doc: sum(one[doc] for one in answers.values()) / len(answers) for doc in next(iter(answers.values()), ())}
+    return fusion.Meaning(means, len(answers), all(model.is_multilingual for model in answers))
