@@ -39,9 +39,9 @@ FINDER = "find-more-skills"
 """The one skill that stands for all routed packs."""
 
 
-def _name_and_path_tokens(name: str) -> int:
-    """The tokens of the line that Codex lists for a skill, as health counts them."""
-    return listing_tokens(name, f"(file: r0/{name}/SKILL.md)")
+def line_tokens(info: PackInfo, names_only: bool) -> int:
+    """The tokens of a skill's line in a tool's list, as health counts them. Codex lists a name and a path."""
+    return listing_tokens(info.id, f"(file: r0/{info.id}/SKILL.md)") if names_only else info.listing
 
 
 class _Placing(NamedTuple):
@@ -137,7 +137,7 @@ class SkillOutputs:
                 copies = len(read.intersection(roots)) + any(is_listed)
                 if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
                     copies = 0 if loading.manual else len(read.intersection(roots))
-                each = _name_and_path_tokens(key) if loading.names_only else self.fitted[key].chosen.stored.info.listing
+                each = line_tokens(self.fitted[key].chosen.stored.info, loading.names_only)
                 total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
             tokens[tool] = total
         return tokens

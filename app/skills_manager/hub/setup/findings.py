@@ -12,6 +12,7 @@ from skills_manager.base import working_tree
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
+from skills_manager.delivery.skill_outputs import line_tokens
 from skills_manager.hub.setup import not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
@@ -98,12 +99,15 @@ def _row(
             (real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id)
         )
 
+    names_only = scope.toolbox.tools[tool].loading.names_only
     # For each pack that the tool ends up with: whether it is new to it, and its tokens in each conversation.
-    packs = {key: (False, _listing(on[key])) for key in on if tool in on[key].has and not on[key].is_users_rule}
+    packs = {
+        key: (False, _listing(on[key], names_only)) for key in on if tool in on[key].has and not on[key].is_users_rule
+    }
     for wanted in outputs.wanted:
         key = wanted.owner.id
         if tool in wanted.tools and key in on and key not in packs and not on[key].is_users_rule:
-            packs[key] = is_new(wanted.address.path, key), _listing(on[key])
+            packs[key] = is_new(wanted.address.path, key), _listing(on[key], names_only)
     packs |= {one.pack: (is_new(one.path, one.pack), one.tokens) for one in outputs.reached if one.tool == tool}
 
     has = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and not gets)
@@ -116,8 +120,9 @@ def _row(
     return ToolRow(tool, name, _in_order(has), _in_order(gets), before, after, tool in scope.personal_tools)
 
 
-def _listing(chosen: Chosen) -> int:
-    return 0 if chosen.load == "manual" else chosen.stored.info.listing
+def _listing(chosen: Chosen, names_only: bool) -> int:
+    info = chosen.stored.info
+    return line_tokens(info, names_only) if info.listing and chosen.load != "manual" else 0
 
 
 def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
