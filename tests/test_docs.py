@@ -1,23 +1,62 @@
+"""After a message changes, `REWRITE_DOCS=1 pytest tests/test_docs.py` puts the new output into the pages."""
+
+import os
 import re
 import shlex
 
-from skills_manager.cli.main import skm
-from world import REPOSITORY, read, write
+import pytest
 
-PAGES = [*REPOSITORY.glob("README*.md"), *sorted((REPOSITORY / "docs").glob("*.md"))]
+import manual
+from skills_manager.cli.main import skm
+from world import REPOSITORY, git, isolate, read, write
+
+DOCS = REPOSITORY / "docs"
+PAGES = [*REPOSITORY.glob("*.md"), *sorted(DOCS.glob("*.md"))]
+# These start in the home as it was. The other pages go on from the guide's first three steps.
+BEFORE_SETUP = ("guide.md", "setup.md")
 
 
 def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", read(REPOSITORY / page), re.S | re.M)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture
+def shop(world, monkeypatch):
+    manual.fill(world.home)
+    monkeypatch.chdir(world.home / "shop")
+    return world.home / "shop"
+
+
+@pytest.mark.parametrize("name", [page.name for page in sorted(DOCS.glob("*.md")) if "```console" in read(page)])
+def test_each_example_prints_what_the_page_shows(world, shop, name):
+    if name not in BEFORE_SETUP:
+        manual.follow(world, read(DOCS / "guide.md").split("\n## 4.")[0])
+    real = manual.follow(world, read(DOCS / name))
+    if os.environ.get("REWRITE_DOCS"):
+        write(DOCS / name, real)
+    assert read(DOCS / name) == real
+
+
+def test_after_the_guide_a_teammate_needs_only_the_clone(world, shop, monkeypatch):
+    manual.follow(world, read(DOCS / "guide.md"))
+    teammate = world.base / "teammate"
+    git(world.base, "clone", "-q", shop, teammate / "shop")
+    isolate(monkeypatch, teammate)
+    assert "rollback" in read(teammate / "shop/.claude/skills/db-safety/SKILL.md")
+    world.run("sync", "--check", "--project", "shop")
+
+
 def test_the_documented_commands_run(world, monkeypatch):
     monkeypatch.chdir(world.project)
-    for page in ("README.md", "docs/routing.md"):
-        for line in "".join(examples(page, "sh")).splitlines():
-            if line.startswith("skm "):
-                world.run(*shlex.split(line, comments=True)[1:])
-    assert world.skill("find-more-skills").exists()
+    for line in "".join(examples("README.md", "sh")).splitlines():
+        if line.startswith("skm "):
+            world.run(*shlex.split(line, comments=True)[1:])
+    assert world.skill("db-safety").exists()
 
 
 def test_the_documented_files_work(world):
@@ -33,8 +72,12 @@ def test_the_documented_files_work(world):
 
 
 def test_every_command_is_in_the_manual_and_no_link_is_dead():
-    listed = set(re.findall(r"`(\w+)", read(REPOSITORY / "docs/commands.md")))
+    listed = set(re.findall(r"`(\w+)", read(DOCS / "commands.md")))
     assert set(skm.commands) - listed == set()
+    dead = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", read(page)):
-            assert (page.parent / target).exists(), (page.name, target)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                dead.append(f"{page.name}: {path}#{anchor}")
+    assert dead == []

@@ -243,7 +243,7 @@ def test_the_documented_commands_run(world, monkeypatch):
     world.run("init", "--starter")
     write(world.home / "check.py", "print(1)\n")
     editor(world, monkeypatch, "")
-    for line in read(REPOSITORY / "docs/editing.md").splitlines():
+    for line in read(REPOSITORY / "docs/packs.md").splitlines():
         if line.startswith("skm "):
             world.run(*shlex.split(line, comments=True)[1:])
     assert {pack["id"]: pack["version"] for pack in world.json("list")}["sql-safety"] == "2.0.0"
