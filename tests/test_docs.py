@@ -1,10 +1,13 @@
 """After a message changes, `REWRITE_DOCS=1 pytest tests/test_docs.py` puts the new output into the pages."""
 
+import json
 import os
 import re
 import shlex
+import sys
 
 import pytest
+from tests.health import fixture_server
 
 import manual
 from skills_manager.cli.main import skm
@@ -14,6 +17,7 @@ DOCS = REPOSITORY / "docs"
 PAGES = [*REPOSITORY.glob("*.md"), *sorted(DOCS.glob("*.md"))]
 # These start in the home as it was. The other pages go on from the guide's first three steps.
 BEFORE_SETUP = ("guide.md", "setup.md")
+TRACKER = {"format": 2, "kind": "mcp", "description": "The issue tracker."}
 
 
 def examples(page, language):
@@ -36,6 +40,9 @@ def shop(world, monkeypatch):
 def test_each_example_prints_what_the_page_shows(world, shop, name):
     if name not in BEFORE_SETUP:
         manual.follow(world, read(DOCS / "guide.md").split("\n## 4.")[0])
+    if name == "mcp.md":
+        server = {"command": sys.executable, "args": [fixture_server.__file__]}
+        write(world.skills / "custom/tracker/skill.yaml", json.dumps(TRACKER | {"server": server}))
     real = manual.follow(world, read(DOCS / name))
     if os.environ.get("REWRITE_DOCS"):
         write(DOCS / name, real)

@@ -1,4 +1,4 @@
-# What the scanner looks for. docs/security.md describes the method; tests/security/test_rules.py has the examples.
+# What the scanner looks for. docs/security.md lists the rules; tests/security/test_rules.py has the examples.
 #
 # A rule has a `severity`, a `why`, and `variants`, of which any may match. `when_run` is its severity in a script,
 # a hook or a !`command`; it is never critical. A variant has:
