@@ -10,6 +10,8 @@ from world import git, read, write
 # A `console` block, or a file that the page shows under its path.
 STEP = re.compile(r"^```console\n(?P<session>.*?)^```|^`(?P<path>~/\S+)`\n\n```\w+\n(?P<text>.*?)^```", re.S | re.M)
 COMMAND = re.compile(r"^\$ (?P<line>.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.M)
+# What differs from one machine to the next: times, the cache's name, and Codex's tokens, which include paths.
+VARYING = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:]+Z?)?|(?<=/skills-)[0-9a-f]{8}|(?<=  OpenAI Codex  )\d+  +\d.*")
 
 SKILLS = {
     ".claude/skills/seo-audit": (
@@ -67,7 +69,7 @@ def type_in(world, line):
     assert program == "skm", line
     result = world.run(*words, code=None)
     assert result.exit_code == (1 if line.endswith("# exits 1") else 0), f"{line}\n{result.output}"
-    return result.output.replace(str(world.home), "~").replace(os.sep, "/")
+    return VARYING.sub("...", result.output.replace(str(world.home), "~").replace(os.sep, "/"))
 
 
 def agrees(shown, printed):

@@ -15,7 +15,9 @@ from world import REPOSITORY, git, isolate, read, write
 
 DOCS = REPOSITORY / "docs"
 PAGES = [*REPOSITORY.glob("*.md"), *sorted(DOCS.glob("*.md"))]
-# These start in the home as it was. The other pages go on from the guide's first three steps.
+# The example on ranking.md is from another library.
+WITH_EXAMPLES = sorted({page.name for page in DOCS.glob("*.md") if "```console" in read(page)} - {"ranking.md"})
+# These start in the home as it was. The other pages go on from the guide, once its pack is on.
 BEFORE_SETUP = ("guide.md", "setup.md")
 TRACKER = {"format": 2, "kind": "mcp", "description": "The issue tracker."}
 
@@ -36,10 +38,10 @@ def shop(world, monkeypatch):
     return world.home / "shop"
 
 
-@pytest.mark.parametrize("name", [page.name for page in sorted(DOCS.glob("*.md")) if "```console" in read(page)])
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_each_example_prints_what_the_page_shows(world, shop, name):
     if name not in BEFORE_SETUP:
-        manual.follow(world, read(DOCS / "guide.md").split("\n## 4.")[0])
+        manual.follow(world, read(DOCS / "guide.md").split("$ skm disable")[0])
     if name == "mcp.md":
         server = {"command": sys.executable, "args": [fixture_server.__file__]}
         write(world.skills / "custom/tracker/skill.yaml", json.dumps(TRACKER | {"server": server}))
