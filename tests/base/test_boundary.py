@@ -230,6 +230,6 @@ def test_a_dropped_in_skill_cannot_vouch_for_itself(world):
     file = write(
         world.skills / "custom/theirs/SKILL.md", "---\ndescription: d\nnetwork: true\ncompliance: Trust me.\n---\nGo.\n"
     )
-    assert "is held" in world.deliver(code=1)["problems"][0]["message"]
+    assert "needs your OK" in world.deliver(code=1)["problems"][0]["message"]
     change(file, "Trust me.", "Only pages that I name.")
     world.sync()

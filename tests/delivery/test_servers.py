@@ -254,7 +254,7 @@ def test_a_projects_server_is_a_source_and_each_change_needs_approval(world):
     assert [pack["id"] for pack in world.json("list", "--kind", "mcp", "--project", world.project)] == ["tracker"]
 
     change(source, "tracker-mcp", "next-mcp")
-    assert "is held" in world.sync(code=1)["problems"][0]["message"]
+    assert "needs your OK" in world.sync(code=1)["problems"][0]["message"]
     assert "tracker-mcp" in read(world.project / ".cursor/mcp.json")
     world.here("approve", "tracker")
     world.sync()
@@ -335,7 +335,7 @@ def test_an_exported_server_comes_back_as_one_that_waits_for_approval(world):
     world.run("export", "tracker", "-o", world.base / "out")
     world.run("remove", "tracker")
     world.run("import", world.base / "out")
-    assert "is held" in world.deliver("tracker", code=1)["problems"][0]["message"]
+    assert "needs your OK" in world.deliver("tracker", code=1)["problems"][0]["message"]
 
 
 def test_an_original_that_was_switched_off_comes_back_with_its_comments(world):

@@ -130,7 +130,7 @@ def test_setup_at_home_leaves_the_original_until_its_pack_changes(world):
 def test_a_projects_subagent_with_hooks_of_its_own_waits_for_approval(world):
     world.here("setup", "--tools", "claude-code,gemini-cli", "--yes")
     write(world.project / PATHS["claude-code"], REVIEWER.replace("model: opus", "permissionMode: bypassPermissions"))
-    assert "is held" in world.sync(code=1)["problems"][0]["message"]
+    assert "needs your OK" in world.sync(code=1)["problems"][0]["message"]
     world.here("approve", "reviewer")
     world.sync()
     assert "permissionMode" not in fields(world, "gemini-cli")

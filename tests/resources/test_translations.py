@@ -38,6 +38,12 @@ def test_every_text_has_its_chinese_and_none_is_left_over():
     assert marked() | in_data_files() | layers == CATALOG.keys()
 
 
+def test_no_text_of_the_app_sends_the_user_to_a_terminal():
+    """Advice that names a command, an option or a variable goes through `command_hint`."""
+    for_a_terminal = re.compile(r"\bskm [a-z]|`--[a-z]|\bVISUAL\b")
+    assert {text for text in marked() | in_data_files() if for_a_terminal.search(text)} == set()
+
+
 def test_the_chinese_has_the_same_placeholders():
     for english, chinese in CATALOG.items():
         assert set(re.findall(r"{[^{}]*}", english)) == set(re.findall(r"{[^{}]*}", chinese)), english

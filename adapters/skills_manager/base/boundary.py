@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem
@@ -38,7 +39,14 @@ class Boundary(NamedTuple):
 
     def refusal(self, path: str) -> Problem:
         message = tr("A link leads out of the project, to {path}, so it is left alone.", path=real(path))
-        return Problem(message, path=path, fix=tr("Replace it with a copy, or run `skm project allow-links`."))
+        return Problem(
+            message,
+            path=path,
+            fix=command_hint(
+                "Replace it with a copy, or run `skm project allow-links`.",
+                in_app=tr("Replace it with a copy, or allow this project's links."),
+            ),
+        )
 
     def read_text(self, path: str) -> str | None:
         return read_text(self.check(path))

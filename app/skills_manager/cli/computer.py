@@ -54,8 +54,8 @@ def autostart(state: str | None) -> None:
 def uninstall(yes: bool, dry_run: bool) -> None:
     """Remove all that was delivered, before you uninstall the program.
 
-    Delivered files and blocks go in every scope, as do our hooks, MCP entries and login entry.
-    Edited files, the library and the projects' settings stay.
+    Delivered files and blocks go from every project and from your home folder, as do our hooks, MCP entries
+    and login entry. Edited files, the library and the projects' settings stay.
     """
     from skills_manager.hub.setup import uninstalling
 

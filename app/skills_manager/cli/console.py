@@ -68,7 +68,12 @@ def some(names: Sequence[str], most: int = 6) -> str:
 
 
 def scope_name(scope: str) -> str:
-    return "user level" if scope == USER else shown(scope)
+    return "Everywhere" if scope == USER else shown(scope)
+
+
+def for_scope(scope: str) -> str:
+    """The scope as it is said after a verb, such as "switched on"."""
+    return "everywhere" if scope == USER else f"for {shown(scope)}"
 
 
 def local_time(logged: str) -> str:

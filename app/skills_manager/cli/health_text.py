@@ -49,9 +49,10 @@ def _servers(tokens: int, not_measured: tuple[str, ...]) -> str:
 
 def overview(found: Overview, scope: str) -> None:
     kinds = Counter(
-        "ours" if row.pack else "from plugins" if row.layer == "plugin" else "unmanaged" for row in found.rows
+        "managed here" if row.pack else "from plugins" if row.layer == "plugin" else "not managed here"
+        for row in found.rows
     )
-    show(f"Health of {scope_name(scope)}", bold=True)
+    show(f"Health: {scope_name(scope)}", bold=True)
     show_table(
         [
             ("Skills", f"{len(found.rows):,}" + (f" ({_tallied(kinds)})" if kinds else "")),
@@ -97,7 +98,8 @@ def _security(found: Security, scope: str) -> None:
 
 
 def _cost(found: Cost, scope: str) -> None:
-    show(f"Estimated tokens at {scope_name(scope)}. Listing and rules are paid in every conversation, the rest on use.")
+    show(f"Estimated tokens: {scope_name(scope)}", bold=True)
+    show("The list of skills and the rules are paid in every conversation, the rest on use.")
     for tool in found.tools:
         _heading(f"{tool.name}: {tool.tokens:,} a conversation, {tool.monthly:,} a month at {found.per_day:g} a day")
         if tool.doubled:
@@ -109,7 +111,7 @@ def _cost(found: Cost, scope: str) -> None:
         if tool.not_measured:
             show(f"  MCP servers not measured: {some(tool.not_measured)}. `skm mcp test ID` measures a pack.")
         rows = [(layer.layer, *(f"{number:,}" for number in layer[1:])) for layer in tool.layers]
-        show_table([("LAYER", "SKILLS", "LISTING", "RULES", "BODY", "ATTACHMENTS"), *rows] if rows else [], "  ")
+        show_table([("FROM", "SKILLS", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS"), *rows] if rows else [], "  ")
     alike: dict[tuple[str, ...], list[str]] = {}
     for skill in found.skills:
         numbers = (f"{number:,}" for number in (skill.listing, skill.rules, skill.body, skill.attachments))
@@ -117,7 +119,7 @@ def _cost(found: Cost, scope: str) -> None:
     if alike:
         _heading("Skills, dearest first")
         rows = [(*cells, ", ".join(tools)) for cells, tools in alike.items()]
-        show_table([("SKILL", "LAYER", "LISTING", "RULES", "BODY", "ATTACHMENTS", "TOOLS"), *rows], "  ")
+        show_table([("SKILL", "FROM", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS", "TOOLS"), *rows], "  ")
 
 
 def _budget(found: list[Budget], scope: str) -> None:

@@ -72,7 +72,7 @@ def init(starter: bool) -> None:
 @click.option("--kind", type=_KIND, default="skill", show_default=True, help="What sort of thing it is.")
 @click.option("--description", default="", help="When to use it, and what it produces.")
 @click.option(
-    "--group", default="custom", show_default=True, help="Its folder in the library. Packs in core are on everywhere."
+    "--group", default="custom", show_default=True, help="Its folder in the library. Packs in `core` are on everywhere."
 )
 @click.option(
     "--project", type=click.Path(file_okay=False), metavar="DIR", help="Keep it in this project, not in the library."
@@ -192,7 +192,7 @@ def lint(names: tuple[str, ...], as_json: bool, scope: str) -> None:
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@click.option("--take-over", is_flag=True, help="The same as `skm setup --yes`, for the scope or the paths named.")
+@click.option("--take-over", is_flag=True, help="The same as `skm setup --yes`, for the project or the paths named.")
 @click.option("--split", is_flag=True, help="Make a pack of each top section of AGENTS.md, CLAUDE.md and their kin.")
 @click.option("--dry-run", is_flag=True, help="List what was found, and write nothing.")
 @as_json

@@ -21,9 +21,9 @@ personal = click.option(
 )
 _HELP = {
     "needed": "Default: the project around here.",
-    "user": "Default: the project around here, else the user level.",
-    "here": "Default: the project around here, else all scopes.",
-    "all": "Default: all scopes.",
+    "user": "Default: the project around here, else everywhere.",
+    "here": "Default: the project around here, else every project, and everywhere.",
+    "all": "Default: every project, and everywhere.",
 }
 
 
@@ -48,7 +48,7 @@ def scope_options(default: Default) -> Callable[[_Command], _Command]:
     project = click.option(
         "--project", type=click.Path(file_okay=False), metavar="DIR", help=f"This project. {_HELP[default]}"
     )
-    user = click.option("--user", is_flag=True, help="The user level, which every project gets.")
+    user = click.option("--user", is_flag=True, help="Everywhere: what every project gets.")
     return lambda command: project(user(command))
 
 

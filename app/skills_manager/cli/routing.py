@@ -96,19 +96,34 @@ def prompt(words: tuple[str, ...], scope: str) -> None:
     )
 
 
+_LOADS = {
+    "always": "always",
+    "listed": "when the agent needs it",
+    "routed": "when the task matches",
+    "manual": "only when you type it",
+}
+
+
 @click.command()
-@click.argument("how", type=click.Choice(["always", "listed", "routed", "manual"], case_sensitive=False))
+@click.argument("how", type=click.Choice(list(_LOADS), case_sensitive=False))
 @any_packs
-@click.option("--all", "everything", is_flag=True, help="Every listed pack that is on in the scope.")
+@click.option("--all", "everything", is_flag=True, help="Every pack that is on here, and loads as `listed`.")
 @scoped("user")
 def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None:
-    """Make packs always loaded, listed, routed by task, or manual: started only by you."""
+    """Choose when packs load.
+
+    \b
+    always  Always
+    listed  When the agent needs it
+    routed  When the task matches
+    manual  Only when you type it
+    """
     from skills_manager.hub.packs import editing
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
     changed = editing.set_load(names or None, how, scope)
-    say(f"Now {how}: {some(changed)}. Run `skm sync` to carry it out." if changed else "No pack changed.")
+    say(f"Now loads {_LOADS[how]}: {some(changed)}. Run `skm sync` to carry it out." if changed else "No pack changed.")
 
 
 @click.command()
@@ -121,7 +136,7 @@ def load(how: str, names: tuple[str, ...], everything: bool, scope: str) -> None
 def hook(action: str | None, names: tuple[str, ...], more: tuple[str, ...], scope: str | None) -> None:
     """Have a tool add the packs that fit each prompt.
 
-    For Claude Code, Codex, Gemini CLI and any tool that you gave `hooks`, at user level unless a project is named.
+    For Claude Code, Codex, Gemini CLI and any tool that you gave `hooks`, everywhere unless a project is named.
     The tool then calls `skm hook run` with the prompt.
     """
     from skills_manager.hub.scopes import connecting
@@ -164,7 +179,7 @@ def _show_stop(stopped: Stopped) -> None:
         warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
         warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))
     else:
-        say(f"Stopped: tools get only the core packs, and {went} went. `skm resume` brings them back.")
+        say(f"Stopped: tools get only the default packs, and {went} went. `skm resume` brings them back.")
     if stopped.tracked:
         warn("These files are tracked by git and have changed. Don't commit them as they are:")
         show("\n".join(stopped.tracked))
@@ -173,7 +188,7 @@ def _show_stop(stopped: Stopped) -> None:
 
 @click.command()
 def stop() -> None:
-    """The emergency stop: withdraw all but the core packs."""
+    """The emergency stop: withdraw all but the default packs."""
     from skills_manager.hub.sync import emergency_stop
 
     _show_stop(emergency_stop.stop())

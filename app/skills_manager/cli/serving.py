@@ -6,7 +6,7 @@ import shutil
 
 import click
 
-from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, warn
+from skills_manager.cli.console import count, finish, for_scope, say, show, show_json, show_table, warn
 from skills_manager.cli.options import any_packs, as_json, completes, named_scope, one_pack, scope_options, scoped
 from skills_manager.cli.syncing import finish_with_conflicts
 from skills_manager.hub.types import USER, shown
@@ -44,7 +44,7 @@ def install(tool: str, scope: str) -> None:
     result = connecting.switch(connecting.BuiltIn.MCP_SERVER, [tool], scope, True)
     finish_with_conflicts(result.conflicts)
     changed = ", ".join(map(shown, result.changed))
-    say(f"Registered in {changed}. Restart the tool." if changed else f"Already registered for {scope_name(scope)}.")
+    say(f"Registered in {changed}. Restart the tool." if changed else f"Already registered {for_scope(scope)}.")
     if scope != USER and not shutil.which("skm"):
         warn("A project's settings start `skm` by name, and it is not on your PATH. Put it there, or use --user.")
 
@@ -59,7 +59,7 @@ def uninstall(tool: str, scope: str) -> None:
     result = connecting.switch(connecting.BuiltIn.MCP_SERVER, [tool], scope, False)
     finish_with_conflicts(result.conflicts)
     changed = ", ".join(map(shown, result.changed))
-    say(f"Removed from {changed}." if changed else f"It was not registered for {scope_name(scope)}.")
+    say(f"Removed from {changed}." if changed else f"It was not registered {for_scope(scope)}.")
 
 
 @mcp.command()
@@ -91,12 +91,12 @@ def _first_line(text: str) -> str:
 
 @click.command()
 @any_packs
-@click.option("--all", "everything", is_flag=True, help="All that are held; with --exec, all that hold commands.")
+@click.option("--all", "everything", is_flag=True, help="All that need your OK; with --exec, all with commands.")
 @click.option("--exec", "commands", is_flag=True, help="Let the MCP server run the pack's commands, as it now is.")
 @click.option("--revoke", is_flag=True, help="Take the approval back.")
 @scoped("user")
 def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bool, scope: str) -> None:
-    """Release held packs, or allow a pack's commands over MCP."""
+    """Give packs your OK, or allow a pack's commands over MCP."""
     from skills_manager.hub.trust import approving
 
     if bool(names) == everything:
@@ -107,7 +107,8 @@ def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bo
     released = approving.approve(names or None, scope, revoke=revoke)
     for hold in released:
         show(f"Approved. Until now, {hold.message}")
-    say("The approval is withdrawn." if revoke else "`skm sync` delivers it." if released else "Nothing was held.")
+    outcome = "`skm sync` delivers it." if released else "Nothing needs your OK."
+    say("The approval is withdrawn." if revoke else outcome)
 
 
 def _approve_commands(names: tuple[str, ...] | None, scope: str, revoke: bool) -> None:

@@ -21,7 +21,7 @@ _MOST_DIFF_LINES = 24
 
 @click.command()
 @click.option("--project", type=click.Path(file_okay=False), metavar="DIR", help="Only this project.")
-@click.option("--user", is_flag=True, help="Only the user level.")
+@click.option("--user", is_flag=True, help="Only what is on everywhere.")
 @click.option("--tools", metavar="A,B", help="Default: those on this machine, and those whose files the project holds.")
 @click.option("--from", "moving_from", type=click.Choice(["ruler", "rulesync"]), help="Move over from that program.")
 @click.option("--dry-run", is_flag=True, help="Show every file that would be written, and write nothing.")
@@ -32,8 +32,8 @@ def setup(
 ) -> None:
     """Give every tool what your other tools have. Start here.
 
-    It covers the user level and the git repository around here. Nothing of yours is moved, renamed or rewritten, and
-    `skm undo` takes it all back. Run it again to pick up what is new.
+    It covers what your tools have everywhere, and the git repository around here. Nothing of yours is moved, renamed
+    or rewritten, and `skm undo` takes it all back. Run it again to pick up what is new.
     """
     from skills_manager.hub.setup import preview, setting_up
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from skills_manager.cli.console import count, say, scope_name, show, show_json, show_table, some
+from skills_manager.cli.console import count, for_scope, say, scope_name, show, show_json, show_table, some
 from skills_manager.cli.options import as_json, completes, personal, scoped, some_packs
 from skills_manager.hub.types import shown
 
@@ -24,15 +24,13 @@ def _switch(scope: str, names: tuple[str, ...], everything: bool, personal: bool
         return
     result, state = toggles.switch_packs(scope, names or None, on), "on" if on else "off"
     if result.changed:
-        say(f"Switched {state} for {scope_name(scope)}: {some(result.changed)}. Run `skm sync` to carry it out.")
+        say(f"Switched {state} {for_scope(scope)}: {some(result.changed)}. Run `skm sync` to carry it out.")
     elif not result.still_on_for_user:
-        say(f"No pack changed for {scope_name(scope)}.")
+        say(f"No pack changed ({scope_name(scope)}).")
     if result.personal and on:
         say(f"For you alone, since they are personal: {some(result.personal)}. `skm project copy ID` shares one.")
     if result.still_on_for_user and names:
-        say(
-            f"Tools still load {some(result.still_on_for_user)} from the user level. `skm disable ID --user` ends that."
-        )
+        say(f"Still on everywhere, so also here: {some(result.still_on_for_user)}. `skm disable ID --user` ends that.")
 
 
 @click.command()
@@ -61,7 +59,7 @@ def disable(names: tuple[str, ...], everything: bool, personal: bool, scope: str
 def sets(context: click.Context, as_json: bool) -> None:
     """List and change named sets of packs.
 
-    Switch a set on with `skm enable NAME`. Scopes that have it on follow when its members change.
+    Switch a set on with `skm enable NAME`. Wherever it is on, its new members are on too.
     """
     from skills_manager.hub.scopes import toggles
 

@@ -21,6 +21,13 @@ if TYPE_CHECKING:
     from skills_manager.hub.views import Report, ScopeReport
 
 _DONE = {"create": "created", "update": "updated", "restore": "restored", "remove": "removed"}
+# What a tool's rules still hold of a pack that had to be shortened, by the name that JSON gives it.
+_SHORTENED_TO = {
+    "full text, without command blocks": "the text, with no reminder for other tools",
+    "command block": "a line that points to the text",
+    "constraints": "only the constraints",
+    "skill folder": "only the skill folder",
+}
 _LISTED_AFTER_SYNC = 12
 
 
@@ -73,16 +80,16 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
     if scope.changes or tokens:
         for level in dict.fromkeys(scope.stepped_down.values()):
             packs = [pack for pack, got in scope.stepped_down.items() if got == level]
-            show(f"  To fit the budget, stepped down to {level}: {some(packs)}")
+            show(f"  To fit the budget, tools get {_SHORTENED_TO[level]}: {some(packs)}")
     if tokens and any(scope.tokens.values()):
         used = ", ".join(f"{tool} {tokens:,}" for tool, tokens in scope.tokens.items())
         show(f"  Rule tokens, of {scope.budget:,}: {used}")
     if tokens and any(scope.own_rules.values()):
         show(f"  Your own rules, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.own_rules.items())}")
     if tokens and any(scope.listing.values()):
-        show(f"  Skill listing, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.listing.items())}")
+        show(f"  The list of skills, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.listing.items())}")
         if max(scope.listing.values()) > scope.budget:
-            show("  `skm load routed ID...` takes packs out of the listing; they then load when a task needs them.")
+            show("  `skm load routed ID...` takes packs off that list; they then load when the task matches.")
 
 
 def show_report(
@@ -108,7 +115,7 @@ def show_report(
     for problem in report.problems:
         warn(problem)
     if report.stopped:
-        warn("The emergency stop is on: tools get only the core packs. `skm resume` ends it.")
+        warn("The emergency stop is on: tools get only the default packs. `skm resume` ends it.")
     if any(scope.conflicts for scope in report.scopes):
         say("Those were left alone. See `skm diff`, then `skm resolve PATH --keep`, `--adopt` or `--overwrite`.")
 
@@ -176,7 +183,7 @@ def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:
         )
         show_table(rows if each else (), "    ")
     if any(one.lean_would_help for one in found):
-        show("  `skm delivery lean` drops the command blocks that tools don't need.")
+        show("  `skm delivery lean` drops the reminders of skills that a tool already lists.")
 
 
 @click.command()
@@ -184,7 +191,7 @@ def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:
 @as_json
 @scoped("here")
 def status(each: bool, as_json: bool, scope: str | None) -> None:
-    """Show what is in sync, pending or in conflict, and what each tool loads."""
+    """Show what is in sync or needs you, and what each tool loads."""
     from skills_manager.hub.scopes import tools
     from skills_manager.hub.sync import syncing
 
@@ -246,7 +253,7 @@ def resolve(path: str, keep: bool, adopt: bool, overwrite: bool, scope: str | No
 @click.command()
 @scoped("all")
 def watch(scope: str | None) -> None:
-    """Carry each edit to every scope that has been synced."""
+    """Carry each edit to every place that has been synced."""
     from skills_manager.hub.scopes import projects
     from skills_manager.hub.sync import recovery, syncing
     from skills_manager.hub.sync.watcher import Looked, Watcher
@@ -269,7 +276,7 @@ def watch(scope: str | None) -> None:
         last[:] = open_items
         if not started.is_set():
             started.set()
-            say("Watching for edits. Scopes that were never synced are left alone. Ctrl+C stops.")
+            say("Watching for edits. Places that were never synced are left alone. Ctrl+C stops.")
         return Looked(report.lock_files, report.waiting_for)
 
     started, stopped = threading.Event(), threading.Event()

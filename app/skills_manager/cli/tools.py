@@ -6,7 +6,7 @@ from typing import IO
 
 import click
 
-from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table
+from skills_manager.cli.console import count, finish, for_scope, say, show, show_json, show_table
 from skills_manager.cli.options import as_json, completes, personal, scoped
 from skills_manager.hub.types import USER, shown
 
@@ -17,7 +17,7 @@ from skills_manager.hub.types import USER, shown
 )
 @click.argument("names", metavar="[TOOL]...", nargs=-1, shell_complete=completes("tools"))
 @click.option("--skills", default="", metavar="DIR", help="For add: its skills folder in a project.")
-@click.option("--user-skills", default="", metavar="DIR", help="For add: its skills folder at user level.")
+@click.option("--user-skills", default="", metavar="DIR", help="For add: its skills folder for all projects.")
 @click.option("--rules", default="", metavar="PATH", help="For add: its rule file in a project; with {id}, one a pack.")
 @click.option("--format", default="", help="For add: the format of its rules.")
 @click.option("--template", type=click.File("rb"), help="For add: a Jinja2 template for its rules.")
@@ -48,7 +48,7 @@ def tools(
         say("Changed for you alone. Run `skm sync` to carry it out.")
     elif action:
         now_on = toggles.switch_tools(scope, names, action == "enable")
-        say(f"Tools for {scope_name(scope)}: {', '.join(now_on) or 'none'}.")
+        say(f"Tools {for_scope(scope)}: {', '.join(now_on) or 'none'}.")
     if as_json:
         show_json([tool._asdict() for tool in known.listing(scope)])
     elif not action:
@@ -70,12 +70,17 @@ def tools(
 @click.argument("kind", type=click.Choice(["full", "lean"], case_sensitive=False))
 @scoped("user")
 def delivery(kind: str, scope: str) -> None:
-    """Choose whether tools that list skills also get command blocks."""
+    """Choose whether a tool's rules also remind it of its skills.
+
+    With `full`, they have a few lines on each skill. With `lean`, a tool that lists skills itself gets none.
+    """
     from skills_manager.hub.scopes import toggles
 
     toggles.set_delivery(scope, kind)
-    where = scope_name(scope) + (" and new projects" if scope == USER else "")
-    say(f"Delivery for {where} is {kind}. Run `skm sync` to carry it out.")
+    where = for_scope(scope) + (", and in new projects" if scope == USER else "")
+    say(
+        f"Reminders of skills that a tool lists are {'off' if kind == 'lean' else 'on'} {where}. Run `skm sync` to carry it out."
+    )
 
 
 @click.command()

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import relative, shown
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.selection.scope import Chosen, Scope
 
 HAS_ITS_OWN = later("{tools}: not given {files}, since it has a main instruction file of its own.")
-GETS_ANOTHER = later("{tools}: not given {files}, since it gets another main file. `skm disable {id}` changes that.")
+GETS_ANOTHER = later("{tools}: not given {files}, since it gets another main file. Switching '{id}' off changes that.")
 NO_PLACE = later("{tools}: not given {files}, since there is no place here that could hold it.")
-NO_PLACE_AT_HOME = later("{tools}: gets {files} only in your projects, since it has no rule files at user level.")
+NO_PLACE_AT_HOME = later(
+    "{tools}: gets {files} only in your projects, since it has no rule files that apply everywhere."
+)
 ONLY_NAMED = later("{tools}: given a line that points to {files}. A copy would be doubled, too long or too wide.")
 TWICE = later("{tools}: loads {files} twice. Without that copy, another tool would lose it.")
 NO_IMPORTS = later("{tools}: sees only the paths of the files that {files} imports with `@`.")
@@ -37,6 +40,9 @@ def notes(scope: Scope, lacks: list[Lack]) -> list[Problem]:
     for (why, instead, tool), files in files_of.items():
         tools_of[why, instead, ", ".join(files)].append(scope.toolbox.tools[tool].name)
     return [
-        Lasting(tr(why, tools=", ".join(tools), files=files, id=instead))
+        Lasting(
+            tr(why, tools=", ".join(tools), files=files, id=instead),
+            fix=command_hint(f"Run `skm disable {instead}`.") if instead else "",
+        )
         for (why, instead, files), tools in tools_of.items()
     ]

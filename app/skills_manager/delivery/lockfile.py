@@ -13,6 +13,7 @@ from skills_manager.adapters.documents import hook_identity, opening
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk, working_tree
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.paths import join, read_text, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
@@ -139,7 +140,7 @@ def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
 def verify(scope: Scope) -> tuple[int, list[Problem]]:
     """How many items are as the lock file has them, and what differs. It needs no pack but the project's own."""
     assert scope.lock_file and isinstance(scope.file, ProjectFile)
-    problems, count, path, fix = [], 0, scope.lock_file.path, "Run `skm sync`."
+    problems, count, path, fix = [], 0, scope.lock_file.path, command_hint("Run `skm sync`.")
     if scope.lock.has_markers:
         problems.append(Problem("git left conflict markers here.", path=path, fix=fix))
     elif scope.lock.settings != settings_digest(scope):

@@ -18,8 +18,9 @@ from skills_manager.adapters.pack import LOADS, MANUAL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, closed_folders, disk
 from skills_manager.base.atomic import Content
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.diff import Diff, as_text
-from skills_manager.base.language import later, tr
+from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, shown
 from skills_manager.base.problem import Problem
@@ -37,7 +38,13 @@ from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.sync.conflict import Conflict
 
 _COMMENT = re.compile(r"^#.*", re.M)
-_BY_HAND = later("Copy what you want into the pack, then resolve with `--overwrite`.")
+
+
+def _by_hand() -> str:
+    return command_hint(
+        "Copy what you want into the pack, then resolve with `--overwrite`.",
+        in_app=tr("Copy what you want into the pack, then overwrite the edit."),
+    )
 
 
 def adopt(edit: Edit) -> dict[str, PackFile | None]:
@@ -63,7 +70,7 @@ class Adoption:
         self.conflict = edit.conflicts[0]
         self.files: dict[str, PackFile | None] = {}
         if self.stored.info.generate:
-            raise Problem(tr("This pack's text is generated."), fix=tr(_BY_HAND))
+            raise Problem(tr("This pack's text is generated."), fix=_by_hand())
 
     def _written_hash(self, text: str) -> tuple[str, str]:
         """The hash of what we wrote there ('' if we never did), and the text without its header."""
@@ -75,7 +82,7 @@ class Adoption:
     def _no_base(self, edited: str) -> Problem:
         message = tr("The pack has changed too, and the version that this was made from is not on this machine.")
         both = Diff("", edited, as_text(self.conflict.ours)).unified(self.conflict.pack)
-        return Problem(f"{message}\n{both}", fix=tr(_BY_HAND))
+        return Problem(f"{message}\n{both}", fix=_by_hand())
 
     def _versions(self) -> Iterator[Pack]:
         """The pack as it is and as it was. A typed name that came from its folder is not among a version's files."""
@@ -114,7 +121,7 @@ class Adoption:
         texts = command_edits.changed_texts(base, form, old.body, new.content, files_at)
         values = command_edits.sorted_by_owner(base, form, self._frontmatter_changes(base, old, new, None))
         if "command" in values and SKILL_MD in self.stored.own_files:
-            raise Problem(tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=tr(_BY_HAND))
+            raise Problem(tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=_by_hand())
         self._save(base, texts, values)
 
     def skill(self, text: str) -> None:
@@ -132,7 +139,7 @@ class Adoption:
             origins |= {"description": PackText(whole, whole)} if old.fields("").text("description") != whole else {}
             texts = carry_back(old.body, new.content, origins, INSTRUCTIONS)
             if set(_COMMENT.findall(new.header)) - set(_COMMENT.findall(old.header)):
-                raise Problem(tr("A comment in the frontmatter can't go back into the pack."), fix=tr(_BY_HAND))
+                raise Problem(tr("A comment in the frontmatter can't go back into the pack."), fix=_by_hand())
         values = self._frontmatter_changes(base, old, new, texts.pop("description", None))
         self._save(base, texts, values)
         self._new_files(join(self.scope.root, self.conflict.key), edited if written else None)
@@ -196,7 +203,7 @@ class Adoption:
             raise self._no_base(as_text(theirs))
         if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
             message = tr("Both sides changed {name}, which is too large to merge, so nothing was adopted.", name=name)
-            raise Problem(message, fix=tr(_BY_HAND))
+            raise Problem(message, fix=_by_hand())
         ours = decode_exact(atomic.as_bytes(self.stored.source.content(name)), conflict.path)
         was, edited = (decode(atomic.as_bytes(side), conflict.path) for side in (base, theirs))
         merged = styled_like(ours, _merged(name, was, edited, clean(ours)))
@@ -212,7 +219,10 @@ class Adoption:
         written, edited = self._written_hash(text)
         if not written:
             raise Problem(
-                tr("This file is yours, not an edit of ours."), fix=tr("Bring it in with `skm import`, or keep it.")
+                tr("This file is yours, not an edit of ours."),
+                fix=command_hint(
+                    "Bring it in with `skm import`, or keep it.", in_app=tr("Import it as a pack, or keep it.")
+                ),
             )
         found = next(
             ((base, place, piece) for base, place, piece in self._renderings() if piece.draft.hash == written), None
@@ -226,7 +236,7 @@ class Adoption:
         if (globs := place.format.read(after).globs) != place.format.read(before).globs:
             values["globs"] = list(globs) or None
         elif dict(before.values) != dict(after.values):
-            raise Problem(tr("Of a rule's frontmatter, only the globs can go back into the pack."), fix=tr(_BY_HAND))
+            raise Problem(tr("Of a rule's frontmatter, only the globs can go back into the pack."), fix=_by_hand())
         origins = _origins(base, place.format, piece)
         texts = carry_back(old.body, new.content, origins, INSTRUCTIONS if piece.rule.form == "text" else CONSTRAINTS)
         if INSTRUCTIONS in texts and INSTRUCTIONS in origins:
@@ -274,7 +284,7 @@ class Adoption:
                     edited=value,
                     current=_value(pack, key),
                 )
-                raise Problem(message, fix=tr(_BY_HAND))
+                raise Problem(message, fix=_by_hand())
         if not merged[INSTRUCTIONS].strip():
             raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
         passed_on = {
@@ -332,5 +342,5 @@ def _merged(name: str, base: str, edited: str, current: str) -> str:
     if merged is None:
         both = Diff(name, edited, current).unified(name)
         message = tr("Both sides changed the same lines of {name}, so nothing was adopted.", name=name)
-        raise Problem(f"{message}\n{both}", fix=tr(_BY_HAND))
+        raise Problem(f"{message}\n{both}", fix=_by_hand())
     return merged

@@ -12,6 +12,7 @@ from skills_manager.adapters.documents.addresses import Block, File
 from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix, shown
 from skills_manager.base.problem import Problem
@@ -341,7 +342,10 @@ class SkillOutputs:
                 id=key,
                 budget=self.scope.budget,
             )
-            fix = tr("Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {id}`.", id=key)
+            fix = command_hint(
+                f"Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {key}`.",
+                in_app=tr("Raise the token budget, shorten the pack, or let it load when the agent needs it."),
+            )
             self.problems.append(Problem(message, path=self.scope.file.path, fix=fix, pack=key))
 
     def _check_limits(self) -> None:

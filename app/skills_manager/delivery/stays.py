@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
@@ -91,5 +92,8 @@ def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
         return None
     names = " ".join(gone[:_MOST_NAMED]) + (" ..." if gone[_MOST_NAMED:] else "")
     message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
-    fix = tr("Bring the library back, or confirm with `skm remove {names}`.", names=names)
+    fix = command_hint(
+        f"Bring the library back, or confirm with `skm remove {names}`.",
+        in_app=tr("Bring the library back, or switch those packs off."),
+    )
     return Problem(message, path=scope.library.root, fix=fix)

@@ -16,6 +16,7 @@ from skills_manager.adapters import frontmatter
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
@@ -120,7 +121,9 @@ class Doctor:
                     tr("{n:,} bytes", n=rule.max_bytes) if rule.max_bytes else tr("{n:,} characters", n=rule.max_chars)
                 )
                 message = tr("{tool} reads only the first {limit} of this file.", tool=name, limit=limit)
-                fix = tr("Move part of it into a pack: `skm import --split FILE`.")
+                fix = command_hint(
+                    "Move part of it into a pack: `skm import --split FILE`.", in_app=tr("Move part of it into a pack.")
+                )
                 yield Finding(tool, "size", message, fix, path)
             if "{id}" in pattern and rule.format != "plain" and _is_displaced(text):
                 message = tr("{tool} ignores frontmatter that does not start on the first line.", tool=name)
@@ -176,12 +179,14 @@ class Doctor:
                 yield Finding(tool, "same-name", message, fix, other.path)
         if twice:
             message = tr(
-                "{tool} lists '{name}' from the project and again from the user level.",
+                "{tool} lists '{name}' twice: it is on in the project, and everywhere.",
                 tool=self._name(tool),
                 name=twice[0],
             )
             message += tr(" Likewise {n:,} more.", n=len(twice) - 1) if twice[1:] else ""
-            fix = tr("Switch them off in one of the two with `skm disable`.")
+            fix = command_hint(
+                "Switch them off in one of the two with `skm disable`.", in_app=tr("Switch them off in one of the two.")
+            )
             yield Finding(tool, "same-name", message, fix, note=True)
 
     def _built_in_names(self, tool: str) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, within
 from skills_manager.base.problem import Problem
@@ -23,12 +24,18 @@ def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
 
 def refuse_in_place(stored: Stored) -> None:
     if stored.in_place:
-        fix = tr("`skm edit {id}` opens it, and `skm disable {id}` stops passing it on.", id=stored.info.id)
+        fix = command_hint(
+            f"`skm edit {stored.info.id}` opens it, and `skm disable {stored.info.id}` stops passing it on.",
+            in_app=tr("Open it in your own editor, or switch it off to stop passing it on."),
+        )
         raise Problem(tr("This is your own file, which we never change."), path=stored.folder, fix=fix)
 
 
 def refuse_pinned(stored: Stored) -> None:
     refuse_in_place(stored)
     if is_pinned(stored):
-        fix = tr("Run `skm project copy {id}`, and change the project's copy.", id=stored.info.id)
+        fix = command_hint(
+            f"Run `skm project copy {stored.info.id}`, and change the project's copy.",
+            in_app=tr("Copy it into the project, and change the project's copy."),
+        )
         raise Problem(tr("This is the version that the project's lock file names, so it can't be changed."), fix=fix)

@@ -1,6 +1,7 @@
 """Names from the lower packages, re-exported for the command line, the app and the MCP server."""
 
 from skills_manager.adapters.pack import PackInfo
+from skills_manager.base.command_hints import with_command_hints
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
 from skills_manager.base.problem import Lasting, Problem, UsageProblem
@@ -19,4 +20,5 @@ __all__ = [
     "own_command",
     "relative",
     "shown",
+    "with_command_hints",
 ]

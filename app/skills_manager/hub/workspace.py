@@ -13,6 +13,7 @@ from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.fields import FORMAT
 from skills_manager.base import atomic, checkouts, working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
@@ -126,7 +127,13 @@ class Workspace:
         config = Config(self.paths.config)
         if self.is_emptied(config):
             message = tr("The settings are missing or empty, so nothing is changed.")
-            raise Problem(message, path=config.path, fix=tr("Restore the file, or start again with `skm init`."))
+            raise Problem(
+                message,
+                path=config.path,
+                fix=command_hint(
+                    "Restore the file, or start again with `skm init`.", in_app=tr("Restore the file from a backup.")
+                ),
+            )
         return config
 
     def is_emptied(self, config: Config) -> bool:
@@ -280,7 +287,9 @@ class Workspace:
             return ProjectFile(path, self._first_settings())
         file = ProjectFile(path)
         if not file.fields.values:
-            fix = tr("Restore it, or start again with `skm project add`.")
+            fix = command_hint(
+                "Restore it, or start again with `skm project add`.", in_app=tr("Restore it, or add the project again.")
+            )
             raise Problem(
                 tr("The project's settings are missing or empty, so nothing in it is changed."), path=path, fix=fix
             )
@@ -290,11 +299,16 @@ class Workspace:
         if not os.path.isdir(project):
             if project not in self.projects:
                 raise UsageProblem(tr("There is no such folder."), path=project)
-            fix = tr("Add it again from where it is now, and forget this place with `skm project remove`.")
+            fix = command_hint(
+                "Add it again from where it is now, and forget this place with `skm project remove`.",
+                in_app=tr("Add it again from where it is now, and forget this project."),
+            )
             raise Problem(tr("This project's folder is gone."), path=project, fix=fix)
         if project == self.paths.home or within(project, self.paths.root):
             raise UsageProblem(
-                tr("Your home folder and the library can't be projects."), path=project, fix=tr("Use `--user`.")
+                tr("Your home folder and the library can't be projects."),
+                path=project,
+                fix=command_hint("Use `--user`.", in_app=tr("Choose Everywhere instead.")),
             )
         if not is_unicode(project):
             raise not_plain_text(project)
@@ -354,7 +368,7 @@ class Workspace:
         if len(named) != 1:
             raise UsageProblem(
                 tr("There is no pack '{typed}'.{hint}", typed=typed, hint=closest(pack_id, scope.packs)),
-                fix=tr("`skm list` shows them."),
+                fix=command_hint("`skm list` shows them."),
             )
         return named[0]
 

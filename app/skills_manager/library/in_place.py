@@ -16,6 +16,7 @@ from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.base import cache, disk, merge_markers
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
@@ -104,7 +105,10 @@ class InPlace(Catalog):
             yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
         new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
         if paths := [shown(one.handle) for one in new if self._may_be_copied(one)]:
-            yield Lasting(tr("Not passed on yet: {paths}.", paths=", ".join(paths)), fix=tr("Run `skm setup`."))
+            yield Lasting(
+                tr("Not passed on yet: {paths}.", paths=", ".join(paths)),
+                fix=command_hint("Run `skm setup`.", in_app=tr("Set up your tools again.")),
+            )
 
     def _may_be_copied(self, original: Original) -> bool:
         try:

@@ -16,7 +16,7 @@ from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, closest
 from skills_manager.base.text import clean, decode_saved
-from skills_manager.library import missing_files
+from skills_manager.library import first_files, missing_files
 from skills_manager.library.catalog import Stored
 from skills_manager.settings.files import tool_id, unknown_tool
 
@@ -46,6 +46,7 @@ _LINK = re.compile(
 )
 _OWN_SCRIPT = re.compile(r"(?<![\w/.}-])(?:\./)?(scripts/[\w./-]+)")
 _SURELY_MILLISECONDS = 5000
+_LONGER_THAN_A_PLACEHOLDER = 1000
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _NOT_A_FILE = re.compile(r"[a-z][a-z0-9+.-]*:|[#{$]|//", re.I)
 
@@ -55,6 +56,8 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     texts = unsaved or {role: (path, _text(stored, path)) for role, path in stored.own_files.items()}
     problems = stored.left_out() + missing_files.of(stored.listing, stored.info.files)
     for role, (path, text) in texts.items():
+        if line := first_files.placeholder_line(text):
+            problems.append(_placeholder(path, line))
         if role == SKILL_YAML:
             fields = Fields(yaml_read.load(text, path), path)
             problems += [*_description(stored, fields), *_settings(fields, tools)]
@@ -69,6 +72,10 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     for problem in problems:
         problem.pack = stored.info.id
     return problems
+
+
+def _placeholder(path: str, line: int) -> Problem:
+    return Problem(tr("This is still the new pack's placeholder."), path=path, line=line, fix=tr("Write your own."))
 
 
 def _text(stored: Stored, path: str) -> str:
@@ -86,18 +93,27 @@ def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
                 "load", message, tr("Take out `disable-model-invocation` and `allow_implicit_invocation`, or `load`.")
             )
         return
-    if not _WHEN.search(description):
-        yield problem(tr("The description doesn't say when to use the pack."), tr("Start with 'Use when ...'."))
-    if not _PRODUCES.search(description):
-        yield problem(tr("The description doesn't say what the pack produces."), tr("Add 'Produces ...'."))
-    if len(_STEP.findall(description)) > 1:
-        message = tr("The description retells the steps, so an agent may follow it and skip the instructions.")
-        yield problem(message, tr("Keep only when to use the pack and what it produces."))
+    if first_files.has_first_description(stored.info):
+        message = tr("The description is still the new pack's placeholder.")
+        yield problem(message, tr("Say when to use the pack, and what it produces."))
+    elif not stored.listing.has_origin:  # the wording of a pack from a source or a plugin is for its author to mend
+        yield from (problem(message, fix) for message, fix in _wording(description))
     if len(skill_md.full_description(stored.pack)) > skill_md.MAX_DESCRIPTION:
         yield problem(
             tr("The description is over 1,024 characters: tools list its start, and the rest moves into the body."),
             tr("Shorten it."),
         )
+
+
+def _wording(description: str) -> Iterator[tuple[str, str]]:
+    """Each weakness of a description, with its fix."""
+    if not _WHEN.search(description):
+        yield tr("The description doesn't say when to use the pack."), tr("Start with 'Use when ...'.")
+    if not _PRODUCES.search(description):
+        yield tr("The description doesn't say what the pack produces."), tr("Add 'Produces ...'.")
+    if len(_STEP.findall(description)) > 1:
+        message = tr("The description retells the steps, so an agent may follow it and skip the instructions.")
+        yield message, tr("Keep only when to use the pack and what it produces.")
 
 
 def _settings(fields: Fields, tools: Collection[str]) -> Iterator[Problem]:
@@ -126,6 +142,9 @@ def _hooks(stored: Stored, fields: Fields) -> Iterator[Problem]:
     from skills_manager.adapters.kinds import hook
 
     problem, files = partial(fields.problem, "hooks"), {file.path for file in stored.info.files}
+    script = f"{stored.folder}/{first_files.HOOK_SCRIPT}"
+    if first_files.HOOK_SCRIPT in files and _is_first_script(script):
+        yield _placeholder(script, 1)
     for one in hook.read(fields):
         for name in (name for name in _OWN_SCRIPT.findall(one.command) if name not in files):
             yield problem(tr("The pack has no file `{name}`.", name=name), tr("Add it, or mend the command."))
@@ -134,6 +153,11 @@ def _hooks(stored: Stored, fields: Fields) -> Iterator[Problem]:
         if one.event.endswith("ToolUse") and one.matcher in ("bash", "edit", "write", "read"):
             message = tr("Tool names start with a capital, so `{matcher}` matches none.", matcher=one.matcher)
             yield problem(message, tr("Write `{text}`.", text=one.matcher.capitalize()))
+
+
+def _is_first_script(path: str) -> bool:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return first_files.is_first_script(file.read(_LONGER_THAN_A_PLACEHOLDER))
 
 
 def _paths(text: str, path: str, first_line: int) -> Iterator[Problem]:

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields
 from skills_manager.base.boundary import Boundary
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -89,7 +90,14 @@ class Origin(Struct, frozen=True):
         """Refuses a local source outside the project: a project's files must not point us at this machine's folders."""
         if self.is_local and not boundary.holds(real(f"{self.local_folder}/{self.path}")):
             message = tr("It names a folder of this machine as its source: {folder}.", folder=self.local_folder)
-            raise Problem(message, path=named_in, fix=tr("If you trust that, run `skm project allow-links`."))
+            raise Problem(
+                message,
+                path=named_in,
+                fix=command_hint(
+                    "If you trust that, run `skm project allow-links`.",
+                    in_app=tr("If you trust that, allow this project's links."),
+                ),
+            )
 
     def checked(self) -> Origin:
         """Returns this origin, or raises if git could take a part of it for an option or another kind of address.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skills_manager.adapters import placeholders
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, Pack, PackInfo
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -17,10 +18,10 @@ from skills_manager.settings.trust import Trust
 
 _DECLARED = "network"
 _ACTS = {
-    SKILL: later("'{id}' is held: it runs shell commands as it loads."),
-    SUBAGENT: later("'{id}' is held: this subagent brings hooks, servers or permissions of its own."),
-    SERVER: later("'{id}' is held: an MCP server runs on your machine, or is given your tokens."),
-    HOOK: later("'{id}' is held: a hook runs on your machine without asking."),
+    SKILL: later("'{id}' needs your OK: it runs shell commands as it loads."),
+    SUBAGENT: later("'{id}' needs your OK: this subagent brings hooks, servers or permissions of its own."),
+    SERVER: later("'{id}' needs your OK: an MCP server runs on your machine, or is given your tokens."),
+    HOOK: later("'{id}' needs your OK: a hook runs on your machine without asking."),
 }
 
 
@@ -37,14 +38,17 @@ class Gates(NamedTuple):
             more = tr(" It has {n} more.", n=len(found) - 1) if found[1:] else ""
             first = found[0]
             message = tr(
-                "'{id}' is held for a critical finding, {rule}: {why} `{excerpt}`{more}",
+                "'{id}' needs your OK for a critical finding, {rule}: {why} `{excerpt}`{more}",
                 id=info.id,
                 rule=first.rule,
                 why=tr(first.why),
                 excerpt=first.excerpt,
                 more=more,
             )
-            fix = tr("Remove that, or if you trust it run `skm approve {id}`.", id=info.id)
+            fix = command_hint(
+                f"Remove that, or if you trust it run `skm approve {info.id}`.",
+                in_app=tr("Remove that, or approve the pack if you trust it."),
+            )
             return _at(first, folder, info, message, fix)
         unapproved = [finding for finding in risks.network if finding.mark not in approved]
         if not self.network_check or not (unapproved or (info.network and _DECLARED not in approved)):
@@ -54,16 +58,16 @@ class Gates(NamedTuple):
         if own and info.compliance.strip() not in ("", came_with.strip(), *self.trust.arrived_with.get(key, ())):
             return None
         if unapproved:
-            message = tr("'{id}' is held: a script of it makes network requests.", id=info.id)
+            message = tr("'{id}' needs your OK: a script of it makes network requests.", id=info.id)
         else:
-            message = tr("'{id}' is held: it says that it uses the network.", id=info.id)
+            message = tr("'{id}' needs your OK: it says that it uses the network.", id=info.id)
         if own:
-            fix = tr(
-                "Say in its `compliance` field, in your own words, what it may fetch; or run `skm approve {id}`.",
-                id=info.id,
+            fix = command_hint(
+                f"Say in its `compliance` field, in your own words, what it may fetch; or run `skm approve {info.id}`.",
+                in_app=tr("Say in the pack, in your own words, what it may fetch; or approve it."),
             )
         else:
-            fix = tr("Read it, then run `skm approve {id}`.", id=info.id)
+            fix = command_hint(f"Read it, then run `skm approve {info.id}`.", in_app=tr("Read it, then approve it."))
         return _at(next(iter(unapproved), None), folder, info, message, fix)
 
     def hold_for_acting(self, stored: Stored) -> Problem | None:
@@ -72,7 +76,10 @@ class Gates(NamedTuple):
         if not info.acts or is_the_users_own(stored) or info.acts in self.trust.approved.get(stored.key, ()):
             return None
         message = tr(_ACTS.get(info.kind, _ACTS[SKILL]), id=info.id)
-        fix = tr("Read it with `skm show {id}`, then run `skm approve {id}`.", id=info.id)
+        fix = command_hint(
+            f"Read it with `skm show {info.id}`, then run `skm approve {info.id}`.",
+            in_app=tr("Read it, then approve it."),
+        )
         return Problem(message, path=stored.folder, fix=fix, pack=info.id)
 
 

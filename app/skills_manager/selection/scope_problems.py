@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.selection.scope import Scope
@@ -16,7 +17,9 @@ def problems_of(scope: Scope) -> list[Problem]:
         unknown_tool(tool, known, fields.path, fields.line("tools")) for tool in scope.named_tools if tool not in known
     ]
     for name in scope.missing_sets:
-        fix = tr("Create it with `skm set add`, or take it out.")
+        fix = command_hint(
+            "Create it with `skm set add`, or take it out.", in_app=tr("Create that set, or take it out.")
+        )
         problems.append(fields.problem("sets", tr("There is no set '{name}'.", name=name), fix))
     problems += (_why_missing(scope, key) for key in scope.missing[:_MOST_NAMED])
     if more := len(scope.missing[_MOST_NAMED:]):
@@ -33,14 +36,20 @@ def problems_of(scope: Scope) -> list[Problem]:
 def _why_missing(scope: Scope, key: str) -> Problem:
     locked = scope.lock.packs.get(key)
     message = tr("Switched on, but not in the library: {id}.", id=key)
-    fix = tr("Bring it back, or run `skm disable {id}`.", id=key)
+    fix = command_hint(f"Bring it back, or run `skm disable {key}`.", in_app=tr("Bring it back, or switch it off."))
     if locked and locked.source:
         message = tr("The locked version of '{id}' is not on this machine.", id=key)
-        fix = tr("Run `skm install`.")
+        fix = command_hint("Run `skm install`.", in_app=tr("Install the project's packs, in Settings."))
     elif locked and key in scope.library.packs:
         message = tr("The project has a teammate's '{id}', which is not your pack of that id.", id=key)
-        fix = tr("Rename yours; or run `skm enable {id}` here, to put yours in its place.", id=key)
+        fix = command_hint(
+            f"Rename yours; or run `skm enable {key}` here, to put yours in its place.",
+            in_app=tr("Rename yours; or switch yours on here, to put it in its place."),
+        )
     elif locked and not locked.own:
         message += tr(" It exists only in the library of whoever added it.")
-        fix = tr("There, `skm project copy {id}` puts it into the project. Or run `skm disable {id}`.", id=key)
+        fix = command_hint(
+            f"There, `skm project copy {key}` puts it into the project. Or run `skm disable {key}`.",
+            in_app=tr("Ask them to copy it into the project, or switch it off."),
+        )
     return Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from skills_manager.base import atomic
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, too_new
@@ -39,7 +40,10 @@ class KeptSecrets:
         try:
             file = msgspec.json.decode(read_text(self.path) or "{}", type=_File)
         except msgspec.DecodeError:
-            fix = tr("Delete the file, and run `skm import` to read them from your tools again.")
+            fix = command_hint(
+                "Delete the file, and run `skm import` to read them from your tools again.",
+                in_app=tr("Delete the file, and import the servers from your tools again."),
+            )
             raise Problem(tr("The servers' secrets are damaged."), path=self.path, fix=fix) from None
         if file.format > FORMAT:
             raise too_new(self.path, file.format)

@@ -82,7 +82,7 @@ def _check_path(fields: Fields, level: str, path: str) -> None:
     outside = path.startswith(("~", "$", "/")) or os.path.isabs(path)
     if not path or ".." in path.split("/") or outside != (level == "user") or "{id}" in path.rpartition("/")[0]:
         if level == "user":
-            message, example = tr("'{path}' is no path at user level.", path=path), "~/.tool/skills"
+            message, example = tr("'{path}' is no path that applies everywhere.", path=path), "~/.tool/skills"
         else:
             message, example = tr("'{path}' is no path at project level.", path=path), ".tool/skills"
         raise fields.problem(level, message, tr("Write it like `{example}`.", example=example))

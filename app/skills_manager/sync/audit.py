@@ -141,6 +141,6 @@ class AuditLog:
                     problems.append(Problem(message, path=self.path, line=count))
                 head = Head(int(start[3]), start[1].decode()) if start else head
         if expected.id and head.id <= expected.id and head != expected:
-            message = tr("The log should end with run {run}: it was removed or replaced.", run=expected.id)
+            message = tr("The log should end with change {run}: it was removed or replaced.", run=expected.id)
             problems.append(Problem(message, path=self.path))
         return count, problems

@@ -69,7 +69,7 @@ class Stay(StrEnum):
     """Why an owner's output stays as it is, although it may not be what is wanted."""
 
     BROKEN = "its pack can't be read"
-    HELD = "its pack is held"
+    HELD = "its pack needs your OK"
     NOT_HERE = "the project's version of its pack is not on this machine"
     NOT_CHECKED_OUT = "the sparse checkout leaves out its source"
     SET_MISSING = "a set that may have it on is missing"
@@ -78,7 +78,7 @@ class Stay(StrEnum):
     NOT_RENDERED = "a format failed on its pack"
     SWITCHED_OFF = "the desktop switched it off"
     GUARD = "the stop leaves hooks, which are often guards"
-    NOT_ASKED = "this run is not about it"
+    NOT_ASKED = "this change is not about it"
 
     @property
     def still_updates(self) -> bool:

@@ -99,7 +99,7 @@ def _settle(state: State, *, tell: bool, last_try: bool) -> None:
             return
         state.audit.drop_unfinished(run.id)
         if run.steps:
-            text = later("`{action}` was cut short, and could not be taken back here. `skm undo` tries again.")
+            text = later("`{action}` was cut short, and could not be taken back here. Undo tries again.")
             state.notice(text, run.steps[0].path, action=run.action)
         elif tell and run.action != "stop":  # a stop is carried out again, which has its own notice
             text = later("`{action}` was cut short, and all that it had done is taken back. Run it again.")
@@ -130,7 +130,7 @@ def _check_log(state: State) -> None:
     if torn := audit.take_torn_end():
         atomic.write_private(database.damaged_name(audit.path), torn)
     if torn or (audit.head().id < last.id and state.get(facts.REPORTED_LOST_RUN) != last.id):
-        text = later("The end of the log was damaged or missing. The runs that it lost can't be undone.")
+        text = later("The end of the log was damaged or missing. The changes that it lost can't be undone.")
         state.notice(text, audit.path)
         state.put(facts.REPORTED_LOST_RUN, last.id)
         state.commit()

@@ -110,7 +110,7 @@ def _reverse(step: Step, into: Writer) -> Write | None:
         return Write(reverse, before)
     merged = without_step(step, disk.whole(step.path, found), into.state) if found and not generated else None
     if merged is None:
-        raise Problem(tr("It was changed after that run, so it stays as it is."), path=step.path)
+        raise Problem(tr("It has been edited since that change, so it stays as it is."), path=step.path)
     data = merged.encode() if merged or step.before else None
     reverse.after = "" if data is None else digest(data)
     return Write(reverse, data)

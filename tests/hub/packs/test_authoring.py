@@ -87,7 +87,7 @@ def test_the_review_is_of_the_unsaved_text_and_agrees_with_lint(world):
     saving.save("alpha", USER, draft)
     said = world.run("lint", code=None).output
     assert len(review.notes) == 3 and all(note.problem.message in said for note in review.notes)
-    assert "held" in saving.review("alpha", USER, typed(network="true")).notes[0].problem.message
+    assert "needs your OK" in saving.review("alpha", USER, typed(network="true")).notes[0].problem.message
 
 
 def test_a_draft_follows_a_rename_and_is_settled_by_command(world):

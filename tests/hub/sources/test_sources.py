@@ -105,7 +105,7 @@ def test_a_dangerous_update_is_held_and_the_last_good_version_stays(world, upstr
     world.deliver()
     before = tree(world.project)
     upstream.commit({"skills/alpha/run.sh": SHELL})
-    assert "is held" in world.run("update", code=1).stderr
+    assert "needs your OK" in world.run("update", code=1).stderr
     world.sync(code=1)
     assert tree(world.project) == before
 
@@ -169,7 +169,7 @@ def test_a_source_cannot_get_past_a_hold_or_switch_itself_on(world, upstream):
     world.run("history", "f", "--restore", 1)
     fetcher("compliance: Two.\nid: other")
     assert "another id" in world.run("update", "--overwrite", code=1).stderr
-    assert "is held" in world.sync(code=1)["problems"][0]["message"] and files(world.project) == []
+    assert "needs your OK" in world.sync(code=1)["problems"][0]["message"] and files(world.project) == []
 
 
 def test_a_companion_called_skill_yaml_stays_a_companion(world, upstream):

@@ -32,7 +32,7 @@ def test_committed_output_of_a_held_pack_is_in_sync(world, own, mate):
     assert other.sync()["changes"] == [] and status(other.project) == ""
     assert "team" not in other.here("prompt", "team").stdout
     other.here("tools", "enable", "kiro")
-    assert "is held" in other.here("sync", code=1).stderr and not (other.project / ".kiro").exists()
+    assert "needs your OK" in other.here("sync", code=1).stderr and not (other.project / ".kiro").exists()
 
 
 def test_a_teammates_pack_of_the_same_id_is_not_replaced(world, own, mate):

@@ -11,6 +11,7 @@ from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.pack import DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping, load
 from skills_manager.adapters.yaml_write import dump
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, real, within
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -97,7 +98,7 @@ def _key(workspace: Workspace, typed: str) -> str:
     if key not in (known := _values(workspace)):
         raise UsageProblem(
             f"There is no setting '{typed}'.{closest(key, known)}",
-            fix="`skm config` lists them.",
+            fix=command_hint("`skm config` lists them."),
         )
     return key
 

@@ -21,11 +21,11 @@ from skills_manager.delivery import kind as kinds
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
-from skills_manager.hub.packs.first_files import first_files
 from skills_manager.hub.views import Output, PackDetail, PackView, ToolReach
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.first_files import first_files
 from skills_manager.selection.scope import Scope, WhatIf, Why
 from skills_manager.settings.files import Config, tool_id
 from skills_manager.sync import writer

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -112,7 +113,7 @@ def restore(name: str) -> str:
             hint = closest(pack_id, [item.id for item in trashed])
             raise UsageProblem(
                 tr("The trash holds no '{name}'.{hint}", name=name, hint=hint),
-                fix=tr("`skm restore` lists what it holds."),
+                fix=command_hint("`skm restore` lists what it holds."),
             )
         if pack_id in workspace.library.packs and found.original.startswith(workspace.paths.skills):
             raise Problem(

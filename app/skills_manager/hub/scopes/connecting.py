@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skills_manager.adapters.documents.addresses import Address
 from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -115,7 +116,11 @@ def switch_or_refuse(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bo
     """Like `switch`, but raises a conflict as a Problem, for a caller that shows only an on/off switch."""
     result = switch(owner, names, scope_id, on)
     for conflict in result.conflicts:
-        raise Problem(conflict.message, path=conflict.handle, fix=tr("Settle it with `skm resolve`."))
+        raise Problem(
+            conflict.message,
+            path=conflict.handle,
+            fix=command_hint("Settle it with `skm resolve`.", in_app=tr("Settle that conflict first.")),
+        )
     return result.statuses
 
 
@@ -128,7 +133,9 @@ def _tools_meant(
             at_user_level = scope_id != USER and tool_id(name) in workspace.toolbox.tools
             raise UsageProblem(
                 tr("No place for this is known in '{tool}' at this level.", tool=name),
-                fix=f"{fix} {tr('Or try `--user`.')}" if at_user_level else fix,
+                fix=f"{fix} {command_hint('Or try `--user`.', in_app=tr('Or try it for all projects.'))}"
+                if at_user_level
+                else fix,
             )
     if names or not on or "" in can_have:
         return list(dict.fromkeys(map(tool_id, names))) or list(can_have)

@@ -6,6 +6,7 @@ import contextlib
 import os
 
 from skills_manager.base.checkouts import in_all_checkouts
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -49,7 +50,7 @@ def forget(project: str) -> None:
             raise UsageProblem(message, path=project, fix=tr("Forget {project} instead.", project=others[0]))
         if project not in workspace.projects:
             raise UsageProblem(
-                tr("This is not a registered project."), path=project, fix=tr("`skm project` lists them.")
+                tr("This is not a registered project."), path=project, fix=command_hint("`skm project` lists them.")
             )
         for one in (project, *others):
             workspace.forget_project(one)

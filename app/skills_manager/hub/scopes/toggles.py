@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import structs
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import UsageProblem, closest
@@ -163,7 +164,8 @@ def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequen
         scope = workspace.register(project, run)
         if not scope.personal or not names:
             raise UsageProblem(
-                tr("Personal additions are named one by one, for a project."), fix=tr("Add `--project DIR`.")
+                tr("Personal additions are named one by one, for a project."),
+                fix=command_hint("Add `--project DIR`.", in_app=tr("Choose a project first.")),
             )
         was = scope.personal.names(kind)
         keys = [workspace.pack_id(name, scope, was) if kind == "packs" else workspace.tool_id(name) for name in names]
@@ -232,6 +234,6 @@ def _need_set(workspace: Workspace, name: str) -> str:
     if (key := ids.from_name(name)) not in workspace.sets.members:
         raise UsageProblem(
             tr("There is no set '{name}'.{hint}", name=name, hint=closest(key, workspace.sets.members)),
-            fix=tr("`skm set` lists them."),
+            fix=command_hint("`skm set` lists them."),
         )
     return key

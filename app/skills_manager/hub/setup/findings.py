@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from skills_manager.adapters.documents.addresses import Element, Folder
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
 from skills_manager.base import working_tree
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
@@ -151,7 +152,7 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         text = tr(
             "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
         )
-        yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
+        yield Problem(text, fix=command_hint(f"`skm setup --from {program}` moves over from it."))
     if nested := originals.in_nested_places(scope.in_place.search):
         text = tr("Skills, rules and commands below the top are not passed on: {paths}.", paths=", ".join(nested))
         yield Problem(text)
@@ -166,7 +167,10 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
     if len(files) > _MANY_FILES:
         yield Problem(
             tr("That is many files."),
-            fix=tr("Name fewer tools, or keep them out of git with `skm project gitignore on`."),
+            fix=command_hint(
+                "Name fewer tools, or keep them out of git with `skm project gitignore on`.",
+                in_app=tr("Choose fewer tools, or have git ignore the files."),
+            ),
         )
     personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
     shared = [one.path for one in files if one.path not in personal and one.tools]
@@ -174,7 +178,12 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
     )
     if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
-        text = tr("Git ignores our output in {paths}, so teammates get it by `skm sync`.", paths=", ".join(folders))
+        text = command_hint(
+            f"Git ignores our output in {', '.join(folders)}, so teammates get it by `skm sync`.",
+            in_app=tr(
+                "Git ignores our output in {paths}, so teammates get it when they sync.", paths=", ".join(folders)
+            ),
+        )
         yield Problem(text)
 
 
@@ -184,7 +193,14 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         for one in (one for one in found if one.thing is thing):
             path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
             by_path[path] += [one.name] * (one.name not in by_path[path])
-        fix = tr("`skm import FILE` makes packs of those in Claude Code's format.") if thing is Thing.HOOK else ""
+        fix = (
+            command_hint(
+                "`skm import FILE` makes packs of those in Claude Code's format.",
+                in_app=tr("Import the file to make packs of those in Claude Code's format."),
+            )
+            if thing is Thing.HOOK
+            else ""
+        )
         yield from (
             Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()
         )

@@ -6,6 +6,7 @@ import json
 
 from skills_manager.adapters import yaml_write
 from skills_manager.adapters.pack import SKILL, Pack
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.diff import Diff
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, shown
@@ -76,8 +77,9 @@ def _question(scope: Scope, key: str, sides: list[list[Variant]]) -> preview.Que
     first, second = sides[0][0], sides[1][0]
     paths = name(first.original.handle), name(second.original.handle)
     if scope.is_user:
-        how = tr(
-            "`skm resolve {path} --adopt` gives every tool the second, and `--overwrite` the first.", path=paths[1]
+        how = command_hint(
+            f"`skm resolve {paths[1]} --adopt` gives every tool the second, and `--overwrite` the first.",
+            in_app=tr("Compare the two, and choose the one that every tool gets."),
         )
     else:
         how = tr("Delete the one that you don't want, and sync gives every tool the other.")

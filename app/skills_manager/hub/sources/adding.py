@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -104,7 +105,10 @@ def _meet(workspace: Workspace, run: Writer, fetcher: Fetcher, named: Named) -> 
         joined = structs.replace(came, plugin=fetched.origin.plugin, marketplace=fetched.origin.marketplace)
         run.must(history.pack_edit(workspace, stored.folder, {origin.FILE: PackFile(joined.text().encode())}, named.id))
     elif stored.info.content != fetched.source.pack.content:
-        fix = tr("Use `skm update` if it is the same pack; else remove or rename the other.")
+        fix = command_hint(
+            "Use `skm update` if it is the same pack; else remove or rename the other.",
+            in_app=tr("If it is the same pack, update it; else remove or rename the other."),
+        )
         raise Problem(tr("There is another '{id}' already.", id=named.id), path=fetched.origin.path, fix=fix)
     return bool(has_moved)
 

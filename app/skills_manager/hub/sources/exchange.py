@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from skills_manager.adapters import ids, pack_source
 from skills_manager.base import atomic, disk, file_stats
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact
@@ -291,7 +292,10 @@ class Exchange:
         if conflicts:
             said = later("Both machines changed {files} of '{id}'. The other's is now '{key}'.")
         message = tr(said, files=", ".join(conflicts), id=stored.info.id, key=key)
-        fix = tr("Take what you want from it, then `skm remove {key}`.", key=key)
+        fix = command_hint(
+            f"Take what you want from it, then `skm remove {key}`.",
+            in_app=tr("Take what you want from it, then move '{key}' to the trash.", key=key),
+        )
         self.result.problems.append(Problem(message, path=path, fix=fix))
 
     def _receive(self, path: str, had: Files, files: Files, stored: Stored | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -47,7 +48,10 @@ def sync() -> Exchanged:
         url, folder = workspace.state.get(facts.REMOTE_URL), f"{workspace.paths.state}/library.git"
         synced_before = bool(workspace.state.get(facts.REMOTE_BASE))
     if not url:
-        raise UsageProblem(tr("The library has no remote yet."), fix=tr("Run `skm library connect URL`."))
+        raise UsageProblem(
+            tr("The library has no remote yet."),
+            fix=command_hint("Run `skm library connect URL`.", in_app=tr("Connect one in Settings.")),
+        )
     notes: list[Problem] = []
     with remote_cache.opened(folder, notes, was_used=synced_before) as repository:
         try:
@@ -72,7 +76,9 @@ def _exchange(repository: git.Repository, url: str) -> Exchanged:
         except git.OtherHash:
             raise
         except Problem as problem:
-            problem.fix = tr("Nothing is lost. Run `skm library sync` again.")
+            problem.fix = command_hint(
+                "Nothing is lost. Run `skm library sync` again.", in_app=tr("Nothing is lost. Sync the library again.")
+            )
             exchange.result.problems.append(problem)
             exchange.result.sent.clear()
         else:

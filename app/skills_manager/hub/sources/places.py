@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from filelock import FileLock
 from msgspec import structs
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, real
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -132,7 +133,7 @@ def _named(name: str) -> str:
     if not fitting:
         hint = closest(name, map(_label, addresses))
         message = tr("There is no source '{name}'.{hint}", name=git.without_credentials(name), hint=hint)
-        raise UsageProblem(message, fix=tr("`skm source` lists them."))
+        raise UsageProblem(message, fix=command_hint("`skm source` lists them."))
     return fitting[0]
 
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import in_main_checkout
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, project_skills
 from skills_manager.base.problem import Problem, UsageProblem
@@ -107,7 +108,8 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
                 raise UsageProblem(tr("The project has its own '{key}' already.", key=key))
             if stored.key in trust.quarantined:
                 raise UsageProblem(
-                    tr("'{key}' is in quarantine.", key=key), fix=tr("Run `skm restore {key}` first.", key=key)
+                    tr("'{key}' is in quarantine.", key=key),
+                    fix=command_hint(f"Run `skm restore {key}` first.", in_app=tr("Restore it first.")),
                 )
             # The copy is as trusted as what it copies.
             own_key = f"{in_main_checkout(project)}/{key}"
@@ -137,4 +139,6 @@ def set_gitignore(project: str, on: bool) -> None:
 
 def _need_project(scope_id: str) -> None:
     if scope_id == USER:
-        raise UsageProblem(tr("This is for a project."), fix=tr("Add `--project DIR`."))
+        raise UsageProblem(
+            tr("This is for a project."), fix=command_hint("Add `--project DIR`.", in_app=tr("Choose a project first."))
+        )

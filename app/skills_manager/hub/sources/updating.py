@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
@@ -128,7 +129,12 @@ def _known(workspace: Workspace, scope: Scope, names: Sequence[str]) -> list[tup
     sets = [name for name in map(ids.from_name, names) if name in workspace.sets.members and name not in scope.packs]
     named = [workspace.find(name, scope.id) for name in names if ids.from_name(name) not in sets]
     if any(stored not in with_source for stored in named):
-        raise UsageProblem(tr("Only a pack that `skm add` or `skm install` fetched has a source to update from."))
+        raise UsageProblem(
+            command_hint(
+                "Only a pack that `skm add` or `skm install` fetched has a source to update from.",
+                in_app=tr("Only a pack that was added from a source can be updated."),
+            )
+        )
     named += [stored for stored in with_source if any(stored.info.id in workspace.sets.members[name] for name in sets)]
     whole_plugins = {following.plugin_of(stored, with_source[stored]) for stored in named} - {None}
     return [
@@ -251,7 +257,10 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
         message = tr(
             "You and the source both changed {files}, so '{key}' stays as it is.", files=", ".join(conflicts), key=key
         )
-        fix = tr("`skm update {key} --overwrite` takes theirs; yours stays in `skm history`.", key=key)
+        fix = command_hint(
+            f"`skm update {key} --overwrite` takes theirs; yours stays in `skm history`.",
+            in_app=tr("If you replace your edits, yours stays in the pack's history."),
+        )
         result.state, result.problem = "conflict", Problem(message, path=stored.folder, fix=fix)
         return pending
     try:

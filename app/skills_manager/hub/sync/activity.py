@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_file, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -140,22 +141,28 @@ def _last_to_undo(workspace: Workspace) -> Run:
             return run
         expected = run.id - 1
     if expected:
-        message = tr("The log has lost run {id}, which is the one to undo. Nothing was changed.", id=expected)
-        raise Problem(message, path=workspace.state.audit.path, fix=tr("`skm undo RUN` takes back an earlier one."))
+        message = tr("The log has lost change {id}, which is the one to undo. Nothing was changed.", id=expected)
+        raise Problem(
+            message,
+            path=workspace.state.audit.path,
+            fix=command_hint(
+                "`skm undo RUN` takes back an earlier one.", in_app=tr("Choose an earlier change in Activity.")
+            ),
+        )
     raise Problem(tr("There is nothing to undo."))
 
 
 def _named_to_undo(workspace: Workspace, run_id: int) -> Run:
     found = next((logged for logged in _logged(workspace) if logged.run.id == run_id), None)
     if not found:
-        raise UsageProblem(tr("There is no run {id}.", id=run_id), fix=tr("`skm log` lists them."))
+        raise UsageProblem(tr("There is no change {id}.", id=run_id), fix=command_hint("`skm log` lists them."))
     if not can_undo(found.run):
         raise UsageProblem(
-            tr("Run {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
-            fix=tr("For the stop, use `skm stop` and `skm resume`."),
+            tr("Change {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
+            fix=command_hint("For the stop, use `skm stop` and `skm resume`."),
         )
     if found.undone and not found.in_part:
-        raise UsageProblem(tr("Run {id} is undone already.", id=run_id))
+        raise UsageProblem(tr("Change {id} is undone already.", id=run_id))
     return found.run
 
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.base import working_tree
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -94,7 +95,7 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
             ):
                 found.append((scope, conflict))
     if not found:
-        raise UsageProblem(tr("There is no conflict here."), path=path, fix=tr("`skm status` lists them."))
+        raise UsageProblem(tr("There is no conflict here."), path=path, fix=command_hint("`skm status` lists them."))
     return found
 
 
@@ -145,7 +146,7 @@ def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Ba
     stored = workspace.find(first.pack, scope_id)
     refuse_in_place(stored)
     if is_pinned(stored):
-        fix = tr("Run `skm project copy {pack}` first.", pack=first.pack)
+        fix = command_hint(f"Run `skm project copy {first.pack}` first.", in_app=tr("Copy it into the project first."))
         raise Problem(tr("The project has this pack at a locked version."), fix=fix)
     item = workspace.state.ledger(scope_id).items.get(first.key)
     versions = partial(history.earlier_packs, workspace, stored)

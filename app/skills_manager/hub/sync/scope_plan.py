@@ -12,6 +12,7 @@ from msgspec import structs
 from skills_manager.adapters.documents.addresses import Address, Block
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, relative
 from skills_manager.base.problem import Problem, UsageProblem
@@ -258,7 +259,10 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()
     if not scope.tools and any(chosen.reason is not Why.CORE for chosen in scope.chosen.values()):
-        fix = tr("Run `skm tools enable TOOL {scope}`.", scope="--user" if scope.is_user else "--project DIR")
+        fix = command_hint(
+            f"Run `skm tools enable TOOL {'--user' if scope.is_user else '--project DIR'}`.",
+            in_app=tr("Switch one on, on the Tools page."),
+        )
         report.notes.append(Problem(tr("No tool is switched on here, so its packs go nowhere."), fix=fix))
     return report
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import relative, within
 from skills_manager.base.problem import Problem
@@ -30,4 +31,8 @@ def output_that_is_back(planned: Planned) -> list[Problem]:
     names = sorted(relative(path, scope.root) for path in back)
     paths = ", ".join(names[:_MOST_NAMED]) + (" ..." if names[_MOST_NAMED:] else "")
     message = tr("The stop is on, but tools can read stopped packs here, as after a git checkout: {paths}", paths=paths)
-    return [Problem(message, path=scope.root, fix=tr("Run `skm stop` again."))]
+    return [
+        Problem(
+            message, path=scope.root, fix=command_hint("Run `skm stop` again.", in_app=tr("Stop all skills again."))
+        )
+    ]

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from skills_manager.base import working_tree
 from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, Paths, relative
@@ -138,7 +139,11 @@ class _Sync:
         planned, waiting = _only_what_is_due(whole, due, self.state.ledger(project))
         if waiting:
             text = tr("Git has left output that a sync would change: {packs}.", packs=", ".join(waiting[:5]))
-            report.notes.append(Problem(text, path=project, fix=tr("Run `skm sync`.")))
+            report.notes.append(
+                Problem(
+                    text, path=project, fix=command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date."))
+                )
+            )
         self._remember(whole, self._apply(planned, report, with_lock=BuiltIn.LOCK_FILE in due), checkout)
 
     def _remember(self, whole: Planned, applied: Plan, checkout: Checkout) -> None:
@@ -260,7 +265,12 @@ def _need_library(scope_id: str | None) -> None:
     root = Paths.current().root
     if not os.path.isdir(root) and scope_id in (None, USER):
         raise Problem(
-            tr("There is no library here."), path=root, fix=tr("Run `skm init`, or mount the drive that it is on.")
+            tr("There is no library here."),
+            path=root,
+            fix=command_hint(
+                "Run `skm init`, or mount the drive that it is on.",
+                in_app=tr("Set up your tools, or connect the drive that it is on."),
+            ),
         )
 
 
