@@ -76,7 +76,7 @@ def test_the_corpus_is_delivered_whole_and_leaves_no_trace(world):
 
     report = world.deliver(code=1)
     # Hundreds of rules can't all be always on within the budget. Nothing else is wrong.
-    assert all("`load: always`" in problem["message"] for problem in report["problems"]) and not report["conflicts"]
+    assert all("should always load" in problem["message"] for problem in report["problems"]) and not report["conflicts"]
     written = defaultdict(list)
     for change in report["changes"]:
         written[change["pack"]].append(Path(change["path"]))

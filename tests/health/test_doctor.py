@@ -85,3 +85,14 @@ def test_trust_and_restart_are_notes(world):
     assert [finding["check"] for finding in findings(world, 0)] == ["trust", "restart"]
     write(world.home / ".gemini/trustedFolders.json", json.dumps({str(world.project): "TRUST_FOLDER"}))
     assert [finding["check"] for finding in findings(world, 0)] == ["restart"]
+
+
+def test_a_packs_own_words_do_not_make_its_text_a_pointer(world):
+    world.pack("alpha", "Be brief.\n\nRead `other/SKILL.md` before you start.\n", load="always")
+    world.pack("beta")
+    world.deliver(tools=["codex", "cursor"])
+    agents = world.project / "AGENTS.md"
+    agents.write_bytes(agents.read_bytes().replace(b"\n", b"\r\n"))
+    loads = world.status(code=None)["by_tool"]["codex"]["loads"]
+    assert [load["form"] for load in loads["alpha"]] == ["skill", "text"]
+    assert [load["form"] for load in loads["beta"]] == ["skill", "command"]

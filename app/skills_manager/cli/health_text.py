@@ -111,7 +111,7 @@ def _cost(found: Cost, scope: str) -> None:
         if tool.not_measured:
             show(f"  MCP servers not measured: {some(tool.not_measured)}. `skm mcp test ID` measures a pack.")
         rows = [(layer.layer, *(f"{number:,}" for number in layer[1:])) for layer in tool.layers]
-        show_table([("FROM", "SKILLS", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS"), *rows] if rows else [], "  ")
+        show_table([("PLACE", "SKILLS", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS"), *rows] if rows else [], "  ")
     alike: dict[tuple[str, ...], list[str]] = {}
     for skill in found.skills:
         numbers = (f"{number:,}" for number in (skill.listing, skill.rules, skill.body, skill.attachments))
@@ -119,7 +119,7 @@ def _cost(found: Cost, scope: str) -> None:
     if alike:
         _heading("Skills, dearest first")
         rows = [(*cells, ", ".join(tools)) for cells, tools in alike.items()]
-        show_table([("SKILL", "FROM", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS", "TOOLS"), *rows], "  ")
+        show_table([("SKILL", "PLACE", "IN THE LIST", "RULES", "BODY", "ATTACHMENTS", "TOOLS"), *rows], "  ")
 
 
 def _budget(found: list[Budget], scope: str) -> None:
@@ -148,7 +148,7 @@ def _usage(found: Usage, scope: str) -> None:
     ]
     if rows:
         show()
-        show_table([("SKILL", "LAYER", "USES", "LAST", "FROM"), *rows])
+        show_table([("SKILL", "PLACE", "USES", "LAST", "FROM"), *rows])
     for note in found.notes:
         say(note)
 

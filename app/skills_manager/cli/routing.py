@@ -179,7 +179,7 @@ def _show_stop(stopped: Stopped) -> None:
         warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
         warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))
     else:
-        say(f"Stopped: tools get only the default packs, and {went} went. `skm resume` brings them back.")
+        say(f"Stopped: tools get only what is always on, and {went} went. `skm resume` brings them back.")
     if stopped.tracked:
         warn("These files are tracked by git and have changed. Don't commit them as they are:")
         show("\n".join(stopped.tracked))
@@ -188,7 +188,7 @@ def _show_stop(stopped: Stopped) -> None:
 
 @click.command()
 def stop() -> None:
-    """The emergency stop: withdraw all but the default packs."""
+    """The emergency stop: withdraw all but the packs that are always on."""
     from skills_manager.hub.sync import emergency_stop
 
     _show_stop(emergency_stop.stop())

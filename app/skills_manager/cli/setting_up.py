@@ -118,9 +118,7 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
         show_diff("\n".join(lines if every_file else lines[:_MOST_DIFF_LINES]))
         show(f"  {question.how_to_choose}")
     if scope.held:
-        show(
-            f"  {'Approved' if applied else 'Going ahead approves'} what a gate would hold, as a tool loads it already:"
-        )
+        show(f"  {'Approved' if applied else 'Going ahead approves'} what needs your OK, as a tool loads it already:")
     for hold in scope.held:
         show(f"    {_path(scope, hold.path)}: {hold.message}")
     for note in scope.notes:

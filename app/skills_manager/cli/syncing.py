@@ -115,7 +115,7 @@ def show_report(
     for problem in report.problems:
         warn(problem)
     if report.stopped:
-        warn("The emergency stop is on: tools get only the default packs. `skm resume` ends it.")
+        warn("The emergency stop is on: tools get only the packs that are always on. `skm resume` ends it.")
     if any(scope.conflicts for scope in report.scopes):
         say("Those were left alone. See `skm diff`, then `skm resolve PATH --keep`, `--adopt` or `--overwrite`.")
 

@@ -78,9 +78,8 @@ def delivery(kind: str, scope: str) -> None:
 
     toggles.set_delivery(scope, kind)
     where = for_scope(scope) + (", and in new projects" if scope == USER else "")
-    say(
-        f"Reminders of skills that a tool lists are {'off' if kind == 'lean' else 'on'} {where}. Run `skm sync` to carry it out."
-    )
+    state = "off" if kind == "lean" else "on"
+    say(f"Reminders of skills that a tool lists are {state} {where}. Run `skm sync` to carry it out.")
 
 
 @click.command()

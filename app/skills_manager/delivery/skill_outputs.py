@@ -338,7 +338,7 @@ class SkillOutputs:
         for fitted in (fitted for fitted in always if fitted.stepped_down and not fitted.length.is_whole):
             key = fitted.chosen.stored.info.id
             message = tr(
-                "'{id}' is `load: always`, but its text is over the budget of {budget:,} tokens or a tool's limit.",
+                "'{id}' should always load, but its text is over the budget of {budget:,} tokens or a tool's limit.",
                 id=key,
                 budget=self.scope.budget,
             )

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from skills_manager.adapters import at_imports, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.formats.protocol import points_to_its_text
 from skills_manager.adapters.tools import Places
 from skills_manager.base import disk, file_stats
 from skills_manager.base.boundary import Boundary
@@ -22,7 +23,6 @@ from skills_manager.sync.owners import is_pack
 Level = Literal["project", "user"]
 LoadedAs = Literal["skill", "command", "text"]
 """How a tool gets a pack: as a skill folder, as a rule that points to a SKILL.md, or as a rule with the text."""
-_COMMAND = re.compile(r"^Read `[^`\n]*SKILL\.md` (?:when this applies|before you start)\.$", re.M)
 _IMPORT_DEPTH = 4
 _DIGIT_IMPORT = re.compile(r"@(?=[0-9_])")
 """As in `@01-style.md`. It is an import only where there is such a file, so `at_imports` leaves it out."""
@@ -144,7 +144,7 @@ class Installed:
             for one in texts:
                 stamp = headers.find(one)
                 if stamp and is_pack(stamp.pack) and not is_later_part:
-                    form: LoadedAs = "command" if _COMMAND.search(one) else "text"
+                    form: LoadedAs = "command" if points_to_its_text(one) else "text"
                     found.append(Load(stamp.pack, form, path, level, certain, one))
         return found
 

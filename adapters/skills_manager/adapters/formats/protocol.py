@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Form = Literal["skill", "text", "command", "constraints"]
 TEMPLATES = Path(__file__).parent.parent / "templates"
+_READ_ALWAYS = "Read `{path}` before you start."
+_READ_IF_NEEDED = "Read `{path}` when this applies."
 
 
 class Rule(NamedTuple):
@@ -85,4 +88,18 @@ def title_level(form: Format) -> int:
 
 def body(rule: Rule, *, shared: bool = False, scoped: bool = True) -> str:
     """The Markdown that all rule dialects share."""
-    return fill("body.md", rule=rule, pack=rule.pack, title="##" if shared else "#", scoped=scoped)
+    pointer = (_READ_ALWAYS if rule.pack.load == "always" else _READ_IF_NEEDED).format(path=rule.skill_path)
+    return fill("body.md", rule=rule, pack=rule.pack, title="##" if shared else "#", scoped=scoped, pointer=pointer)
+
+
+def points_to_its_text(written: str) -> bool:
+    """Whether a rule that `body` wrote sends the agent to a SKILL.md, rather than holding the pack's text.
+
+    The rule's first paragraph is ours, so the same words in the pack's own text, further down, don't count.
+    """
+    first_paragraph = re.search(r"^##? (?!skills-manager/).*(?:\n.+)*", written, re.M)
+    return any(
+        line.startswith(before) and line.endswith(after)
+        for line in (first_paragraph[0].splitlines() if first_paragraph else ())
+        for before, after in (pointer.split("{path}") for pointer in (_READ_ALWAYS, _READ_IF_NEEDED))
+    )

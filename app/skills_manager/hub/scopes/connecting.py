@@ -131,12 +131,9 @@ def _tools_meant(
     for name in names:
         if tool_id(name) not in can_have:
             at_user_level = scope_id != USER and tool_id(name) in workspace.toolbox.tools
-            raise UsageProblem(
-                tr("No place for this is known in '{tool}' at this level.", tool=name),
-                fix=f"{fix} {command_hint('Or try `--user`.', in_app=tr('Or try it for all projects.'))}"
-                if at_user_level
-                else fix,
-            )
+            if at_user_level:
+                fix += " " + command_hint("Or try `--user`.", in_app=tr("Or try it for all projects."))
+            raise UsageProblem(tr("No place for this is known in '{tool}' at this level.", tool=name), fix=fix)
     if names or not on or "" in can_have:
         return list(dict.fromkeys(map(tool_id, names))) or list(can_have)
     in_use = [tool for tool in can_have if tool in workspace.scope(scope_id).tools or workspace.toolbox.detected(tool)]
