@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidg
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.budget_meter import BudgetMeter
+from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.labels import SEVERITIES, kind_choices, kind_name, local_time, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
@@ -224,6 +225,23 @@ class PacksPage(Page):
 
     def _show_details(self) -> None:
         self.details.show_pack(self._views.get(self.list.current or ""), USER if self.set_id else self.scope_id)
+
+    def show_grid(self, on: bool) -> None:
+        self._grid_wanted = on
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def edit_current(self) -> None:
+        if key := self.list.current:
+            edit_pack(self, self.session, key, USER if self.set_id else self.scope_id)
+
+    def reveal(self, pack_id: str) -> None:
+        self.search.clear()
+        self.filters.button(0).click()
+        self.list.go_to(pack_id)
+        self.list.setFocus()
 
     def _add_starter(self) -> None:
         self.session.do(
