@@ -127,6 +127,10 @@ class HealthPage(Page):
         self.setLayout(column(cards, self.tabs, margins=(theme.MARGIN, 14), gap=10))
         self._enable_actions()
 
+    def try_a_task(self) -> None:
+        """Open the tab where a task can be tried."""
+        self.tabs.setCurrentIndex(self.tabs.count() - 1)
+
     def refresh(self) -> None:
         """Only the first refresh is recorded as a visit, or the list of changes since the last would vanish."""
         if self.scope_id in self.session.overview.scopes:
