@@ -88,7 +88,7 @@ def test_from_a_search_to_a_plugin_that_works_in_a_project_and_back(world, desk,
     desk.click(reader.add)
     assert world.skill("dump").exists() and (world.project / ".claude/agents/dba.md").exists()
     assert "db-server" in read(world.project / ".mcp.json") and reader.add.text() == "Open"
-    desk.click(desk.window.header.undo)
+    desk.click(desk.window.toast.undo)
     assert files(world.project) == before and reader.add.text().startswith("Allow and add to")
 
 
@@ -175,7 +175,7 @@ def test_a_source_that_fails_says_why_and_can_be_removed(world, desk, source):
     tab = discover(desk, 2).sources
     shutil.move(source, world.base / "moved")
     desk.click(tab.fetch_all)
-    assert tab.problem.isVisible() and "1 source failed" in desk.window.header.result.text()
+    assert tab.problem.isVisible() and "1 source failed" in desk.window.toast.text.text()
     desk.click(tab.remove)
     assert not any(place.is_added for place in places.listing())
 

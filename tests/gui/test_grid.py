@@ -101,7 +101,7 @@ def test_a_tool_cell_edits_the_tools_field_and_never_empties_it(world, desk):
     desk.click(desk.window.header.sync)
     assert [column.state("alpha") for column in page.grid.columns] == ["synced", "synced", "off"]
     click(desk, page, "alpha", 1)
-    assert "no tool" in desk.window.header.result.text() and states(page, 1) == {"alpha": "synced"}
+    assert "no tool" in desk.window.toast.text.text() and states(page, 1) == {"alpha": "synced"}
     click(desk, page, "alpha", 2)
     assert read(settings) == before
 

@@ -33,7 +33,7 @@ def test_damage_found_at_the_start_is_told_once(world, desk):
     window = desk.open(watch=True)
     assert times_told(window) == 1
     desk.click(window.header.sync)
-    assert times_told(window) == 1 and window.header.banner.isVisible()
+    assert times_told(window) == 1 and window.toast.isVisible()
     desk.click(window.notice_bar.dismiss)
     desk.session.refresh()
     assert times_told(desk.settle()) == 0 and "damaged" not in world.run("status").stderr
@@ -46,7 +46,7 @@ def test_a_notice_outlives_a_stale_overview_and_the_next_result(desk):
     desk.session.refresh()
     desk.session.read(None, lambda _: desk.session.do(partial(len, ""), "Done."))  # while the overview is being read
     desk.settle()
-    assert drawn == [1] and window.header.result.text() == "Done." and times_told(window) == 1
+    assert drawn == [1] and window.toast.text.text() == "Done." and times_told(window) == 1
 
 
 def test_a_notice_is_told_though_the_settings_are_broken(world, desk):
@@ -73,7 +73,7 @@ def test_the_stop_names_an_edited_file_for_as_long_as_it_is_there(world, desk, q
     window = desk.open()
     desk.session.stop()
     desk.settle()
-    assert "Edited" in read(edited) and "alpha/SKILL.md" in window.header.result.text()
+    assert "Edited" in read(edited) and "alpha/SKILL.md" in window.toast.text.text()
     assert "alpha/SKILL.md" in window.stop_bar.text.text() and "All skills" not in window.stop_bar.text.text()
 
     restarted = Session()

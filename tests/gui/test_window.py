@@ -21,7 +21,7 @@ def test_from_an_empty_home_to_synced_files(world, desk):
 
     desk.click(window.header.sync)
     assert world.skill("fetch-page").exists() and "id=fetch-page" in read(world.project / "AGENTS.md")
-    assert window.header.result.text().startswith("Synced ") and window.sidebar.scopes.entries[1].tone == "good"
+    assert window.toast.text.text().startswith("Synced ") and window.sidebar.scopes.entries[1].tone == "good"
 
     write(world.skills / "custom/fetch-page/instructions.md", "Edited outside.\n")
     desk.until(lambda: "Edited outside." in read(world.skill("fetch-page")))
@@ -84,7 +84,7 @@ def test_activity_lists_runs_and_undoes_one(world, desk):
     desk.click(window.page("activity").undo)
     assert files(world.project) == []
     desk.click(window.page("activity").verify)
-    assert window.header.result.text() == "No entry was altered or removed."
+    assert window.toast.text.text() == "No entry was altered or removed."
 
 
 def answer(desk, *texts):

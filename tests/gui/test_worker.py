@@ -48,7 +48,7 @@ def test_a_child_that_dies_in_a_call_is_reported_and_replaced(world, desk):
     desk.session.crashed.connect(crashes.append)
     desk.session.change(partial(os.kill, desk.session.worker.pid, signal.SIGKILL))
     desk.settle()
-    assert len(crashes) == 1 and "ended with code -9" in window.header.result.text()
+    assert len(crashes) == 1 and "ended with code -9" in window.toast.text.text()
     desk.flip(window.packs.list, "alpha")
     assert world.json("list")[0]["enabled"]
 

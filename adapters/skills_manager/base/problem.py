@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import Enum, auto
 
 from skills_manager.base.language import tr
 
 
+class Remedy(Enum):
+    """The command that a problem's `fix` names, for the app to offer as a button."""
+
+    INSTALL = auto()
+    SWITCH_OFF = auto()
+    LOAD_WHEN_NEEDED = auto()
+    CONFIRM_REMOVAL = auto()
+
+
 class Problem(Exception):
+    remedy: Remedy | None = None
+
     def __init__(
         self, message: str, *, path: str = "", line: int = 0, fix: str = "", pack: str = "", key: str = ""
     ) -> None:
@@ -20,6 +32,10 @@ class Problem(Exception):
         place = f"{self.path}:{self.line}" if self.line else self.path
         fix = tr(" Fix: {fix}", fix=self.fix) if self.fix else ""
         return (f"{place}: " if self.path else "") + self.message + fix
+
+    def mended_by(self, remedy: Remedy) -> Problem:
+        self.remedy = remedy
+        return self
 
     def as_dict(self) -> dict[str, str | int]:
         return {"pack": self.pack, "file": self.path, "line": self.line, "message": self.message, "fix": self.fix}

@@ -14,7 +14,7 @@ from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix, shown
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
@@ -342,7 +342,8 @@ class SkillOutputs:
                 budget=self.scope.budget,
             )
             fix = tr("Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {id}`.", id=key)
-            self.problems.append(Problem(message, path=self.scope.file.path, fix=fix, pack=key))
+            problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
+            self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
 
     def _check_limits(self) -> None:
         floors = [

@@ -9,7 +9,7 @@ from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.delivery import bridges, lockfile
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.library import sparse_checkout
@@ -92,4 +92,4 @@ def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
     names = " ".join(gone[:_MOST_NAMED]) + (" ..." if gone[_MOST_NAMED:] else "")
     message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
     fix = tr("Bring the library back, or confirm with `skm remove {names}`.", names=names)
-    return Problem(message, path=scope.library.root, fix=fix)
+    return Problem(message, path=scope.library.root, fix=fix).mended_by(Remedy.CONFIRM_REMOVAL)

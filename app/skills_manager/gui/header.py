@@ -1,71 +1,103 @@
-"""The top of the window: the title, Sync all with its progress, and the last result."""
+"""The top of the window: the page's title, the project that it shows, the state of sync, and Sync all."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import time
+from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
-from skills_manager.gui import theme
+from skills_manager.gui import icons, needs, theme
+from skills_manager.gui.labels import ago, scope_name, scope_place
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, frame, label, row
-from skills_manager.hub.language import tr
+from skills_manager.gui.widgets import STRETCH, ShortLabel, action, button, label, literal, menu_button, row, tooltip
+from skills_manager.hub.language import tr, tr_count
+from skills_manager.hub.types import USER
 
-_SHOWN_MS = 12_000
-_NATIVE = QKeySequence.SequenceFormat.NativeText
+_HEIGHT = 56
+_WIDEST_NAME = 220
 
 
-class Header(QWidget):
-    def __init__(self, session: Session, open_palette: Callable[[], None]) -> None:
+class Header(QFrame):
+    scope_chosen = Signal(str)
+    needs_clicked = Signal()
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.title, self.subtitle = ShortLabel("title"), ShortLabel("muted")
+        self.setObjectName("top")
+        self.setFixedHeight(_HEIGHT)
+        self._scope_id: str | None = None
+        self._checked_at = time.time()
+        self.title, self.subtitle, self._in = ShortLabel("title"), ShortLabel("muted"), label(tr("in"), "muted")
+        self.scope = menu_button(button("", role="picker", name=tr("Choose a project")), self._fill_scopes)
+        self.state = label(role="muted")
+        self.state.setToolTip(tooltip(tr("As of the last time that your tools' files were compared with your packs.")))
+        self.needs = button("", self.needs_clicked.emit, role="alarm", name=tr("Show what needs you"))
+        self.resume = button(tr("Resume"), session.resume)
         self.sync = button(tr("Sync all"), session.sync_all, role="primary", icon="sync")
-        self.go = button(
-            QKeySequence("Ctrl+K").toString(_NATIVE), open_palette, role="quiet", icon="search", name=tr("Go to or run")
-        )
-        self.progress = QProgressBar()
+        self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName(tr("Sync progress"))
-        self.progress.setTextVisible(False)
         self.progress.setFixedWidth(140)
-        self.result = label(wrap=True)
-        self.undo = button(tr("Undo"), lambda: session.undo(self._run), role="quiet", icon="undo")
-        close = button("", lambda: self.banner.hide(), role="quiet", icon="close", name=tr("Dismiss"))
-        line = row(self.result, self.undo, close, margins=(theme.MARGIN, 4))
-        line.setStretchFactor(self.result, 1)
-        self.banner = frame(line, "banner")
-        top = row(
-            column(self.title, self.subtitle, gap=1),
-            STRETCH,
-            self.progress,
-            self.go,
-            self.sync,
-            margins=(theme.MARGIN, 11),
-            gap=14,
-        )
-        self.setLayout(column(frame(top, "top"), gap=0))
-        self.banner.hide()
+        where = self.title, self._in, self.scope, self.subtitle
+        state = self.progress, self.state, self.needs, self.resume, self.sync
+        self.setLayout(row(*where, STRETCH, *state, margins=(theme.MARGIN, 0), gap=10))
         self.progress.hide()
-        self._run = 0
-        self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MS)
-        self._timer.timeout.connect(self.banner.hide)
-        session.said.connect(self._say)
+        clock = QTimer(self, interval=30_000)
+        clock.timeout.connect(self._show_state)
+        clock.start()
+        session.changed.connect(self._note_check)
         session.progressed.connect(self._advance)
         session.busy_changed.connect(self._show_busy)
 
-    def _say(self, text: str, needs_attention: bool, run: int) -> None:
-        """What needs attention stays until it is dismissed."""
-        self._run = run
-        self.result.setText(text[:1200])
-        self.undo.setVisible(bool(run))
-        self.banner.setProperty("tone", "warning" if needs_attention else "")
-        self.banner.style().polish(self.banner)
-        self.banner.show()
-        self._timer.stop()
-        if not needs_attention:
-            self._timer.start()
+    def show_page(self, title: str, scope_id: str | None, subtitle: str = "") -> None:
+        """`scope_id` is None for a page that is about all projects."""
+        self._scope_id = scope_id
+        self.title.setText(title)
+        self.subtitle.setText(subtitle)
+        for part in (self._in, self.scope):
+            part.setVisible(scope_id is not None)
+        if scope_id:
+            name = self.fontMetrics().elidedText(scope_name(scope_id), Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+            self.scope.setText(f" {literal(name)}")
+            self.scope.setIcon(icons.icon("user" if scope_id == USER else "folder"))
+            self.scope.setToolTip(tooltip(scope_place(scope_id)))
+            self.scope.setAccessibleDescription(scope_name(scope_id))
+        self._show_state()
+
+    def _fill_scopes(self, menu: QMenu) -> None:
+        menu.setToolTipsVisible(True)
+        for key in self.session.overview.scopes:
+            one = action(menu, scope_name(key), partial(self.scope_chosen.emit, key), checked=key == self._scope_id)
+            one.setToolTip(tooltip(scope_place(key)))
+
+    def _note_check(self) -> None:
+        self._checked_at = time.time()
+        self._show_state()
+
+    def _show_state(self) -> None:
+        overview = self.session.overview
+        waiting = sum(self._scope_id is None or one.scope in ("", self._scope_id) for one in needs.of(overview))
+        self.needs.setText(tr_count(waiting, "{n} thing needs you", "{n} things need you"))
+        self.needs.setVisible(bool(waiting))
+        self.resume.setVisible(overview.stopped)
+        self.state.setText(self._state(needs_the_user=bool(waiting)))
+
+    def _state(self, *, needs_the_user: bool) -> str:
+        overview = self.session.overview
+        reports = [one.report for key, one in overview.scopes.items() if self._scope_id in (None, key)]
+        if overview.stopped:
+            return tr("Skills are stopped")
+        if not overview.planned:
+            return tr("Looking…")
+        if changes := sum(len(report.changes) for report in reports):
+            return tr_count(changes, "{n} change to sync", "{n} changes to sync")
+        if needs_the_user:
+            return ""
+        if not any(report.in_sync or report.kept for report in reports):
+            return tr("Nothing to sync")
+        return tr("In sync, {when}", when=ago(time.time() - self._checked_at))
 
     def _advance(self, done: int, total: int) -> None:
         self.progress.setRange(0, total)

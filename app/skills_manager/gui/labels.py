@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -16,7 +17,7 @@ ACTIONS = {
     "enable": later("Switched on"),
     "disable": later("Switched off"),
     "tools": later("Tools changed"),
-    "delivery": later("Delivery changed"),
+    "delivery": later("Rule files changed"),
     "set": later("Set changed"),
     "init": later("Library created"),
     "new": later("Pack created"),
@@ -39,9 +40,9 @@ ACTIONS = {
     "mcp test": later("MCP server tested"),
     "mcp install": later("MCP server registered"),
     "mcp uninstall": later("MCP server removed"),
-    "resolve keep": later("Edit kept"),
-    "resolve adopt": later("Edit adopted"),
-    "resolve overwrite": later("Edit overwritten"),
+    "resolve keep": later("File left as it is"),
+    "resolve adopt": later("Edit kept everywhere"),
+    "resolve overwrite": later("File replaced"),
     "undo": later("Undo"),
     "load": later("Loading changed"),
     "model": later("Search model switched"),
@@ -57,7 +58,7 @@ ACTIONS = {
     "export": later("Export"),
     "project copy": later("Copy into the project"),
     "library sync": later("Sync the library"),
-    "quarantine": later("Quarantined"),
+    "quarantine": later("Taken from every tool"),
     "compress": later("Descriptions shortened"),
     "config": later("Settings"),
     "autostart": later("Start at login"),
@@ -69,7 +70,7 @@ SEVERITIES = {"critical": later("Critical"), "high": later("High"), "medium": la
 TOGGLES = {
     "on": later("Switched on"),
     "off": later("Switched off"),
-    "kept": later("Kept"),
+    "kept": later("Left as it is"),
     "stopped": later("Stopped"),
     "resumed": later("Resumed"),
     "ran": later("Ran a command"),
@@ -78,11 +79,13 @@ TOGGLES = {
 }
 VERBS = {"created": later("Created"), "changed": later("Changed"), "removed": later("Removed"), "moved": later("Moved")}
 LOADS = {
-    "always": later("Always loaded"),
-    "listed": later("Loaded when needed"),
-    "routed": later("Routed"),
-    "manual": later("Only when you start it"),
+    "always": later("Always"),
+    "listed": later("When the agent needs it"),
+    "routed": later("When the task matches"),
+    "manual": later("Only when I type it"),
 }
+_SENTENCE_END = re.compile(r"(?<=\.)(?= )|(?<=。)")
+_COMMAND = re.compile(r"`(skm\b|--)")
 KINDS = {"skill": later("Skill"), "subagent": later("Subagent"), "mcp": later("MCP server"), "hook": later("Hook")}
 
 
@@ -96,42 +99,63 @@ def kind_choices() -> dict[str, str]:
 
 
 def scope_name(scope_id: str) -> str:
-    return tr("User level") if scope_id == USER else os.path.basename(scope_id) or scope_id
+    return tr("Everywhere") if scope_id == USER else os.path.basename(scope_id) or scope_id
+
+
+def scope_place(scope_id: str) -> str:
+    return tr("For every project on this machine") if scope_id == USER else shown(scope_id)
 
 
 def scope_state(report: ScopeReport) -> tuple[str, str]:
     """A scope's state, and the name of the theme colour to show it in."""
     if report.needs_attention:
-        return tr("Needs attention"), "bad"
+        return tr("Needs you"), "bad"
     if report.changes:
         return tr_count(len(report.changes), "{n} change to sync", "{n} changes to sync"), "warning"
-    return (tr("In sync"), "good") if report.in_sync or report.kept else (tr("Nothing to deliver"), "muted")
+    return (tr("In sync"), "good") if report.in_sync or report.kept else (tr("Nothing to sync"), "muted")
 
 
 def sync_summary(report: Report) -> str:
     parts = [tr_count(report.changes, "Synced {n} change.", "Synced {n} changes.")] if report.changes else []
     if conflicts := sum(len(scope.conflicts) for scope in report.scopes):
-        parts.append(tr_count(conflicts, "{n} conflict was left as it is.", "{n} conflicts were left as they are."))
+        parts.append(tr_count(conflicts, "{n} file differs from its pack.", "{n} files differ from their packs."))
     if problems := len(report.problems) + sum(len(scope.problems) for scope in report.scopes):
         parts.append(tr_count(problems, "{n} problem needs you.", "{n} problems need you."))
     if stepped := len({pack for scope in report.scopes if scope.changes for pack in scope.stepped_down}):
         parts.append(
-            tr_count(stepped, "{n} pack stepped down to fit the budget.", "{n} packs stepped down to fit the budget.")
+            tr_count(
+                stepped,
+                "{n} pack was shortened to fit your token limit.",
+                "{n} packs were shortened to fit your token limit.",
+            )
         )
     parts += list(dict.fromkeys(note.message for scope in report.scopes for note in scope.notes))[:2]
     if not parts and not any(scope.in_sync for scope in report.scopes):
-        return tr("There is nothing to deliver yet. Switch on a tool and a pack.")
+        return tr("There is nothing to sync yet. Switch on a tool and a pack.")
     return " ".join(parts) or tr("Everything was in sync already.")
 
 
+def without_commands(text: str) -> str:
+    """Leaves out each sentence that is advice for the command line. The app has buttons for that."""
+    lines = (_SENTENCE_END.split(line) for line in text.splitlines())
+    return "\n".join("".join(one for one in line if not _COMMAND.search(one)).strip() for line in lines).strip()
+
+
 def trouble(problems: Iterable[Problem]) -> str:
-    """Without advice that is meant for the command line."""
     return "\n".join(
         (f"{shown(one.path)}: " if one.path else "")
-        + one.message
-        + ("" if not one.fix or "`skm" in one.fix or "`--" in one.fix else f" {one.fix}")
+        + f"{without_commands(one.message) or one.message} {without_commands(one.fix)}".strip()
         for one in problems
     )
+
+
+def ago(seconds: float) -> str:
+    minutes = int(seconds // 60)
+    if minutes < 1:
+        return tr("just now")
+    if minutes < 60:
+        return tr_count(minutes, "{n} minute ago", "{n} minutes ago")
+    return tr_count(minutes // 60, "{n} hour ago", "{n} hours ago")
 
 
 def local_time(logged: str) -> str:

@@ -1,4 +1,4 @@
-"""The sidebar: pages, then sets with their sizes, then scopes with their states."""
+"""The sidebar: pages, projects with their states, sets with their sizes, and at its foot what needs the user and Settings."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPen, QPolygon
+from PySide6.QtGui import QFontMetrics, QKeySequence, QPainter, QPen, QPolygon
 from PySide6.QtWidgets import (
     QFrame,
     QLabel,
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text
+from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text, fill
 from skills_manager.gui.widgets import STRETCH, button, column, label, row, scrolled, tooltip
 from skills_manager.hub.language import tr
 
@@ -51,8 +51,12 @@ def _draw_dot(painter: QPainter, middle: QPoint, tone: str) -> None:
 class Section(QListWidget):
     chosen = Signal(str)
 
-    def __init__(self, name: str, fill_menu: Callable[[QMenu, str], None] | None = None) -> None:
+    def __init__(
+        self, name: str, fill_menu: Callable[[QMenu, str], None] | None = None, *, quiet: bool = False
+    ) -> None:
+        """In a `quiet` one the chosen row is grey, so that only the page in front stands out."""
         super().__init__()
+        self.quiet = quiet
         self.entries: list[Entry] = []
         self.setAccessibleName(name)
         self.setItemDelegate(_Delegate(self))
@@ -107,17 +111,26 @@ class _Delegate(QStyledItemDelegate):
         entry, area = self.section.entries[index.row()], option.rect.adjusted(0, 1, 0, -1)
         painter.save()
         selected = draw_background(painter, self.section, index, area)
+        if selected and self.section.quiet:
+            fill(painter, area.adjusted(1, 1, -1, -1), "muted_soft", 5)
+        stands_out = selected and not self.section.quiet
         middle, right = area.center().y(), area.right() - 8
-        icons.icon(entry.icon, "accent" if selected else "muted").paint(
+        icons.icon(entry.icon, "accent" if stands_out else "muted").paint(
             painter, QRect(area.left() + 10, middle - 7, 16, 16)
         )
-        if entry.number or entry.note:
-            right -= draw_pill(painter, right, middle, entry.note or f"{entry.number:,}", entry.tone or "muted")
+        figure = entry.note or (f"{entry.number:,}" if entry.number else "")
+        if figure and entry.tone:
+            right -= draw_pill(painter, right, middle, figure, entry.tone)
+        elif figure:
+            width = QFontMetrics(theme.font(12)).horizontalAdvance(figure) + 2
+            right -= draw_text(
+                painter, QRect(right - width, area.top(), width, area.height()), figure, theme.font(12), "muted"
+            )
         elif entry.tone:
-            _draw_dot(painter, QPoint(right - 10, middle + 1), entry.tone)
+            _draw_dot(painter, QPoint(right - 5, middle + 1), entry.tone)
             right -= 18
         text = QRect(area.left() + 36, area.top(), right - area.left() - 40, area.height())
-        draw_text(painter, text, entry.text, theme.font(strong=selected), "accent" if selected else "text")
+        draw_text(painter, text, entry.text, theme.font(strong=selected), "accent" if stands_out else "text")
         painter.restore()
 
 
@@ -129,24 +142,29 @@ class Sidebar(QFrame):
         new_set: Callable[[], None],
         add_project: Callable[[], None],
         set_up: Callable[[], None],
+        open_palette: Callable[[], None],
     ) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setFixedWidth(224)
+        self.setFixedWidth(200)
         self.pages, self.sets, self.scopes = Section(tr("Pages")), sets, scopes
+        self.foot = Section(tr("More pages"))
         self.new_set = button("", new_set, role="quiet", icon="plus", name=tr("New set"))
         self.add_project = button("", add_project, role="quiet", icon="plus", name=tr("Add a project"))
         self.set_up = button("", set_up, role="quiet", icon="help", name=tr("Set up your tools"))
+        keys = QKeySequence("Ctrl+K").toString(QKeySequence.SequenceFormat.NativeText)
+        self.go = button(keys, open_palette, role="hint", icon="search", name=tr("Go to or run"))
         logo = QLabel()
         logo.setPixmap(icons.app_icon().pixmap(26, 26))
         lists = column(self.pages, margins=(10, 0), gap=0)
-        for title, add, section in ((tr("Sets"), self.new_set, sets), (tr("Projects"), self.add_project, scopes)):
-            heading = row(label(title, "muted"), STRETCH, add)
-            heading.setContentsMargins(10, 14, 0, 2)
+        for title, add, section in ((tr("Projects"), self.add_project, scopes), (tr("Sets"), self.new_set, sets)):
+            heading = row(label(title, "section"), STRETCH, add)
+            heading.setContentsMargins(10, 10, 0, 0)
             lists.addLayout(heading)
             lists.addWidget(section)
         lists.addStretch()
         area = scrolled(lists)
-        top = row(logo, label("Skills Manager", "heading"), STRETCH, self.set_up, gap=6)
-        top.setContentsMargins(18, 16, 4, 14)
-        self.setLayout(column(top, area, gap=0))
+        top = row(logo, label("Skills Manager", "heading"), STRETCH, gap=8)
+        top.setContentsMargins(18, 15, 4, 14)
+        foot = column(self.foot, row(self.go, STRETCH, self.set_up), margins=(10, 8), gap=2)
+        self.setLayout(column(top, area, foot, gap=0))

@@ -1,48 +1,43 @@
-"""The bar that shows for as long as the emergency stop is on."""
+"""The message that tells what the emergency stop has left. The header shows the stop for as long as it is on."""
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QFrame
-
-from skills_manager.gui import theme
 from skills_manager.gui.labels import some
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import button, label, row
+from skills_manager.gui.toast import FloatingMessage
+from skills_manager.gui.widgets import button
 from skills_manager.hub.language import tr
 from skills_manager.hub.sync import emergency_stop
 from skills_manager.hub.types import shown
 from skills_manager.hub.views import Overview
 
 
-class StopBar(QFrame):
+class StopBar(FloatingMessage):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        self.resume = button(tr("Resume"), session.resume, role="link")
+        super().__init__(self.resume)
         self.session = session
-        self.setObjectName("banner")
-        self.setProperty("tone", "warning")
-        self.text, self.resume = label(wrap=True), button(tr("Resume"), session.resume)
-        line = row(self.text, self.resume, margins=(theme.MARGIN, 8), gap=12)
-        line.setStretchFactor(self.text, 1)
-        self.setLayout(line)
-        self.hide()
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.setVisible(self.session.overview.stopped)
         if self.session.overview.stopped:
             self.session.read(emergency_stop.tracked_changes, self._show)
+        else:
+            self.text.clear()
+            self.hide()
 
     def _show(self, tracked: list[str]) -> None:
         if edited := _edited_files(self.session.overview):
             text = tr("Skills are stopped, but tools can still read these edited files: {files}", files=_listed(edited))
         else:
-            text = tr("All skills are stopped. Tools get only the core packs.")
+            text = tr("All skills are stopped. Tools get only the packs that are always on.")
         if hooks := _hooks_left_on(self.session.overview):
             text += " " + tr("The stop leaves hooks, which are often guards: {packs}.", packs=some(hooks))
         if tracked:
             warning = tr("Don't commit these files that git tracks as they are now: {files}", files=_listed(tracked))
             text += f"\n{warning}"
-        self.text.setText(text)
+        if self.session.overview.stopped and text != self.text.text():  # once dismissed, it returns only with news
+            self.say(text)
 
 
 def _hooks_left_on(overview: Overview) -> list[str]:

@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
-from skills_manager.gui import commands, dialogs, drag_and_drop, plugin_export
+from skills_manager.gui import add_project, commands, dialogs, drag_and_drop, needs, plugin_export
 from skills_manager.gui.commands import Command
 from skills_manager.gui.discover.daily_check import DailyCheck
-from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.header import Header
-from skills_manager.gui.labels import scope_name, scope_state
+from skills_manager.gui.labels import scope_name, scope_place, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
-from skills_manager.gui.pages.conflicts import ConflictsPage
-from skills_manager.gui.pages.grid import GridPage
 from skills_manager.gui.pages.health import HealthPage
+from skills_manager.gui.pages.needs_you import NeedsYouPage
 from skills_manager.gui.pages.packs import PacksPage
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.pages.routing import RoutingPage
 from skills_manager.gui.pages.settings import SettingsPage
-from skills_manager.gui.pages.sharing import SharingPage
 from skills_manager.gui.pages.tools import ToolsPage
 from skills_manager.gui.palette import Palette
 from skills_manager.gui.session import Session
 from skills_manager.gui.setup.screen import SetupScreen
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
+from skills_manager.gui.toast import MessageStack, Toast
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
-from skills_manager.hub.types import USER, shown
+from skills_manager.hub.types import USER
 from skills_manager.hub.views import PackView
 
 
@@ -59,33 +57,33 @@ class Window(QMainWindow):
         self.pages = {
             "packs": _Listed(PacksPage, "packs", tr("Packs")),
             "discover": _Listed(self._build_discover, "search", tr("Discover")),
-            "grid": _Listed(GridPage, "grid", tr("Grid")),
             "tools": _Listed(ToolsPage, "tools", tr("Tools")),
-            "routing": _Listed(RoutingPage, "route", tr("Routing")),
             "health": _Listed(HealthPage, "health", tr("Health")),
-            "sharing": _Listed(SharingPage, "share", tr("Sharing")),
-            "conflicts": _Listed(ConflictsPage, "alert", tr("Conflicts")),
             "activity": _Listed(ActivityPage, "activity", tr("Activity")),
+            "conflicts": _Listed(NeedsYouPage, "alert", tr("Needs you")),
             "settings": _Listed(SettingsPage, "settings", tr("Settings")),
         }
         self.packs, self.stack = PacksPage(session), QStackedWidget()
-        self.stack.addWidget(self.packs)
-        self._built: dict[str, Page] = {"packs": self.packs}
+        self._built: dict[str, Page] = {}
+        self._add_page("packs", self.packs)
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
         self.scope_id, self.page_id = USER, "packs"
         self.setup: SetupScreen | None = None
-        self.stop_bar, self.header = StopBar(session), Header(session, self.open_palette)
-        self.notice_bar = NoticeBar(session)
-        sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu)
-        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_setup)
-        self.sidebar.pages.chosen.connect(self.open_page)
-        self.sidebar.pages.clicked.connect(lambda _: self.page(self.page_id).entered())
+        self.header = Header(session)
+        self.header.scope_chosen.connect(self.open_scope)
+        self.header.needs_clicked.connect(partial(self._enter_page, "conflicts"))
+        sections = Section(tr("Sets"), self._set_menu), Section(tr("Projects"), self._project_menu, quiet=True)
+        self.sidebar = Sidebar(*sections, self.ask_set, self.ask_project, self.open_setup, self.open_palette)
+        for pages in (self.sidebar.pages, self.sidebar.foot):
+            pages.chosen.connect(self.open_page)
+            pages.clicked.connect(lambda _: self.page(self.page_id).entered())
         self.sidebar.sets.chosen.connect(self.open_set)
         self.sidebar.scopes.chosen.connect(self.open_scope)
-        main = column(self.header, self.stop_bar, self.notice_bar, self.stack, self.header.banner, gap=0)
-        main.setStretchFactor(self.stack, 1)
+        main = frame(column(self.header, self.stack, gap=0))
+        self.stop_bar, self.notice_bar, self.toast = StopBar(session), NoticeBar(session), Toast(session)
+        self._messages = MessageStack(main, self.toast, self.notice_bar, self.stop_bar)
         usual_screen, self._screens = frame(row(self.sidebar, main, gap=0)), QStackedWidget()
         self._screens.addWidget(usual_screen)
         self.setCentralWidget(self._screens)
@@ -101,10 +99,19 @@ class Window(QMainWindow):
 
     def _commands_with_keys(self) -> list[Command]:
         """Both the shortcuts and the palette are made from these."""
-        pages = [
-            Command(listed.title, tr("Page"), partial(self._enter_page, key), keys=f"Ctrl+{number % 10}")
-            for number, (key, listed) in enumerate(self.pages.items(), 1)
-        ]
+        places = (
+            (tr("Packs"), partial(self._open_packs, grid=False), "Ctrl+1"),
+            (tr("Packs as a grid"), partial(self._open_packs, grid=True), "Ctrl+2"),
+            (tr("Discover"), partial(self._enter_page, "discover"), "Ctrl+D"),
+            (tr("Tools"), partial(self._enter_page, "tools"), "Ctrl+3"),
+            (tr("Try a task"), self._try_a_task, "Ctrl+4"),
+            (tr("Health"), partial(self._enter_page, "health"), "Ctrl+5"),
+            (tr("Sharing"), self._open_sharing, "Ctrl+6"),
+            (tr("Needs you"), partial(self._enter_page, "conflicts"), "Ctrl+7"),
+            (tr("Activity"), partial(self._enter_page, "activity"), "Ctrl+8"),
+            (tr("Settings"), partial(self._enter_page, "settings"), "Ctrl+9"),
+        )
+        pages = [Command(title, tr("Page"), run, keys=keys) for title, run, keys in places]
         actions = (
             (tr("Sync all"), self.session.sync_all, "Ctrl+R"),
             (tr("Search packs"), self.find_pack, "Ctrl+F"),
@@ -114,6 +121,7 @@ class Window(QMainWindow):
             (tr("Add a project"), self.ask_project, "Ctrl+O"),
             (tr("New set"), self.ask_set, "Ctrl+Shift+N"),
             (tr("Undo the last change"), self.session.undo, "Ctrl+Z"),
+            (tr("Go to the message"), self._messages.focus_next, "F6"),
             (tr("Look for changes"), self.session.refresh, "F5"),
             (tr("Set up your tools"), self.open_setup, "F1"),
             (tr("Change the settings"), partial(self.open_page, "settings"), "Ctrl+,"),
@@ -124,9 +132,14 @@ class Window(QMainWindow):
 
     def page(self, page_id: str) -> Page:
         if page_id not in self._built:
-            self._built[page_id] = self.pages[page_id].build(self.session)
-            self.stack.addWidget(self._built[page_id])
+            self._add_page(page_id, self.pages[page_id].build(self.session))
         return self._built[page_id]
+
+    def _add_page(self, page_id: str, page: Page) -> None:
+        self._built[page_id] = page
+        self.stack.addWidget(page)
+        page.page_wanted.connect(self._enter_page)
+        page.pack_wanted.connect(self._show_pack)
 
     def _build_discover(self, session: Session) -> Page:
         from skills_manager.gui.discover.page import DiscoverPage  # only now, to keep the start quick
@@ -161,6 +174,18 @@ class Window(QMainWindow):
         self.open_page(page_id)
         self.page(page_id).entered()
 
+    def _open_packs(self, *, grid: bool) -> None:
+        self.open_page("packs")
+        self.packs.show_grid(grid)
+
+    def _try_a_task(self) -> None:
+        self.open_page("health")
+        cast(HealthPage, self.page("health")).try_a_task()
+
+    def _open_sharing(self) -> None:
+        self.open_page("settings")
+        cast(SettingsPage, self.page("settings")).show_sharing()
+
     def open_scope(self, scope_id: str) -> None:
         self.scope_id = scope_id
         self.open_page(self.page_id if self.page(self.page_id).PER_SCOPE else "packs")
@@ -170,36 +195,30 @@ class Window(QMainWindow):
         self._refresh()
 
     def open_pack(self, view: PackView) -> None:
-        self.scope_id = view.project or self.scope_id
+        self._show_pack(view.project or self.scope_id, view.info.id)
+
+    def _show_pack(self, scope_id: str, pack_id: str) -> None:
+        self.scope_id = scope_id
         self.open_page("packs")
-        self.packs.search.clear()
-        self.packs.filters.button(0).click()
-        self.packs.list.go_to(view.info.id)
-        self.packs.list.scrollTo(self.packs.list.currentIndex(), self.packs.list.ScrollHint.PositionAtCenter)
-        self.packs.list.setFocus()
+        self.packs.reveal(pack_id)
 
     def find_pack(self) -> None:
         if self.page_id == "discover":
             self.page("discover").entered()
             return
-        if self.page_id not in ("packs", "grid"):
+        if self.page_id != "packs":
             self.open_page("packs")
-        page = self.page(self.page_id)
-        search = page.search if isinstance(page, GridPage) else self.packs.search
-        search.setFocus()
-        search.selectAll()
+        self.packs.focus_search()
 
     def ask_pack(self) -> None:
         self.open_page("packs")
         self.packs.ask_new()
 
     def edit_pack(self) -> None:
-        if isinstance(page := self.page(self.page_id), GridPage):
-            page.edit()
-        elif self.page_id == "packs" and (key := self.packs.list.current):
-            edit_pack(self, self.session, key, USER if self.packs.set_id else self.scope_id)
+        if self.page_id == "packs":
+            self.packs.edit_current()
         else:
-            self.session.said.emit(tr("Choose a pack on the Packs or Grid page first."), False, 0)
+            self.session.said.emit(tr("Choose a pack on the Packs page first."), False, 0)
 
     def import_from(self, *paths: str) -> None:
         self.open_page("packs")
@@ -248,52 +267,50 @@ class Window(QMainWindow):
             QTimer.singleShot(10, self, self._build_next_page)
 
     def _refresh(self) -> None:
-        overview, page = self.session.overview, self.page(self.page_id)
-        chosen_set = overview.sets.get(self.packs.set_id or "")
-        counts = {
-            "packs": (len(overview.packs), ""),
-            "conflicts": (len(overview.conflicts) + len(overview.all_problems), "bad"),
-        }
-        entries = [
-            Entry(key, title, icon, *(counts[key] if counts.get(key, (0,))[0] else (0, "")))
-            for key, (_, icon, title) in self.pages.items()
-        ]
-        if waiting := len(overview.scopes[self.scope_id].updates if self.scope_id in overview.scopes else ()):
-            note = tr_count(waiting, "{n} update", "{n} updates")
-            entries = [one._replace(note=note, tone="accent") if one.key == "discover" else one for one in entries]
-        self.sidebar.pages.show_entries(entries, None if chosen_set else self.page_id)
-        self.sidebar.sets.show_entries(
-            [Entry(key, one.label, "set", len(one.packs)) for key, one in overview.sets.items()], self.packs.set_id
-        )
-        entries = []
-        for key, scope in overview.scopes.items():
-            state, tone = scope_state(scope.report) if overview.planned else (tr("Looking…"), "")
-            entries.append(
-                Entry(
-                    key, scope_name(key), "user" if key == USER else "folder", 0, tone, f"{self._where(key)}\n{state}"
-                )
-            )
-        self.sidebar.scopes.show_entries(entries, self.scope_id if page.PER_SCOPE and not chosen_set else None)
+        page, chosen_set = self.page(self.page_id), self.session.overview.sets.get(self.packs.set_id or "")
         page.scope_id = self.scope_id
+        shown_scope = self.scope_id if page.PER_SCOPE and not chosen_set else None
+        self._list_pages(None if chosen_set else self.page_id)
+        self._list_projects_and_sets(shown_scope)
         if chosen_set:
-            title, subtitle = chosen_set.label, tr("A set. Projects that use it follow when its packs change.")
-        elif self.page_id == "discover":
-            title, subtitle = tr("Discover"), self._where(self.scope_id)
-        elif page.PER_SCOPE:
-            state = scope_state(page.scope.report)[0] if overview.planned else tr("Looking…")
-            title, subtitle = scope_name(self.scope_id), f"{self._where(self.scope_id)} · {state}"
+            self.header.show_page(
+                chosen_set.label, None, tr("A set. Projects that use it follow when its packs change.")
+            )
         else:
-            title, subtitle = self.pages[self.page_id].title, tr("All projects")
-        self.header.title.setText(title)
-        self.header.subtitle.setText(subtitle)
+            self.header.show_page(self.pages[self.page_id].title, shown_scope)
         self.stack.setCurrentWidget(page)
         page.refresh()
 
-    def _where(self, scope_id: str) -> str:
-        return tr("For every project on this machine") if scope_id == USER else shown(scope_id)
+    def _list_pages(self, current: str | None) -> None:
+        """What needs the user is listed at the foot, where its coming and going moves no other row."""
+        overview, scope = self.session.overview, self.page(self.page_id).scope
+        entries = {key: Entry(key, title, icon) for key, (_, icon, title) in self.pages.items()}
+        entries["packs"] = entries["packs"]._replace(number=len(overview.packs_in(self.scope_id)))
+        entries["tools"] = entries["tools"]._replace(number=len(scope.tools))
+        if updates := len(scope.updates):
+            entries["discover"] = entries["discover"]._replace(note=tr_count(updates, "{n} update", "{n} updates"))
+        needs_you, foot = entries.pop("conflicts"), [entries.pop("settings")]
+        if waiting := len(needs.of(overview)):
+            foot.insert(0, needs_you._replace(number=waiting, tone="bad"))
+        elif current == "conflicts":
+            foot.insert(0, needs_you)
+        self.sidebar.pages.show_entries(list(entries.values()), current)
+        self.sidebar.foot.show_entries(foot, current)
+
+    def _list_projects_and_sets(self, current_scope: str | None) -> None:
+        overview = self.session.overview
+        waiting = Counter(one.scope for one in needs.of(overview))
+        rows = []
+        for key, scope in overview.scopes.items():
+            state, tone = scope_state(scope.report) if overview.planned else (tr("Looking…"), "")
+            icon = "user" if key == USER else "folder"
+            rows.append(Entry(key, scope_name(key), icon, waiting[key], tone, f"{scope_place(key)}\n{state}"))
+        self.sidebar.scopes.show_entries(rows, current_scope)
+        sets = [Entry(key, one.label, "set", len(one.packs)) for key, one in overview.sets.items()]
+        self.sidebar.sets.show_entries(sets, self.packs.set_id)
 
     def ask_project(self) -> None:
-        dialogs.choose_path(self, tr("Add a project"), self.add_project)
+        add_project.ask(self.sidebar.add_project, self.session, self.add_project)
 
     def add_project(self, folder: str) -> None:
         def added(project: str) -> None:

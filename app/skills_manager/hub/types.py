@@ -3,8 +3,9 @@
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
-from skills_manager.base.problem import Lasting, Problem, UsageProblem
+from skills_manager.base.problem import Lasting, Problem, Remedy, UsageProblem
 from skills_manager.sync.conflict import Conflict
+from skills_manager.sync.plan import Stay
 from skills_manager.sync.records import Run
 
 __all__ = [
@@ -14,7 +15,9 @@ __all__ = [
     "PackInfo",
     "Paths",
     "Problem",
+    "Remedy",
     "Run",
+    "Stay",
     "UsageProblem",
     "own_command",
     "relative",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import unknown_tool
 
@@ -43,4 +43,5 @@ def _why_missing(scope: Scope, key: str) -> Problem:
     elif locked and not locked.own:
         message += tr(" It exists only in the library of whoever added it.")
         fix = tr("There, `skm project copy {id}` puts it into the project. Or run `skm disable {id}`.", id=key)
-    return Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)
+    problem = Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)
+    return problem.mended_by(Remedy.INSTALL if locked and locked.source else Remedy.SWITCH_OFF)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui.session import Session
@@ -11,7 +12,11 @@ from skills_manager.hub.views import ScopeReport, ScopeView
 
 class Page(QFrame):
     PER_SCOPE = True
-    """Whether it shows the scope chosen in the sidebar."""
+    """Whether it shows the scope chosen in the header or the sidebar."""
+    page_wanted = Signal(str)
+    """Asks the window to open another page."""
+    pack_wanted = Signal(str, str)
+    """Asks the window to show a pack: its scope and id."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

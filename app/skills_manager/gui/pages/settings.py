@@ -1,20 +1,35 @@
-"""Everything in `config.yaml`, and starting at login. Each value is saved as it is entered."""
+"""Everything in `config.yaml`, starting at login, and sharing. Each value is saved as it is entered."""
 
 from __future__ import annotations
 
 import os
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from skills_manager.gui import theme, uninstall_dialog
+from skills_manager.gui import needs, theme, uninstall_dialog
+from skills_manager.gui.labels import trouble
 from skills_manager.gui.pages.page import Page
+from skills_manager.gui.pages.sharing import SharingCard
 from skills_manager.gui.session import Session
 from skills_manager.gui.setting_fields import Choice, Field, Text
-from skills_manager.gui.widgets import STRETCH, Item, button, column, frame, label, open_folder, row, scrolled
+from skills_manager.gui.widgets import (
+    STRETCH,
+    Item,
+    button,
+    column,
+    frame,
+    label,
+    open_folder,
+    row,
+    scrolled,
+    tab_in_layout_order,
+    tooltip,
+)
 from skills_manager.hub.app import preferences
 from skills_manager.hub.app.appearance import VARIABLES
-from skills_manager.hub.language import tr
+from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import connecting
 from skills_manager.hub.types import USER, Paths, Problem, shown
 
@@ -42,10 +57,13 @@ class SettingsPage(Page):
             hint = tr("{variable} overrides this for now.", variable=f"{VARIABLES[key]}={overridden}")
         control = Choice(choices or {"true": tr("On"), "false": tr("Off")}, partial(self._save, key))
         control.setObjectName(f"setting-{key}")  # by which the focus is found again in a rebuilt window
+        control.setToolTip(tooltip(key))
         return self.fields.setdefault(key, Field(title, hint, control))
 
     def _text(self, key: str, title: str, hint: str, example: str) -> Field:
-        return self.fields.setdefault(key, Field(title, hint, Text(example, partial(self._save, key))))
+        control = Text(example, partial(self._save, key))
+        control.setToolTip(tooltip(key))
+        return self.fields.setdefault(key, Field(title, hint, control))
 
     def _build(self) -> None:
         system = {"system": tr("Follow the system")}
@@ -58,44 +76,49 @@ class SettingsPage(Page):
                 _DAILY, tr("Check for updates daily"), tr("It asks only your packs' sources, and changes nothing.")
             ),
         )
+        self.left_alone = button("", partial(self.page_wanted.emit, "conflicts"), name=tr("Files left as they are"))
         delivery = _card(
             tr("What tools get"),
             self._choice(
                 "delivery",
-                tr("Delivery"),
-                tr("Lean leaves out the command block where a tool lists skills itself. New projects start with this."),
-                {"full": tr("Full"), "lean": tr("Lean")},
+                tr("Remind tools of each skill"),
+                tr("A few lines in the tool's rule file, which cost tokens. New projects start with this choice."),
+                {"full": tr("In every tool"), "lean": tr("Only in tools with no list of skills")},
             ),
             self._text(
                 "max_inject_tokens",
-                tr("Token budget"),
-                tr("The most rule text that one tool loads in one project."),
+                tr("Token limit"),
+                tr("The most text that we add to each conversation of one tool. Past it, packs are shortened."),
                 "4000",
             ),
             self._text(
                 "default_pack",
-                tr("Core packs"),
-                tr("Groups, sets or packs that are on everywhere, with commas between them."),
+                tr("Packs that are always on"),
+                tr("In every project, even while skills are stopped. Packs, sets or groups, with commas between them."),
                 "",
             ),
             self._choice(
-                "network_check", tr("Network check"), tr("Hold packs that use the network until you approve them.")
+                "network_check",
+                tr("Ask about network use"),
+                tr("A pack that uses the network needs your OK before any tool gets it."),
             ),
+            row(self.left_alone, STRETCH),
         )
+        self.sharing = SharingCard(self.session)
         models = _card(
             tr("Models"),
             self._choice(
                 "semantic_fallback",
-                tr("Matching by meaning"),
-                tr("It needs the model, which the Routing page fetches."),
+                tr("Match tasks by meaning"),
+                tr("Finds a pack for a task that uses other words. Get its model in Health, under Try a task."),
             ),
             self._text(
                 "semantic_model", tr("Matching model"), tr("A model's name or folder."), tr("The default model")
             ),
             self._text(
                 "compress_command",
-                tr("Compress command"),
-                tr("An agent that shortens descriptions, such as `claude -p`."),
+                tr("Agent that shortens descriptions"),
+                tr("The program that Health may ask, such as `claude -p`."),
                 tr("No agent"),
             ),
         )
@@ -103,32 +126,47 @@ class SettingsPage(Page):
         self.other_tool = Choice({}, self._reveal)
         self.other_tool.setAccessibleName(tr("Another tool…"))
         self.other_tool.setPlaceholderText(tr("Another tool…"))
-        advice = tr("A path that starts with {project} applies in projects, and any other at user level.")
+        advice = tr("A path that starts with {project} applies in projects, and any other everywhere.")
         self._places = _card(
-            tr("Output folders"), label(advice, "muted", wrap=True), self._targets, row(self.other_tool, STRETCH)
+            tr("Where each tool's files go"),
+            label(advice, "muted", wrap=True),
+            self._targets,
+            row(self.other_tool, STRETCH),
         )
         self.source = label(role="muted", wrap=True)
         self.folder = button(tr("Open its folder"), partial(open_folder, Paths.current().root), icon="folder")
         top = row(self.source, self.folder)
         top.setStretchFactor(self.source, 1)
         self.remove = button(tr("Remove all that was delivered") + "…", self._ask_removal, icon="trash")
-        outcome = tr("Takes our files, blocks, hooks and MCP entries out of every tool. You see the list first.")
+        outcome = tr("Takes all that Skills Manager wrote out of every tool. You see the list first.")
         leaving = _card(tr("Before you uninstall"), label(outcome, "muted", wrap=True), row(self.remove, STRETCH))
-        self._cards = (app, delivery, models, self._places, leaving)
+        self._cards = (app, delivery, self.sharing, models, self._places, leaving)
         content = frame(column(top, *self._cards, STRETCH, gap=14))
         content.setMaximumWidth(_WIDTH)
         centred = row(STRETCH, content, STRETCH, margins=(theme.MARGIN, 14), gap=0)
         centred.setStretchFactor(content, 1)
         self.area = scrolled(centred)
         self.setLayout(column(self.area))
+        tab_in_layout_order(self)
+
+    def show_sharing(self) -> None:
+        """A page that was only just built has no places yet, so the scrolling waits for its layout."""
+        self.sharing.connect_to.setFocus()
+        QTimer.singleShot(0, self, lambda: self.area.verticalScrollBar().setValue(self.sharing.y()))
 
     def refresh(self) -> None:
+        kept = len(needs.left_alone(self.session.overview))
+        self.left_alone.setText(
+            tr_count(kept, "Show {n} file that you left as it is", "Show {n} files that you left as they are")
+        )
+        self.left_alone.setVisible(bool(kept))
+        self.sharing.refresh(self.scope_id)
         self.session.read(preferences.read, self._show, self._show_broken)
 
     def _show_broken(self, problem: Problem) -> None:
         for card in self._cards:
             card.setEnabled(False)
-        self.source.setText(str(problem))
+        self.source.setText(trouble([problem]))
 
     def _show(self, found: preferences.Settings) -> None:
         for card in self._cards:
@@ -182,4 +220,4 @@ class SettingsPage(Page):
             if key == _AUTOSTART
             else partial(preferences.change, key, typed)
         )
-        self.session.change(work, lambda _: saved(""), lambda problem: saved(str(problem)))
+        self.session.change(work, lambda _: saved(""), lambda problem: saved(trouble([problem])))

@@ -1,83 +1,90 @@
-"""The Sharing page: the project's lock file, syncing the library, and export."""
+"""The part of Settings about sharing: with a team, between machines, and by export."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFrame
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
 
-from skills_manager.gui import dialogs, theme
-from skills_manager.gui.pages.page import Page
-from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import (
-    STRETCH,
-    Item,
-    button,
-    column,
-    frame,
-    label,
-    row,
-    scrolled,
-)
+from skills_manager.gui import dialogs
+from skills_manager.gui.labels import scope_name, trouble
+from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.setting_fields import Choice
+from skills_manager.gui.widgets import STRETCH, Item, action, button, column, frame, label, menu_button, offer, row
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources import exporting, library_remote, team
 from skills_manager.hub.types import USER, Problem
 
 
-def _card(title: str, text: str, *items: Item) -> QFrame:
-    return frame(
-        column(label(title, "strong"), label(text, "muted", wrap=True), *items, margins=(14, 12), gap=6), "card"
-    )
+def _part(title: str, text: str, *items: Item) -> QFrame:
+    return frame(column(label(title), label(text, "muted", wrap=True), *items, gap=6))
 
 
-class SharingPage(Page):
+class SharingCard(QFrame):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.install = button(
-            tr("Install"), lambda: session.fetch(partial(team.install, self.scope_id), session.tell_of_sync)
-        )
-        self.ignore = QCheckBox(tr("List generated files in .gitignore"))
-        self.ignore.clicked.connect(lambda on: session.change(partial(team.set_gitignore, self.scope_id, on)))
-        self.project = _card(
-            tr("This project"),
-            tr("Fetch the exact versions that its lock file names."),
-            row(self.install, self.ignore, STRETCH, gap=12),
-        )
-        self.remote = label(wrap=True)
+        super().__init__()
+        self.session = session
+        self.setObjectName("card")
+        self._window_scope = USER
+        self.remote = label(role="muted", wrap=True)
         self.connect_to = button(tr("Connect…"), self._ask_remote)
         self.exchange = button(tr("Sync the library"), lambda: session.fetch(library_remote.sync, self._exchanged))
-        exports = (
-            button(text, partial(self._ask_export, name))
-            for text, name in ((tr("As folders…"), ""), (tr("As a zip…"), "skills.zip"))
+        self.project = Choice({}, lambda _: self._show_project())
+        self.project.setAccessibleName(tr("Project"))
+        self.project.setMinimumWidth(180)
+        self.install = button(tr("Fetch the project's versions"), self._install)
+        self.export_project = self._export_button(tr("Export its packs…"), self.project.currentData)
+        self.ignore = QCheckBox(tr("Keep the files that sync writes out of git"))
+        self.ignore.setToolTip(".gitignore")
+        self.ignore.clicked.connect(self._set_ignored)
+        self.export = self._export_button(tr("Export the library…"), lambda: USER)
+        machines = row(self.connect_to, self.exchange, self.remote)
+        machines.setStretchFactor(self.remote, 1)
+        self._team = _part(
+            tr("With your team"),
+            tr("A project records the version of each pack that it uses, so that everyone gets the same."),
+            row(self.project, self.install, self.export_project, STRETCH),
+            self.ignore,
         )
-        cards = column(
-            self.project,
-            _card(
-                tr("Several machines"),
-                tr("Keep packs and sets in a git remote of yours."),
-                self.remote,
-                row(self.connect_to, self.exchange, STRETCH),
-            ),
-            _card(tr("Export"), tr("Write every pack as a standard skill."), row(*exports, STRETCH)),
-            STRETCH,
-            margins=(theme.MARGIN, 14),
-            gap=12,
+        self.setLayout(
+            column(
+                label(tr("Sharing"), "heading"),
+                _part(tr("Several machines"), tr("Keep packs and sets in a git repository of yours."), machines),
+                self._team,
+                _part(tr("Export"), tr("Write every pack as a standard skill."), row(self.export, STRETCH)),
+                margins=(16, 14),
+                gap=14,
+            )
         )
-        self.setLayout(column(scrolled(cards)))
 
-    def refresh(self) -> None:
-        self.project.setVisible(self.scope_id != USER)
-        self.ignore.setChecked(self.scope.gitignore)
-        self.session.read(library_remote.remote, self._show_remote)
+    def refresh(self, window_scope: str) -> None:
+        """The project that the window has in front is the first one offered."""
+        offer(self.project, {key: scope_name(key) for key in self.session.overview.scopes if key != USER})
+        if window_scope not in (USER, self._window_scope):
+            self.project.show_value(window_scope)
+        self._window_scope = window_scope
+        self._show_project()
+        self.session.read(library_remote.remote, self._show_remote, ignore_problem)
+
+    def _show_project(self) -> None:
+        project = self.session.overview.scopes.get(self.project.currentData())
+        self._team.setVisible(bool(project))
+        self.ignore.setChecked(bool(project and project.gitignore))
+
+    def _install(self) -> None:
+        self.session.fetch(partial(team.install, self.project.currentData()), self.session.tell_of_sync)
+
+    def _set_ignored(self, on: bool) -> None:
+        self.session.change(partial(team.set_gitignore, self.project.currentData(), on))
 
     def _show_remote(self, url: str) -> None:
         self.remote.setText(url or tr("Not connected."))
         self.exchange.setEnabled(bool(url))
 
     def _say(self, text: str, problems: Sequence[Problem]) -> None:
-        self.session.said.emit("\n".join([text, *map(str, problems[:4])]), bool(problems), 0)
+        self.session.said.emit(f"{text}\n{trouble(problems[:4])}".strip(), bool(problems), 0)
 
     def _ask_remote(self) -> None:
         question = (
@@ -98,9 +105,16 @@ class SharingPage(Page):
             [*result.notes, *result.problems],
         )
 
-    def _ask_export(self, name: str) -> None:
+    def _export_button(self, text: str, scope_id: Callable[[], str]) -> QPushButton:
+        def fill(menu: QMenu) -> None:
+            action(menu, tr("As folders…"), partial(self._ask_export, scope_id(), ""))
+            action(menu, tr("As a zip…"), partial(self._ask_export, scope_id(), "skills.zip"))
+
+        return menu_button(button(text), fill)
+
+    def _ask_export(self, scope_id: str, name: str) -> None:
         def export(folder: str) -> None:
-            work = partial(exporting.export, (), os.path.join(folder, name), self.scope_id)
+            work = partial(exporting.export, (), os.path.join(folder, name), scope_id)
             self.session.change(work, lambda done: self._say(tr("Exported {n}.", n=len(done[0])), done[1]))
 
         dialogs.choose_path(self, tr("Export"), export)

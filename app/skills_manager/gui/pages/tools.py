@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs, theme
+from skills_manager.gui.labels import without_commands
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
@@ -15,7 +16,6 @@ from skills_manager.gui.widgets import (
     STRETCH,
     ShortLabel,
     button,
-    chips,
     column,
     frame,
     label,
@@ -24,6 +24,7 @@ from skills_manager.gui.widgets import (
     search_box,
     split,
     tabs,
+    tooltip,
 )
 from skills_manager.hub.health import doctor
 from skills_manager.hub.health.doctor import Finding
@@ -33,9 +34,18 @@ from skills_manager.hub.scopes.tools import ToolLoads
 from skills_manager.hub.types import USER, relative, shown
 from skills_manager.hub.views import ToolView
 
-_DELIVERIES = ("full", "lean")
-_FORMS = {"skill": later("Skill"), "command": later("Command block"), "text": later("Full text")}
+_FORMS = {
+    "skill": later("Skill"),
+    "command": later("A reminder in the rules"),
+    "text": later("Whole text in the rules"),
+}
 _MOST_ROWS = 400
+
+
+def _finding_text(finding: Finding) -> str:
+    fix = without_commands(finding.fix)
+    message = ("○ " if finding.note else "▲ ") + without_commands(finding.message)
+    return "\n".join(filter(None, [message, shown(finding.path), fix and f"→ {fix}"]))
 
 
 class ToolsPage(Page):
@@ -46,27 +56,39 @@ class ToolsPage(Page):
         self._findings: list[Finding] = []
         self._order: tuple[str, list[str]] = ("", [])
         self.search = search_box(tr("Search tools"), self._filter)
-        self.delivery, choices = chips(
-            self, [tr("Full"), tr("Lean")], lambda: self._set_delivery(_DELIVERIES[self.delivery.checkedId()])
+        self.no_repeats = QCheckBox(tr("Don't repeat skills in rule files"))
+        self.no_repeats.setToolTip(
+            tooltip(tr("Saves tokens in tools that have a list of skills.") + "\ndelivery: lean")
         )
+        self.no_repeats.clicked.connect(lambda on: self._set_delivery("lean" if on else "full"))
         self.list = RowList(tr("Tools"), self._describe)
         self.list.flipped.connect(self._flip)
         self.list.moved.connect(self._show_current)
         self.personal = QCheckBox(tr("For me alone"))
+        self.personal.setToolTip(tooltip(tr("Tools that you switch now are not switched for your team.")))
         self.add = button(tr("Add a tool"), self._ask_tool, icon="plus")
         bar = column(
             row(self.search, self.add),
-            row(label(tr("Delivery"), "muted"), choices, STRETCH, self.personal, gap=10),
+            row(self.no_repeats, STRETCH, self.personal, gap=10),
             margins=(theme.MARGIN, 12),
             gap=10,
         )
         self.title, self.summary = ShortLabel("heading"), ShortLabel("muted")
-        self.lean = button(tr("Switch to lean"), partial(self._set_delivery, "lean"))
+        self.lean = button(tr("Stop the repeats"), partial(self._set_delivery, "lean"))
         self.loads = table(tr("What it loads"), [tr("Pack"), tr("As"), tr("From")])
         self.findings = label(wrap=True)
+        show_needs = button(tr("Show what needs you"), partial(self.page_wanted.emit, "conflicts"))
+        self.remedies = {
+            ("stale",): button(tr("Sync now"), session.sync_all),
+            ("conflict", "problem"): show_needs,
+            ("stopped",): button(tr("Resume"), session.resume),
+            ("off",): button(tr("Switch it on"), lambda: self._flip(self.list.selected, True)),
+        }
+        """The buttons that mend findings, by the names of their checks."""
         self.tabs = tabs(tr("Details"))
         self.tabs.addTab(self.loads, tr("What it loads"))
-        self.tabs.addTab(scrolled(column(self.findings, STRETCH, margins=(0, 14))), tr("Doctor"))
+        checks = column(row(*self.remedies.values(), STRETCH), self.findings, STRETCH, margins=(0, 14))
+        self.tabs.addTab(scrolled(checks), tr("Checks"))
         detail = column(
             row(column(self.title, self.summary, gap=2), STRETCH, self.lean), self.tabs, margins=(theme.MARGIN, 12)
         )
@@ -75,7 +97,7 @@ class ToolsPage(Page):
     def refresh(self) -> None:
         self.personal.setVisible(self.scope_id != USER)
         self.personal.setChecked(self.personal.isChecked() and self.scope_id != USER)
-        self.delivery.button(_DELIVERIES.index(self.scope.delivery)).setChecked(True)
+        self.no_repeats.setChecked(self.scope.delivery == "lean")
         if self._order[0] != self.scope_id:  # another scope's switches must not be flipped for this one
             self._tools = {}
             self._filter()
@@ -122,16 +144,17 @@ class ToolsPage(Page):
             places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
         faults = sum(finding.tool == key and not finding.note for finding in self._findings)
         pill = (
-            (tr_count(faults, "{n} fault", "{n} faults"), "bad")
+            (tr_count(faults, "{n} problem", "{n} problems"), "bad")
             if faults
-            else (tr("Found"), "good")
+            else (tr("Installed"), "good")
             if tool.detected
             else None
         )
         return Row(
             tool.name,
-            places or tr("No place is known at this level"),
-            tr("personal") if tool.personal else "" if tool.verified else tr("unverified"),
+            places
+            or (tr("Works only in projects") if self.scope_id == USER else tr("Can be set up only under Everywhere")),
+            tr("for me alone") if tool.personal else "" if tool.verified else tr("not tested by us"),
             pill,
             tool.enabled,
         )
@@ -162,12 +185,11 @@ class ToolsPage(Page):
         more = len(found.loads) - _MOST_ROWS
         fill_table(self.loads, rows + [(tr("and {n} more", n=f"{more:,}"), "", "")] * (more > 0))
         findings = [finding for finding in self._findings if finding.tool in ("", key)]
-        texts = [
-            "\n".join(filter(None, [("○ " if one.note else "▲ ") + one.message, shown(one.path), f"→ {one.fix}"]))
-            for one in findings[:50]
-        ]
-        self.findings.setText("\n\n".join(texts) or tr("Nothing was found in this tool's way."))
-        self.tabs.setTabText(1, tr("Doctor") + (f" ({len(findings)})" if findings else ""))
+        texts = [_finding_text(one) for one in findings[:50]]
+        for checks, remedy in self.remedies.items():
+            remedy.setVisible(any(finding.check in checks for finding in findings))
+        self.findings.setText("\n\n".join(texts) or tr("Nothing keeps this tool from loading your packs."))
+        self.tabs.setTabText(1, tr("Checks") + (f" ({len(findings)})" if findings else ""))
 
     def _flip(self, keys: list[str], on: bool) -> None:
         self._tools |= {key: self._tools[key]._replace(enabled=on) for key in keys}
@@ -191,7 +213,7 @@ class ToolsPage(Page):
         questions = [
             (tr("Name"), "Acme Coder"),
             (tr("Skills folder in a project"), ".acme/skills"),
-            (tr("Skills folder at user level"), "~/.acme/skills"),
+            (tr("Skills folder for all projects"), "~/.acme/skills"),
             (tr("Rule file in a project; with {id}, one for each pack"), ".acme/rules/{id}.md"),
         ]
         dialogs.ask(

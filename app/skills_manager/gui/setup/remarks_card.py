@@ -1,16 +1,17 @@
-"""What the user should know before confirming: problems, held skills, questions and notes, a line for each."""
+"""What the user should know before confirming: problems, packs that need an OK, questions and notes, a line for each."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from skills_manager.gui.labels import some
 from skills_manager.gui.setup import details, style
-from skills_manager.gui.setup.wording import in_full, listed, with_place
+from skills_manager.gui.setup.wording import holder, in_full, listed, with_place
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.setup.preview import Question, ScopePreview
@@ -30,14 +31,25 @@ def _named_button(text: str, about: str, clicked: Callable[[], object]) -> QPush
     return made
 
 
+class Answer(NamedTuple):
+    scope: str
+    question: Question
+    number: int
+    """Which of the two things compared the user chose."""
+
+
 class RemarksCard(QFrame):
     redrawn = Signal()
+    answered = Signal()
+    """The user has changed `answers`."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
         self._lines: list[QFrame] = []
         self._all_questions = False
+        self.answers: dict[tuple[str, str], Answer] = {}
+        """By scope and name."""
         self._rows = column(gap=0)
         self.setLayout(self._rows)
         self.hide()
@@ -55,9 +67,9 @@ class RemarksCard(QFrame):
             self._add_summary(count, "bad", with_place(problems[0]), tr("Problems"), problems)
         if held := [hold for scope in scopes for hold in scope.held]:
             self._add_held(held, some(held_names(scopes)), done=done)
-        questions = [question for scope in scopes for question in scope.questions]
-        for question in questions if self._all_questions else questions[:_QUESTIONS_AT_FIRST]:
-            self._add_question(question)
+        questions = [(scope.scope, question) for scope in scopes for question in scope.questions]
+        for scope_id, question in questions if self._all_questions else questions[:_QUESTIONS_AT_FIRST]:
+            self._add_question(scope_id, question, done=done)
         if len(questions) > _QUESTIONS_AT_FIRST and not self._all_questions:
             text = tr("Show all {n} questions", n=f"{len(questions):,}")
             more = button(text, partial(self._show_all_questions, scopes, done), role="quiet")
@@ -81,13 +93,30 @@ class RemarksCard(QFrame):
             text = tr("Flagged by the security check, but loaded by a tool already: {names}", names=names)
             self._add_summary(tr("Needs your OK"), "warning", text, title, held)
 
-    def _add_question(self, question: Question) -> None:
-        places = listed(" / ".join(one.tools) or shown(one.path) for one in question.variants)
-        text = tr(
-            "'{name}' differs in {places}. Each keeps its own unless you choose.", name=question.name, places=places
-        )
-        compare = _named_button(tr("Compare"), question.name, partial(details.compare, self, question))
-        self._add_line(tr("Question"), "warning", text, compare)
+    def _add_question(self, scope_id: str, question: Question, *, done: bool) -> None:
+        key = scope_id, question.name
+
+        def take(number: int | None) -> None:
+            if number is None:
+                self.answers.pop(key, None)
+            else:
+                self.answers[key] = Answer(scope_id, question, number)
+            self.answered.emit()
+
+        answer = self.answers.get(key)
+        ask = partial(details.compare, self, scope_id, question, take, can_keep_both=not done)
+        compare = _named_button(tr("Compare"), question.name, ask)
+        if answer:
+            place = holder(question.variants[answer.number])
+            text = tr("'{name}': the one in {place} replaces the other.", name=question.name, place=place)
+            self._add_line(tr("Chosen"), "muted", text, compare)
+            compare.setVisible(not done)
+        else:
+            places = listed(map(holder, question.variants))
+            text = tr(
+                "'{name}' differs in {places}. Each keeps its own unless you choose.", name=question.name, places=places
+            )
+            self._add_line(tr("Question"), "warning", text, compare)
 
     def _add_summary(self, pill: str, tone: str, text: str, title: str, problems: list[Problem]) -> None:
         show = _named_button(tr("Details"), title, partial(details.show_text, self, title, in_full(problems)))

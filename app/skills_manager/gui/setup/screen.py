@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar
 
 from skills_manager.gui import icons
-from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.session import Failed, Session, ignore_problem
 from skills_manager.gui.setup import details, style
 from skills_manager.gui.setup.projects_card import ProjectsCard
 from skills_manager.gui.setup.remarks_card import RemarksCard, held_names
@@ -21,7 +21,7 @@ from skills_manager.gui.widgets import STRETCH, button, column, frame, label, ro
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import tools
-from skills_manager.hub.setup import recent_projects, setting_up
+from skills_manager.hub.setup import choosing_originals, recent_projects, setting_up
 from skills_manager.hub.setup.preview import Preview, Request
 from skills_manager.hub.sync import activity
 from skills_manager.hub.sync.activity import Undone
@@ -50,6 +50,8 @@ class SetupScreen(QFrame):
         """`_current` is whether the preview is of what is ticked now. Only then can it be confirmed."""
         self._first_reads: list[Call] = []
         self._previews: list[Call] = []
+        self._answer_runs: dict[tuple[str, str], int] = {}
+        """The answers to questions that have been carried out, each with the run that Undo has to take back."""
         self.title, self.subtitle = label(wrap=True), label(role="muted", wrap=True)
         self.title.setObjectName("headline")
         self.message = label(role="warning", wrap=True)
@@ -70,6 +72,7 @@ class SetupScreen(QFrame):
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self).activated.connect(self.leave)
         self.tools.changed.connect(self._look)
         self.projects.changed.connect(self._look)
+        self.remarks.answered.connect(self._take_answers)
         self.remarks.redrawn.connect(lambda: tab_in_layout_order(self))
         self._first_reads = [
             session.read(partial(tools.listing, USER), self._take_known_tools, ignore_problem),
@@ -163,7 +166,7 @@ class SetupScreen(QFrame):
         self.confirm.setAccessibleName(self.confirm.text())
         self.confirm.setEnabled(self._current and bool(count) and not self._writing)
         self.files.setEnabled(self._current)
-        self.undo.setVisible(done and bool(self._preview.run))
+        self.undo.setVisible(done and bool(self._preview.run or self._answer_runs))
         self.go_on.setVisible(done)
         for before in (self.look_around, self.confirm):
             before.setVisible(not done)
@@ -175,11 +178,14 @@ class SetupScreen(QFrame):
             title = tr_count(count, "{n} tool is set up", "{n} tools are set up")
             wrote = self._preview.run
             text = tr("Nothing of yours was moved, renamed or deleted.") if wrote else tr("There was nothing new.")
+            text = tr("Only what you chose to replace was changed.") if self._answer_runs else text
         elif self.tools.found_none:
             title, text = tr("Which tools do you use?"), tr("None was found on this machine. Tick the ones to set up.")
         else:
             title = tr("Here is what your tools have today")
             text = tr("Nothing of yours is moved, renamed or deleted, and one click takes it all back.")
+            if self.remarks.answers:
+                text = tr("Only what you chose to replace is changed, and one click takes it all back.")
         self.title.setText(title)
         self.subtitle.setText(text)
 
@@ -187,28 +193,58 @@ class SetupScreen(QFrame):
         text = every_file(self._preview.scopes) or tr("No file of any tool changes.")
         details.show_text(self, tr("Every file"), text, tr("+ is a new file or folder. * is one that we write into."))
 
-    def _write(self, work: Callable[[], T], done: Callable[[T], None]) -> None:
+    def _write(self, work: Callable[[], T], done: Callable[[T], None], failed: Failed = None) -> None:
         self._cancel_previews()
         self._writing = True
         self.message.hide()
         self.progress.show()
         self._show_state()
-        self.session.change(work, done, self._refuse)
+        self.session.change(work, done, failed or self._refuse)
 
     def _set_up(self) -> None:
         def done(result: Preview) -> None:
             self._writing, self._done = False, True
             self._show(result)
-            self.go_on.setAccessibleDescription(self.title.text())
-            self.go_on.setFocus()
+            self._take_answers()
 
         self._write(partial(setting_up.set_up, self._request), done)
+
+    def _take_answers(self) -> None:
+        """Answers wait until the tools are set up. Then they are carried out, one after the other."""
+        asked = {(scope.scope, question.name) for scope in self._preview.scopes for question in scope.questions}
+        waiting = [key for key in self.remarks.answers if key in asked and key not in self._answer_runs]
+        if self._done and waiting:
+            self._carry_out(waiting[0])
+            return
+        self.remarks.show_scopes(self._preview.scopes, done=self._done)
+        self.progress.hide()
+        self._show_state()
+        self.go_on.setAccessibleDescription(self.title.text())
+        (self.go_on if self._done else self.confirm).setFocus()
+
+    def _carry_out(self, key: tuple[str, str]) -> None:
+        def done(run: int) -> None:
+            self._writing, self._answer_runs[key] = False, run
+            self._take_answers()
+
+        def failed(problem: Problem) -> None:
+            self._writing = False
+            del self.remarks.answers[key]
+            self._take_answers()
+            self._say(in_full([problem]))
+
+        scope_id, question, number = self.remarks.answers[key]
+        self._write(partial(choosing_originals.choose, scope_id, question, second=bool(number)), done, failed)
 
     def _undo(self) -> None:
         def done(result: Undone) -> None:
             self._writing = self._done = False
             self._look()
-            self._say("\n".join([tr("The setup was taken back."), *map(str, result.left[:3])]))
+            self._say("\n".join([tr("The setup was taken back."), in_full(result.left[:3])]).strip())
             self.look_around.setFocus()
 
-        self._write(partial(activity.undo, self._preview.run), done)
+        *later, first = filter(None, [*reversed(self._answer_runs.values()), self._preview.run])
+        self._answer_runs.clear()
+        for run in later:
+            self.session.change(partial(activity.undo, run), None, self._refuse)
+        self._write(partial(activity.undo, first), done)

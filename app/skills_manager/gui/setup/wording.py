@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from skills_manager.gui.labels import scope_name
+from skills_manager.gui.labels import scope_name, without_commands
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.setup.preview import ScopePreview, Thing
+from skills_manager.hub.setup.preview import ScopePreview, Thing, Variant
 from skills_manager.hub.types import Problem, shown
 
 _THINGS = {
@@ -33,11 +33,17 @@ def counted(things: Mapping[Thing, int]) -> str:
 def with_place(problem: Problem) -> str:
     """The problem after its file's short path, without its fix."""
     place = shown(problem.path) + (f":{problem.line}" if problem.line else "") if problem.path else problem.pack
-    return f"{place}: {problem.message}" if place else problem.message
+    message = without_commands(problem.message)
+    return f"{place}: {message}" if place else message
+
+
+def holder(variant: Variant) -> str:
+    """The tools that load it, or else its place."""
+    return " / ".join(variant.tools) or shown(variant.path)
 
 
 def in_full(problems: Iterable[Problem]) -> str:
-    return "\n\n".join(f"{with_place(problem)}\n{problem.fix}".strip() for problem in problems)
+    return "\n\n".join(without_commands(f"{with_place(problem)}\n{problem.fix}") for problem in problems)
 
 
 def every_file(scopes: Iterable[ScopePreview]) -> str:

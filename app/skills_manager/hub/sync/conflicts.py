@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -33,6 +34,8 @@ class Resolved(NamedTuple):
     conflicts: list[Conflict]
     problems: list[Problem]
     report: Report
+    run: int
+    """What an undo would take back, or 0."""
 
 
 def resolve(path: str, way: Way, *, scope_id: str | None = None, seen: Conflict | None = None) -> Resolved:
@@ -44,28 +47,53 @@ def resolve(path: str, way: Way, *, scope_id: str | None = None, seen: Conflict 
         found = _find(workspace, path, scope_id, way)
         if seen and [conflict.theirs for _, conflict in found] != [seen.theirs]:
             raise Problem(tr("It changed since you looked at it."), path=seen.path, fix=tr("Look again."))
-        problems: list[Problem] = []
-        done: list[tuple[str, Conflict]] = []
-        for _, group in groupby(found, key=lambda pair: (pair[0], pair[1].key)):
-            item = list(group)
-            try:
-                _settle(workspace, run, item[0][0], [conflict for _, conflict in item], way)
-                done += item
-            except Problem as problem:
-                problem.path = problem.path or item[0][1].path
-                problems.append(problem)
-        report = Report() if way == "keep" or not done else _deliver(workspace, run, done, way)
-        handles = {conflict.handle for _, conflict in done}
-        for scope in report.scopes:
-            stuck = [conflict for conflict in scope.conflicts if conflict.handle in handles]
-            problems += [Problem(c.message, path=c.path, line=c.line, fix=tr("Mend it by hand.")) for c in stuck]
-            problems += [
-                problem for problem in scope.problems if any(within(c.path, problem.path or "?") for _, c in done)
-            ]
-        failed = {problem.path for problem in problems}
-        return Resolved(
-            [conflict for _, conflict in done if way == "keep" or conflict.path not in failed], problems, report
-        )
+        return _resolve(workspace, run, found, way, [])
+
+
+def resolve_seen(seen: Sequence[tuple[str, Conflict]], way: Way) -> Resolved:
+    """Settles the conflicts that the user looked at, each given with its scope, as one run.
+
+    One that has changed since is left, and reported.
+    """
+    with Workspace.writing(f"resolve {way}") as (workspace, run):
+        unmet = {(scope, conflict.handle): conflict for scope, conflict in seen}
+        found = []
+        for scope in dict.fromkeys(scope for scope, _ in seen):
+            for planned, conflict in _conflicts_in(workspace, scope):
+                if (was := unmet.get((scope, conflict.handle))) and was.theirs == conflict.theirs:
+                    found.append((scope, _guarded(planned, conflict, way)))
+                    del unmet[scope, conflict.handle]
+        message, fix = tr("It changed since you looked at it."), tr("Look again.")
+        return _resolve(workspace, run, found, way, [Problem(message, path=c.path, fix=fix) for c in unmet.values()])
+
+
+def _resolve(
+    workspace: Workspace, run: Writer, found: list[tuple[str, Conflict]], way: Way, problems: list[Problem]
+) -> Resolved:
+    done: list[tuple[str, Conflict]] = []
+    for _, group in groupby(found, key=lambda pair: (pair[0], pair[1].key)):
+        item = list(group)
+        try:
+            _settle(workspace, run, item[0][0], [conflict for _, conflict in item], way)
+            done += item
+        except Problem as problem:
+            problem.path = problem.path or item[0][1].path
+            problems.append(problem)
+    report = Report() if way == "keep" or not done else _deliver(workspace, run, done, way)
+    handles = {conflict.handle for _, conflict in done}
+    for scope in report.scopes:
+        stuck = [conflict for conflict in scope.conflicts if conflict.handle in handles]
+        problems += [Problem(c.message, path=c.path, line=c.line, fix=tr("Mend it by hand.")) for c in stuck]
+        problems += [problem for problem in scope.problems if any(within(c.path, problem.path or "?") for _, c in done)]
+    failed = {problem.path for problem in problems}
+    settled = [conflict for _, conflict in done if way == "keep" or conflict.path not in failed]
+    return Resolved(settled, problems, report, run.run.id if run.run.steps or run.run.toggles else 0)
+
+
+def _conflicts_in(workspace: Workspace, scope_id: str) -> Iterator[tuple[Planned, Conflict]]:
+    """Those that were kept too."""
+    if planned := plan_scope(workspace, scope_id)[1]:
+        yield from ((planned, conflict) for conflict in planned.plan.conflicts + planned.plan.kept)
 
 
 def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> list[tuple[str, Conflict]]:
@@ -75,27 +103,31 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
     places = {real(path), f"{real(folder or '.')}/{name}"}
     found = []
     for scope in workspace.scope_ids(scope_id):
-        planned = plan_scope(workspace, scope)[1]
-        plan = planned and planned.plan
-        for conflict in plan.conflicts + plan.kept if plan else ():
+        for planned, conflict in _conflicts_in(workspace, scope):
+            plan = planned.plan
             named = any(
                 within(spelling, place) for place in places for spelling in (conflict.path, real(conflict.path))
             )
             # A whole folder stands for its open conflicts. What was kept has to be named.
-            if plan and conflict in plan.kept and way != "keep":
+            if conflict in plan.kept and way != "keep":
                 named = named and any(
                     within(place, real(plan.root + "/" + conflict.key.partition("#")[0])) for place in places
                 )
-            if named and way == "overwrite" and planned and _is_personal_but_tracked(planned, conflict):
-                message = tr("Git tracks this file, so your personal text is not written to it.")
-                conflict = structs.replace(conflict, cause="blocked", message=message)
             if named or (
                 mark and (conflict.handle == f"{real(file)}#{block}" or conflict.place == entry_path(real(file), block))
             ):
-                found.append((scope, conflict))
+                found.append((scope, _guarded(planned, conflict, way) if named else conflict))
     if not found:
         raise UsageProblem(tr("There is no conflict here."), path=path, fix=tr("`skm status` lists them."))
     return found
+
+
+def _guarded(planned: Planned, conflict: Conflict, way: Way) -> Conflict:
+    """The conflict, as a blocked one if overwriting it would put personal text into a file that git tracks."""
+    if way == "overwrite" and _is_personal_but_tracked(planned, conflict):
+        message = tr("Git tracks this file, so your personal text is not written to it.")
+        return structs.replace(conflict, cause="blocked", message=message)
+    return conflict
 
 
 def _is_personal_but_tracked(planned: Planned, conflict: Conflict) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from skills_manager.adapters import ids
 from skills_manager.base.language import tr
@@ -16,6 +17,19 @@ from skills_manager.library.reader import Source
 from skills_manager.selection import gates
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer
+
+
+class Review(NamedTuple):
+    """All that an approval of a pack would cover, and the digest of the pack that this was read from."""
+
+    reasons: list[str]
+    digest: str
+
+
+def review(name: str, scope_id: str) -> Review:
+    with Workspace.reading() as workspace:
+        stored = workspace.find(name, scope_id)
+        return Review(gates.reasons_to_hold(stored.pack, stored.risks), stored.info.digest)
 
 
 def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False, seen: str = "") -> list[Problem]:

@@ -1,0 +1,117 @@
+"""The one list of what needs the user, with buttons that settle many conflicts at once."""
+
+from __future__ import annotations
+
+import os
+
+from PySide6.QtWidgets import QStackedWidget
+
+from skills_manager.gui import needs, theme
+from skills_manager.gui.labels import scope_name, without_commands
+from skills_manager.gui.needs import Need, Why
+from skills_manager.gui.pages.conflict_pane import ConflictPane, can_adopt, can_overwrite, settle
+from skills_manager.gui.pages.page import Page
+from skills_manager.gui.pages.problem_pane import ProblemPane
+from skills_manager.gui.rows import Row, RowList
+from skills_manager.gui.session import Session
+from skills_manager.gui.widgets import ShortLabel, button, column, empty_state, frame, row, split, tooltip
+from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.hub.types import Conflict, relative, shown
+
+_CAUSES = {
+    "edited": later("Edited"),
+    "foreign": later("Not managed here"),
+    "damaged": later("Damaged"),
+    "blocked": later("Can't be written"),
+}
+_PILLS = {
+    Why.APPROVAL: (later("Needs your OK"), "warning"),
+    Why.PROBLEM: (later("Problem"), "bad"),
+    Why.LEFT_ALONE: (later("Left as it is"), "muted"),
+}
+
+
+def _conflicts(listed: list[Need]) -> list[tuple[str, Conflict]]:
+    return [(one.scope, one.item) for one in listed if isinstance(one.item, Conflict)]
+
+
+class NeedsYouPage(Page):
+    PER_SCOPE = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._needs: dict[str, Need] = {}
+        self.list = RowList(tr("Needs you"), self._describe)
+        self.list.setSelectionMode(RowList.SelectionMode.ExtendedSelection)
+        self.list.selectionModel().selectionChanged.connect(lambda *_: self._show_selected())
+        self.conflict, self.problem = ConflictPane(session), ProblemPane(session)
+        self.problem.pack_wanted.connect(self.pack_wanted)
+        self._panes = QStackedWidget()
+        for pane in (self.conflict, self.problem):
+            self._panes.addWidget(pane)
+
+        self.count = ShortLabel()
+        self.keep_all = button(tr("Keep all my edits"), lambda: settle(session, self._edits(), "adopt"))
+        self.replace_all = button(tr("Replace all"), lambda: settle(session, self._replaceable(), "overwrite"))
+        self.leave_all = button(tr("Leave all as they are"), lambda: settle(session, self._open(), "keep"))
+        self.keep_all.setToolTip(tooltip(tr("Take each edit into its pack, and on to the other tools.")))
+        self.replace_all.setToolTip(
+            tooltip(tr("Write each pack's text. The files are backed up, and you can undo it."))
+        )
+        line = row(self.count, self.keep_all, self.replace_all, self.leave_all, margins=(theme.MARGIN, 10))
+        line.setStretchFactor(self.count, 1)
+        self._all_bar = frame(line, "top")
+
+        self.stack = QStackedWidget()
+        later_on = tr("An edited file, a pack that needs your OK, or a problem would show up here.")
+        self.stack.addWidget(empty_state("check", tr("Nothing needs you"), later_on))
+        both = split(frame(column(self.list, margins=(0, 8))), self._panes, (360, 700))
+        self.stack.addWidget(frame(column(self._all_bar, both, gap=0)))
+        self.setLayout(column(self.stack))
+
+    def entered(self) -> None:
+        self.list.setFocus()
+
+    def refresh(self) -> None:
+        overview = self.session.overview
+        self._needs = {one.key: one for one in (*needs.of(overview), *needs.left_alone(overview))}
+        self.stack.setCurrentIndex(bool(self._needs))
+        self.list.show_keys(list(self._needs))
+        count = len(self._open())
+        self.count.setText(tr_count(count, "{n} file differs from its pack.", "{n} files differ from their packs."))
+        self._all_bar.setVisible(count > 1)
+        self.keep_all.setEnabled(bool(self._edits()))
+        self.replace_all.setEnabled(bool(self._replaceable()))
+        self._show_selected()
+
+    def _open(self) -> list[tuple[str, Conflict]]:
+        return _conflicts([one for one in self._needs.values() if one.why is Why.CONFLICT])
+
+    def _edits(self) -> list[tuple[str, Conflict]]:
+        """A file that we never wrote is no edit. It replaces a pack's text only when the user picks it."""
+        return [(scope, one) for scope, one in self._open() if one.cause == "edited" and can_adopt(one)]
+
+    def _replaceable(self) -> list[tuple[str, Conflict]]:
+        return [(scope, one) for scope, one in self._open() if can_overwrite(one)]
+
+    def _describe(self, key: str) -> Row:
+        if key not in self._needs:
+            return Row("", "")
+        why, scope, item = self._needs[key]
+        name, place = item.pack or os.path.basename(item.path) or tr("Problem"), scope_name(scope) if scope else ""
+        if isinstance(item, Conflict):
+            pill, tone = _PILLS.get(why) or (_CAUSES[item.cause], "warning")
+            return Row(name, shown(relative(item.path, scope)), place, (tr(pill), tone))
+        pill, tone = _PILLS[why]
+        return Row(name, without_commands(item.message), place, (tr(pill), tone))
+
+    def _show_selected(self) -> None:
+        """Of several rows, the conflicts are settled together. Anything else is read one at a time."""
+        keys = self.list.selected or [self.list.current or ""]
+        selected = [self._needs[key] for key in keys if key in self._needs]
+        if conflicts := _conflicts(selected):
+            self.conflict.show_conflicts(conflicts, can_leave=any(one.why is Why.CONFLICT for one in selected))
+            self._panes.setCurrentWidget(self.conflict)
+        elif selected:
+            self.problem.show_need(selected[0])
+            self._panes.setCurrentWidget(self.problem)

@@ -1,0 +1,110 @@
+"""A problem, or a pack that needs the user's OK, with the buttons that settle it."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from skills_manager.gui import theme
+from skills_manager.gui.labels import some, without_commands
+from skills_manager.gui.needs import Need, Why
+from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.text_and_tables import set_text, text_view
+from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, label, open_folder, row
+from skills_manager.hub.app import own_files
+from skills_manager.hub.app.masking import masked
+from skills_manager.hub.language import tr
+from skills_manager.hub.packs import editing, trash
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.sources import team
+from skills_manager.hub.trust import approving
+from skills_manager.hub.types import USER, Problem, Remedy, Stay, shown
+
+
+class ProblemPane(QFrame):
+    pack_wanted = Signal(str, str)
+    """The user wants to read a pack: its scope and id."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._scope_id, self._problem = USER, Problem("")
+        self._digest_read = ""
+        """The pack as it was when its text was shown. An OK holds for that content only."""
+        self.title, self.message = ShortLabel("heading"), label(wrap=True)
+        self.to_approve = text_view(tr("What you approve"))
+        self.approve = button(tr("Allow it"), self._approve, role="primary")
+        self.read = button(tr("Read the pack"), lambda: self.pack_wanted.emit(self._scope_id, self._problem.pack))
+        self.remedies = {
+            Remedy.INSTALL: button(tr("Fetch the project's versions"), self._install, role="primary"),
+            Remedy.LOAD_WHEN_NEEDED: button(tr("Load it when the agent needs it"), self._load_when_needed),
+            Remedy.CONFIRM_REMOVAL: button(tr("Remove them from the tools too"), self._confirm_removal),
+            Remedy.SWITCH_OFF: button(tr("Switch it off"), self._switch_off),
+        }
+        self.open = button(tr("Open the file"), self._open)
+        self.again = button(tr("Check again"), session.refresh)
+        buttons = row(self.approve, self.read, *self.remedies.values(), self.open, self.again, STRETCH)
+        parts = column(self.title, buttons, self.message, self.to_approve, STRETCH, margins=(theme.MARGIN, 16), gap=12)
+        parts.setStretchFactor(self.to_approve, 1)
+        self.setLayout(parts)
+
+    def show_need(self, need: Need) -> None:
+        problem, needs_ok = need.item, need.why is Why.APPROVAL
+        assert isinstance(problem, Problem)
+        if (need.scope or USER, str(problem)) != (self._scope_id, str(self._problem)):
+            self.approve.setEnabled(False)
+            self.to_approve.clear()
+        self._scope_id, self._problem = need.scope or USER, problem
+        place = shown(problem.path) + (f":{problem.line}" if problem.line else "")
+        advice = tr("No tool gets it from here until you allow it.") if needs_ok else problem.fix
+        self.title.setText(place or problem.pack or tr("Problem"))
+        self.message.setText(without_commands(f"{problem.message}\n\n{advice}"))
+        for part in (self.approve, self.read, self.to_approve):
+            part.setVisible(needs_ok)
+        for remedy, one in self.remedies.items():
+            one.setVisible(remedy is (Remedy.SWITCH_OFF if needs_ok else problem.remedy))
+        self.open.setText(tr("Open its folder") if os.path.isdir(problem.path) else tr("Open the file"))
+        self.open.setAccessibleName(self.open.text())
+        self.open.setVisible(not needs_ok and os.path.exists(problem.path))
+        self.again.setVisible(not needs_ok)
+        if needs_ok:
+            work = partial(approving.review, problem.pack, self._scope_id)
+            self.session.read(work, partial(self._show_review, problem), ignore_problem)
+
+    def _show_review(self, problem: Problem, found: approving.Review) -> None:
+        if problem is self._problem:
+            self._digest_read = found.digest
+            set_text(self.to_approve, masked("\n\n".join(found.reasons))[0])
+            self.approve.setEnabled(True)
+
+    def _approve(self) -> None:
+        pack = self._problem.pack
+        work = partial(approving.approve, [pack], self._scope_id, seen=self._digest_read)
+        self.session.do(work, tr("Allowed {pack}, as it is now.", pack=pack))
+
+    def _install(self) -> None:
+        self.session.fetch(partial(team.install, self._scope_id), self.session.tell_of_sync)
+
+    def _switch_off(self) -> None:
+        pack = self._problem.pack
+        work = partial(toggles.switch_packs, self._scope_id, [pack], False)
+        self.session.do(work, tr("Switched off {pack}.", pack=pack))
+
+    def _load_when_needed(self) -> None:
+        pack = self._problem.pack
+        work = partial(editing.set_load, [pack], "listed", self._scope_id)
+        self.session.do(work, tr("{pack} now loads when the agent needs it.", pack=pack))
+
+    def _confirm_removal(self) -> None:
+        stays = self.session.overview.scopes[self._scope_id].report.stays
+        gone = [key for key, stay in stays.items() if stay is Stay.VANISHED]
+        self.session.do(partial(trash.remove, gone, self._scope_id), tr("Removed {packs}.", packs=some(gone)))
+
+    def _open(self) -> None:
+        if os.path.isdir(path := self._problem.path):
+            open_folder(path)
+        else:
+            self.session.read(partial(own_files.open_in_editor, path), None)
