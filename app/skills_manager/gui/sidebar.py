@@ -1,4 +1,4 @@
-"""The sidebar: pages, projects with their states, sets with their sizes, and at its foot what needs the user and Settings."""
+"""The sidebar: pages, projects and sets, and at its foot what needs the user and Settings."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the user should know before confirming: problems, packs that need an OK, questions and notes, a line for each."""
+"""What the user should know before confirming: problems, what needs an OK, questions and notes, a line for each."""
 
 from __future__ import annotations
 
