@@ -32,6 +32,7 @@ class Shortfall(Enum):
     READ_ONLY_INSTEAD = later("{tool} can't enforce the limits of these, so it has them read-only: {packs}.")
     WEB_STAYS_OPEN = later("{tool} keeps these from changing files, but not from the web or MCP servers: {packs}.")
     TOO_LONG = later("{tool} takes a prompt of {details} characters at most, so it lacks: {packs}.")
+    PLACEHOLDER = later("{tool} gets these once you give their command or address: {packs}.")
     CANNOT_SAY = later("{tool} has no way to say {details}, so it lacks: {packs}.")
     FIELDS_LOST = later("{tool} has these without {details}, which it does not know: {packs}.")
     ABILITY_LOST = later("{tool} can't grant a subagent {details}, so these have less there: {packs}.")
@@ -57,6 +58,9 @@ class Shortfalls:
     def add(self, reason: Shortfall, tools: Iterable[str], pack: str, details: Iterable[str] = ()) -> None:
         for tool in tools:
             self._details[tool, reason].setdefault(pack, []).extend(details)
+
+    def packs(self, reason: Shortfall, tool: str) -> list[str]:
+        return list(self._details.get((tool, reason), ()))
 
     def about(self, pack: str, tool: str, toolbox: Toolbox) -> list[str]:
         return [

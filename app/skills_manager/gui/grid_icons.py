@@ -17,11 +17,12 @@ SIZE = 16
 NAMES: dict[State, str] = {
     "off": later("Off"),
     "synced": later("In sync"),
-    "pending": later("Pending"),
+    "pending": later("Not synced yet"),
     "edited": later("Edited"),
-    "held": later("Held"),
+    "held": later("Needs your OK"),
+    "unable": later("Can't take it"),
 }
-_TONES: dict[State, str] = {"off": "faint", "synced": "good", "pending": "warning", "edited": "bad", "held": "bad"}
+_TONES: dict[State, str] = {"off": "faint", "synced": "good", "pending": "warning", "edited": "bad", "held": "bad", "unable": "muted"}
 
 
 def mark(state: State, ratio: float) -> QPixmap:
@@ -39,6 +40,9 @@ def _mark(state: State, colour: str, ground: str, ratio: float) -> QPixmap:
         painter.setPen(QPen(QColor(colour), 1.3))
         if state in ("off", "pending"):
             painter.drawEllipse(disc.adjusted(3, 3, -3, -3) if state == "off" else disc)
+        if state == "unable":
+            painter.drawEllipse(disc)
+            painter.drawLine(QPointF(3.5, 12.5), QPointF(12.5, 3.5))
         painter.setBrush(QColor(colour))
         if state == "pending":
             painter.drawPie(disc, 90 * 16, 180 * 16)

@@ -40,7 +40,9 @@ class GridModel(QAbstractTableModel):
         key, column = self.keys[index.row()], self.grid.columns[index.column()]
         state = column.state(key)
         said = tr(grid_icons.NAMES[state]) if state else tr("Another project's own pack")
-        if state not in (None, "off", "synced"):
+        if state == "unable":
+            said += f". {column.why_not[key]}"
+        elif state not in (None, "off", "synced"):
             said += f" ({tr('On') if key in column.on else tr('Off')})"
         text = f"{self.grid.lines[key].info.name} · {column_name(column)}: {said}"
         return tooltip(text) if role == _TIP else text

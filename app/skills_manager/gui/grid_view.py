@@ -1,4 +1,4 @@
-"""The Grid page's table. It paints its visible cells in one loop, since a delegate call for each is too slow."""
+"""The grid's table. It paints its visible cells in one loop, since a delegate call for each is too slow."""
 
 from __future__ import annotations
 

@@ -78,7 +78,7 @@ def draw_background(painter: QPainter, view: QListView, index: Index, area: QRec
     return selected
 
 
-def _switch_area(area: QRect) -> QRect:
+def switch_area(area: QRect) -> QRect:
     return QRect(QPoint(area.left() + 20, area.center().y() - _SWITCH.height() // 2 + 1), _SWITCH)
 
 
@@ -117,7 +117,7 @@ class _Delegate(QStyledItemDelegate):
         draw_background(painter, self.view, index, area.adjusted(8, 1, -8, -1))
         left, right = area.left() + 20, area.right() - 18
         if row.on is not None:
-            track = _switch_area(area)
+            track = switch_area(area)
             fill(painter, track, "accent" if row.on else "outline", 9)
             fill(
                 painter,
@@ -191,7 +191,7 @@ class RowList(QListView):
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def switch_of(self, key: str) -> QRect:
-        return _switch_area(self.visualRect(self._model.index(self.keys.index(key))))
+        return switch_area(self.visualRect(self._model.index(self.keys.index(key))))
 
     def _flip(self, keys: list[str]) -> None:
         states = [self._model.describe(key).on for key in keys]
@@ -203,7 +203,7 @@ class RowList(QListView):
         super().mousePressEvent(event)
         point = event.position().toPoint()
         index = self.indexAt(point)
-        on_switch = index.isValid() and _switch_area(self.visualRect(index)).adjusted(-8, -10, 8, 10).contains(point)
+        on_switch = index.isValid() and switch_area(self.visualRect(index)).adjusted(-8, -10, 8, 10).contains(point)
         if on_switch and event.button() == Qt.MouseButton.LeftButton:
             self._flip([self.keys[index.row()]])
 

@@ -33,11 +33,14 @@ class PackView(NamedTuple):
 
 
 class PackFacts(NamedTuple):
-    """A pack's usage and risk, which take a scan to find out."""
+    """A pack's cost and use, which take a while to find out."""
 
+    tokens: int
+    """In each conversation."""
+    in_use: int
+    """The tokens of its instructions."""
     uses: int | None
     last_used: str
-    risk: str
 
 
 class Output(NamedTuple):

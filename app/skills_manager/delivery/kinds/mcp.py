@@ -38,6 +38,9 @@ from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 from skills_manager.sync.plan_entries import entry_digest
 
+_PLACEHOLDER = "your-server-program"
+"""The command that a new pack starts with. No tool should try to run it."""
+
 
 def find(search: Search) -> Iterator[Candidate]:
     return recipients.found_in(search, lambda places: places.mcp.files if places.mcp else (), "mcp")
@@ -124,6 +127,9 @@ def _entry_for(
     def note(reason: Shortfall, *details: str) -> None:
         shortfalls.add(reason, [to.tool], to.pack, details)
 
+    if server.launch.get("command") == _PLACEHOLDER:
+        note(Shortfall.PLACEHOLDER)
+        return None
     is_enforced = server_entries.can_enforce(server, place)
     if not is_enforced and to.tool not in server.unrestricted_in:
         note(Shortfall.NOT_ENFORCED)

@@ -1,18 +1,18 @@
-"""The Grid page: packs as rows, and as columns either the projects or the tools of one project."""
+"""The Packs page as a grid: packs as rows, and as columns either the projects or the tools of one project."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QStackedWidget
 
 from skills_manager.gui import grid_icons, theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
-from skills_manager.gui.labels import kind_choices, scope_name
-from skills_manager.gui.pages.page import Page
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
     STRETCH,
@@ -28,13 +28,14 @@ from skills_manager.gui.widgets import (
     menu_button,
     offer,
     row,
-    search_box,
 )
-from skills_manager.hub.app import grid
+from skills_manager.gui.worker import Call
+from skills_manager.hub.app import grid, reach
 from skills_manager.hub.app.grid import Grid, Order
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import limit_tools
 from skills_manager.hub.types import USER
+from skills_manager.hub.views import PackView
 
 _ORDERS: dict[Order, str] = {"name": later("By name"), "use": later("Most used"), "attention": later("Most urgent")}
 
@@ -47,23 +48,22 @@ def _choice(name: str, letters: int) -> QComboBox:
     return made
 
 
-class GridPage(Page):
-    PER_SCOPE = False
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.grid = Grid()
-        self.search = search_box(tr("Search packs"), self._filter)
+class PackGrid(QFrame):
+    def __init__(self, session: Session, matches: Callable[[dict[str, PackView]], set[str]]) -> None:
+        """`matches` picks the packs that pass the page's search."""
+        super().__init__()
+        self.session, self._matches = session, matches
+        self.grid, self.scope_id = Grid(), USER
+        self._loading: Call | None = None
         self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._change_columns)
         self.project = _choice(tr("Whose tools"), 12)
         self.group, self.state = _choice(tr("Set or tag"), 12), _choice(tr("State"), 8)
-        self.kind, self.order = _choice(tr("Kind"), 8), _choice(tr("Sort by"), 9)
-        offer(self.kind, kind_choices())
+        self.order = _choice(tr("Sort by"), 9)
         offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in grid_icons.NAMES.items()})
         offer(self.order, {order: tr(name) for order, name in _ORDERS.items()})
-        for box in (self.kind, self.group, self.state, self.order):
-            box.activated.connect(lambda _: self._filter())
-        self.project.activated.connect(lambda _: self.refresh())
+        for box in (self.group, self.state, self.order):
+            box.activated.connect(lambda _: self.filter())
+        self.project.activated.connect(lambda _: self.refresh(self.scope_id))
         self.bulk = menu_button(button(tr("Switch…"), icon="check"), self._fill_menu)
         self.view = GridView()
         self.view.flipped.connect(self._flip)
@@ -74,15 +74,9 @@ class GridPage(Page):
         self.hint, self.count = ShortLabel("muted"), label(role="muted")
         self.stack = QStackedWidget()
         self.stack.addWidget(self.view)
-        self.stack.addWidget(empty_state("grid", tr("No packs yet"), tr("Add or import some on the Packs page.")))
         self.stack.addWidget(empty_state("search", tr("No pack matches"), tr("Clear the search or a filter.")))
-        first = row(modes, self.project, self.hint, gap=12)
-        first.setStretchFactor(self.hint, 1)
-        bar = column(
-            first,
-            row(self.search, self.kind, self.group, self.state, self.order, self.bulk),
-            margins=(theme.MARGIN, 10),
-        )
+        choices = row(modes, self.project, STRETCH, self.group, self.state, self.order, self.bulk)
+        bar = column(choices, self.hint, margins=(theme.MARGIN, 4))
         foot = frame(row(grid_icons.legend(), STRETCH, self.count, margins=(theme.MARGIN, 8)))
         self.setLayout(column(bar, self.stack, foot, gap=0))
 
@@ -96,37 +90,49 @@ class GridPage(Page):
         if self.against.checkedId() and self.view.current:
             scope = self.grid.columns[self.view.currentIndex().column()].scope
             self.project.setCurrentIndex(max(0, self.project.findData(self.scope_id if scope == USER else scope)))
-        self.refresh()
+        self.refresh(self.scope_id)
 
-    def refresh(self) -> None:
+    def refresh(self, scope_id: str) -> None:
+        self.scope_id = scope_id
         overview, by_tool = self.session.overview, bool(self.against.checkedId())
         offer(self.project, {key: scope_name(key) for key in overview.scopes})
         self.project.setVisible(by_tool)
         self.hint.setText(
-            tr("A tool's cell changes the pack's tools: field, so it holds in every project.")
+            tr("A tool's cell says which tools the pack is for, in every project.")
             if by_tool
             else tr("Click a cell to switch it. Drag, or click a heading, to select several, then press Space.")
         )
-        self.grid = grid.by_tool(overview, self.project.currentData()) if by_tool else grid.by_scope(overview)
+        if self._loading:
+            self._loading.cancelled = True
+        if by_tool and (project := self.project.currentData()):
+            self._loading = self.session.read(
+                partial(reach.lacking, project),
+                lambda lacking: self._show(grid.by_tool(overview, project, lacking)),
+                lambda _: self._show(Grid()),
+            )
+        else:
+            self._show(grid.by_scope(overview))
+
+    def _show(self, shown: Grid) -> None:
+        self.grid, overview = shown, self.session.overview
         sets = {f"s{key}": tr("Set: {name}", name=one.label) for key, one in overview.sets.items()}
         tags = {f"t{tag}": tr("Tag: {name}", name=tag) for tag in self.grid.tags}
         offer(self.group, {"": tr("Any set or tag")} | sets | tags)
-        self._filter()
+        self.filter()
 
-    def _among(self) -> set[str] | None:
+    def _among(self) -> set[str]:
         if not (chosen := self.group.currentData()):
-            return None
+            return set(self.grid.lines)
         if chosen[0] == "t":
             return {key for key, line in self.grid.lines.items() if chosen[1:] in line.info.tags}
         members = self.session.overview.sets.get(chosen[1:])
         return set(members.packs if members else ())
 
-    def _filter(self) -> None:
-        keys = self.grid.shown(self.search.text(), self._among(), self.state.currentData(), self.order.currentData())
-        if kind := self.kind.currentData():
-            keys = [key for key in keys if self.grid.lines[key].info.kind == kind]
+    def filter(self) -> None:
+        among = self._among() & self._matches(self.grid.lines)
+        keys = self.grid.shown(among, self.state.currentData(), self.order.currentData())
         self.view.show_grid(self.grid, keys)
-        self.stack.setCurrentIndex(0 if keys or not self.session.loaded else 2 if self.grid.lines else 1)
+        self.stack.setCurrentIndex(not keys)
         self.count.setText(tr("{shown} of {all} packs", shown=f"{len(keys):,}", all=f"{len(self.grid.lines):,}"))
 
     def _flip(self, cells: Cells) -> None:
@@ -158,7 +164,7 @@ class GridPage(Page):
 
     def _limited(self, run: int) -> None:
         if run:
-            self.session.said.emit(tr("Changed the tools: field. That holds in every project."), False, run)
+            self.session.said.emit(tr("Changed which tools the pack is for, in every project."), False, run)
 
     def _open_menu(self, point: QPoint) -> None:
         self._menu.popup(self.view.viewport().mapToGlobal(point))

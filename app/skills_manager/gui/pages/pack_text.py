@@ -1,20 +1,23 @@
-"""The lower part of the About tab: a pack's text or settings, the advice, and how each tool fares."""
+"""A pack's Read tab: its description, the advice on it, and its text or settings."""
 
 from __future__ import annotations
 
+import textwrap
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from skills_manager.gui.pages.pack_reach import PackReach
 from skills_manager.gui.pages.server_test import ServerTestPanel
 from skills_manager.gui.session import Session, ignore_problem
-from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.routing.mcp.command_approvals import PackCommands
 from skills_manager.hub.views import PackDetail
+
+if TYPE_CHECKING:
+    from skills_manager.gui.markdown_view import MarkdownView
 
 
 class PackText(QWidget):
@@ -22,28 +25,44 @@ class PackText(QWidget):
         super().__init__()
         self.session = session
         self._pack_id = self._scope_id = ""
-        self.may_run = QCheckBox(tr("Let the MCP server run its commands, as it is now"))
+        self.may_run = QCheckBox(tr("Let its commands run, as they are now"))
         self.may_run.clicked.connect(self._allow_commands)
         self.commands, self.findings = label(role="muted", wrap=True), label(role="warning", wrap=True)
-        self.instructions = text_view(tr("Instructions"))
-        self.instructions.setMinimumHeight(160)
-        self.reach, self.test = PackReach(), ServerTestPanel(session)
-        self.setLayout(
-            column(self.test, self.may_run, self.commands, self.findings, self.instructions, self.reach, gap=12)
-        )
-        for optional in (self.may_run, self.commands, self.findings, self.reach):
+        self.description, self.test = label(role="muted", wrap=True), ServerTestPanel(session)
+        self.instructions: MarkdownView | None = None
+        parts = self.description, self.test, self.may_run, self.commands, self.findings
+        self._column = column(*parts, margins=(0, 10), gap=10)
+        self.setLayout(self._column)
+        self.clear()
+
+    def clear(self) -> None:
+        """Until another pack's text is here, no button may act on the pack before."""
+        for optional in (self.test, self.may_run, self.commands, self.findings):
             optional.hide()
+
+    def _show_text(self, detail: PackDetail) -> None:
+        if not self.instructions:
+            from skills_manager.gui.markdown_view import MarkdownView  # only now, to keep the start quick
+
+            self.instructions = MarkdownView(tr("Instructions"))
+            self.instructions.setMinimumHeight(140)
+            self._column.addWidget(self.instructions, 1)
+        info = detail.view.info
+        is_skill = info.kind == "skill"
+        parts = ["" if is_skill else textwrap.indent(detail.settings, "    "), detail.instructions]
+        if info.constraints:
+            parts += [f"## {tr('Constraints')}", info.constraints]
+        self.instructions.show_markdown("\n\n".join(filter(None, parts)))
+        self.instructions.setAccessibleName(tr("Instructions") if is_skill else tr("Settings"))
 
     def show_detail(self, detail: PackDetail, scope_id: str) -> None:
         info = detail.view.info
         self._pack_id, self._scope_id = info.id, scope_id
-        constraints = f"\n\n── {tr('Constraints')} ──\n{info.constraints}" if info.constraints else ""
-        set_text(self.instructions, f"{detail.settings}\n{detail.instructions}".strip() + constraints)
         is_skill = info.kind == "skill"
-        self.instructions.setAccessibleName(tr("Instructions") if is_skill else tr("Settings"))
+        self.description.setText(info.description.strip())
+        self._show_text(detail)
         self.test.show_detail(detail, scope_id)
-        self.reach.show_reach([] if is_skill else detail.reach)
-        self.findings.setText("\n".join(f"{problem.message} {problem.fix}" for problem in detail.findings[:4]))
+        self.findings.setText("\n".join(problem.message for problem in detail.findings[:4]))
         self.findings.setVisible(bool(detail.findings))
         has_commands = is_skill and ("!`" in detail.instructions or "```!" in detail.instructions)
         self.may_run.setVisible(has_commands)

@@ -2,70 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QListView, QMenu, QStackedWidget, QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.budget_meter import BudgetMeter
 from skills_manager.gui.edit_pack import edit_pack
-from skills_manager.gui.labels import SEVERITIES, kind_choices, kind_name, local_time, scope_name
+from skills_manager.gui.labels import kind_name, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
+from skills_manager.gui.pages.pack_facts import add_loads, can_choose_load, can_choose_projects
+from skills_manager.gui.pages.pack_filter import Filter
+from skills_manager.gui.pages.pack_footer import CostFooter
+from skills_manager.gui.pages.pack_lines import SHOWN_KINDS, PackLines
+from skills_manager.gui.pages.pack_projects import ChooseProjects
+from skills_manager.gui.pages.pack_table import Headings, PackList
+from skills_manager.gui.pages.pack_trash import open_trash
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.rows import Row, RowList
-from skills_manager.gui.session import Session
-from skills_manager.gui.text_and_tables import current_row, fill_table, table
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.widgets import (
     STRETCH,
     action,
     button,
-    chips,
     column,
     empty_state,
     frame,
     label,
+    live_menu,
     menu_button,
-    offer,
     row,
     search_box,
     split,
+    tab_in_layout_order,
 )
-from skills_manager.hub.app import overview
+from skills_manager.gui.worker import Call
+from skills_manager.hub.app import overview, pack_contents, reach
+from skills_manager.hub.health.starting_cost import starting_costs
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.packs import editing, library_packs, trash
-from skills_manager.hub.packs.trash import Trashed
+from skills_manager.hub.packs import library_packs, limit_tools, new_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import team
-from skills_manager.hub.trust import quarantine
-from skills_manager.hub.types import USER, shown
-from skills_manager.hub.views import PackFacts, PackView
+from skills_manager.hub.types import USER
+from skills_manager.hub.views import Overview, PackFacts, PackView
 
-_BY_COST, _BY_LAST_USE = 1, 2
+if TYPE_CHECKING:
+    from skills_manager.gui.pages.grid import PackGrid
+
 _LOADING, _LIST, _WELCOME = range(3)
-_WITHDRAWN = {
-    "stopped": (later("Stopped"), "muted"),
-    "held": (later("Held"), "bad"),
-    "quarantined": (later("Quarantined"), "muted"),
-}
-_LOAD_ACTIONS = {
-    "routed": later("Route the selected packs by task"),
-    "listed": later("List the selected packs"),
-    "always": later("Always load the selected packs"),
-}
+_SEARCH_PAUSE_MS = 250
 _NEW_KINDS = {
     "skill": later("Skill: instructions for a task"),
     "subagent": later("Subagent: a helper with its own prompt and limits"),
     "mcp": later("MCP server: more tools for the agent"),
     "hook": later("Hook: a command that runs at an event"),
-}
-_CREATED = {
-    "skill": later("Created {path}. Edit it to write its instructions."),
-    "subagent": later("Created {path}. Edit it to write its prompt."),
-    "mcp": later("Created {path}. Edit it to give its command or address."),
-    "hook": later("Created {path}. Edit it to say what runs, and when."),
 }
 
 
@@ -73,45 +66,59 @@ class PacksPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.set_id: str | None = None
-        self._views: dict[str, PackView] = {}
-        self._states: dict[str, tuple[str, str]] = {}
+        self.lines = PackLines()
+        self.grid: PackGrid | None = None
         self._wanted_key = ""
-        self.search = search_box(tr("Search packs"), self._filter)
-        self.filters, filter_row = chips(self, [tr("All"), tr("On"), tr("Off")], self._filter)
-        self.list = RowList(tr("Packs"), self._describe)
-        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        self.list.flipped.connect(self._flip)
-        self.list.moved.connect(self._show_details)
-        self.details = PackDetails(session)
-        self.details.named.connect(self._select_when_listed)
-        self.count = label(role="muted")
-        self._facts: dict[str, PackFacts] = {}
-        self.order = QComboBox()
-        self.order.setAccessibleName(tr("Sort by"))
-        self.order.addItems([tr("By name"), tr("By cost"), tr("By last use"), tr("By risk")])
-        self.order.activated.connect(lambda _: self._load_facts())
-        self.kind = QComboBox()
-        self.kind.setAccessibleName(tr("Kind"))
-        offer(self.kind, kind_choices())
-        self.kind.currentIndexChanged.connect(lambda _: self._filter())
+        self._found_in_text: set[str] = set()
+        self._searching: Call | None = None
+        self._figures_of: tuple[Overview | None, str] = None, ""
+        self._figure_calls: list[Call] = []
+        self._pause = QTimer(self, singleShot=True, interval=_SEARCH_PAUSE_MS)
+        self._pause.setObjectName("pause")
+        self._pause.timeout.connect(self._search_text)
         self.hint = label(role="warning", wrap=True)
-        self.new = button(tr("New pack"), self.ask_new, icon="plus")
-        self.more = menu_button(button("", icon="more", name=tr("More")), self._fill_menu)
-        self.use_set = menu_button(button(tr("Use this set in…")), self._fill_set_menu)
-        importer = button(tr("Import"), self.open_import, icon="import")
-        bar = column(
-            row(self.search, self.use_set, importer, self.new, self.more),
-            row(filter_row, STRETCH, self.count, self.kind, self.order),
-            self.hint,
-            margins=(theme.MARGIN, 12),
-            gap=10,
-        )
+        bar = column(self._bar(), self.hint, margins=(theme.MARGIN, 10))
+        self.views = QStackedWidget()
+        self.views.addWidget(self._table())
+        self.details = PackDetails(session, self.lines)
+        self.details.named.connect(self._select_when_listed)
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
-        self.stack.addWidget(split(frame(column(bar, self.list, gap=0)), self.details, (560, 460)))
+        self.stack.addWidget(split(frame(column(bar, self.views, gap=0)), self.details, (710, 360)))
         self.stack.addWidget(self._welcome())
-        self.import_bar, self.meter = ImportBar(self, self.open_import), BudgetMeter()
-        self.setLayout(column(self.import_bar, self.stack, self.meter, gap=0))
+        self.import_bar, self.footer = ImportBar(self, self.open_import), CostFooter()
+        self.setLayout(column(self.import_bar, self.stack, self.footer, gap=0))
+
+    def _bar(self) -> QWidget:
+        self.search = search_box(tr("Search names and text"), self._typed)
+        self.search.setMaximumWidth(260)
+        kinds = {"": tr("Any kind")} | {kind: tr(name) for kind, name in SHOWN_KINDS.items()}
+        self.kind = Filter(tr("Kind"), lambda: kinds, self._filter)
+        self.on = Filter(tr("On or off"), lambda: {"": tr("All"), "on": tr("On"), "off": tr("Off")}, self._filter)
+        self.source = Filter(tr("From"), self._sources, self._filter)
+        self.use_set = menu_button(button(tr("Use this set in…")), self._fill_set_menu)
+        self.as_grid = button(tr("Grid"), lambda: self.show_grid(self.as_grid.isChecked()), role="view", icon="grid")
+        self.as_grid.setCheckable(True)
+        self.new = menu_button(button(tr("New"), icon="plus"), self._fill_new_menu)
+        self.more = menu_button(button("", role="quiet", icon="more", name=tr("More")), self._fill_more_menu)
+        filters, buttons = (self.kind, self.on, self.source), (self.use_set, self.as_grid, self.new, self.more)
+        bar = row(self.search, *filters, STRETCH, *buttons, gap=6)
+        bar.setStretchFactor(self.search, 1)
+        made = frame(bar)
+        tab_in_layout_order(made)
+        return made
+
+    def _table(self) -> QWidget:
+        self.list = PackList(self.lines)
+        self.list.flipped.connect(self._flip)
+        self.list.moved.connect(self._show_details)
+        self.list.opened.connect(self.edit_current)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._open_row_menu)
+        self.row_menu = live_menu(QMenu(self), self._fill_row_menu)
+        self.headings = Headings(self.list)
+        self.headings.sorted.connect(self._sorted)
+        return frame(column(self.headings, self.list, gap=0))
 
     def _welcome(self) -> QWidget:
         self.starter = button(tr("Add the starter packs"), self._add_starter, role="primary")
@@ -121,127 +128,167 @@ class PacksPage(Page):
             tr("Try the starter packs, bring in your skills, or write one. Nothing goes to a tool until you sync."),
             self.starter,
             button(tr("Import"), self.open_import, icon="import"),
-            button(tr("New pack"), self.ask_new, icon="plus"),
-            button(tr("Trash"), self._open_trash, icon="trash"),
+            menu_button(button(tr("New pack"), icon="plus"), self._fill_new_menu),
+            button(tr("Trash"), self.open_trash, icon="trash"),
         )
 
     def refresh(self) -> None:
-        overview, report = self.session.overview, self.scope.report
-        self._views = {view.info.id: view for view in overview.packs_in(USER if self.set_id else self.scope_id)}
+        overview, lines = self.session.overview, self.lines
+        lines.follow(overview, USER if self.set_id else self.scope_id, self.set_id)
         if overview.planned:
             self.import_bar.refresh()
-        self.meter.show_scope(self.scope)
-        self.meter.setVisible(bool(self._views) and not self.set_id)
-        self._states = dict.fromkeys(self.scope.updates, (tr("Update"), "accent"))
-        self._states |= {conflict.pack: (tr("Kept"), "muted") for conflict in report.kept}
-        self._states |= dict.fromkeys((change.pack for change in report.changes), (tr("Pending"), "warning"))
-        self._states |= {key: (tr(_WITHDRAWN[why][0]), _WITHDRAWN[why][1]) for key, why in self.scope.withdrawn.items()}
-        self._states |= {conflict.pack: (tr("Conflict"), "bad") for conflict in report.conflicts}
-        self.stack.setCurrentIndex(_LIST if self._views else _WELCOME if self.session.loaded else _LOADING)
+        self.stack.setCurrentIndex(_LIST if lines.views else _WELCOME if self.session.loaded else _LOADING)
+        self.footer.setVisible(bool(lines.views) and not self.set_id)
         self.use_set.setVisible(bool(self.set_id))
+        self.as_grid.setVisible(not self.set_id)
         self.hint.setText(tr("No tool is switched on here, so packs go nowhere. Choose some on the Tools page."))
-        self.hint.setVisible(overview.planned and not self.set_id and not report.tools)
-        self._load_facts()
-        if self._wanted_key in self._views:
+        self.hint.setVisible(overview.planned and not self.set_id and not self.scope.report.tools)
+        self.headings.arrange()
+        self.show_grid(self.as_grid.isChecked() and not self.set_id)
+        if self._wanted_key in lines.views:
             self.list.go_to(self._wanted_key)
             self._wanted_key = ""
         self._show_details()
+        self._load_figures()
 
-    def _load_facts(self) -> None:
-        """Use and risk take a scan to know, so they are read only to sort by."""
+    def _load_figures(self) -> None:
+        """Costs and use have a worker of their own, since a first reading of the tools' logs must delay no switch."""
+        session, scope_id, (last, last_scope) = self.session, self.lines.scope_id, self._figures_of
+        if not (session.overview.planned and self.lines.views) or (last is session.overview and last_scope == scope_id):
+            return
+        self._figures_of = session.overview, scope_id
+        for call in self._figure_calls:
+            call.cancelled = True
+        if last_scope != scope_id:
+            self.footer.show_costs([])
+        self._figure_calls = [
+            session.read(partial(reach.lacking, scope_id), self._show_reach, ignore_problem),
+            session.run_aside(partial(starting_costs, scope_id), self.footer.show_costs, ignore_problem, lane="figures"),
+            session.run_aside(partial(overview.pack_facts, scope_id), self._show_facts, ignore_problem, lane="figures"),
+        ]
+        self._search_text()
 
-        def loaded(facts: dict[str, PackFacts]) -> None:
-            self._facts = facts
-            self._filter()
+    def _show_reach(self, lacking: reach.Lacking) -> None:
+        self.lines.lacking = lacking
+        self._filter_list()
 
-        self._filter()
-        if self.order.currentIndex() > _BY_COST:
-            self.session.read(partial(overview.pack_facts, self.scope_id), loaded)
-
-    def _rank(self, key: str) -> tuple[int, str]:
-        facts = self._facts.get(key)
-        if self.order.currentIndex() == _BY_COST:
-            return self._views[key].info.listing, ""
-        if self.order.currentIndex() == _BY_LAST_USE:
-            return 0, facts.last_used if facts else ""
-        return -(*SEVERITIES, "").index(facts.risk if facts else ""), ""
-
-    def _sort_value(self, key: str) -> str:
-        facts = self._facts.get(key)
-        if self.order.currentIndex() == _BY_COST:
-            return tr("{n} tokens", n=f"{self._views[key].info.listing:,}")
-        if self.order.currentIndex() == _BY_LAST_USE:
-            return facts.last_used[:10] or tr("never used") if facts and facts.uses is not None else tr("Unknown")
-        return tr(SEVERITIES[facts.risk]) if self.order.currentIndex() and facts and facts.risk else ""
-
-    @property
-    def _on(self) -> Collection[str]:
-        chosen = self.session.overview.sets.get(self.set_id or "")
-        return chosen.packs if chosen else self.scope.on
-
-    def _filter(self) -> None:
-        words, wanted = self.search.text().casefold().split(), self.filters.checkedId()
-        on = self._views.keys() & self._on
-        keys = [key for key in self._views if not wanted or (key in on) == (wanted == 1)]
-        if kind := self.kind.currentData():
-            keys = [key for key in keys if self._views[key].info.kind == kind]
-        if words:
-            keys = [key for key in keys if self._views[key].holds(words)]
-        if self.order.currentIndex():
-            keys.sort(key=self._rank, reverse=True)
-        self.list.show_keys(keys)
-        self.count.setText(tr("{on} of {all} on", on=f"{len(on):,}", all=f"{len(self._views):,}"))
-
-    def _describe(self, key: str) -> Row:
-        view, on = self._views.get(key), key in self._on
-        if not view:
-            return Row(key, "")
-        reason = "" if self.set_id else self.scope.on.get(key, "")
-        origin = {"core": tr("core"), "user": tr("from the user level"), "personal": tr("personal"), "pack": ""}.get(
-            reason, reason.removeprefix("set ")
-        )
-        pill = self._states.get(key) or ((tr("In sync"), "good") if on and self.scope.report.tools else None)
-        aside = " · ".join(
-            filter(
-                None,
-                [
-                    kind_name(view.info.kind),
-                    key if key != view.info.name.lower().replace(" ", "-") else "",
-                    tr("in place") if view.in_place else origin,
-                    tr("Routed") if view.info.load == "routed" else "",
-                    self._sort_value(key),
-                ],
-            )
-        )
-        return Row(view.info.name, view.info.summary, aside, None if self.set_id else pill, on)
-
-    def _flip(self, keys: list[str], on: bool) -> None:
-        if chosen := self.session.overview.sets.get(self.set_id or ""):
-            chosen.packs = (*chosen.packs, *keys) if on else tuple(set(chosen.packs) - set(keys))
-            self.session.change(partial(toggles.change_set, chosen.label, keys if on else (), () if on else keys))
-        elif self.scope_id in self.session.overview.scopes:
-            self._states |= dict.fromkeys(keys, (tr("Pending"), "warning"))
-            self.session.switch({self.scope_id: keys}, on)
-
-    def _show_details(self) -> None:
-        self.details.show_pack(self._views.get(self.list.current or ""), USER if self.set_id else self.scope_id)
+    def _show_facts(self, facts: dict[str, PackFacts]) -> None:
+        self.lines.facts = facts
+        self._filter_list()
+        self.details.show_facts()
 
     def show_grid(self, on: bool) -> None:
-        self._grid_wanted = on
+        if on and not self.grid:
+            from skills_manager.gui.pages.grid import PackGrid  # only now, to keep the start quick
+
+            self.grid = PackGrid(self.session, self._matches)
+            self.views.addWidget(self.grid)
+        self.as_grid.setChecked(on)
+        self.views.setCurrentIndex(on)
+        for only_for_the_list in (self.details, self.on, self.source):
+            only_for_the_list.setVisible(not on)
+        if on and self.grid:
+            self.grid.refresh(self.scope_id)
+        self._filter_list()
+
+    @property
+    def _shown_grid(self) -> PackGrid | None:
+        return self.grid if self.as_grid.isChecked() else None
 
     def focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
-    def edit_current(self) -> None:
-        if key := self.list.current:
-            edit_pack(self, self.session, key, USER if self.set_id else self.scope_id)
+    def _typed(self) -> None:
+        """Names and descriptions are searched at once, and the text after a pause."""
+        if not self.search.text().strip():
+            self._found_in_text = set()
+        self._pause.start()
+        self._filter()
+
+    def _search_text(self) -> None:
+        def found(keys: set[str]) -> None:
+            if words == self.search.text().casefold().split():
+                self._found_in_text = keys
+                self._filter()
+
+        if self._searching:
+            self._searching.cancelled = True
+        if words := self.search.text().casefold().split():
+            work = partial(pack_contents.holding, words, self.lines.scope_id)
+            self._searching = self.session.read(work, found, ignore_problem)
+
+    def _sources(self) -> dict[str, str]:
+        return {"": tr("All")} | {name: name for name in sorted(set(map(self.lines.source, self.lines.views)))}
+
+    def _matches(self, views: dict[str, PackView]) -> set[str]:
+        """Those that pass the search and the kind, which the list and the grid share."""
+        words, kind = self.search.text().casefold().split(), self.kind.value
+        keys = (key for key, view in views.items() if not words or key in self._found_in_text or view.holds(words))
+        return {key for key in keys if not kind or self.lines.kind(views[key]) == kind}
+
+    def _filter(self) -> None:
+        if self._shown_grid:
+            self._shown_grid.filter()
+        else:
+            self._filter_list()
+
+    def _filter_list(self) -> None:
+        lines, matches = self.lines, self._matches(self.lines.views)
+        keys = [key for key in lines.views if key in matches]
+        if self.on.value:
+            keys = [key for key in keys if (lines.switch(key) == "off") == (self.on.value == "off")]
+        if self.source.value:
+            keys = [key for key in keys if lines.source(key) == self.source.value]
+        self.list.show_keys(lines.sorted(keys, self.headings.order, self.headings.descending))
+
+    def _sorted(self) -> None:
+        self._filter_list()
+        self.list.scrollToTop()
+
+    def _show_details(self) -> None:
+        self.details.show_pack(self.lines.views.get(self.list.current or ""))
+
+    def _clear_filters(self) -> None:
+        self.search.clear()
+        for one in (self.kind, self.on, self.source):
+            one.choose("")
+        self.show_grid(False)
 
     def reveal(self, pack_id: str) -> None:
-        self.search.clear()
-        self.filters.button(0).click()
+        self._clear_filters()
         self.list.go_to(pack_id)
+        self.list.scrollTo(self.list.currentIndex(), self.list.ScrollHint.PositionAtCenter)
         self.list.setFocus()
+
+    def _select_when_listed(self, key: str) -> None:
+        """Selects a new pack as soon as an overview lists it."""
+        self._wanted_key = key
+        self._clear_filters()
+
+    def edit_current(self) -> None:
+        if self._shown_grid:
+            self._shown_grid.edit()
+        else:
+            self.details.open_editor()
+
+    def _flip(self, keys: list[str], on: bool) -> None:
+        """Switching off here would not stop tools from loading a pack that is on Everywhere, so that one asks."""
+        if len(keys) == 1 and self.lines.switch(keys[0]) == "inherited":
+            self._choose_projects(keys[0])
+        else:
+            self._switch(keys, on)
+
+    def _switch(self, keys: Sequence[str], on: bool) -> None:
+        if chosen := self.session.overview.sets.get(self.set_id or ""):
+            chosen.packs = (*chosen.packs, *keys) if on else tuple(set(chosen.packs) - set(keys))
+            self.session.change(partial(toggles.change_set, chosen.label, keys if on else (), () if on else keys))
+        elif self.scope_id in self.session.overview.scopes:
+            self.session.switch({self.scope_id: list(keys)}, on)
+        self.list.viewport().update()
+
+    def _choose_projects(self, key: str) -> None:
+        ChooseProjects(self, self.session, self.lines.views[key].info).open()
 
     def _add_starter(self) -> None:
         self.session.do(
@@ -252,80 +299,70 @@ class PacksPage(Page):
     def open_import(self, *paths: str) -> None:
         ImportDialog(self, list(paths)).open()
 
-    def _select_when_listed(self, key: str) -> None:
-        """Selects a new pack as soon as an overview lists it."""
-        self._wanted_key = key
-        self.search.clear()
-        self.kind.setCurrentIndex(0)
+    def open_trash(self) -> None:
+        open_trash(self, self.session)
 
-    def ask_new(self) -> None:
-        def created(view: PackView) -> None:
-            self._select_when_listed(view.info.id)
-            self.session.said.emit(tr(_CREATED[view.info.kind], path=shown(view.path)), False, 0)
+    def ask_new(self, kind: str = "skill") -> None:
+        session, scope_id, in_set = self.session, self.lines.scope_id, self.session.overview.sets.get(self.set_id or "")
 
         def create(name: str, description: str) -> None:
-            self.session.change(
-                partial(library_packs.new, name, kind=kinds.currentData(), description=description), created
-            )
+            on_in = None if in_set else scope_id
+            session.change(partial(library_packs.new, name, kind=kind, description=description, on_in=on_in), created)
 
-        kinds = QComboBox()
-        kinds.setAccessibleName(tr("Kind"))
-        offer(kinds, {kind: tr(text) for kind, text in _NEW_KINDS.items()})
-        kinds.setCurrentIndex(max(0, kinds.findData(self.kind.currentData())))
+        def created(view: PackView) -> None:
+            self._select_when_listed(view.info.id)
+            edit_pack(self, session, view.info.id, scope_id, None if in_set else partial(closed, view))
+
+        def closed(view: PackView) -> None:
+            text = tr("{name} is not written yet, so it is switched off.", name=view.info.name)
+            work = partial(new_packs.switch_off_if_unwritten, view, scope_id)
+            session.change(work, lambda is_off: session.said.emit(text, False, 0) if is_off else None)
+
         questions = [(tr("Name"), tr("Release notes")), (tr("Description"), tr("Use when… Produces…"))]
-        dialogs.ask(
-            self, tr("New pack"), questions, tr("Create"), create, column(label(tr("Kind"), "muted"), kinds, gap=4)
-        )
+        dialogs.ask(self, tr("New: {kind}", kind=kind_name(kind)), questions, tr("Create"), create)
 
-    def _fill_menu(self, menu: QMenu) -> None:
-        keys = list(self.list.keys)
-        action(menu, tr("Switch on all shown"), partial(self._flip, keys, True) if keys else None)
-        action(menu, tr("Switch off all shown"), partial(self._flip, keys, False) if keys else None)
+    def _fill_new_menu(self, menu: QMenu) -> None:
+        for kind, text in _NEW_KINDS.items():
+            action(menu, tr(text), partial(self.ask_new, kind))
         menu.addSeparator()
-        skills = [key for key in self.list.selected if self._views[key].info.kind == "skill"]
-        for load, text in _LOAD_ACTIONS.items() if skills else ():
-            action(menu, tr(text), partial(self.session.change, partial(editing.set_load, skills, load, self.scope_id)))
-        menu.addSeparator()
-        selected, in_project = self.list.selected, self.scope_id != USER and self.list.selected
-        for text, work in (
-            (
-                tr("Switch on for me alone"),
-                partial(toggles.switch_personal, self.scope_id, "packs", selected, True),
-            ),
-            (tr("Copy into the project"), partial(team.copy_in, selected, self.scope_id)),
-        ):
-            action(menu, text, partial(self.session.change, work) if in_project else None)
-        menu.addSeparator()
+        action(menu, tr("Import"), self.open_import)
+
+    def _fill_more_menu(self, menu: QMenu) -> None:
+        if not self._shown_grid:
+            keys = list(self.list.keys)
+            action(menu, tr("Switch on all shown"), partial(self._switch, keys, True) if keys else None)
+            action(menu, tr("Switch off all shown"), partial(self._switch, keys, False) if keys else None)
+            menu.addSeparator()
         action(menu, tr("Add the starter packs"), self._add_starter)
-        action(menu, tr("Trash and quarantine"), self._open_trash)
+        action(menu, tr("Trash and quarantine"), self.open_trash)
+
+    def _open_row_menu(self, point: QPoint) -> None:
+        if self.list.selected:
+            self.row_menu.popup(self.list.viewport().mapToGlobal(point))
+
+    def _fill_row_menu(self, menu: QMenu) -> None:
+        keys, views, change = self.list.selected, self.lines.views, self.session.change
+        action(menu, tr("Switch on"), partial(self._switch, keys, True))
+        action(menu, tr("Switch off"), partial(self._switch, keys, False))
+        if len(keys) == 1 and can_choose_projects(self.session, views[keys[0]]):
+            action(menu, tr("Choose projects"), partial(self._choose_projects, keys[0]))
+        if skills := [key for key in keys if can_choose_load(views[key])]:
+            add_loads(menu.addMenu(tr("Loads")), self.session, self.lines, skills)
+        if limited := [key for key in keys if views[key].tools and not views[key].in_place]:
+            work = partial(limit_tools.limit, limited, [], self.lines.scope_id)
+            action(menu, tr("Give to every tool"), partial(change, work))
+        if self.lines.scope_id != USER:
+            for_me = partial(toggles.switch_personal, self.scope_id, "packs", keys, True)
+            action(menu, tr("Switch on for me alone"), partial(change, for_me))
+            action(menu, tr("Copy into the project"), partial(change, partial(team.copy_in, keys, self.scope_id)))
+        action(menu, tr("Select all"), self.list.selectAll)
+        if keys == [self.list.current]:
+            menu.addSeparator()
+            action(menu, tr("Edit"), self.edit_current)
+            self.details.fill_menu(menu)
 
     def _fill_set_menu(self, menu: QMenu) -> None:
         for key, scope in self.session.overview.scopes.items():
             on = self.set_id in scope.sets
             work = partial(toggles.switch_packs, key, [self.set_id or ""], not on)
             action(menu, scope_name(key), partial(self.session.change, work), checked=on)
-
-    def _open_trash(self) -> None:
-        items: list[Trashed] = []
-
-        def show(trashed: list[Trashed]) -> None:
-            items.extend(trashed)
-            listed = table(tr("Trash"), [tr("Name"), tr("Removed"), tr("From")])
-            fill_table(
-                listed,
-                [
-                    (item.id, local_time(item.removed) if item.removed else tr("Quarantined"), shown(item.original))
-                    for item in items
-                ],
-            )
-            content = listed if items else label(tr("The trash is empty."), "muted")
-            dialog = dialogs.Dialog(self, tr("Trash and quarantine"), [content], tr("Restore") if items else "", 620)
-            dialog.accepted.connect(
-                lambda: self.session.do(
-                    partial(quarantine.restore, items[current_row(listed)].id), tr("The pack is back.")
-                )
-            )
-            dialog.open()
-
-        self.session.read(quarantine.listing, items.extend)
-        self.session.read(trash.listing, show)

@@ -82,7 +82,7 @@ class ServerTestPanel(QWidget):
 
     def _summary(self, result: ServerTest | None) -> str:
         if self._is_held:
-            return tr("Approve it before you test it.")
+            return tr("It needs your OK before you can test it.")
         if not result:
             return tr("Starts or calls the server once, to list its tools.")
         if result.error:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from skills_manager.base.paths import join
+from skills_manager.hub.app.reach import Lacking
 from skills_manager.hub.views import Overview, PackView, ScopeView, ToolView
 
-State = Literal["off", "synced", "pending", "edited", "held"]
+State = Literal["off", "synced", "pending", "edited", "held", "unable"]
 Order = Literal["name", "use", "attention"]
 _URGENCY: dict[State, int] = {"pending": 1, "edited": 1_000, "held": 1_000}
 
@@ -24,6 +25,8 @@ class Column:
     """By pack. One that is missing here is off."""
     foreign: frozenset[str] = frozenset()
     """Other projects' own packs, which can't be switched on here."""
+    why_not: dict[str, str] = field(default_factory=dict)
+    """The packs that are on and that this tool can't take."""
 
     def state(self, pack: str) -> State | None:
         return None if pack in self.foreign else self.states.get(pack, "off")
@@ -42,11 +45,9 @@ class Grid:
     columns: list[Column] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
 
-    def shown(self, text: str, among: set[str] | None, state: State | None, order: Order) -> list[str]:
-        """The packs that hold every word, are `among` those, and have a cell in that state."""
-        keys = [key for key in self.lines if among is None or key in among]
-        if words := text.casefold().split():
-            keys = [key for key in keys if self.lines[key].holds(words)]
+    def shown(self, among: set[str], state: State | None, order: Order) -> list[str]:
+        """The packs that are `among` those, and have a cell in that state."""
+        keys = [key for key in self.lines if key in among]
         if state:
             keys = [key for key in keys if any(column.state(key) == state for column in self.columns)]
         if order != "name":
@@ -69,7 +70,7 @@ def by_scope(overview: Overview) -> Grid:
     return _grid([*own, *overview.packs], columns)
 
 
-def by_tool(overview: Overview, scope_id: str) -> Grid:
+def by_tool(overview: Overview, scope_id: str, lacking: Lacking) -> Grid:
     """The first column is the scope itself."""
     if not (scope := overview.scopes.get(scope_id)):
         return Grid()
@@ -78,7 +79,10 @@ def by_tool(overview: Overview, scope_id: str) -> Grid:
     columns = [whole]
     for tool in scope.tools:
         on = {key for key in whole.on if key not in limits or tool.id in limits[key]}
-        columns.append(Column(scope_id, tool, on, _states(scope, on, tool)))
+        why_not = {key: lacking[key][tool.id] for key in on if tool.id in lacking.get(key, ())}
+        states = _states(scope, on, tool)
+        states.update({key: "unable" for key in why_not if states[key] == "synced"})
+        columns.append(Column(scope_id, tool, on, states, why_not=why_not))
     return _grid(packs, columns)
 
 

@@ -68,4 +68,5 @@ def overview(*, planned: bool = True) -> Overview:
 
 
 def pack_facts(scope_id: str) -> dict[str, PackFacts]:
-    return {key: PackFacts(row.uses, row.last_used, row.risk) for key, row in rows.pack_facts(scope_id).items()}
+    found = rows.pack_facts(scope_id).items()
+    return {key: PackFacts(row.listing, row.body, row.uses, row.last_used) for key, row in found}

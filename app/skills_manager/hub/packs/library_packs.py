@@ -22,6 +22,7 @@ from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.hub import history
 from skills_manager.hub.packs.first_files import first_files
+from skills_manager.hub.scopes import toggles
 from skills_manager.hub.views import Output, PackDetail, PackView, ToolReach
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import lint as linter
@@ -99,8 +100,9 @@ def create_root(workspace: Workspace, run: Writer) -> None:
 
 
 def new(
-    name: str, *, kind: str = SKILL, group: str = "custom", description: str = "", project: str | None = None
+    name: str, *, kind: str = SKILL, group: str = "custom", description: str = "", project: str | None = None, on_in: str | None = None
 ) -> PackView:
+    """`on_in` is a scope to switch it on in, as part of the same change."""
     with Workspace.writing("new") as (workspace, run):
         pack_id = ids.from_name(name.strip())
         folders = [part for part in group.replace("\\", "/").split("/") if part]
@@ -122,6 +124,8 @@ def new(
             workspace.trust.made_here.append(f"{in_main_checkout(project)}/{pack_id}")
             workspace.save_trust(run)
         history.record_new(workspace)
+        if on_in:
+            toggles.switch_packs_in(workspace, run, on_in, [pack_id], True)
         return view(workspace.find(pack_id, project))
 
 

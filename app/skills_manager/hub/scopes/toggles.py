@@ -34,6 +34,26 @@ def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
         return Switched(sorted({pack for one in results for pack in one.changed}), sorted(still_on))
 
 
+def keep_to_projects(name: str, projects: Sequence[str]) -> int:
+    """Switches a pack on in these projects, and off at user level and in the others. Returns the one run."""
+    with Workspace.writing("enable" if projects else "disable") as (workspace, run):
+        key = workspace.find(name).info.id
+        # A project's own pack of that id is another pack.
+        has_it = [
+            scope.id
+            for scope in workspace.readable_scopes()
+            if key in (*scope.reasons, *scope.personal_packs)
+            and not (key in scope.packs and (scope.packs[key].in_place or scope.own and key in scope.own.packs))
+        ]
+        for scope_id in has_it:  # the user level comes first, so that no project has to list the pack as disabled
+            if scope_id not in projects:
+                switch_packs_in(workspace, run, scope_id, [key], False)
+        for project in projects:
+            if project not in has_it:
+                switch_packs_in(workspace, run, project, [key], True)
+        return run.run.id if run.run.steps else 0
+
+
 def switch_packs_in(
     workspace: Workspace, run: Writer, scope_id: str, names: Sequence[str] | None, on: bool
 ) -> Switched:

@@ -1,0 +1,89 @@
+"""The banner over a pack's details: what the pack needs of the user, with the button that does it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from skills_manager.gui.pages.pack_lines import PackLines
+from skills_manager.gui.session import Session
+from skills_manager.gui.widgets import STRETCH, button, column, label, literal, row
+from skills_manager.hub.language import tr
+from skills_manager.hub.sync import conflicts
+from skills_manager.hub.trust import approving
+from skills_manager.hub.types import Conflict, Problem, relative, shown
+from skills_manager.hub.views import PackView
+
+_Step = tuple[str, Callable[[], object]]
+
+
+class PackBanner(QFrame):
+    wants_review = Signal(str)
+    """`updates` or `conflicts`."""
+
+    def __init__(self, session: Session, lines: PackLines) -> None:
+        super().__init__()
+        self.setObjectName("needs")
+        self.session, self.lines = session, lines
+        self._steps: tuple[_Step, ...] = ()
+        self.text = label(wrap=True)
+        self.first = button("", lambda: self._steps[0][1](), role="link")
+        self.second = button("", lambda: self._steps[1][1](), role="link")
+        self.setLayout(column(self.text, row(self.first, self.second, STRETCH, gap=16), margins=(12, 8), gap=2))
+        self._say("")
+
+    def show_pack(self, view: PackView, hold: Problem | None) -> None:
+        """`view` is the pack as its text is shown, since an OK holds for just that."""
+        key, state = view.info.id, self.lines.states.get(view.info.id)
+        if hold:
+            place = relative(hold.path, view.path) if hold.path.startswith(view.path + "/") else shown(hold.path)
+            text = f"{hold.message} ({place}{f':{hold.line}' if hold.line else ''})\n"
+            text += tr("It needs your OK. Read it and its files first.")
+            self._say(text, (tr("OK, allow it"), partial(self._approve, view)), warns=True)
+        elif found := self.lines.conflicts.get(key):
+            self._show_conflicts(view, found)
+        elif key in self.lines.scope.updates:
+            review = tr("Review the update"), partial(self.wants_review.emit, "updates")
+            self._say(tr("There is a newer version."), review)
+        elif state == "pending" and not self.lines.scope.report.synced:  # elsewhere the watcher syncs in a moment
+            self._say(tr("Your tools get this change at the next sync."), (tr("Sync now"), self.session.sync_all))
+        else:
+            self._say("")
+
+    def _show_conflicts(self, view: PackView, found: list[tuple[str, Conflict]]) -> None:
+        scope_id, conflict = found[0]
+        compare = tr("Compare"), partial(self.wants_review.emit, "conflicts")
+        if len(found) == 1 and conflict.cause == "edited" and conflict.theirs is not None and not view.in_place:
+            keep = tr("Keep this edit everywhere"), partial(self._keep, scope_id, conflict)
+            self._say(tr("A copy was edited: {path}", path=shown(conflict.path)), keep, compare, warns=True)
+        else:
+            self._say(f"{conflict.message} ({shown(conflict.path)})", compare, warns=True)
+
+    def _say(self, text: str, *steps: _Step, warns: bool = False) -> None:
+        self._steps = steps
+        self.text.setText(text)
+        for number, link in enumerate((self.first, self.second)):
+            link.setVisible(number < len(steps))
+            if number < len(steps):
+                link.setText(literal(steps[number][0]))
+                link.setAccessibleName(steps[number][0])
+        if text and self.property("warns") != warns:
+            self.setProperty("warns", warns)
+            self.setStyleSheet("/**/" * (1 + warns))  # a changed sheet makes Qt look at the property again
+        self.setVisible(bool(text))
+
+    def _approve(self, view: PackView) -> None:
+        work = partial(approving.approve, [view.info.id], self.lines.scope_id, seen=view.info.digest)
+        self.session.do(work, tr("Approved as it is now."))
+
+    def _keep(self, scope_id: str, conflict: Conflict) -> None:
+        def done(result: conflicts.Resolved) -> None:
+            if result.problems:
+                self.session.fail(result.problems[0])
+            else:
+                self.session.said.emit(tr("The edit is now part of the pack."), False, result.report.run)
+
+        self.session.change(partial(conflicts.resolve, conflict.handle, "adopt", scope_id=scope_id, seen=conflict), done)

@@ -1,0 +1,168 @@
+"""What the Packs page says of each pack in one scope, and the orders that it can sort them in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
+
+from skills_manager.gui.labels import KINDS
+from skills_manager.hub.app.reach import Lacking
+from skills_manager.hub.language import later, tr
+from skills_manager.hub.types import USER, Conflict
+from skills_manager.hub.views import Overview, PackFacts, PackView, ScopeReport, ScopeView, ToolView
+
+Switch = Literal["on", "off", "inherited"]
+Order = Literal["name", "tools", "from", "tokens", "used"]
+UNKNOWN = "–"
+SHOWN_KINDS = {"skill": KINDS["skill"], "rule": later("Rule"), "command": later("Command")} | KINDS
+_STATES = {
+    "update": (later("update"), "accent"),
+    "kept": (later("edited"), "muted"),
+    "pending": (later("not synced yet"), "muted"),
+    "stopped": (later("stopped"), "muted"),
+    "quarantined": (later("quarantined"), "muted"),
+    "held": (later("needs your OK"), "warning"),
+    "edited": (later("edited"), "warning"),
+    "conflict": (later("conflict"), "bad"),
+}
+
+
+class Badge(NamedTuple):
+    tool: ToolView
+    why_not: str
+    """'' if the tool gets the pack."""
+
+    @property
+    def words(self) -> str:
+        return f"{self.tool.name}: {self.why_not or tr('Gets it.')}"
+
+
+class Line(NamedTuple):
+    name: str
+    summary: str
+    switch: Switch
+    kind: str
+    """'' for a plain skill."""
+    state: tuple[str, str] | None
+    """Its text and the name of its theme colour. None for the usual state."""
+    badges: list[Badge]
+    source: str
+    tokens: str
+    used: str
+
+
+class PackLines:
+    """`lacking` and `facts` come later than the overview, from the worker."""
+
+    def __init__(self) -> None:
+        self.lacking: Lacking = {}
+        self.facts: dict[str, PackFacts] = {}
+        self.scope_id = USER
+        self.follow(Overview(planned=False), USER, None)
+
+    def follow(self, overview: Overview, scope_id: str, set_id: str | None) -> None:
+        if scope_id != self.scope_id:
+            self.lacking, self.facts = {}, {}
+        self.overview, self.scope_id, self._set = overview, scope_id, overview.sets.get(set_id or "")
+        self.scope = overview.scopes.get(scope_id) or ScopeView(ScopeReport(scope_id))
+        self._user = overview.scopes.get(USER) or self.scope
+        self.views = {view.info.id: view for view in overview.packs_in(scope_id)}
+        self.tools = [] if self._set else self.scope.tools
+        self.conflicts: dict[str, list[tuple[str, Conflict]]] = {}
+        """By pack, each with its scope. A project also shows those of what it has from Everywhere."""
+        for where, conflict in overview.conflicts:
+            if where in (scope_id, USER):
+                self.conflicts.setdefault(conflict.pack, []).append((where, conflict))
+        self.states = {} if self._set else self._states()
+
+    def _states(self) -> dict[str, str]:
+        report = self.scope.report
+        states = dict.fromkeys((conflict.pack for conflict in report.kept), "kept")
+        states |= dict.fromkeys((change.pack for change in report.changes), "pending")
+        states |= dict.fromkeys(self.scope.updates, "update") | self.scope.withdrawn
+        for key, conflicts in self.conflicts.items():
+            states[key] = "edited" if all(one.cause == "edited" for _, one in conflicts) else "conflict"
+        return states
+
+    def switch(self, key: str) -> Switch:
+        if self._set:
+            return "on" if key in self._set.packs else "off"
+        reason, view = self.scope.on.get(key), self.views[key]
+        if self.scope_id != USER and reason in (None, "user", "core") and key in self._user.on and not view.project:
+            return "inherited" if reason or self._user.report.tools else "off"
+        return "on" if reason else "off"
+
+    def load(self, key: str) -> str:
+        view = self.views[key]
+        in_core = self.scope_id != USER and "core" in view.group.split("/")
+        return view.info.load or ("always" if in_core or self.scope.on.get(key) == "core" else "listed")
+
+    def kind(self, view: PackView) -> str:
+        """People know a skill that always loads as a rule, and one that they type as a command."""
+        if view.info.kind != "skill":
+            return view.info.kind
+        load = self.load(view.info.id) if view.info.id in self.views else view.info.load
+        return {"always": "rule", "manual": "command"}.get(load, "skill")
+
+    def source(self, key: str) -> str:
+        view = self.views[key]
+        return view.info.source or (tr("this project") if view.project not in ("", USER) else tr("mine"))
+
+    def badges(self, key: str) -> list[Badge]:
+        if self.switch(key) == "off":
+            why_none = tr("The pack is off.")
+        elif withdrawn := self.scope.withdrawn.get(key):
+            why_none = tr(_STATES[withdrawn][0])
+        elif key not in self.lacking:
+            why_none = tr("Looking…")
+        else:
+            return [Badge(tool, self.lacking[key].get(tool.id, "")) for tool in self.tools]
+        return [Badge(tool, why_none) for tool in self.tools]
+
+    def tokens(self, key: str) -> int | None:
+        """In each conversation. None while it is not known, as for a server that has not been tested."""
+        facts = self.facts.get(key)
+        return facts.tokens if facts and (facts.tokens or self.views[key].info.kind != "mcp") else None
+
+    def _last_used(self, key: str) -> str:
+        facts = self.facts.get(key)
+        if self.kind(self.views[key]) == "rule" and self.switch(key) != "off":
+            return tr("always")
+        if not facts or facts.uses is None:
+            return UNKNOWN
+        return _ago(facts.last_used) if facts.last_used else tr("never")
+
+    def line(self, key: str) -> Line:
+        if not (view := self.views.get(key)):
+            return Line(key, "", "off", "", None, [], "", "", "")
+        kind, state, tokens = self.kind(view), _STATES.get(self.states.get(key, "")), self.tokens(key)
+        return Line(
+            view.info.name,
+            view.info.summary,
+            self.switch(key),
+            "" if kind == "skill" else tr(SHOWN_KINDS.get(kind, kind)),
+            (tr(state[0]), state[1]) if state else None,
+            self.badges(key),
+            self.source(key),
+            UNKNOWN if tokens is None else f"{tokens:,}",
+            self._last_used(key),
+        )
+
+    def sorted(self, keys: Collection[str], order: Order, descending: bool) -> list[str]:
+        ranks: dict[Order, Callable[[str], Any]] = {
+            "name": lambda key: self.views[key].info.name.casefold(),
+            "tools": lambda key: len(self.tools) - len(self.lacking.get(key, self.tools)),
+            "from": lambda key: self.source(key).casefold(),
+            "tokens": lambda key: self.tokens(key) or 0,
+            "used": lambda key: self.facts[key].last_used if key in self.facts else "",
+        }
+        return sorted(keys, key=ranks[order], reverse=descending)
+
+
+def _ago(logged: str) -> str:
+    day = datetime.fromisoformat(logged).astimezone().date()
+    days = (date.today() - day).days
+    if days < 2:
+        return tr("yesterday") if days == 1 else tr("today")
+    return tr("{n} days ago", n=days) if days < 60 else day.isoformat()

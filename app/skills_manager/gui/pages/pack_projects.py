@@ -1,0 +1,52 @@
+"""The dialog that says in which projects a pack is on."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from skills_manager.gui import dialogs
+from skills_manager.gui.labels import scope_name, some
+from skills_manager.gui.session import Session
+from skills_manager.gui.widgets import STRETCH, column, label, literal, scrolled, tooltip
+from skills_manager.hub.language import tr
+from skills_manager.hub.scopes import toggles
+from skills_manager.hub.types import USER, PackInfo, shown
+
+
+def projects_with(session: Session, pack_id: str) -> list[str]:
+    """Those that have it on themselves, and not just because it is on Everywhere."""
+    scopes = session.overview.scopes.items()
+    return [key for key, scope in scopes if key != USER and scope.on.get(pack_id) not in (None, "user", "core")]
+
+
+class ChooseProjects(dialogs.Dialog):
+    def __init__(self, parent: QWidget, session: Session, info: PackInfo) -> None:
+        self.session, self._info = session, info
+        is_everywhere, ticked = info.id in session.overview.scopes[USER].on, projects_with(session, info.id)
+        self.boxes = {key: QCheckBox(literal(scope_name(key))) for key in session.overview.scopes if key != USER}
+        for project, box in self.boxes.items():
+            box.setChecked(project in ticked)
+            box.setToolTip(tooltip(shown(project)))
+        if is_everywhere:
+            advice = tr("{name} is on Everywhere. It will be on only in the projects that you tick.", name=info.name)
+        else:
+            advice = tr("{name} will be on in the projects that you tick.", name=info.name)
+        listed = scrolled(column(*self.boxes.values(), STRETCH, gap=10))
+        listed.setFixedHeight(min(300, 30 * len(self.boxes)))
+        confirm = tr("Move") if is_everywhere else tr("Save")
+        super().__init__(parent, tr("Choose projects"), [label(advice, "muted", wrap=True), listed], confirm)
+        self.accepted.connect(self._save)
+        for first in list(self.boxes.values())[:1]:
+            first.setFocus()
+
+    def _save(self) -> None:
+        session, name = self.session, self._info.name
+        projects = [project for project, box in self.boxes.items() if box.isChecked()]
+        if projects:
+            text = tr("{name} is now on only in {projects}.", name=name, projects=some(list(map(scope_name, projects))))
+        else:
+            text = tr("{name} is now off in every project.", name=name)
+        work = partial(toggles.keep_to_projects, self._info.id, projects)
+        session.change(work, lambda run: session.said.emit(text, False, run))
