@@ -1,5 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui.desktop import apply_appearance
 from skills_manager.gui.session import Session
@@ -33,6 +36,23 @@ class Desk:
         assert widget.isVisible() and widget.isEnabled()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=point or widget.rect().center())
         self.settle()
+
+    def press(self, keys):
+        """Such as `Ctrl+R`, to whatever has the keyboard."""
+        if not (QApplication.activePopupWidget() or QApplication.activeModalWidget()):
+            self.window.activateWindow()
+            self.until(self.window.isActiveWindow)
+        pressed = QKeySequence(keys)[0]
+        target = QApplication.activePopupWidget() or QApplication.focusWidget() or self.window
+        QTest.keyClick(target, pressed.key(), pressed.keyboardModifiers())
+        self.settle()
+
+    def tab_to(self, widget):
+        for _ in range(60):
+            if widget.hasFocus():
+                return
+            self.press("Tab")
+        pytest.fail("Tab never gets there.")
 
     def flip(self, rows, key):
         self.click(rows.viewport(), rows.switch_of(key).center())

@@ -31,7 +31,7 @@ def tour(desk, window):
                 desk.settle()
                 yield root
 
-    yield from (window.sidebar, window.header, window.stop_bar)
+    yield from (window.sidebar, window.header, window.stop_bar, window.toast)
     window.open_scope(list(desk.session.overview.scopes)[1])
     for key in window.pages:
         window.open_page(key)
@@ -48,7 +48,7 @@ def tour(desk, window):
         window.import_from,
         window.page("tools").add.click,
         window.page("settings").remove.click,
-        window.page("sharing").connect_to.click,
+        window.page("settings").sharing.connect_to.click,
     ]
     for opener in (*openers, details.rename, details.history.compare.click, window.packs._open_trash):
         opener()

@@ -1,4 +1,5 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
 from skills_manager.gui.palette import Palette
 
@@ -43,11 +44,44 @@ def test_shortcuts_go_to_pages_sync_and_undo(world, desk):
     window = desk.open()
     press(desk, Qt.Key.Key_Comma)
     assert window.stack.currentWidget() is window.page("settings")
-    press(desk, Qt.Key.Key_3)
     press(desk, Qt.Key.Key_F)
-    assert window.focusWidget() is window.page("grid").search
-    window.page("grid").view.setFocus()
+    assert window.focusWidget() is window.packs.search
+    window.sidebar.pages.setFocus()
     press(desk, Qt.Key.Key_R)
     assert world.skill().exists()
     press(desk, Qt.Key.Key_Z)
     assert not world.skill().exists()
+
+
+def test_each_number_keeps_the_meaning_that_it_was_released_with(world, desk):
+    world.pack()
+    world.enable()
+    window, reached = desk.open(), []
+    for key in "123456789D":
+        desk.press(f"Ctrl+{key}")
+        reached.append(window.header.title.text())
+        if key == "2":
+            assert window.packs.grid.isVisible()
+        elif key == "4":
+            assert isinstance(window.focusWidget(), QLineEdit) and window.page("health").isAncestorOf(
+                window.focusWidget()
+            )
+        elif key == "6":
+            sharing = window.page("settings").sharing
+            assert sharing.connect_to.hasFocus() and not sharing.export.visibleRegion().isEmpty()
+    assert reached == [
+        "Packs",
+        "Packs",
+        "Tools",
+        "Health",
+        "Health",
+        "Settings",
+        "Needs you",
+        "Activity",
+        "Settings",
+        "Discover",
+    ]
+    run(desk, "as a grid")
+    assert window.packs.grid.isVisible()
+    desk.press("Ctrl+1")
+    assert window.packs.list.isVisible()

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QPushButton
 
 from skills_manager.gui import theme
 from skills_manager.gui.desktop import Desktop, apply_appearance
@@ -61,6 +61,22 @@ def test_a_tool_that_is_off_can_be_moved_too(world, desk, page):
     assert [name for name in page.fields if "." in name] == ["output_dir.codex", key]
     enter(desk, page.fields[key], "~/elsewhere")
     assert world.json("config", key) == "~/elsewhere"
+
+
+def test_sharing_is_set_for_the_project_in_front(world, desk, page):
+    world.pack()
+    world.deliver()
+    desk.session.refresh()
+    desk.settle().open_scope(world.project.as_posix())
+    desk.press("Ctrl+6")
+    assert page.sharing.project.currentText() == "project"
+    desk.tab_to(page.sharing.ignore)
+    desk.press("Space")
+    assert "gitignore: true" in read(world.project / ".skills-manager/project.yaml")
+    desk.pick(page.sharing.export.menu(), "As a zip…")
+    page.findChild(QFileDialog).fileSelected.emit(str(world.base))
+    desk.settle()
+    assert (world.base / "skills.zip").exists()
 
 
 def test_a_broken_file_is_named_and_not_edited(world, desk, page):
@@ -129,6 +145,8 @@ def test_the_keyboard_stays_on_the_control_that_changed_the_theme(qtbot, desktop
 
 def test_tab_goes_down_the_page(page):
     expected = [page.folder, *(field.control for field in page.fields.values()), page.other_tool, page.remove]
+    models = expected.index(page.fields["semantic_fallback"].control)
+    expected[models:models] = [page.sharing.connect_to, page.sharing.export]
     reached = [page.folder]
     page.folder.setFocus()
     for _ in expected[1:]:

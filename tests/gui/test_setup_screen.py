@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton
 
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.hub.scopes import tools
 from world import files, read, write
 
 
@@ -188,3 +189,70 @@ def test_a_pack_in_place_is_switched_and_opened_but_not_edited(world, home, desk
     desk.flip(packs.list, "deploy")
     desk.click(desk.window.header.sync)
     assert original.exists() and not (world.project / ".agents/skills/deploy").exists()
+
+
+@pytest.mark.parametrize("by", ["clicks", "keyboard"])
+def test_a_full_home_gets_everything_into_every_tool_in_two_steps(world, home, desk, by):
+    names = [f"skill-{number}" for number in range(60)]
+    folders = (".claude/skills", ".codex/skills", ".cursor/skills")
+    for number, name in enumerate(names):
+        skill(home / folders[number % 3] / name, f"Step {number}.")
+    for number in range(5):
+        write(home / f".claude/commands/do-{number}.md", "Do $ARGUMENTS.\n")
+    for number in range(4):
+        write(home / f".claude/agents/agent-{number}.md", f"---\nname: agent-{number}\ndescription: Helps.\n---\nHelp.")
+    originals = {name: read(home / name) for name in files(home) if name.endswith(".md")}
+    screen = first_screen(desk, watch=True)
+    for button in (screen.confirm, screen.go_on):  # the two clicks
+        if by == "clicks":
+            desk.click(button)
+        else:
+            desk.tab_to(button)
+            desk.press("Return")
+
+    window = desk.window
+    assert not window.setup and window.packs.isVisible() and window.header.state.text() == "In sync, just now"
+    assert [one.text for one in window.sidebar.foot.entries] == ["Settings"]
+    user = desk.session.overview.scopes["user"]
+    assert len(user.on) == 62 + 5 + 4 and [tool.id for tool in user.tools] == ["claude-code", "codex", "cursor"]
+    assert [set(names) <= one.loads.keys() for one in tools.loads("user")["user"]] == [True] * 3
+    assert all(read(home / name) == text for name, text in originals.items())
+    world.run("sync", "--check", "--user")
+
+
+def choose(desk, screen, name, text):
+    desk.click(remarks(screen)[f"Compare: {name}"])
+    (dialog,) = [one for one in desk.window.findChildren(Dialog) if one.isVisible()]
+    assert not any("skm" in one.text() for one in dialog.findChildren(QLabel))
+    desk.click(next(one for one in dialog.findChildren(QPushButton) if text in one.text()))
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize(("tool", "text"), [("Claude Code", "Do it."), ("OpenAI Codex", "Another way.")])
+def test_one_of_two_originals_is_chosen_and_undo_brings_back_both(home, desk, when, tool, text):
+    skill(home / ".codex/skills/one", "Another way.")
+    both = [home / folder / "skills/one/SKILL.md" for folder in (".claude", ".codex")]
+    before = [read(one) for one in both]
+    screen = first_screen(desk)
+    if when == "before":
+        choose(desk, screen, "one", tool)
+        assert [read(one) for one in both] == before
+    desk.click(screen.confirm)
+    if when == "after":
+        choose(desk, screen, "one", tool)
+    assert all(text in read(one) for one in both) and not screen.message.isVisible()
+    desk.click(screen.undo)
+    assert [read(one) for one in both] == before and screen.message.text() == "The setup was taken back."
+
+
+def test_in_a_project_the_original_that_is_not_chosen_goes_to_the_trash(world, home, desk):
+    skill(world.project / ".agents/skills/deploy", "Another way.")
+    claudes = world.project / ".claude/skills/deploy/SKILL.md"
+    before = read(claudes)
+    screen = first_screen(desk)
+    tick(desk, screen.projects.lines[world.project.as_posix()])
+    choose(desk, screen, "deploy", "OpenAI Codex")
+    desk.click(screen.confirm)
+    assert "Another way." in read(claudes) and not desk.session.overview.conflicts
+    desk.click(screen.undo)
+    assert read(claudes) == before

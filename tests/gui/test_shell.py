@@ -28,11 +28,19 @@ def test_the_sidebar_has_six_pages_and_the_header_picks_the_project(world, desk)
 
 
 def test_how_long_ago():
-    assert [ago(seconds) for seconds in (59, 60, 150, 7300)] == ["just now", "1 minute ago", "2 minutes ago", "2 hours ago"]
+    assert [ago(seconds) for seconds in (59, 60, 150, 7300)] == [
+        "just now",
+        "1 minute ago",
+        "2 minutes ago",
+        "2 hours ago",
+    ]
 
 
 def test_advice_for_the_command_line_is_left_out():
-    assert without_commands("a.b/c.md: It is gone. Fix: Run `skm sync`.\nLook again.") == "a.b/c.md: It is gone.\nLook again."
+    assert (
+        without_commands("a.b/c.md: It is gone. Fix: Run `skm sync`.\nLook again.")
+        == "a.b/c.md: It is gone.\nLook again."
+    )
     assert without_commands("不见了。请运行 `skm sync`。") == "不见了。"
 
 

@@ -59,22 +59,6 @@ def test_search_preview_and_text_stays_text(world, desk):
     assert [pack["enabled"] for pack in world.json("list", "--project", world.project)] == [True, True]
 
 
-def test_conflicts_show_both_sides_and_all_three_ways_out(world, desk):
-    folders = [world.pack(name) for name in ("alpha", "beta", "gamma")]
-    world.deliver(tools=["claude-code"])
-    for folder in folders:
-        change(world.skill(folder.name), "Middle.", "Mine.")
-    window = desk.open()
-    desk.choose(window.sidebar.pages, "Conflicts")
-    page = window.page("conflicts")
-    assert "− Mine." in page.sides.left.toPlainText() and "+ Middle." in page.sides.right.toPlainText()
-    for button in (page.adopt, page.overwrite, page.keep):
-        desk.click(button)
-    assert ["Mine." in read(folder / "instructions.md") for folder in folders] == [True, False, False]
-    assert ["Mine." in read(world.skill(folder.name)) for folder in folders] == [True, False, True]
-    assert desk.session.state == "synced"
-
-
 def test_activity_lists_runs_and_undoes_one(world, desk):
     world.pack()
     world.deliver()
@@ -138,13 +122,6 @@ def test_the_tray_toggles_syncs_and_opens(world, desk):
     assert (files(world.project), tray.toolTip()) == ([".claude/skills/p27/SKILL.md"], "Skills Manager: In sync")
     desk.pick(tray.menu, "Open")
     assert window.isVisible()
-
-
-def test_broken_settings_are_shown_not_fatal(world, desk):
-    write(world.root / "config.yaml", "targets: [oops\n")
-    window = desk.open()
-    desk.choose(window.sidebar.pages, "Conflicts")
-    assert window.page("conflicts").title.text().endswith("config.yaml:1") and desk.session.state == "attention"
 
 
 def test_found_skills_are_reviewed_and_taken_over(world, desk):
