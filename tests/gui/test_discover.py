@@ -3,11 +3,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest import mock
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu
+from pytestqt.qtbot import QtBot
 
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.hub.sources import places
@@ -63,6 +66,13 @@ def press(desk, key, modifier=Qt.KeyboardModifier.NoModifier):
     desk.settle()
 
 
+@contextmanager
+def counting_presses():
+    """The mouse's presses, however many widgets each one passes."""
+    with mock.patch.object(QtBot, "mouseClick", wraps=QtBot.mouseClick) as click:
+        yield click.call_args_list
+
+
 def names(page):
     return [one.name for one in page.finder.list.found.values()]
 
@@ -90,6 +100,46 @@ def test_from_a_search_to_a_plugin_that_works_in_a_project_and_back(world, desk,
     assert "db-server" in read(world.project / ".mcp.json") and reader.add.text() == "Open"
     desk.click(desk.window.header.undo)
     assert files(world.project) == before and reader.add.text().startswith("Allow and add to")
+
+
+@pytest.mark.parametrize("by_keyboard", [False, True])
+def test_from_the_packs_page_a_skill_is_found_read_and_working_in_four_steps(world, desk, source, by_keyboard):
+    places.add(str(source))
+    window = desk.open()
+    window.open_scope(list(desk.session.overview.scopes)[1])
+    window.activateWindow()
+    desk.until(window.isActiveWindow)
+    assert window.page_id == "packs"
+    with counting_presses() as presses:
+        if by_keyboard:
+            press(desk, Key.Key_D, Qt.KeyboardModifier.ControlModifier)
+        else:
+            desk.choose(window.sidebar.pages, "Discover")
+        type_in(desk, "change a schema without downtime")
+        page = window.page("discover")
+        rows = page.finder.list
+        if by_keyboard:
+            press(desk, Key.Key_Down)
+        else:
+            desk.click(rows.viewport(), rows.visualRect(rows.model().index(names(page).index("migrate"))).center())
+        assert page.reader.contents.text.isVisible() and "About migrate" in page.reader.contents.text.toPlainText()
+        press(desk, Key.Key_Return) if by_keyboard else desk.click(page.reader.add)
+    assert "About migrate" in read(world.skill("migrate"))
+    assert len(presses) == (0 if by_keyboard else 3)
+
+
+def test_an_update_is_taken_back_from_its_message(world, desk, source):
+    world.here("add", source, "--skill", "migrate", "--enable")
+    change(source / "skills/migrate/SKILL.md", "One.", "Two.")
+    commit(source)
+    tab, runs = discover(desk, 1).updates, []
+    desk.click(tab.check)
+    desk.session.said.connect(lambda _text, _attention, run: runs.append(run))
+    desk.click(tab.take)
+    assert "Two." in read(world.skill("migrate"))
+    desk.session.undo(runs[0])
+    desk.settle()
+    assert "One." in read(world.skills / "custom/migrate/SKILL.md") and "One." in read(world.skill("migrate"))
 
 
 def test_by_keyboard_alone_and_enter_allows_nothing(world, desk, source):

@@ -20,7 +20,7 @@ def test_the_button_saves_what_the_advice_promises(world, desk, action, uses):
     window = desk.open(watch=True)
     desk.choose(window.sidebar.scopes, "project")
     desk.choose(window.sidebar.pages, "Health")
-    desk.click(window.page("health").advice[0][1])
+    desk.click(window.page("health").overview.advice.cards[0].button)
     if action != "disable":
         dialog = window.findChild(Dialog)
         assert [box.isChecked() for box in dialog.findChildren(QCheckBox)] == [True] * (action == "route")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
 from skills_manager.cli.console import finish, say, show, some, warn
@@ -82,9 +84,21 @@ def duplicate(name: str, new_name: str, scope: str) -> None:
 @click.argument("new_name", metavar="NEW")
 @scoped("user")
 def rename(name: str, new_name: str, scope: str) -> None:
-    """Rename a pack. Projects, sets and approvals follow."""
-    from skills_manager.hub.packs import renaming
+    """Rename a pack. Projects, sets and approvals follow.
 
+    If another skill has the new name, a terminal asks whether to keep that one in this one's place.
+    """
+    from skills_manager.hub.packs import keeping_one, renaming
+
+    if sys.stdin.isatty() and keeping_one.can_keep(new_name, name, scope):
+        question = f"There is a '{new_name}' already. Keep it in place of '{name}', which goes to the trash?"
+        if click.confirm(question, err=True):
+            kept = keeping_one.keep_one(new_name, name, scope)
+            say(f"'{new_name}' has the switches and sets of '{name}' now. `skm undo` takes that back.")
+            for problem in kept.problems:
+                warn(str(problem))
+            finish(kept.problems)
+            return
     made = renaming.rename(name, new_name, scope)
     show(made.folder)
     say(f"It is now '{made.id}'. `skm sync` renames what the tools have.")

@@ -162,6 +162,8 @@ def _overlap(found: list[Overlap], scope: str) -> None:
     for pair in found:
         show(f"{pair.first} ({pair.first_layer}) and {pair.second} ({pair.second_layer})\n  {pair.reason}")
     say(f"{count(len(found), 'overlap')}.")
+    if found:
+        say("To keep one of two packs: `skm rename OTHER KEPT`. It asks first, and switches and sets follow.")
 
 
 def _profile(found: Profile, scope: str) -> None:

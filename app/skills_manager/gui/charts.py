@@ -1,133 +1,141 @@
-"""The Health page's two charts. Each also says what it shows in words, for screen readers."""
+"""The Health page's labelled bars. Each chart also says what it shows in words, for screen readers."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRect, QRectF
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.rows import draw_text, fill
 from skills_manager.gui.widgets import tooltip
-from skills_manager.hub.health.reports import SkillRow, ToolBar
-from skills_manager.hub.language import later, tr
+from skills_manager.hub.health.reports import LISTING, SkillRow, StartingCost
+from skills_manager.hub.language import later, tr, tr_count
 
-_BAR_HEIGHT = 54
-_UNITS = {"characters": later("characters"), "tokens": later("tokens"), "bytes": later("bytes")}
-
-
-class CostAgainstUse(QWidget):
-    """A dot for each skill. Costly skills that are never used are rings at the bottom right."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName(tr("Tokens against use"))
-        self.setMouseTracking(True)
-        self.setMinimumHeight(170)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.rows: list[SkillRow] = []
-
-    def show_rows(self, rows: list[SkillRow]) -> None:
-        self.rows = rows
-        dearest = sorted(rows, key=lambda row: -row.listing)[:5]
-        self.setAccessibleDescription("; ".join(map(_words, dearest)))
-        self.update()
-
-    @property
-    def _plot(self) -> QRect:
-        return self.rect().adjusted(40, 12, -16, -40)
-
-    def _scale(self) -> tuple[int, int]:
-        return max((row.listing for row in self.rows), default=0) or 1, max(
-            (row.uses or 0 for row in self.rows), default=0
-        ) or 1
-
-    def _points(self) -> list[tuple[QPointF, SkillRow]]:
-        """Use is on a square-root scale, or one much-used skill would flatten the rest."""
-        (tokens, uses), plot = self._scale(), self._plot
-        return [
-            (
-                QPointF(
-                    plot.left() + plot.width() * row.listing / tokens,
-                    plot.bottom() - plot.height() * math.sqrt((row.uses or 0) / uses),
-                ),
-                row,
-            )
-            for row in self.rows
-        ]
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        (tokens, uses), plot, font = self._scale(), self._plot, theme.font(11)
-        with QPainter(self) as painter:
-            for share in (0, 0.5, 1):
-                x, y = plot.left() + int(plot.width() * share), plot.bottom() - int(plot.height() * share)
-                fill(painter, QRect(plot.left(), y, plot.width(), 1), "border", 0)
-                draw_text(
-                    painter, QRect(x - 10, plot.bottom() + 7, 60, 16), f"{round(tokens * share):,}", font, "muted"
-                )
-                if share != 0.5 or uses >= 4:
-                    draw_text(painter, QRect(0, y - 8, 34, 16), f"{round(uses * share * share):,}", font, "muted")
-            known = any(row.uses is not None for row in self.rows)
-            legend = (
-                tr("Tokens a conversation → · ↑ uses · a ring was never used")
-                if known
-                else tr("Tokens a conversation → · use is unknown: there are no logs")
-            )
-            draw_text(painter, QRect(plot.left() - 10, plot.bottom() + 23, plot.width(), 16), legend, font, "muted")
-            for point, row in self._points():
-                colour = theme.colour("faint" if row.uses is None else "accent" if row.uses else "warning")
-                painter.setPen(colour)
-                colour.setAlphaF(0 if row.uses == 0 else 0.6)
-                painter.setBrush(colour)
-                painter.drawEllipse(point, 4.5, 4.5)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        near = [row for point, row in self._points() if (point - event.position()).manhattanLength() < 9]
-        QToolTip.showText(event.globalPosition().toPoint(), tooltip("\n".join(map(_words, near[:8]))), self)
+_TOOL_HEIGHT, _LEGEND_HEIGHT, _SKILL_HEIGHT, _MOST_SKILLS = 56, 20, 24, 8
+_PARTS = {
+    "text": later("rules"),
+    "accent": later("skills"),
+    "unused": later("skills never used"),
+    "faint": later("the rest"),
+}
+"""By the colour that each is drawn in."""
 
 
-def _words(row: SkillRow) -> str:
-    return tr(
-        "{name}: {tokens} tokens, {uses} uses",
-        name=row.name,
-        tokens=f"{row.listing:,}",
-        uses="?" if row.uses is None else row.uses,
-    )
+def _draw_right(painter: QPainter, area: QRect, text: str, tone: str) -> None:
+    painter.setFont(theme.font(12))
+    painter.setPen(theme.colour(tone))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class BudgetBars(QWidget):
-    """Each tool's listing against its own limit, where one is known."""
+def tokens_text(tokens: int) -> str:
+    return tr("{n} tokens", n=f"{tokens:,}")
+
+
+def uses_text(uses: int | None) -> str:
+    if uses is None:
+        return tr("use unknown")
+    return tr_count(uses, "{n} use", "{n} uses") if uses else tr("never used")
+
+
+class ToolBar(NamedTuple):
+    name: str
+    tokens: int
+    parts: dict[str, float]
+    """Tokens, by their key in `_PARTS`."""
+    limit: str
+    hurts: bool
+
+
+def _bar(cost: StartingCost, rows: Sequence[SkillRow]) -> ToolBar:
+    listed, parts = [row for row in rows if cost.tool in row.tools and row.listing], cost.parts
+    unused = parts.skills * sum(row.listing for row in listed if row.uses == 0) / (sum(r.listing for r in listed) or 1)
+    rules = parts.instructions + parts.rules
+    sizes = rules, parts.skills - unused, unused, cost.tokens - rules - parts.skills
+    return ToolBar(cost.name, cost.tokens, dict(zip(_PARTS, sizes, strict=True)), _limit_text(cost), cost.limit.hurts)
+
+
+def _limit_text(cost: StartingCost) -> str:
+    limit = cost.limit
+    if not limit.limit:
+        return tr("No limit is known")
+    share = f"{limit.used / limit.limit:.0%}"
+    if limit.what != LISTING:
+        return tr("{file} takes {share} of its room", file=limit.what, share=share)
+    text = tr("Its list of skills takes {share} of its room", share=share)
+    return text + (" · " + tr("{n} cut short or left out", n=len(limit.cut)) if limit.cut else "")
+
+
+class ToolBars(QWidget):
+    """What a conversation starts with in each tool, and how near the tool is to its own limit."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(tr("Listing budgets"))
+        self.setAccessibleName(tr("Tokens in every conversation"))
         self.bars: list[ToolBar] = []
 
-    def show_bars(self, bars: list[ToolBar]) -> None:
-        self.bars = bars
-        self.setAccessibleDescription("; ".join(f"{bar.name}: {_figures(bar)}" for bar in bars))
-        self.setFixedHeight(_BAR_HEIGHT * len(bars))
+    def show_costs(self, costs: Sequence[StartingCost], rows: Sequence[SkillRow]) -> None:
+        self.bars = [_bar(cost, rows) for cost in costs]
+        self.setAccessibleDescription("; ".join(f"{b.name}: {tokens_text(b.tokens)}. {b.limit}" for b in self.bars))
+        rules = [f"{cost.name}: {cost.limit.rule}" for cost in costs if cost.limit.limit]
+        self.setToolTip(tooltip("\n".join([tr("The rest is commands, subagents and MCP servers."), *rules])))
+        self.setFixedHeight(_TOOL_HEIGHT * len(costs) + _LEGEND_HEIGHT)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        most = max((bar.tokens for bar in self.bars), default=0) or 1
         with QPainter(self) as painter:
             for number, bar in enumerate(self.bars):
-                line = QRect(0, number * _BAR_HEIGHT, self.width(), 18)
-                taken = draw_text(painter, line, bar.name, theme.font(12, strong=True), "text")
-                totals = tr("{skills} skills · {tokens} tokens", skills=f"{bar.skills:,}", tokens=f"{bar.total:,}")
-                draw_text(painter, line.adjusted(taken + 8, 0, 0, 0), totals, theme.font(11), "muted")
-                track, whole = QRectF(0, line.top() + 21, self.width(), 6), max(bar.used, bar.limit)
-                fill(painter, track, "border", 3)
-                if bar.limit:
-                    for share, tone in ((bar.used / whole, "bad"), (min(bar.used, bar.limit) / whole, "accent")):
-                        fill(painter, QRectF(0, track.top(), track.width() * share, 6), tone, 3)
-                draw_text(painter, line.translated(0, 28), _figures(bar), theme.font(11), "bad" if bar.cut else "muted")
+                line = QRect(0, number * _TOOL_HEIGHT, self.width(), 18)
+                draw_text(painter, line.adjusted(0, 0, -90, 0), bar.name, theme.font(12, strong=True), "text")
+                _draw_right(painter, line, tokens_text(bar.tokens), "text")
+                self._draw_parts(painter, QRectF(0, line.top() + 20, self.width(), 10), bar, most)
+                draw_text(painter, line.translated(0, 31), bar.limit, theme.font(11), "bad" if bar.hurts else "muted")
+            left, top = 0, self.height() - _LEGEND_HEIGHT
+            for tone, text in _PARTS.items():
+                if any(bar.parts[tone] for bar in self.bars):
+                    fill(painter, QRect(left, top + 6, 8, 8), tone, 2)
+                    area = QRect(left + 12, top, self.width() - left - 12, _LEGEND_HEIGHT)
+                    left += 24 + draw_text(painter, area, tr(text), theme.font(12), "muted")
+
+    def _draw_parts(self, painter: QPainter, track: QRectF, bar: ToolBar, most: int) -> None:
+        outline, left = QPainterPath(), 0.0
+        outline.addRoundedRect(track, 3, 3)
+        painter.setClipPath(outline)
+        fill(painter, track, "muted_soft", 0)
+        for tone, tokens in bar.parts.items():
+            fill(painter, QRectF(left, track.top(), width := track.width() * tokens / most, track.height()), tone, 0)
+            left += width
+        painter.setClipping(False)
 
 
-def _figures(bar: ToolBar) -> str:
-    if not bar.limit:
-        return tr("No limit is known")
-    cut = " · " + tr("{n} cut or dropped", n=len(bar.cut)) if bar.cut else ""
-    return f"{bar.used:,} / {bar.limit:,} {tr(_UNITS[bar.unit])}{cut}"
+class SkillBars(QWidget):
+    """The costliest skills, each with its use."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(tr("Costliest skills"))
+        self.rows: list[SkillRow] = []
+
+    def show_rows(self, dearest_first: Sequence[SkillRow]) -> None:
+        self.rows = [row for row in dearest_first[:_MOST_SKILLS] if row.listing]
+        words = (f"{row.name}: {tokens_text(row.listing)}, {uses_text(row.uses)}" for row in self.rows)
+        self.setAccessibleDescription("; ".join(words))
+        self.setFixedHeight(_SKILL_HEIGHT * len(self.rows))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics, names = QFontMetrics(theme.font(12)), self.width() // 3
+        uses = 12 + max((metrics.horizontalAdvance(uses_text(row.uses)) for row in self.rows), default=0)
+        room = self.width() - names - uses - 48
+        with QPainter(self) as painter:
+            for number, row in enumerate(self.rows):
+                line = QRect(0, number * _SKILL_HEIGHT, self.width(), _SKILL_HEIGHT)
+                draw_text(painter, QRect(0, line.top(), names - 8, line.height()), row.name, theme.font(), "text")
+                bar = QRectF(names, line.top() + 7, max(3, room * row.listing / self.rows[0].listing), 11)
+                fill(painter, bar, "unused" if row.uses == 0 else "accent", 3)
+                _draw_right(painter, line.adjusted(0, 0, -uses, 0), f"{row.listing:,}", "text")
+                _draw_right(painter, line, uses_text(row.uses), "muted")

@@ -31,6 +31,7 @@ _COLOURS = {
     "good_soft": ("#e3f5eb", "#1b3529"),
     "warning": ("#935b00", "#f0b95a"),
     "warning_soft": ("#fdf2dc", "#3a2f19"),
+    "unused": ("#f0b95a", "#f0b95a"),
     "bad": ("#c22f3d", "#ff8b94"),
     "bad_soft": ("#fde9eb", "#402327"),
     "muted_soft": ("#eff1f5", "#2c303a"),

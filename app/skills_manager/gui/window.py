@@ -20,10 +20,8 @@ from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
 from skills_manager.gui.pages.conflicts import ConflictsPage
 from skills_manager.gui.pages.grid import GridPage
-from skills_manager.gui.pages.health import HealthPage
 from skills_manager.gui.pages.packs import PacksPage
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.pages.routing import RoutingPage
 from skills_manager.gui.pages.settings import SettingsPage
 from skills_manager.gui.pages.sharing import SharingPage
 from skills_manager.gui.pages.tools import ToolsPage
@@ -61,8 +59,7 @@ class Window(QMainWindow):
             "discover": _Listed(self._build_discover, "search", tr("Discover")),
             "grid": _Listed(GridPage, "grid", tr("Grid")),
             "tools": _Listed(ToolsPage, "tools", tr("Tools")),
-            "routing": _Listed(RoutingPage, "route", tr("Routing")),
-            "health": _Listed(HealthPage, "health", tr("Health")),
+            "health": _Listed(self._build_health, "health", tr("Health")),
             "sharing": _Listed(SharingPage, "share", tr("Sharing")),
             "conflicts": _Listed(ConflictsPage, "alert", tr("Conflicts")),
             "activity": _Listed(ActivityPage, "activity", tr("Activity")),
@@ -132,6 +129,14 @@ class Window(QMainWindow):
         from skills_manager.gui.discover.page import DiscoverPage  # only now, to keep the start quick
 
         return DiscoverPage(session, self.open_pack)
+
+    def _build_health(self, session: Session) -> Page:
+        from skills_manager.gui.pages.health import HealthPage  # only now, to keep the start quick
+
+        page = HealthPage(session)
+        page.pack_wanted.connect(self.open_pack)
+        page.conflicts_wanted.connect(partial(self.open_page, "conflicts"))
+        return page
 
     def _build_next_page(self) -> None:
         """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""

@@ -268,6 +268,6 @@ class Reader(QStackedWidget):
         else:
             lines = [tr("Added {name}. It is on in {place}.", name=name, place=labels.scope_name(scope_id))]
         if has_conflicts := any(one.conflicts for one in scopes):
-            lines.append(tr("Some files were left as they are. See the Conflicts page."))
+            lines.append(tr("Some files had been edited, and were left as they are."))
         text = "\n".join([*lines, labels.trouble(problems[:3])]).strip()
         self.session.said.emit(text, bool(problems) or has_conflicts, added.run)

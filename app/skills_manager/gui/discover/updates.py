@@ -59,7 +59,7 @@ class UpdatesTab(QFrame):
             self._show_waiting([])
         overview = self.session.overview
         count = sum(bool(view.info.source) for view in overview.packs_in(scope_id))
-        self.state.setText(tr_count(count, "{n} pack has a source.", "{n} packs have a source."))
+        self.state.setText(tr_count(count, "{n} pack can get updates.", "{n} packs can get updates."))
         marked = overview.scopes[scope_id].updates if scope_id in overview.scopes else set()
         if self.busy.isHidden():
             if marked - self._fetched_for:
@@ -109,7 +109,7 @@ class UpdatesTab(QFrame):
         pills = {
             "available": (tr("New risks"), "warning") if one.risks else None,
             "conflict": (tr("You edited it"), "warning"),
-            "gone": (tr("Gone"), "muted"),
+            "gone": (tr("Gone from its source"), "muted"),
         }
         first = one.parts[0]
         return Row(
@@ -164,7 +164,7 @@ class UpdatesTab(QFrame):
                 self._fetched_for = set()
             said = tr("Updated {names}.", names=some(taken.ids)) if taken.ids else ""
             text = f"{said}\n{labels.trouble(taken.problems[:3])}".strip()
-            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), 0)
+            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), taken.run)
             self.session.refresh()
 
         self._set_busy(tr("Updating…"))

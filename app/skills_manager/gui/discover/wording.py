@@ -33,7 +33,7 @@ def ago(moment: float) -> str:
 
 def costs(offers: Sequence[Offer]) -> str:
     listed, used = sum(one.facts.tokens for one in offers), sum(one.facts.tokens_in_use for one in offers)
-    return tr("{listed} tokens a conversation, {used} in use", listed=f"{listed:,}", used=f"{used:,}")
+    return tr("{listed} tokens a conversation, {used} when used", listed=f"{listed:,}", used=f"{used:,}")
 
 
 def runs(offers: Sequence[Offer]) -> str:
@@ -60,4 +60,4 @@ def findings(offers: Sequence[Offer]) -> list[str]:
 def scan(offers: Sequence[Offer]) -> str:
     counts = Counter(one.severity for offer in offers for one in offer.facts.findings)
     found = [f"{tr(name)} {counts[severity]}" for severity, name in SEVERITIES.items() if counts[severity]]
-    return ", ".join(found) or tr("No rule matched")
+    return ", ".join(found) or tr("Nothing suspicious found")

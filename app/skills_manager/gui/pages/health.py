@@ -1,218 +1,212 @@
-"""The Health page: the token cost, risk and use of the installed skills."""
+"""The Health page: the token cost, risk and use of the installed skills, and what to do about them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.charts import BudgetBars, CostAgainstUse
-from skills_manager.gui.labels import SEVERITIES, some
-from skills_manager.gui.pages import health_actions
-from skills_manager.gui.pages.health_tables import TABLES, Cells, layer
+from skills_manager.gui.labels import some
+from skills_manager.gui.pages import health_actions, health_duplicates, health_findings
+from skills_manager.gui.pages.health_cards import CardList, Remedy
+from skills_manager.gui.pages.health_cost import CostTab
+from skills_manager.gui.pages.health_overview import OverviewTab
+from skills_manager.gui.pages.health_try_task import TryTaskTab
+from skills_manager.gui.pages.health_wording import without_commands
 from skills_manager.gui.pages.page import Page
-from skills_manager.gui.session import Session
-from skills_manager.gui.text_and_tables import table
-from skills_manager.gui.widgets import (
-    STRETCH,
-    ShortLabel,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    row,
-    scrolled,
-    tabs,
-    tooltip,
-)
-from skills_manager.hub.health import reports
-from skills_manager.hub.health.reports import Overview, SkillRow
-from skills_manager.hub.language import tr
-from skills_manager.hub.types import USER
+from skills_manager.gui.session import Session, ignore_problem
+from skills_manager.gui.widgets import STRETCH, button, column, empty_state, frame, label, row, scrolled, tabs
+from skills_manager.gui.worker import Call
+from skills_manager.hub.health import doctor, duplicates, reports
+from skills_manager.hub.health.doctor import Finding
+from skills_manager.hub.health.duplicates import Pair
+from skills_manager.hub.health.reports import Advice, HookFinding, Overview, Security
+from skills_manager.hub.language import tr, tr_count
 
-_FIRST_TABLE, _MOST_ROWS, _ADVICE = 2, 3000, 3
+T = TypeVar("T")
+OVERVIEW, COST, SECURITY, DUPLICATES, PROBLEMS, TRY_A_TASK = range(6)
+_MOST_HELD = 3
 
 
-def _fill(listed: QTreeWidget, rows: list[Cells]) -> None:
-    """Numbers go in as numbers, so that they sort as such."""
-    items = []
-    for number, cells in enumerate(rows[:_MOST_ROWS]):
-        items.append(item := QTreeWidgetItem())
-        item.setData(0, Qt.ItemDataRole.UserRole, number)
-        for index, cell in enumerate(cells):
-            long = isinstance(cell, str) and len(cell) > 60
-            item.setData(index, Qt.ItemDataRole.DisplayRole, f"{str(cell)[:59]}…" if long else cell)
-            item.setToolTip(index, tooltip(str(cell)) if long else "")
-    listed.clear()
-    listed.setSortingEnabled(False)  # until a heading is clicked, the report's order holds, which Qt would reverse
-    listed.addTopLevelItems(items)
-    listed.setSortingEnabled(True)
+class _CardsTab(QStackedWidget):
+    def __init__(self, cards: CardList[Any], title: str, if_empty: str) -> None:
+        super().__init__()
+        self.list = cards
+        self.addWidget(scrolled(column(cards, STRETCH, margins=(0, 16))))
+        self.addWidget(empty_state("check", title, if_empty))
 
-
-class _Thousands(QStyledItemDelegate):
-    def displayText(self, value: object, locale: object) -> str:
-        return f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def _sortable(name: str, columns: list[str]) -> QTreeWidget:
-    made = table(name, columns)
-    made.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-    made.setItemDelegate(_Thousands(made))
-    return made
+    def show_items(self, items: list[Any] | None) -> None:
+        """None while they are being read."""
+        self.list.show_items(items or [])
+        self.setCurrentIndex(items == [])
 
 
 class HealthPage(Page):
+    pack_wanted = Signal(object)
+    """The `PackView` to show on the Packs page."""
+    conflicts_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._overview: Overview | None = None
-        self._looked_at: set[str] = set()
+        self._shown_scope = ""
         self._changes: dict[str, list[str]] = {}
-        captions = (
-            tr("skills that tools load"),
-            tr("tokens a conversation, estimated"),
-            tr("never used"),
-            tr("high or critical findings"),
+        self._reading: list[Call] = []
+        self._forget()
+        self.overview, self.cost, self.trial = OverviewTab(self._follow), CostTab(self), TryTaskTab(session)
+        self.security = _CardsTab(
+            CardList(partial(health_findings.scan_card, self, self._open_pack)),
+            tr("Nothing suspicious found"),
+            tr("The scan looks for known tricks. That does not make a skill safe."),
         )
-        self.figures = [(label(role="title"), ShortLabel("muted")) for _ in captions]
-        for (_, caption), text in zip(self.figures, captions, strict=True):
-            caption.setText(text)
-        cards = row(*(frame(column(*pair, margins=(14, 10), gap=0), "card") for pair in self.figures), gap=12)
-        for index in range(len(captions)):
-            cards.setStretch(index, 1)
-        self.chart, self.bars, self.notes = CostAgainstUse(), BudgetBars(), label(role="muted", wrap=True)
-        self.advice = [(label(wrap=True), button("", partial(self._follow_advice, index))) for index in range(_ADVICE)]
-        lines = [row(text, act, gap=12) for text, act in self.advice]
-        for line in lines:
-            line.setStretch(0, 1)
-        charts = row(
-            column(label(tr("Tokens against use"), "strong"), self.chart),
-            column(label(tr("Listing budgets"), "strong"), self.bars, STRETCH),
-            gap=28,
+        self.duplicates = _CardsTab(
+            CardList(partial(health_duplicates.card, self)),
+            tr("No duplicates"),
+            tr("No two skills seem to do the same job."),
         )
-        charts.setStretch(0, 3)
-        charts.setStretch(1, 2)
-        summary = column(charts, *lines, self.notes, margins=(0, 14), gap=10)
-        summary.setStretch(0, 1)
+        self.problems = _CardsTab(
+            CardList(partial(health_findings.problem_card, self, self._remedies())),
+            tr("No problems"),
+            tr("Nothing seems to keep a tool from loading its skills or running its hooks."),
+        )
+        self.stop = button(tr("Stop all skills"), session.stop, icon="stop")
+        in_doubt = label(tr("If an agent misbehaves, stop all skills until you know why."), "muted")
+        security = frame(column(self.security, row(in_doubt, STRETCH, self.stop, margins=(0, 6))))
         self.tabs = tabs(tr("Health"))
-        self.tabs.addTab(scrolled(summary), tr("Overview"))
-        self.skills = _sortable(
-            tr("Skills"),
-            [
-                tr("Skill"),
-                tr("From"),
-                tr("Listing"),
-                tr("Body"),
-                tr("Attachments"),
-                tr("Uses"),
-                tr("Last use"),
-                tr("Risk"),
-            ],
-        )
-        self.skills.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.skills.itemSelectionChanged.connect(self._enable_actions)
-        self.buttons = {
-            action: button(tr(text), partial(self._act, action)) for action, text in health_actions.NAMES.items()
+        for tab, title in (
+            (self.overview, tr("Overview")),
+            (self.cost, tr("Cost and use")),
+            (security, tr("Security")),
+            (self.duplicates, tr("Duplicates")),
+            (self.problems, tr("Problems")),
+            (self.trial, tr("Try a task")),
+        ):
+            self.tabs.addTab(tab, title)
+        self.tabs.currentChanged.connect(lambda _: self.refresh())
+        self.setLayout(column(self.tabs, margins=(theme.MARGIN, 6)))
+
+    def _remedies(self) -> dict[str, Remedy]:
+        """For the doctor's checks."""
+        see_costs = tr("See the costs"), partial(self._open_tab, COST)
+        return {
+            "stopped": (tr("Resume"), self.session.resume),
+            "stale": (tr("Sync all"), self.session.sync_all),
+            "conflict": (tr("Review"), self.conflicts_wanted.emit),
+            "size": see_costs,
+            "budget": see_costs,
         }
-        self.tabs.addTab(frame(column(self.skills, row(STRETCH, *self.buttons.values()), margins=(0, 6))), tr("Skills"))
-        self.tables = [_sortable(tr(one.title), list(map(tr, one.columns))) for one in TABLES]
-        self._stacks = [QStackedWidget() for _ in TABLES]
-        for one, listed, stack in zip(TABLES, self.tables, self._stacks, strict=True):
-            stack.addWidget(listed)
-            stack.addWidget(empty_state("check", tr(one.title), tr(one.empty)))
-            self.tabs.addTab(stack, tr(one.title))
-        self.tabs.currentChanged.connect(lambda _: self._load_table())
-        self.setLayout(column(cards, self.tabs, margins=(theme.MARGIN, 14), gap=10))
-        self._enable_actions()
+
+    def _forget(self) -> None:
+        self._serious = 0
+        self._pairs: list[Pair] = []
+        self._findings: list[Finding] = []
+        self._hook_findings: list[Finding] = []
 
     def try_a_task(self) -> None:
-        """Open the tab where a task can be tried."""
-        self.tabs.setCurrentIndex(self.tabs.count() - 1)
+        """Opens the tab where a task can be tried, ready for typing."""
+        self._open_tab(TRY_A_TASK)
+        self.trial.task.setFocus()
+
+    def _open_tab(self, tab: int) -> None:
+        self.tabs.setCurrentIndex(tab)
+
+    def _open_pack(self, pack_id: str) -> None:
+        views = [view for view in self.session.overview.packs_in(self.scope_id) if view.info.id == pack_id]
+        if views:
+            self.pack_wanted.emit(views[-1])
 
     def refresh(self) -> None:
-        """Only the first refresh is recorded as a visit, or the list of changes since the last would vanish."""
-        if self.scope_id in self.session.overview.scopes:
-            first = self.scope_id not in self._looked_at
-            self._looked_at.add(self.scope_id)
-            self.session.read(
-                partial(reports.overview, self.scope_id, remember=first), partial(self._show, self.scope_id)
+        """Reads only what the tab in front shows."""
+        if self.scope_id not in self.session.overview.scopes:
+            return
+        while self._reading:
+            self._reading.pop().cancelled = True
+        if self.scope_id != self._shown_scope:
+            self._clear()
+        tab, scope_id = self.tabs.currentIndex(), self.scope_id
+        if tab in (OVERVIEW, COST):
+            # Only the first look is recorded as a visit, or the list of changes since the last would vanish.
+            is_first = scope_id not in self._changes
+            work = partial(reports.overview, scope_id, remember=is_first)
+            call = self.session.read(work, partial(self._show_overview, scope_id))
+            self._reading += [] if is_first else [call]
+        if tab in (OVERVIEW, DUPLICATES):
+            self._read(duplicates.pairs, self._show_pairs)
+        if tab in (OVERVIEW, PROBLEMS):
+            self._read(reports.hooks, self._take_hook_findings)
+            self._read(doctor.doctor, self._show_problems)
+        if tab == SECURITY:
+            self.stop.setEnabled(not self.session.overview.stopped)
+            self._read(reports.security, self._show_security)
+        elif tab == COST:
+            self.cost.refresh()
+        elif tab == TRY_A_TASK:
+            self.trial.refresh()
+
+    def _clear(self) -> None:
+        self._shown_scope = self.trial.scope_id = self.scope_id
+        self._forget()
+        self.overview.clear()
+        self.cost.show_rows([])
+        for tab in (self.security, self.duplicates, self.problems):
+            tab.show_items(None)
+
+    def _read(self, report: Callable[[str], T], show: Callable[[T], None]) -> None:
+        """On the first tab, the overview has told of any problem already."""
+        failed = ignore_problem if self.tabs.currentIndex() == OVERVIEW else None
+        self._reading.append(self.session.read(partial(report, self.scope_id), show, failed))
+
+    def _show_overview(self, scope_id: str, found: Overview) -> None:
+        changes = self._changes.setdefault(scope_id, found.changes)
+        if scope_id != self.scope_id:
+            return
+        self._serious = found.findings.get("critical", 0) + found.findings.get("high", 0)
+        self.overview.show_overview(found, changes)
+        self.cost.show_rows(found.rows)
+        self._show_pointers()
+
+    def _show_security(self, found: Security) -> None:
+        self.security.show_items(health_findings.by_skill(found, self.scope.withdrawn))
+
+    def _show_pairs(self, pairs: list[Pair]) -> None:
+        self._pairs = pairs
+        self.duplicates.show_items(pairs)
+        self._show_pointers()
+
+    def _take_hook_findings(self, found: list[HookFinding]) -> None:
+        self._hook_findings = list(map(health_findings.of_hook, found))
+
+    def _show_problems(self, found: list[Finding]) -> None:
+        self._findings = sorted([*found, *self._hook_findings], key=lambda one: one.note)
+        self.problems.show_items(self._findings)
+        self._show_pointers()
+
+    def _show_pointers(self) -> None:
+        pointers: list[tuple[str, str, Remedy]] = []
+        held = [pack for pack, state in self.scope.withdrawn.items() if state == "held"]
+        for pack in held[:_MOST_HELD]:
+            title, text = tr("{name} needs your OK", name=pack), tr("No tool gets it until you allow it.")
+            pointers.append((title, text, (tr("Read and allow"), partial(self._open_pack, pack))))
+        if self._serious:
+            title = tr_count(self._serious, "The scan has {n} serious finding", "The scan has {n} serious findings")
+            pointers.append((title, "", (tr("Read"), partial(self._open_tab, SECURITY))))
+        if len(self._pairs) == 1:
+            pair = self._pairs[0]
+            compare = tr("Compare"), partial(health_duplicates.compare, self, pair)
+            pointers.append((tr("Two skills do the same job"), health_duplicates.names(pair), compare))
+        elif self._pairs:
+            title = tr("{n} pairs of skills do the same job", n=f"{len(self._pairs):,}")
+            text = some(list(map(health_duplicates.names, self._pairs)), 2)
+            pointers.append((title, text, (tr("Compare"), partial(self._open_tab, DUPLICATES))))
+        if faults := [one for one in self._findings if not one.note]:
+            title = tr_count(len(faults), "{n} problem with your tools' files", "{n} problems with your tools' files")
+            pointers.append(
+                (title, without_commands(faults[0].message), (tr("Review"), partial(self._open_tab, PROBLEMS)))
             )
-            self._load_table()
+        self.overview.show_pointers(pointers)
 
-    def _show(self, scope_id: str, found: Overview) -> None:
-        self._overview = found
-        share = tr("Unknown") if found.never_used_share is None else f"{found.never_used_share:.0%}"
-        serious = found.findings.get("critical", 0) + found.findings.get("high", 0)
-        for (figure, _), value in zip(
-            self.figures, (f"{len(found.rows):,}", f"{found.tokens:,}", share, f"{serious:,}"), strict=True
-        ):
-            figure.setText(value)
-        since = tr("unused since {start}", start=found.period[0][:10]) if found.period else tr("never used")
-        self.figures[2][1].setText(since)
-        self.chart.show_rows(found.rows)
-        self.bars.show_bars(found.tools)
-        for index, (text, act) in enumerate(self.advice):
-            for widget in (text, act):
-                widget.setVisible(index < len(found.advice))
-            for advice in found.advice[index : index + 1]:
-                saves = (
-                    tr("Saves about {n} tokens in each conversation.", n=f"{advice.saves:,}") if advice.saves else ""
-                )
-                text.setText(f"{saves} {advice.why}\n{some(list(advice.names), 5)}".strip())
-                act.setText(tr(health_actions.NAMES[advice.action]))
-                act.setAccessibleName(act.text())
-        self.notes.setText("\n".join([*self._changes.setdefault(scope_id, found.changes)[:6], *found.notes]))
-        _fill(self.skills, list(map(_cells, found.rows)))
-
-    def _load_table(self) -> None:
-        index = self.tabs.currentIndex() - _FIRST_TABLE
-
-        def show(report: object) -> None:
-            _fill(self.tables[index], rows := TABLES[index].rows(report))
-            self._stacks[index].setCurrentIndex(not rows)
-
-        if index >= 0 and TABLES[index].needs_a_project and self.scope_id == USER:
-            self._stacks[index].setCurrentIndex(1)
-        elif index >= 0:
-            self.session.read(partial(TABLES[index].report, self.scope_id), show)
-
-    def _chosen(self, action: str) -> list[SkillRow]:
-        """Those of the selected skills that the action can be done to."""
-        rows = [
-            self._overview.rows[item.data(0, Qt.ItemDataRole.UserRole)]
-            for item in self.skills.selectedItems()
-            if self._overview
-        ]
-        return [one for one in rows if (one.layer != "plugin" if action == "quarantine" else one.pack)]
-
-    def _enable_actions(self) -> None:
-        for action, act in self.buttons.items():
-            act.setEnabled(bool(self._chosen(action)))
-
-    def _act(self, action: str) -> None:
-        rows = self._chosen(action)
-        for place in {one.layer for one in rows} if action == "disable" else {""}:
-            health_actions.carry_out(
-                self, action, [one.pack or one.name for one in rows if place in ("", one.layer)], place
-            )
-
-    def _follow_advice(self, index: int) -> None:
-        if self._overview:
-            advice = self._overview.advice[index]
-            health_actions.carry_out(self, advice.action, advice.names, advice.layer)
-
-
-def _cells(one: SkillRow) -> Cells:
-    risk = tr(SEVERITIES[one.risk]) if one.risk else ""
-    return (
-        one.name,
-        layer(one.layer),
-        one.listing,
-        one.body,
-        one.attachments,
-        "?" if one.uses is None else one.uses,
-        one.last_used[:10],
-        risk,
-    )
+    def _follow(self, advice: Advice, names: list[str]) -> None:
+        health_actions.carry_out(self, advice.action, names, advice.layer)

@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs
+from skills_manager.gui.labels import trouble
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import label
@@ -21,7 +22,7 @@ from skills_manager.hub.types import USER
 _HOOK = connecting.BuiltIn.PROMPT_HOOK
 NAMES = {
     "disable": later("Switch off"),
-    "route": later("Route by task"),
+    "route": later("Load when the task matches"),
     "compress": later("Shorten…"),
     "quarantine": later("Quarantine"),
 }
@@ -31,7 +32,9 @@ def carry_out(page: Page, action: str, names: Sequence[str], layer: str) -> None
     session, scope_id = page.session, page.scope_id
 
     def quarantined(result: quarantine.Quarantined) -> None:
-        text = "\n".join([tr("Quarantined. The Packs page's menu brings it back."), *map(str, result.problems[:3])])
+        text = "\n".join(
+            [tr("Quarantined. The Packs page's menu brings it back."), trouble(result.problems[:3])]
+        ).strip()
         session.said.emit(text, bool(result.problems), result.run)
 
     if action == "disable":
@@ -68,8 +71,10 @@ def _route(page: Page, names: Sequence[str], hook_scope: str, lacking: list[conn
 
     if not lacking:
         return route([])
-    why = label(tr("A routed pack is in no list. The prompt hook offers it when a task needs it."), wrap=True)
-    boxes = {one.tool: QCheckBox(tr("Add the prompt hook to {tool}", tool=one.name)) for one in lacking}
+    why = label(
+        tr("These skills leave the list that the agent sees. A hook suggests them when your prompt matches."), wrap=True
+    )
+    boxes = {one.tool: QCheckBox(tr("Add that hook to {tool}", tool=one.name)) for one in lacking}
     for box in boxes.values():
         box.setChecked(True)
     dialog = dialogs.Dialog(page, tr(NAMES["route"]), [why, *boxes.values()], tr(NAMES["route"]))

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from skills_manager.gui.labels import SEVERITIES
 from skills_manager.hub.health import reports
 from skills_manager.hub.language import later, tr
-from skills_manager.hub.types import shown
 
 Cells = tuple[str | int, ...]
 LAYERS = {
-    "user": later("User level"),
+    "user": later("Everywhere"),
     "project": later("Project"),
     "plugin": later("Plugin"),
     "library": later("Library"),
@@ -58,36 +56,22 @@ def _budget(budgets: list[reports.Budget]) -> list[Cells]:
     return [(cut.name, one.name, tr(_CUTS[cut.how]), cut.length, cut.kept) for one in budgets for cut in one.cut]
 
 
-def _security(security: reports.Security) -> list[Cells]:
-    return [
-        (f.skill, tr(SEVERITIES[f.severity]), f"{f.file}:{f.line}", f.excerpt, tr(f.why)) for f in security.findings
-    ]
-
-
-def _hooks(findings: list[reports.HookFinding]) -> list[Cells]:
-    return [(one.event, one.message, one.fix, ", ".join(map(shown, one.sources))) for one in findings]
-
-
-def _overlap(pairs: list[reports.Overlap]) -> list[Cells]:
-    return [(one.first, layer(one.first_layer), one.second, layer(one.second_layer), one.reason) for one in pairs]
-
-
 def _profile(found: reports.Profile) -> list[Cells]:
-    groups = (tr("For another stack"), found.foreign), (tr("Worth switching on"), found.suggested)
+    groups = (tr("For another language or framework"), found.foreign), (tr("Worth switching on"), found.suggested)
     return [(name, verdict, why) for verdict, items in groups for name, why in items]
 
 
 TABLES = (
     Table(
-        later("Cost"),
+        later("By tool"),
         (
             later("Tool"),
             later("From"),
             later("Skills"),
-            later("Listing"),
+            later("List of skills"),
             later("Rules"),
-            later("Body"),
-            later("Attachments"),
+            later("When used"),
+            later("Their other files"),
             later("The tool's month, at 10 chats a day"),
         ),
         reports.cost,
@@ -95,39 +79,18 @@ TABLES = (
         later("No tool loads a skill here."),
     ),
     Table(
-        later("Budget"),
-        (later("Skill"), later("Tool"), later("What"), later("Length"), later("Kept")),
+        later("Descriptions that a tool cuts"),
+        (later("Skill"), later("Tool"), later("What"), later("Characters"), later("Characters shown")),
         reports.budget,
         _budget,
         later("No description is cut or dropped."),
     ),
     Table(
-        later("Security"),
-        (later("Skill"), later("Severity"), later("Where"), later("Excerpt"), later("Why")),
-        reports.security,
-        _security,
-        later("No rule matched. That does not make a skill safe."),
-    ),
-    Table(
-        later("Hooks"),
-        (later("Event"), later("What"), later("Fix"), later("Where")),
-        reports.hooks,
-        _hooks,
-        later("No hooks collide, repeat or lack their program."),
-    ),
-    Table(
-        later("Overlap"),
-        (later("Skill"), later("From"), later("Skill"), later("From"), later("Why")),
-        reports.overlap,
-        _overlap,
-        later("No two skills seem to do the same job."),
-    ),
-    Table(
-        later("Profile"),
+        later("Fit with this project"),
         (later("Skill"), later("What"), later("Why")),
         reports.profile,
         _profile,
-        later("Nothing to suggest. This report needs a project with a manifest."),
+        later("Nothing to suggest. This needs a project with a file such as package.json."),
         needs_a_project=True,
     ),
 )

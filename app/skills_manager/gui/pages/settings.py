@@ -87,7 +87,7 @@ class SettingsPage(Page):
             self._choice(
                 "semantic_fallback",
                 tr("Matching by meaning"),
-                tr("It needs the model, which the Routing page fetches."),
+                tr("It needs the model, which Health fetches under “Try a task”."),
             ),
             self._text(
                 "semantic_model", tr("Matching model"), tr("A model's name or folder."), tr("The default model")

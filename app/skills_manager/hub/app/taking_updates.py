@@ -45,6 +45,8 @@ class Waiting(NamedTuple):
 class Taken(NamedTuple):
     ids: list[str]
     problems: list[Problem]
+    run: int
+    """What undo takes back, or 0 if it took several runs."""
 
 
 def look(names: Sequence[str], scope_id: str) -> list[Waiting]:
@@ -76,9 +78,10 @@ def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
         seen = [part.hash for one in group for part in one.parts]
         if names := [key for one in group for key in one.packs]:
             results += updating.update(names, scope_id, overwrite=overwrite, seen=seen, allow=allow)
-    taken = Taken(
-        [one.id for one in results if one.state == "updated"], [one.problem for one in results if one.problem]
-    )
+    updated = [one for one in results if one.state == "updated"]
+    runs = {one.run for one in updated}
+    problems = [one.problem for one in results if one.problem]
+    taken = Taken([one.id for one in updated], problems, runs.pop() if len(runs) == 1 else 0)
     for scope in using if taken.ids else ():
         if not syncing.waits_for_the_user(scope):
             taken.problems.extend(problem for one in syncing.sync(scope).scopes for problem in one.problems)

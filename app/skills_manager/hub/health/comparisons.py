@@ -36,12 +36,12 @@ class Overlap(NamedTuple):
 def overlap(scope_id: str) -> list[Overlap]:
     """The pairs of skills that do the same job."""
     with surveyed(scope_id) as survey:
-        items = {key: _item(survey, skill) for key, skill in survey.inventory.skills.items()}
+        items = {key: item_of(survey, skill) for key, skill in survey.inventory.skills.items()}
     pairs = [(items[first], items[second], why) for first, second, why in overlap_check.find(list(items.values()))]
     return [Overlap(one.name, one.layer, other.name, other.layer, why) for one, other, why in pairs]
 
 
-def _item(survey: Survey, skill: Skill) -> Item:
+def item_of(survey: Survey, skill: Skill) -> Item:
     if stored := survey.scope.packs.get(skill.pack):
         description, digest = stored.info.description, survey.cache.info(folder_of(stored.listing)).text_digest
     else:
@@ -56,7 +56,7 @@ def profile(scope_id: str) -> Profile:
         scope = survey.scope
         if scope.is_user:
             return Profile([], [], [])
-        loaded = {skill.name: _item(survey, skill).description for skill in survey.inventory.skills.values()}
+        loaded = {skill.name: item_of(survey, skill).description for skill in survey.inventory.skills.values()}
         off = [key for key in survey.skill_packs if key not in scope.available and key not in loaded]
         described = [(key, scope.packs[key].info.description) for key in off]
         return profile_check.report(scope.root, list(loaded.items()), described)

@@ -2,7 +2,7 @@
 
 from skills_manager.health.cost import LayerCost, SkillCost, ToolCost
 from skills_manager.health.hooks import HookFinding
-from skills_manager.health.listing_budget import Budget, Cut
+from skills_manager.health.listing_budget import LISTING, Budget, Cut
 from skills_manager.health.profile import Profile
 from skills_manager.hub.health.advice import Advice
 from skills_manager.hub.health.comparisons import Overlap, hooks, overlap, profile
@@ -14,6 +14,7 @@ from skills_manager.hub.health.summary import Overview, ToolBar, overview
 from skills_manager.security.findings import SEVERITIES
 
 __all__ = [
+    "LISTING",
     "PER_DAY", "SEVERITIES", "Advice", "Budget", "Cost", "Cut", "HookFinding", "LayerCost", "Overlap", "Overview",
     "Profile", "Security", "SkillCost", "SkillFinding", "SkillRow", "SkillUse", "StartingCost", "ToolBar", "ToolCost",
     "Usage", "budget", "cost", "hooks", "overlap", "overview", "pack_facts", "profile", "security", "starting_costs",

@@ -57,6 +57,8 @@ class Update:
     """Whether the new version would be held."""
     hash: str = ""
     """Of the new version."""
+    run: int = 0
+    """The run that made the update."""
 
 
 class _Pending(NamedTuple):
@@ -101,6 +103,7 @@ def update(
                 if one.result.state == "available" and not check:
                     try:
                         _carry_out(workspace, run, scope_id, one, seen, allow=allow)
+                        one.result.run = run.run.id
                     except Problem as problem:
                         one.result.state, one.result.problem = "failed", problem
             _remember(workspace, pending)

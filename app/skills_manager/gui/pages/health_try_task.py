@@ -1,4 +1,4 @@
-"""Try a task and see what would load, and connect the channels that bring packs to a prompt."""
+"""The Health page's last tab: which packs a task would bring in, and the switches that let a tool ask for them."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui import theme
+from skills_manager.gui.labels import trouble
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import ROW_HEIGHT, Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
@@ -22,12 +23,12 @@ from skills_manager.hub.scopes import connecting
 from skills_manager.hub.scopes.connecting import BuiltIn, Status
 
 _CHANNELS = {
-    BuiltIn.PROMPT_HOOK: (later("Prompt hook"), later("Points the agent to the packs that fit each prompt.")),
-    BuiltIn.MCP_SERVER: (later("MCP server"), later("The agent finds and loads packs itself.")),
+    BuiltIn.PROMPT_HOOK: (later("hook"), later("Suggests the skills that match each prompt.")),
+    BuiltIn.MCP_SERVER: (later("MCP server"), later("Lets the agent search your skills itself.")),
 }
 
 
-class RoutingPage(Page):
+class TryTaskTab(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._trial: Trial | None = None
@@ -37,7 +38,9 @@ class RoutingPage(Page):
         self._typing.timeout.connect(self._try)
         self.task = search_box(tr("Describe a task, and see which packs would load"), self._typing.start)
         self.task.returnPressed.connect(self._try)
-        self.pack = search_box(tr("Name a pack, on or off, and see which others win its tasks"), self._typing.start)
+        self.pack = search_box(
+            tr("Or name a pack, on or off, and see whether its own tasks find it"), self._typing.start
+        )
         self._contests: dict[str, Contest] = {}
         self.contests = RowList(tr("The pack's tasks"), self._describe_contest)
         self.contests.hide()
@@ -50,29 +53,33 @@ class RoutingPage(Page):
         bottom.setStretchFactor(self.summary, 1)
         sides = (theme.MARGIN, 12)
         left = column(
-            column(self.task, self.pack, margins=sides),
+            column(self.task, self.pack, margins=(0, 16)),
             self.matches,
             self.contests,
-            column(self.prompt, bottom, margins=sides),
+            column(self.prompt, bottom),
             gap=0,
         )
-        self.channels = RowList(tr("Channels"), self._describe_channel)
+        left.setContentsMargins(0, 0, theme.MARGIN, 0)
+        self.channels = RowList(tr("How tools find matching skills"), self._describe_channel)
         self.channels.flipped.connect(self._flip)
         self.model_text, self.model = label(role="muted", wrap=True), button("", self._switch_model)
         self.model.hide()
         self._model_ready = False
-        self.stop = button(tr("Stop all skills"), session.stop, icon="stop")
         rest = column(
             label(tr("Matching by meaning"), "strong"),
             self.model_text,
-            row(self.model, STRETCH, self.stop),
+            row(self.model, STRETCH),
             margins=sides,
         )
-        right = column(column(label(tr("Channels"), "heading"), margins=(theme.MARGIN, 16)), self.channels, rest, gap=0)
+        right = column(
+            column(label(tr("How tools find matching skills"), "heading"), margins=(theme.MARGIN, 16)),
+            self.channels,
+            rest,
+            gap=0,
+        )
         self.setLayout(column(split(frame(left), frame(right), (580, 440))))
 
     def refresh(self) -> None:
-        self.stop.setEnabled(not self.session.overview.stopped)
         self.session.read(
             partial(connecting.listing, self.scope_id), self._show_channels, lambda _: self._show_channels([])
         )
@@ -84,7 +91,7 @@ class RoutingPage(Page):
         task, pack = self.task.text().strip(), self.pack.text().strip()
         if pack:
             trying = partial(rivals.try_pack, pack, self.scope_id, [task] if task else [])
-            self.session.read(trying, self._show_contests, lambda problem: self._show_contests([], str(problem)))
+            self.session.read(trying, self._show_contests, lambda problem: self._show_contests([], trouble([problem])))
         elif task:
             self.session.read(partial(matching.try_task, task, self.scope_id), self._show_trial)
         else:
@@ -116,7 +123,7 @@ class RoutingPage(Page):
         set_text(self.prompt, trial.reply.text if trial else "")
         self.copy.setEnabled(bool(trial and trial.reply.text))
         if not trial:
-            self.summary.setText(tr("Routed packs cost nothing until a task needs them."))
+            self.summary.setText(tr("A pack that loads when the task matches costs nothing until then."))
         elif not trial.matches:
             self.summary.setText(tr("No pack that is on fits this task."))
         else:
@@ -126,11 +133,11 @@ class RoutingPage(Page):
 
     def _describe_match(self, key: str) -> Row:
         if self._trial and key in self._trial.reply.whole:
-            pill = tr("Full text"), "good"
+            pill = tr("Sent whole"), "good"
         elif self._trial and key in self._trial.reply.pointed:
-            pill = tr("Named only"), "warning"
+            pill = tr("Suggested by name"), "warning"
         else:
-            pill = tr("Too long: named only"), "warning"
+            pill = tr("Too long to send whole"), "warning"
         return Row(key, self._matches[key].reason if key in self._matches else "", pill=pill)
 
     def _copy(self) -> None:
@@ -146,7 +153,7 @@ class RoutingPage(Page):
         self.model.setVisible(model.installed)
         self.model.setText(tr("Switch it off") if self._model_ready else tr("Fetch the model"))
         if not model.installed:
-            text = tr("This needs the extra `semantic` installed.")
+            text = tr("This copy of the app matches by words only.")
         elif model.ready:
             text = tr("In use: {name}", name=model.name)
         else:
