@@ -68,9 +68,14 @@ def press(desk, key, modifier=Qt.KeyboardModifier.NoModifier):
 
 @contextmanager
 def counting_presses():
-    """The mouse's presses, however many widgets each one passes."""
-    with mock.patch.object(QtBot, "mouseClick", wraps=QtBot.mouseClick) as click:
-        yield click.call_args_list
+    """Each click, and each key that is not part of a typed text."""
+    presses = []
+    with (
+        mock.patch.object(QtBot, "mouseClick", wraps=QtBot.mouseClick) as click,
+        mock.patch.object(QtBot, "keyClick", wraps=QtBot.keyClick) as key,
+    ):
+        yield presses
+    presses += click.call_args_list + key.call_args_list
 
 
 def names(page):
@@ -103,7 +108,7 @@ def test_from_a_search_to_a_plugin_that_works_in_a_project_and_back(world, desk,
 
 
 @pytest.mark.parametrize("by_keyboard", [False, True])
-def test_from_the_packs_page_a_skill_is_found_read_and_working_in_four_steps(world, desk, source, by_keyboard):
+def test_from_the_packs_page_a_skill_is_found_read_and_working_in_three_steps(world, desk, source, by_keyboard):
     places.add(str(source))
     window = desk.open()
     window.open_scope(list(desk.session.overview.scopes)[1])
@@ -125,7 +130,7 @@ def test_from_the_packs_page_a_skill_is_found_read_and_working_in_four_steps(wor
         assert page.reader.contents.text.isVisible() and "About migrate" in page.reader.contents.text.toPlainText()
         press(desk, Key.Key_Return) if by_keyboard else desk.click(page.reader.add)
     assert "About migrate" in read(world.skill("migrate"))
-    assert len(presses) == (0 if by_keyboard else 3)
+    assert len(presses) == 3
 
 
 def test_an_update_is_taken_back_from_its_message(world, desk, source):

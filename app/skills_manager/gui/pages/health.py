@@ -85,6 +85,7 @@ class HealthPage(Page):
             (self.trial, tr("Try a task")),
         ):
             self.tabs.addTab(tab, title)
+        self._titles = [self.tabs.tabText(tab) for tab in range(self.tabs.count())]
         self.tabs.currentChanged.connect(lambda _: self.refresh())
         self.setLayout(column(self.tabs, margins=(theme.MARGIN, 6)))
 
@@ -150,6 +151,7 @@ class HealthPage(Page):
         self._shown_scope = self.trial.scope_id = self.scope_id
         self._forget()
         self.overview.clear()
+        self._count_in_tabs(dict.fromkeys((SECURITY, DUPLICATES, PROBLEMS), 0))
         self.cost.show_rows([])
         for tab in (self.security, self.duplicates, self.problems):
             tab.show_items(None)
@@ -170,6 +172,8 @@ class HealthPage(Page):
 
     def _show_security(self, found: Security) -> None:
         self.security.show_items(health_findings.by_skill(found, self.scope.withdrawn))
+        self._serious = sum(one.severity in ("critical", "high") for one in found.findings)
+        self._show_pointers()
 
     def _show_pairs(self, pairs: list[Pair]) -> None:
         self._pairs = pairs
@@ -207,6 +211,12 @@ class HealthPage(Page):
                 (title, without_commands(faults[0].message), (tr("Review"), partial(self._open_tab, PROBLEMS)))
             )
         self.overview.show_pointers(pointers)
+        self._count_in_tabs({SECURITY: self._serious, DUPLICATES: len(self._pairs), PROBLEMS: len(faults)})
+
+    def _count_in_tabs(self, counts: dict[int, int]) -> None:
+        """So that long advice hides no finding."""
+        for tab, count in counts.items():
+            self.tabs.setTabText(tab, self._titles[tab] + (f" ({count:,})" if count else ""))
 
     def _follow(self, advice: Advice, names: list[str]) -> None:
         health_actions.carry_out(self, advice.action, names, advice.layer)

@@ -44,7 +44,7 @@ class OverviewTab(QWidget):
             _panel(label(tr("Since you last looked"), "strong"), self.changes),
             _panel(label(tr("Good to know"), "strong"), self.notes),
         )
-        left = column(self.headline, self.advice, self.pointers, self.optional, STRETCH, gap=12)
+        left = column(self.headline, self.advice, self.optional, self.pointers, STRETCH, gap=12)
         both = row(left, column(*self._panels, STRETCH, gap=12), margins=(0, 16), gap=16)
         both.setStretch(0, 15)
         both.setStretch(1, 13)

@@ -45,7 +45,6 @@ class TryTaskTab(Page):
         self.contests = RowList(tr("The pack's tasks"), self._describe_contest)
         self.contests.hide()
         self.matches = RowList(tr("Packs that fit"), self._describe_match)
-        self.matches.setFixedHeight(5 * ROW_HEIGHT + 4)
         self.summary, self.prompt = label(role="muted", wrap=True), text_view(tr("Prompt text"))
         self.prompt.setPlaceholderText(tr("Type a task above. The text that a tool would get for it shows here."))
         self.copy = button(tr("Copy as prompt"), self._copy, role="primary")
@@ -119,6 +118,7 @@ class TryTaskTab(Page):
         self.prompt.show()
         self._trial, self._matches = trial, {match.id: match for match in (trial.matches if trial else ())}
         self.matches.show_keys(list(self._matches))
+        self.matches.setFixedHeight(min(5, len(self._matches)) * ROW_HEIGHT + 8)
         self.matches.setVisible(bool(self._matches))
         set_text(self.prompt, trial.reply.text if trial else "")
         self.copy.setEnabled(bool(trial and trial.reply.text))

@@ -56,7 +56,7 @@ def advice_text(advice: Advice, ticked: Sequence[Choice], *, is_a_risk: bool) ->
 
 
 def advice_button(advice: Advice, ticked: int) -> str:
-    return tr(_BUTTONS[advice.action], n=f"{ticked:,}")
+    return tr(_BUTTONS[advice.action], n=f"{ticked:,}" if ticked else "").strip()
 
 
 def without_commands(text: str) -> str:
