@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLineEdit
 
 from skills_manager.gui import theme
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.editor.file_editor import FileEditor
 from skills_manager.gui.editor.window import Editor
 from world import change, files, read, write
 
@@ -155,3 +156,87 @@ def test_a_plain_skill_is_coloured_and_every_control_has_a_name(world, desk):
         one for kind in (QLineEdit, QPlainTextEdit, QComboBox, QAbstractButton) for one in editor.findChildren(kind)
     ]
     assert [one for one in controls if not one.accessibleName()] == []
+
+
+def open_file(desk, editor):
+    editor.tabs.setCurrentWidget(editor.files)
+    desk.click(editor.files.edit)
+    return shown(editor, FileEditor)
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "text"),
+    [
+        (b"\xef\xbb\xbf", "utf-8", "one\r\nno\u00a0break\r\nlast"),
+        (b"", "utf-8", "one\r\ntwo\nthree\rfour\u2029\r\nlast"),
+        (b"\xff\xfe", "utf-16-le", "one\r\n中文\r\nlast"),
+    ],
+)
+def test_editing_a_file_keeps_every_other_byte(world, desk, pack, mark, encoding, text):
+    script = pack / "run.ps1"
+    script.write_bytes(mark + text.encode(encoding))
+    script.chmod(0o755)
+    mode, file = script.stat().st_mode, open_file(desk, edit(desk))
+    assert not file.save.isEnabled()
+    desk.qtbot.keyClick(file.box, Qt.Key.Key_End, CTRL)
+    desk.qtbot.keyClick(file.box, Qt.Key.Key_Return)
+    desk.qtbot.keyClicks(file.box, "more")
+    desk.click(file.save)
+    assert script.read_bytes() == mark + f"{text}\r\nmore".encode(encoding) and script.stat().st_mode == mode
+    world.run("undo")
+    assert script.read_bytes() == mark + text.encode(encoding)
+
+
+def test_neither_typed_text_nor_another_programs_is_lost(desk, pack):
+    notes = write(pack / "notes.md", "one\ntwo\nthree\n")
+    file = open_file(desk, edit(desk))
+    desk.qtbot.keyClicks(file.box, "mine ")
+    change(notes, "one", "theirs")
+    desk.click(file.save)
+    assert "same lines" in file.failure.text() and read(notes) == "theirs\ntwo\nthree\n"
+    file.reject()
+    shown(file, Dialog).reject()
+    write(notes, "one\ntwo\ntheirs\n")
+    desk.click(file.save)
+    assert read(notes) == file.box.text() == "mine one\ntwo\ntheirs\n"
+
+
+def test_a_file_that_is_no_text_is_not_opened(desk, pack):
+    (pack / "logo.png").write_bytes(b"\x89PNG\0")
+    editor = edit(desk)
+    editor.tabs.setCurrentWidget(editor.files)
+    desk.click(editor.files.edit)
+    assert "can't be edited here" in editor.failure.text() and not editor.findChildren(FileEditor)
+
+
+def test_a_new_file_by_keyboard(desk, pack):
+    editor = edit(desk)
+    for name, refused in (("../out.py", True), ("Skill.yaml", True), ("a?.py", True), ("scripts/run.py", False)):
+        editor.activateWindow()
+        desk.until(editor.isActiveWindow)
+        desk.qtbot.keyClick(editor, Qt.Key.Key_N, CTRL)
+        box = shown(editor, Dialog).findChild(QLineEdit)
+        desk.qtbot.keyClicks(box, name)
+        desk.qtbot.keyClick(box, Qt.Key.Key_Return)
+        assert settled(desk, editor).failure.isVisible() == refused
+    file = shown(editor, FileEditor)
+    file.activateWindow()
+    desk.until(file.isActiveWindow)
+    desk.qtbot.keyClicks(file.focusWidget(), "print(1)")
+    desk.qtbot.keyClick(file, Qt.Key.Key_S, CTRL)
+    assert settled(desk, editor).files.list.topLevelItem(0).text(0) == "scripts/run.py"
+    assert read(pack / "scripts/run.py") == "print(1)"
+
+
+def test_find_goes_round_and_escape_closes_only_the_bar(desk, pack):
+    editor = edit(desk)
+    box, words = editor.bodies["instructions"], editor.find_bar.words
+    desk.qtbot.keyClick(box, Qt.Key.Key_F, CTRL)
+    desk.qtbot.keyClicks(editor.focusWidget(), "E.")
+    lines = [box.textCursor().blockNumber()]
+    desk.qtbot.keyClick(words, Qt.Key.Key_Return)
+    assert [*lines, box.textCursor().blockNumber()] == [4, 4] and box.textCursor().selectedText() == "e."
+    desk.qtbot.keyClicks(words, "x")
+    assert editor.find_bar.outcome.text() == "Not found"
+    desk.qtbot.keyClick(words, Qt.Key.Key_Escape)
+    assert editor.isVisible() and box.hasFocus() and not words.isVisible() and not editor.save.isEnabled()

@@ -80,7 +80,10 @@ def test_activity_lists_runs_and_undoes_one(world, desk):
     world.deliver()
     window = desk.open()
     desk.choose(window.sidebar.pages, "Activity")
-    assert window.page("activity").title.text() == "Sync" and window.page("activity").files.topLevelItemCount() == 7
+    assert (
+        window.page("activity").title.text() == "Synced: alpha"
+        and window.page("activity").files.topLevelItemCount() == 7
+    )
     desk.click(window.page("activity").undo)
     assert files(world.project) == []
     desk.click(window.page("activity").verify)

@@ -53,16 +53,22 @@ def _as_dict(logged: Logged) -> dict[str, Any]:
         for t in run.toggles
     ]
     facts = {key: getattr(run, key) for key in ("id", "time", "who", "action", "interrupted")}
-    return facts | {"undoes": run.undoes or None, "undone": logged.undone, "toggles": toggles, "changes": changes}
+    links = {"undoes": run.undoes or None, "follows": run.follows or None}
+    return facts | links | {"undone": logged.undone, "toggles": toggles, "changes": changes}
 
 
 def _row(logged: Logged) -> tuple[object, ...]:
     run = logged.run
     tools = [toggle.tool + (" off" if toggle.change == "off" else "") for toggle in run.toggles if toggle.tool]
-    marks = {f"run {run.undoes}": run.undoes, "(undone)": logged.undone, "(interrupted)": run.interrupted}
+    marks = {
+        f"of {run.undoes}": run.undoes,
+        f"after {run.follows}": run.follows,
+        "(undone)": logged.undone,
+        "(interrupted)": run.interrupted,
+    }
     action = " ".join([run.action, *(mark for mark, holds in marks.items() if holds)])
-    what = some([*logged.packs, *tools], 4)
-    where = some([scope_name(scope) for scope in logged.scopes], 2)
+    what = some([*run.packs, *tools], 4)
+    where = some([scope_name(scope) for scope in run.scopes], 2)
     return run.id, local_time(run.time), run.who, action, count(len(run.steps), "file"), what, where
 
 
@@ -72,9 +78,9 @@ def _row(logged: Logged) -> tuple[object, ...]:
 @click.option("--since", metavar="DATE", help="From this day or time on.")
 @click.option("--until", metavar="DATE", help="Up to and including this day or time.")
 @click.option(
-    "-n", "--limit", type=click.IntRange(min=1), help="At most this many runs. Default: 30, or all with --json."
+    "-n", "--limit", type=click.IntRange(min=1), help="At most this many changes. Default: 30, or all with --json."
 )
-@click.option("--files", is_flag=True, help="List each run's files.")
+@click.option("--files", is_flag=True, help="List each change's files.")
 @click.option("--verify", is_flag=True, help="Check that no entry was altered or removed.")
 @as_json
 @scoped("all")
@@ -91,7 +97,7 @@ def log(
             show_json({"entries": entries, "problems": [problem.as_dict() for problem in problems]})
         for problem in problems:
             warn(problem)
-        say(f"The log of {count(entries, 'run')} is {'not ' if problems else ''}intact.")
+        say(f"The log of {count(entries, 'change')} is {'not ' if problems else ''}intact.")
         return finish(problems)
     found = activity.log(
         activity.Filter(scope, pack, tool, _utc(since, end=False), _utc(until, end=True)),
@@ -100,7 +106,7 @@ def log(
     if as_json:
         show_json([_as_dict(logged) for logged in found])
     elif not found:
-        say("No run matches.")
+        say("No change matches.")
     elif files:
         for logged in found:
             show_table([_row(logged)])
@@ -112,19 +118,20 @@ def log(
 
 
 @click.command()
-@click.argument("run", required=False, type=int)
+@click.argument("run", metavar="[NUMBER]", required=False, type=int)
 def undo(run: int | None) -> None:
-    """Take back the last run, or the one named.
+    """Take back the last thing that you did.
 
-    What you changed since then stays. The watcher does not redo it; `skm sync` does.
+    The automatic syncs that it caused go with it. Do it again for the thing before, or give a number from `skm log`.
+    What you changed since then stays.
     """
     from skills_manager.hub.sync import activity
 
     result = activity.undo(run)
     for problem in result.left:
         warn(problem)
-    extent = ", in part" if result.left else ""
-    say(f"Undid run {result.run.id} ({result.run.action}){extent}: {count(result.files, 'file')} put back.")
+    extent = "In part: " if result.left else ""
+    say(f"{result.text}. {extent}{count(result.files, 'file')} put back.")
     if result.left:
         say(f"`skm undo {result.run.id}` tries the rest again.")
     finish(result.left)

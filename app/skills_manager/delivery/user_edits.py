@@ -95,6 +95,13 @@ def remember(state: State, project: str, look: Look | None, unfinished: Collecti
     state.put(LAST_LOOK, look, project)
 
 
+def look_again(state: State, project: str, packs: Collection[str]) -> None:
+    """Makes these packs' output due at the watcher's next look."""
+    if packs and (last := state.get(LAST_LOOK, project)):
+        last.outputs.update(dict.fromkeys(packs, ""))
+        state.put(LAST_LOOK, last, project)
+
+
 def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
     return {key for key in one.keys() | other.keys() if one.get(key) != other.get(key)}
 

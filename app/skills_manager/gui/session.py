@@ -14,12 +14,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from skills_manager.gui.labels import some, sync_summary
+from skills_manager.gui.labels import some, sync_summary, trouble
 from skills_manager.gui.worker import Call, Worker
-from skills_manager.hub.app import child, overview
+from skills_manager.hub.app import child, overview, told_changes
+from skills_manager.hub.app.told_changes import Told
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import projects, toggles
-from skills_manager.hub.sync import activity, emergency_stop, recovery, syncing
+from skills_manager.hub.sync import activity, emergency_stop, patrol, recovery, syncing
 from skills_manager.hub.sync.activity import Undone
 from skills_manager.hub.sync.emergency_stop import Stopped
 from skills_manager.hub.sync.watcher import Looked, Watcher
@@ -40,7 +41,7 @@ class Session(QObject):
     busy_changed = Signal()
     progressed = Signal(int, int)
     said = Signal(str, bool, int)
-    """A result for the user: its text, whether it needs attention, and the run that could undo it, or 0."""
+    """A result for the user: its text, whether it needs attention, and the run to undo (with its syncs), or 0."""
     noticed = Signal()
     """There are new `notices`."""
     crashed = Signal(str)
@@ -60,6 +61,9 @@ class Session(QObject):
         self._changes = self._reads = 0
         self._closed = self._watch_after_overview = False
         self._watcher: Watcher | None = None
+        self._patrol = patrol.Patrol(
+            partial(self.worker.ask, patrol.delivered_paths, None), lambda: self._called.emit(self.refresh)
+        )
         self._auto_sync_reports: SimpleQueue[Report] = SimpleQueue()
         self._called.connect(self._on_ui_thread, Qt.ConnectionType.QueuedConnection)
 
@@ -107,7 +111,7 @@ class Session(QObject):
         return "pending" if any(scope.report.changes for scope in self.overview.scopes.values()) else "synced"
 
     def fail(self, problem: Problem) -> None:
-        self.said.emit(str(problem), True, 0)
+        self.said.emit(trouble([problem]), True, 0)
 
     def _submit(
         self,
@@ -180,6 +184,7 @@ class Session(QObject):
         if self._changes > 1:
             self._changes -= 1
         else:
+            self._patrol.note_comparison()
             self._submit(overview.overview, self._show_unless_stale, None, self._after_overview)
 
     def _show_unless_stale(self, fresh: Overview) -> None:
@@ -215,7 +220,7 @@ class Session(QObject):
         self.change(None)
 
     def do(self, work: Callable[[], Any], success: str) -> None:
-        self.change(work, lambda _: self.said.emit(success, False, 0))
+        self.change(partial(told_changes.make, work), lambda told: self.said.emit(success, False, told.run))
 
     def _watch(self) -> None:
         def look() -> Looked:
@@ -227,6 +232,7 @@ class Session(QObject):
             look,
             lambda problem: self._called.emit(partial(self.fail, problem)),
             partial(self.worker.ask, projects.pack_folders, None),
+            self._patrol.step,
         )
         self._watcher.start()
 
@@ -237,15 +243,17 @@ class Session(QObject):
 
     def _auto_sync(self, wrote: Callable[[Report], object]) -> None:
         def finished(report: Report | None) -> None:
-            """Reports new problems here, because the overview only plans and so never sees a write fail."""
-            report = report or Report()
-            wrote(report)
-            known = set(map(str, self.overview.all_problems))
-            problems = report.problems + [problem for scope in report.scopes for problem in scope.problems]
-            if new := [problem for problem in problems if str(problem) not in known]:
-                self.fail(new[0])
+            wrote(report or Report())
+            self._tell_of_new_problems(report or Report())
 
         self.change(None if self.paused else syncing.follow, finished, lambda one: finished(Report(problems=[one])))
+
+    def _tell_of_new_problems(self, report: Report) -> None:
+        """The overview only plans, and so never sees a write fail."""
+        known = set(map(str, self.overview.all_problems))
+        problems = report.problems + [problem for scope in report.scopes for problem in scope.problems]
+        if new := [problem for problem in problems if str(problem) not in known]:
+            self.fail(new[0])
 
     def sync_all(self) -> None:
         self.fetch(partial(syncing.sync, progress=child.progress), self.tell_of_sync)
@@ -267,10 +275,15 @@ class Session(QObject):
     def switch(self, packs: dict[str, list[str]], on: bool) -> None:
         """Takes the packs of each scope. The overview shows it at once, and one undo takes it all back."""
 
-        def done(result: Switched) -> None:
-            if result.still_on_for_user:
-                text = tr("Tools still load it from the user level. Switch it off there to end that.")
-                self.said.emit(text, False, 0)
+        def done(told: Told[Switched]) -> None:
+            said = [tr("{change}.", change=told.text)] if told.text else []
+            if told.result.still_on_for_user:
+                said.append(
+                    tr("It is still on everywhere, so tools load it here too. Switch it off there to end that.")
+                )
+            if said:
+                self.said.emit(" ".join(said), False, told.run)
+            self._tell_of_new_problems(told.report)
 
         for scope_id, names in packs.items():
             shown = self.overview.scopes[scope_id].on
@@ -279,11 +292,14 @@ class Session(QObject):
                     shown.setdefault(name, "pack")
                 else:
                     shown.pop(name, None)
-        self.change(partial(toggles.switch_in_scopes, packs, on), done)
+        switch = partial(toggles.switch_in_scopes, packs, on)
+        self.change(partial(told_changes.make, switch, deliver=bool(self._watcher) and not self.paused), done)
 
     def undo(self, run: int | None = None) -> None:
-        def done(result: Undone) -> None:
-            text = " ".join([tr("Undid run {run}.", run=result.run.id), *map(str, result.left[:3])])
-            self.said.emit(text, bool(result.left), 0)
+        """Takes back one thing that the user did, with its syncs: this run, or else the last."""
 
-        self.change(partial(activity.undo, run), done)
+        def done(result: Undone) -> None:
+            text = "\n".join([tr("{change}.", change=result.text), trouble(result.left[:3])])
+            self.said.emit(text.strip(), bool(result.left), 0)
+
+        self.change(partial(activity.undo, run or None), done)

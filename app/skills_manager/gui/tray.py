@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from skills_manager.gui import icons
 from skills_manager.gui.labels import kind_name, scope_name
-from skills_manager.gui.session import Session
+from skills_manager.gui.outside_edits import OutsideEdit, ask_to_keep, keep_everywhere, outside_edits
+from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.tray_alerts import TrayAlerts
 from skills_manager.gui.widgets import action, literal, live_menu
 from skills_manager.gui.window import Window
 from skills_manager.hub.language import later, tr
+from skills_manager.hub.sync import activity
+from skills_manager.hub.types import relative, shown
 from skills_manager.hub.views import PackView
 
 _STATES = {
@@ -24,34 +29,63 @@ _STATES = {
     "stopped": later("Stopped"),
 }
 _PER_MENU = 25
+_AT_THE_TOP = 5
+"""How many edits, sets and recent packs each get a line of the first menu."""
 
 
 class Tray(QSystemTrayIcon):
     def __init__(self, session: Session, window: Window) -> None:
         super().__init__(window)
         self.session, self.window = session, window
+        self._recent: list[tuple[str, str]] = []
+        self._on_notice_clicked: Callable[[], object] = window.bring_up
         self.menu = live_menu(QMenu(window), self._fill)
         self._fill(self.menu)  # some desktops never open a menu that is empty
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
         session.busy_changed.connect(self._show_state)
-        self._listed = False
-        TrayAlerts(session, self).raised.connect(self._notify)
-        self.messageClicked.connect(self._show_details)
+        session.changed.connect(self._read_recent)
+        alerts = TrayAlerts(session, self)
+        alerts.raised.connect(self._tell_of_trouble)
+        alerts.edited.connect(self._tell_of_edit)
+        self.messageClicked.connect(lambda: self._on_notice_clicked())
+        if session.loaded:
+            self._read_recent()
         self._show_state()
 
     def _show_state(self) -> None:
         self.setIcon(icons.app_icon(self.session.state))
         self.setToolTip(f"Skills Manager: {tr(_STATES[self.session.state])}")
 
-    def _notify(self, text: str, listed: bool) -> None:
+    def _read_recent(self) -> None:
+        def take(recent: list[tuple[str, str]]) -> None:
+            self._recent = recent
+
+        if self.session.overview.planned:
+            self.session.read(activity.recently_switched, take, ignore_problem)
+
+    def _notify(self, text: str, clicked: Callable[[], object]) -> None:
         if not (self.window.isVisible() and self.window.isActiveWindow()):
-            self._listed = listed
+            self._on_notice_clicked = clicked
             self.showMessage("Skills Manager", text, icons.app_icon("attention"))
 
-    def _show_details(self) -> None:
-        if self._listed:
-            self.window.open_page("conflicts")
+    def _tell_of_trouble(self, text: str, listed: bool) -> None:
+        self._notify(text, self._show_conflicts if listed else self.window.bring_up)
+
+    def _tell_of_edit(self, edit: OutsideEdit) -> None:
+        text = tr("{pack} was edited outside the app. Click to see the edit and keep it everywhere.", pack=edit.pack)
+        self._notify(text, partial(self._show_edit, edit.scope_id, edit.files[0].key))
+
+    def _show_edit(self, scope_id: str, key: str) -> None:
+        """As it is now: it may have been edited again, or settled, since the notice."""
+        for edit in outside_edits(self.session.overview):
+            if (edit.scope_id, edit.files[0].key) == (scope_id, key):
+                ask_to_keep(self.window, self.session, edit)
+                return
+        self.window.bring_up()
+
+    def _show_conflicts(self) -> None:
+        self.window.open_page("conflicts")
         self.window.bring_up()
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
@@ -60,12 +94,14 @@ class Tray(QSystemTrayIcon):
 
     def _fill(self, menu: QMenu) -> None:
         action(menu, tr(_STATES[self.session.state]), None)
-        action(menu, tr("Sync all"), self.session.sync_all)
-        menu.addSeparator()
+        for add_group in (self._add_edits, self._add_sets, self._add_recent):
+            add_group(menu)
+            menu.addSeparator()  # Qt shows one line for several in a row
         for scope_id in self.session.overview.scopes:
-            packs = self.session.overview.packs_in(scope_id)
-            self._submenu(menu, scope_name(scope_id), scope_id, packs)
+            _submenu(menu, scope_name(scope_id), partial(self._fill_scope, scope_id))
         menu.addSeparator()
+        action(menu, tr("Sync all"), self.session.sync_all)
+        action(menu, tr("Undo the last change"), self.session.undo)
         paused = self.session.paused
         action(menu, tr("Pause the watcher"), partial(self.session.set_paused, not paused), checked=paused)
         if self.session.overview.stopped:
@@ -75,9 +111,51 @@ class Tray(QSystemTrayIcon):
         action(menu, tr("Open"), self.window.bring_up)
         action(menu, tr("Quit"), QApplication.quit)
 
-    def _submenu(self, menu: QMenu, title: str, scope_id: str, packs: list[PackView]) -> None:
-        inner = live_menu(menu.addMenu(literal(title)), partial(self._fill_packs, scope_id, packs))
-        action(inner, "…", None)
+    def _add_edits(self, menu: QMenu) -> None:
+        edits = outside_edits(self.session.overview)
+        for edit in edits[:_AT_THE_TOP]:
+            place = shown(relative(edit.place, edit.scope_id))
+            action(menu, f"{tr('{pack} was edited', pack=edit.pack)} · {scope_name(edit.scope_id)} · {place}", None)
+            action(menu, tr("Keep this edit everywhere"), partial(keep_everywhere, self.session, edit))
+        if edits:
+            action(menu, tr("Compare first…"), self._show_conflicts)
+
+    def _add_sets(self, menu: QMenu) -> None:
+        def add(set_ids: list[str], to: QMenu) -> None:
+            for set_id in set_ids:
+                _submenu(to, tr("Set: {name}", name=sets[set_id].label), partial(self._fill_set, set_id))
+
+        sets = self.session.overview.sets
+        add(list(sets)[:_AT_THE_TOP], menu)
+        if others := list(sets)[_AT_THE_TOP:]:
+            _submenu(menu, tr("More sets"), partial(add, others))
+
+    def _fill_set(self, set_id: str, menu: QMenu) -> None:
+        for scope_id, scope in self.session.overview.scopes.items():
+            self._add_switch(menu, scope_name(scope_id), scope_id, set_id, on=set_id in scope.sets)
+
+    def _add_recent(self, menu: QMenu) -> None:
+        overview = self.session.overview
+        still_there = (
+            (scope_id, key)
+            for scope_id, key in self._recent
+            if scope_id in overview.scopes and any(view.info.id == key for view in overview.packs_in(scope_id))
+        )
+        for scope_id, key in islice(still_there, _AT_THE_TOP):
+            on = key in overview.scopes[scope_id].on
+            self._add_switch(menu, f"{key} · {scope_name(scope_id)}", scope_id, key, on=on)
+
+    def _fill_scope(self, scope_id: str, menu: QMenu) -> None:
+        """Of a long list, the packs that are on come first, and the whole of it one level down."""
+        packs, scope = self.session.overview.packs_in(scope_id), self.session.overview.scopes.get(scope_id)
+        if not packs:
+            action(menu, tr("No packs yet"), None)
+        elif len(packs) <= _PER_MENU:
+            self._fill_packs(scope_id, packs, menu)
+        else:
+            self._fill_packs(scope_id, [view for view in packs if scope and view.info.id in scope.on][:_PER_MENU], menu)
+            menu.addSeparator()
+            _submenu(menu, tr("All packs"), partial(self._fill_packs, scope_id, packs))
 
     def _fill_packs(self, scope_id: str, packs: list[PackView], menu: QMenu) -> None:
         """A long list is split into ranges, so that every pack is within reach."""
@@ -85,11 +163,16 @@ class Tray(QSystemTrayIcon):
             size = max(_PER_MENU, -(-len(packs) // _PER_MENU))
             for start in range(0, len(packs), size):
                 part = packs[start : start + size]
-                self._submenu(menu, f"{part[0].info.id} … {part[-1].info.id}", scope_id, part)
-            return
-        scope = self.session.overview.scopes.get(scope_id)
-        for key, kind in ((view.info.id, view.info.kind) for view in packs if scope):
-            on, text = bool(scope and key in scope.on), key if kind == "skill" else f"{key} · {kind_name(kind)}"
-            action(menu, text, partial(self.session.switch, {scope_id: [key]}, not on), checked=on)
-        if not packs:
-            action(menu, tr("No packs yet"), None)
+                _submenu(menu, f"{part[0].info.id} … {part[-1].info.id}", partial(self._fill_packs, scope_id, part))
+        elif scope := self.session.overview.scopes.get(scope_id):
+            for key, kind in ((view.info.id, view.info.kind) for view in packs):
+                text = key if kind == "skill" else f"{key} · {kind_name(kind)}"
+                self._add_switch(menu, text, scope_id, key, on=key in scope.on)
+
+    def _add_switch(self, menu: QMenu, text: str, scope_id: str, name: str, *, on: bool) -> None:
+        action(menu, text, partial(self.session.switch, {scope_id: [name]}, not on), checked=on)
+
+
+def _submenu(menu: QMenu, title: str, fill: Callable[[QMenu], None]) -> None:
+    """It is filled as it opens, and until then has a line so that desktops don't take it for empty."""
+    action(live_menu(menu.addMenu(literal(title)), fill), "…", None)

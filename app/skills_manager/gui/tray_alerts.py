@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
+from skills_manager.gui.outside_edits import outside_edits
 from skills_manager.gui.session import Session
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.views import Overview
@@ -18,6 +19,8 @@ def _conflicts_and_problems(overview: Overview) -> set[tuple[str, str]]:
 class TrayAlerts(QObject):
     raised = Signal(str, bool)
     """The text, and whether the Conflicts page has the details. It quotes no file, since desktops read markup in it."""
+    edited = Signal(object)
+    """The `OutsideEdit`, where all that is new is one edited copy of a pack."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -42,7 +45,11 @@ class TrayAlerts(QObject):
         if self._session.busy:
             return
         now = _conflicts_and_problems(self._session.overview)
-        if new := now - self._known:
+        new = now - self._known
+        edits = outside_edits(self._session.overview) if new else []
+        if whole := [edit for edit in edits if new <= {(one.handle, one.cause) for one in edit.files}]:
+            self.edited.emit(whole[0])
+        elif new:
             self.raised.emit(
                 tr_count(len(new), "{n} new conflict or problem needs you.", "{n} new conflicts or problems need you."),
                 True,

@@ -72,9 +72,9 @@ class AuditLog:
         starts = map(_START.match, self._lines_backwards(200))
         return next((Head(int(start[3]), start[1].decode()) for start in starts if start), Head())
 
-    def runs(self) -> Iterator[Run]:
-        """The logged runs, newest first. Damaged lines are skipped; `verify` reports them."""
-        for line in self._lines_backwards():
+    def runs(self, longest: int | None = None) -> Iterator[Run]:
+        """The logged runs, newest first. Lines over `longest` bytes are skipped. So are damaged ones: see `verify`."""
+        for line in self._lines_backwards(longest):
             with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
                 yield msgspec.json.decode(line, type=_Line).run
 

@@ -37,6 +37,8 @@ LAST_RUN = Fact("audit", str, "")
 """The number and hash of the log's last entry."""
 LOG_BEGINS_AFTER: Fact[tuple[str, ...]] = Fact("audit begins after", tuple[str, ...], ("",))
 """The hashes that the log's first entry may name as the one before it, now that old runs have been dropped."""
+WATCHED_UP_TO = Fact("watched up to", int, 0)
+"""The last run whose changes the watcher has carried to the tools."""
 REPORTED_LOST_RUN = Fact("reported a lost run", int, 0)
 HAS_SPARE = Fact("has a spare", bool, False)
 HAD_CONFIG = Fact("had config", bool, False)

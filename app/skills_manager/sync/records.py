@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from skills_manager.sync.owners import Owner, owner_named
+from skills_manager.sync.owners import Owner, is_pack, owner_named
 
 Shape = Literal["folder", "file", "block", "key", "element"]
 """Which sort of address a ledger key stands for."""
@@ -146,3 +146,22 @@ class Run(Struct, omit_defaults=True):
     toggles: list[Toggle] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    follows: int = 0
+    """For a sync that the user did not ask for: the run that caused it, and with which it is undone."""
+    undoes_syncs: tuple[int, ...] = ()
+    """For an undo: the syncs that were taken back with the run."""
+
+    @property
+    def packs(self) -> list[str]:
+        named = [*(toggle.pack for toggle in self.toggles), *(part.pack for step in self.steps for part in step.parts)]
+        return [pack for pack in dict.fromkeys(named) if pack and is_pack(pack)]
+
+    @property
+    def scopes(self) -> list[str]:
+        named = [*(toggle.scope for toggle in self.toggles), *(step.scope for step in self.steps)]
+        return list(filter(None, dict.fromkeys(named)))
+
+    @property
+    def can_be_undone(self) -> bool:
+        keeps_a_conflict = any(toggle.change == "kept" for toggle in self.toggles)
+        return bool(self.steps or self.choices or keeps_a_conflict) and self.action not in ("stop", "resume")

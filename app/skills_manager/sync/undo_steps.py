@@ -24,11 +24,16 @@ from skills_manager.sync.state import State
 from skills_manager.sync.writer import Batch, Write, Writer
 
 
-def take_back(run: Run, into: Writer) -> list[Problem]:
-    """Undoes a run, with its switches and choices. Returns what was left as it is, and why."""
+def take_back(run: Run, into: Writer, synced: list[Step]) -> list[Problem]:
+    """Undoes a run, with its switches and choices. Returns what was left as it is, and why.
+
+    `synced` are the steps of the syncs that it caused. The watcher need not skip those items: their cause goes too.
+    """
     into.run.undoes = run.id
+    left_of_syncs = put_back(synced, into)
+    first_own = len(into.run.steps)
     problems = put_back(run.steps, into)
-    for step in into.run.steps:
+    for step in into.run.steps[first_own:]:
         for part in step.parts:
             if part.key and not run.undoes:
                 into.state.ledger(step.scope).skips[part.key] = Skip(part.source, owner_id=part.pack)
@@ -40,8 +45,8 @@ def take_back(run: Run, into: Writer) -> list[Problem]:
     for choice in run.choices[::-1]:
         if into.state.row(choice.row) == choice.after:  # else the user has chosen again since
             into.choose_row(choice.row, choice.before)
-    into.run.in_part = bool(problems)
-    return problems
+    into.run.in_part = bool(problems or left_of_syncs)
+    return problems + left_of_syncs
 
 
 def put_back(done: list[Step], into: Writer) -> list[Problem]:
@@ -50,7 +55,7 @@ def put_back(done: list[Step], into: Writer) -> list[Problem]:
     for steps in _rounds(done[::-1]):
         batches = []
         # An item goes back whole or not at all: an edited SKILL.md keeps the scripts that it names.
-        for _, group in groupby(steps, key=_item):
+        for _, group in groupby(steps, key=item_of):
             try:
                 batches.append(Batch([write for step in group if (write := _reverse(step, into))]))
             except (OSError, Problem) as error:
@@ -64,7 +69,8 @@ def _opposite(toggle: Toggle) -> Toggle:
     return msgspec.structs.replace(toggle, change="off" if toggle.change == "on" else "on")
 
 
-def _item(step: Step) -> tuple[str, str]:
+def item_of(step: Step) -> tuple[str, str]:
+    """What a step belongs to: a skill's folder, or else its own file."""
     part = step.parts[0] if step.parts else None
     return step.scope, (part.key or part.pack) if part and part.shape == "folder" else step.path
 
@@ -110,7 +116,7 @@ def _reverse(step: Step, into: Writer) -> Write | None:
         return Write(reverse, before)
     merged = without_step(step, disk.whole(step.path, found), into.state) if found and not generated else None
     if merged is None:
-        raise Problem(tr("It was changed after that run, so it stays as it is."), path=step.path)
+        raise Problem(tr("It has changed since, so it stays as it is."), path=step.path)
     data = merged.encode() if merged or step.before else None
     reverse.after = "" if data is None else digest(data)
     return Write(reverse, data)

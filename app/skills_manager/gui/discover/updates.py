@@ -164,7 +164,7 @@ class UpdatesTab(QFrame):
                 self._fetched_for = set()
             said = tr("Updated {names}.", names=some(taken.ids)) if taken.ids else ""
             text = f"{said}\n{labels.trouble(taken.problems[:3])}".strip()
-            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), 0)
+            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), taken.run)
             self.session.refresh()
 
         self._set_busy(tr("Updating…"))

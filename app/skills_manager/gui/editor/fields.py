@@ -15,22 +15,22 @@ from skills_manager.hub.language import later, tr
 _DETAILS = {
     "name": later("Name"),
     "description": later("Description"),
-    "summary": later("Summary"),
-    "triggers": later("Triggers"),
+    "summary": later("Short description"),
+    "triggers": later("Phrases that call it up"),
     "tags": later("Tags"),
     "version": later("Version"),
     "author": later("Author"),
-    "load": later("Loading"),
-    "typed": later("Typed as"),
+    "load": later("Loads"),
+    "typed": later("Name that I type"),
     "priority": later("Priority"),
-    "tools": later("Tools"),
-    "globs": later("Applies to"),
+    "tools": later("Only for these tools"),
+    "globs": later("Only for these files"),
     "network": later("Network"),
-    "compliance": later("Compliance"),
+    "compliance": later("What it may fetch"),
 }
 TITLES = _DETAILS | {
     "instructions": later("Instructions"),
-    "constraints": later("Constraints"),
+    "constraints": later("Hard rules"),
     "allow": later("May use"),
     "deny": later("May not use"),
     "unrestricted_in": later("Exceptions"),
@@ -48,11 +48,11 @@ _HINTS = {
     "summary": later("Default: the start of the description"),
     "triggers": later("Phrases, with commas between them"),
     "tags": later("Such as: web, api: 2"),
-    "typed": later("Its id, or such as: backend:new"),
-    "priority": later("0. The higher one wins"),
+    "typed": later("The pack's name, or such as: backend:new"),
+    "priority": later("0. Where room is short, the higher number stays"),
     "tools": later("All, or such as: claude-code, codex"),
     "globs": later("All files, or such as: **/*.py"),
-    "compliance": later("What it may fetch, in your own words"),
+    "compliance": later("In your own words, such as: only our own sites"),
 }
 Box = QLineEdit | TextBox | QComboBox | QCheckBox
 
@@ -97,7 +97,7 @@ class FieldForm(QWidget):
             return text
         if key == "load":
             choice = QComboBox()
-            for value, title in {"": later("Default for its group"), **LOADS}.items():
+            for value, title in {"": later("As is usual for its folder"), **LOADS}.items():
                 choice.addItem(tr(title), value)
             choice.activated.connect(lambda _: edited(choice.currentData()))
             return choice

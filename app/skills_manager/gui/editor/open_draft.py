@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from skills_manager.gui.labels import trouble
 from skills_manager.gui.session import Session
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr
@@ -59,7 +60,7 @@ class OpenDraft(QObject):
                 done(result)
 
         def failed(problem: Problem) -> None:
-            self.session.fail(problem) if self._closed else self.failed.emit(str(problem))
+            self.session.fail(problem) if self._closed else self.failed.emit(trouble([problem]))
 
         return (self.session.change if change else self.session.read)(work, finished, failed)
 
@@ -91,7 +92,7 @@ class OpenDraft(QObject):
         def failed(problem: Problem) -> None:
             if not self._closed:
                 self._unreadable = True
-                self.failed.emit(f"{problem}\n{tr('Your text is kept as a draft.')}")
+                self.failed.emit(f"{trouble([problem])}\n{tr('Your text is kept as a draft.')}")
 
         def done(fresh: Review) -> None:
             if self._closed:

@@ -13,6 +13,7 @@ from skills_manager.gui import dialogs, theme
 from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.editor.fields import TITLES, FieldForm
 from skills_manager.gui.editor.files import FileList
+from skills_manager.gui.editor.find_bar import FindBar
 from skills_manager.gui.editor.kind_forms import form_for
 from skills_manager.gui.editor.markdown import MarkdownBox
 from skills_manager.gui.editor.open_draft import OpenDraft
@@ -72,12 +73,13 @@ class Editor(QDialog):
         self.form, self.files, self.preview_pane = FieldForm(), FileList(open_draft), PreviewPane()
         self.bodies = {
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
-            "constraints": MarkdownBox(tr("Constraints"), tr("What the agent must always or never do. Optional.")),
+            "constraints": MarkdownBox(tr("Hard rules"), tr("What the agent must always or never do. Optional.")),
         }
         self.kind_form = form_for(open_draft)
         self._pages: dict[QWidget, QWidget] = {}
         """Each part of the editor, with the page of the tabs that holds it."""
         self.tabs = self._tabs()
+        self.find_bar = FindBar(self, self._text_to_search)
         self.save = button(tr("Save"), self._save, role="primary")
         self.more = menu_button(button("", icon="more", name=tr("More")), self._fill_menu)
         head = row(column(self.title, path, gap=2), STRETCH, self.status, self.more, button(tr("Close"), self.reject))
@@ -90,7 +92,7 @@ class Editor(QDialog):
         choices.setStretchFactor(self.clash, 1)
         self.banner = frame(choices, "banner")
         self.banner.setProperty("tone", "warning")
-        left = column(self.tabs)
+        left = column(self.tabs, self.find_bar)
         left.setContentsMargins(0, 0, theme.MARGIN, 0)
         panes = split(frame(left), self.preview_pane, (640, 480))
         self.setLayout(column(head, self.failure, self.banner, panes, margins=(theme.MARGIN, 14), gap=10))
@@ -131,6 +133,7 @@ class Editor(QDialog):
         self.open_draft.edited.connect(self._show_status)
         self.open_draft.failed.connect(self._show_failure)
         QShortcut(QKeySequence.StandardKey.Save, self, self._save)
+        QShortcut(QKeySequence.StandardKey.New, self, self._new_file)
         QShortcut(QKeySequence("Ctrl+W"), self, self.reject)
         for index in range(self.tabs.count()):
             QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self, partial(self._open_tab, index))
@@ -160,6 +163,17 @@ class Editor(QDialog):
     def _save(self) -> None:
         if self.save.isEnabled():
             self.open_draft.save()
+
+    def _new_file(self) -> None:
+        self.tabs.setCurrentWidget(self.files)
+        self.files.ask_new()
+
+    def _text_to_search(self) -> MarkdownBox | None:
+        """The text in front, or else the instructions. A server or a hook has none."""
+        boxes = [box for box in self.bodies.values() if box in self._pages]
+        if boxes and not any(box.isVisible() for box in boxes):
+            self.tabs.setCurrentWidget(self._pages[boxes[0]])
+        return next((box for box in boxes if box.isVisible()), None)
 
     def _show_review(self) -> None:
         review, values = self.open_draft.review, self.open_draft.draft.mine
@@ -219,6 +233,8 @@ class Editor(QDialog):
         def set_version(version: str) -> None:
             open_draft.replace(Draft(open_draft.draft.base, open_draft.draft.mine | {"version": version}))
 
+        action(menu, tr("Find"), self.find_bar.open if self.bodies["instructions"] in self._pages else None)
+        action(menu, tr("New file…"), self._new_file)
         pack_actions.add_bumps(menu, open_draft.draft.mine["version"], set_version)
         action(
             menu,

@@ -1,4 +1,4 @@
-"""The Activity page: the audit log, with Undo."""
+"""The Activity page: what the user changed, each with its syncs, and Undo."""
 
 from __future__ import annotations
 
@@ -8,18 +8,18 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.labels import ACTIONS, TOGGLES, VERBS, local_time, scope_name, some
+from skills_manager.gui.labels import TOGGLES, VERBS, local_time, scope_name, some
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import fill_table, table
 from skills_manager.gui.widgets import (
-    STRETCH,
     ShortLabel,
     button,
     column,
     empty_state,
     frame,
+    label,
     offer,
     row,
     search_box,
@@ -40,7 +40,7 @@ class ActivityPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._runs: dict[str, Logged] = {}
-        self.pack = search_box(tr("Pack id"), self._load)
+        self.pack = search_box(tr("Search by pack"), self._load)
         self.where, self.tool, self.period = QComboBox(), QComboBox(), QComboBox()
         for box, name in ((self.where, tr("Project")), (self.tool, tr("Tool")), (self.period, tr("When"))):
             box.setAccessibleName(name)
@@ -49,21 +49,23 @@ class ActivityPage(Page):
         offer(self.period, {days: tr(text) for days, text in _PERIODS.items()})
         self.list = RowList(tr("Activity"), self._describe)
         self.list.moved.connect(self._show_current)
-        self.title, self.subtitle = ShortLabel("heading"), ShortLabel("muted")
+        self.title, self.subtitle = label(role="heading", wrap=True), ShortLabel("muted")
         self.files = table(tr("Files"), [tr("Change"), tr("What")])
         self.undo = button(tr("Undo"), lambda: self.session.undo(int(self.list.current or 0)), icon="undo")
-        self.verify = button(tr("Verify the log"), partial(session.read, activity.verify, self._verified), icon="check")
-        detail = column(
-            row(column(self.title, self.subtitle, gap=2), STRETCH, self.undo), self.files, margins=(theme.MARGIN, 12)
+        self.verify = button(
+            tr("Check for tampering"), partial(session.read, activity.verify, self._verified), icon="check"
         )
+        head = row(column(self.title, self.subtitle, gap=2), self.undo)
+        head.setStretch(0, 1)
+        detail = column(head, self.files, margins=(theme.MARGIN, 12))
         self.stack = QStackedWidget()
         self.stack.addWidget(
             empty_state(
-                "activity", tr("Nothing here yet"), tr("Each switch and each sync is listed here, and can be undone.")
+                "activity", tr("Nothing here yet"), tr("Each change that you make is listed here, and can be undone.")
             )
         )
         self.stack.addWidget(split(self.list, frame(detail), (500, 520)))
-        self.stack.addWidget(empty_state("search", tr("No run matches"), tr("Clear the search or a filter.")))
+        self.stack.addWidget(empty_state("search", tr("No change matches"), tr("Clear the search or a filter.")))
         self.setLayout(
             column(
                 row(self.pack, self.where, self.tool, self.period, self.verify, margins=(theme.MARGIN, 12)),
@@ -83,7 +85,7 @@ class ActivityPage(Page):
         days = self.period.currentData()
         since = (datetime.now(UTC) - timedelta(days)).strftime("%Y-%m-%dT%H:%M:%SZ") if days else ""
         wanted = Filter(self.where.currentData(), self.pack.text().strip() or None, self.tool.currentData(), since)
-        self.session.read(partial(activity.log, wanted, _RUNS), partial(self._loaded, wanted))
+        self.session.read(partial(activity.changes, wanted, _RUNS), partial(self._loaded, wanted))
 
     def _loaded(self, wanted: Filter, found: list[Logged]) -> None:
         newest = next(iter(self._runs), None)
@@ -102,19 +104,18 @@ class ActivityPage(Page):
         run = logged.run
         facts = [
             tr_count(len(run.steps), "{n} file", "{n} files"),
-            some(list(map(scope_name, logged.scopes))),
-            some(logged.packs),
+            some(list(map(scope_name, run.scopes))),
         ]
         pill = (tr("Undone"), "muted") if logged.undone else (tr("Interrupted"), "warning") if run.interrupted else None
-        return Row(tr(ACTIONS.get(run.action, run.action)), " · ".join(filter(None, facts)), local_time(run.time), pill)
+        return Row(logged.text, " · ".join(filter(None, facts)), local_time(run.time), pill)
 
     def _show_current(self) -> None:
         if not (logged := self._runs.get(self.list.current or "")):
             return
         run = logged.run
-        self.title.setText(tr(ACTIONS.get(run.action, run.action)))
-        self.subtitle.setText(tr("Run {run}, by {who}, {when}", run=run.id, who=run.who, when=local_time(run.time)))
-        self.undo.setEnabled(activity.can_undo(run) and (logged.in_part or not logged.undone))
+        self.title.setText(logged.text)
+        self.subtitle.setText(tr("By {who}, {when}", who=run.who, when=local_time(run.time)))
+        self.undo.setEnabled(run.can_be_undone and (logged.in_part or not logged.undone))
         rows = [
             (tr(TOGGLES[toggle.change]), toggle.pack or toggle.tool or toggle.set) for toggle in run.toggles[:_FILES]
         ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources import updating
 from skills_manager.hub.sources.updating import State, Update
-from skills_manager.hub.sync import syncing
+from skills_manager.hub.sync import activity, syncing
 from skills_manager.hub.workspace import Workspace
 
 _FIRST_TO_TELL: tuple[State, ...] = ("conflict", "available", "failed", "gone")
@@ -45,6 +45,8 @@ class Waiting(NamedTuple):
 class Taken(NamedTuple):
     ids: list[str]
     problems: list[Problem]
+    run: int
+    """The run that an undo takes back, or 0."""
 
 
 def look(names: Sequence[str], scope_id: str) -> list[Waiting]:
@@ -72,14 +74,15 @@ def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
     for one in chosen:
         alike.setdefault((one.allows, one.state == "conflict"), []).append(one)
     results: list[Update] = []
+    before = activity.last_run_id()
     for (allow, overwrite), group in alike.items():
         seen = [part.hash for one in group for part in one.parts]
         if names := [key for one in group for key in one.packs]:
             results += updating.update(names, scope_id, overwrite=overwrite, seen=seen, allow=allow)
-    taken = Taken(
-        [one.id for one in results if one.state == "updated"], [one.problem for one in results if one.problem]
-    )
+    updated, made = [one.id for one in results if one.state == "updated"], activity.change_after(before)
+    taken = Taken(updated, [one.problem for one in results if one.problem], made.run.id if made and updated else 0)
     for scope in using if taken.ids else ():
         if not syncing.waits_for_the_user(scope):
-            taken.problems.extend(problem for one in syncing.sync(scope).scopes for problem in one.problems)
+            report = syncing.sync(scope, follows=taken.run)
+            taken.problems.extend(problem for one in report.scopes for problem in one.problems)
     return taken

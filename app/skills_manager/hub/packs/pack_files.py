@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
 from skills_manager.adapters.pack_source import INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
@@ -22,7 +22,7 @@ from skills_manager.library.pack_files import PackFile
 from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
 
 
-def _inside(folder: str, name: str) -> str:
+def inside(folder: str, name: str) -> str:
     path = posix(os.path.normpath(f"{folder}/{name}"))
     if os.path.isabs(name) or not within(path, folder) or not within(real(path), real(folder)):
         raise UsageProblem(
@@ -43,6 +43,25 @@ def _expanded(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
             raise UsageProblem(tr("There is no such file."), path=path)
 
 
+def new_name(folder: str, wanted: str, taken: Container[str]) -> str:
+    """The name in the pack for a new file, if it may have it. `taken` has the pack's files in lower case."""
+    target = inside(folder, wanted)
+    file = target[len(folder) + 1 :]
+    if os.path.lexists(target) or file.lower() in taken:
+        raise Problem(
+            tr("The pack already has {file}.", file=file), fix=tr("Remove that first, or rename the new one.")
+        )
+    if file.lower() in ROLES or os.path.basename(file).lower() in ("skill.md", *OUR_NOTES):
+        raise Problem(
+            tr("{file} would change what the pack is.", file=file), fix=tr("Rename it, or import it as a pack.")
+        )
+    if file.count("/") >= MAX_DEPTH or any(map(file_stats.is_ignored, file.split("/"))):
+        raise Problem(
+            tr("{file} would be left out: it lies too deep, or is a cache or an editor's leftover.", file=file)
+        )
+    return file
+
+
 def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[str]:
     """Copies files and folders in, and replaces nothing. Returns their names in the pack."""
     with Workspace.writing("files") as (workspace, run):
@@ -55,21 +74,8 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
         files: PackFiles = {}
         taken = {file.lower() for file in stored.listing.signatures}
         for path, file in found:
-            target = _inside(stored.folder, posix(os.path.join(into, file)))
             is_shielded = closed_folders.shield(path, file)
-            file = target[len(stored.folder) + 1 :]
-            if os.path.lexists(target) or file.lower() in taken:
-                raise Problem(
-                    tr("The pack already has {file}.", file=file), fix=tr("Remove that first, or rename the new one.")
-                )
-            if file.lower() in ROLES or os.path.basename(file).lower() in ("skill.md", *OUR_NOTES):
-                raise Problem(
-                    tr("{file} would change what the pack is.", file=file), fix=tr("Rename it, or import it as a pack.")
-                )
-            if file.count("/") >= MAX_DEPTH or any(map(file_stats.is_ignored, file.split("/"))):
-                raise Problem(
-                    tr("{file} would be left out: it lies too deep, or is a cache or an editor's leftover.", file=file)
-                )
+            file = new_name(stored.folder, posix(os.path.join(into, file)), taken)
             if content := disk.read(path):
                 files[file] = PackFile(Copy(path, content.digest), content.executable, content.private or is_shielded)
                 taken.add(file.lower())
@@ -79,7 +85,7 @@ def add(name: str, scope_id: str, paths: Sequence[str], into: str = "") -> list[
 
 
 def remove(name: str, scope_id: str, files: Sequence[str]) -> None:
-    """Removes files from a pack. They stay in the backups, so the run can be undone."""
+    """Removes files from a pack. They stay in the backups, so this can be undone."""
     with Workspace.writing("files") as (workspace, run):
         stored = editable(workspace, name, scope_id)
         known = [*(file.path for file in stored.info.files), *stored.kept_back]
@@ -108,7 +114,7 @@ def locate(name: str, scope_id: str, file: str = "") -> tuple[str, str]:
             folder = catalog.broken[pack_id]
             usual = next((problem.path for problem in catalog.problems if problem.pack == pack_id), folder)
         history.record_scope(workspace, scope_id)  # no run of ours backs up what another program overwrites
-        return folder, _inside(folder, file) if file else usual
+        return folder, inside(folder, file) if file else usual
 
 
 def findings(folder: str, scope_id: str) -> tuple[list[Problem], list[Problem]]:

@@ -60,8 +60,14 @@ def _start(command: list[str], path: str, *, detached: bool) -> subprocess.Popen
 
 def open_window(path: str) -> None:
     """Opens a file in a graphical editor, and returns at once. Editors that need a terminal are skipped."""
-    usable = [command for command in _chosen() if os.path.basename(command[0]) not in _NEED_A_TERMINAL]
-    process = _start(usable[0] if usable else _of_the_desktop(), path, detached=True)
+    try:
+        named = _chosen()
+    except Problem:  # the desktop's editor will do
+        named = []
+    usable = [one for one in named if os.path.basename(one[0]) not in _NEED_A_TERMINAL and shutil.which(one[0])]
+    if not (command := usable[0] if usable else _of_the_desktop()):
+        raise Problem(tr("No text editor was found."), fix=tr("Install one, and try again."))
+    process = _start(command, path, detached=True)
     threading.Thread(target=process.wait, daemon=True).start()
 
 

@@ -1,8 +1,10 @@
-"""The audit log, and undoing what it records."""
+"""The audit log, and undoing what it records. A *change* is one run of the user's, with the syncs that it caused."""
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -11,15 +13,18 @@ from skills_manager.adapters import ids
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_file, real
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.delivery import user_edits
 from skills_manager.delivery.built_ins import format_1
 from skills_manager.delivery.built_ins.connections import Connections
+from skills_manager.hub.sync import change_text
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import tool_id
 from skills_manager.sync import facts, runs, undo_steps
-from skills_manager.sync.owners import is_pack
 from skills_manager.sync.records import Run, Step, Toggle
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Writer
+
+_RECENT_RUNS, _LONGEST_SWITCH = 60, 20_000
 
 
 class Filter(NamedTuple):
@@ -44,6 +49,15 @@ class Filter(NamedTuple):
         fits = not (pack or tool) or any(pack in (None, packs) and tool in (None, *tools) for packs, tools in named)
         return fits and self.scope in (None, item.scope)
 
+    def part_of(self, run: Run) -> Run | None:
+        """The run with only the steps and toggles that are admitted, or None if it does not match."""
+        if run.time < self.since or (self.until and run.time >= self.until):
+            return None
+        if not self.narrows:
+            return run
+        steps, toggles = list(filter(self.admits, run.steps)), list(filter(self.admits, run.toggles))
+        return msgspec.structs.replace(run, steps=steps, toggles=toggles) if steps or toggles else None
+
 
 class Logged(NamedTuple):
     """A run in the log, and whether it has been undone."""
@@ -53,23 +67,16 @@ class Logged(NamedTuple):
     undone: bool
     in_part: bool
     """Whether the undo left something, so that it can be tried again."""
-
-    @property
-    def packs(self) -> list[str]:
-        named = [
-            *(toggle.pack for toggle in self.run.toggles),
-            *(part.pack for step in self.run.steps for part in step.parts),
-        ]
-        return [pack for pack in dict.fromkeys(named) if pack and is_pack(pack)]
-
-    @property
-    def scopes(self) -> list[str]:
-        named = [*(toggle.scope for toggle in self.run.toggles), *(step.scope for step in self.run.steps)]
-        return list(filter(None, dict.fromkeys(named)))
+    syncs: tuple[Run, ...] = ()
+    """Of a change: the syncs that it caused, oldest first."""
+    text: str = ""
+    """Of a change: what it did, in plain words."""
 
 
 class Undone(NamedTuple):
     run: Run
+    text: str
+    """What was taken back, as a sentence."""
     files: int
     left: list[Problem]
 
@@ -78,25 +85,99 @@ def _logged(workspace: Workspace) -> Iterator[Logged]:
     in_part: dict[int, bool] = {}
     for run in workspace.state.audit.runs():
         if run.id not in in_part:
-            in_part.setdefault(run.undoes, run.in_part)
+            for undone_id in (run.undoes, *run.undoes_syncs):
+                in_part.setdefault(undone_id, run.in_part)
         was_rolled_back = run.interrupted and not run.steps
         yield Logged(run, was_rolled_back or run.id in in_part, in_part.get(run.id, False))
 
 
+def _changes(workspace: Workspace, after: int = 0) -> Iterator[Logged]:
+    """Newest first. A sync that was undone by itself no longer belongs to its cause."""
+    caused: dict[int, list[Logged]] = {}
+    for logged in _logged(workspace):
+        if logged.run.id <= after:
+            break
+        if logged.run.follows:
+            caused.setdefault(logged.run.follows, []).insert(0, logged)
+        else:
+            syncs = caused.pop(logged.run.id, [])
+            yield logged._replace(syncs=tuple(sync.run for sync in syncs if logged.undone or not sync.undone))
+
+
+def _tool_names(workspace: Workspace) -> dict[str, str]:
+    with contextlib.suppress(Problem):  # the settings may be what is broken
+        return {key: tool.name for key, tool in workspace.toolbox.tools.items()}
+    return {}
+
+
+class _Wording:
+    """Describes changes. For an undo it reads on in the log, as far as the change that was taken back."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._tool_names, self._unread = _tool_names(workspace), _changes(workspace)
+        self._read: dict[int, Logged] = {}
+
+    def of(self, change: Logged) -> str:
+        return self.of_undoing(change.run.undoes) if change.run.undoes else self._plain(change)
+
+    def of_undoing(self, run_id: int) -> str:
+        """Undoing an undo does its change again, and so on in turn."""
+        change, is_redo = self._find(run_id), False
+        while change and change.run.undoes:
+            change, is_redo = self._find(change.run.undoes), not is_redo
+        text = self._plain(change) if change else tr("an earlier change")
+        return tr("Did again: {change}", change=text) if is_redo else tr("Took back: {change}", change=text)
+
+    def _plain(self, change: Logged) -> str:
+        return change_text.describe(change.run, self._tool_names, change.syncs)
+
+    def _find(self, run_id: int) -> Logged | None:
+        while run_id not in self._read and (change := next(self._unread, None)):
+            self._read |= {sync.id: Logged(sync, False, False) for sync in change.syncs} | {change.run.id: change}
+            if change.run.id < run_id:
+                break
+        return self._read.get(run_id)
+
+
 def log(wanted: Filter, limit: int | None = None) -> list[Logged]:
     """The runs that match a filter, newest first."""
+    with Workspace.reading() as workspace:
+        found = (logged._replace(run=run) for logged in _logged(workspace) if (run := wanted.part_of(logged.run)))
+        return list(islice(found, limit))
+
+
+def changes(wanted: Filter, limit: int) -> list[Logged]:
+    """As `log`, but for changes: each has its text, and the steps of its syncs among its own."""
     found: list[Logged] = []
     with Workspace.reading() as workspace:
-        for run, undone, in_part in _logged(workspace):
+        wording = _Wording(workspace)
+        for change in _changes(workspace):
+            steps = [step for run in (change.run, *change.syncs) for step in run.steps]
+            if run := wanted.part_of(msgspec.structs.replace(change.run, steps=steps)):
+                found.append(change._replace(run=run, syncs=(), text=wording.of(change)))
             if len(found) == limit:
                 break
-            if run.time >= wanted.since and (not wanted.until or run.time < wanted.until):
-                if wanted.narrows:
-                    steps, toggles = list(filter(wanted.admits, run.steps)), list(filter(wanted.admits, run.toggles))
-                    run = msgspec.structs.replace(run, steps=steps, toggles=toggles)
-                if run.steps or run.toggles or not wanted.narrows:
-                    found.append(Logged(run, undone, in_part))
     return found
+
+
+def last_run_id() -> int:
+    with Workspace.reading() as workspace:
+        return runs.last_run(workspace.state).id
+
+
+def change_after(run_id: int) -> Logged | None:
+    """The user's newest change, if it came after that run."""
+    with Workspace.reading() as workspace:
+        change = next((one for one in _changes(workspace, after=run_id) if one.run.action != "watch"), None)
+        return change and change._replace(text=_Wording(workspace).of(change))
+
+
+def recently_switched() -> list[tuple[str, str]]:
+    """The scope and id of each pack that was lately switched by itself, newest first."""
+    with Workspace.reading() as workspace:
+        recent = islice(workspace.state.audit.runs(_LONGEST_SWITCH), _RECENT_RUNS)
+        switches = [run for run in recent if run.action in ("enable", "disable") and len(run.packs) == 1]
+    return list(dict.fromkeys((one.scope, one.pack) for run in switches for one in run.toggles if one.pack))
 
 
 def verify() -> tuple[int, list[Problem]]:
@@ -105,20 +186,18 @@ def verify() -> tuple[int, list[Problem]]:
         return workspace.state.audit.verify(runs.last_run(workspace.state), workspace.state.get(facts.LOG_BEGINS_AFTER))
 
 
-def can_undo(run: Run) -> bool:
-    switches = any(toggle.change == "kept" for toggle in run.toggles)
-    return bool(run.steps or run.choices or switches) and run.action not in ("stop", "resume")
-
-
 def undo(run_id: int | None = None) -> Undone:
-    """Takes a run back.
+    """Takes a run back, with the syncs that it caused.
 
-    With no id, it is the newest run that is neither undone nor an undo itself. Undoing an undo redoes its run.
+    With no id, it is the user's newest run that is neither undone nor an undo itself. Undoing an undo redoes its run.
     """
     # Not `Workspace.writing`: undo has to work when the settings are what is broken.
     with Workspace.reading(create=True) as workspace, runs.running(workspace.state, "undo") as into:
         run = _last_to_undo(workspace) if run_id is None else _named_to_undo(workspace, run_id)
-        left = undo_steps.take_back(run, into)
+        text = _Wording(workspace).of_undoing(run.id)
+        into.run.undoes_syncs, synced = _syncs_of(workspace, run)
+        left = undo_steps.take_back(run, into, synced)
+        _sync_again(workspace.state, synced)
         if before := workspace.state.get(facts.SYNCED_BEFORE, str(run.id)):
             note_synced(into, mark_synced(workspace.state, before))
         _follow_project_files(workspace, into.run)
@@ -126,36 +205,66 @@ def undo(run_id: int | None = None) -> Undone:
             workspace.state.put(facts.HAD_CONFIG, False)
         if run.action in format_1.ACTIONS and not run.choices:
             _follow_connections(workspace, into.run)
-        return Undone(run, len(into.run.steps), left)
+        return Undone(run, text, len(into.run.steps), left)
+
+
+def _syncs_of(workspace: Workspace, cause: Run) -> tuple[tuple[int, ...], list[Step]]:
+    """The ids of the syncs that a run caused, and their steps, oldest first.
+
+    Output that a later run has written again is left out: it is the next sync's to bring up to date.
+    """
+    sync_ids: list[int] = []
+    steps: list[Step] = []
+    written_later: set[tuple[str, str]] = set()
+    for logged in _logged(workspace):
+        run = logged.run
+        if run.id <= cause.id:
+            break
+        if run.follows == cause.id and (logged.in_part or not logged.undone):
+            sync_ids.insert(0, run.id)
+            steps[:0] = [step for step in run.steps if undo_steps.item_of(step) not in written_later]
+        elif not (logged.undone or run.undoes):
+            written_later.update(map(undo_steps.item_of, run.steps))
+    return tuple(sync_ids), steps
+
+
+def _sync_again(state: State, taken_back: list[Step]) -> None:
+    """One sync may have carried other changes too, which still hold. The watcher has to write those again."""
+    packs: dict[str, set[str]] = {}
+    for step in taken_back:
+        packs.setdefault(step.scope, set()).update(part.pack for part in step.parts)
+    for scope_id, named in packs.items():
+        user_edits.look_again(state, scope_id, named)
 
 
 def _last_to_undo(workspace: Workspace) -> Run:
     newest = expected = runs.last_run(workspace.state).id
-    for run, undone, _ in _logged(workspace):
+    for logged in _logged(workspace):
+        run = logged.run
         if run.id < expected:
             break
         # After Ctrl+C, `undo` means the run that was cut short, even though that is taken back already.
         was_just_cut_short = run.id == newest and run.interrupted and run.action != "undo"
-        if was_just_cut_short or (can_undo(run) and not undone and not run.undoes):
+        if was_just_cut_short or (run.can_be_undone and not (logged.undone or run.undoes or run.follows)):
             return run
         expected = run.id - 1
     if expected:
-        message = tr("The log has lost run {id}, which is the one to undo. Nothing was changed.", id=expected)
-        raise Problem(message, path=workspace.state.audit.path, fix=tr("`skm undo RUN` takes back an earlier one."))
+        message = tr("The log has lost the last change, so it can't be taken back. Nothing was changed.")
+        raise Problem(message, path=workspace.state.audit.path, fix=tr("`skm undo NUMBER` takes back an earlier one."))
     raise Problem(tr("There is nothing to undo."))
 
 
 def _named_to_undo(workspace: Workspace, run_id: int) -> Run:
     found = next((logged for logged in _logged(workspace) if logged.run.id == run_id), None)
     if not found:
-        raise UsageProblem(tr("There is no run {id}.", id=run_id), fix=tr("`skm log` lists them."))
-    if not can_undo(found.run):
+        raise UsageProblem(tr("There is no change {id}.", id=run_id), fix=tr("`skm log` lists them."))
+    if not found.run.can_be_undone:
         raise UsageProblem(
-            tr("Run {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
+            tr("Change {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
             fix=tr("For the stop, use `skm stop` and `skm resume`."),
         )
     if found.undone and not found.in_part:
-        raise UsageProblem(tr("Run {id} is undone already.", id=run_id))
+        raise UsageProblem(tr("That change is undone already."))
     return found.run
 
 

@@ -23,7 +23,7 @@ from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
-from skills_manager.sync import facts, planner
+from skills_manager.sync import causes, facts, planner, runs
 from skills_manager.sync.owners import BuiltIn, Owner
 from skills_manager.sync.plan import Plan
 from skills_manager.sync.records import Ledger
@@ -33,13 +33,17 @@ Progress = Callable[[str, int, int], None]
 """Called with the scope, and how many of how many items are written."""
 
 
-def sync(scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None) -> Report:
+def sync(
+    scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None, follows: int = 0
+) -> Report:
     """Syncs one scope, or all.
 
     When syncing all, it skips a project in the middle of a merge or rebase, unless the user is `here`.
+    `follows` is the run that this sync only completes, so that one undo takes back both.
     """
     _need_library(scope_id)
     with Workspace.writing("sync") as (workspace, run):
+        run.run.follows = follows
         if scope_id and not workspace.is_on_a_branch_without_us(scope_id):
             workspace.register(scope_id, run)
         scope_ids = workspace.scope_ids(scope_id)
@@ -73,7 +77,12 @@ def follow(scope_id: str | None = None) -> Report:
                     job.follow_in_checkout(one, checkout, edited)
                 else:
                     job.sync(one)
-            return job.finish()
+            report = job.finish()
+            if run.run.steps:
+                run.run.follows = causes.cause_of(run.run, workspace.state, edited)
+            if not report.waiting_for:
+                workspace.state.put(facts.WATCHED_UP_TO, runs.last_run(workspace.state).id)
+            return report
     except Problem as problem:
         return Report(problems=[problem])
 

@@ -46,7 +46,7 @@ class Watcher(events.FileSystemEventHandler):
     """Calls `look` from a thread of its own: once at the start, and once after each burst of changes.
 
     `outside` gives the folders and files to watch beside the library's own, there yet or not,
-    or None where it can't tell for now.
+    or None where it can't tell for now. `between_looks` is called every few seconds while nothing changes.
     """
 
     def __init__(
@@ -54,8 +54,9 @@ class Watcher(events.FileSystemEventHandler):
         look: Callable[[], Looked | None],
         warn: Callable[[Problem], None],
         outside: Callable[[], list[str] | None],
+        between_looks: Callable[[], object] = object,
     ) -> None:
-        self.look, self.outside, self.warn = look, outside, warn
+        self.look, self.outside, self.warn, self.between_looks = look, outside, warn, between_looks
         self.paths = Paths.current()
         self._wake, self._stopped = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
@@ -120,6 +121,8 @@ class Watcher(events.FileSystemEventHandler):
             # A folder that is replaced or unmounted stops reporting without a word.
             if not self._stopped.is_set() and (self._rewatch() or edited or self._polling):
                 last = self.look() or Looked()
+            elif not self._stopped.is_set():
+                self.between_looks()
         self._stop_observer()
 
     def _wait_for_quiet(self) -> None:

@@ -1,0 +1,106 @@
+"""One line that says, in plain words, what a run changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import USER
+from skills_manager.sync.records import Run
+
+ACTIONS = {
+    "sync": later("Synced"),
+    "watch": later("Synced your edits"),
+    "enable": later("Switched on"),
+    "disable": later("Switched off"),
+    "tools": later("Tools changed"),
+    "delivery": later("Changed how packs are delivered"),
+    "set": later("Set changed"),
+    "init": later("Library created"),
+    "new": later("Pack created"),
+    "edit": later("Saved"),
+    "bump": later("Version raised"),
+    "rename": later("Renamed"),
+    "duplicate": later("Copied"),
+    "files": later("Files changed"),
+    "setup": later("Set up"),
+    "import": later("Imported"),
+    "remove": later("Pack removed"),
+    "restore": later("Pack restored"),
+    "history restore": later("Version restored"),
+    "project add": later("Project added"),
+    "project remove": later("Project forgotten"),
+    "project allow-links": later("Links allowed"),
+    "gitignore": later("Settings changed"),
+    "library connect": later("Library connected"),
+    "mcp": later("Ran a command"),
+    "mcp test": later("MCP server tested"),
+    "mcp install": later("MCP server registered"),
+    "mcp uninstall": later("MCP server removed"),
+    "resolve keep": later("Edit kept in one place"),
+    "resolve adopt": later("Edit kept everywhere"),
+    "resolve overwrite": later("Edit overwritten"),
+    "undo": later("Undo"),
+    "load": later("Loading changed"),
+    "model": later("Search model switched"),
+    "hook install": later("Hook installed"),
+    "hook uninstall": later("Hook removed"),
+    "approve": later("Approved"),
+    "revoke": later("Approval withdrawn"),
+    "add": later("Added from a source"),
+    "source add": later("Source added"),
+    "source remove": later("Source removed"),
+    "update": later("Updated"),
+    "install": later("Install"),
+    "export": later("Export"),
+    "project copy": later("Copy into the project"),
+    "library sync": later("Sync the library"),
+    "quarantine": later("Quarantined"),
+    "compress": later("Descriptions shortened"),
+    "config": later("Settings changed"),
+    "autostart": later("Start at login"),
+    "uninstall": later("Delivered files removed"),
+    "stop": later("Stopped"),
+    "resume": later("Resumed"),
+}
+_MOST_NAMES = 3
+
+
+def describe(run: Run, tool_names: Mapping[str, str], synced: Iterable[Run] = ()) -> str:
+    """Such as "Switched on debugging in shop-api, for Claude Code and Codex". `synced` are the syncs that it caused."""
+    if run.action in ("enable", "disable", "tools") and len({toggle.change for toggle in run.toggles}) == 1:
+        return _switch(run, tool_names, synced)
+    action = tr(ACTIONS.get(run.action, run.action))
+    names = run.packs or [_place(scope) for scope in run.scopes if scope != USER]
+    return tr("{action}: {names}", action=action, names=_listed(names)) if names else action
+
+
+def _switch(run: Run, tool_names: Mapping[str, str], synced: Iterable[Run]) -> str:
+    sets = [toggle.set for toggle in run.toggles if toggle.set]
+    tools = [tool_names.get(toggle.tool, toggle.tool) for toggle in run.toggles if toggle.tool]
+    names, scopes = _listed(sets or tools or run.packs), [toggle.scope for toggle in run.toggles]
+    where = tr("everywhere") if set(scopes) == {USER} else tr("in {projects}", projects=_listed(map(_place, scopes)))
+    if run.toggles[0].change == "on":
+        text = tr("Switched on {names} {where}", names=names, where=where)
+    else:
+        text = tr("Switched off {names} {where}", names=names, where=where)
+    parts = [part for sync in synced for step in sync.steps for part in step.parts]
+    switched = set(run.packs)
+    reached = sorted({tool_names.get(tool, tool) for part in parts if part.pack in switched for tool in part.tools})
+    return tr("{change}, for {tools}", change=text, tools=_listed(reached)) if reached and not tools else text
+
+
+def _place(scope: str) -> str:
+    return tr("all projects") if scope == USER else os.path.basename(scope) or scope
+
+
+def _listed(names: Iterable[str]) -> str:
+    """`a`, `a, b and c`, or `a, b, c and 4 more`."""
+    unique = list(dict.fromkeys(names))
+    if len(unique) > _MOST_NAMES + 1:
+        first = tr(", ").join(unique[:_MOST_NAMES])
+        return tr("{names} and {n} more", names=first, n=f"{len(unique) - _MOST_NAMES:,}")
+    if len(unique) > 1:
+        return tr("{names} and {last}", names=tr(", ").join(unique[:-1]), last=unique[-1])
+    return "".join(unique)
