@@ -12,7 +12,7 @@ from world import change, read, write
 @pytest.fixture
 def tray(world, desk):
     """Its notifications are collected, since no desktop is here to show them."""
-    world.pack()
+    world.pack(extra={"notes.md": "Old.\n"})
     world.deliver(tools=["claude-code"])
     desk.open(watch=True).hide()
     made = Tray(desk.session, desk.window)
@@ -34,9 +34,10 @@ def test_a_new_conflict_notifies_once_and_a_clean_sync_never(world, desk, tray):
     world.pack(instructions="Third.\n")
     desk.until(lambda: tray.notified)
     desk.pick(tray.menu, "Sync all")
-    assert tray.notified == ["1 new conflict or problem needs you."]
+    assert tray.notified == ["alpha was edited outside the app. Click to see the edit and keep it everywhere."]
     world.pack("beta", load="sometimes")
     desk.until(lambda: len(tray.notified) == 2)
+    assert tray.notified[1] == "1 new conflict or problem needs you."
     tray.messageClicked.emit()
     assert desk.window.isVisible() and desk.window.page_id == "conflicts"
 

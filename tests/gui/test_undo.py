@@ -40,11 +40,14 @@ def press_undo(desk):
 
 def test_one_click_takes_back_a_switch_and_its_sync(world, desk, said):
     desk.flip(desk.window.packs.list, "beta")
-    assert said == ["Switched on beta everywhere, for Claude Code and Codex."] and delivered(world) == ["alpha", "beta"]
+    assert said == ["Switched on beta everywhere, for Claude Code and OpenAI Codex."] and delivered(world) == [
+        "alpha",
+        "beta",
+    ]
     (undo,) = [one for one in desk.window.findChildren(QPushButton) if one.isVisible() and one.text().strip() == "Undo"]
     desk.click(undo)
     after_the_watcher(desk)
-    assert said[-1] == "Took back: Switched on beta everywhere, for Claude Code and Codex."
+    assert said[-1] == "Took back: Switched on beta everywhere, for Claude Code and OpenAI Codex."
     assert delivered(world) == ["alpha"] and desk.session.state == "synced"
 
 

@@ -28,7 +28,7 @@ def output(world):
 def undo(world, *number, code=0):
     result = world.run("undo", *number, code=code)
     follow()
-    return result.stdout + result.stderr
+    return result.stderr
 
 
 def switch(world, way, pack):
@@ -44,8 +44,8 @@ def test_each_undo_takes_back_one_switch_and_its_sync(world, alpha):
     second = output(world)
     switch(world, "disable", "alpha")
     assert not world.skill().exists()
-    said = world.run("undo").stdout
-    assert f"Took back: Switched off alpha in {world.project.name}, for Claude Code and Codex." in said
+    said = world.run("undo").stderr
+    assert f"Took back: Switched off alpha in {world.project.name}, for Claude Code and OpenAI Codex." in said
     assert output(world) == second, "with no watcher running"
     follow()
     assert "Took back: Switched on beta" in undo(world)

@@ -49,7 +49,7 @@ _HINTS = {
     "triggers": later("Phrases, with commas between them"),
     "tags": later("Such as: web, api: 2"),
     "typed": later("The pack's name, or such as: backend:new"),
-    "priority": later("0. Where room is short, the higher number stays"),
+    "priority": later("0. Where packs compete, the higher number wins"),
     "tools": later("All, or such as: claude-code, codex"),
     "globs": later("All files, or such as: **/*.py"),
     "compliance": later("In your own words, such as: only our own sites"),

@@ -133,10 +133,10 @@ class HookForm(KindForm):
 
     def build(self) -> None:
         columns = [
-            Column(tr("Event"), 5, choices=EVENTS),
-            Column(tr("Matcher"), 3, tr("All")),
+            Column(tr("When"), 5, choices=EVENTS),
+            Column(tr("Only for"), 3, tr("All")),
             Column(tr("Command"), 6, "scripts/check.sh"),
-            Column(tr("Timeout"), 2, tr("seconds")),
+            Column(tr("Time limit"), 2, tr("seconds")),
         ]
         self.add("hooks", RowTable("hooks", tr("Hooks"), tr("Add a hook"), columns, unseen=1), titled=False)
         hint = tr("A command can name one of the pack's scripts, such as scripts/run.sh. They are on the Files tab.")

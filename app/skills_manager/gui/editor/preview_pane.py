@@ -9,17 +9,20 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from skills_manager.gui import icons, theme
 from skills_manager.gui.editor.fields import TITLES
+from skills_manager.gui.labels import trouble
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs.saving import Note, Review
+from skills_manager.hub.types import Problem
 
 
 def _words(note: Note) -> str:
     problem = note.problem
     place = tr(TITLES[note.part]) if note.part else os.path.basename(problem.path)
     line = note.line if note.part else problem.line
-    return f"{place}{f':{line}' if line else ''} · {problem.message} {problem.fix}".strip(" ·")
+    text = trouble([Problem(problem.message, fix=problem.fix)])
+    return f"{place}{f':{line}' if line else ''} · {text}".strip(" ·")
 
 
 class PreviewPane(QWidget):

@@ -22,7 +22,7 @@ ACTIONS = {
     "edit": later("Saved"),
     "bump": later("Version raised"),
     "rename": later("Renamed"),
-    "duplicate": later("Copied"),
+    "duplicate": later("Duplicated"),
     "files": later("Files changed"),
     "setup": later("Set up"),
     "import": later("Imported"),

@@ -20,7 +20,7 @@ _SHARES_IN_A_ROUND, _SMALLEST_SHARE, _LARGEST_SHARE = 9, 200, 3000
 
 
 def delivered_paths() -> list[str]:
-    """Our files and skill folders, in shares. Each share is one string, which takes little memory.
+    """Our files, in shares. Each share is one string, which takes little memory.
 
     Settings files are left out: their tools rewrite them all day.
     """
@@ -31,7 +31,7 @@ def delivered_paths() -> list[str]:
             for key, item in workspace.state.ledger(scope_id).items.items():
                 if item.shape not in ("key", "element"):
                     path = os.path.join(root, address_of(key, item.shape).path)
-                    paths |= dict.fromkeys([path, *(f"{path}/{name}" for name in item.files if name)])
+                    paths |= dict.fromkeys(f"{path}/{name}" if name else path for name in item.files)
             workspace.state.store()  # which frees the ledger's memory
     listed = list(paths)
     size = min(max(len(listed) // _SHARES_IN_A_ROUND + 1, _SMALLEST_SHARE), _LARGEST_SHARE)
