@@ -10,7 +10,7 @@ from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.delivery import bridges, lockfile
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.library import sparse_checkout
@@ -94,6 +94,6 @@ def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
     message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
     fix = command_hint(
         f"Bring the library back, or confirm with `skm remove {names}`.",
-        in_app=tr("Bring the library back, or switch those packs off."),
+        in_app=tr("Bring the library back, or confirm that they are removed."),
     )
-    return Problem(message, path=scope.library.root, fix=fix)
+    return Problem(message, path=scope.library.root, fix=fix).mended_by(Remedy.CONFIRM_REMOVAL)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import unknown_tool
 
@@ -52,4 +52,5 @@ def _why_missing(scope: Scope, key: str) -> Problem:
             f"There, `skm project copy {key}` puts it into the project. Or run `skm disable {key}`.",
             in_app=tr("Ask them to copy it into the project, or switch it off."),
         )
-    return Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)
+    problem = Problem(message, path=scope.file.path, line=scope.file.fields.line("packs"), fix=fix, pack=key)
+    return problem.mended_by(Remedy.INSTALL if locked and locked.source else Remedy.SWITCH_OFF)
