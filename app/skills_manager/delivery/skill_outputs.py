@@ -15,7 +15,7 @@ from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix, shown
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
@@ -338,7 +338,7 @@ class SkillOutputs:
         for fitted in (fitted for fitted in always if fitted.stepped_down and not fitted.length.is_whole):
             key = fitted.chosen.stored.info.id
             message = tr(
-                "'{id}' is `load: always`, but its text is over the budget of {budget:,} tokens or a tool's limit.",
+                "'{id}' should always load, but its text is over the budget of {budget:,} tokens or a tool's limit.",
                 id=key,
                 budget=self.scope.budget,
             )
@@ -346,7 +346,8 @@ class SkillOutputs:
                 f"Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {key}`.",
                 in_app=tr("Raise the token budget, shorten the pack, or let it load when the agent needs it."),
             )
-            self.problems.append(Problem(message, path=self.scope.file.path, fix=fix, pack=key))
+            problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
+            self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
 
     def _check_limits(self) -> None:
         floors = [
