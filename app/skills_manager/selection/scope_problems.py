@@ -39,7 +39,7 @@ def _why_missing(scope: Scope, key: str) -> Problem:
     fix = command_hint(f"Bring it back, or run `skm disable {key}`.", in_app=tr("Bring it back, or switch it off."))
     if locked and locked.source:
         message = tr("The locked version of '{id}' is not on this machine.", id=key)
-        fix = command_hint("Run `skm install`.", in_app=tr("Install the project's packs, in Settings."))
+        fix = command_hint("Run `skm install`.", in_app=tr("Install the project's packs."))
     elif locked and key in scope.library.packs:
         message = tr("The project has a teammate's '{id}', which is not your pack of that id.", id=key)
         fix = command_hint(
