@@ -56,7 +56,7 @@ class Delivery(Machine):
         problems = [one["message"] for scope in report["scopes"] for one in (*scope["problems"], *scope["conflicts"])]
         self.notes = [note["message"] for scope in report["scopes"] for note in scope["notes"]]
         self.left_out = {found[1] for found in map(_LEFT_OUT.search, problems) if found}
-        assert [one for one in problems if "is `load: always`" not in one and not _LEFT_OUT.search(one)] == []
+        assert [one for one in problems if "should always load" not in one and not _LEFT_OUT.search(one)] == []
 
     def pack_ids(self) -> list[str]:
         ids = sorted({pack["id"] for pack in json.loads(self.skm("list", "--json"))} - self.left_out)
