@@ -10,8 +10,10 @@ from world import git, read, write
 # A `console` block, or a file that the page shows under its path.
 STEP = re.compile(r"^```console\n(?P<session>.*?)^```|^`(?P<path>~/\S+)`\n\n```\w+\n(?P<text>.*?)^```", re.S | re.M)
 COMMAND = re.compile(r"^\$ (?P<line>.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.M)
-# What differs from one machine to the next: times, the cache's name, and Codex's tokens, which include paths.
-VARYING = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:]+Z?)?|(?<=/skills-)[0-9a-f]{8}|(?<=  OpenAI Codex  )\d+  +\d.*")
+# What differs from one machine to the next: times, the cache's name, and the tokens of tools that send paths.
+VARYING = re.compile(
+    r"\d{4}-\d\d-\d\d([ T][\d:]+Z?)?|(?<=/skills-)[0-9a-f]{8}|(?<=  OpenAI Codex  |  Claude Code   )\d+  +\d.*"
+)
 
 SKILLS = {
     ".claude/skills/seo-audit": (
