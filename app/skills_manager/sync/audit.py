@@ -72,9 +72,9 @@ class AuditLog:
         starts = map(_START.match, self._lines_backwards(200))
         return next((Head(int(start[3]), start[1].decode()) for start in starts if start), Head())
 
-    def runs(self) -> Iterator[Run]:
-        """The logged runs, newest first. Damaged lines are skipped; `verify` reports them."""
-        for line in self._lines_backwards():
+    def runs(self, longest: int | None = None) -> Iterator[Run]:
+        """The logged runs, newest first. Lines over `longest` bytes are skipped. So are damaged ones: see `verify`."""
+        for line in self._lines_backwards(longest):
             with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
                 yield msgspec.json.decode(line, type=_Line).run
 
@@ -141,6 +141,6 @@ class AuditLog:
                     problems.append(Problem(message, path=self.path, line=count))
                 head = Head(int(start[3]), start[1].decode()) if start else head
         if expected.id and head.id <= expected.id and head != expected:
-            message = tr("The log should end with run {run}: it was removed or replaced.", run=expected.id)
+            message = tr("The log should end with change {run}: it was removed or replaced.", run=expected.id)
             problems.append(Problem(message, path=self.path))
         return count, problems

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from skills_manager.base import working_tree
 from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, Paths, relative
@@ -23,7 +24,7 @@ from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
-from skills_manager.sync import facts, planner
+from skills_manager.sync import causes, facts, planner, runs
 from skills_manager.sync.owners import BuiltIn, Owner
 from skills_manager.sync.plan import Plan
 from skills_manager.sync.records import Ledger
@@ -33,13 +34,17 @@ Progress = Callable[[str, int, int], None]
 """Called with the scope, and how many of how many items are written."""
 
 
-def sync(scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None) -> Report:
+def sync(
+    scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None, follows: int = 0
+) -> Report:
     """Syncs one scope, or all.
 
     When syncing all, it skips a project in the middle of a merge or rebase, unless the user is `here`.
+    `follows` is the run that this sync only completes, so that one undo takes back both.
     """
     _need_library(scope_id)
     with Workspace.writing("sync") as (workspace, run):
+        run.run.follows = follows
         if scope_id and not workspace.is_on_a_branch_without_us(scope_id):
             workspace.register(scope_id, run)
         scope_ids = workspace.scope_ids(scope_id)
@@ -73,7 +78,12 @@ def follow(scope_id: str | None = None) -> Report:
                     job.follow_in_checkout(one, checkout, edited)
                 else:
                     job.sync(one)
-            return job.finish()
+            report = job.finish()
+            if run.run.steps:
+                run.run.follows = causes.cause_of(run.run, workspace.state, edited)
+            if not report.waiting_for:
+                workspace.state.put(facts.WATCHED_UP_TO, runs.last_run(workspace.state).id)
+            return report
     except Problem as problem:
         return Report(problems=[problem])
 
@@ -138,7 +148,11 @@ class _Sync:
         planned, waiting = _only_what_is_due(whole, due, self.state.ledger(project))
         if waiting:
             text = tr("Git has left output that a sync would change: {packs}.", packs=", ".join(waiting[:5]))
-            report.notes.append(Problem(text, path=project, fix=tr("Run `skm sync`.")))
+            report.notes.append(
+                Problem(
+                    text, path=project, fix=command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date."))
+                )
+            )
         self._remember(whole, self._apply(planned, report, with_lock=BuiltIn.LOCK_FILE in due), checkout)
 
     def _remember(self, whole: Planned, applied: Plan, checkout: Checkout) -> None:
@@ -260,7 +274,12 @@ def _need_library(scope_id: str | None) -> None:
     root = Paths.current().root
     if not os.path.isdir(root) and scope_id in (None, USER):
         raise Problem(
-            tr("There is no library here."), path=root, fix=tr("Run `skm init`, or mount the drive that it is on.")
+            tr("There is no library here."),
+            path=root,
+            fix=command_hint(
+                "Run `skm init`, or mount the drive that it is on.",
+                in_app=tr("Set up your tools, or connect the drive that it is on."),
+            ),
         )
 
 
