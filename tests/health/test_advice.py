@@ -95,21 +95,22 @@ def test_packs(world, action, level, tools, limit):
         assert "find-more-skills" in [row["name"] for row in found["rows"]] and not found["advice"]
 
 
-@pytest.mark.parametrize(("level", "action"), [("user", "disable"), ("user", "compress"), ("project", "quarantine")])
+@pytest.mark.parametrize(
+    ("level", "action"), [("user", "disable"), ("user", "compress"), ("user", "route"), ("project", "quarantine")]
+)
 def test_a_home_made_by_setup(world, level, action):
     root = (world.home if level == "user" else world.project) / ".claude/skills"
     fill(world, action, lambda name, text: skill(root, name, text))
     codex_log(world)
     where = ["--user"] if level == "user" else ["--project", world.project]
     world.run("setup", "--yes", "--tools", "claude-code,codex", *where)
+    assert len(world.json("health", *where)["rows"]) == 41  # an original and its copies are one skill
     assert len(follow(world, action, *where)["names"]) == 40
 
 
-@pytest.mark.parametrize("level", ["user", "project"])
-def test_an_original_is_never_routed(world, level):
-    root = (world.home if level == "user" else world.project) / ".claude/skills"
-    fill(world, "route", lambda name, text: skill(root, name, text))
-    where = ["--user"] if level == "user" else ["--project", world.project]
+def test_a_source_in_place_is_never_routed(world):
+    fill(world, "route", lambda name, text: skill(world.project / ".claude/skills", name, text))
+    where = ["--project", world.project]
     world.run("setup", "--yes", "--tools", "claude-code,codex", *where)
     assert "route" not in [one["action"] for one in world.json("health", *where)["advice"]]
 

@@ -83,13 +83,7 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
             show(f"  To fit the budget, tools get {_SHORTENED_TO[level]}: {some(packs)}")
     if tokens and any(scope.tokens.values()):
         used = ", ".join(f"{tool} {tokens:,}" for tool, tokens in scope.tokens.items())
-        show(f"  Rule tokens, of {scope.budget:,}: {used}")
-    if tokens and any(scope.own_rules.values()):
-        show(f"  Your own rules, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.own_rules.items())}")
-    if tokens and any(scope.listing.values()):
-        show(f"  The list of skills, on top: {', '.join(f'{tool} {used:,}' for tool, used in scope.listing.items())}")
-        if max(scope.listing.values()) > scope.budget:
-            show("  `skm load routed ID...` takes packs off that list; they then load when the task matches.")
+        show(f"  Tokens of the rules that we write, of a budget of {scope.budget:,}: {used}")
 
 
 def show_report(
@@ -106,7 +100,9 @@ def show_report(
             continue
         if not as_json:
             _show_scope(scope, applied=applied, tokens=loads is not None)
-            _show_loads(scope.scope, (loads or {}).get(scope.scope, []), each)
+            if loads and scope.scope in loads:
+                _show_starting_costs(scope.scope)
+                _show_loads(scope.scope, loads[scope.scope], each)
         is_quiet = (
             applied and scope.in_sync and not any(change.action in ("create", "remove") for change in scope.changes)
         )
@@ -157,6 +153,13 @@ def _loads_dict(one: ToolLoads) -> dict[str, Any]:
     keys = ("form", "path", "level", "certain")
     loads = {name: [{key: getattr(load, key) for key in keys} for load in found] for name, found in one.loads.items()}
     return {"loads": loads, "more_than_once": one.doubled}
+
+
+def _show_starting_costs(scope: str) -> None:
+    from skills_manager.hub.health.starting_cost import starting_costs
+
+    if costs := [f"{one.tool} {one.tokens:,}" for one in starting_costs(scope) if one.tokens]:
+        show(f"  Tokens in every conversation: {', '.join(costs)}")
 
 
 def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:

@@ -73,14 +73,22 @@ class Skill(Struct, gc=False):
 class Inventory:
     """The skills of a scope.
 
-    All copies of a pack count as one skill, and so do other skills that have the same name and layer.
+    All copies and originals of a pack count as one skill, and so do other skills that have the same name and layer.
     """
 
     def __init__(
-        self, installed: Installed, tools: Iterable[str], packs: Mapping[str, Layer | None], cache: InfoCache
+        self,
+        installed: Installed,
+        tools: Iterable[str],
+        packs: Mapping[str, Layer | None],
+        originals: Mapping[str, str],
+        cache: InfoCache,
     ) -> None:
-        """`packs` has every id in the library, with the layer at which the pack is on, or None if it is off."""
-        self.installed, self.cache, self._packs = installed, cache, packs
+        """`packs` has every id in the library, with the layer at which the pack is on, or None if it is off.
+
+        `originals` has the pack of each folder that the user keeps in a tool's own place.
+        """
+        self.installed, self.cache, self._packs, self._originals = installed, cache, packs, originals
         self.skills: dict[str, Skill] = {}
         self.entries: dict[str, list[ContextItem]] = {tool: [] for tool in tools}
         self.claude, self.codex = tool_settings.claude(installed), tool_settings.codex(installed)
@@ -133,7 +141,8 @@ class Inventory:
         if path not in self._copies:
             copy = self._read_copy(path)
             is_ours = copy.info.written_as == name and copy.info.pack in self._packs
-            skill = self.of_pack(copy.info.pack, layer) if is_ours else self._skill(name, "", layer)
+            pack = copy.info.pack if is_ours else self._originals.get(copy.folder.path, "")
+            skill = self.of_pack(pack, layer) if pack else self._skill(name, "", layer)
             skill.copies[copy.folder.path] = copy
             self._copies[path] = skill, copy
         return self._copies[path]

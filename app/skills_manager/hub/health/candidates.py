@@ -68,9 +68,8 @@ class Candidate:
 
     @property
     def can_be_routed(self) -> bool:
-        """An original of the user's stays in its tool's list however the pack loads."""
-        held_by_a_tool = self.chosen and (self.chosen.originals or self.chosen.has)
-        return self.is_listed_pack and self.can_be_edited and not held_by_a_tool
+        """A source in place stays in its tool's list however it loads. An original in the home is switched off."""
+        return self.is_listed_pack and self.can_be_edited and not (self.chosen and self.chosen.stored.in_place)
 
     def described_as(self, description: str, summary: str) -> Chosen:
         """The pack as it would be with these texts."""
@@ -85,23 +84,21 @@ class Candidate:
 def candidates(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Candidate]:
     """In the order of `rows`. Plugins' skills and our own `find-more-skills` are none."""
     available = survey.scope.available
-    pack_of = {original.path: key for key, chosen in available.items() for original in chosen.originals}
     by_name = defaultdict(list)
     for skill, row in rows:
         if row.layer != "plugin" and row.tools and (skill.name != FINDER or row.risk == "critical"):
-            pack = skill.pack or next((pack_of[path] for path in skill.copies if path in pack_of), "")
-            by_name[pack or ids.from_name(skill.name)].append((skill, row, pack))
+            by_name[skill.pack or ids.from_name(skill.name)].append((skill, row))
     found = []
     for key, group in by_name.items():
-        own = [(skill, row) for skill, row, pack in group if pack]
-        others = [(skill, row) for skill, row, pack in group if not pack]
+        own = [(skill, row) for skill, row in group if skill.pack]
+        others = [(skill, row) for skill, row in group if not skill.pack]
         if own and key in available and not any(row.risk == "critical" for _, row in others):
             skills, its_rows = map(list, zip(*own, strict=True))
             can_change = not others and _is_ours_to_change(survey, available[key])
             found.append(Candidate(key, skills, its_rows, available[key], _layer(survey, key), can_change))
         elif others:  # a quarantine takes all that has the name
-            layer = "user" if all(row.layer == "user" for _, row, _ in group) else "project"
-            skills, its_rows = [skill for skill, _, _ in group], [row for _, row, _ in group]
+            layer = "user" if all(row.layer == "user" for _, row in group) else "project"
+            skills, its_rows = [skill for skill, _ in group], [row for _, row in group]
             found.append(Candidate(others[0][0].name, skills, its_rows, None, layer, False))
     return found
 

@@ -36,20 +36,16 @@ class Pair(NamedTuple):
 def pairs(scope_id: str) -> list[Pair]:
     """The most alike first. A pack and the folder that it came from count as one skill."""
     with surveyed(scope_id) as survey:
-        pack_of = {one.path: key for key, chosen in survey.scope.available.items() for one in chosen.originals}
-        skills: dict[str, tuple[Skill, str]] = {}
-        for skill in survey.inventory.skills.values():
-            pack = skill.pack or next((pack_of[path] for path in skill.copies if path in pack_of), "")
-            skills.setdefault(pack or skill.key, (skill, pack))
-        items = [item_of(survey, skill)._replace(key=key) for key, (skill, _) in skills.items()]
+        skills = survey.inventory.skills
+        items = [item_of(survey, skill) for skill in skills.values()]
         return [
-            Pair(_side(survey, *skills[first]), _side(survey, *skills[second]), reason)
+            Pair(_side(survey, skills[first]), _side(survey, skills[second]), reason)
             for first, second, reason in overlap.find(items)
         ]
 
 
-def _side(survey: Survey, skill: Skill, pack: str) -> Side:
-    return Side(row_of(survey, skill), pack, next((copy.file for copy in skill.copies.values()), ""))
+def _side(survey: Survey, skill: Skill) -> Side:
+    return Side(row_of(survey, skill), skill.pack, next((copy.file for copy in skill.copies.values()), ""))
 
 
 def texts(pair: Pair, scope_id: str) -> list[str]:

@@ -75,7 +75,8 @@ class Survey:
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
-        inventory = Inventory(self.installed, tools, packs, self.cache)
+        originals = {one.path: key for key, chosen in scope.available.items() for one in chosen.originals}
+        inventory = Inventory(self.installed, tools, packs, originals, self.cache)
         for key in scope.available:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)
