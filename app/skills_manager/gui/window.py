@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -18,7 +18,6 @@ from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_place, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
-from skills_manager.gui.pages.health import HealthPage
 from skills_manager.gui.pages.needs_you import NeedsYouPage
 from skills_manager.gui.pages.packs import PacksPage
 from skills_manager.gui.pages.page import Page
@@ -36,6 +35,9 @@ from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
 from skills_manager.hub.types import USER
 from skills_manager.hub.views import PackView
+
+if TYPE_CHECKING:
+    from skills_manager.gui.pages.health import HealthPage
 
 
 def _local_paths(data: QMimeData) -> list[str]:
@@ -58,7 +60,7 @@ class Window(QMainWindow):
             "packs": _Listed(PacksPage, "packs", tr("Packs")),
             "discover": _Listed(self._build_discover, "search", tr("Discover")),
             "tools": _Listed(ToolsPage, "tools", tr("Tools")),
-            "health": _Listed(HealthPage, "health", tr("Health")),
+            "health": _Listed(self._build_health, "health", tr("Health")),
             "activity": _Listed(ActivityPage, "activity", tr("Activity")),
             "conflicts": _Listed(NeedsYouPage, "alert", tr("Needs you")),
             "settings": _Listed(SettingsPage, "settings", tr("Settings")),
@@ -146,6 +148,11 @@ class Window(QMainWindow):
 
         return DiscoverPage(session, self.open_pack)
 
+    def _build_health(self, session: Session) -> Page:
+        from skills_manager.gui.pages.health import HealthPage  # only now, to keep the start quick
+
+        return HealthPage(session)
+
     def _build_next_page(self) -> None:
         """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""
         if waiting := [page_id for page_id in self.pages if page_id not in (*self._built, "discover")]:
@@ -180,7 +187,7 @@ class Window(QMainWindow):
 
     def _try_a_task(self) -> None:
         self.open_page("health")
-        cast(HealthPage, self.page("health")).try_a_task()
+        cast("HealthPage", self.page("health")).try_a_task()
 
     def _open_sharing(self) -> None:
         self.open_page("settings")
