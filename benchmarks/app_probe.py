@@ -81,12 +81,15 @@ def use(window):
     found["working"] = megabytes() + megabytes(session.worker.pid)
     window.open_scope(list(session.overview.scopes)[1])
     longest = found["stalls"] = {}
-    for name, view in (("grid", "view"), ("packs", "list")):
-        window.open_page(name)
-        page = window.page(name)
-        presses = [(page.search, key) for key in ("R", "E", "Backspace", "Backspace")]
-        presses += [(page.order, "Down"), (page.order, "Up"), *[(getattr(page, view), "Space")] * 2]
-        actions = [partial(press, *one) for one in presses]
+    page = window.packs
+    for name in ("grid", "packs"):
+        longest[f"opening {name}"] = longest_stall(session, [partial(page.show_grid, name == "grid")])
+        actions = [partial(press, page.search, key) for key in ("R", "E", "Backspace", "Backspace")]
+        if name == "grid":
+            actions += [partial(press, page.grid.order, key) for key in ("Down", "Up")]
+        else:
+            actions += [page.headings.buttons[order].click for order in ("tokens", "name")]
+        actions += [partial(press, page.grid.view if name == "grid" else page.list, "Space")] * 2
         longest[f"searching, sorting and switching on {name}"] = longest_stall(session, actions)
     longest["syncing"] = longest_stall(session, [session.sync_all])
     for name in window.pages:

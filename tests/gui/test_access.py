@@ -50,7 +50,7 @@ def tour(desk, window):
         window.page("settings").remove.click,
         window.page("settings").sharing.connect_to.click,
     ]
-    for opener in (*openers, details.rename, details.history.compare.click, window.packs._open_trash):
+    for opener in (*openers, details.rename, details.history.compare.click, window.packs.open_trash):
         opener()
         desk.settle()
         (dialog,) = [one for one in window.findChildren(QDialog) if one.isVisible()]

@@ -57,14 +57,13 @@ def first_note(desk, editor):
 def test_a_new_pack_of_each_kind_is_listed_and_opens_in_its_form(world, desk, kind, tab):
     world.pack()
     packs = desk.open().packs
-    desk.click(packs.new)
+    packs.ask_new(kind)
     dialog = shown(desk.window, Dialog)
     desk.qtbot.keyClicks(dialog.findChild(QLineEdit), "made")
-    dialog.findChild(QComboBox).setCurrentIndex(dialog.findChild(QComboBox).findData(kind))
     desk.click(dialog.confirm)
-    packs.kind.setCurrentIndex(packs.kind.findData(kind))
-    assert packs.list.keys == ["made"] and packs._describe("made").aside == packs.kind.currentText()
-    editor = edit(desk)
+    packs.kind.choose(kind)
+    assert packs.list.keys == ["made"] and packs.lines.line("made").kind == packs.kind.text()
+    editor = settled(desk, shown(desk.window, Editor))
     assert (editor.tabs.tabText(0), editor.status.text()) == (tab, "Saved") and nameless(editor) == []
     assert editor.form.boxes["load"].isHidden() and editor.form.boxes["triggers"].isHidden()
 
@@ -186,9 +185,10 @@ def test_a_projects_server_is_read_before_approval_and_keeps_no_secret(world, de
     window = desk.open()
     window.open_scope(world.project.as_posix())
     details = desk.settle().packs.details
-    assert details.to_approve.isVisible() and "deploy-mcp" in details.to_approve.toPlainText()
-    assert not details.about.text.test.start.isEnabled()
-    reach = on_screen(details.about.text.reach)
+    assert details.banner.isVisible() and "deploy-mcp" in details.read.instructions.toPlainText()
+    assert not details.read.test.start.isEnabled()
+    details.tabs.setCurrentIndex(2)
+    reach = on_screen(desk.settle().packs.details.reach)
     assert "Gets .mcp.json" in reach and "Claude Desktop has no place" in reach
     editor = edit(desk)
     add_row(desk, editor.kind_form.boxes["env"], "API_TOKEN", TOKEN)
@@ -218,7 +218,7 @@ def test_a_server_is_tested_while_other_calls_go_on(world, desk):
     waits = f"import os, runpy, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
     script = write(world.base / "slow.py", waits + f"runpy.run_path({fixture_server.__file__!r}, run_name='__main__')")
     server(world, server={"command": sys.executable, "args": [str(script)]})
-    panel = desk.open().packs.details.about.text.test
+    panel = desk.open().packs.details.read.test
     panel.start.click()
     desk.session.refresh()
     desk.until(lambda: not desk.session.busy)

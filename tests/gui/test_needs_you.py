@@ -4,7 +4,6 @@ import shutil
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from world import change, read, write

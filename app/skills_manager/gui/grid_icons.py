@@ -22,7 +22,14 @@ NAMES: dict[State, str] = {
     "held": later("Needs your OK"),
     "unable": later("Can't take it"),
 }
-_TONES: dict[State, str] = {"off": "faint", "synced": "good", "pending": "warning", "edited": "bad", "held": "bad", "unable": "muted"}
+_TONES: dict[State, str] = {
+    "off": "faint",
+    "synced": "good",
+    "pending": "warning",
+    "edited": "bad",
+    "held": "bad",
+    "unable": "muted",
+}
 
 
 def mark(state: State, ratio: float) -> QPixmap:

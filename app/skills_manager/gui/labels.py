@@ -38,11 +38,6 @@ def kind_name(kind: str) -> str:
     return tr(KINDS.get(kind, kind))
 
 
-def kind_choices() -> dict[str, str]:
-    """For a filter."""
-    return {"": tr("Any kind")} | {kind: kind_name(kind) for kind in KINDS}
-
-
 def scope_name(scope_id: str) -> str:
     return tr("Everywhere") if scope_id == USER else os.path.basename(scope_id) or scope_id
 

@@ -68,6 +68,8 @@ class Window(QMainWindow):
         self.packs, self.stack = PacksPage(session), QStackedWidget()
         self._built: dict[str, Page] = {}
         self._add_page("packs", self.packs)
+        self.packs.details.banner.update_wanted.connect(self._review_updates)
+        self.packs.details.banner.conflict_wanted.connect(self._review_conflict)
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
@@ -184,6 +186,16 @@ class Window(QMainWindow):
     def _open_packs(self, *, grid: bool) -> None:
         self.open_page("packs")
         self.packs.show_grid(grid)
+
+    def _review_updates(self) -> None:
+        from skills_manager.gui.discover.page import UPDATES, DiscoverPage
+
+        self.open_page("discover")
+        cast(DiscoverPage, self.page("discover")).tabs.setCurrentIndex(UPDATES)
+
+    def _review_conflict(self, pack_id: str) -> None:
+        self._enter_page("conflicts")
+        cast(NeedsYouPage, self.page("conflicts")).go_to_pack(pack_id)
 
     def _try_a_task(self) -> None:
         self.open_page("health")

@@ -72,6 +72,9 @@ class NeedsYouPage(Page):
     def entered(self) -> None:
         self.list.setFocus()
 
+    def go_to_pack(self, pack_id: str) -> None:
+        self.list.go_to(next((key for key, (_, _, item) in self._needs.items() if item.pack == pack_id), ""))
+
     def refresh(self) -> None:
         overview = self.session.overview
         self._needs = {one.key: one for one in (*needs.of(overview), *needs.left_alone(overview))}

@@ -21,8 +21,9 @@ _Step = tuple[str, Callable[[], object]]
 
 
 class PackBanner(QFrame):
-    wants_review = Signal(str)
-    """`updates` or `conflicts`."""
+    update_wanted = Signal()
+    conflict_wanted = Signal(str)
+    """Asks for the conflicts of this pack to be shown."""
 
     def __init__(self, session: Session, lines: PackLines) -> None:
         super().__init__()
@@ -46,7 +47,7 @@ class PackBanner(QFrame):
         elif found := self.lines.conflicts.get(key):
             self._show_conflicts(view, found)
         elif key in self.lines.scope.updates:
-            review = tr("Review the update"), partial(self.wants_review.emit, "updates")
+            review = tr("Review the update"), self.update_wanted.emit
             self._say(tr("There is a newer version."), review)
         elif state == "pending" and not self.lines.scope.report.synced:  # elsewhere the watcher syncs in a moment
             self._say(tr("Your tools get this change at the next sync."), (tr("Sync now"), self.session.sync_all))
@@ -55,7 +56,7 @@ class PackBanner(QFrame):
 
     def _show_conflicts(self, view: PackView, found: list[tuple[str, Conflict]]) -> None:
         scope_id, conflict = found[0]
-        compare = tr("Compare"), partial(self.wants_review.emit, "conflicts")
+        compare = tr("Compare"), partial(self.conflict_wanted.emit, view.info.id)
         if len(found) == 1 and conflict.cause == "edited" and conflict.theirs is not None and not view.in_place:
             keep = tr("Keep this edit everywhere"), partial(self._keep, scope_id, conflict)
             self._say(tr("A copy was edited: {path}", path=shown(conflict.path)), keep, compare, warns=True)
@@ -86,4 +87,6 @@ class PackBanner(QFrame):
             else:
                 self.session.said.emit(tr("The edit is now part of the pack."), False, result.report.run)
 
-        self.session.change(partial(conflicts.resolve, conflict.handle, "adopt", scope_id=scope_id, seen=conflict), done)
+        self.session.change(
+            partial(conflicts.resolve, conflict.handle, "adopt", scope_id=scope_id, seen=conflict), done
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from skills_manager.gui import theme
@@ -14,10 +14,10 @@ from skills_manager.gui.editor import pack_actions
 from skills_manager.gui.pages.pack_banner import PackBanner
 from skills_manager.gui.pages.pack_facts import PackFactsPane
 from skills_manager.gui.pages.pack_files import PackFiles
+from skills_manager.gui.pages.pack_history import PackHistory
 from skills_manager.gui.pages.pack_lines import PackLines
 from skills_manager.gui.pages.pack_reach import PackReach
 from skills_manager.gui.pages.pack_text import PackText
-from skills_manager.gui.pages.pack_history import PackHistory
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import (
@@ -110,6 +110,9 @@ class PackDetails(QStackedWidget):
             self._loading.append(self.history.load(*which))
 
     def _loaded(self, detail: PackDetail) -> None:
+        if detail.hold and detail.settings and self.banner.isHidden():  # what it runs must be in sight of the OK
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(READ)
         self.banner.show_pack(detail.view, detail.hold)
         self.read.show_detail(detail, self._scope_id)
         if self.tabs.currentIndex() == TOOLS:

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from skills_manager.gui.labels import scope_name, some
+from skills_manager.gui.labels import LOADS, scope_name, some
 from skills_manager.gui.pages.pack_filter import with_arrow
 from skills_manager.gui.pages.pack_lines import UNKNOWN, PackLines
 from skills_manager.gui.pages.pack_projects import ChooseProjects, projects_with
@@ -17,18 +17,12 @@ from skills_manager.hub.packs import editing
 from skills_manager.hub.types import USER, shown
 from skills_manager.hub.views import PackView
 
-_LOADS = {
-    "always": later("Always"),
-    "listed": later("When the agent needs it"),
-    "routed": later("When the task matches"),
-    "manual": later("Only when I type it"),
-}
 _OTHER_KINDS = {"mcp": later("When the tool starts"), "hook": later("At the events that it names")}
 
 
 def add_loads(menu: QMenu, session: Session, lines: PackLines, keys: list[str]) -> None:
     now = {lines.load(key) for key in keys}
-    for load, text in _LOADS.items():
+    for load, text in LOADS.items():
         work = partial(editing.set_load, keys, load, lines.scope_id)
         action(menu, tr(text), partial(session.change, work), checked=now == {load})
 
@@ -66,7 +60,7 @@ class PackFactsPane(QWidget):
     def show_pack(self, view: PackView) -> None:
         info, self._key = view.info, view.info.id
         self.projects.setVisible(can_choose_projects(self.session, view))
-        load = tr(_OTHER_KINDS.get(info.kind) or _LOADS[self.lines.load(info.id) if info.kind == "skill" else "listed"])
+        load = tr(_OTHER_KINDS.get(info.kind) or LOADS[self.lines.load(info.id) if info.kind == "skill" else "listed"])
         self.load.setText(load)
         self.load.setAccessibleDescription(load)
         self.load.setVisible(can_choose_load(view))

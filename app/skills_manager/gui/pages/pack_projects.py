@@ -49,4 +49,4 @@ class ChooseProjects(dialogs.Dialog):
         else:
             text = tr("{name} is now off in every project.", name=name)
         work = partial(toggles.keep_to_projects, self._info.id, projects)
-        session.change(work, lambda run: session.said.emit(text, False, run))
+        session.do(work, text)

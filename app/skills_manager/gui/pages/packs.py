@@ -163,7 +163,9 @@ class PacksPage(Page):
             self.footer.show_costs([])
         self._figure_calls = [
             session.read(partial(reach.lacking, scope_id), self._show_reach, ignore_problem),
-            session.run_aside(partial(starting_costs, scope_id), self.footer.show_costs, ignore_problem, lane="figures"),
+            session.run_aside(
+                partial(starting_costs, scope_id), self.footer.show_costs, ignore_problem, lane="figures"
+            ),
             session.run_aside(partial(overview.pack_facts, scope_id), self._show_facts, ignore_problem, lane="figures"),
         ]
         self._search_text()

@@ -55,7 +55,7 @@ def _text(stored: Stored) -> str:
     if stored.in_place or stored.info.kind != SKILL:
         return stored.pack.instructions + (yaml_write.dump(stored.pack.settings) if stored.pack.settings else "")
     path = (own := stored.own_files).get(SKILL_MD) or own.get(INSTRUCTIONS)
-    return f"{path and read_text(path) or ''}\n{stored.info.constraints}"
+    return f"{(path and read_text(path)) or ''}\n{stored.info.constraints}"
 
 
 def open_file(pack_id: str, scope_id: str, name: str = "") -> OpenFile:

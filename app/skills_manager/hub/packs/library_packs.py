@@ -100,7 +100,13 @@ def create_root(workspace: Workspace, run: Writer) -> None:
 
 
 def new(
-    name: str, *, kind: str = SKILL, group: str = "custom", description: str = "", project: str | None = None, on_in: str | None = None
+    name: str,
+    *,
+    kind: str = SKILL,
+    group: str = "custom",
+    description: str = "",
+    project: str | None = None,
+    on_in: str | None = None,
 ) -> PackView:
     """`on_in` is a scope to switch it on in, as part of the same change."""
     with Workspace.writing("new") as (workspace, run):

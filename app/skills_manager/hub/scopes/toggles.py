@@ -34,8 +34,8 @@ def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
         return Switched(sorted({pack for one in results for pack in one.changed}), sorted(still_on))
 
 
-def keep_to_projects(name: str, projects: Sequence[str]) -> int:
-    """Switches a pack on in these projects, and off at user level and in the others. Returns the one run."""
+def keep_to_projects(name: str, projects: Sequence[str]) -> None:
+    """Switches a pack on in these projects, and off at user level and in the others. It is one run."""
     with Workspace.writing("enable" if projects else "disable") as (workspace, run):
         key = workspace.find(name).info.id
         # A project's own pack of that id is another pack.
@@ -43,7 +43,7 @@ def keep_to_projects(name: str, projects: Sequence[str]) -> int:
             scope.id
             for scope in workspace.readable_scopes()
             if key in (*scope.reasons, *scope.personal_packs)
-            and not (key in scope.packs and (scope.packs[key].in_place or scope.own and key in scope.own.packs))
+            and not (key in scope.packs and (scope.packs[key].in_place or (scope.own and key in scope.own.packs)))
         ]
         for scope_id in has_it:  # the user level comes first, so that no project has to list the pack as disabled
             if scope_id not in projects:
@@ -51,7 +51,6 @@ def keep_to_projects(name: str, projects: Sequence[str]) -> int:
         for project in projects:
             if project not in has_it:
                 switch_packs_in(workspace, run, project, [key], True)
-        return run.run.id if run.run.steps else 0
 
 
 def switch_packs_in(
