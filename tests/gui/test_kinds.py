@@ -11,6 +11,7 @@ from tests.health import fixture_server
 from tests.kind_packs import TOKEN, at_home, everywhere, hook, server, subagent, write_json
 
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.editor.window import Editor
 from world import change, files, read, write
 
 OTHER = "plain words"

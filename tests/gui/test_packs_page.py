@@ -21,7 +21,7 @@ def open_project(world, desk):
 
 def test_a_tool_that_cannot_take_a_pack_says_why_in_the_list_and_the_grid(world, desk):
     world.pack()
-    server(world)
+    server(world, server={"command": "tracker-mcp"})
     everywhere(world, "alpha", "tracker", tools=("claude-code", "claude-desktop"))
     packs = desk.open().packs
     assert (getting(packs, "alpha"), getting(packs, "tracker")) == (["claude-code"], ["claude-code", "claude-desktop"])
@@ -82,7 +82,7 @@ def test_text_is_rendered_inert_and_files_are_read(world, desk):
     script = "# Says hello.\nprint('😀 <b>')\n"
     world.pack("alpha", "# Title\n\n<img src=x> ![a](b.png)\n", extra={"say.py": script, "blob.bin": "\0"})
     details = desk.open().packs.details
-    assert details.read.instructions.toPlainText() == "Title\n<img src=x> ![a](b.png)"
+    assert details.read.instructions.toPlainText().strip() == "Title\n<img src=x> ![a](b.png)"
     details.tabs.setCurrentIndex(FILES)
     for name, text in (("blob.bin", "This file is not text, or is too long to show."), ("say.py", script)):
         desk.settle()
