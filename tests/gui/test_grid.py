@@ -49,7 +49,7 @@ def test_the_states_show_and_each_has_its_own_shape(world, desk):
     images = [grid_icons.mark(state, 1).toImage() for state in grid_icons.NAMES]
     outlines = {tuple(one.pixelColor(x, y).alpha() > 127 for x in range(16) for y in range(16)) for one in images}
     assert len(outlines) == 6
-    choose(desk, page.state, "Needs your OK")
+    choose(desk, page.state, "Needs your OK, or stopped")
     assert page.view.cells.keys == ["held"]
 
 

@@ -34,7 +34,7 @@ def getting(packs, key):
 @by_mouse_and_keyboard
 def test_switch_a_pack_on_for_a_project_and_see_which_tools_got_it(world, desk, clicks, by_mouse):
     world.pack()
-    world.pack("beta", tools=["codex"])
+    world.pack("beta", tools=["claude-code"])
     world.deliver("alpha", tools=["claude-code", "codex"])
     window = desk.open(watch=True)
     if by_mouse:
@@ -47,8 +47,8 @@ def test_switch_a_pack_on_for_a_project_and_see_which_tools_got_it(world, desk, 
         desk.press("Down")
         desk.press("Space")
     assert len(clicks) == 2 * by_mouse
-    assert world.skill("beta", root=".agents").exists() and not world.skill("beta").exists()
-    assert getting(window.packs, "beta") == ["codex"] and window.packs.lines.line("beta").state is None
+    assert world.skill("beta").exists() and not world.skill("beta", root=".agents").exists()
+    assert getting(window.packs, "beta") == ["claude-code"] and window.packs.lines.line("beta").state is None
 
 
 @by_mouse_and_keyboard

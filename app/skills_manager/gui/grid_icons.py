@@ -19,7 +19,7 @@ NAMES: dict[State, str] = {
     "synced": later("In sync"),
     "pending": later("Not synced yet"),
     "edited": later("Edited"),
-    "held": later("Needs your OK"),
+    "held": later("Needs your OK, or stopped"),
     "unable": later("Can't take it"),
 }
 _TONES: dict[State, str] = {

@@ -56,8 +56,8 @@ class PackGrid(QFrame):
         self.grid, self.scope_id = Grid(), USER
         self._loading: Call | None = None
         self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._change_columns)
-        self.project = _choice(tr("Whose tools"), 12)
-        self.group, self.state = _choice(tr("Set or tag"), 12), _choice(tr("State"), 8)
+        self.project = _choice(tr("Whose tools"), 9)
+        self.group, self.state = _choice(tr("Set or tag"), 10), _choice(tr("State"), 8)
         self.order = _choice(tr("Sort by"), 9)
         offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in grid_icons.NAMES.items()})
         offer(self.order, {order: tr(name) for order, name in _ORDERS.items()})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -16,13 +17,13 @@ from skills_manager.hub.setup import first_run
 
 
 class ImportBar(QFrame):
-    """It searches the tools when the scope or the number of packs has changed, not at every refresh."""
+    """It searches the tools when the scope or the number of packs has changed, or else once a minute at most."""
 
     def __init__(self, page: Page, review: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("banner")
         self.page = page
-        self._looked: tuple[str, int] | None = None
+        self._looked: tuple[str, int, float] | None = None
         self._dismissed = False
         self.text = label()
         self.review = button(tr("Review and import"), review)
@@ -32,7 +33,7 @@ class ImportBar(QFrame):
 
     def refresh(self) -> None:
         session = self.page.session
-        now = self.page.scope_id, len(session.overview.packs)
+        now = self.page.scope_id, len(session.overview.packs), time.monotonic() // 60
         if session.overview.scopes and now != self._looked and not self._dismissed:
             self._looked = now
             session.read(partial(first_run.new_skills, self.page.scope_id), self._show, ignore_problem)

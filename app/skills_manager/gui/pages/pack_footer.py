@@ -70,10 +70,9 @@ class CostFooter(QWidget):
 
 def _draw_cost(painter: QPainter, cell: QRect, cost: StartingCost) -> None:
     line, limit = QRect(cell.left(), 11, cell.width(), 18), cost.limit
-    draw_text(painter, line.adjusted(0, 0, -44, 0), cost.name, theme.font(12, strong=True), "text")
-    painter.setFont(theme.font(12))
-    painter.setPen(theme.colour("bad" if limit.hurts else "muted"))
-    painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, f"{cost.tokens:,}")
+    taken = draw_text(painter, line.adjusted(0, 0, -44, 0), cost.name, theme.font(12, strong=True), "text")
+    tone = "bad" if limit.hurts else "text"
+    draw_text(painter, line.adjusted(taken + 8, 0, 8, 0), f"{cost.tokens:,}", theme.font(12), tone)
     if limit.limit:
         share = min(1.0, limit.used / limit.limit)
         fill(painter, QRectF(line.left(), 32, line.width(), 6), "border", 3)

@@ -35,7 +35,7 @@ def _letters(tool: ToolView) -> str:
 
 def _cells(row: QRect, width: int, tools: int) -> dict[Order, QRect]:
     """The columns of a row, in a table of this width. Those that would squeeze the name too much are left out."""
-    widths: dict[Order, int] = {"tools": max(48, min(tools, _MOST_BADGES) * _BADGE)} if tools else {}
+    widths: dict[Order, int] = {"tools": max(48, min(tools, _MOST_BADGES) * _BADGE + 4)} if tools else {}
     widths |= {"from": 92, "tokens": 56, "used": 74}
     spare: Order
     for spare in ("from", "used", "tokens"):

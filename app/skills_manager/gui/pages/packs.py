@@ -79,8 +79,10 @@ class PacksPage(Page):
         self.hint = label(role="warning", wrap=True)
         bar = column(self._bar(), self.hint, margins=(theme.MARGIN, 10))
         self.views = QStackedWidget()
+        self.views.setMinimumWidth(360)  # or the hidden grid would widen the window
         self.views.addWidget(self._table())
         self.details = PackDetails(session, self.lines)
+        self.details.setMinimumWidth(320)
         self.details.named.connect(self._select_when_listed)
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
