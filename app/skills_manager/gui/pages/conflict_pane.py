@@ -64,6 +64,7 @@ class ConflictPane(QFrame):
         parts = column(self.title, buttons, self.message, self.sides, STRETCH, margins=(theme.MARGIN, 16), gap=12)
         parts.setStretchFactor(self.sides, 1)
         self.setLayout(parts)
+        self.allow.hide()
 
     def show_conflicts(self, shown_now: list[tuple[str, Conflict]], *, can_leave: bool) -> None:
         self._shown = shown_now

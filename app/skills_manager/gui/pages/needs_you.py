@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -68,6 +69,8 @@ class NeedsYouPage(Page):
         both = split(frame(column(self.list, margins=(0, 8))), self._panes, (360, 700))
         self.stack.addWidget(frame(column(self._all_bar, both, gap=0)))
         self.setLayout(column(self.stack))
+        for first, second in pairwise((self.list, self.keep_all, self.replace_all, self.leave_all)):
+            self.setTabOrder(first, second)  # a focus that falls into this page must not land on "all"
 
     def entered(self) -> None:
         self.list.setFocus()

@@ -50,6 +50,8 @@ class ProblemPane(QFrame):
         parts = column(self.title, buttons, self.message, self.to_approve, STRETCH, margins=(theme.MARGIN, 16), gap=12)
         parts.setStretchFactor(self.to_approve, 1)
         self.setLayout(parts)
+        for one in (self.approve, self.read, *self.remedies.values()):  # all at once, they would widen the window
+            one.hide()
 
     def show_need(self, need: Need) -> None:
         problem, needs_ok = need.item, need.why is Why.APPROVAL

@@ -144,7 +144,7 @@ class ToolsPage(Page):
             places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
         faults = sum(finding.tool == key and not finding.note for finding in self._findings)
         pill = (
-            (tr_count(faults, "{n} problem", "{n} problems"), "bad")
+            (tr_count(faults, "{n} thing to check", "{n} things to check"), "warning")
             if faults
             else (tr("Installed"), "good")
             if tool.detected
