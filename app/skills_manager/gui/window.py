@@ -30,6 +30,8 @@ from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.toast import MessageStack, Toast
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
+from skills_manager.hub.app import told_changes
+from skills_manager.hub.app.told_changes import Told
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
@@ -320,10 +322,11 @@ class Window(QMainWindow):
         add_project.ask(self.sidebar.add_project, self.session, self.add_project)
 
     def add_project(self, folder: str) -> None:
-        def added(project: str) -> None:
-            self.scope_id, self.packs.set_id = project, None
+        def added(told: Told[str]) -> None:
+            self.scope_id, self.packs.set_id = told.result, None
+            self.session.said.emit(tr("Added the project {name}.", name=scope_name(told.result)), False, told.run)
 
-        self.session.change(partial(projects.add, folder), added)
+        self.session.change(partial(told_changes.make, partial(projects.add, folder)), added)
 
     def ask_set(self) -> None:
         def created(set_id: str) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.labels import without_commands
+from skills_manager.gui.labels import some, without_commands
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
@@ -193,13 +193,16 @@ class ToolsPage(Page):
 
     def _flip(self, keys: list[str], on: bool) -> None:
         self._tools |= {key: self._tools[key]._replace(enabled=on) for key in keys}
+        names = some([self._tools[key].name for key in keys])
+        said = tr("Switched on {tools}.", tools=names) if on else tr("Switched off {tools}.", tools=names)
         if self.personal.isChecked() or any(self._tools[key].personal for key in keys):
-            self.session.change(partial(toggles.switch_personal, self.scope_id, "tools", keys, on))
+            self.session.do(partial(toggles.switch_personal, self.scope_id, "tools", keys, on), said)
         else:
-            self.session.change(partial(toggles.switch_tools, self.scope_id, keys, on))
+            self.session.do(partial(toggles.switch_tools, self.scope_id, keys, on), said)
 
     def _set_delivery(self, delivery: str) -> None:
-        self.session.change(partial(toggles.set_delivery, self.scope_id, delivery))
+        said = tr("Rule files won't repeat skills.") if delivery == "lean" else tr("Rule files will name each skill.")
+        self.session.do(partial(toggles.set_delivery, self.scope_id, delivery), said)
 
     def _ask_tool(self) -> None:
         def add(name: str, skills: str, user_skills: str, rules: str) -> None:

@@ -59,8 +59,9 @@ def compare(
     else:
         outcome = tr("The one that you choose replaces the other, which goes to the trash.")
     view = text_view(title)
-    _, _, *lines = masked(question.diff)[0].splitlines() or ("", "")  # the first two name the places again
-    view.setPlainText("\n".join("···" if line.startswith("@@") else line for line in lines[1:]))
+    lines = masked(question.diff)[0].splitlines()
+    lines = lines[3:] or lines  # a diff's heading names the places again
+    view.setPlainText("\n".join("···" if line.startswith("@@") else line for line in lines))
     _mark_changes(view)
     above = label("\n".join(places), "muted", wrap=True)
     dialog = _open(parent, title, [above, view, label(outcome, wrap=True), row(*buttons, STRETCH)])
