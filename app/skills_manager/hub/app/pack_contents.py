@@ -80,7 +80,7 @@ def open_file(pack_id: str, scope_id: str, name: str = "") -> OpenFile:
 
 
 def _marked(name: str, text: str) -> list[tuple[str, str]]:
-    from pygments import lexers  # only now: the window's process never needs it
+    from pygments import lexers  # type: ignore[import-untyped]  # only now: the window's process never needs it
 
     text = text.replace("\r\n", "\n")
     lexer = lexers.find_lexer_class_for_filename(name) if len(text) <= _MOST_MARKED else None
