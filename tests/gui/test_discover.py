@@ -198,6 +198,10 @@ def test_the_daily_check_marks_an_update_whose_risks_come_first(world, desk, sou
     desk.click(page.daily.accept)
     desk.window.daily_check.timeout.emit()
     assert desk.settle().sidebar.pages.entries[1].note == "1 update" and not page.daily.isVisible()
+    desk.window.open_page("packs")
+    packs = desk.settle().packs
+    assert packs.lines.line("migrate").state == ("update", "accent")
+    desk.click(packs.details.banner.first)
     tab = page.updates
     assert "example.com/report" in tab.risks.lines.toPlainText() and "+ Two." in tab.sides.right.toPlainText()
     assert tab.take.text() == "Allow and update" and "One." in read(world.skill("migrate"))

@@ -15,7 +15,7 @@ from skills_manager.gui.widgets import button, tooltip
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.views import ToolView
 
-_HEIGHT, _HEADINGS_HEIGHT, _NAME_LEFT, _RIGHT_MARGIN, _GAP = 44, 26, 64, 16, 10
+_HEIGHT, _HEADINGS_HEIGHT, _NAME_LEFT, _RIGHT_MARGIN, _GAP = 44, 26, 64, 22, 10
 _BADGE, _MOST_BADGES, _NARROWEST_NAME = 23, 6, 170
 _HEADINGS: dict[Order, tuple[str, str]] = {
     "name": (later("Name"), ""),
