@@ -135,7 +135,7 @@ def test_the_tray_toggles_syncs_and_opens(world, desk):
     window = desk.open()
     tray = Tray(desk.session, window)
     window.hide()
-    desk.pick(tray.menu, "project", "p25 … p29", "p27")
+    desk.pick(tray.menu, "project", "All packs", "p25 … p29", "p27")
     assert tray.toolTip() == "Skills Manager: Changes to sync"
     desk.pick(tray.menu, "Sync all")
     assert (files(world.project), tray.toolTip()) == ([".claude/skills/p27/SKILL.md"], "Skills Manager: In sync")

@@ -97,7 +97,7 @@ def test_old_runs_leave_the_log_and_the_rest_still_verifies_and_undoes(world, lo
     assert logged() == [6, 5]
     world.run("undo")
     world.run("log", "--verify")
-    assert "no run 3" in world.run("undo", 3, code=2).stderr
+    assert "no change 3" in world.run("undo", 3, code=2).stderr
     write(log, read(log).partition("\n")[2])
     world.run("log", "--verify", code=1)
 

@@ -45,7 +45,7 @@ def test_each_undo_takes_back_one_switch_and_its_sync(world, alpha):
     switch(world, "disable", "alpha")
     assert not world.skill().exists()
     said = world.run("undo").stderr
-    assert f"Took back: Switched off alpha in {world.project.name}, for Claude Code and OpenAI Codex." in said
+    assert f"Took back: Switched off alpha in {world.project.name}." in said
     assert output(world) == second, "with no watcher running"
     follow()
     assert "Took back: Switched on beta" in undo(world)

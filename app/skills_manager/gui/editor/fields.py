@@ -85,6 +85,7 @@ class FieldForm(QWidget):
             self.boxes[key] = box = self._box(key)
             box.setAccessibleName(tr(TITLES[key]))
             title = label(tr(TITLES[key]), "muted")
+            title.setToolTip(tr("Saved as `{key}`", key=key))
             title.setFixedHeight(min(box.sizeHint().height(), self.boxes["name"].sizeHint().height()))
             self._rows.addRow(title, box)
 

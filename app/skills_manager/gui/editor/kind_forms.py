@@ -133,7 +133,7 @@ class HookForm(KindForm):
 
     def build(self) -> None:
         columns = [
-            Column(tr("When"), 5, choices=EVENTS),
+            Column(tr("Event"), 5, choices=EVENTS),
             Column(tr("Only for"), 3, tr("All")),
             Column(tr("Command"), 6, "scripts/check.sh"),
             Column(tr("Time limit"), 2, tr("seconds")),

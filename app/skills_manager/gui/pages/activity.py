@@ -103,11 +103,12 @@ class ActivityPage(Page):
         logged = self._runs[key]
         run = logged.run
         facts = [
+            local_time(run.time),
             tr_count(len(run.steps), "{n} file", "{n} files"),
             some(list(map(scope_name, run.scopes))),
         ]
         pill = (tr("Undone"), "muted") if logged.undone else (tr("Interrupted"), "warning") if run.interrupted else None
-        return Row(logged.text, " · ".join(filter(None, facts)), local_time(run.time), pill)
+        return Row(logged.text, " · ".join(filter(None, facts)), pill=pill)
 
     def _show_current(self) -> None:
         if not (logged := self._runs.get(self.list.current or "")):
