@@ -148,6 +148,8 @@ def test_the_daily_check_marks_an_update_whose_risks_come_first(world, desk, sou
     assert tab.take.text() == "Allow and update" and "One." in read(world.skill("migrate"))
     desk.click(tab.take)
     assert "Two." in read(world.skill("migrate")) and not desk.window.sidebar.pages.entries[1].note
+    assert "Took back: Updated: migrate" in world.run("undo").stderr
+    assert "One." in read(world.skill("migrate")) and "One." in read(world.skills / "custom/migrate/SKILL.md")
 
 
 def test_update_all_follows_a_plugin_and_leaves_an_edit_until_asked(world, desk, source):

@@ -117,12 +117,12 @@ def test_a_torn_log_does_not_make_undo_take_an_earlier_run(world):
     log = world.root / "state/audit.jsonl"
     os.truncate(log, log.stat().st_size - 40)
     before = tree(world.project)
-    assert "lost run" in world.run("undo", code=1).stderr and tree(world.project) == before
+    assert "lost the last change" in world.run("undo", code=1).stderr and tree(world.project) == before
 
     world.pack(instructions="New.\n")
     world.sync()
     assert "(sync)" in world.run("undo").stderr and tree(world.project) == before
-    assert "lost run" in world.run("undo", code=1).stderr
+    assert "lost the last change" in world.run("undo", code=1).stderr
 
 
 @pytest.mark.parametrize("content", ["", "\n", "\ufeff", "# format: 1\n", None])

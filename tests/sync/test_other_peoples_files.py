@@ -129,7 +129,7 @@ def test_undo_leaves_what_the_user_changed_since(world):
     world.deliver()
     change(world.skill(), "Middle.", "MINE")
     write(agents, read(agents) + "Added later.\n")
-    assert "changed after that run" in world.run("undo", code=1).stderr
+    assert "has changed since" in world.run("undo", code=1).stderr
     assert files(world.project) == [".claude/skills/alpha/SKILL.md", ".claude/skills/alpha/run.sh", "AGENTS.md"]
     assert "MINE" in read(world.skill()) and read(agents) == "Original.\nAdded later.\n"
 
