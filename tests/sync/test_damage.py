@@ -121,7 +121,7 @@ def test_a_torn_log_does_not_make_undo_take_an_earlier_run(world):
 
     world.pack(instructions="New.\n")
     world.sync()
-    assert "(sync)" in world.run("undo").stderr and tree(world.project) == before
+    assert "Took back: Synced" in world.run("undo").stderr and tree(world.project) == before
     assert "lost the last change" in world.run("undo", code=1).stderr
 
 

@@ -181,7 +181,7 @@ def test_what_was_saved_after_the_interruption_stays(world):
 
 def test_undo_after_an_interruption_leaves_the_run_before(world):
     kill_before_the_end(world, "rename", "alpha", "beta")
-    assert "(rename)" in world.run("undo").stderr
+    assert "Took back: Renamed" in world.run("undo").stderr
     assert world.skill().exists() and (world.skills / "custom/alpha").exists()
 
 
