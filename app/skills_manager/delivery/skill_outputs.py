@@ -12,9 +12,10 @@ from skills_manager.adapters.documents.addresses import Block, File
 from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix, shown
-from skills_manager.base.problem import Problem
+from skills_manager.base.problem import Problem, Remedy
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
@@ -39,9 +40,9 @@ FINDER = "find-more-skills"
 """The one skill that stands for all routed packs."""
 
 
-def _name_and_path_tokens(name: str) -> int:
-    """The tokens of the line that Codex lists for a skill, as health counts them."""
-    return listing_tokens(name, f"(file: r0/{name}/SKILL.md)")
+def line_tokens(info: PackInfo, names_only: bool) -> int:
+    """The tokens of a skill's line in a tool's list, as health counts them. Codex lists a name and a path."""
+    return listing_tokens(info.id, f"(file: r0/{info.id}/SKILL.md)") if names_only else info.listing
 
 
 class _Placing(NamedTuple):
@@ -137,7 +138,7 @@ class SkillOutputs:
                 copies = len(read.intersection(roots)) + any(is_listed)
                 if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
                     copies = 0 if loading.manual else len(read.intersection(roots))
-                each = _name_and_path_tokens(key) if loading.names_only else self.fitted[key].chosen.stored.info.listing
+                each = line_tokens(self.fitted[key].chosen.stored.info, loading.names_only)
                 total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
             tokens[tool] = total
         return tokens
@@ -337,12 +338,16 @@ class SkillOutputs:
         for fitted in (fitted for fitted in always if fitted.stepped_down and not fitted.length.is_whole):
             key = fitted.chosen.stored.info.id
             message = tr(
-                "'{id}' is `load: always`, but its text is over the budget of {budget:,} tokens or a tool's limit.",
+                "'{id}' should always load, but its text is over the budget of {budget:,} tokens or a tool's limit.",
                 id=key,
                 budget=self.scope.budget,
             )
-            fix = tr("Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {id}`.", id=key)
-            self.problems.append(Problem(message, path=self.scope.file.path, fix=fix, pack=key))
+            fix = command_hint(
+                f"Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {key}`.",
+                in_app=tr("Raise the token budget, shorten the pack, or let it load when the agent needs it."),
+            )
+            problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
+            self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
 
     def _check_limits(self) -> None:
         floors = [

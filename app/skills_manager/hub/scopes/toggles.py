@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import structs
 
 from skills_manager.adapters import ids
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import UsageProblem, closest
@@ -32,6 +33,26 @@ def switch_in_scopes(names: Mapping[str, Sequence[str]], on: bool) -> Switched:
         results = [switch_packs_in(workspace, run, scope_id, packs, on) for scope_id, packs in names.items()]
         still_on = {pack for one in results for pack in one.still_on_for_user} & workspace.scope(USER).chosen.keys()
         return Switched(sorted({pack for one in results for pack in one.changed}), sorted(still_on))
+
+
+def keep_to_projects(name: str, projects: Sequence[str]) -> int:
+    """Switches a pack on in these projects, and off at user level and in the others. Returns the one run."""
+    with Workspace.writing("enable" if projects else "disable") as (workspace, run):
+        key = workspace.find(name).info.id
+        # A project's own pack of that id is another pack.
+        has_it = [
+            scope.id
+            for scope in workspace.readable_scopes()
+            if key in (*scope.reasons, *scope.personal_packs)
+            and not (key in scope.packs and (scope.packs[key].in_place or scope.own and key in scope.own.packs))
+        ]
+        for scope_id in has_it:  # the user level comes first, so that no project has to list the pack as disabled
+            if scope_id not in projects:
+                switch_packs_in(workspace, run, scope_id, [key], False)
+        for project in projects:
+            if project not in has_it:
+                switch_packs_in(workspace, run, project, [key], True)
+        return run.run.id if run.run.steps else 0
 
 
 def switch_packs_in(
@@ -163,7 +184,8 @@ def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequen
         scope = workspace.register(project, run)
         if not scope.personal or not names:
             raise UsageProblem(
-                tr("Personal additions are named one by one, for a project."), fix=tr("Add `--project DIR`.")
+                tr("Personal additions are named one by one, for a project."),
+                fix=command_hint("Add `--project DIR`.", in_app=tr("Choose a project first.")),
             )
         was = scope.personal.names(kind)
         keys = [workspace.pack_id(name, scope, was) if kind == "packs" else workspace.tool_id(name) for name in names]
@@ -232,6 +254,6 @@ def _need_set(workspace: Workspace, name: str) -> str:
     if (key := ids.from_name(name)) not in workspace.sets.members:
         raise UsageProblem(
             tr("There is no set '{name}'.{hint}", name=name, hint=closest(key, workspace.sets.members)),
-            fix=tr("`skm set` lists them."),
+            fix=command_hint("`skm set` lists them."),
         )
     return key
