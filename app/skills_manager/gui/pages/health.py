@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from skills_manager.gui import theme
@@ -46,10 +45,6 @@ class _CardsTab(QStackedWidget):
 
 
 class HealthPage(Page):
-    pack_wanted = Signal(object)
-    """The `PackView` to show on the Packs page."""
-    conflicts_wanted = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown_scope = ""
@@ -95,7 +90,7 @@ class HealthPage(Page):
         return {
             "stopped": (tr("Resume"), self.session.resume),
             "stale": (tr("Sync all"), self.session.sync_all),
-            "conflict": (tr("Review"), self.conflicts_wanted.emit),
+            "conflict": (tr("Review"), partial(self.page_wanted.emit, "conflicts")),
             "size": see_costs,
             "budget": see_costs,
         }
@@ -115,9 +110,7 @@ class HealthPage(Page):
         self.tabs.setCurrentIndex(tab)
 
     def _open_pack(self, pack_id: str) -> None:
-        views = [view for view in self.session.overview.packs_in(self.scope_id) if view.info.id == pack_id]
-        if views:
-            self.pack_wanted.emit(views[-1])
+        self.pack_wanted.emit(self.scope_id, pack_id)
 
     def refresh(self) -> None:
         """Reads only what the tab in front shows."""

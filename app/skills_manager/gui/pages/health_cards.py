@@ -143,7 +143,7 @@ class CardList(QWidget, Generic[T]):
         self._items, old = list(dict.fromkeys(items)), self._cards
         for card in old.values():
             self._column.removeWidget(card)
-        self._cards = {item: old.pop(item, None) or self._make(item) for item in self._items[: self._most]}
+        self._cards = {item: old.pop(item) if item in old else self._make(item) for item in self._items[: self._most]}
         for card in old.values():
             card.hide()
             card.deleteLater()
