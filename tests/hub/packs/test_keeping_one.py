@@ -85,6 +85,7 @@ def test_after_setup_the_dropped_skill_leaves_every_tool(world, in_project):
     scope_id, before = top.as_posix() if in_project else USER, timeless(top / ".claude")
     assert len(list(top.glob(".*/skills/other"))) > 1
     (found,) = duplicates.pairs(scope_id)
+    assert (found.first.pack, found.second.pack) == ("kept", "other")
     assert "About kept." in duplicates.texts(found, scope_id)[0]
     duplicates.keep(found.first, found.second, scope_id)
     assert not list(top.glob(".*/skills/other")) and not duplicates.pairs(scope_id)

@@ -40,7 +40,7 @@ class OverviewTab(QWidget):
         unit = label(tr("tokens a conversation"), "muted")
         self._panels = (
             _panel(label(tr("Tokens in every conversation"), "strong"), self.tools),
-            _panel(row(label(tr("Costliest skills"), "strong"), unit, STRETCH), self.skills, self.unused),
+            _panel(row(label(tr("Costliest skills"), "strong"), unit, STRETCH), self.unused, self.skills),
             _panel(label(tr("Since you last looked"), "strong"), self.changes),
             _panel(label(tr("Good to know"), "strong"), self.notes),
         )

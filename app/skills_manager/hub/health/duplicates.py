@@ -13,6 +13,7 @@ from skills_manager.hub.health.rows import SkillRow, row_of
 from skills_manager.hub.health.survey import Survey, surveyed
 from skills_manager.hub.packs import keeping_one
 from skills_manager.hub.packs.keeping_one import KeptOne
+from skills_manager.selection.scope import Scope
 
 
 class Side(NamedTuple):
@@ -36,7 +37,7 @@ class Pair(NamedTuple):
 def pairs(scope_id: str) -> list[Pair]:
     """The most alike first. A pack and the folder that it came from count as one skill."""
     with surveyed(scope_id) as survey:
-        pack_of = {one.path: key for key, chosen in survey.scope.available.items() for one in chosen.originals}
+        pack_of = _packs_by_original(survey.scope)
         skills: dict[str, tuple[Skill, str]] = {}
         for skill in survey.inventory.skills.values():
             pack = skill.pack or next((pack_of[path] for path in skill.copies if path in pack_of), "")
@@ -46,6 +47,14 @@ def pairs(scope_id: str) -> list[Pair]:
             Pair(_side(survey, *skills[first]), _side(survey, *skills[second]), reason)
             for first, second, reason in overlap.find(items)
         ]
+
+
+def _packs_by_original(scope: Scope) -> dict[str, str]:
+    """Sources in place count. One of the user's does not where the project has another pack of its id."""
+    at_home = scope.user.chosen if scope.user else {}
+    in_sight = {key: one for key, one in at_home.items() if key not in scope.packs or not one.stored.in_place}
+    on = (*in_sight.items(), *scope.chosen.items())
+    return {original.path: key for key, chosen in on for original in chosen.originals}
 
 
 def _side(survey: Survey, skill: Skill, pack: str) -> Side:
