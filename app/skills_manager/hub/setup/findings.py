@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from skills_manager.adapters.documents.addresses import Element, Folder
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
 from skills_manager.base import working_tree
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
+from skills_manager.delivery.skill_outputs import line_tokens
 from skills_manager.hub.setup import not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
@@ -98,12 +100,15 @@ def _row(
             (real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id)
         )
 
+    names_only = scope.toolbox.tools[tool].loading.names_only
     # For each pack that the tool ends up with: whether it is new to it, and its tokens in each conversation.
-    packs = {key: (False, _listing(on[key])) for key in on if tool in on[key].has and not on[key].is_users_rule}
+    packs = {
+        key: (False, _listing(on[key], names_only)) for key in on if tool in on[key].has and not on[key].is_users_rule
+    }
     for wanted in outputs.wanted:
         key = wanted.owner.id
         if tool in wanted.tools and key in on and key not in packs and not on[key].is_users_rule:
-            packs[key] = is_new(wanted.address.path, key), _listing(on[key])
+            packs[key] = is_new(wanted.address.path, key), _listing(on[key], names_only)
     packs |= {one.pack: (is_new(one.path, one.pack), one.tokens) for one in outputs.reached if one.tool == tool}
 
     has = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and not gets)
@@ -116,8 +121,9 @@ def _row(
     return ToolRow(tool, name, _in_order(has), _in_order(gets), before, after, tool in scope.personal_tools)
 
 
-def _listing(chosen: Chosen) -> int:
-    return 0 if chosen.load == "manual" else chosen.stored.info.listing
+def _listing(chosen: Chosen, names_only: bool) -> int:
+    info = chosen.stored.info
+    return line_tokens(info, names_only) if info.listing and chosen.load != "manual" else 0
 
 
 def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
@@ -151,7 +157,7 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         text = tr(
             "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
         )
-        yield Problem(text, fix=tr("`skm setup --from {program}` moves over from it.", program=program))
+        yield Problem(text, fix=command_hint(f"`skm setup --from {program}` moves over from it."))
     if nested := originals.in_nested_places(scope.in_place.search):
         text = tr("Skills, rules and commands below the top are not passed on: {paths}.", paths=", ".join(nested))
         yield Problem(text)
@@ -166,7 +172,10 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
     if len(files) > _MANY_FILES:
         yield Problem(
             tr("That is many files."),
-            fix=tr("Name fewer tools, or keep them out of git with `skm project gitignore on`."),
+            fix=command_hint(
+                "Name fewer tools, or keep them out of git with `skm project gitignore on`.",
+                in_app=tr("Choose fewer tools, or have git ignore the files."),
+            ),
         )
     personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
     shared = [one.path for one in files if one.path not in personal and one.tools]
@@ -174,7 +183,12 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
     )
     if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
-        text = tr("Git ignores our output in {paths}, so teammates get it by `skm sync`.", paths=", ".join(folders))
+        text = command_hint(
+            f"Git ignores our output in {', '.join(folders)}, so teammates get it by `skm sync`.",
+            in_app=tr(
+                "Git ignores our output in {paths}, so teammates get it when they sync.", paths=", ".join(folders)
+            ),
+        )
         yield Problem(text)
 
 
@@ -184,7 +198,14 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         for one in (one for one in found if one.thing is thing):
             path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
             by_path[path] += [one.name] * (one.name not in by_path[path])
-        fix = tr("`skm import FILE` makes packs of those in Claude Code's format.") if thing is Thing.HOOK else ""
+        fix = (
+            command_hint(
+                "`skm import FILE` makes packs of those in Claude Code's format.",
+                in_app=tr("Import the file to make packs of those in Claude Code's format."),
+            )
+            if thing is Thing.HOOK
+            else ""
+        )
         yield from (
             Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()
         )
