@@ -19,10 +19,17 @@ NAMES: dict[State, str] = {
     "synced": later("In sync"),
     "pending": later("Not synced yet"),
     "edited": later("Edited"),
-    "held": later("Needs your OK"),
+    "held": later("Needs your OK, or stopped"),
     "unable": later("Can't take it"),
 }
-_TONES: dict[State, str] = {"off": "faint", "synced": "good", "pending": "warning", "edited": "bad", "held": "bad", "unable": "muted"}
+_TONES: dict[State, str] = {
+    "off": "faint",
+    "synced": "good",
+    "pending": "warning",
+    "edited": "bad",
+    "held": "bad",
+    "unable": "muted",
+}
 
 
 def mark(state: State, ratio: float) -> QPixmap:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -18,7 +18,6 @@ from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_place, scope_state
 from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
-from skills_manager.gui.pages.health import HealthPage
 from skills_manager.gui.pages.needs_you import NeedsYouPage
 from skills_manager.gui.pages.packs import PacksPage
 from skills_manager.gui.pages.page import Page
@@ -31,11 +30,16 @@ from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.toast import MessageStack, Toast
 from skills_manager.gui.widgets import action, column, frame, open_folder, row
+from skills_manager.hub.app import told_changes
+from skills_manager.hub.app.told_changes import Told
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import projects, toggles
 from skills_manager.hub.setup import first_run
 from skills_manager.hub.types import USER
 from skills_manager.hub.views import PackView
+
+if TYPE_CHECKING:
+    from skills_manager.gui.pages.health import HealthPage
 
 
 def _local_paths(data: QMimeData) -> list[str]:
@@ -58,7 +62,7 @@ class Window(QMainWindow):
             "packs": _Listed(PacksPage, "packs", tr("Packs")),
             "discover": _Listed(self._build_discover, "search", tr("Discover")),
             "tools": _Listed(ToolsPage, "tools", tr("Tools")),
-            "health": _Listed(HealthPage, "health", tr("Health")),
+            "health": _Listed(self._build_health, "health", tr("Health")),
             "activity": _Listed(ActivityPage, "activity", tr("Activity")),
             "conflicts": _Listed(NeedsYouPage, "alert", tr("Needs you")),
             "settings": _Listed(SettingsPage, "settings", tr("Settings")),
@@ -66,6 +70,8 @@ class Window(QMainWindow):
         self.packs, self.stack = PacksPage(session), QStackedWidget()
         self._built: dict[str, Page] = {}
         self._add_page("packs", self.packs)
+        self.packs.details.banner.update_wanted.connect(self._review_updates)
+        self.packs.details.banner.conflict_wanted.connect(self._review_conflict)
         self.setWindowTitle("Skills Manager")
         self.resize(1240, 720)
         self.setAcceptDrops(True)
@@ -146,6 +152,11 @@ class Window(QMainWindow):
 
         return DiscoverPage(session, self.open_pack)
 
+    def _build_health(self, session: Session) -> Page:
+        from skills_manager.gui.pages.health import HealthPage  # only now, to keep the start quick
+
+        return HealthPage(session)
+
     def _build_next_page(self) -> None:
         """The other pages wait until the list of packs is up. Keys and clicks get through between any two."""
         if waiting := [page_id for page_id in self.pages if page_id not in (*self._built, "discover")]:
@@ -178,9 +189,19 @@ class Window(QMainWindow):
         self.open_page("packs")
         self.packs.show_grid(grid)
 
+    def _review_updates(self) -> None:
+        from skills_manager.gui.discover.page import UPDATES, DiscoverPage
+
+        self.open_page("discover")
+        cast(DiscoverPage, self.page("discover")).tabs.setCurrentIndex(UPDATES)
+
+    def _review_conflict(self, pack_id: str) -> None:
+        self._enter_page("conflicts")
+        cast(NeedsYouPage, self.page("conflicts")).go_to_pack(pack_id)
+
     def _try_a_task(self) -> None:
         self.open_page("health")
-        cast(HealthPage, self.page("health")).try_a_task()
+        cast("HealthPage", self.page("health")).try_a_task()
 
     def _open_sharing(self) -> None:
         self.open_page("settings")
@@ -313,10 +334,11 @@ class Window(QMainWindow):
         add_project.ask(self.sidebar.add_project, self.session, self.add_project)
 
     def add_project(self, folder: str) -> None:
-        def added(project: str) -> None:
-            self.scope_id, self.packs.set_id = project, None
+        def added(told: Told[str]) -> None:
+            self.scope_id, self.packs.set_id = told.result, None
+            self.session.said.emit(tr("Added the project {name}.", name=scope_name(told.result)), False, told.run)
 
-        self.session.change(partial(projects.add, folder), added)
+        self.session.change(partial(told_changes.make, partial(projects.add, folder)), added)
 
     def ask_set(self) -> None:
         def created(set_id: str) -> None:

@@ -15,7 +15,7 @@ from skills_manager.gui.widgets import button, tooltip
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.views import ToolView
 
-_HEIGHT, _HEADINGS_HEIGHT, _NAME_LEFT, _RIGHT_MARGIN, _GAP = 44, 26, 64, 16, 10
+_HEIGHT, _HEADINGS_HEIGHT, _NAME_LEFT, _RIGHT_MARGIN, _GAP = 44, 26, 64, 22, 10
 _BADGE, _MOST_BADGES, _NARROWEST_NAME = 23, 6, 170
 _HEADINGS: dict[Order, tuple[str, str]] = {
     "name": (later("Name"), ""),
@@ -35,7 +35,7 @@ def _letters(tool: ToolView) -> str:
 
 def _cells(row: QRect, width: int, tools: int) -> dict[Order, QRect]:
     """The columns of a row, in a table of this width. Those that would squeeze the name too much are left out."""
-    widths: dict[Order, int] = {"tools": max(48, min(tools, _MOST_BADGES) * _BADGE)} if tools else {}
+    widths: dict[Order, int] = {"tools": max(48, min(tools, _MOST_BADGES) * _BADGE + 4)} if tools else {}
     widths |= {"from": 92, "tokens": 56, "used": 74}
     spare: Order
     for spare in ("from", "used", "tokens"):

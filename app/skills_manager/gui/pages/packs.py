@@ -79,8 +79,10 @@ class PacksPage(Page):
         self.hint = label(role="warning", wrap=True)
         bar = column(self._bar(), self.hint, margins=(theme.MARGIN, 10))
         self.views = QStackedWidget()
+        self.views.setMinimumWidth(360)  # or the hidden grid would widen the window
         self.views.addWidget(self._table())
         self.details = PackDetails(session, self.lines)
+        self.details.setMinimumWidth(320)
         self.details.named.connect(self._select_when_listed)
         self.stack = QStackedWidget()
         self.stack.addWidget(frame(column()))
@@ -163,7 +165,9 @@ class PacksPage(Page):
             self.footer.show_costs([])
         self._figure_calls = [
             session.read(partial(reach.lacking, scope_id), self._show_reach, ignore_problem),
-            session.run_aside(partial(starting_costs, scope_id), self.footer.show_costs, ignore_problem, lane="figures"),
+            session.run_aside(
+                partial(starting_costs, scope_id), self.footer.show_costs, ignore_problem, lane="figures"
+            ),
             session.run_aside(partial(overview.pack_facts, scope_id), self._show_facts, ignore_problem, lane="figures"),
         ]
         self._search_text()

@@ -55,7 +55,7 @@ def _text(stored: Stored) -> str:
     if stored.in_place or stored.info.kind != SKILL:
         return stored.pack.instructions + (yaml_write.dump(stored.pack.settings) if stored.pack.settings else "")
     path = (own := stored.own_files).get(SKILL_MD) or own.get(INSTRUCTIONS)
-    return f"{path and read_text(path) or ''}\n{stored.info.constraints}"
+    return f"{(path and read_text(path)) or ''}\n{stored.info.constraints}"
 
 
 def open_file(pack_id: str, scope_id: str, name: str = "") -> OpenFile:
@@ -80,7 +80,7 @@ def open_file(pack_id: str, scope_id: str, name: str = "") -> OpenFile:
 
 
 def _marked(name: str, text: str) -> list[tuple[str, str]]:
-    from pygments import lexers  # only now: the window's process never needs it
+    from pygments import lexers  # type: ignore[import-untyped]  # only now: the window's process never needs it
 
     text = text.replace("\r\n", "\n")
     lexer = lexers.find_lexer_class_for_filename(name) if len(text) <= _MOST_MARKED else None

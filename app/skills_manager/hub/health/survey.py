@@ -43,6 +43,14 @@ def folder_of(listing: Listing) -> Folder:
     return Folder(listing.folder, listing.signatures, unread)
 
 
+def _packs_by_original(scope: Scope) -> dict[str, str]:
+    """Sources in place count. One of the user's does not where the project has another pack of its id."""
+    at_home = scope.user.chosen if scope.user else {}
+    in_sight = {key: one for key, one in at_home.items() if key not in scope.packs or not one.stored.in_place}
+    on = (*in_sight.items(), *scope.chosen.items())
+    return {original.path: key for key, chosen in on for original in chosen.originals}
+
+
 class _Installed(Installed):
     """Walking the skills folders is much of a warm overview's time, so no walk is repeated."""
 
@@ -75,8 +83,7 @@ class Survey:
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
-        originals = {one.path: key for key, chosen in scope.available.items() for one in chosen.originals}
-        inventory = Inventory(self.installed, tools, packs, originals, self.cache)
+        inventory = Inventory(self.installed, tools, packs, _packs_by_original(scope), self.cache)
         for key in scope.available:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)
