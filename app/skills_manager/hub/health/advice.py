@@ -42,7 +42,7 @@ _WHY: dict[_Reason, tuple[Action, str]] = {
     ),
     _Reason.LONG_LIST: (
         "route",
-        later("The list is long: routed, a pack costs nothing until the prompt hook or MCP brings it in."),
+        later("The list of skills is long. A pack that loads when the task matches costs nothing until then."),
     ),
 }
 

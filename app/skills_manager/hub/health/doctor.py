@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from skills_manager.adapters.pack import SKILL
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import real, shown
 from skills_manager.base.problem import Problem
@@ -37,8 +38,10 @@ def doctor(scope_id: str | None) -> list[Finding]:
         problems = [*report.problems, *(problem for one in report.scopes for problem in one.problems)]
         found, reported = list(map(_from_problem, problems)), {real(one.path) for one in problems if one.line}
         if report.stopped:
-            message = tr("The emergency stop is on: tools get only the core packs.")
-            found.append(Finding("", "stopped", message, tr("Run `skm resume`.")))
+            message = tr("The emergency stop is on: tools get only the packs that are always on.")
+            found.append(
+                Finding("", "stopped", message, command_hint("Run `skm resume`.", in_app=tr("Resume all skills.")))
+            )
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
             examiner = Doctor(installed := tools.installed_in(scope))
@@ -66,7 +69,7 @@ def _lists_over_their_limits(survey: Survey) -> Iterator[Finding]:
                 unit=tr(budget.unit),
             )
             all_named = bool(budget.cut) and all(cut.how != "unlisted" for cut in budget.cut)
-            fix = tr("Switch some packs off, or make them `load: routed`.")
+            fix = tr("Switch some packs off, or let them load when the task matches.")
             yield Finding(budget.tool, "size", message, fix, note=all_named)
 
 
@@ -83,9 +86,11 @@ def _from_sync(report: ScopeReport) -> Iterator[Finding]:
         message = tr(_BEHIND[action], pack=first.pack)
         if others:
             message += " " + tr("Likewise {n:,} more.", n=len(others))
-        yield Finding("", "stale", message, tr("Run `skm sync`."), first.path)
+        yield Finding(
+            "", "stale", message, command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date.")), first.path
+        )
     for conflict in report.conflicts:
-        yield Finding("", "conflict", conflict.message, tr("Settle it with `skm resolve`."), conflict.handle)
+        yield Finding("", "conflict", conflict.message, command_hint("Settle it with `skm resolve`."), conflict.handle)
 
 
 def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
@@ -99,11 +104,13 @@ def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
             if scope.is_user:
                 fix = tr("Use it in projects, or give its place in tools/{tool}.yaml.", tool=tool)
             else:
-                fix = tr("Use it at user level.")
+                fix = tr("Switch it on everywhere.")
             yield Finding(tool, "unknown-place", message, fix, note=True)
         elif tool not in scope.tools and scope.chosen and scope.toolbox.detected(tool):
             message = tr("{tool} is on this machine, but switched off here.", tool=row.name)
-            fix = tr("Run `skm tools enable {tool} {scope}`.", tool=tool, scope=where)
+            fix = command_hint(
+                f"Run `skm tools enable {tool} {where}`.", in_app=tr("Switch it on, if you use it here.")
+            )
             yield Finding(tool, "off", message, fix, note=True)
     always = {key for key, chosen in scope.available.items() if chosen.load == "always"}
     if cut := [pack for pack in report.stepped_down if pack in always]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from skills_manager.adapters.kinds import variables
 from skills_manager.adapters.kinds.server import Server
 from skills_manager.adapters.pack import SERVER
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -70,12 +71,18 @@ def known_cost(name: str, scope_id: str) -> ServerTest | None:
 def _check_may_run(scope: Scope, stored: Stored) -> None:
     pack = stored.info.id
     if stored.info.kind != SERVER:
-        raise UsageProblem(tr("'{id}' is no MCP server.", id=pack), fix=tr("`skm list --kind mcp` shows them."))
+        raise UsageProblem(
+            tr("'{id}' is no MCP server.", id=pack), fix=command_hint("`skm list --kind mcp` shows them.")
+        )
     if pack in scope.quarantined:
-        fix = tr("Run `skm restore {id}`.", id=pack)
+        fix = command_hint(f"Run `skm restore {pack}`.", in_app=tr("Restore it first."))
         raise Problem(tr("'{id}' is in quarantine, so it is not started.", id=pack), fix=fix, pack=pack)
     if scope.stopped:
-        raise Problem(tr("The emergency stop is on, so no server is started."), fix=tr("Run `skm resume`."), pack=pack)
+        raise Problem(
+            tr("The emergency stop is on, so no server is started."),
+            fix=command_hint("Run `skm resume`.", in_app=tr("Resume all skills.")),
+            pack=pack,
+        )
     if hold := scope.hold_of(stored):
         raise hold
 

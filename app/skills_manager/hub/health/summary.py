@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
@@ -125,10 +126,8 @@ def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
     if crowded:
         yield tr("{tools}. Past about {n}, a model picks among them less well.", tools=first_few(crowded, 3), n=CROWDED)
     if servers := sorted({name for bar in bars for name in bar.not_measured}):
-        yield tr(
-            "MCP servers not measured, and so not counted: {names}. `skm mcp test ID` measures a pack.",
-            names=first_few(servers),
-        )
+        note = tr("MCP servers not measured, and so not counted: {names}.", names=first_few(servers))
+        yield note + command_hint(" `skm mcp test ID` measures a pack.")
     for budget in survey.budgets:
         if not budget.hurts:
             continue
@@ -172,7 +171,8 @@ def usage_notes(survey: Survey) -> Iterator[str]:
 
 
 def _pack_notes(survey: Survey) -> Iterator[str]:
+    why = command_hint(" `skm status` says why.")
     if held := list(survey.scope.held):
-        yield tr("Held by a gate: {names}. `skm status` says why.", names=first_few(held))
+        yield tr("Waiting for your OK: {names}.", names=first_few(held)) + why
     if absent := [key for key in survey.scope.available if f"pack/{key}" not in survey.inventory.skills]:
-        yield tr("Switched on, but in no tool yet: {names}. `skm status` says why.", names=first_few(absent))
+        yield tr("Switched on, but in no tool yet: {names}.", names=first_few(absent)) + why
