@@ -26,6 +26,7 @@ def the_list(desk):
     desk.choose(window.sidebar.foot, "Needs you")
     page = window.page("conflicts")
     assert not [one.text() for one in page.findChildren(QLabel) if "skm" in one.text()]
+    assert window.minimumSizeHint().width() <= 1280
     return page
 
 

@@ -344,7 +344,9 @@ class SkillOutputs:
             )
             fix = command_hint(
                 f"Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {key}`.",
-                in_app=tr("Raise the token budget, shorten the pack, or let it load when the agent needs it."),
+                in_app=tr(
+                    "Raise the token limit in Settings, shorten the pack, or let it load when the agent needs it."
+                ),
             )
             problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
             self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
