@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.pages import health
-from skills_manager.gui.pages.health_wording import without_commands
 from tool_homes import call, claude_log
 from world import change, files, write
 
@@ -125,7 +124,3 @@ def test_the_table_of_costs_acts_on_the_selected_skill(world, desk):
     assert len(world.json("list")[0]["description"]) <= 250
     desk.click(tab.views.button(1))
     assert tab.tables[0].topLevelItem(0).text(0) == "Claude Code"
-
-
-def test_a_sentence_with_a_command_is_left_out_in_chinese_too():
-    assert without_commands("尚未送达：a。`skm status` 会说明原因。") == "尚未送达：a。"

@@ -5,7 +5,7 @@ import json
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
-from skills_manager.gui.labels import ago, without_commands
+from skills_manager.gui.labels import ago
 from skills_manager.hub.types import Problem
 from world import write
 
@@ -34,14 +34,6 @@ def test_how_long_ago():
         "2 minutes ago",
         "2 hours ago",
     ]
-
-
-def test_advice_for_the_command_line_is_left_out():
-    assert (
-        without_commands("a.b/c.md: It is gone. Fix: Run `skm sync`.\nLook again.")
-        == "a.b/c.md: It is gone.\nLook again."
-    )
-    assert without_commands("不见了。请运行 `skm sync`。") == "不见了。"
 
 
 def test_no_message_moves_a_button(world, desk):

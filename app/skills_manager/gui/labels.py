@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -29,8 +28,6 @@ LOADS = {
     "routed": later("When the task matches"),
     "manual": later("Only when I type it"),
 }
-_SENTENCE_END = re.compile(r"(?<=\.)(?= )|(?<=。)")
-_COMMAND = re.compile(r"`(skm\b|--)")
 KINDS = {"skill": later("Skill"), "subagent": later("Subagent"), "mcp": later("MCP server"), "hook": later("Hook")}
 
 
@@ -75,17 +72,9 @@ def sync_summary(report: Report) -> str:
     return " ".join(parts) or tr("Everything was in sync already.")
 
 
-def without_commands(text: str) -> str:
-    """Leaves out each sentence that is advice for the command line. The app has buttons for that."""
-    lines = (_SENTENCE_END.split(line) for line in text.splitlines())
-    return "\n".join("".join(one for one in line if not _COMMAND.search(one)).strip() for line in lines).strip()
-
-
 def trouble(problems: Iterable[Problem]) -> str:
     return "\n".join(
-        (f"{shown(one.path)}: " if one.path else "")
-        + f"{without_commands(one.message) or one.message} {without_commands(one.fix)}".strip()
-        for one in problems
+        (f"{shown(one.path)}: " if one.path else "") + f"{one.message} {one.fix}".strip() for one in problems
     )
 
 

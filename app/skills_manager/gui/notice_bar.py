@@ -5,7 +5,6 @@ The toast would not do: the next result replaces its text, and a notice comes on
 
 from __future__ import annotations
 
-from skills_manager.gui.labels import without_commands
 from skills_manager.gui.session import Session
 from skills_manager.gui.toast import FloatingMessage
 from skills_manager.hub.types import shown
@@ -22,7 +21,7 @@ class NoticeBar(FloatingMessage):
     def refresh(self) -> None:
         notices = self.session.notices[:_MOST_SHOWN]
         lines = [f"{shown(notice.path)}: {notice.message}" if notice.path else notice.message for notice in notices]
-        self.say(without_commands("\n".join(lines))) if lines else self.hide()
+        self.say("\n".join(lines)) if lines else self.hide()
 
     def _dismiss(self) -> None:
         del self.session.notices[:_MOST_SHOWN]

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.labels import without_commands
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import button, label, row
 from skills_manager.hub.language import tr
@@ -91,7 +90,7 @@ class Toast(FloatingMessage):
         self.undo.setVisible(bool(run))
         self.setProperty("tone", "warning" if needs_attention else "")
         self.style().polish(self)
-        self.say((without_commands(text) or text)[:1200])
+        self.say(text[:1200])
         self.timer.stop()
         if not needs_attention:
             self.timer.start()

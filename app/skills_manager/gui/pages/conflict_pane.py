@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
-from skills_manager.gui.labels import some, trouble, without_commands
+from skills_manager.gui.labels import some, trouble
 from skills_manager.gui.session import Session
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, label, row, tooltip
@@ -72,7 +72,7 @@ class ConflictPane(QFrame):
         first, is_one = listed[0], len(listed) == 1
         if is_one:
             self.title.setText(shown(first.path) + (f":{first.line}" if first.line else ""))
-            self.message.setText(without_commands(first.message))
+            self.message.setText(first.message)
             diff = diffs.of_conflict(first)
             self.sides.show_texts(diff.new, diff.old)  # from the pack to the file, so that an edit is an addition
         else:

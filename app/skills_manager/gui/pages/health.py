@@ -15,7 +15,6 @@ from skills_manager.gui.pages.health_cards import CardList, Remedy
 from skills_manager.gui.pages.health_cost import CostTab
 from skills_manager.gui.pages.health_overview import OverviewTab
 from skills_manager.gui.pages.health_try_task import TryTaskTab
-from skills_manager.gui.pages.health_wording import without_commands
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.widgets import STRETCH, button, column, empty_state, frame, label, row, scrolled, tabs
@@ -200,9 +199,7 @@ class HealthPage(Page):
             pointers.append((title, text, (tr("Compare"), partial(self._open_tab, DUPLICATES))))
         if faults := [one for one in self._findings if not one.note]:
             title = tr_count(len(faults), "{n} problem with your tools' files", "{n} problems with your tools' files")
-            pointers.append(
-                (title, without_commands(faults[0].message), (tr("Review"), partial(self._open_tab, PROBLEMS)))
-            )
+            pointers.append((title, faults[0].message, (tr("Review"), partial(self._open_tab, PROBLEMS))))
         self.overview.show_pointers(pointers)
         self._count_in_tabs({SECURITY: self._serious, DUPLICATES: len(self._pairs), PROBLEMS: len(faults)})
 

@@ -12,7 +12,6 @@ from skills_manager.gui import dialogs
 from skills_manager.gui.labels import SEVERITIES
 from skills_manager.gui.pages import health_actions
 from skills_manager.gui.pages.health_cards import Card, Remedy
-from skills_manager.gui.pages.health_wording import without_commands
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.text_and_tables import text_view
 from skills_manager.gui.widgets import label, open_folder
@@ -77,5 +76,5 @@ def problem_card(page: Page, remedies: dict[str, Remedy], one: Finding) -> Card:
         remedy = tr("Switch on"), partial(page.session.do, switch, tr("Tools changed"))
     elif not remedy and os.path.isdir(folder := one.path if os.path.isdir(one.path) else os.path.dirname(one.path)):
         remedy = tr("Open its folder"), partial(open_folder, folder)
-    lines = shown(one.path) if one.path else "", without_commands(one.fix)
-    return Card(without_commands(one.message), "\n".join(filter(None, lines)), remedy)
+    lines = shown(one.path) if one.path else "", one.fix
+    return Card(one.message, "\n".join(filter(None, lines)), remedy)

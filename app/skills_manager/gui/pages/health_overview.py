@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui.charts import SkillBars, ToolBars
 from skills_manager.gui.pages.health_cards import AdviceCard, Card, CardList, Remedy
-from skills_manager.gui.pages.health_wording import without_commands
 from skills_manager.gui.widgets import STRETCH, Item, column, frame, label, row, scrolled
 from skills_manager.hub.health.reports import Advice, Overview, SkillRow
 from skills_manager.hub.language import tr
@@ -67,7 +66,7 @@ class OverviewTab(QWidget):
         self.skills.show_rows(found.rows)
         self.unused.setText(_unused(found))
         self.changes.setText("\n".join(changes[:_MOST_CHANGES]))
-        self.notes.setText("\n".join(map(without_commands, found.notes)))
+        self.notes.setText("\n".join(found.notes))
         for panel, content in zip(self._panels, (found.tools, self.skills.rows, changes, found.notes), strict=True):
             panel.setVisible(bool(content))
         self._show_saving()

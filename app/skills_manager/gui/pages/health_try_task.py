@@ -157,7 +157,7 @@ class TryTaskTab(Page):
         elif model.ready:
             text = tr("In use: {name}", name=model.name)
         else:
-            text = tr("Finds packs by meaning too. The default is a download of 23 MB.")
+            text = tr("Finds packs by meaning, across languages. The default is a download of about 500 MB.")
         self.model_text.setText(text)
 
     def _describe_channel(self, key: str) -> Row:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from skills_manager.hub.health.advice import Choice
@@ -33,7 +32,6 @@ _BUTTONS = {
     "compress": later("Review {n}"),
     "route": later("Change {n}"),
 }
-_AFTER_A_SENTENCE = re.compile(r"(?<=\. )|(?<=。)")
 
 
 def advice_title(advice: Advice, *, is_a_risk: bool) -> str:
@@ -57,8 +55,3 @@ def advice_text(advice: Advice, ticked: Sequence[Choice], *, is_a_risk: bool) ->
 
 def advice_button(advice: Advice, ticked: int) -> str:
     return tr(_BUTTONS[advice.action], n=f"{ticked:,}" if ticked else "").strip()
-
-
-def without_commands(text: str) -> str:
-    """The hub's findings serve the command line too. Here a button takes the place of a sentence with a command."""
-    return "".join(one for one in _AFTER_A_SENTENCE.split(text) if "`skm" not in one and "`--" not in one).strip()

@@ -8,7 +8,7 @@ from itertools import pairwise
 from PySide6.QtWidgets import QStackedWidget
 
 from skills_manager.gui import needs, theme
-from skills_manager.gui.labels import scope_name, without_commands
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.needs import Need, Why
 from skills_manager.gui.pages.conflict_pane import ConflictPane, can_adopt, can_overwrite, settle
 from skills_manager.gui.pages.page import Page
@@ -109,7 +109,7 @@ class NeedsYouPage(Page):
             pill, tone = _PILLS.get(why) or (_CAUSES[item.cause], "warning")
             return Row(name, shown(relative(item.path, scope)), place, (tr(pill), tone))
         pill, tone = _PILLS[why]
-        return Row(name, without_commands(item.message), place, (tr(pill), tone))
+        return Row(name, item.message, place, (tr(pill), tone))
 
     def _show_selected(self) -> None:
         """Of several rows, the conflicts are settled together. Anything else is read one at a time."""

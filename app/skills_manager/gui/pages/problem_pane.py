@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
-from skills_manager.gui.labels import some, without_commands
+from skills_manager.gui.labels import some
 from skills_manager.gui.needs import Need, Why
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
@@ -63,7 +63,7 @@ class ProblemPane(QFrame):
         place = shown(problem.path) + (f":{problem.line}" if problem.line else "")
         advice = tr("No tool gets it from here until you allow it.") if needs_ok else problem.fix
         self.title.setText(place or problem.pack or tr("Problem"))
-        self.message.setText(without_commands(f"{problem.message}\n\n{advice}"))
+        self.message.setText(f"{problem.message}\n\n{advice}")
         for part in (self.approve, self.read, self.to_approve):
             part.setVisible(needs_ok)
         for remedy, one in self.remedies.items():

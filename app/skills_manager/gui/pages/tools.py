@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs, theme
-from skills_manager.gui.labels import some, without_commands
+from skills_manager.gui.labels import some
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
@@ -43,8 +43,8 @@ _MOST_ROWS = 400
 
 
 def _finding_text(finding: Finding) -> str:
-    fix = without_commands(finding.fix)
-    message = ("○ " if finding.note else "▲ ") + without_commands(finding.message)
+    fix = finding.fix
+    message = ("○ " if finding.note else "▲ ") + finding.message
     return "\n".join(filter(None, [message, shown(finding.path), fix and f"→ {fix}"]))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from skills_manager.gui.labels import scope_name, without_commands
+from skills_manager.gui.labels import scope_name
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.setup.preview import ScopePreview, Thing, Variant
 from skills_manager.hub.types import Problem, shown
@@ -33,7 +33,7 @@ def counted(things: Mapping[Thing, int]) -> str:
 def with_place(problem: Problem) -> str:
     """The problem after its file's short path, without its fix."""
     place = shown(problem.path) + (f":{problem.line}" if problem.line else "") if problem.path else problem.pack
-    message = without_commands(problem.message)
+    message = problem.message
     return f"{place}: {message}" if place else message
 
 
@@ -43,7 +43,7 @@ def holder(variant: Variant) -> str:
 
 
 def in_full(problems: Iterable[Problem]) -> str:
-    return "\n\n".join(without_commands(f"{with_place(problem)}\n{problem.fix}") for problem in problems)
+    return "\n\n".join(f"{with_place(problem)}\n{problem.fix}" for problem in problems)
 
 
 def every_file(scopes: Iterable[ScopePreview]) -> str:

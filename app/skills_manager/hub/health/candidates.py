@@ -50,7 +50,7 @@ class Candidate:
 
     @property
     def is_critical(self) -> bool:
-        return any(row.risk == "critical" and not row.pack for row in self.rows) and not self.chosen
+        return any(row.risk == "critical" for row in self.rows) and not self.chosen
 
     @property
     def is_typed_only(self) -> bool:
@@ -68,8 +68,7 @@ class Candidate:
 
     @property
     def can_be_routed(self) -> bool:
-        """A source in place stays in its tool's list however it loads. An original in the home is switched off."""
-        return self.is_listed_pack and self.can_be_edited and not (self.chosen and self.chosen.stored.in_place)
+        return self.is_listed_pack and self.can_be_edited
 
     def described_as(self, description: str, summary: str) -> Chosen:
         """The pack as it would be with these texts."""
@@ -90,8 +89,8 @@ def candidates(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Candi
             by_name[skill.pack or ids.from_name(skill.name)].append((skill, row))
     found = []
     for key, group in by_name.items():
-        own = [(skill, row) for skill, row in group if skill.pack]
-        others = [(skill, row) for skill, row in group if not skill.pack]
+        own = [(skill, row) for skill, row in group if _is_delivered_by_us(survey, skill)]
+        others = [(skill, row) for skill, row in group if not _is_delivered_by_us(survey, skill)]
         if own and key in available and not any(row.risk == "critical" for _, row in others):
             skills, its_rows = map(list, zip(*own, strict=True))
             can_change = not others and _is_ours_to_change(survey, available[key])
@@ -101,6 +100,13 @@ def candidates(survey: Survey, rows: list[tuple[Skill, SkillRow]]) -> list[Candi
             skills, its_rows = [skill for skill, _ in group], [row for _, row in group]
             found.append(Candidate(others[0][0].name, skills, its_rows, None, layer, False))
     return found
+
+
+def _is_delivered_by_us(survey: Survey, skill: Skill) -> bool:
+    """A source in place is not: its tool goes on loading it, whatever its switch says."""
+    levels = filter(None, (survey.scope, survey.scope.user))
+    chosen = next((level.chosen[skill.pack] for level in levels if skill.pack in level.chosen), None)
+    return bool(skill.pack) and not (chosen and chosen.stored.in_place)
 
 
 def _layer(survey: Survey, pack: str) -> str:
