@@ -71,6 +71,8 @@ def fill(home):
     library_packs.init(starter=True)
     for name, description in SAMPLES.items():
         library_packs.new(name, description=description)
+    for text in (home / ".skills-manager/skills/custom").glob("*/instructions.md"):
+        text.write_text("1. Read what is there first.\n2. Make the smallest change that works.\n3. Run `make test`.\n")
     toggles.change_set("Backend", ["api-design", "db-safety", "sql-tuning"])
     toggles.change_set("Writing", ["release-notes", "translate-docs"])
     chosen = {"shop-api": ["backend", "fetch-page"], "storefront": ["frontend-lint"], "handbook": ["writing"]}
@@ -102,16 +104,18 @@ def settle(session):
 
 
 def beyond_the_pages(window):
-    window.open_page("grid")
-    settle(window.session)
-    window.page("grid").against.button(1).click()
+    window.open_page("packs")
+    window.packs.show_grid(True)
+    yield "grid", window
+    window.packs.grid.against.button(1).click()
     yield "grid-tools", window
+    window.packs.show_grid(False)
     window.open_page("health")
     for number in range(1, window.page("health").tabs.count()):
         window.page("health").tabs.setCurrentIndex(number)
         yield f"health-{number}", window
     window.open_page("packs")
-    for number in (0, 2):
+    for number in (1, 2, 3):
         window.packs.details.tabs.setCurrentIndex(number)
         yield f"packs-{number}", window
     window.edit_pack()
@@ -236,12 +240,12 @@ def every_kind(window):
         editor.reject()
     packs.list.go_to("notes")
     settle(session)
-    packs.details.about.text.test.start.click()
+    packs.details.read.test.start.click()
     yield "kinds-test", window
     edited = home / ".cursor/mcp.json"
     edited.write_text(edited.read_text().replace("tracker-mcp", "tracker-mcp@2"))
     session.refresh()
-    for page in ("grid", "tools", "conflicts"):
+    for page in ("tools", "conflicts"):
         window.open_page(page)
         yield f"kinds-{page}", window
     project = (home / "code/shop-api").as_posix()
@@ -324,7 +328,6 @@ def empty_machine(window):
 def pages(window):
     window.open_scope((Path.home() / "code/shop-api").as_posix())
     window.packs.list.go_to("db-safety")
-    window.packs.details.tabs.setCurrentIndex(1)
     for page in window.pages:
         window.open_page(page)
         yield "discover-empty" if page == "discover" else page, window
