@@ -12,7 +12,7 @@ import os
 import sys
 import tempfile
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from skills_manager.hub.sources.wish import Wish
@@ -52,7 +52,7 @@ def log_uses(home):
         json.dumps(
             {
                 "type": "assistant",
-                "timestamp": datetime.now(UTC).isoformat(),
+                "timestamp": (datetime.now(UTC) - timedelta(days=2 * n)).isoformat(),
                 "message": {
                     "content": [{"type": "tool_use", "id": f"{name}{n}", "name": "Skill", "input": {"skill": name}}]
                 },
@@ -71,8 +71,8 @@ def fill(home):
     library_packs.init(starter=True)
     for name, description in SAMPLES.items():
         library_packs.new(name, description=description)
-    for text in (home / ".skills-manager/skills/custom").glob("*/instructions.md"):
-        text.write_text("1. Read what is there first.\n2. Make the smallest change that works.\n3. Run `make test`.\n")
+        folder = home / ".skills-manager/skills/custom" / name.lower().replace(" ", "-")
+        (folder / "instructions.md").write_text(f"# {name}\n\n{description.partition('. ')[2]}\n")
     toggles.change_set("Backend", ["api-design", "db-safety", "sql-tuning"])
     toggles.change_set("Writing", ["release-notes", "translate-docs"])
     chosen = {"shop-api": ["backend", "fetch-page"], "storefront": ["frontend-lint"], "handbook": ["writing"]}
