@@ -63,7 +63,7 @@ def main_job(trial: Trial) -> None:
 def hook(trial: Trial) -> None:
     trial.skm("load", "routed", "brew-tea")
     request = {"prompt": "help me with brewing oolong tea", "cwd": str(trial.project)}
-    expect("Steep it." in trial.skm("hook", "run", given=json.dumps(request)), "the hook gave no pack")
+    expect("brew-tea" in trial.skm("hook", "run", given=json.dumps(request)), "the hook pointed to no pack")
 
 
 def mcp(trial: Trial) -> None:
