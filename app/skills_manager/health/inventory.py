@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -81,14 +81,14 @@ class Inventory:
         installed: Installed,
         tools: Iterable[str],
         packs: Mapping[str, Layer | None],
-        originals: Mapping[str, str],
+        pack_of: Callable[[str, Layer], str],
         cache: InfoCache,
     ) -> None:
         """`packs` has every id in the library, with the layer at which the pack is on, or None if it is off.
 
-        `originals` has the pack of each folder that the user keeps in a tool's own place.
+        `pack_of` gives the pack of a skill folder that has no header of ours, or ''.
         """
-        self.installed, self.cache, self._packs, self._originals = installed, cache, packs, originals
+        self.installed, self.cache, self._packs, self._pack_of = installed, cache, packs, pack_of
         self.skills: dict[str, Skill] = {}
         self.entries: dict[str, list[ContextItem]] = {tool: [] for tool in tools}
         self.claude, self.codex = tool_settings.claude(installed), tool_settings.codex(installed)
@@ -141,7 +141,7 @@ class Inventory:
         if path not in self._copies:
             copy = self._read_copy(path)
             is_ours = copy.info.written_as == name and copy.info.pack in self._packs
-            pack = copy.info.pack if is_ours else self._originals.get(copy.folder.path, "")
+            pack = copy.info.pack if is_ours else self._pack_of(copy.folder.path, layer)
             skill = self.of_pack(pack, layer) if pack else self._skill(name, "", layer)
             skill.copies[copy.folder.path] = copy
             self._copies[path] = skill, copy

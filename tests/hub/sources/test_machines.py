@@ -79,7 +79,8 @@ def test_an_emptied_library_or_remote_deletes_nothing(world, remote, become):
 def test_an_unreachable_remote_changes_nothing(world, remote, become):
     before = tree(world.skills)
     remote.rename(world.base / "gone")
-    assert "git failed" in become("").run("library", "sync", code=1).stderr and tree(world.skills) == before
+    assert "no such folder" in become("").run("library", "sync", code=1).stderr
+    assert tree(world.skills) == before
 
 
 def test_markers_from_a_merge_by_hand_never_reach_a_tool(world):

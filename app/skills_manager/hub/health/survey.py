@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from skills_manager.adapters import typed_names
@@ -43,12 +43,18 @@ def folder_of(listing: Listing) -> Folder:
     return Folder(listing.folder, listing.signatures, unread)
 
 
-def _packs_by_original(scope: Scope) -> dict[str, str]:
-    """Sources in place count. One of the user's does not where the project has another pack of its id."""
-    at_home = scope.user.chosen if scope.user else {}
-    in_sight = {key: one for key, one in at_home.items() if key not in scope.packs or not one.stored.in_place}
-    on = (*in_sight.items(), *scope.chosen.items())
-    return {original.path: key for key, chosen in on for original in chosen.originals}
+def _pack_finder(scope: Scope) -> Callable[[str, Layer], str]:
+    """Finds an original by its path. A source in place is copied as it is, so its copies are found by their name."""
+    by_path, by_name = {}, {}
+    for level in filter(None, (scope.user, scope)):
+        for key, chosen in level.chosen.items():
+            if chosen.stored.in_place and level is not scope and key in scope.packs:
+                continue  # the id means another pack in this project
+            for original in chosen.originals:
+                by_path[original.path] = key
+                if chosen.stored.in_place:
+                    by_name[os.path.basename(original.path), "user" if level.is_user else "project"] = key
+    return lambda path, layer: by_path.get(path) or by_name.get((os.path.basename(path), layer), "")
 
 
 class _Installed(Installed):
@@ -83,7 +89,7 @@ class Survey:
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
-        inventory = Inventory(self.installed, tools, packs, _packs_by_original(scope), self.cache)
+        inventory = Inventory(self.installed, tools, packs, _pack_finder(scope), self.cache)
         for key in scope.available:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)
