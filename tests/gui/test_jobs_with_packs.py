@@ -102,3 +102,16 @@ def test_give_a_server_that_one_tool_has_to_the_others(world, desk, clicks, by_m
     assert len(clicks) == 3 * by_mouse
     assert [(at_home(world, tool) or {}).get("command") for tool in ("claude-code", "codex")] == ["tracker-mcp"] * 2
     assert getting(packs, "tracker") == ["claude-code", "codex", "cursor"]
+
+
+def test_the_first_switch_in_a_project_reaches_its_tools_and_is_one_undo(world, desk):
+    world.pack()
+    world.run("tools", "enable", "claude-code", "--project", world.project)
+    desk.open(watch=True)
+    desk.session.switch({world.project.as_posix(): ["alpha"]}, True)
+    desk.settle()
+    assert (world.project / ".claude/skills/alpha/SKILL.md").is_file()
+    desk.session.undo()
+    desk.settle()
+    assert not (world.project / ".claude/skills/alpha").exists()
+    assert "alpha" not in desk.session.overview.scopes[world.project.as_posix()].on

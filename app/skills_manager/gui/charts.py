@@ -64,8 +64,8 @@ def _limit_text(cost: StartingCost) -> str:
         return tr("No limit is known")
     share = f"{limit.used / limit.limit:.0%}"
     if limit.what != LISTING:
-        return tr("{file} takes {share} of its room", file=limit.what, share=share)
-    text = tr("Its list of skills takes {share} of its room", share=share)
+        return tr("{file} is at {share} of the tool's limit", file=limit.what, share=share)
+    text = tr("Its list of skills is at {share} of the tool's limit", share=share)
     return text + (" · " + tr("{n} cut short or left out", n=len(limit.cut)) if limit.cut else "")
 
 

@@ -7,7 +7,7 @@ nothing and `change` for one that may. After the last queued change it reads a n
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -219,8 +219,14 @@ class Session(QObject):
     def refresh(self) -> None:
         self.change(None)
 
-    def do(self, work: Callable[[], Any], success: str) -> None:
-        self.change(partial(told_changes.make, work), lambda told: self.said.emit(success, False, told.run))
+    def do(self, work: Callable[[], Any], success: str, wanted_in: Collection[str] = ()) -> None:
+        """`wanted_in` has the scopes in which the work switches a pack on."""
+        make = partial(told_changes.make, work, deliver=bool(wanted_in) and self._keeps_in_sync, wanted_in=wanted_in)
+        self.change(make, lambda told: self.said.emit(success, False, told.run))
+
+    @property
+    def _keeps_in_sync(self) -> bool:
+        return bool(self._watcher) and not self.paused
 
     def _watch(self) -> None:
         def look() -> Looked:
@@ -293,7 +299,8 @@ class Session(QObject):
                 else:
                     shown.pop(name, None)
         switch = partial(toggles.switch_in_scopes, packs, on)
-        self.change(partial(told_changes.make, switch, deliver=bool(self._watcher) and not self.paused), done)
+        wanted_in = list(packs) if on else []
+        self.change(partial(told_changes.make, switch, deliver=self._keeps_in_sync, wanted_in=wanted_in), done)
 
     def undo(self, run: int | None = None) -> None:
         """Takes back one thing that the user did, with its syncs: this run, or else the last."""

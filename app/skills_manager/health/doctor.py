@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import yaml
 
 from skills_manager import resources
-from skills_manager.adapters import frontmatter
+from skills_manager.adapters import frontmatter, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace
@@ -21,7 +21,8 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.health.installed import Installed
+from skills_manager.health.installed import Installed, Load
+from skills_manager.health.inventory import Layer
 from skills_manager.sync.owners import is_pack
 
 _FIX_FRONTMATTER = later("Mend the frontmatter.")
@@ -64,8 +65,9 @@ class Finding(NamedTuple):
 
 
 class Doctor:
-    def __init__(self, installed: Installed) -> None:
-        self.installed, self.toolbox = installed, installed.toolbox
+    def __init__(self, installed: Installed, pack_of: Callable[[str, Layer], str]) -> None:
+        """`pack_of` gives the pack that a skill folder is the original of, or ''."""
+        self.installed, self.toolbox, self._pack_of = installed, installed.toolbox, pack_of
         self._headers: dict[str, tuple[Fields | None, set[str]]] = {}
 
     def examine(self, tool: str) -> Iterator[Finding]:
@@ -158,6 +160,14 @@ class Doctor:
                 message = tr("{tool} takes a SKILL.md of at most {limit:,} bytes.", tool=name, limit=limit)
                 yield Finding(tool, "size", message, tr("Move reference material into files beside it."), load.path)
 
+    def _is_original_and_copy(self, one: Load, other: Load) -> bool:
+        """They are one skill, though a copy's text is adapted to where it lies."""
+        for original, copy in ((one, other), (other, one)):
+            stamp = headers.find(clean(self.installed.text(copy.path)))
+            if stamp and stamp.pack == self._pack_of(os.path.dirname(original.path), original.level):
+                return True
+        return False
+
     def _same_names(self, tool: str) -> Iterator[Finding]:
         rule, by_name = self.toolbox.tools[tool].loading.same_name, defaultdict(list)
         for load in self.installed.all_skills(tool):
@@ -169,7 +179,8 @@ class Doctor:
         for name, loads in by_name.items():
             loads.sort(key=lambda load: load.level != rule)
             first = _content(self.installed.text(loads[0].path))
-            other = next((load for load in loads[1:] if _content(self.installed.text(load.path)) != first), None)
+            differing = (load for load in loads[1:] if _content(self.installed.text(load.path)) != first)
+            other = next((load for load in differing if not self._is_original_and_copy(loads[0], load)), None)
             if not other and rule == "both" and len({load.level for load in loads}) > 1:
                 twice.append(name)
             if other:
@@ -183,7 +194,7 @@ class Doctor:
                 tool=self._name(tool),
                 name=twice[0],
             )
-            message += tr(" Likewise {n:,} more.", n=len(twice) - 1) if twice[1:] else ""
+            message += tr(" The same goes for {n:,} more.", n=len(twice) - 1) if twice[1:] else ""
             fix = command_hint(
                 "Switch them off in one of the two with `skm disable`.", in_app=tr("Switch them off in one of the two.")
             )
@@ -207,7 +218,7 @@ class Doctor:
             fix = tr("Open the project in {tool} and trust it.", tool=row.name)
             yield Finding(tool, "trust", message, fix, project, note=True)
         if row.loading.reload:
-            message = tr("A running {tool} does not see all changes.", tool=row.name)
+            message = tr("If {tool} is running, it does not see all changes.", tool=row.name)
             yield Finding(tool, "restart", message, tr(row.loading.reload), note=True)
         if not row.verified and tool not in self.toolbox.added:
             message = tr("The places of {tool} are known only from other managers' tables.", tool=row.name)

@@ -99,7 +99,7 @@ class Recogniser:
         if stem == file:
             return None
         by_suffix = next((name for suffix, name in _BY_SUFFIX.items() if file.lower().endswith(suffix)), "")
-        if not by_suffix and stem.upper() in ("README", "LICENSE", "CHANGELOG") and path != top:
+        if not by_suffix and is_about_its_folder(stem) and path != top:
             return None
         form, below = self._by_folder(path, top)
         if file.lower().endswith(command_files.PROMPT.suffix) and not form:
@@ -225,3 +225,8 @@ def _scoping(fields: Fields, dialect: Format) -> Scoping:
         dialect is formats.BUILT_IN[name] and by_keys in others for name, others in _SHARES_KEYS_WITH.items()
     )
     return (formats.BUILT_IN[by_keys] if by_keys and not is_own_key else dialect).read(fields)
+
+
+def is_about_its_folder(stem: str) -> bool:
+    """Whether a file of this name is no rule or command. `changelog.md`, in small letters, is a common command."""
+    return stem.upper() == "README" or stem in ("LICENSE", "CHANGELOG")

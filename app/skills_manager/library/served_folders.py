@@ -16,9 +16,8 @@ from skills_manager.library import reader
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.keep_back import reason_to_keep_back
 from skills_manager.library.reader import Source
+from skills_manager.library.rule_files import is_about_its_folder
 from skills_manager.library.scan import Listing, Scan
-
-_NO_COMMANDS = ("readme.md", "license.md", "changelog.md")
 
 
 def find(folders: tuple[str, ...], boundary: Boundary, warn: Callable[[Problem], None]) -> Iterator[tuple[str, Source]]:
@@ -36,7 +35,7 @@ def find(folders: tuple[str, ...], boundary: Boundary, warn: Callable[[Problem],
         ignored_files = IgnoredFiles(folder)
         skills |= {listing.folder: partial(_skill, listing, ignored_files) for listing in scan.packs}
         for path in sorted(scan.loose, key=lambda path: (path.count("/"), path)):
-            if path.lower().endswith(".md") and os.path.basename(path).lower() not in _NO_COMMANDS:
+            if path.lower().endswith(".md") and not is_about_its_folder(os.path.basename(path)[:-3]):
                 commands[path] = partial(_command, path)
     for path, read in (skills | commands).items():
         try:

@@ -265,3 +265,27 @@ def test_a_repository_of_dotfiles_is_offered_no_secret_and_no_state(world, home)
     offered = git(home, "status", "--porcelain", "--untracked-files=all")
     assert ".skills-manager/skills/custom/one/notes.md" in offered
     assert ".env" not in offered and "/state/" not in offered
+
+
+def test_a_command_called_changelog_is_a_command(world, home):
+    write(home / ".claude/commands/changelog.md", "Write the changelog.\n")
+    write(home / ".claude/commands/README.md", "These are my commands.\n")
+    set_up_home(world)
+    packs = [one["id"] for one in world.json("list", "--user")]
+    assert "changelog" in packs and "readme" not in packs
+
+
+def test_the_promised_tokens_count_each_copy_that_a_tool_lists(world):
+    for number in range(20):
+        skill(world.home / f".claude/skills/s{number}")
+    promised = {row["tool"]: row["tokens_after"] for row in set_up_home(world, "claude-code,codex,cursor")["tools"]}
+    paid = {one["tool"]: one["tokens"] for one in world.json("health", "cost", "--user")["tools"]}
+    assert promised == pytest.approx(paid, rel=0.1) and paid["cursor"] > 1.5 * paid["claude-code"]
+
+
+def test_an_original_and_its_adapted_copy_are_no_clash(world):
+    write(world.home / ".claude/skills/shared/notes.md", "Notes.\n")
+    skill(world.home / ".claude/skills/one", "Read [the notes](../shared/notes.md).")
+    set_up_home(world, "claude-code,codex,cursor")
+    assert "../shared" not in read(world.home / ".agents/skills/one/SKILL.md")
+    assert "Two different skills" not in world.run("doctor", "--user").output

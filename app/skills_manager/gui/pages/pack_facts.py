@@ -83,7 +83,7 @@ class PackFactsPane(QWidget):
         if tokens is None or not facts:
             return tr("Test it to find out") if facts else UNKNOWN
         if facts.in_use and self.lines.kind(view) != "rule":
-            return tr("{n:,} tokens a conversation, {more:,} in use", n=tokens, more=facts.in_use)
+            return tr("{n:,} tokens a conversation, {more:,} when used", n=tokens, more=facts.in_use)
         return tr("{n:,} tokens a conversation", n=tokens)
 
     def _source(self, view: PackView) -> str:

@@ -49,4 +49,4 @@ class ChooseProjects(dialogs.Dialog):
         else:
             text = tr("{name} is now off in every project.", name=name)
         work = partial(toggles.keep_to_projects, self._info.id, projects)
-        session.do(work, text)
+        session.do(work, text, wanted_in=projects)

@@ -60,7 +60,7 @@ class ProjectsCard(QFrame):
         self.setObjectName("card")
         self.lines: dict[str, ProjectLine] = {}
         self._not_listed: list[str] = []
-        self._about = label(tr("You go on editing their files where they are."), "muted", wrap=True)
+        self._about = label(tr("Their own files stay, and you edit them as before."), "muted", wrap=True)
         self.more = button(tr("Show more"), self._list_more, role="quiet")
         self.more.hide()
         self.pick = button(tr("Choose a folder…"), self._ask_folder, role="quiet")
@@ -75,7 +75,9 @@ class ProjectsCard(QFrame):
 
     def offer(self, recent: list[str]) -> None:
         if recent:
-            self._about.setText(tr("found in your tools' recent lists. You go on editing their files where they are."))
+            self._about.setText(
+                tr("found in your tools' recent lists. Their own files stay, and you edit them as before.")
+            )
         self._not_listed = recent
         self._list(_AT_FIRST)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Generic, NamedTuple, TypeVar
 
 from skills_manager.hub.sync import activity, syncing
 from skills_manager.hub.views import Report
+from skills_manager.hub.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -20,11 +21,26 @@ class Told(NamedTuple, Generic[T]):
     report: Report
 
 
-def make(change: Callable[[], T], *, deliver: bool = False) -> Told[T]:
-    """With `deliver`, the watcher's sync follows at once, so that the text can name the tools that got it."""
+def make(change: Callable[[], T], *, deliver: bool = False, wanted_in: Collection[str] = ()) -> Told[T]:
+    """With `deliver`, the watcher's sync follows at once, so that the text can name the tools that got it.
+
+    The watcher passes over a scope that was never synced. Those `wanted_in` get their first sync here.
+    """
     before = activity.last_run_id()
     result = change()
-    report = syncing.follow() if deliver else Report()
+    report = Report()
+    if deliver:
+        first_syncs = _sync_for_the_first_time(wanted_in) if activity.last_run_id() != before else []
+        report = syncing.follow()
+        report.scopes += [scope for one in first_syncs for scope in one.scopes]
     if made := activity.change_after(before):
         return Told(result, made.text, made.run.id if made.run.can_be_undone else 0, report)
     return Told(result, "", 0, report)
+
+
+def _sync_for_the_first_time(scope_ids: Collection[str]) -> list[Report]:
+    with Workspace.reading() as workspace:
+        synced = workspace.state.synced_scopes()
+    switch = activity.last_run_id()
+    new = (one for one in scope_ids if one not in synced and not syncing.waits_for_the_user(one))
+    return [syncing.sync(one, follows=switch) for one in new]

@@ -14,7 +14,7 @@ from skills_manager.health import settings_checks
 from skills_manager.health.doctor import Doctor, Finding
 from skills_manager.hub.health import missing_needs
 from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.health.survey import Survey
+from skills_manager.hub.health.survey import Survey, pack_finder
 from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
@@ -25,7 +25,7 @@ from skills_manager.selection.scope import Scope
 __all__ = ["Finding", "doctor"]
 _BEHIND = {
     "update": later("The output of '{pack}' carries a stale version header: the pack has changed since."),
-    "create": later("The output of '{pack}' has not been written yet."),
+    "create": later("Your tools don't have '{pack}' yet."),
     "restore": later("The output of '{pack}' was deleted."),
     "remove": later("The output of '{pack}' belongs to a pack that is off."),
 }
@@ -44,7 +44,7 @@ def doctor(scope_id: str | None) -> list[Finding]:
             )
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
-            examiner = Doctor(installed := tools.installed_in(scope))
+            examiner = Doctor(installed := tools.installed_in(scope), pack_finder(scope))
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
@@ -85,7 +85,7 @@ def _from_sync(report: ScopeReport) -> Iterator[Finding]:
     for action, (first, *others) in behind.items():
         message = tr(_BEHIND[action], pack=first.pack)
         if others:
-            message += " " + tr("Likewise {n:,} more.", n=len(others))
+            message += " " + tr("The same goes for {n:,} more.", n=len(others))
         yield Finding(
             "", "stale", message, command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date.")), first.path
         )

@@ -43,7 +43,7 @@ def folder_of(listing: Listing) -> Folder:
     return Folder(listing.folder, listing.signatures, unread)
 
 
-def _pack_finder(scope: Scope) -> Callable[[str, Layer], str]:
+def pack_finder(scope: Scope) -> Callable[[str, Layer], str]:
     """Finds an original by its path. A source in place is copied as it is, so its copies are found by their name."""
     by_path, by_name = {}, {}
     for level in filter(None, (scope.user, scope)):
@@ -89,7 +89,7 @@ class Survey:
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
-        inventory = Inventory(self.installed, tools, packs, _pack_finder(scope), self.cache)
+        inventory = Inventory(self.installed, tools, packs, pack_finder(scope), self.cache)
         for key in scope.available:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from skills_manager.adapters.documents.addresses import Element, Folder
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
@@ -13,6 +13,7 @@ from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
+from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.skill_outputs import line_tokens
 from skills_manager.hub.setup import not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
@@ -117,8 +118,29 @@ def _row(
     rules = outputs.tokens.get(tool, 0)
     before = sum(tokens for gets, tokens in packs.values() if not gets) + rules * synced
     after = sum(tokens for _, tokens in packs.values()) + rules
+    if scope.toolbox.tools[tool].loading.same_name in ("", "both"):  # it lists each copy that it can see
+        for key, copies in _folders_seen(scope, outputs, tool, is_new).items():
+            before += max(copies.count(False) - 1, 0) * _listing(on[key], names_only)
+            after += (len(copies) - 1) * _listing(on[key], names_only)
     name = scope.toolbox.tools[tool].name
     return ToolRow(tool, name, _in_order(has), _in_order(gets), before, after, tool in scope.personal_tools)
+
+
+def _folders_seen(
+    scope: Scope, outputs: Outputs, tool: str, is_new: Callable[[str, str], bool]
+) -> dict[str, list[bool]]:
+    """For each pack, the skill folders that the tool would find, as whether each is new."""
+    places = scope.toolbox.places(tool, user=scope.is_user)
+    roots, seen = {real(join(scope.root, path)) for path in places.skills}, defaultdict[str, dict[str, bool]](dict)
+    for key, chosen in scope.chosen.items():
+        for original in chosen.originals:
+            if original.role is originals.Role.SKILL and tool in scope.holders.of([original]):
+                seen[key][real(original.path)] = False
+    for wanted in outputs.wanted:
+        key, path = wanted.owner.id, join(scope.root, wanted.address.path)
+        if isinstance(wanted.address, Folder) and key in scope.chosen and real(os.path.dirname(path)) in roots:
+            seen[key].setdefault(real(path), is_new(wanted.address.path, key))
+    return {key: list(folders.values()) for key, folders in seen.items()}
 
 
 def _listing(chosen: Chosen, names_only: bool) -> int:
