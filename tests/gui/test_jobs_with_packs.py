@@ -97,8 +97,7 @@ def test_give_a_server_that_one_tool_has_to_the_others(world, desk, clicks, by_m
     dialog = shown(desk.window, ImportDialog)
     dialog.activateWindow()
     desk.until(dialog.isActiveWindow)
-    use(desk, by_mouse, dialog.take_over)
     use(desk, by_mouse, dialog.confirm)
-    assert len(clicks) == 3 * by_mouse
+    assert len(clicks) == 2 * by_mouse
     assert [(at_home(world, tool) or {}).get("command") for tool in ("claude-code", "codex")] == ["tracker-mcp"] * 2
     assert getting(packs, "tracker") == ["claude-code", "codex", "cursor"]

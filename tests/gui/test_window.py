@@ -134,11 +134,10 @@ def test_found_skills_are_reviewed_and_taken_over(world, desk):
     for name in ("one", "two"):
         write(world.home / f".claude/skills/{name}/SKILL.md", f"About {name}.")
     window = desk.open()
-    assert window.packs.import_bar.text.text() == "Found 2 items in your tools."
+    assert window.packs.import_bar.text.text() == "New in your tools: 2 skills."
     desk.click(window.packs.import_bar.review)
     (dialog,) = window.findChildren(Dialog)
     desk.flip(dialog.list, "two")
-    desk.qtbot.keyClick(dialog.take_over, Qt.Key.Key_Space)
     answer(desk)
     assert list(window.packs.list.keys) == ["one"] and "one" in desk.session.overview.scopes["user"].on
     assert read(world.home / ".claude/skills/one/SKILL.md") == "About one."

@@ -78,6 +78,17 @@ def test_take_over_is_setup_and_moves_nothing(world, scattered):
     assert now(world) == scattered
 
 
+def test_an_original_that_a_pack_claims_is_never_new(world):
+    skills = world.home / ".claude/skills"
+    write(skills / "plan/SKILL.md", SKILL.format("plan") + "See [the checklist](../review/checklist.md).\n")
+    world.run("tools", "enable", "claude-code", "codex", "--user")
+    world.run("setup", "--user", "--yes")
+    # The link leads somewhere now, so the untouched original would make a different pack.
+    write(skills / "review/checklist.md", "Check.\n")
+    assert world.json("import")["imported"] == world.json("import", skills / "plan")["imported"] == []
+    assert list(packs(world)) == ["plan"]
+
+
 def archive(path, entries):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in entries.items():

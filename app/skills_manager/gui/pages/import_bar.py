@@ -1,4 +1,4 @@
-"""The bar that says how many skills could be imported."""
+"""The bar that says what could be imported."""
 
 from __future__ import annotations
 
@@ -12,8 +12,17 @@ from skills_manager.gui import theme
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import ignore_problem
 from skills_manager.gui.widgets import STRETCH, button, label, row
-from skills_manager.hub.language import tr, tr_count
+from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.setup import first_run
+
+_COUNTED = {
+    "skill": (later("{n} skill"), later("{n} skills")),
+    "rule": (later("{n} rule"), later("{n} rules")),
+    "command": (later("{n} command"), later("{n} commands")),
+    "subagent": (later("{n} subagent"), later("{n} subagents")),
+    "mcp": (later("{n} MCP server"), later("{n} MCP servers")),
+    "hook": (later("{n} hook"), later("{n} hooks")),
+}
 
 
 class ImportBar(QFrame):
@@ -36,11 +45,15 @@ class ImportBar(QFrame):
         now = self.page.scope_id, len(session.overview.packs), time.monotonic() // 60
         if session.overview.scopes and now != self._looked and not self._dismissed:
             self._looked = now
-            session.read(partial(first_run.new_skills, self.page.scope_id), self._show, ignore_problem)
+            session.read(partial(first_run.news, self.page.scope_id), self._show, ignore_problem)
 
-    def _show(self, found: int) -> None:
-        self.text.setText(tr_count(found, "Found {n} item in your tools.", "Found {n} items in your tools."))
-        self.setVisible(bool(found) and not self._dismissed)
+    def _show(self, found: first_run.News) -> None:
+        things = ", ".join(tr_count(found.counts[kind], *_COUNTED[kind]) for kind in _COUNTED if found.counts[kind])
+        if found.tool:
+            self.text.setText(tr("{tool} has {things} that your other tools lack.", tool=found.tool, things=things))
+        else:
+            self.text.setText(tr("New in your tools: {things}.", things=things))
+        self.setVisible(bool(found.counts) and not self._dismissed)
 
     def _dismiss(self) -> None:
         self._dismissed = True

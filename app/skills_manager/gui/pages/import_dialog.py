@@ -20,8 +20,9 @@ _KINDS = KINDS | {"rule": later("Rule"), "shared": later("Instructions"), "comma
 
 
 class ImportDialog(dialogs.Dialog):
-    def __init__(self, page: Page, paths: list[str]) -> None:
-        self.session, self._request = page.session, Request(paths, page.scope_id)
+    def __init__(self, page: Page, paths: list[str], *, from_bar: bool = False) -> None:
+        """`from_bar` lists just what the import bar counted, ready to be switched on."""
+        self.session, self._request = page.session, Request(paths, page.scope_id, as_listed=True, new_only=from_bar)
         self._found: dict[str, Outcome] = {}
         self._left_out: set[str] = set()
         self.list = RowList(tr("Found"), self._describe)
@@ -31,6 +32,7 @@ class ImportDialog(dialogs.Dialog):
         self.take_over = QCheckBox(
             tr("Also switch them on, so that your other tools get them. The originals stay where they are.")
         )
+        self.take_over.setChecked(from_bar)
         self.folder = button(
             tr("A folder…"), lambda: dialogs.choose_path(self, tr("Import"), self.look_in), icon="folder"
         )
@@ -54,7 +56,7 @@ class ImportDialog(dialogs.Dialog):
         self._look()
 
     def look_in(self, path: str) -> None:
-        self._request = self._request._replace(paths=[path])
+        self._request = self._request._replace(paths=[path], new_only=False)
         self._look()
 
     def _look(self) -> None:
@@ -104,7 +106,7 @@ class ImportDialog(dialogs.Dialog):
             counts = tr(
                 "Imported {new}, switched on {taken}, failed {failed}.",
                 new=len(result.imported),
-                taken=len(result.taken_over),
+                taken=len({outcome.id for outcome in result.taken_over}),
                 failed=len(result.failed),
             )
             remarks = [*(outcome.reason for outcome in result.failed), *map(str, result.notes)]

@@ -88,7 +88,7 @@ class PacksPage(Page):
         self.stack.addWidget(frame(column()))
         self.stack.addWidget(split(frame(column(bar, self.views, gap=0)), self.details, (710, 360)))
         self.stack.addWidget(self._welcome())
-        self.import_bar, self.footer = ImportBar(self, self.open_import), CostFooter()
+        self.import_bar, self.footer = ImportBar(self, self._review_news), CostFooter()
         self.setLayout(column(self.import_bar, self.stack, self.footer, gap=0))
 
     def _bar(self) -> QWidget:
@@ -302,6 +302,9 @@ class PacksPage(Page):
 
     def open_import(self, *paths: str) -> None:
         ImportDialog(self, list(paths)).open()
+
+    def _review_news(self) -> None:
+        ImportDialog(self, [], from_bar=True).open()
 
     def open_trash(self) -> None:
         open_trash(self, self.session)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
+from typing import NamedTuple
 
+from skills_manager.adapters.pack import SERVER
 from skills_manager.base.paths import USER, Paths
-from skills_manager.hub.setup import importing
+from skills_manager.hub.setup import importing, intake
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.scope import Scope
 
 
 def has_library() -> bool:
@@ -15,18 +17,22 @@ def has_library() -> bool:
     return os.path.isdir(paths.skills) or os.path.lexists(paths.config)
 
 
-def new_skills(scope_id: str) -> int:
-    """How many skills and rules the tools hold that the library lacks, and that setup has not dealt with."""
-    found = importing.preview(importing.Request(scope=scope_id)).imported
-    if not found:
-        return 0
+class News(NamedTuple):
+    counts: Counter[str]
+    """By kind."""
+    tool: str = ""
+    """The name of the tool that has them all, where they are MCP servers."""
+
+
+def news(scope_id: str) -> News:
+    """What the tools hold that the library lacks, and that setup has not dealt with."""
     with Workspace.reading() as workspace:
-        known = {path for one in {USER, scope_id} for path in _originals(workspace.scope(one))}
-    # An original is a file, or the folder of a `SKILL.md`.
-    return sum(known.isdisjoint((one.source, os.path.dirname(one.source))) for one in found)
-
-
-def _originals(scope: Scope) -> list[str]:
-    """The user's files that are sources in place, or that stand for a pack of the library."""
-    in_place = scope.in_place.variants.values() if scope.in_place else ()
-    return [one.original.path for group in (*in_place, *scope.claims.values()) for one in group]
+        found = intake.preview(workspace, intake.Request(scope=scope_id, new_only=True))
+        counts = Counter(one.kind for one in found.imported)
+        if set(counts) != {SERVER}:
+            return News(counts)
+        ids = {one.id for one in found.imported}
+        sources = {one.source for one in (*found.imported, *found.skipped) if one.id in ids}
+        originals = (one for scope in {USER, scope_id} for one in importing.search_of(workspace, scope).found())
+        tools = {one.tool for one in originals if one.path in sources}
+        return News(counts, workspace.toolbox.tools[tools.pop()].name if len(tools) == 1 else "")

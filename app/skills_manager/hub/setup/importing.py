@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.hub.setup import intake, setting_up
+from skills_manager.hub.setup import findings, intake, setting_up
 from skills_manager.hub.setup import preview as setup
 from skills_manager.hub.setup.intake import Became, Imported, Outcome, Request
-from skills_manager.hub.sync import claiming
+from skills_manager.hub.sync import claiming, syncing
+from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
 from skills_manager.library.originals import Role, Search, must_stay_a_source
 from skills_manager.sync.writer import Writer
@@ -37,20 +39,22 @@ def bring_in(request: Request) -> Imported:
         if step:
             text = tr("Only imported: it is in no place that a tool reads.")
             result.notes += [Problem(text, path=path) for path in elsewhere]
-            for done in setting_up.carry_out(workspace, run, step._replace(is_confirmed=False)):
-                _add(result, done)
+            before = [_before(workspace, scope_id) for scope_id in step.scopes]
+            after = setting_up.carry_out(workspace, run, step._replace(is_confirmed=False))
+            for old, done in zip(before, after, strict=True):
+                _add(result, done, old)
         result.run = run.run.id if run.run.steps else 0
         return result
 
 
-def _search(workspace: Workspace, scope_id: str) -> Search:
+def search_of(workspace: Workspace, scope_id: str) -> Search:
     root = workspace.paths.home if scope_id == USER else scope_id
     return Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
 
 
 def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
     """After a plain import, so that switching a pack on finds no conflict with the file that it was made from."""
-    search = _search(workspace, scope_id)
+    search = search_of(workspace, scope_id)
     found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
     by_target = {real(path): pack for path, pack in became.items()}
     for original in found:
@@ -60,11 +64,29 @@ def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: M
             claiming.claim(workspace, run, scope_id, original, pack.stored, is_read_only=is_read_only)
 
 
-def _add(result: Imported, done: setting_up.Done) -> None:
+class _Before(NamedTuple):
+    """What an earlier setup left in a scope, which an import does not report as its own doing."""
+
+    originals: set[str]
+    notes: set[str]
+
+
+def _before(workspace: Workspace, scope_id: str) -> _Before:
+    scope = workspace.scope(scope_id)
+    if not scope.file.in_place:
+        return _Before(set(), set())
+    report, planned = plan_for(workspace, scope)
+    syncing.take_results(report, planned.plan, workspace.state.ledger(scope_id))
+    on = (planned.scope.inherited | planned.scope.chosen).values()
+    notes = findings.describe(planned, report, [], []).notes
+    return _Before({one.path for chosen in on for one in chosen.originals}, set(map(str, notes)))
+
+
+def _add(result: Imported, done: setting_up.Done, before: _Before) -> None:
     result.imported += done.copied.imported
     result.skipped += done.copied.skipped
-    result.taken_over += [Outcome(path, pack) for path, pack in done.originals.items()]
-    result.notes += done.report.notes
+    result.taken_over += [Outcome(path, pack) for path, pack in done.originals.items() if path not in before.originals]
+    result.notes += [note for note in done.report.notes if str(note) not in before.notes]
     result.failed += [Outcome(one.path, reason=str(one)) for one in done.report.problems]
     result.failed += [Outcome(one.path, reason=f"{one.path}: {one.message}") for one in done.report.conflicts]
 
@@ -73,6 +95,8 @@ def _as_setup(workspace: Workspace, request: Request) -> tuple[setup.Request, li
     """The setup that covers the request, and the paths that lie in no tool's place."""
     if not request.paths:
         scopes = [request.scope] if request.scope else setting_up.usual_scopes()
+        if request.as_listed:
+            scopes = _scopes_listed(workspace, request) or scopes
         return setup.Request(scopes, leave_out=_left_out(workspace, request)), []
     scope_of: dict[str, str] = {}
     for path in request.paths:
@@ -87,6 +111,15 @@ def _as_setup(workspace: Workspace, request: Request) -> tuple[setup.Request, li
     return step, [path for path, scope_id in scope_of.items() if not scope_id]
 
 
+def _scopes_listed(workspace: Workspace, request: Request) -> list[str]:
+    """The scopes that hold what is new and not left out. What lies outside the project is the user level's."""
+    found, project = intake.preview(workspace, request), request.scope or USER
+    wanted = {one.id for one in found.imported}.difference(request.leave_out)
+    sources = [one.source for one in (*found.imported, *found.skipped) if one.id in wanted]
+    holding = {project if project != USER and within(source, project) else USER for source in sources}
+    return [scope_id for scope_id in dict.fromkeys([USER, project]) if scope_id in holding]
+
+
 def _left_out(workspace: Workspace, request: Request) -> list[str]:
     found = intake.preview(workspace, request).imported if request.leave_out else []
     return [outcome.source for outcome in found if outcome.id in request.leave_out]
@@ -98,7 +131,7 @@ def _scope_holding(workspace: Workspace, path: str) -> str:
     # With no repository to tell, a project ends where a tool's hidden folder begins.
     guesses = [project_or_repository_around(folder) or folder, *(path[:at] for at in _hidden_folders(path))]
     for scope_id in (USER, *(one for one in guesses if one != workspace.paths.home)):
-        found = _search(workspace, scope_id).found()
+        found = search_of(workspace, scope_id).found()
         if any(within(one.path, path) or within(path, one.path) for one in found):
             return scope_id
     return ""

@@ -71,6 +71,10 @@ class Request(NamedTuple):
     take_over: bool = False
     leave_out: Collection[str] = ()
     """The ids not to import, as a preview gave them."""
+    as_listed: bool = False
+    """Whether `take_over` follows what the preview listed to its scope, the user level too, and not just `scope`."""
+    new_only: bool = False
+    """Whether to pass over the sources in place, which setup has dealt with."""
 
 
 def preview(workspace: Workspace, request: Request) -> Imported:
@@ -103,9 +107,19 @@ def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Import
         for candidate, pack_id in intake.became:
             if candidate.pack and (stored := workspace.library.packs.get(pack_id)):
                 _keep_secrets(workspace, candidate, pack_id, is_new=first.get(pack_id) == candidate.source)
-                path = os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
-                became[path] = Became(stored, pack_id in new or _is_alike(candidate.pack, stored.pack))
+                is_alike = pack_id in new or _is_alike(candidate.pack, stored.pack)
+                became[_original_path(candidate)] = Became(stored, is_alike)
         return result, became
+
+
+def _original_path(candidate: Candidate) -> str:
+    """An original is a file, a server's entry, or the folder of a `SKILL.md`."""
+    return os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
+
+
+def _sources_in_place(workspace: Workspace, scope_id: str) -> set[str]:
+    places = filter(None, (workspace.scope(one).in_place for one in {USER, scope_id}))
+    return {one.original.path for place in places for group in place.variants.values() for one in group}
 
 
 def _keep_secrets(workspace: Workspace, candidate: Candidate, pack_id: str, *, is_new: bool) -> None:
@@ -152,8 +166,11 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
             if any(one.kind == "mcp" for one in found.values())
             else set()
         )
-        claimed = {real(claim.original.path) for claims in workspace.state.get_all(CLAIMS).values() for claim in claims}
+        claimed = set(intake.claimed)
         found = {key: one for key, one in found.items() if real(one.source) not in ours - claimed} if ours else found
+        if request.new_only:
+            in_place = _sources_in_place(workspace, project)
+            found = {key: one for key, one in found.items() if _original_path(one) not in in_place}
         ignored = outside.ignored_by_git(one for one in found.values() if one.pack)
         # Text that is also in a file that is neither personal nor ignored is no secret.
         for (source, fingerprint, _), one in found.items():
@@ -196,6 +213,12 @@ class _Intake:
         """The fingerprints of the candidates that lie in the user's own tools' places."""
         self.kept_out: list[str] = []
         """The new packs that have to stay off the library's remote."""
+        self.claimed = {
+            real(claim.original.path): key
+            for key, claims in workspace.state.get_all(CLAIMS).items()
+            for claim in claims
+        }
+        """The pack that each original stands for, by its real path."""
         self._taken = {*self.library.packs, *self.library.broken, *workspace.sets.members}
         self._kinds = {key: stored.info.kind for key, stored in self.library.packs.items()}
         self._new: dict[str, list[tuple[Pack, str]]] = defaultdict(list)
@@ -219,11 +242,17 @@ class _Intake:
         else:
             fingerprint = import_candidates.fingerprint(candidate.pack)
             mark = digest(f"{fingerprint} {candidate.pack.id} {candidate.pack.description}".encode())
-            if twin := self._twin(candidate, candidate.pack, fingerprint, mark):
-                self.result.skipped.append(
-                    Outcome(candidate.source, twin, tr("The library has it as '{id}'.", id=twin))
-                )
-            self.became.append((candidate, twin or self._add(candidate, candidate.pack, fingerprint, mark)))
+            twin = self._twin(candidate, candidate.pack, fingerprint, mark)
+            if known := twin or self._claimant(candidate):
+                reason = tr("The library has it as '{id}'.", id=known)
+                self.result.skipped.append(Outcome(candidate.source, known, reason))
+            if twin or not known:
+                self.became.append((candidate, twin or self._add(candidate, candidate.pack, fingerprint, mark)))
+
+    def _claimant(self, candidate: Candidate) -> str | None:
+        """The pack that claims this original. It is not new even where it reads differently: sync deals with that."""
+        pack_id = self.claimed.get(real(_original_path(candidate)))
+        return pack_id if pack_id in self.library.packs or pack_id in self.library.broken else None
 
     def _twin(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str | None:
         """The id of the pack that this candidate already is, if any, even if it was edited since its import."""
