@@ -39,7 +39,7 @@ def bring_in(request: Request) -> Imported:
         if step:
             text = tr("Only imported: it is in no place that a tool reads.")
             result.notes += [Problem(text, path=path) for path in elsewhere]
-            before = [_before(workspace, scope_id) for scope_id in step.scopes]
+            before = [_before(workspace, scope_id, request) for scope_id in step.scopes]
             after = setting_up.carry_out(workspace, run, step._replace(is_confirmed=False))
             for old, done in zip(before, after, strict=True):
                 _add(result, done, old)
@@ -71,9 +71,9 @@ class _Before(NamedTuple):
     notes: set[str]
 
 
-def _before(workspace: Workspace, scope_id: str) -> _Before:
+def _before(workspace: Workspace, scope_id: str, request: Request) -> _Before:
     scope = workspace.scope(scope_id)
-    if not scope.file.in_place:
+    if not (request.as_listed and scope.file.in_place):
         return _Before(set(), set())
     report, planned = plan_for(workspace, scope)
     syncing.take_results(report, planned.plan, workspace.state.ledger(scope_id))
@@ -85,7 +85,13 @@ def _before(workspace: Workspace, scope_id: str) -> _Before:
 def _add(result: Imported, done: setting_up.Done, before: _Before) -> None:
     result.imported += done.copied.imported
     result.skipped += done.copied.skipped
-    result.taken_over += [Outcome(path, pack) for path, pack in done.originals.items() if path not in before.originals]
+    # A source in place is on as soon as it is there, but is passed on only by the next run.
+    passed_on = {one.pack for one in done.report.files if one.action == "create"}
+    result.taken_over += [
+        Outcome(path, pack)
+        for path, pack in done.originals.items()
+        if path not in before.originals or pack in passed_on
+    ]
     result.notes += [note for note in done.report.notes if str(note) not in before.notes]
     result.failed += [Outcome(one.path, reason=str(one)) for one in done.report.problems]
     result.failed += [Outcome(one.path, reason=f"{one.path}: {one.message}") for one in done.report.conflicts]

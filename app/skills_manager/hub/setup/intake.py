@@ -72,7 +72,7 @@ class Request(NamedTuple):
     leave_out: Collection[str] = ()
     """The ids not to import, as a preview gave them."""
     as_listed: bool = False
-    """Whether `take_over` follows what the preview listed to its scope, the user level too, and not just `scope`."""
+    """Whether `take_over` follows each listed thing to its own scope, and reports only what is new there."""
     new_only: bool = False
     """Whether to pass over the sources in place, which setup has dealt with."""
 
