@@ -32,7 +32,7 @@ Failed = Callable[[Problem], object] | None
 
 
 def ignore_problem(problem: Problem) -> None:
-    """A `failed` callback for a call whose problem is in the overview too, where the Conflicts page shows it."""
+    """A `failed` callback for a call whose problem is in the overview too, where Needs you shows it."""
 
 
 class Session(QObject):

@@ -18,7 +18,7 @@ def _conflicts_and_problems(overview: Overview) -> set[tuple[str, str]]:
 
 class TrayAlerts(QObject):
     raised = Signal(str, bool)
-    """The text, and whether the Conflicts page has the details. It quotes no file, since desktops read markup in it."""
+    """The text, and whether Needs you has the details. It quotes no file, since desktops read markup in it."""
     edited = Signal(object)
     """The `OutsideEdit`, where all that is new is one edited copy of a pack."""
 
