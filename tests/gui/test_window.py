@@ -16,12 +16,13 @@ def test_from_an_empty_home_to_synced_files(world, desk):
     desk.choose(window.sidebar.pages, "Tools")
     desk.flip(window.page("tools").list, "codex")
     desk.choose(window.sidebar.pages, "Packs")
+    assert files(world.project) == []
     desk.flip(window.packs.list, "fetch-page")
-    assert files(world.project) == files(world.home / ".claude") == []
-    assert window.sidebar.scopes.entries[1].tone == "warning"
+    assert world.skill("fetch-page").exists() and "id=fetch-page" in read(world.project / "AGENTS.md")
+    assert files(world.home / ".claude") == [] and window.sidebar.scopes.entries[0].tone == "warning"
 
     desk.click(window.header.sync)
-    assert world.skill("fetch-page").exists() and "id=fetch-page" in read(world.project / "AGENTS.md")
+    assert files(world.home / ".claude")
     assert window.toast.text.text().startswith("Synced ") and window.sidebar.scopes.entries[1].tone == "good"
 
     write(world.skills / "custom/fetch-page/instructions.md", "Edited outside.\n")

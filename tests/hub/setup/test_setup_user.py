@@ -280,6 +280,8 @@ def test_the_promised_tokens_count_each_copy_that_a_tool_lists(world):
         skill(world.home / f".claude/skills/s{number}")
     promised = {row["tool"]: row["tokens_after"] for row in set_up_home(world, "claude-code,codex,cursor")["tools"]}
     paid = {one["tool"]: one["tokens"] for one in world.json("health", "cost", "--user")["tools"]}
+    # Codex also sends the path of each skills folder once, whose length depends on where the test runs.
+    assert 0 <= paid.pop("codex") - promised.pop("codex") < 100
     assert promised == pytest.approx(paid, rel=0.1) and paid["cursor"] > 1.5 * paid["claude-code"]
 
 
