@@ -6,18 +6,16 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic
 from skills_manager.base.tokens import estimate
 from skills_manager.library import reader
 from skills_manager.library.fetching import Fetched
+from skills_manager.library.offer_facts import Facts
 from skills_manager.library.reader import Source
 from skills_manager.library.source_tree import SourceTree
 from skills_manager.security import scanner
 from skills_manager.security.decoding import classify
-from skills_manager.security.findings import Finding
 
 DEPRECATED, INTERNAL = "deprecated", "internal"
 _LICENCE_FILE = re.compile(r"(?:licen[sc]e|copying)(?:\.\w+)?", re.I)
@@ -41,22 +39,6 @@ _SAYS_DEPRECATED = re.compile(
 _TOOL_FOLDER = re.compile(
     r"\..*|claude(?:-code)?|codex|cursor|gemini(?:-cli)?|copilot|opencode|windsurf|cline|kiro|agents"
 )
-
-
-class Facts(Struct):
-    tokens: int = 0
-    """In each conversation, to list it."""
-    tokens_in_use: int = 0
-    scripts: list[str] = []
-    network: list[Finding] = []
-    """The lines that make network requests."""
-    uses_network: bool = False
-    """Whether it has such a line, or says so."""
-    findings: list[Finding] = []
-    """Of the security scan, the worst first."""
-    licence: str = ""
-    status: str = ""
-    """`deprecated`, `internal` or ''."""
 
 
 def facts_of(fetched: Fetched, licence_around: str = "") -> Facts:

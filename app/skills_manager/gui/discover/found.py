@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from skills_manager.gui.discover import wording
 from skills_manager.gui.labels import kind_name
-from skills_manager.hub.app.pasted_source import Facts
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sources import results
 from skills_manager.hub.sources.offers import Listing
@@ -44,7 +43,7 @@ def _kind(kind: str, parts: dict[str, int]) -> list[Mark]:
     return [] if kind == "skill" else [(tr("Command") if kind == "command" else kind_name(kind), "muted")]
 
 
-def _warnings(facts: results.Facts | Facts) -> list[Mark]:
+def _warnings(facts: results.Facts) -> list[Mark]:
     marks = [(tr(_STATUSES[facts.status]), "bad")] if facts.status else []
     if facts.findings:
         is_grave = facts.findings[0].severity in ("critical", "high")

@@ -7,7 +7,6 @@ import re
 
 from skills_manager.hub.sources import offers
 from skills_manager.library import git, origin
-from skills_manager.library.offered_packs import Facts as Facts  # for the window, which may not import the library
 
 _ADDRESS = re.compile(r"\w+://\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*/\w\S*", re.ASCII)
 

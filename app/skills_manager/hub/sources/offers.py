@@ -22,7 +22,7 @@ from skills_manager.hub.sources.wish import Wish
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import offered_packs, origin, plugins, reader
 from skills_manager.library.fetching import Fetched, Fetcher
-from skills_manager.library.offered_packs import Facts
+from skills_manager.library.offer_facts import Facts
 from skills_manager.library.origin import Origin
 from skills_manager.library.plugins import Plugin
 from skills_manager.selection import gates

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources.wish import Wish
-from skills_manager.security.findings import Finding
+from skills_manager.library.offer_facts import Facts as Facts  # for the window, which may not import the library
 
 Progress = Callable[[str, int, int], None]
 """Is given what is being done, the number of sources that are done, and their total."""
@@ -34,19 +34,6 @@ class Place(Struct):
     """Why the last fetch failed. What was fetched before is still searched."""
     notes: list[str] = []
     """What in it could not be read."""
-
-
-class Facts(Struct):
-    """The fields of `offered_packs.Facts`, without the scanner that comes with that module."""
-
-    tokens: int = 0
-    tokens_in_use: int = 0
-    scripts: list[str] = []
-    network: list[Finding] = []
-    uses_network: bool = False
-    findings: list[Finding] = []
-    licence: str = ""
-    status: str = ""
 
 
 class Part(NamedTuple):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-import msgspec
 from msgspec import structs
 
 from skills_manager.base.problem import Problem
@@ -61,7 +60,7 @@ def _pack_entry(base: Result, fetched: Fetched, licence: str) -> Entry:
     pack = fetched.source.pack
     result = structs.replace(base, name=pack.id, pick=pack.id, kind=kind_of(fetched), path=fetched.origin.path)
     result.description, result.hash = storable(pack.description), pack.content
-    result.facts = msgspec.convert(offered_packs.facts_of(fetched, licence), Facts, from_attributes=True)
+    result.facts = offered_packs.facts_of(fetched, licence)
     keywords = [storable(word) for word in (pack.name, *pack.triggers, *pack.tags) if word != pack.id]
     return Entry(result, keywords, storable(pack.instructions[:_BODY_LENGTH]))
 
