@@ -102,14 +102,15 @@ def _checkout_at(top: str) -> Checkout | None:
     return Checkout(top, own, shared) if shared and os.path.isfile(f"{shared}/HEAD") else None
 
 
-def _upwards(folder: str) -> Iterator[str]:
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, and each one above it."""
     yield folder
     while folder != (folder := os.path.dirname(folder)):
         yield folder
 
 
 def checkout_of(folder: str) -> Checkout | None:
-    return next(filter(None, map(_checkout_at, _upwards(folder))), None)
+    return next(filter(None, map(_checkout_at, upwards(folder))), None)
 
 
 def in_all_checkouts(project: str) -> list[str]:
@@ -137,7 +138,7 @@ def counts_as_registered(project: str, registered: Collection[str]) -> bool:
 def project_around(folder: str, registered: Collection[str], *, only_registered: bool = False) -> str | None:
     """The nearest project at or above `folder`, and never one that belongs to another checkout."""
     home, left_a_checkout = real("~"), False
-    for candidate in _upwards(real(folder)):
+    for candidate in upwards(real(folder)):
         checkout = _checkout_at(candidate)
         if candidate != home and (
             counts_as_registered(candidate, registered)

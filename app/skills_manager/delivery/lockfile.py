@@ -12,8 +12,9 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents import hook_identity, opening
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import disk, working_tree
+from skills_manager.base import disk
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, read_text, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
@@ -181,7 +182,7 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
         text = MarkedText(text).get(Block(name, block_id)) or ""
     if not text:
         is_ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id
-        return "" if is_ignored or working_tree.ignored(scope.root, [path, f"{path}/SKILL.md"]) else "is missing"
+        return "" if is_ignored or Repo(scope.root).surely_ignored([path, f"{path}/SKILL.md"]) else "is missing"
     stamp = headers.find(text)
     if not stamp or not stamp.holds(_companions(path) if is_folder else ()):
         return "was edited"
@@ -194,7 +195,7 @@ def _fault_of_entry(scope: Scope, path: str, entry: Key | Element, expected: str
     except Problem:
         return "is in a file that can't be read"
     if value is None:
-        return "" if working_tree.ignored(scope.root, [path]) else "is missing"
+        return "" if Repo(scope.root).surely_ignored([path]) else "is missing"
     return "" if entry_digest(value)[:_HASH_LENGTH] == expected[:_HASH_LENGTH] else "was edited"
 
 

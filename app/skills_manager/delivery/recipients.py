@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from skills_manager.adapters.tools import Places
-from skills_manager.base import atomic, working_tree
-from skills_manager.base.checkouts import checkout_of
+from skills_manager.base import atomic
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import join, real
 from skills_manager.delivery.kind import Backup, Job, Outputs, Search
 from skills_manager.delivery.shortfalls import Shortfalls
@@ -86,14 +86,14 @@ def would_double(scope: Scope, to: Recipient, path: str) -> bool:
 
 def git_may_track(path: str) -> bool:
     path = real(path)
-    checkout = checkout_of(os.path.dirname(path))
-    return bool(checkout and not working_tree.ignored(checkout.top, [path]))
+    repo = Repo(os.path.dirname(path))
+    return bool(repo.top and not repo.surely_ignored([path]))
 
 
 def is_the_teams(scope: Scope, path: str, wanted: Iterable[Wanted]) -> bool:
     """Whether a project's settings file can't take a personal entry: it is committed, or about to be."""
     file = join(scope.root, path)
-    is_there = os.path.lexists(file) or bool(working_tree.tracked(scope.root, path))
+    is_there = os.path.lexists(file) or Repo(scope.root).tracks(path) is not Answer.NO
     return any(one.address.path == path and not one.personal for one in wanted) or (is_there and git_may_track(file))
 
 

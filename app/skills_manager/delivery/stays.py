@@ -42,6 +42,9 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
         return guards | {key: stay for key, stay in stays.items() if key in scope.core}
     if scope.in_place and scope.in_place.search.has_unreadable_settings:  # any server may have come from there
         stays |= dict.fromkeys(owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys(), Stay.BROKEN)
+    if scope.unknown_to_git:  # what is new goes to personal files, and what is there already may be committed
+        there = {*delivered, *scope.lock.packs}.intersection(scope.unknown_to_git)
+        stays |= dict.fromkeys(there, Stay.GIT_UNKNOWN)
     if scope.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
 

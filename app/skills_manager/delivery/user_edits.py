@@ -15,8 +15,9 @@ from collections.abc import Collection
 from msgspec import Struct, field
 
 from skills_manager.adapters.documents.addresses import Folder
-from skills_manager.base import merge_markers, working_tree
+from skills_manager.base import merge_markers
 from skills_manager.base.checkouts import Checkout
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
@@ -123,8 +124,9 @@ def owners_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[O
 def _were_moved_by_git(paths: set[str], checkout: Checkout) -> bool:
     """Whether git changed these files: it has their exact content, and has moved the working tree since."""
     files = [path for path in paths if os.path.isfile(path) and not _has_markers(path)]
-    if not working_tree.has_content_of(checkout.top, files):
-        return False
+    has_content = Repo(checkout.top).has_content_of(files)
+    if has_content is not Answer.YES:
+        return has_content is Answer.UNKNOWN  # in doubt, the watcher leaves the project to the user's own sync
     changed = max(map(_time_of_change, paths))
     if changed > checkout.last_moved() and checkout.last_worked() >= changed:
         # Git notes a move a moment after it has written the files and its index.

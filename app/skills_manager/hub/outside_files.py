@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePath
 
-from skills_manager.base import working_tree
-from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import project_file, real, relative
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.candidate import Candidate
@@ -54,13 +53,12 @@ class OutsideFiles:
         return os.path.basename(found.source).lower() in _PERSONAL_NAMES
 
     def ignored_by_git(self, candidates: Iterable[Candidate]) -> set[str]:
-        """The sources that a project's repository keeps out of git."""
+        """The sources that a project's repository keeps out of git, or that git gives no answer for."""
         ignored, by_checkout = set[str](), defaultdict(list)
         for one in (one for one in candidates if one.original and not self.is_at_user_level(one.source)):
-            if checkout := checkout_of(real(os.path.dirname(one.source))):
-                by_checkout[checkout.top].append(one.source)
+            if top := Repo(os.path.dirname(one.source)).top:
+                by_checkout[top].append(one.source)
         for top, sources in by_checkout.items():
             if top != self.workspace.paths.home:  # a repository of dotfiles ignores nearly everything
-                named = {f"{real(os.path.dirname(path))}/{os.path.basename(path)}": path for path in sources}
-                ignored.update(named[path] for path in working_tree.ignored(top, named))
+                ignored.update(path for path, answer in Repo(top).ignores(sources).items() if answer is not Answer.NO)
         return ignored

@@ -11,9 +11,10 @@ from functools import cached_property, partial
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.fields import FORMAT
-from skills_manager.base import atomic, checkouts, working_tree
+from skills_manager.base import atomic, checkouts
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Answer, Repo, has_failed
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
@@ -104,6 +105,8 @@ class Workspace:
             self.state.refresh_spare()
 
     def _save_caches(self) -> None:
+        if has_failed():
+            return
         if "library" in vars(self):
             self.library.save_cache()
         for scope in self._scopes.values():
@@ -213,7 +216,7 @@ class Workspace:
         if scope_id == USER or os.path.lexists(path := project_file(scope_id)) or not os.path.isdir(scope_id):
             return False
         in_git = self.is_registered(scope_id) and checkouts.checkout_of(scope_id)
-        return bool(in_git) and not working_tree.tracked(scope_id, relative(path, scope_id))
+        return bool(in_git) and Repo(scope_id).tracks(path) is Answer.NO
 
     def scope(self, scope_id: str) -> Scope:
         if scope_id not in self._scopes:

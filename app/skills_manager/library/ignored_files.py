@@ -10,7 +10,10 @@ from typing import NamedTuple
 import msgspec
 
 from skills_manager.adapters.pack_source import ROLES
-from skills_manager.base import atomic, disk, working_tree
+from skills_manager.base import atomic, disk
+from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.git import Answer, Repo
+from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem, too_new
 from skills_manager.base.text import MAX_TEXT_BYTES, too_large
@@ -70,7 +73,7 @@ class IgnoredFiles:
         rule_files = [f"{folder}/{gitignore.FILE}" for folder in self._folders_above(path)]
         inside = {relative(file, self._top): _read(file) for file in rule_files if os.path.isfile(file)}
         is_matched = gitignore.Rules(inside, self.above(self._top), []).ignored([relative(path, self._top)])
-        return bool(is_matched) and not working_tree.tracked(*os.path.split(path))
+        return bool(is_matched) and Repo(os.path.dirname(path)).tracks(os.path.basename(path)) is not Answer.YES
 
     def mark(self, listing: Listing) -> int:
         """A signature of what `of` depends on besides the pack's own files.
@@ -126,7 +129,7 @@ class IgnoredFiles:
 
         names = _tracked_names(tracked_note_in(listing.folder))
         if self._repository(self._really_at(listing.folder, listing.link)).git_index:
-            names += working_tree.tracked(listing.folder)
+            names += Repo(listing.folder).files() or []  # unknown: all that a pattern matches stays private
         return names
 
 
@@ -235,19 +238,22 @@ def _decoded(data: bytes) -> str:
 def _top_of_repository(folder: str) -> _Surroundings:
     index, exclude = f"{folder}/.git/index", f"{folder}/.git/info/exclude"
     if not os.path.isdir(f"{folder}/.git"):  # a worktree or a submodule, whose git folder is elsewhere
-        paths = working_tree.ask(folder, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
-        if len(paths) == 2:
-            index, exclude = (os.path.join(folder, path) for path in paths)
-    personal = _personal_ignore_file(real("~"), os.environ.get("XDG_CONFIG_HOME", ""))
+        checkout = checkout_of(folder)
+        if checkout and checkout.top == folder:
+            index, exclude = f"{checkout.git_folder}/index", f"{checkout.shared_folder}/info/exclude"
+    personal = _personal_ignore_file(real("~"), os.environ.get("XDG_CONFIG_HOME") or real("~/.config"))
     return _Surroundings(((personal, folder), (exclude, folder)), index)
 
 
 @lru_cache(1)
 def _personal_ignore_file(home: str, config_folder: str) -> str:
     """The path of the ignore file that applies to all of the user's repositories."""
-
-    named = working_tree.ask(home, "config", "--global", "--includes", "--path", "core.excludesFile").strip()
-    return real(named or f"{config_folder or f'{home}/.config'}/git/ignore")
+    settings = (f"{home}/.gitconfig", f"{config_folder}/git/config", os.environ.get("GIT_CONFIG_GLOBAL", ""))
+    question = ("config", "--global", "--includes", "--path", "core.excludesFile")
+    named = Repo(home).ask(*question, may_find_none=True) if any(map(os.path.isfile, settings)) else ""
+    if named is None:
+        raise Problem(tr("Git could not say which of these files it ignores, so none is copied."), path=home)
+    return real(named.strip() or f"{config_folder}/git/ignore")
 
 
 def whole_packs(root: str, folders: Collection[str]) -> set[str]:

@@ -7,7 +7,8 @@ import os
 from collections.abc import Iterable
 
 from skills_manager.adapters.pack import Companion
-from skills_manager.base import disk, working_tree
+from skills_manager.base import disk
+from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.library import origin
@@ -50,8 +51,8 @@ def submodules(listing: Listing) -> list[Problem]:
     """The submodules of a checkout that were never fetched. Git leaves an empty folder for each."""
     if not listing.empty_folders:
         return []
-    staged = working_tree.ask(listing.folder, "ls-files", "--stage", "-z", "--", *listing.empty_folders)
-    names = [entry.partition("\t")[2] for entry in staged.split("\0") if entry.startswith("160000")]
+    staged = Repo(listing.folder).files(*listing.empty_folders, options=["--stage"]) or []
+    names = [entry.partition("\t")[2] for entry in staged if entry.startswith("160000")]
     return [submodule(os.path.join(listing.folder, name).replace(os.sep, "/")) for name in names]
 
 

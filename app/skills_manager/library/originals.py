@@ -12,9 +12,8 @@ from msgspec import Struct
 from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
 from skills_manager.adapters.tools import McpPlace, Places
-from skills_manager.base import working_tree
 from skills_manager.base.boundary import Boundary
-from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, posix, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.library import settings_files
@@ -245,7 +244,7 @@ def in_nested_places(search: Search) -> list[str]:
     """The tools' folders that a repository has below its top, such as `web/.cursor/rules`."""
     places = [place for folder in search.folders if (place := relative(folder, search.root)).startswith(".")]
     found = set[str]()
-    for path in working_tree.tracked(search.root, *(f":(glob)*/**/{place}/**" for place in places)):
+    for path in Repo(search.root).files(*(f":(glob)*/**/{place}/**" for place in places)) or ():
         folder = path.partition("/.")[0]
         if _is_in_searched_folders(search.root, f"{folder}/"):
             found.update(f"{folder}/{place}" for place in places if path.startswith(f"{folder}/{place}/"))
@@ -254,15 +253,15 @@ def in_nested_places(search: Search) -> list[str]:
 
 def _nested_instruction_files(root: str) -> list[str]:
     """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
-    paths = []
-    if checkout_of(root):
+    repo, paths = Repo(root), None
+    if repo.top:
         skipped = [f"--exclude={name}/" for name in _DEPENDENCIES]
         even_if_ignored = [f"--exclude=!{name}" for name in MAIN_FILES]
         patterns = [f":(glob)*/**/{name}" for name in MAIN_FILES]
-        options = ["-z", "--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
-        paths = working_tree.ask(root, "ls-files", *options, "--", *patterns).split("\0")[:-1]
-    # Git's answer is empty too where it is not installed, or refuses the repository.
-    if not paths and not (checkout_of(root) and working_tree.ask(root, "rev-parse", "--git-dir")):
+        options = ["--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
+        paths = repo.files(*patterns, options=options)
+    if paths is None:
+        paths = []
         for folder, folders, files in os.walk(root):
             inside = relative(posix(folder), root)
             folders[:] = [name for name in folders if _is_searched(f"{posix(folder)}/{name}")]

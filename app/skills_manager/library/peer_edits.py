@@ -7,7 +7,8 @@ import re
 from functools import cached_property
 
 from skills_manager.adapters import frontmatter
-from skills_manager.base import disk, file_stats, working_tree
+from skills_manager.base import disk, file_stats
+from skills_manager.base.git import Repo
 from skills_manager.base.paths import posix, relative
 from skills_manager.base.problem import Problem
 from skills_manager.library.peer_sources import RULER, Source
@@ -44,11 +45,11 @@ class Edits:
 
     @cached_property
     def _earlier_lines(self) -> set[str]:
-        """The lines that the sources had in recent commits."""
+        """The lines that the sources had in recent commits. With no answer from git, each difference is an edit."""
         options = ("--patch", "--format=", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature")
-        folders = f":(glob)**/.{self.peer.program}/**"
-        log = working_tree.ask(self.peer.root, "log", f"-{_MOST_COMMITS}", *options, "--", folders)
-        return {line[1:].strip() for line in log.split("\n")}
+        repo, folders = Repo(self.peer.root), f":(glob)**/.{self.peer.program}/**"
+        log = repo.ask("log", "--all", f"-{_MOST_COMMITS}", *options, "--", folders) if repo.top else ""
+        return {line[1:].strip() for line in (log or "").split("\n")}
 
     def _frontmatter_differs(self, path: str, sources: list[Source]) -> bool:
         """Each tool has its own spelling, so this only looks for a word that no source has."""

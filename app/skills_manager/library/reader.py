@@ -14,9 +14,10 @@ from skills_manager.adapters import command_files, ids, manual, pack_source, pla
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import HOOK, KINDS, MANUAL, SERVER, SKILL, SUBAGENT, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
-from skills_manager.base import atomic, disk, working_tree
+from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
 from skills_manager.base.disk import Found
+from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode_saved, digest, too_large
@@ -241,7 +242,7 @@ def what_acts(pack: Pack, *, is_a_command: bool = False) -> str:
 
 
 def _refuse_unmerged(folder: str, companions: dict[str, Found]) -> None:
-    """Conflict markers in a companion file may be an example, so git is asked whether it left them."""
+    """Conflict markers in a companion file may be an example, so git is asked whether it left them. Unknown is yes."""
     for name, found in companions.items():
-        if b"\n>>>>>>> " in (found.data or b"") and working_tree.ask(folder, "ls-files", "--unmerged", "--", name):
+        if b"\n>>>>>>> " in (found.data or b"") and Repo(folder).files(name, options=["--unmerged"]) != []:
             raise Problem(tr("git left conflict markers here."), path=f"{folder}/{name}", fix=tr("Finish the merge."))

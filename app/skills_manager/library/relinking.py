@@ -6,7 +6,7 @@ import os
 import re
 
 from skills_manager.adapters import at_imports
-from skills_manager.base import working_tree
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import posix, shown, within
 
 _CODE = r"^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]*`"
@@ -18,7 +18,7 @@ _LEADS_UP = re.compile(r"(?<![\w/.$}~-])\.\./[\w./-]*\w")
 def is_in_every_clone(path: str, project: str) -> bool:
     """Whether something is there for everyone. Committed text must not depend on a file that git ignores."""
     path = posix(os.path.normpath(os.path.expanduser(path)))
-    return os.path.exists(path) and not (project and working_tree.ignored_through_links(project, [path]))
+    return os.path.exists(path) and (not project or Repo(project).keeps_from_clones([path])[path] is Answer.NO)
 
 
 class Relinker:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from skills_manager.base import atomic, disk, working_tree
+from skills_manager.base import atomic, disk
+from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.library import git
@@ -61,8 +62,8 @@ def _damaged_file(folder: str, checklist: dict[str, str] | None, was_used: bool)
     if not os.path.isdir(folder):
         return folder if was_used else ""
     if checklist is None:
-        had_one = working_tree.ask(folder, "config", "--file", "config", _HAS_CHECKLIST)
-        return f"{folder}/{_CHECKLIST}" if had_one else ""
+        had_one = Repo(folder).ask("config", "--file", "config", _HAS_CHECKLIST, may_find_none=True)
+        return "" if had_one == "" else f"{folder}/{_CHECKLIST}"
     changed = [name for name, digest in checklist.items() if _digest(f"{folder}/{name}") != digest]
     return f"{folder}/{changed[0]}" if changed else ""
 

@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 
 from skills_manager.adapters import ids
-from skills_manager.base import working_tree
 from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.git import Repo
+from skills_manager.base.language import tr
 from skills_manager.base.paths import relative, within
+from skills_manager.base.problem import Problem
 from skills_manager.library.in_place import InPlace, name_of_instructions
 from skills_manager.library.originals import MAIN_FILES, Role, Search, stem
 
@@ -35,7 +37,9 @@ def absent_files(search: Search) -> list[str]:
     everywhere = (*search.folders, *search.files, *search.server_places)
     places = [relative(place, search.root) for place in everywhere if within(place, search.root)]
     patterns = [*places, *(f":(glob)**/{name}" for name in MAIN_FILES)]
-    listed = working_tree.ask(search.root, "ls-files", "-z", "-t", "--", *patterns).split("\0")
+    listed = Repo(search.root).files(*patterns, options=["-t"])
+    if listed is None:
+        raise Problem(tr("Git could not say which files this checkout leaves out."), path=search.root)
     return [f"{search.root}/{line[2:]}" for line in listed if line.startswith("S ")]  # git's tag for "skipped"
 
 

@@ -12,14 +12,13 @@ from typing import NamedTuple, Protocol
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD
-from skills_manager.base import working_tree
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
-from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.in_place import InPlace
-from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.library.originals import Claim, Original, Role, skill_file
 from skills_manager.selection import holders, installed_plugins
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
@@ -244,19 +243,30 @@ class Scope:
 
     def keeps_private(self, key: str) -> bool:
         """Whether a pack reaches this project only as personal files, however it is switched on."""
-        if self.own and key in self.own.packs:
-            return self.own.packs[key].folder in self._ignored_by_git
-        if self.own and self.in_place and key in self.in_place.variants:
-            paths = [variant.original.file for variant in self.in_place.variants[key]]
-            return paths[0] in self._ignored_by_git or os.path.basename(paths[0]) in self.toolbox.local_files
+        if key in self._kept_out_of_git:
+            return self._kept_out_of_git[key] is not Answer.NO
         return bool(self.own and key in self.library.packs and self.library.packs[key].info.personal)
 
     @cached_property
-    def _ignored_by_git(self) -> set[str]:
-        """The project's own packs and files that are kept out of git, by path. Their copies are kept out too."""
-        paths = [stored.folder for stored in self.own.packs.values()] if self.own else []
-        paths += [variants[0].original.file for variants in self.in_place.variants.values()] if self.in_place else []
-        return working_tree.ignored_through_links(self.root, paths) if paths and checkout_of(self.root) else set()
+    def _kept_out_of_git(self) -> dict[str, Answer]:
+        """For each of a project's own packs and sources in place. If it is, so are its copies."""
+        if not self.own:
+            return {}
+        variants = self.in_place.variants if self.in_place else {}
+        places = {key: found[0].original.file for key, found in variants.items()}
+        places |= {key: stored.folder for key, stored in self.own.packs.items()}
+        # A pattern such as `mine/*` matches the files of a folder, and not the folder.
+        paths = {key: (place, _main_file(place)) for key, place in places.items()}
+        answers = Repo(self.root).keeps_from_clones({path for pair in paths.values() for path in pair})
+        is_local = {key: Answer.of(os.path.basename(places[key]) in self.toolbox.local_files) for key in places}
+        return {
+            key: Answer.either(is_local[key], answers[place], answers[main]) for key, (place, main) in paths.items()
+        }
+
+    @cached_property
+    def unknown_to_git(self) -> list[str]:
+        """The packs that are private only because git could not say whether it ignores them."""
+        return sorted(key for key, answer in self._kept_out_of_git.items() if answer is Answer.UNKNOWN)
 
     @cached_property
     def personal_packs(self) -> list[str]:
@@ -407,3 +417,8 @@ class Scope:
             others = {"core", *groups, *self.packs, *self.library.broken}
             named += [name for name in self.config.default_pack if name not in others and self.sets.text is not None]
         return [name for name in named if name not in self.sets.members and name not in self.lock.sets]
+
+
+def _main_file(place: str) -> str:
+    """The file that makes a folder a pack, or `place` if that is a file."""
+    return next(filter(os.path.isfile, [f"{place}/skill.yaml"]), "") or skill_file(place) or place

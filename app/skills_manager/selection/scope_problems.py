@@ -21,6 +21,12 @@ def problems_of(scope: Scope) -> list[Problem]:
             "Create it with `skm set add`, or take it out.", in_app=tr("Create that set, or take it out.")
         )
         problems.append(fields.problem("sets", tr("There is no set '{name}'.", name=name), fix))
+    if scope.unknown_to_git:
+        names = ", ".join(scope.unknown_to_git[:_MOST_NAMED])
+        message = tr(
+            "Git could not say whether it ignores these, so none goes into a file to commit: {ids}.", ids=names
+        )
+        problems.append(Problem(message, path=scope.root))
     problems += (_why_missing(scope, key) for key in scope.missing[:_MOST_NAMED])
     if more := len(scope.missing[_MOST_NAMED:]):
         message = tr("{n:,} more packs are switched on, but not in the library.", n=more)

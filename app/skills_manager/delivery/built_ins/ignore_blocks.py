@@ -45,7 +45,8 @@ def _line(path: str) -> str:
 def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
     checkout = checkout_of(project) if paths else None
     if not checkout:
-        return None
+        # With no repository yet, only `.gitignore` can keep them out of the first commit.
+        return _block(BuiltIn.GIT_EXCLUDE, ".gitignore", "personal", list(paths))
     top, own, shared = checkout
     # Worktrees, and projects in one repository, share the file: each has a block of its own.
     block_id = "personal." + digest(os.fsencode(f"{relative(own + '/', shared)} {relative(project + '/', top)}"))[:8]

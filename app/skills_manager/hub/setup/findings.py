@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 from skills_manager.adapters.documents.addresses import Element, Folder
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
-from skills_manager.base import working_tree
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
@@ -201,8 +201,8 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         )
     personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
     shared = [one.path for one in files if one.path not in personal and one.tools]
-    ignored = working_tree.ignored(
-        scope.root, [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
+    ignored = Repo(scope.root).surely_ignored(
+        [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
     )
     if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
         text = command_hint(

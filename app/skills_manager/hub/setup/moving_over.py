@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from skills_manager.base import working_tree
-from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, posix, project_skills, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -151,10 +150,9 @@ def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
     """The sub-folders, such as `api/`, whose own `.ruler` is in use."""
     if peer.program != RULER or settings.values.get("nested") is not True:
         return []
-    if checkout_of(peer.root):
-        options = ("-z", "--cached", "--others", "--exclude-standard")
-        paths = working_tree.ask(peer.root, "ls-files", *options, "--", ":(glob)*/**/.ruler/**").split("\0")
-    else:
+    repo, options = Repo(peer.root), ("--cached", "--others", "--exclude-standard")
+    paths = repo.files(":(glob)*/**/.ruler/**", options=options) if repo.top else None
+    if paths is None:
         paths = [relative(f"{posix(folder)}/", peer.root) for folder, _, _ in os.walk(peer.root)]
     return sorted({path.partition("/.ruler/")[0] + "/" for path in paths if "/.ruler/" in path})
 
@@ -258,10 +256,10 @@ def added_to(report: ScopePreview, move: Move) -> ScopePreview:
 
 def _leaving_git(project: str, move: Move, written: set[str]) -> Iterator[Problem]:
     """A team may have committed some of the output, and some files of skills, in spite of its `.gitignore`."""
-    committed = {f"{project}/{path}" for path in working_tree.tracked(project)} & move.removed - written
+    committed = {f"{project}/{path}" for path in Repo(project).files() or ()} & move.removed - written
     paths = [f"{one.folder}/{file.path}" for one in move.packs for file in one.info.files]
     paths += [path for path in sorted(written) if path.endswith((".md", ".mdc"))] if committed else []
-    if ignored := working_tree.ignored(project, paths):
+    if ignored := Repo(project).surely_ignored(paths):
         names = ", ".join(relative(path, project) for path in ignored)
         text = tr("Git ignores these, though they take the place of committed files: {paths}.", paths=names)
         yield Problem(text, fix=tr("Commit them with `git add --force`."))

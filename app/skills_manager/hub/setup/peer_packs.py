@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from skills_manager.adapters import ids, pack_source, typed_names, yaml_write
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
-from skills_manager.base import working_tree
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_skills
 from skills_manager.base.problem import Problem
@@ -44,7 +44,10 @@ def convert(scope: Scope, peer: Peer, settings: Settings, sources: dict[str, lis
     """`sources` are by the folder that they apply to, such as `api/`, with '' for the whole project."""
     converter = _Converter(scope, peer, settings)
     listed = [(below, source) for below, found in sources.items() for source in found]
-    ignored = working_tree.ignored_through_links(scope.root, [source.path for _, source in listed])
+    kept_out = Repo(scope.root).keeps_from_clones(source.path for _, source in listed)
+    if Answer.UNKNOWN in kept_out.values():
+        raise Problem(tr("Git could not say which of these files it ignores, so none is copied."), path=scope.root)
+    ignored = {path for path, answer in kept_out.items() if answer is Answer.YES}
     rules = [source.path for _, source in listed if source.sort is Sort.RULE and source.path not in ignored]
     # Packs are written in the order of their priority, so that keeps the order of the rules.
     priorities = {path: len(rules) - number for number, path in enumerate(rules)}

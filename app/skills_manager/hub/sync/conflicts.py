@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import entry_path
-from skills_manager.base import working_tree
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -134,7 +134,7 @@ def _guarded(planned: Planned, conflict: Conflict, way: Way) -> Conflict:
 def _is_personal_but_tracked(planned: Planned, conflict: Conflict) -> bool:
     path = conflict.address.path
     is_personal = any(one.personal and one.address.path == path for one in planned.request.wanted)
-    return is_personal and bool(working_tree.tracked(planned.scope.root, path))
+    return is_personal and Repo(planned.scope.root).tracks(path) is not Answer.NO
 
 
 def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict], way: Way) -> None:

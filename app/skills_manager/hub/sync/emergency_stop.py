@@ -10,7 +10,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import Element
-from skills_manager.base import atomic, working_tree
+from skills_manager.base import atomic
+from skills_manager.base.git import Repo
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, read_text, relative, within
 from skills_manager.base.problem import Problem
@@ -172,6 +173,6 @@ def _steps_since_stop(workspace: Workspace) -> list[Step]:
 def _tracked(steps: list[Step]) -> list[str]:
     tracked = []
     for project in dict.fromkeys(step.scope for step in steps if step.scope != USER):
-        listed = set(working_tree.tracked(project))
+        listed = set(Repo(project).files() or ())
         tracked += [step.path for step in steps if step.scope == project and relative(step.path, project) in listed]
     return list(dict.fromkeys(tracked))

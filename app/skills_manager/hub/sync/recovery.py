@@ -2,7 +2,7 @@
 
 import os
 
-from skills_manager.base import notices
+from skills_manager.base import git, notices
 from skills_manager.base.language import later
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
@@ -19,5 +19,8 @@ def finish_the_stop() -> None:
 
 
 def news(*, keep: bool = False) -> list[Problem]:
-    """What was mended since the user was last told. With `keep`, the next command tells them again."""
-    return (notices.waiting if keep else notices.take)(Paths.current().state)
+    """What was mended, or could not be asked of git, since the user was last told.
+
+    With `keep`, the next command tells of the repairs again.
+    """
+    return (notices.waiting if keep else notices.take)(Paths.current().state) + git.take_failures()

@@ -58,7 +58,7 @@ class Planned(NamedTuple):
 
     def lock(self, ledger: Ledger) -> Lock | None:
         """What the project's lock file should hold, given the ledger after the plan."""
-        if self.scope.is_user or self.scope.stopped:
+        if self.scope.is_user or self.scope.stopped or self.scope.unknown_to_git:
             return None
         return lockfile.current(self.scope, self.request.wanted, ledger, self._is_left)
 
@@ -184,6 +184,8 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
         by_owner[BuiltIn.LOGIN_FILE] = Stay.SWITCHED_OFF
     if stays.lines_name_an_absent_source(scope):
         by_owner[BuiltIn.BRIDGE] = staying[BuiltIn.BRIDGE.id] = Stay.NOT_CHECKED_OUT
+    if scope.unknown_to_git and not scope.stopped:
+        by_owner |= dict.fromkeys((BuiltIn.BRIDGE, BuiltIn.GITIGNORE), Stay.GIT_UNKNOWN)
     if not wishes.connections:
         by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
 

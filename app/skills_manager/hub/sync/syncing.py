@@ -9,10 +9,10 @@ from functools import partial
 
 from msgspec import structs
 
-from skills_manager.base import working_tree
 from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.file_stats import signature
+from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, Paths, relative
 from skills_manager.base.problem import Problem
@@ -204,7 +204,7 @@ def _only_what_is_due(whole: Planned, due: set[Owner], ledger: Ledger) -> tuple[
     request = structs.replace(whole.request, only=due)
     plan = planner.make_plan(request, ledger)
     own_files = [change for change in others if change.key == relative(change.path, request.root)]
-    ignored = set(working_tree.ignored(request.root, [change.key for change in own_files]))
+    ignored = set(Repo(request.root).surely_ignored([change.key for change in own_files]))
     for change in (change for change in own_files if change.key in ignored):
         plan.changes.append(change)
         plan.ledger_changes.items[change.key] = whole.plan.ledger_changes.items.get(change.key)
@@ -239,7 +239,7 @@ def _without_what_git_ignores(project: str, changes: list[Changed]) -> list[Chan
     """A clone never has output that the repository ignores, so its absence is no difference."""
     absent = [change.path for change in changes if change.action == "create" and not os.path.lexists(change.path)]
     # A pattern for folders matches a folder that isn't there only by a path inside it.
-    ignored = set(working_tree.ignored(project, [one for path in absent for one in (path, f"{path}/SKILL.md")]))
+    ignored = set(Repo(project).surely_ignored([one for path in absent for one in (path, f"{path}/SKILL.md")]))
     return [change for change in changes if ignored.isdisjoint((change.path, f"{change.path}/SKILL.md"))]
 
 
