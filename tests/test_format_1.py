@@ -13,11 +13,11 @@ import tomllib
 import anyio
 import pytest
 
-from format_1.unpack import unpack
 from mcp import Client, StdioServerParameters
+from stored_homes.compare import assert_is_the_original, delivered, old_answer, picked
+from stored_homes.unpack import unpack
 from world import SKM, change, files, git, read, tree, write
 
-TOOL_FOLDERS = (".claude", ".codex", ".cursor", ".agents", ".config")
 LOGIN_ENTRY = ".config/autostart/skills-manager.desktop"
 HOOKS = [
     ("claude-code", "home/.claude/settings.json"),
@@ -34,35 +34,14 @@ SERVERS = [
 
 @pytest.fixture(autouse=True)
 def old_home(world, monkeypatch):
-    unpack(world.base)
+    library = "home/.skills-manager/skills/custom"
+    unpack(1, world.base, ["project", "home/.claude/skills/stranger", f"{library}/binned", f"{library}/drafted"])
     monkeypatch.chdir(world.project)
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")  # the home's .gitconfig turns the source's URL into a folder
 
 
-def delivered(world):
-    """All that the tools and the project's repository see."""
-    folders = [world.project, world.project / ".skills-manager", *(world.home / name for name in TOOL_FOLDERS)]
-    return [tree(folder) for folder in folders], read(world.home / ".claude.json")
-
-
-def old_answer(world, question):
-    return json.loads(read(world.base / "answers.json"))[question]
-
-
-def picked(rows, *keys):
-    return [{key: row[key] for key in keys} for row in rows]
-
-
 def scope_of(world, file):
     return ["--user"] if file.startswith("home/") else ["--project", world.project]
-
-
-def content(path):
-    return read(path) if path.exists() else None
-
-
-def assert_is_the_original(world, file):
-    assert content(world.base / file) == content(world.base / "originals" / file)
 
 
 def test_sync_only_takes_away_what_no_tool_needs(world):

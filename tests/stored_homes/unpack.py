@@ -1,11 +1,12 @@
-"""Unpacks `made.tar.gz` so that it looks as if the old code had run in the new folder.
+"""Unpacks a `format_N/made.tar.gz` so that it looks as if the old code had run in the new folder.
 
 The state holds absolute paths, and digests of paths and of files that hold paths. This replaces them all. It knows
-the stored format of that commit and imports nothing of ours, so no change to our code can change what it makes.
+the stored formats of those commits and imports nothing of ours, so no change to our code can change what it makes.
 """
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 import sqlite3
@@ -13,39 +14,45 @@ import sys
 import tarfile
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
-ARCHIVE = Path(__file__).with_name("made.tar.gz")
-MADE_AT = "/tmp/skm-format-1"
 PROGRAM_MADE_AT = "/tmp/skm-program/skm"
 SOURCE_URL = "https://git.invalid/team/skills.git"
-GIT_SETTINGS = f"""\
-[user]
-name = Someone
-email = someone@example.com
-[url "{MADE_AT}/source.git"]
-insteadOf = {SOURCE_URL}
-"""
 STATE = "home/.skills-manager/state"
 _MSGPACK_TABLES = ("ledgers", "versions")
+
+
+def archive_of(stored_format):
+    return Path(__file__).parents[1] / f"format_{stored_format}/made.tar.gz"
+
+
+def made_at(stored_format):
+    return f"/tmp/skm-format-{stored_format}"
 
 
 def _digest(data):
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def _as_in_a_hook_key(path):
+    """The ledger names a hook by a pattern for its command."""
+    return quote(re.escape(path), safe="*")
+
+
 class _Replacements:
     """Old texts, each with the new text that takes its place."""
 
-    def __init__(self, base):
+    def __init__(self, old_base, base):
         program = Path(sys.executable).with_name("skm.exe" if os.name == "nt" else "skm")
-        self._base = base.as_posix()
-        self._new = {MADE_AT: self._base, PROGRAM_MADE_AT: program.as_posix()}
+        self._old_base, self._base = old_base, base.as_posix()
+        self._new = {old_base: self._base, PROGRAM_MADE_AT: program.as_posix()}
+        self._new[_as_in_a_hook_key(old_base)] = _as_in_a_hook_key(self._base)
 
     def add_path(self, name):
         """Some files are named by the start of a path's digest: 16 digits, or 6 in the trash."""
-        old, new = (_digest(os.fsencode(f"{base}/{name}")) for base in (MADE_AT, self._base))
+        old, new = (_digest(os.fsencode(f"{base}/{name}")) for base in (self._old_base, self._base))
         self._new[old[:16]] = new[:16]
         self._new[f"-{old[:6]}."] = f"-{new[:6]}."
 
@@ -53,6 +60,12 @@ class _Replacements:
         """The log and the backups know a file by its digest, which changes if the file holds a path."""
         if self.apply(data) != data:
             self._new[_digest(data)] = _digest(self.apply(data))
+
+    def add_hooks(self, data):
+        """The ledger and the log know a hook by the digest of its parsed entry."""
+        for entries in json.loads(data)["hooks"].values():
+            for entry in entries:
+                self.add_content(json.dumps(entry, sort_keys=True).encode())
 
     def apply(self, value):
         if isinstance(value, str):
@@ -66,17 +79,19 @@ class _Replacements:
         return value
 
 
-def unpack(base):
-    with tarfile.open(ARCHIVE) as archive:
+def unpack(stored_format, base, named_by_digest):
+    """`named_by_digest` are the projects, and the folders that are in the trash or quarantine or have a draft."""
+    with tarfile.open(archive_of(stored_format)) as archive:
         members = {member: archive.extractfile(member).read() if member.isfile() else None for member in archive}
 
-    replacements = _Replacements(base)
-    for name in ("project", "home/.claude/skills/stranger", "home/.skills-manager/skills/custom/binned"):
+    replacements = _Replacements(made_at(stored_format), base)
+    for name in named_by_digest:
         replacements.add_path(name)
-    replacements.add_path("home/.skills-manager/skills/custom/drafted")
     for member, data in members.items():
         if data and not member.name.endswith(".db"):
             replacements.add_content(data)
+        if member.name.endswith("/hooks.json"):
+            replacements.add_hooks(data)
 
     for member, data in members.items():
         path = base / replacements.apply(member.name)
