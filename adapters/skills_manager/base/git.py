@@ -15,13 +15,15 @@ from typing import NoReturn
 
 from skills_manager.base.checkouts import upwards
 from skills_manager.base.language import tr
-from skills_manager.base.paths import join, real, relative, within
+from skills_manager.base.paths import join, posix, real, relative, within
 from skills_manager.base.problem import Problem
 
 # When a git hook runs us, these point at its repository, which may be another one.
 _ABOUT_THE_CALLER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 _NONE_FOUND = (0, 1)
 """The exit codes of a command for which finding nothing is no failure."""
+_LINK_MODE = "120000"
+_LONGEST_PATH = 4096
 _failures: dict[str, str] = {}
 """What git said, by repository, until the user has been told."""
 
@@ -116,6 +118,18 @@ class Repo:
         found = None if ids is None else self.ask("cat-file", "--batch-check", given=ids)
         return Answer.UNKNOWN if found is None else Answer.of(found.count(" blob ") == len(paths))
 
+    def stand_ins(self, likely: Iterable[str]) -> dict[str, str]:
+        """The links that are checked out as text files, each with where it leads.
+
+        If git can't say, any of the `likely` paths counts that holds just the name of something beside it.
+        """
+        staged = self.files(options=["--stage"])
+        links = (
+            likely if staged is None else (line.partition("\t")[2] for line in staged if line.startswith(_LINK_MODE))
+        )
+        targets = {path: _path_alone_in(path) for path in (join(self.folder, link) for link in links)}
+        return {path: target for path, target in targets.items() if target and (staged or os.path.lexists(target))}
+
     def _ignores_own(self, paths: set[str]) -> dict[str, Answer]:
         """Two questions, because `check-ignore` with the index fails on any path in a submodule that is not fetched."""
         names = {path: relative(path, self.folder) for path in paths}
@@ -166,6 +180,16 @@ def take_failures() -> list[Problem]:
     ]
     _failures.clear()
     return failures
+
+
+def _path_alone_in(file: str) -> str:
+    """Where the one line of a plain file leads. '' for a real link, and for a file that was put in a link's place."""
+    if os.path.islink(file) or not os.path.isfile(file) or os.path.getsize(file) > _LONGEST_PATH:
+        return ""
+    with open(file, "rb") as opened:
+        named = os.fsdecode(opened.read())
+    is_a_path = named.isprintable() and named
+    return posix(os.path.normpath(join(os.path.dirname(file), named))) if is_a_path else ""
 
 
 def _has_git_folder(folder: str) -> bool:

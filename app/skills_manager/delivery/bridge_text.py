@@ -13,7 +13,7 @@ from skills_manager.adapters import at_imports, headers
 from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.formats.protocol import Rule
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.base.paths import join, posix, real, relative, shown, within
+from skills_manager.base.paths import join, posix, relative, shown, within
 from skills_manager.delivery.layout import Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
 from skills_manager.library.relinking import Relinker, is_in_every_clone
@@ -45,7 +45,7 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
     project = scope.root if not scope.is_user and within(source, scope.root) else ""
     text = pack.instructions
     if chosen.stored.in_place:
-        text = Relinker(os.path.dirname(real(source)), target, project).text(text)
+        text = Relinker(os.path.dirname(scope.boundary.real(source)), target, project).text(text)
     if any(scope.toolbox.tools[tool].project.imports for tool in place.readers):
         text = at_imports.protected(text, keep=lambda word: not pack.globs and _may_import(scope, join(target, word)))
     title = " ".join(_named(scope, source).split())

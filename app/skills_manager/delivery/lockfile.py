@@ -15,7 +15,7 @@ from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.git import Repo
-from skills_manager.base.paths import join, read_text, real
+from skills_manager.base.paths import join, read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.library import origin, sparse_checkout
@@ -170,7 +170,7 @@ def holds_output_of(scope: Scope, pack: str) -> bool:
 
 def _fault(scope: Scope, item: str, expected: str) -> str:
     name, _, block_id = item.partition("#")
-    path = real(join(scope.root, name))
+    path = scope.boundary.real(join(scope.root, name))
     if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
         return "lies outside the project"
     if entry := _entry_at(item, expected):

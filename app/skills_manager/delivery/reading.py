@@ -42,11 +42,14 @@ class Reading:
     def same(self, path: str) -> str:
         """One spelling for all the paths that lead to one place."""
         if path not in self._canonical:
-            self._canonical[path] = self._named.setdefault(real(join(self.root, path)), path)
+            self._canonical[path] = self._named.setdefault(self.scope.boundary.real(join(self.root, path)), path)
         return self._canonical[path]
 
+    def _on_disk(self, path: str) -> str:
+        return self.scope.boundary.on_disk(join(self.root, path))
+
     def _exists(self, path: str) -> bool:
-        full, without = join(self.root, path), self.scope.trial.without
+        full, without = self._on_disk(path), self.scope.trial.without
         return os.path.exists(full) and not (without and real(full) in without)
 
     def text(self, path: str) -> str | None:
@@ -87,10 +90,10 @@ class Reading:
         return good if any(rule.takes != "command" for rule in good) else rules
 
     def _is_free(self, rule: RulePlace) -> bool:
-        path = join(self.root, rule.path)
+        path = self._on_disk(rule.path)
         if "{id}" not in path:
             return not os.path.isdir(path)
-        hides = any(os.path.isfile(join(self.root, other)) for other in rule.hides)
+        hides = any(os.path.isfile(self._on_disk(other)) for other in rule.hides)
         return os.path.isdir(folder := os.path.dirname(path)) or not (os.path.isfile(folder) or rule.if_there or hides)
 
     def _would_hide(self, path: str, owner: str) -> bool:
@@ -134,9 +137,12 @@ class Reading:
         waiting = [path for path in paths if "{id}" not in path] if self.places[tool].imports else []
         while waiting:
             for target in self._imported_by(waiting.pop()):
-                if os.path.isfile(target) and (name := self.same(relative(target, self.root))) not in found:
+                if (
+                    os.path.isfile(self._on_disk(target))
+                    and (name := self.same(relative(target, self.root))) not in found
+                ):
                     found.add(name)
-                    waiting += [name] * self.scope.boundary.holds(real(target))
+                    waiting += [name] * self.scope.boundary.holds(self.scope.boundary.real(target))
         return found
 
     def _imported_by(self, path: str) -> list[str]:

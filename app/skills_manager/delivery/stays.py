@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Collection
 
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.base.checkouts import upwards
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
@@ -37,6 +39,7 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
         if sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):  # any server may have come from there
             absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()
         stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
+    stays |= dict.fromkeys(_with_stand_ins(scope), Stay.LINKS_AS_TEXT)
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
         guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
         return guards | {key: stay for key, stay in stays.items() if key in scope.core}
@@ -52,6 +55,12 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):
         stays |= dict.fromkeys(gone, Stay.VANISHED)
     return stays
+
+
+def _with_stand_ins(scope: Scope) -> list[str]:
+    """The packs that hold a link which git has checked out as text. A copy would get that text for the file."""
+    folders = {above for link in scope.boundary.stand_ins for above in upwards(os.path.dirname(link))}
+    return [key for key, stored in scope.packs.items() if stored.folder in folders] if folders else []
 
 
 def lines_name_an_absent_source(scope: Scope) -> bool:

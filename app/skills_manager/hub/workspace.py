@@ -49,6 +49,7 @@ class Workspace:
         self.stopped = paths.is_stopped
         self._scopes: dict[str, Scope] = {}
         self._renderers: dict[str, Renderer] = {}
+        self._stand_ins: dict[str, dict[str, str]] = {}
 
     @classmethod
     @contextlib.contextmanager
@@ -209,7 +210,16 @@ class Workspace:
         if scope_id == USER:
             return NO_BOUNDARY
         known = filter(None, map(self.projects.get, checkouts.in_all_checkouts(scope_id)))
-        return Boundary(scope_id, tuple(place for project in known for place in project.allowed_links))
+        allowed = tuple(place for project in known for place in project.allowed_links)
+        if scope_id not in self._stand_ins:
+            self._stand_ins[scope_id] = Repo(scope_id).stand_ins(likely=self._places_in_projects())
+        return Boundary(scope_id, allowed, self._stand_ins[scope_id])
+
+    def _places_in_projects(self) -> Iterator[str]:
+        for tool in self.toolbox.tools:
+            places = self.toolbox.native_places(tool, user=False)
+            for place in (*places.all_read(), *places.of_other_kinds()):
+                yield from filter(None, checkouts.upwards(place))
 
     def is_on_a_branch_without_us(self, scope_id: str) -> bool:
         """Whether a registered project lacks its settings because the commit that is checked out has none."""
@@ -236,7 +246,7 @@ class Workspace:
         items = self.state.ledger(scope.id).items
         listed = (address_of(key, "key") for key, item in items.items() if item.shape == "key")
         keys = [address for address in (*listed, *lockfile.locked_entries(scope.lock)) if isinstance(address, Key)]
-        return {entry_path(real(join(scope.root, key.path)), key.pointer[-1]) for key in keys}
+        return {entry_path(scope.boundary.real(join(scope.root, key.path)), key.pointer[-1]) for key in keys}
 
     @cached_property
     def _claims(self) -> dict[str, dict[str, tuple[Claim, ...]]]:

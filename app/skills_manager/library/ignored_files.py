@@ -206,8 +206,9 @@ def _rules(inside: dict[str, str], above: list[tuple[str, str]], names: Collecti
 
 
 def _has_companions(names: Collection[str]) -> bool:
+    is_a_single_file = "" in names
     has_skill_md = any(name.lower() == "skill.md" for name in names)
-    return len(names) > 1 if has_skill_md else any(name.lower() not in ROLES for name in names)
+    return len(names) > 1 if is_a_single_file or has_skill_md else any(name.lower() not in ROLES for name in names)
 
 
 def _text(file: PackFile) -> str:

@@ -74,6 +74,8 @@ class InPlace(Catalog):
     ) -> None:
         self.search, self._toolbox, self._taken = search, toolbox, taken
         self._by_path = {original.path: original for original in originals}
+        self._on_disk = search.boundary.on_disk
+        self._behind_stand_ins = {self._on_disk(path): original for path, original in self._by_path.items()}
         self._project = "" if scope_id == USER else search.root
         self.variants: dict[str, list[Variant]] = {}
         """Of each pack, its source first."""
@@ -96,11 +98,15 @@ class InPlace(Catalog):
         found = [variant.original for variants in self.variants.values() for variant in variants]
         in_the_way = () if self._project else (one.original for found in self.in_the_way.values() for one in found)
         found += (original for original in in_the_way if must_stay_a_source(original, self.search))
-        return {real(original.path) for original in found if original.role is not Role.INSTRUCTIONS}
+        return {
+            self.search.boundary.real(original.path) for original in found if original.role is not Role.INSTRUCTIONS
+        }
 
-    def passed_over(self, ours: Collection[str]) -> Iterator[Problem]:
+    def passed_over(self, ours: set[str]) -> Iterator[Problem]:
         """Says which of the user's things no other tool gets yet. `ours` are the paths that we deliver to."""
-        for path in (path for path in self._with_our_header if path not in ours and real(path) not in ours):
+        for path in (
+            path for path in self._with_our_header if ours.isdisjoint((path, self.search.boundary.real(path)))
+        ):
             message = tr("This has our header, so it is not passed on.")
             yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
         new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
@@ -218,14 +224,17 @@ class InPlace(Catalog):
             return Variant(original, None, problem)
         self._cards[original.path] = card
         stored = Stored(self, listing, card, source)
-        stored.folder = original.file
+        stored.folder = self._on_disk(original.file)
         return Variant(original, stored)
 
     def _is_a_source(self, original: Original) -> bool:
         if original.role is Role.SERVER:
             return not tool_state.is_switched_off(self.search.entries[original.path])
         is_skill = original.role is Role.SKILL
-        text = self.search.boundary.read_text(skill_file(original.path) if is_skill else original.path) or ""
+        text = (
+            self.search.boundary.read_text(skill_file(self._on_disk(original.path)) if is_skill else original.path)
+            or ""
+        )
         if original.role is Role.INSTRUCTIONS:
             return bool(clean(MarkedText(text).user_text).strip())
         if stamp := headers.find(clean(text)):
@@ -252,26 +261,27 @@ class InPlace(Catalog):
 
     def _listing(self, original: Original) -> Listing:
         if original.role is not Role.SKILL:
-            return Listing(original.path, {"": disk.settled_signature(os.stat(original.file))})
-        scan = Scan(original.path, foreign=True, check=self.search.boundary.check)
-        listing = next((one for one in scan.packs if one.folder == original.path), None)
+            return Listing(original.path, {"": disk.settled_signature(os.stat(self._on_disk(original.file)))})
+        folder = self._on_disk(original.path)
+        scan = Scan(folder, foreign=True, check=self.search.boundary.check)
+        listing = next((listing for listing in scan.packs if listing.folder == folder), None)
         if not listing or listing.error:
             raise (listing and listing.error) or Problem(tr("This folder can't be read."), path=original.path)
         listing.has_origin = False  # `update` must never write to a file that is the project's own
         return listing
 
     def read(self, listing: Listing, ignored: dict[str, str]) -> Source:
-        original = self._by_path[listing.folder]
+        original = self._by_path.get(listing.folder) or self._behind_stand_ins[listing.folder]
         if original.role is Role.SERVER:
             return kind_files.as_source(self.server_at(original)[0], original.file)
         if original.role is Role.SUBAGENT:
             agent = kind_files.subagent_in(
-                read_text(original.path) or "", original.path, self._subagent_format(original)
+                read_text(self._on_disk(original.path)) or "", original.path, self._subagent_format(original)
             )
             assert agent
             return kind_files.as_source(agent, original.path)
         # All tools keep their skills equally deep, so one spelling of a path that leads out serves every copy.
-        move = Relinker(real(original.path), f"{self.root}/.tool/skills/name", self._project)
+        move = Relinker(self.search.boundary.real(original.path), f"{self.root}/.tool/skills/name", self._project)
         if original.role is Role.SKILL:
             source = reader.read(listing, ignored)
             source.pack.instructions = move.skill(source.pack.instructions)
@@ -283,8 +293,9 @@ class InPlace(Catalog):
         return Source(os.path.dirname(original.path), pack, {os.path.basename(original.path): found}, {})
 
     def _read_file(self, original: Original) -> tuple[Pack, disk.Found]:
-        path, text = original.path, read_text(original.path) or ""
-        if real(path) != path and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
+        path, target = original.path, self.search.boundary.real(original.path)
+        text = read_text(self._on_disk(path)) or ""
+        if target != path and (reason := keep_back.reason_to_keep_back(target, text.encode(), ignored=())):
             raise keep_back.left_out(path, reason)
         if original.role is Role.INSTRUCTIONS:
             text = MarkedText(text).user_text
@@ -296,7 +307,7 @@ class InPlace(Catalog):
             recognised = self.recogniser.recognise(path, original.place)
             assert recognised
             pack = rule_files.read(path, text, recognised._replace(shared=False), split=False)[0]
-        data, mode = text.encode(), os.stat(path).st_mode
+        data, mode = text.encode(), os.stat(target).st_mode
         found = disk.Found(*disk.digests(data), len(data), mode & ~0o111, 0, data)
         # Our blocks in the file, and the line endings of a checkout, are no change to the source.
         gist = pack.instructions.strip(), pack.globs, pack.load, pack.load != "always" and found.text_digest

@@ -138,7 +138,7 @@ class Search:
     def found(self) -> list[Original]:
         found = [Original(path, Role.INSTRUCTIONS, self.root) for path in self.files if self._is_file(path)]
         for folder, role in self.folders.items():
-            if os.path.isdir(folder) and self._may_follow(folder):
+            if os.path.isdir(self.boundary.on_disk(folder)) and self._may_follow(folder):
                 found += (
                     Original(path, role, folder, self.tool_of.get(folder, ""))
                     for path in self._under(folder, folder, role)
@@ -153,7 +153,7 @@ class Search:
 
     def _servers(self, file: str) -> Iterator[Original]:
         try:
-            entries = settings_files.servers_in(file, self.server_places[file])
+            entries = settings_files.servers_in(self.boundary.on_disk(file), self.server_places[file])
         except Problem as problem:
             self.refused.append(problem)
             self.has_unreadable_settings = True
@@ -176,25 +176,30 @@ class Search:
         return is_inside
 
     def _is_file(self, path: str) -> bool:
-        return os.path.isfile(path) and self._may_follow(path)
+        return os.path.isfile(self.boundary.on_disk(path)) and self._may_follow(path)
 
     def _under(self, folder: str, place: str, role: Role, depth: int = 1) -> Iterator[str]:
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(self.boundary.on_disk(folder)) as listing:
                 entries = [entry for entry in listing if _may_be_a_source(entry.name)]
         except OSError as error:
             self.refused.append(Problem.from_os(error, folder))
             return
         for entry in entries:
             path = f"{folder}/{entry.name}"
-            if path in self.folders or (os.path.islink(path) and not self._may_follow(path)):
+            on_disk = self.boundary.on_disk(path)
+            if path in self.folders or ((entry.is_symlink() or on_disk != path) and not self._may_follow(path)):
                 continue
-            if not entry.is_dir():
-                if role is not Role.SKILL and entry.is_file() and path.endswith(self._rule_suffixes.get(place, "")):
+            if not os.path.isdir(on_disk):
+                if (
+                    role is not Role.SKILL
+                    and os.path.isfile(on_disk)
+                    and path.endswith(self._rule_suffixes.get(place, ""))
+                ):
                     yield path
-            elif role is Role.SKILL and skill_file(path):
+            elif role is Role.SKILL and skill_file(on_disk):
                 yield path
-            elif depth < _DEEPEST_IN_A_PLACE and not within(real(folder), real(path)):
+            elif depth < _DEEPEST_IN_A_PLACE and not within(self.boundary.real(folder), real(on_disk)):
                 yield from self._under(path, place, role, depth + 1)
 
 

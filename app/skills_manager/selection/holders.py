@@ -11,6 +11,7 @@ from msgspec import structs
 
 from skills_manager.adapters.pack import SKILL, PackInfo
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
+from skills_manager.base.boundary import Boundary
 from skills_manager.base.paths import join, real
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
@@ -22,12 +23,12 @@ from skills_manager.settings.toolbox import Toolbox
 class Holders:
     """Instruction files are not covered: who reads one depends on the others, which `delivery.layout` knows."""
 
-    def __init__(self, toolbox: Toolbox, root: str, tools: Iterable[str], *, user: bool) -> None:
-        self._toolbox, self._is_user = toolbox, user
+    def __init__(self, toolbox: Toolbox, root: str, tools: Iterable[str], boundary: Boundary) -> None:
+        self._toolbox, self._boundary, self._is_user = toolbox, boundary, not boundary.project
         self._readers = defaultdict[tuple[Role, str], list[str]](list)
         self._resolved: dict[str, str] = {}
         for tool in tools:
-            places = toolbox.native_places(tool, user=user)
+            places = toolbox.native_places(tool, user=self._is_user)
             rules = (*(rule.path for rule in places.rules), *places.reads)
             rule_folders = [path.partition("/{id}")[0] for path in rules if "{id}" in path]
             for role, folders in (
@@ -38,14 +39,14 @@ class Holders:
                 (Role.SERVER, places.mcp.files if places.mcp else ()),
             ):
                 for folder in folders:
-                    self._readers[role, real(join(root, folder))].append(tool)
+                    self._readers[role, boundary.real(join(root, folder))].append(tool)
 
     def of(self, originals: Iterable[Original]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(tool for original in originals for tool in self._of_one(original)))
 
     def _of_one(self, original: Original) -> list[str]:
         if original.place not in self._resolved:
-            self._resolved[original.place] = real(original.place)
+            self._resolved[original.place] = self._boundary.real(original.place)
         readers = self._readers[original.role, self._resolved[original.place]]
         if original.role is Role.SKILL and os.path.dirname(original.path) != original.place:
             return [tool for tool in readers if self._toolbox.tools[tool].loading.nested]

@@ -253,7 +253,7 @@ class Scope:
         if not self.own:
             return {}
         variants = self.in_place.variants if self.in_place else {}
-        places = {key: found[0].original.file for key, found in variants.items()}
+        places = {key: self.boundary.on_disk(found[0].original.file) for key, found in variants.items()}
         places |= {key: stored.folder for key, stored in self.own.packs.items()}
         # A pattern such as `mine/*` matches the files of a folder, and not the folder.
         paths = {key: (place, _main_file(place)) for key, place in places.items()}
@@ -324,7 +324,7 @@ class Scope:
 
     @cached_property
     def holders(self) -> Holders:
-        return Holders(self.toolbox, self.root, (*self.tools, *self.personal_tools), user=self.is_user)
+        return Holders(self.toolbox, self.root, (*self.tools, *self.personal_tools), self.boundary)
 
     @cached_property
     def inherited(self) -> dict[str, Chosen]:

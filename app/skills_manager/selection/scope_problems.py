@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem, Remedy
+from skills_manager.base.paths import relative, within
+from skills_manager.base.problem import Lasting, Problem, Remedy
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import unknown_tool
 
@@ -37,6 +38,27 @@ def problems_of(scope: Scope) -> list[Problem]:
         if scope.is_user or key in scope.reasons or not scope.user or key not in scope.user.held
     ]
     return problems + (scope.own.problems if scope.own else [])
+
+
+def notes_on_links(scope: Scope) -> list[Problem]:
+    """We follow a link that git has checked out as text, but the tools can't."""
+    if not scope.boundary.stand_ins:
+        return []
+    places = [place for tool in scope.tools for place in _places_of(scope, tool)]
+    links = [relative(link, scope.root) for link in scope.boundary.stand_ins]
+    read = [link for link in links if any(within(link, place) or within(place, link) for place in places)]
+    if not read:
+        return []
+    message = tr(
+        "Git has checked these links out as text files, which tools can't follow: {paths}.",
+        paths=", ".join(read[:_MOST_NAMED]),
+    )
+    return [Lasting(message, path=scope.root, fix=tr("Clone again with `git clone -c core.symlinks=true`."))]
+
+
+def _places_of(scope: Scope, tool: str) -> list[str]:
+    places = scope.toolbox.native_places(tool, user=False)
+    return [*places.all_read(), *places.of_other_kinds()]
 
 
 def _why_missing(scope: Scope, key: str) -> Problem:

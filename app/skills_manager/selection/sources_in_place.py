@@ -7,7 +7,6 @@ from dataclasses import replace
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import KINDS, SKILL
 from skills_manager.base.checkouts import in_main_checkout
-from skills_manager.base.paths import real
 from skills_manager.library import originals
 from skills_manager.library.in_place import InPlace, Taken
 from skills_manager.library.originals import Original, Role
@@ -21,7 +20,7 @@ def added_to(scope: Scope, cache_folder: str, *, also_to_be_copied: bool = False
     found = search.found()
     if search.entries:
         ours = scope.our_entries()
-        found = [one for one in found if one.role is not Role.SERVER or real(one.path) not in ours]
+        found = [one for one in found if one.role is not Role.SERVER or scope.boundary.real(one.path) not in ours]
     not_copied = []
     if scope.is_user:
         claimed = {one.original.path for key in plain.reasons for one in scope.claims.get(key, ())}

@@ -72,6 +72,7 @@ class Stay(StrEnum):
     HELD = "its pack needs your OK"
     NOT_HERE = "the project's version of its pack is not on this machine"
     NOT_CHECKED_OUT = "the sparse checkout leaves out its source"
+    LINKS_AS_TEXT = "its pack holds a link that git has checked out as text"
     GIT_UNKNOWN = "git could not say whether its source is private"
     SET_MISSING = "a set that may have it on is missing"
     VANISHED = "its pack vanished from the library"

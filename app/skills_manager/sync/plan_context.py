@@ -59,7 +59,7 @@ class PlanContext:
         folder, _, name = path.rpartition("/")
         if folder not in self._folders:
             named = join(self.request.root, folder).rstrip("/")
-            resolved = real(named)
+            resolved = self.request.boundary.real(named)
             self._folders[folder] = relative(resolved + "/", self.request.root)
             while resolved != named and named != os.path.dirname(named):
                 if os.path.islink(named):
@@ -69,7 +69,7 @@ class PlanContext:
 
     def follow(self, key: str) -> str:
         """The key of what a link leads to, or `key` itself."""
-        return relative(real(self.path(key)), self.request.root) or "."
+        return relative(self.request.boundary.real(self.path(key)), self.request.root) or "."
 
     def path(self, key: str) -> str:
         return join(self.request.root, key)

@@ -83,7 +83,7 @@ def _named_like(context: PlanContext, place: Address, done: set[str]) -> Iterato
     """
     folder, _, pattern = place.path.rpartition("/")
     is_deep, folder = folder.endswith("/**"), folder.removesuffix("/**")
-    path = context.path(folder)
+    path = context.request.boundary.on_disk(context.path(folder))
     if not isinstance(place, Folder | File) or not os.path.isdir(path) or not context.request.boundary.lets(path):
         return
     prefix = context.key(folder + "/") if folder else ""

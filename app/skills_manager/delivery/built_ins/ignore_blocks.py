@@ -6,6 +6,7 @@ import re
 from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
+from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, read_text, real, relative
 from skills_manager.base.text import digest
@@ -20,7 +21,7 @@ def wanted(scope: Scope, others: list[Wanted]) -> list[Wanted]:
     """The blocks that list `others`, where they are needed."""
     if not isinstance(scope.file, ProjectFile):
         return []
-    blocks = [_exclude_block(scope.root, {one.address.path for one in others if one.personal})]
+    blocks = [_exclude_block(scope.boundary, {one.address.path for one in others if one.personal})]
     if scope.file.gitignore:
         generated = [one.address.path for one in others if not one.personal and isinstance(one.address, Folder | File)]
         blocks.append(_block(BuiltIn.GITIGNORE, ".gitignore", BuiltIn.GITIGNORE.id, generated))
@@ -33,7 +34,7 @@ def also_excluding(request: Request, paths: list[str]) -> list[Wanted]:
     checkout = checkout_of(request.root)
     lines = (read_text(f"{checkout.shared_folder}/info/exclude") or "").splitlines() if checkout else []
     listed = {path for path in paths if checkout and _line(relative(join(request.root, path), checkout.top)) in lines}
-    if not (listed - personal and (block := _exclude_block(request.root, personal | listed))):
+    if not (listed - personal and (block := _exclude_block(request.boundary, personal | listed))):
         return []
     return [*(one for one in request.wanted if one.owner is not BuiltIn.GIT_EXCLUDE), block]
 
@@ -42,7 +43,8 @@ def _line(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
-def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
+def _exclude_block(boundary: Boundary, paths: set[str]) -> Wanted | None:
+    project = boundary.project
     checkout = checkout_of(project) if paths else None
     if not checkout:
         # With no repository yet, only `.gitignore` can keep them out of the first commit.
@@ -50,7 +52,7 @@ def _exclude_block(project: str, paths: set[str]) -> Wanted | None:
     top, own, shared = checkout
     # Worktrees, and projects in one repository, share the file: each has a block of its own.
     block_id = "personal." + digest(os.fsencode(f"{relative(own + '/', shared)} {relative(project + '/', top)}"))[:8]
-    exclude, inside = f"{shared}/info/exclude", [relative(real(join(project, path)), top) for path in paths]
+    exclude, inside = f"{shared}/info/exclude", [relative(boundary.real(join(project, path)), top) for path in paths]
     if block := _block(BuiltIn.GIT_EXCLUDE, exclude, block_id, inside):
         block.personal, block.trusted = True, real(exclude) == exclude
     return block

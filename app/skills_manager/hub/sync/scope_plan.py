@@ -27,7 +27,7 @@ from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope, WhatIf, Why
-from skills_manager.selection.scope_problems import problems_of
+from skills_manager.selection.scope_problems import notes_on_links, problems_of
 from skills_manager.settings.lock import Lock
 from skills_manager.sync import facts, planner
 from skills_manager.sync.ledger_keys import address_of
@@ -248,6 +248,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += [problem for problem in problems_of(scope) if problem.pack not in supplied] + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
+    report.notes += notes_on_links(scope)
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
     if scope.stopped and scope.in_place and scope.in_place.variants:
