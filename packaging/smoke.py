@@ -60,6 +60,11 @@ def main_job(trial: Trial) -> None:
     expect(not delivered.exists(), "undo left the skill")
 
 
+def discover(trial: Trial) -> None:
+    trial.skm("source", "add", str(trial.home / "brew-tea"))
+    expect("brew-tea" in trial.skm("search", "oolong"), "the search found nothing")
+
+
 def hook(trial: Trial) -> None:
     trial.skm("load", "routed", "brew-tea")
     request = {"prompt": "help me with brewing oolong tea", "cwd": str(trial.project)}
@@ -110,7 +115,7 @@ def uninstall(trial: Trial) -> None:
     expect(not list(trial.project.glob(".claude/skills/*")), "uninstall left skills")
 
 
-STEPS = (main_job, hook, mcp, window, uninstall)
+STEPS = (main_job, discover, hook, mcp, window, uninstall)
 
 
 def check(programs: Path, steps=STEPS) -> None:

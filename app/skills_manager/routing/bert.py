@@ -4,17 +4,20 @@ The multilingual model runs this way. The file is memory-mapped, not read: most 
 vocabulary, and a prompt touches few rows of that.
 """
 
+from __future__ import annotations
+
 import json
 import math
 import mmap
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from skills_manager.base.language import tr
 
-Array = NDArray[np.float32]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Array = NDArray[np.float32]
 
 
 class Bert:
@@ -47,6 +50,8 @@ class Bert:
         return state
 
     def _attend(self, layer: str, state: Array) -> Array:
+        import numpy as np
+
         query, key, value = (
             self._linear(f"{layer}.attention.self.{part}", state).reshape(len(state), self._heads, -1).swapaxes(0, 1)
             for part in ("query", "key", "value")
@@ -60,6 +65,8 @@ class Bert:
         return state @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
 
     def _norm(self, name: str, state: Array) -> Array:
+        import numpy as np
+
         centred = state - state.mean(-1, keepdims=True)
         scaled: Array = centred / np.sqrt((centred * centred).mean(-1, keepdims=True) + self._epsilon)
         return scaled * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
@@ -67,11 +74,15 @@ class Bert:
 
 def _gelu(x: Array) -> Array:
     """The GELU activation, in its tanh approximation because NumPy has no erf."""
+    import numpy as np
+
     return np.asarray(0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
 
 
 def _tensors(path: str) -> dict[str, Array]:
     """Maps the file's 32-bit float tensors into memory, by name."""
+    import numpy as np
+
     with open(path, "rb") as file:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     start = 8 + int.from_bytes(data[:8], "little")

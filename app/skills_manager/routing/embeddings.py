@@ -69,12 +69,12 @@ def _fetch(cache_folder: str, name: str, progress: Callable[[int, int], None] | 
     import contextlib
     import shutil
 
-    from filelock import FileLock
+    from skills_manager.base import locking
 
     folder = _cached_folder(cache_folder, name)
     partial = f"{folder}.partial"
     os.makedirs(os.path.dirname(folder), exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    with locking.exclusive(f"{folder}.lock"):
         with contextlib.suppress(Problem):
             Model(folder, cache_folder).open()
             return

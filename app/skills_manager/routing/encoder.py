@@ -1,19 +1,24 @@
 """Turns a text into a unit vector with the model in a folder. Needs the extra `semantic`."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-import numpy as np
-from tokenizers import Tokenizer
+from skills_manager.routing.bert import Bert
 
-from skills_manager.routing.bert import Array, Bert
+if TYPE_CHECKING:
+    from skills_manager.routing.bert import Array
 
 _MOST_TOKENS = 128
 
 
 class Encoder:
     def __init__(self, folder: str, weights: str) -> None:
+        from tokenizers import Tokenizer
+
         self._tokenizer = Tokenizer.from_file(os.path.join(folder, "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -25,6 +30,8 @@ class Encoder:
 
     def __call__(self, text: str) -> Array:
         """Encodes one text. There are no batches, because a quantised model's answer depends on the rest of a batch."""
+        import numpy as np
+
         tokens = self._tokenizer.encode(text).ids
         if len(tokens) > _MOST_TOKENS:
             # A request may follow what was pasted, so the end counts too.
@@ -34,6 +41,7 @@ class Encoder:
 
 
 def _onnx(weights: str) -> Callable[[list[int]], Array]:
+    import numpy as np
     import onnxruntime  # type: ignore[import-untyped]
 
     onnxruntime.disable_telemetry_events()

@@ -1,14 +1,16 @@
 """Caches one model's vectors by the text that they encode, in a file that every scope shares."""
 
+from __future__ import annotations
+
 import contextlib
 import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from skills_manager.routing.bert import Array
+if TYPE_CHECKING:
+    from skills_manager.routing.bert import Array
 
 # The most vectors that a prompt waits for: enough for the packs that were just edited, or for a small library.
 FEW = 8
@@ -33,6 +35,8 @@ class Vectors:
 
         While many docs lack a vector the result is empty, because those that have one would outrank the rest.
         """
+        import numpy as np
+
         if missing := self.missing(passages.values()):
             # Compute a few even if more are missing, so that a scope that is only used through prompts catches up.
             self._compute(missing[:FEW])
@@ -44,6 +48,8 @@ class Vectors:
 
     def missing(self, passages: Collection[str]) -> list[str]:
         """Loads the stored vectors of these passages, and returns the passages that have none."""
+        import numpy as np
+
         self._loaded = {passage: self._loaded[passage] for passage in passages if passage in self._loaded}
         if wanted := [passage for passage in dict.fromkeys(passages) if passage not in self._loaded]:
             with self._store() as db:

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 
-from filelock import FileLock
 from msgspec import structs
 
+from skills_manager.base import locking
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, real
@@ -151,7 +151,7 @@ def _fetch_lock() -> Iterator[None]:
     top = fetched_sources.top(Paths.current())
     try:
         os.makedirs(top, 0o700, exist_ok=True)
-        with FileLock(f"{top}/lock"):
+        with locking.exclusive(f"{top}/lock"):
             yield
     except OSError as error:
         raise Problem.from_os(error) from None
