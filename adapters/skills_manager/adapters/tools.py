@@ -30,6 +30,8 @@ class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
     """Files that the tool stops reading once this folder exists, so it is not created beside them."""
     named_in: str = ""
     """A YAML file whose `read:` has to name this one, as Aider's does."""
+    refused_in_comments: tuple[str, ...] = ()
+    """Words for which the tool drops the whole file, if an HTML comment has one."""
 
 
 class HookPlace(Struct, frozen=True, forbid_unknown_fields=True):
@@ -114,6 +116,10 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Instruction files that it reads in sub-folders too, its own first."""
     names_in: str = ""
     """A setting that renames its instruction file, as `file.json#some.key`."""
+    fallback_names_in: str = ""
+    """A setting that adds names to the end of `first_of`, in every folder. Written like `names_in`."""
+    more_files_in: str = ""
+    """A setting that lists more instruction files, in a file that can stay out of git. Written like `names_in`."""
     imports: bool = False
     """Whether a line `@path` in an instruction file brings that file in."""
     commands: tuple[str, ...] = ()

@@ -50,6 +50,7 @@ codex:
     skills: [.agents/skills, .codex/skills]
     rules: [{path: AGENTS.md, format: blocks, max_bytes: 32768}]
     first_of: [AGENTS.override.md, AGENTS.md]
+    fallback_names_in: ".codex/config.toml#project_doc_fallback_filenames"
     nested: [AGENTS.md]
     hooks:
       path: .codex/hooks.json
@@ -63,6 +64,7 @@ codex:
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
+    fallback_names_in: "~/.codex/config.toml#project_doc_fallback_filenames"
     may_read: [/etc/codex/skills]
     hooks:
       path: ~/.codex/hooks.json
@@ -219,6 +221,7 @@ opencode:
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
+    more_files_in: ".opencode/opencode.json#instructions"
     commands: [.opencode/commands, .opencode/command]
     command_format: opencode
     mcp:
@@ -281,7 +284,8 @@ roo:
     may_read: [.roorules]
   user:
     skills: [~/.roo/skills, ~/.agents/skills]
-    rules: [{path: "~/.roo/rules/{id}.md", format: plain}]
+    # Never written: one file there would hide `.roorules` and `.clinerules` in every project.
+    reads: ["~/.roo/rules/{id}.md"]
   loading:
     same_name: project
     rejects: [not-first, name-differs, long-description]
@@ -290,10 +294,13 @@ zoo-code:
   detect: [~/.roo]
   project:
     skills: [.roo/skills]
-    rules: [{path: ".roo/rules/{id}.md", format: plain}]
+    rules:
+      - {path: ".roo/rules/{id}.md", format: plain, hides: [.roorules, .clinerules]}
+      - {path: AGENTS.md, format: blocks}
+    may_read: [.roorules]
   user:
     skills: [~/.roo/skills]
-    rules: [{path: "~/.roo/rules/{id}.md", format: plain}]
+    reads: ["~/.roo/rules/{id}.md"]
 windsurf:
   name: Windsurf (Devin Desktop)
   detect: [~/.codeium/windsurf]
@@ -448,10 +455,12 @@ kilo:
   project:
     skills: [.kilo/skills, .agents/skills]
     rules: [{path: AGENTS.md, format: blocks}]
+    first_of: [AGENTS.md, CLAUDE.md]
     may_read: [.claude/skills]
   user:
     skills: [~/.kilo/skills, ~/.agents/skills]
     rules: [{path: ~/.config/kilo/AGENTS.md, format: blocks}]
+    first_of: [~/.config/kilo/AGENTS.md, ~/.claude/CLAUDE.md]
 crush:
   name: Crush
   verified: true
@@ -628,8 +637,9 @@ hermes:
   env: {HERMES_HOME: ~/.hermes}
   project:
     skills: [.hermes/skills, .agents/skills]
-    rules: [{path: AGENTS.md, format: blocks}]
-    first_of: [.hermes.md, AGENTS.md]
+    rules:
+      - {path: AGENTS.md, format: blocks, max_chars: 20000, refused_in_comments: [ignore, override, system, secret, hidden]}
+    first_of: [.hermes.md, AGENTS.md, CLAUDE.md, .cursorrules]
   user:
     skills: [~/.hermes/skills]
 grok:
