@@ -69,6 +69,8 @@ class PackInfo(Struct, array_like=True, gc=False):
     """A digest of what in it can act on the machine, such as a hook's command. An approval is bound to it."""
     from_elsewhere: bool = False
     """Whether it was imported from files that need not be the user's own."""
+    from_private_file: bool | None = None
+    """Whether what it runs or connects to came from a file that no repository has. None if the pack doesn't say."""
     plugin: str = ""
     """The plugin that it was added with."""
     source: str = ""

@@ -17,7 +17,7 @@ ROLES = {"skill.md": SKILL_MD, "skill.yml": SKILL_YAML} | {
 KEYS = (
     *("id", "name", "version", "author", "description", "summary", "triggers", "tags", "tools", "globs"),
     *("load", "priority", "network", "compliance", "frontmatter", "generate", "personal", "kind", "format"),
-    *("delivery", "typed", "command", "from_elsewhere"),
+    *("delivery", "typed", "command", "from_elsewhere", "from_private_file"),
 )
 MAX_SUMMARY = 100
 NEWEST_FORMAT = 2
@@ -116,6 +116,7 @@ def _common(fields: Fields, pack_id: str, default_name: str, instructions: str) 
         compliance=fields.text("compliance"),
         personal=fields.flag("personal", False),
         from_elsewhere=fields.flag("from_elsewhere", False),
+        from_private_file=fields.flag("from_private_file", True) if fields.text("from_private_file") else None,
         words=len(instructions.split()),
         instructions=instructions,
     )

@@ -6,6 +6,7 @@ import shutil
 
 import click
 
+from skills_manager.cli import leaving
 from skills_manager.cli.console import count, finish, for_scope, say, show, show_json, show_table, warn
 from skills_manager.cli.options import any_packs, as_json, completes, named_scope, one_pack, scope_options, scoped
 from skills_manager.cli.syncing import finish_with_conflicts
@@ -97,17 +98,19 @@ def _first_line(text: str) -> str:
 @scoped("user")
 def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bool, scope: str) -> None:
     """Give packs your OK, or allow a pack's commands over MCP."""
-    from skills_manager.hub.trust import approving
+    from skills_manager.hub.trust import approving, sharing
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
     if commands:
         _approve_commands(names or None, scope, revoke)
         return
+    # Like any approval, this is a yes where there is nobody to ask.
+    let_go = [] if revoke else leaving.ask(sharing.waiting(scope, names or None), yes=not leaving.can_ask())
     released = approving.approve(names or None, scope, revoke=revoke)
     for hold in released:
         show(f"Approved. Until now, {hold.message}")
-    outcome = "`skm sync` delivers it." if released else "Nothing needs your OK."
+    outcome = "`skm sync` delivers it." if released or let_go else "Nothing needs your OK."
     say("The approval is withdrawn." if revoke else outcome)
 
 

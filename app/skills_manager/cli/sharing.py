@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from skills_manager.cli import leaving
 from skills_manager.cli.console import count, finish, say, show, some, warn
 from skills_manager.cli.options import any_packs, as_json, completes, scoped
 from skills_manager.cli.syncing import show_report
@@ -25,7 +26,8 @@ def install(as_json: bool, scope: str) -> None:
 @click.command()
 @click.argument("action", metavar="[connect URL|sync]", required=False, type=click.Choice(["connect", "sync"]))
 @click.argument("url", metavar="", required=False)
-def library(action: str | None, url: str | None) -> None:
+@leaving.yes
+def library(action: str | None, url: str | None, yes: bool) -> None:
     """Keep the library in a git remote, for several machines."""
     from skills_manager.hub.sources import library_remote
 
@@ -35,6 +37,8 @@ def library(action: str | None, url: str | None) -> None:
         say(f"Connected to {library_remote.connect(url)}. `skm library sync` exchanges packs and sets with it.")
     elif action:
         result = library_remote.sync()
+        if leaving.ask(result.unseen, yes):
+            result = library_remote.sync(result)
         for problem in (*result.notes, *result.problems):
             warn(problem)
         say(f"Received {some(result.received) or 'nothing'}. Sent {some(result.sent) or 'no pack'}.")
@@ -48,16 +52,19 @@ def library(action: str | None, url: str | None) -> None:
 @click.option("--all", hidden=True, is_flag=True, expose_value=False)
 @click.option("-o", "--output", "--to", required=True, type=click.Path(), help="A folder, or a file that ends in .zip.")
 @click.option("--plugin", metavar="SET", shell_complete=completes("sets"), help="This set, as a plugin.")
+@leaving.yes
 @scoped("user")
-def export(names: tuple[str, ...], output: str, plugin: str | None, scope: str) -> None:
+def export(names: tuple[str, ...], output: str, plugin: str | None, yes: bool, scope: str) -> None:
     """Write packs, by default all, as standard skill folders."""
     from skills_manager.hub.sources import exporting
 
     if plugin is None:
+        leaving.ask(exporting.unseen(names, scope), yes)
         packs, left_out = exporting.export(names, output, scope)
     elif names:
         raise click.UsageError("Give packs or --plugin, not both.")
     else:
+        leaving.ask(exporting.unseen_in_plugin(plugin, scope), yes)
         packs, left_out = exporting.export_plugin(plugin, output, scope)
     for problem in left_out:
         warn(problem)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 import click
 
-from skills_manager.cli.console import count, for_scope, say, scope_name, show, show_json, show_table, some
+from skills_manager.cli import leaving
+from skills_manager.cli.console import (
+    count,
+    finish,
+    for_scope,
+    say,
+    scope_name,
+    show,
+    show_json,
+    show_table,
+    some,
+    warn,
+)
 from skills_manager.cli.options import as_json, completes, personal, scoped, some_packs
 from skills_manager.hub.types import shown
 
@@ -37,10 +49,12 @@ def _switch(scope: str, names: tuple[str, ...], everything: bool, personal: bool
 @_names
 @_all
 @personal
+@leaving.yes
 @scoped("needed")
-def enable(names: tuple[str, ...], everything: bool, personal: bool, scope: str) -> None:
+def enable(names: tuple[str, ...], everything: bool, personal: bool, yes: bool, scope: str) -> None:
     """Switch packs or sets on."""
-    _switch(scope, names, everything, personal, True)
+    with leaving.asking_afterwards(scope, names or None, yes):
+        _switch(scope, names, everything, personal, True)
 
 
 @click.command()
@@ -77,11 +91,13 @@ def sets(context: click.Context, as_json: bool) -> None:
 @sets.command("add")
 @_set
 @click.argument("names", metavar="[ID]...", nargs=-1, shell_complete=completes("library"))
-def add_to_set(name: str, names: tuple[str, ...]) -> None:
+@leaving.yes
+def add_to_set(name: str, names: tuple[str, ...], yes: bool) -> None:
     """Put packs in a set, creating it if need be."""
     from skills_manager.hub.scopes import toggles
 
-    say(f"'{name}' has {count(len(toggles.change_set(name, add=names)), 'pack')}.")
+    with leaving.asking_afterwards(None, names, yes):
+        say(f"'{name}' has {count(len(toggles.change_set(name, add=names)), 'pack')}.")
 
 
 @sets.command("remove")
@@ -162,13 +178,20 @@ def allow_links(folder: str) -> None:
 
 @project.command("copy")
 @some_packs
+@leaving.yes
 @scoped("needed")
-def copy_into_project(names: tuple[str, ...], scope: str) -> None:
+def copy_into_project(names: tuple[str, ...], yes: bool, scope: str) -> None:
     """Copy packs into a project, to be committed with it."""
 
     from skills_manager.hub.sources import team
 
-    say(f"The project has its own {some(team.copy_in(names, scope))} now, in .skills-manager/skills.")
+    leaving.ask(team.unseen_copies(names, scope), yes)
+    copied, held_back = team.copy_in(names, scope)
+    for problem in held_back:
+        warn(problem)
+    if copied:
+        say(f"The project has its own {some(copied)} now, in .skills-manager/skills.")
+    finish(held_back)
 
 
 @project.command("gitignore")

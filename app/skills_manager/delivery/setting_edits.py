@@ -12,6 +12,7 @@ from skills_manager.base.paths import read_text, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.kind import Edit
 from skills_manager.library.pack_files import PackFile
+from skills_manager.selection import audiences
 
 
 def both_changed() -> Problem:
@@ -39,6 +40,10 @@ def merged(pack: Settings, written: Settings, theirs: Settings, ours: Settings) 
 def saved(edit: Edit, before: Settings, after: Settings) -> dict[str, PackFile | None]:
     """`skill.yaml` with the keys that differ changed, and its comments kept."""
     changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    info, scope = edit.stored.info, edit.scope
+    is_from_a_private_file = scope.is_user or info.id in scope.personal_packs
+    if changes and is_from_a_private_file and audiences.has_server_or_hook(info.kind, after):
+        changes["from_private_file"] = True
     path = edit.stored.own_files[SKILL_YAML]
     text = pack_source.edit_yaml(read_text(path) or "", changes, path) if changes else ""
     return {relative(path, edit.stored.folder): PackFile(text.encode())} if changes else {}

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from skills_manager.gui import dialogs
+from skills_manager.gui import dialogs, leaving
 from skills_manager.gui.labels import trouble
 from skills_manager.gui.session import Session
 from skills_manager.hub.language import tr, tr_count
@@ -22,6 +22,7 @@ def ask(parent: QWidget, session: Session, set_id: str) -> None:
 
     def export(folder: str) -> None:
         work = partial(exporting.export_plugin, set_id, folder)
-        session.change(work, partial(done, folder), lambda problem: session.said.emit(trouble([problem]), True, 0))
+        write = partial(session.change, work, partial(done, folder))
+        leaving.ask_first(parent, session, partial(exporting.unseen_in_plugin, set_id), write)
 
     dialogs.choose_path(parent, tr("Export as a plugin…"), export)

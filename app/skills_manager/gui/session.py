@@ -58,7 +58,7 @@ class Session(QObject):
         self.worker = worker or Worker()
         self._lanes: dict[str, Worker] = {}
         self._asking_for_notices: Call | None = None
-        self._changes = self._reads = 0
+        self._changes = self._changes_aside = self._reads = 0
         self._closed = self._watch_after_overview = False
         self._watcher: Watcher | None = None
         self._patrol = patrol.Patrol(
@@ -198,7 +198,7 @@ class Session(QObject):
 
     def _after_overview(self) -> None:
         self._changes -= 1
-        self.syncing &= self.busy
+        self.syncing &= self.busy or bool(self._changes_aside)
         # Reading notices deletes them, so they have a call of their own: an overview may fail, or be dropped as stale.
         self._asking_for_notices = self.read(recovery.news, self._add_notices)
         if self._watch_after_overview:  # only now, since its first sync would delay the first overview
@@ -215,6 +215,19 @@ class Session(QObject):
         """A long change, with the progress bar. `work` can move that through `hub.app.child.progress`."""
         self.syncing = True
         self.change(work, done)
+
+    def change_aside(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Like `fetch`, for a change that uses the network. It is not queued, so the stop never waits for it."""
+
+        def finish(tell: Callable[[Any], object], outcome: Any) -> None:
+            self._changes_aside -= 1
+            self.refresh()
+            tell(outcome)
+
+        self._changes_aside += 1
+        self.syncing = True
+        self.busy_changed.emit()
+        self.run_aside(work, partial(finish, done), partial(finish, self.fail), lane="changes")
 
     def refresh(self) -> None:
         self.change(None)

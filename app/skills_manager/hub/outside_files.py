@@ -52,6 +52,14 @@ class OutsideFiles:
             return found.kind in ("rule", "shared")
         return os.path.basename(found.source).lower() in _PERSONAL_NAMES
 
+    def is_committed(self, found: Candidate) -> bool:
+        """Whether a project's repository has all that a server, hook or subagent was made from."""
+        file = found.source if os.path.isfile(found.source) else os.path.dirname(found.source)  # see `entry_path`
+        if self.is_at_user_level(file) or (found.pack and found.pack.files):
+            return False
+        repo = Repo(os.path.dirname(file))
+        return repo.tracks(file) is Answer.YES and repo.has_content_of([file]) is Answer.YES
+
     def ignored_by_git(self, candidates: Iterable[Candidate]) -> set[str]:
         """The sources that a project's repository keeps out of git, or that git gives no answer for."""
         ignored, by_checkout = set[str](), defaultdict(list)

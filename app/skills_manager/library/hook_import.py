@@ -19,7 +19,7 @@ from skills_manager.adapters.pack import HOOK, Pack
 from skills_manager.base import disk
 from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import settings_files
+from skills_manager.library import hook_files, settings_files
 from skills_manager.library.pack_files import Files, PackFile
 
 _PROJECT = re.compile(r"^(?:\$\{?CLAUDE_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)|\$\{?HOME\}?|~|\.)/")
@@ -57,17 +57,23 @@ def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
 
 
 def _with_its_scripts(command: str, tool_folder: str) -> tuple[str, str, Files]:
-    """The command as its pack has it, its script's name there, and the files.
+    """The command as its pack has it, its first script's name there, and the files.
 
-    A script comes along if it lies in the tool's own folder, and with it the rest of a folder `hooks`.
+    What the command names in the tool's own folder comes along, with what that needs in turn.
     """
-    for word in hook.WORD.finditer(command):
+    top, scripts = real(tool_folder), list[str]()
+
+    def in_the_pack(word: re.Match[str]) -> str:
         named = os.path.join(os.path.dirname(tool_folder), _PROJECT.sub("", re.sub("[\"']", "", word[0])))
-        if os.path.isfile(named) and within(real(named), top := real(tool_folder)):
-            script = relative(real(named), top)
-            names = [f"hooks/{name}" for name in disk.walk(f"{top}/hooks")] if script.startswith("hooks/") else [script]
-            paths = {name: f"{top}/{name}" for name in names if not os.path.islink(f"{top}/{name}")}
-            files = {name: PackFile.of(path, found) for name, path in paths.items() if (found := disk.read(path))}
-            quoted = f'"{script}"' if " " in script else script
-            return command[: word.start()] + quoted + command[word.end() :], script, files
-    return command, "", {}
+        is_written = hook_files.WRITES_NEXT_WORD.search(command, 0, word.start())
+        if is_written or not os.path.isfile(named) or not within(real(named), top):
+            return word[0]
+        if not hook_files.may_come(script := relative(real(named), top)):
+            return word[0]
+        scripts.append(script)
+        return f'"{script}"' if " " in script else script
+
+    in_pack = hook.WORD.sub(in_the_pack, command)
+    paths = {name: f"{top}/{name}" for name in hook_files.needed_by(scripts, top)}
+    files = {name: PackFile.of(path, found) for name, path in paths.items() if (found := disk.read(path))}
+    return in_pack, next(iter(scripts), ""), files

@@ -4,11 +4,15 @@ import contextlib
 import getpass
 import os
 import platform
+import re
 from functools import cached_property
 
 from skills_manager.base.text import digest
 from skills_manager.library.catalog import Stored
+from skills_manager.sync import facts
 from skills_manager.sync.state import State
+
+_DESCRIBED_BY_IMPORT = re.compile(r"The MCP server .+\.|Runs .+ at [A-Z]\w+(?:, [A-Z]\w+)*\.")
 
 
 class Remembered:
@@ -38,6 +42,25 @@ class Remembered:
             return False
         before_first, after_last = had[: had.index(content)], had[len(had) - had[::-1].index(content) :]
         return set(before_first).isdisjoint(after_last)
+
+    def was_imported(self, stored: Stored) -> bool:
+        """For a pack without `from_private_file`, which release 0.2.0 did not write.
+
+        The description tells on another machine too, and the first version tells after a rename.
+        """
+        info = stored.info
+        if info.id in self._imported or (info.version == "0" and _DESCRIBED_BY_IMPORT.fullmatch(info.description)):
+            return True
+        return self._contents(stored)[0] in self._as_imported
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        return set(self._state.get_all(facts.IMPORTED_AS).values())
+
+    @cached_property
+    def _as_imported(self) -> set[str]:
+        """The content that each imported pack had at first."""
+        return {first.content for key in self._imported for first in self._state.backups.versions("", key)[:1]}
 
     def first_compliance(self, stored: Stored) -> str:
         versions = self._state.backups.versions("", stored.info.id)

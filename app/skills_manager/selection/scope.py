@@ -19,7 +19,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.in_place import InPlace
 from skills_manager.library.originals import Claim, Original, Role, skill_file
-from skills_manager.selection import holders, installed_plugins
+from skills_manager.selection import audiences, holders, installed_plugins
+from skills_manager.selection.audiences import Audience
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.holders import Holders
@@ -90,6 +91,9 @@ class History(Protocol):
 
     def comes_after(self, stored: Stored, content: str) -> bool:
         """Whether the pack has moved on from this content, and not back from it."""
+
+    def was_imported(self, stored: Stored) -> bool:
+        """Whether an import or a setup made the pack, for one that doesn't say where from."""
 
     def first_compliance(self, stored: Stored) -> str:
         """The `compliance` text that the pack had when we first saw it."""
@@ -353,6 +357,35 @@ class Scope:
         hold = self.gates.hold(stored.key, stored.folder, stored.info, stored.risks, came_with=self._came_with(stored))
         return hold or self.gates.hold_for_acting(stored)
 
+    def came_from_private_file(self, stored: Stored) -> bool:
+        """Whether it is or carries a server or hook whose text no repository has."""
+        if stored.info.kind == SKILL or not stored.info.acts:
+            return False
+        if stored.library:
+            is_private = stored.library == USER or self.keeps_private(stored.info.id)
+        else:
+            is_private = audiences.came_from_private_file(stored, self.history.was_imported)
+        return is_private and audiences.has_server_or_hook(stored.info.kind, stored.pack.settings)
+
+    def is_unseen(self, stored: Stored, audience: Audience) -> bool:
+        """Whether the user has yet to read the pack, as it is now, and let it go to this audience."""
+        was_let_go = stored.info.acts in self.gates.trust.shared.get(audience.key, ())
+        return not was_let_go and self.came_from_private_file(stored)
+
+    @cached_property
+    def unseen(self) -> dict[str, Problem]:
+        """The packs that would go into a project's committed files unseen. What is there already needs no OK."""
+        on = () if self.is_user else (self.packs[key] for key in self.reasons if key in self.packs)
+        acting = [stored for stored in on if stored.info.acts and not self._is_committed(stored)]
+        if not acting:
+            return {}
+        here = audiences.project(self.root)
+        return {stored.info.id: audiences.held_back(stored, here) for stored in acting if self.is_unseen(stored, here)}
+
+    def _is_committed(self, stored: Stored) -> bool:
+        locked = self.lock.packs.get(stored.info.id)
+        return bool(locked and locked.outputs and locked.hash == stored.info.content)
+
     def _came_with(self, stored: Stored) -> str:
         """The `compliance` text of a `SKILL.md` folder that was put straight into the library, as other apps do."""
         is_dropped_in = stored.info.compliance and not stored.library and SKILL_MD in stored.own_files
@@ -375,7 +408,7 @@ class Scope:
         gated = (
             key for key in on if key in self.packs and key not in self.quarantined and key not in self.trial.released
         )
-        return {key: hold for key in gated if (hold := self.hold_of(self.packs[key]))}
+        return {key: hold for key in gated if (hold := self.hold_of(self.packs[key]) or self.unseen.get(key))}
 
     def _passes(self, stored: Stored) -> bool:
         key = stored.info.id

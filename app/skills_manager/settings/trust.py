@@ -23,6 +23,8 @@ class Trust(Struct):
     made_here: list[str] = field(default_factory=list)
     """Packs outside the library that did not come with a repository."""
     quarantined: list[str] = field(default_factory=list)
+    shared: dict[str, list[str]] = field(default_factory=dict)
+    """By audience: the `PackInfo.acts` of each private server or hook that the user has read, and let go there."""
 
     def note_arrival(self, key: str, compliance: str) -> None:
         if compliance.strip() not in ("", *self.arrived_with.get(key, ())):

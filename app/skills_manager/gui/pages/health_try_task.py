@@ -182,7 +182,7 @@ class TryTaskTab(Page):
         if self._model_ready:
             self.session.change(partial(matching.switch_model, False))
         else:
-            self.session.fetch(
+            self.session.change_aside(
                 partial(matching.fetch_model, child.progress),
                 lambda _: self.session.said.emit(tr("The model is ready."), False, 0),
             )

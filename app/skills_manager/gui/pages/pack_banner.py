@@ -8,12 +8,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
+from skills_manager.gui import leaving
 from skills_manager.gui.pages.pack_lines import PackLines
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, button, column, label, literal, row
 from skills_manager.hub.language import tr
 from skills_manager.hub.sync import conflicts
-from skills_manager.hub.trust import approving
+from skills_manager.hub.trust import approving, sharing
 from skills_manager.hub.types import Conflict, Problem, relative, shown
 from skills_manager.hub.views import PackView
 
@@ -44,6 +45,9 @@ class PackBanner(QFrame):
             text = f"{hold.message} ({place}{f':{hold.line}' if hold.line else ''})\n"
             text += tr("It needs your OK. Read it and its files first.")
             self._say(text, (tr("OK, allow it"), partial(self._approve, view)), warns=True)
+        elif self.lines.scope.withdrawn.get(key) == "held":
+            text = tr("It came from a private file, and needs your OK before it goes into this project.")
+            self._say(text, (tr("Read it…"), partial(self._ask_to_let_go, key)), warns=True)
         elif found := self.lines.conflicts.get(key):
             self._show_conflicts(view, found)
         elif key in self.lines.scope.updates:
@@ -79,6 +83,9 @@ class PackBanner(QFrame):
     def _approve(self, view: PackView) -> None:
         work = partial(approving.approve, [view.info.id], self.lines.scope_id, seen=view.info.digest)
         self.session.do(work, tr("Approved as it is now."))
+
+    def _ask_to_let_go(self, key: str) -> None:
+        leaving.ask_first(self, self.session, partial(sharing.waiting, self.lines.scope_id, [key]), lambda: None)
 
     def _keep(self, scope_id: str, conflict: Conflict) -> None:
         def done(result: conflicts.Resolved) -> None:

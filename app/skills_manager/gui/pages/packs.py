@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from skills_manager.gui import dialogs, theme
+from skills_manager.gui import dialogs, leaving, theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.labels import kind_name, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
@@ -45,7 +45,6 @@ from skills_manager.hub.health.starting_cost import starting_costs
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs import library_packs, limit_tools, new_packs
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.sources import team
 from skills_manager.hub.types import USER
 from skills_manager.hub.views import Overview, PackFacts, PackView
 
@@ -361,7 +360,7 @@ class PacksPage(Page):
         if self.lines.scope_id != USER:
             for_me = partial(toggles.switch_personal, self.scope_id, "packs", keys, True)
             action(menu, tr("Switch on for me alone"), partial(change, for_me))
-            action(menu, tr("Copy into the project"), partial(change, partial(team.copy_in, keys, self.scope_id)))
+            action(menu, tr("Copy into the project"), partial(leaving.copy_in, self, self.session, keys, self.scope_id))
         action(menu, tr("Select all"), self.list.selectAll)
         if keys == [self.list.current]:
             menu.addSeparator()

@@ -32,7 +32,7 @@ class ProblemPane(QFrame):
         super().__init__()
         self.session = session
         self._scope_id, self._problem = USER, Problem("")
-        self._digest_read = ""
+        self._review = approving.Review([], "", [])
         """The pack as it was when its text was shown. An OK holds for that content only."""
         self.title, self.message = ShortLabel("heading"), label(wrap=True)
         self.to_approve = text_view(tr("What you approve"))
@@ -78,17 +78,20 @@ class ProblemPane(QFrame):
 
     def _show_review(self, problem: Problem, found: approving.Review) -> None:
         if problem is self._problem:
-            self._digest_read = found.digest
-            set_text(self.to_approve, masked("\n\n".join(found.reasons))[0])
+            self._review = found
+            reasons = masked("\n\n".join(found.reasons))[0]
+            set_text(self.to_approve, "\n\n".join([reasons, *(item.text for item in found.leaving)]).strip())
             self.approve.setEnabled(True)
 
     def _approve(self) -> None:
         pack = self._problem.pack
-        work = partial(approving.approve, [pack], self._scope_id, seen=self._digest_read)
+        work = partial(
+            approving.approve, [pack], self._scope_id, seen=self._review.digest, leaving=self._review.leaving
+        )
         self.session.do(work, tr("Allowed {pack}, as it is now.", pack=pack))
 
     def _install(self) -> None:
-        self.session.fetch(partial(team.install, self._scope_id), self.session.tell_of_sync)
+        self.session.change_aside(partial(team.install, self._scope_id), self.session.tell_of_sync)
 
     def _switch_off(self) -> None:
         pack = self._problem.pack

@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
 
-from skills_manager.gui import dialogs
+from skills_manager.gui import dialogs, leaving
 from skills_manager.gui.labels import scope_name, trouble
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.setting_fields import Choice
@@ -30,7 +30,9 @@ class SharingCard(QFrame):
         self._window_scope = USER
         self.remote = label(role="muted", wrap=True)
         self.connect_to = button(tr("Connect…"), self._ask_remote)
-        self.exchange = button(tr("Sync the library"), lambda: session.fetch(library_remote.sync, self._exchanged))
+        self.exchange = button(
+            tr("Sync the library"), lambda: session.change_aside(library_remote.sync, self._ask_about_held)
+        )
         self.project = Choice({}, lambda _: self._show_project())
         self.project.setAccessibleName(tr("Project"))
         self.project.setMinimumWidth(180)
@@ -74,7 +76,7 @@ class SharingCard(QFrame):
         self.ignore.setChecked(bool(project and project.gitignore))
 
     def _install(self) -> None:
-        self.session.fetch(partial(team.install, self.project.currentData()), self.session.tell_of_sync)
+        self.session.change_aside(partial(team.install, self.project.currentData()), self.session.tell_of_sync)
 
     def _set_ignored(self, on: bool) -> None:
         self.session.change(partial(team.set_gitignore, self.project.currentData(), on))
@@ -96,8 +98,17 @@ class SharingCard(QFrame):
             tr("Several machines"),
             [question],
             tr("Connect"),
-            lambda url: self.session.fetch(partial(library_remote.connect, url), self._show_remote),
+            lambda url: self.session.change_aside(partial(library_remote.connect, url), self._show_remote),
         )
+
+    def _ask_about_held(self, result: library_remote.Exchanged) -> None:
+        def answered(let_any_go: bool) -> None:
+            if let_any_go:
+                self.session.change_aside(partial(library_remote.sync, result), self._exchanged)
+            else:
+                self._exchanged(result)
+
+        leaving.ask(self, self.session, result.unseen, answered)
 
     def _exchanged(self, result: library_remote.Exchanged) -> None:
         self._say(
@@ -112,9 +123,13 @@ class SharingCard(QFrame):
 
         return menu_button(button(text), fill)
 
+    def _exported(self, result: tuple[list[str], list[Problem]]) -> None:
+        self._say(tr("Exported {n}.", n=len(result[0])), result[1])
+
     def _ask_export(self, scope_id: str, name: str) -> None:
         def export(folder: str) -> None:
             work = partial(exporting.export, (), os.path.join(folder, name), scope_id)
-            self.session.change(work, lambda done: self._say(tr("Exported {n}.", n=len(done[0])), done[1]))
+            write = partial(self.session.change, work, self._exported)
+            leaving.ask_first(self, self.session, partial(exporting.unseen, (), scope_id), write)
 
         dialogs.choose_path(self, tr("Export"), export)

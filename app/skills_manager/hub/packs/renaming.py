@@ -54,7 +54,10 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
         files = stored.source.whole_copy()
-        for file, text in _retitled(EditablePack(stored), new_name, new_id, copy_of=stored).items():
+        mark_private = stored.info.from_private_file is None and scope.came_from_private_file(stored)
+        for file, text in _retitled(
+            EditablePack(stored), new_name, new_id, copy_of=stored, mark_private=mark_private
+        ).items():
             files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
@@ -127,7 +130,9 @@ def _check_free(workspace: Workspace, scopes: list[Scope], new_id: str, folder: 
         )
 
 
-def _retitled(editor: EditablePack, new_name: str, new_id: str, *, copy_of: Stored | None = None) -> dict[str, str]:
+def _retitled(
+    editor: EditablePack, new_name: str, new_id: str, *, copy_of: Stored | None = None, mark_private: bool = False
+) -> dict[str, str]:
     """The changed files, by name. In a `SKILL.md`, clients want `name` to be the folder's.
 
     A renamed pack keeps a typed name of its own. A copy can't share that with its original.
@@ -135,6 +140,8 @@ def _retitled(editor: EditablePack, new_name: str, new_id: str, *, copy_of: Stor
     title = new_id if editor.is_skill_md else " ".join(new_name.split())
     named = {"name": title} if title != new_id or editor.values["name"] else {}
     raw: dict[str, Any] = {"id": new_id} if "id" in editor.fields.keys and not editor.is_skill_md else {}
+    if mark_private:  # a copy has no history that would tell
+        raw["from_private_file"] = True
     if copy_of:
         if copy_of.info.acts and not gates.is_the_users_own(copy_of):  # or copying would pass for an approval
             raw["from_elsewhere"] = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
             raise Problem(tr("The source has changed since you looked at it."), fix=tr("Look again."))
         if not chosen.packs and not chosen.problems:
             raise Problem(tr("There is no skill there."))
+        vacated = _vacated_paths(fetcher, wish, chosen.packs)
         with Workspace.writing("add") as (workspace, run):
             if enable_in:
                 workspace.scope(enable_in)  # so that a wrong folder is refused before anything is written
@@ -65,7 +67,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
             problems += [*chosen.problems, *(one.problem for one in named if one.problem)]
             for one in (one for one in named if one.have):
                 try:
-                    added += [one.id] * _meet(workspace, run, fetcher, one)
+                    added += [one.id] * _meet(workspace, run, one, vacated)
                 except Problem as problem:
                     problems.append(problem)
             workspace.reload()
@@ -89,16 +91,25 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
             return Added(added, problems, offers.notes_of(chosen), in_set, report, run.run.id if run.run.steps else 0)
 
 
-def _meet(workspace: Workspace, run: Writer, fetcher: Fetcher, named: Named) -> bool:
+def _vacated_paths(fetcher: Fetcher, wish: Wish, packs: list[Fetched]) -> set[str]:
+    """Where the library's packs used to lie at the source, and no longer do. Asking may need the network."""
+    with Workspace.reading() as workspace:
+        named = naming.settle(workspace, packs, wish.ids, [ids.from_name(wish.plugin)] if wish.plugin else ())
+    vacated = set()
+    for pack in named:
+        with contextlib.suppress(Problem):  # then it is not known to have moved
+            came, now = naming.origin_if_same_source(pack.have, pack.fetched), pack.fetched.origin
+            if came and came.path != now.path and not plugins.at(fetcher, structs.replace(now, path=came.path)):
+                vacated.add(came.path)
+    return vacated
+
+
+def _meet(workspace: Workspace, run: Writer, named: Named, vacated: set[str]) -> bool:
     """For a pack that the library has. Returns whether it was followed to a new folder of its source."""
     stored, fetched = named.have, named.fetched
     assert stored
     came = naming.origin_if_same_source(stored, fetched)
-    has_moved = (
-        came
-        and came.path != fetched.origin.path
-        and not plugins.at(fetcher, structs.replace(fetched.origin, path=came.path))
-    )
+    has_moved = came and came.path != fetched.origin.path and came.path in vacated
     if has_moved:
         _follow(workspace, run, stored, fetched)
     elif came and fetched.origin.plugin:  # from now on it is updated with its plugin

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from skills_manager.adapters import ids, pack_source
+from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic, disk, file_stats
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import later, tr
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.packs import trash
 from skills_manager.hub.sources.arriving import note_arrivals
+from skills_manager.hub.trust import sharing
+from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, gitignore, ignored_files, keep_back, origin, pack_merge, reader
 from skills_manager.library.catalog import Stored
@@ -26,6 +30,8 @@ from skills_manager.library.fetching import pack_folders, parts_by_text
 from skills_manager.library.pack_files import Files, PackFile, with_modes
 from skills_manager.library.remote import Remote, Tree
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
+from skills_manager.selection import audiences
+from skills_manager.selection.audiences import Audience
 from skills_manager.settings.files import Sets
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Writer
@@ -41,6 +47,8 @@ class Exchanged:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     """What the user should know, although the exchange went through."""
+    unseen: list[Unseen] = field(default_factory=list)
+    """The packs that were held back. Each has a note."""
 
 
 def _same(one: Tree | None, other: Tree | None) -> bool:
@@ -67,12 +75,18 @@ def _refused(files: Files, deleted: Files | None = None) -> set[str]:
     }
 
 
+def _readable(folder: str, versions: Iterable[Files]) -> Iterator[Pack]:
+    for files in versions:
+        with contextlib.suppress(Problem):
+            yield reader.from_files(folder, files)
+
+
 class Exchange:
     """One merge of the library with its remote."""
 
-    def __init__(self, workspace: Workspace, run: Writer, remote: Remote) -> None:
-        self.workspace, self.run, self.remote = workspace, run, remote
-        self.result = Exchanged()
+    def __init__(self, workspace: Workspace, run: Writer, remote: Remote, audience: Audience) -> None:
+        self.workspace, self.run, self.remote, self.audience = workspace, run, remote, audience
+        self.result, self.user = Exchanged(), workspace.scope(USER)
         self.base_commit = workspace.state.get(facts.REMOTE_BASE)
         self.base = remote.earlier(self.base_commit)
         self.behind: dict[str, str] = {}
@@ -80,6 +94,10 @@ class Exchange:
         self.was_private_here = set(workspace.state.get(facts.REMOTE_PRIVATE))
         self.present: dict[str, Stored] = {}
         self.outgoing: dict[str, PackFile | None] = {}
+        self.held: dict[str, Stored] = {}
+        """The packs whose changes wait for the user's OK, by id. The remote keeps what it has of them."""
+        self.ids_on_remote: dict[str, str] = {}
+        """For each of those, the id that the remote knows it by, which differs after a rename. '' if it has none."""
 
     def merge(self) -> str:
         """Merges the remote into the library. Returns the commit to push, or '' if there is nothing to send."""
@@ -135,6 +153,7 @@ class Exchange:
         self._merge_sets()
         self._note_private_files()
         history.record_new(workspace)
+        self._report_held()
         return self.remote.commit_with(self.outgoing) if self.outgoing else ""
 
     def _by_pack(self, tree: Tree) -> dict[str, Tree]:
@@ -172,12 +191,18 @@ class Exchange:
         # Only a removal with `skm remove`, or a move, spreads. A pack that merely vanished comes back.
         unchanged = _same(_without(base, waiting), _without(theirs, waiting))
         if unchanged and (key in self.workspace.dismissed or key in self.present):
-            self._send(folder, {}, theirs)
+            if successor := self._held_successor(folder, key, theirs):
+                self.ids_on_remote[successor] = key
+            else:
+                self._send(folder, {}, theirs)
             return set()
         other = self.remote.files(theirs)
         refused = _refused(other)
         other = _without(other, refused)
         if namesake := self.present.get(reader.from_files(path, other).id):
+            if namesake.info.id in self.held:  # until ours may take its place, the remote keeps this one
+                self.ids_on_remote[namesake.info.id] = namesake.info.id
+                raise audiences.held_back(namesake, self.audience)
             self._keep_both(namesake, other, [])
             self._send(folder, {}, theirs)
             return set()
@@ -224,8 +249,34 @@ class Exchange:
         else:
             files = self._with_merged_privacy(folder, files, base, mine, other)
         self._receive(f"{self.workspace.paths.root}/{folder}", mine, files, stored)
-        self._send(folder, files, _without(theirs, refused))
+        if self._must_wait(stored, base, other):
+            self.held[stored.info.id] = stored
+            self.ids_on_remote[stored.info.id] = stored.info.id if theirs else ""
+        else:
+            self._send(folder, files, _without(theirs, refused))
         return refused
+
+    def _must_wait(self, stored: Stored, *versions_on_remote: Files) -> bool:
+        """Whether a server or hook from a private file has changed in a way that the user has yet to see."""
+        if not self.user.is_unseen(stored, self.audience):
+            return False
+        return all(pack.acts != stored.info.acts for pack in _readable(stored.folder, versions_on_remote))
+
+    def _held_successor(self, folder: str, key: str, theirs: Tree) -> str:
+        """The id of the held pack that the remote's was moved or renamed to, or ''."""
+        if key in self.held:
+            return key
+        arriving = [held for held, known_as in self.ids_on_remote.items() if not known_as]
+        for pack in _readable(folder, [self.remote.files(theirs)] if arriving else []):
+            return next((held for held in arriving if self.user.history.has_had(self.held[held], pack.content)), "")
+        return ""
+
+    def _report_held(self) -> None:
+        """They are read anew, since the merge may have changed them."""
+        for key in self.held:
+            if stored := self.workspace.library.packs.get(key):
+                self.result.unseen.append(sharing.unseen(stored, self.audience))
+                self.result.notes.append(audiences.held_back(stored, self.audience))
 
     def _with_merged_privacy(self, folder: str, files: Files, base: Files, mine: Files, theirs: Files) -> Files:
         """A file stops being private only where somebody made it readable, not where it never was private."""
@@ -339,6 +390,16 @@ class Exchange:
                 changes[label] = members
         text = mine.with_members(changes) if changes else mine.text
         self.run.must(writer.edit(mine.path, mine.text, text))
+        text = self._with_ids_on_remote(text)
         members_now = {name: set(members) for name, members in Sets(_SETS, text or "").members.items()}
         if members_now != {name: set(members) for name, members in theirs.members.items()}:
             self.outgoing[_SETS] = PackFile((text or "").encode())
+
+    def _with_ids_on_remote(self, text: str | None) -> str | None:
+        """The sets for the other machines, which must name a held pack as they have it, or not at all."""
+        sets, changes = Sets(_SETS, text or ""), dict[str, list[str] | None]()
+        for name, members in sets.members.items():
+            there = [key for member in members if (key := self.ids_on_remote.get(member, member))]
+            if there != list(members):
+                changes[sets.labels[name]] = there
+        return sets.with_members(changes) if changes else text

@@ -18,22 +18,61 @@ from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.delivery.plugin_layout import PluginLayout, skill_files
 from skills_manager.hub.sources import plugin_folder
+from skills_manager.hub.trust import sharing
+from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import SMALL, Files, chunks_of, with_modes
+from skills_manager.selection import audiences
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
 from skills_manager.sync.records import Step
 from skills_manager.sync.writer import Batch, Write, Writer
 
 
+def unseen(names: Sequence[str], scope_id: str) -> list[Unseen]:
+    """What `export` would hold back."""
+    with Workspace.reading() as workspace:
+        return sharing.among(workspace.scope(scope_id), _named_or_all(workspace, names, scope_id), audiences.export())
+
+
+def unseen_in_plugin(set_name: str, scope_id: str = USER) -> list[Unseen]:
+    """What `export_plugin` would hold back."""
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id)
+        return sharing.among(scope, _members(workspace, scope, set_name), audiences.export())
+
+
+def _named_or_all(workspace: Workspace, names: Sequence[str], scope_id: str) -> list[Stored]:
+    return [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
+
+
+def _members(workspace: Workspace, scope: Scope, set_name: str) -> list[Stored]:
+    """A broken pack raises: without it, the plugin's users would lose it at their next update."""
+    name = ids.from_name(set_name)
+    if name not in scope.sets.members and name not in scope.lock.sets:
+        raise UsageProblem(tr("There is no set '{name}'.", name=set_name) + closest(name, scope.sets.members))
+    return [workspace.find(key, scope.id) for key in dict.fromkeys(scope.set_members(name))]
+
+
 def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str], list[Problem]]:
     """Exports the named packs, or all if none is named.
 
-    A `target` that ends in .zip is an archive. Returns the packs, and the files left out.
+    A `target` that ends in .zip is an archive. Returns the packs, and the packs and files left out.
     """
     with Workspace.writing("export") as (workspace, run):
-        packs = [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
+        scope, packs, audience = (
+            workspace.scope(scope_id),
+            _named_or_all(workspace, names, scope_id),
+            audiences.export(),
+        )
+        held_back = {
+            stored: audiences.held_back(stored, audience) for stored in packs if scope.is_unseen(stored, audience)
+        }
+        packs = [stored for stored in packs if stored not in held_back]
+        if held_back and not packs:
+            holds = list(held_back.values())
+            raise Problem(" ".join(hold.message for hold in holds), fix=holds[0].fix)
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))
         named = _by_folder_name(packs)
         folders = {
@@ -49,9 +88,8 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
             _write_zip(run, target, folders)
         else:
             run.must(*(writer.new_folder(f"{target}/{key}", with_modes(files), key) for key, files in folders.items()))
-        return [stored.info.id for stored in named.values()], [
-            problem for stored in packs for problem in stored.left_out()
-        ]
+        left_out = [problem for stored in packs for problem in stored.left_out()]
+        return [stored.info.id for stored in named.values()], [*held_back.values(), *left_out]
 
 
 def export_plugin(set_name: str, folder: str, scope_id: str = USER) -> tuple[list[str], list[Problem]]:
@@ -61,19 +99,26 @@ def export_plugin(set_name: str, folder: str, scope_id: str = USER) -> tuple[lis
     """
     with Workspace.writing("export") as (workspace, run):
         scope, name, target = workspace.scope(scope_id), ids.from_name(set_name), real(folder)
-        if name not in scope.sets.members and name not in scope.lock.sets:
-            raise UsageProblem(tr("There is no set '{name}'.", name=set_name) + closest(name, scope.sets.members))
+        packs = _members(workspace, scope, set_name)
         _refuse_the_library(workspace, target)
         if os.path.isfile(target) or target.lower().endswith(".zip"):
             raise UsageProblem(tr("A plugin is exported to a folder."), path=target, fix=tr("Name another place."))
-        # A broken pack raises: without it, the plugin's users would lose it at their next update.
-        packs = [workspace.find(key, scope_id) for key in dict.fromkeys(scope.set_members(name))]
         exported, files, notes = _as_plugin(workspace, scope, name, packs)
         if not exported:
             message = " ".join([tr("The set has no pack that a plugin can hold."), *(note.message for note in notes)])
             raise Problem(message)
+        _refuse_to_withdraw(scope, packs, plugin_folder.kinds_that_shrink(target, name, files))
         plugin_folder.write(run, target, name, files)
         return exported, notes
+
+
+def _refuse_to_withdraw(scope: Scope, packs: list[Stored], shrinking: set[str]) -> None:
+    """A pack that only waits for the user's OK must not be taken from those who have the plugin."""
+    for stored in packs:
+        if stored.info.kind in shrinking and scope.is_unseen(stored, audiences.export()):
+            hold = audiences.held_back(stored, audiences.export())
+            hold.message += tr(" Nothing was exported, since the plugin's users would lose the one that they have.")
+            raise hold
 
 
 def _as_plugin(
@@ -106,6 +151,8 @@ def _refuse_unshareable(workspace: Workspace, scope: Scope, stored: Stored) -> N
         raise Problem(tr("It is in quarantine."))
     if hold := scope.hold_of(stored):
         raise hold
+    if scope.is_unseen(stored, audiences.export()):
+        raise audiences.held_back(stored, audiences.export())
     folders = [re.escape(posix(path)).replace("/", r"[/\\]+") for path in (workspace.paths.home, workspace.paths.root)]
     on_this_machine = re.compile(rf"(?<![\w.}})])(?:{'|'.join(folders)})(?![\w.-])".encode())
     for name, file in stored.source.shared_files().items():

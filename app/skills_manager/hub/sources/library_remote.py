@@ -13,6 +13,7 @@ from skills_manager.hub.sources.exchange import Exchange, Exchanged
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, origin, remote_cache
 from skills_manager.library.remote import Remote
+from skills_manager.selection import audiences
 from skills_manager.sync import facts
 
 __all__ = ["Exchanged", "connect", "remote", "sync"]
@@ -31,10 +32,11 @@ def connect(typed: str) -> str:
             tr("An address with a password in it is not stored."),
             fix=tr("Leave it out, and use a git credential helper."),
         )
+    # An address that can't be reached is not stored. The lock is free meanwhile, or the stop would have to wait.
+    with tempfile.TemporaryDirectory() as scratch:
+        git.Repository(scratch).branches(url)
     with Workspace.writing("library connect") as (workspace, run):
         library_packs.create_root(workspace, run)
-        with tempfile.TemporaryDirectory() as scratch:  # an address that can't be reached is not stored
-            git.Repository(scratch).branches(url)
         if workspace.state.get(facts.REMOTE_URL) != url:
             workspace.state.put(facts.REMOTE_BASE, "")
             workspace.state.put(facts.REMOTE_BEHIND, {})
@@ -42,8 +44,11 @@ def connect(typed: str) -> str:
     return url
 
 
-def sync() -> Exchanged:
-    """Pull, merge, commit and push. The network is used while the lock is free."""
+def sync(earlier: Exchanged | None = None) -> Exchanged:
+    """Pull, merge, commit and push. The network is used while the lock is free.
+
+    After the user has answered what an `earlier` exchange asked, the result tells of both.
+    """
     with Workspace.reading() as workspace:
         url, folder = workspace.state.get(facts.REMOTE_URL), f"{workspace.paths.state}/library.git"
         synced_before = bool(workspace.state.get(facts.REMOTE_BASE))
@@ -60,13 +65,16 @@ def sync() -> Exchanged:
             repository.switch_hash()
             result = _exchange(repository, url)
     result.notes[:0] = notes
+    if earlier:
+        result.received[:0], result.sent[:0] = earlier.received, earlier.sent
+        result.problems = list({str(problem): problem for problem in (*earlier.problems, *result.problems)}.values())
     return result
 
 
 def _exchange(repository: git.Repository, url: str) -> Exchanged:
     theirs = repository.fetch(url, BRANCH, shallow=False) if "main" in repository.branches(url) else ""
     with tempfile.TemporaryDirectory() as scratch, Workspace.writing("library sync") as (workspace, run):
-        exchange = Exchange(workspace, run, Remote(repository, theirs, posix(scratch)))
+        exchange = Exchange(workspace, run, Remote(repository, theirs, posix(scratch)), audiences.remote(url))
         commit = exchange.merge()
         workspace.state.put(facts.REMOTE_BASE, theirs)
         workspace.state.put(facts.REMOTE_BEHIND, exchange.behind)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from typing import Any
 
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.documents.addresses import Key
-from skills_manager.base import disk
+from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -48,6 +50,25 @@ def write(run: Writer, folder: str, name: str, files: Files) -> None:
     listing = _listing(_JsonFile(f"{folder}/{MARKETPLACE}"), name, str(about["description"]))
     run.must(Batch([*filter(None, (*removals, *writes)), *manifest.edit(about).writes, *listing.writes]))
     run.choose(_EXPORTED, _digests(files), root)
+
+
+def kinds_that_shrink(folder: str, name: str, files: Files) -> set[str]:
+    """The kinds of which an earlier export has a subagent, server or hook that `files` lack."""
+    root = f"{folder}/plugins/{name}"
+
+    def before_and_after(file: str, key: str) -> list[Any]:
+        new = json.loads(atomic.as_bytes(files[file].content)) if file in files else {}
+        return [values.get(key, {}) for values in (_JsonFile(f"{root}/{file}").values, new)]
+
+    old_servers, new_servers = before_and_after(".mcp.json", "mcpServers")
+    old_hooks, new_hooks = before_and_after("hooks/hooks.json", "hooks")
+    old_subagents = disk.walk(f"{root}/agents") if os.path.isdir(f"{root}/agents") else ()
+    shrinks = {
+        SERVER: any(server not in new_servers for server in old_servers),
+        HOOK: any(len(new_hooks.get(event, ())) < len(groups) for event, groups in old_hooks.items()),
+        SUBAGENT: any(f"agents/{file}" not in files for file in old_subagents),
+    }
+    return {kind for kind in shrinks if shrinks[kind]}
 
 
 class _JsonFile:

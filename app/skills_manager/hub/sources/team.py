@@ -18,13 +18,15 @@ from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources.arriving import as_folder
 from skills_manager.hub.sync.syncing import sync_scopes
+from skills_manager.hub.trust import sharing
+from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import ignored_files, plugins
 from skills_manager.library.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import with_modes
-from skills_manager.selection import gates
+from skills_manager.selection import audiences, gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.lock import Locked
 from skills_manager.sync import writer
@@ -94,13 +96,24 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
     return fetched._replace(origin=structs.replace(fetched.origin, plugin=locked.plugin, renamed=locked.renamed))
 
 
-def copy_in(names: Sequence[str], project: str) -> list[str]:
-    """Copies packs into a project and switches them on, so that they can be committed with it."""
+def unseen_copies(names: Sequence[str], project: str) -> list[Unseen]:
+    """What `copy_in` would hold back."""
+    _need_project(project)
+    with Workspace.reading() as workspace:
+        packs = [workspace.find(name, project) for name in names]
+        return sharing.among(workspace.scope(project), packs, audiences.project(project))
+
+
+def copy_in(names: Sequence[str], project: str) -> tuple[list[str], list[Problem]]:
+    """Copies packs into a project and switches them on, so that they can be committed with it.
+
+    Returns the packs that were copied, and why the others were held back.
+    """
     _need_project(project)
     with Workspace.writing("project copy") as (workspace, run):
-        workspace.register(project, run)
+        scope, audience = workspace.register(project, run), audiences.project(project)
         packs = {stored.info.id: stored for stored in (workspace.find(name, project) for name in names)}
-        trust, copies = workspace.trust, []
+        trust, copies, held_back = workspace.trust, {}, []
         for key, stored in packs.items():
             folder = f"{project_skills(project)}/{'core/' * ('core' in stored.groups)}{key}"
             Boundary(project).check(folder)
@@ -111,6 +124,9 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
                     tr("'{key}' is in quarantine.", key=key),
                     fix=command_hint(f"Run `skm restore {key}` first.", in_app=tr("Restore it first.")),
                 )
+            if scope.is_unseen(stored, audience):
+                held_back.append(audiences.held_back(stored, audience))
+                continue
             # The copy is as trusted as what it copies.
             own_key = f"{in_main_checkout(project)}/{key}"
             if not stored.library:
@@ -122,12 +138,12 @@ def copy_in(names: Sequence[str], project: str) -> list[str]:
             if stored.info.acts and gates.is_the_users_own(stored):
                 trust.approved[own_key] = [*trust.approved.get(own_key, ()), stored.info.acts]
             files = stored.source.shared_files()
-            copies.append(writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key))
-        run.must(*copies)
+            copies[key] = writer.new_folder(folder, with_modes(files | ignored_files.still_tracking(files)), key)
+        run.must(*copies.values())
         workspace.save_trust(run)
         history.record_new(workspace)
-        toggles.switch_packs_in(workspace, run, project, list(packs), True)
-        return list(packs)
+        toggles.switch_packs_in(workspace, run, project, list(copies), True)
+        return list(copies), held_back
 
 
 def set_gitignore(project: str, on: bool) -> None:

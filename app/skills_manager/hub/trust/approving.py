@@ -10,6 +10,8 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.hub.routing.mcp import catalogue
 from skills_manager.hub.routing.mcp.options import Options
+from skills_manager.hub.trust import sharing
+from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader, served_folders
 from skills_manager.library.catalog import Stored
@@ -24,18 +26,24 @@ class Review(NamedTuple):
 
     reasons: list[str]
     digest: str
+    leaving: list[Unseen]
+    """Its exact text, if it also waits to go into this project."""
 
 
 def review(name: str, scope_id: str) -> Review:
     with Workspace.reading() as workspace:
         stored = workspace.find(name, scope_id)
-        return Review(gates.reasons_to_hold(stored.pack, stored.risks), stored.info.digest)
+        scope = workspace.scope(scope_id)
+        reasons = gates.reasons_to_hold(stored.pack, stored.risks) if scope.hold_of(stored) else []
+        return Review(reasons, stored.info.digest, sharing.waiting_in(scope, [stored.info.id]))
 
 
-def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False, seen: str = "") -> list[Problem]:
+def approve(
+    names: Sequence[str] | None, scope_id: str, *, revoke: bool = False, seen: str = "", leaving: Sequence[Unseen] = ()
+) -> list[Problem]:
     """Approves the named packs, or with None all that are held.
 
-    `seen` is the digest of a pack as it was shown. Returns the holds that ended.
+    `seen` is the digest of a pack as it was shown, and `leaving` is from its `Review`. Returns the holds that ended.
     """
     with Workspace.writing("approve") as (workspace, run):
         scope = workspace.scope(scope_id)
@@ -53,6 +61,9 @@ def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False,
         if revoke:
             for key in (*(stored.key for stored in packs), *map(catalogue.approval_key, served)):
                 workspace.trust.approved.pop(key, None)
+            revoked = {stored.info.acts for stored in packs}
+            for marks in workspace.trust.shared.values():
+                marks[:] = [mark for mark in marks if mark not in revoked]
             workspace.save_trust(run)
             return []
         held = {stored: hold for stored in packs if (hold := scope.hold_of(stored))}
@@ -63,6 +74,7 @@ def approve(names: Sequence[str] | None, scope_id: str, *, revoke: bool = False,
             )
             run.run.toggles.append(Toggle(scope_id, "approved", served[path].pack.id, key=path))
         grant(workspace, run, scope_id, held)
+        sharing.grant(workspace, run, leaving)
         return [*held.values(), *others.values()]
 
 
