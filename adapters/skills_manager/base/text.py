@@ -1,6 +1,7 @@
 """Decodes bytes to text, and makes the digests by which content is compared."""
 
 import contextlib
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from hashlib import sha256
 
@@ -8,6 +9,15 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 
 MAX_TEXT_BYTES = 1 << 20
+STEERING = (
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f"  # control codes, with which escape sequences start
+    "\u2028\u2029"  # line breaks that only some programs honour
+    "\u202a-\u202e\u2066-\u2069"  # changes of the writing direction
+    "\ud800-\udfff"  # the bytes of a file's name that are no text
+    "\U000e0000-\U000e007f]"  # tags, which a model reads and a person does not see
+    "|\r(?!\n)"
+)
+"""A pattern for the characters with which a text can steer a terminal, or look like another text."""
 
 
 def decode_exact(data: bytes, path: str) -> str:
@@ -29,6 +39,11 @@ def _not_utf8(message: str, path: str, line: int) -> Problem:
 def clean(text: str) -> str:
     """Removes a BOM and makes every line end in LF, so that a text is the same whichever editor saved it."""
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def visible(text: str) -> str:
+    """Spells out each steering character, as in `\\x1b`. All that the command line and the app show passes here."""
+    return re.sub(STEERING, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def decode(data: bytes, path: str) -> str:

@@ -1,4 +1,4 @@
-"""Printing. Data goes to stdout and messages to stderr, and a pack's text can't steer the terminal."""
+"""Printing. Data goes to stdout and messages to stderr, and no text can steer the terminal."""
 
 from __future__ import annotations
 
@@ -14,31 +14,27 @@ from typing import Any
 
 import click
 
-from skills_manager.hub.types import USER, shown
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def _plain(text: object) -> str:
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+from skills_manager.hub.types import STEERING, USER, shown, visible
 
 
 def show(text: object = "", **style: Any) -> None:
     """Prints data to stdout."""
-    click.secho(_plain(text), **style)
+    click.secho(visible(str(text)), **style)
 
 
 def say(text: object) -> None:
     """Prints a message to stderr."""
-    click.echo(_plain(text), err=True)
+    click.echo(visible(str(text)), err=True)
 
 
 def warn(text: object) -> None:
-    click.secho(_plain(text), err=True, fg="yellow")
+    click.secho(visible(str(text)), err=True, fg="yellow")
 
 
-def show_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+def show_json(value: object, indent: int | None = 2) -> None:
+    """Steering characters get JSON's own escapes, so a program still reads the exact text."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    click.echo(re.sub(STEERING, lambda found: json.dumps(found[0])[1:-1], text))
 
 
 def _width(text: str) -> int:
@@ -46,7 +42,7 @@ def _width(text: str) -> int:
 
 
 def show_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
-    cells = [[" ".join(_plain(cell).split()) for cell in row] for row in rows]
+    cells = [[" ".join(visible(str(cell)).split()) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
@@ -101,7 +97,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
             bars.extend((bar, bar.add_task("")))
         if bars:
-            bars[0].update(bars[1], description=_plain(scope_name(scope)), completed=done, total=total)
+            bars[0].update(bars[1], description=visible(scope_name(scope)), completed=done, total=total)
 
     with contextlib.ExitStack() as stack:
         yield advance

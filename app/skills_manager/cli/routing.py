@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -50,7 +49,7 @@ def match(words: tuple[str, ...], from_stdin: bool, weak: bool, pack: str | None
             warn(_NO_MODEL)
         if from_stdin:
             for line in _lines():
-                click.echo(json.dumps([one._asdict() for one in matcher.match(line, weak=weak)], ensure_ascii=False))
+                show_json([found._asdict() for found in matcher.match(line, weak=weak)], indent=None)
             return None
         found = matcher.match(" ".join(words), weak=weak)
         if as_json:

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWid
 from skills_manager.gui import theme
 from skills_manager.gui.widgets import STRETCH, Item, button, column, label, row
 from skills_manager.hub.language import tr
+from skills_manager.hub.types import visible
 
 
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, items: list[Item], confirm: str = "", width: int = 440) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
+        self.setWindowTitle(visible(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(width)
         self.confirm: QPushButton = button(confirm, self.accept, role="primary")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextEdit
 
 from skills_manager.gui import theme
+from skills_manager.hub.types import visible
 
 LONGEST_RENDERED = 100_000
 """A longer text is shown plain, since laying it out would stall the window."""
@@ -46,9 +47,10 @@ class MarkdownView(QTextEdit):
         self._text = text
         if len(text) > LONGEST_RENDERED:
             self.clear()
-            self.setPlainText(text)
+            self.setPlainText(visible(text))
         else:
-            self.setHtml(_PARSER.render(text).replace("\n</code></pre>", "</code></pre>"))
+            # After the parser too, since that turns `&#x202e;` into the character.
+            self.setHtml(visible(_PARSER.render(visible(text))).replace("\n</code></pre>", "</code></pre>"))
 
     def loadResource(self, kind: int, name: QUrl | str) -> bytes:
         """Nothing should ask. If something does, Qt would read the file unless it gets an answer."""

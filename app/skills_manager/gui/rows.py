@@ -21,6 +21,7 @@ from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, 
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from skills_manager.gui import theme
+from skills_manager.hub.types import visible
 
 Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT = 48
@@ -39,7 +40,7 @@ class Row(NamedTuple):
 def draw_text(painter: QPainter, area: QRect, text: str, font: QFont, tone: str) -> int:
     """Shortens the text to fit, and returns the width drawn."""
     metrics = QFontMetrics(font)
-    shown = metrics.elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, area.width())
+    shown = metrics.elidedText(visible(" ".join(text[:400].split())), Qt.TextElideMode.ElideRight, area.width())
     painter.setFont(font)
     painter.setPen(theme.colour(tone))
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)

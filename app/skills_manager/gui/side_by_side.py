@@ -15,6 +15,7 @@ from skills_manager.gui.widgets import column, label, row
 from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr_count
 from skills_manager.hub.sync.diffs import Diff
+from skills_manager.hub.types import visible
 
 _CONTEXT = 4
 _Line = tuple[str, bool]
@@ -66,7 +67,7 @@ class SideBySide(QWidget):
 
     def show_texts(self, left: str, right: str) -> None:
         if (left, right) != self._shown:
-            self._shown, self._pairs = (left, right), aligned(*masked(left, right))
+            self._shown, self._pairs = (left, right), aligned(*map(visible, masked(left, right)))
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

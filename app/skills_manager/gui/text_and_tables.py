@@ -4,13 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from skills_manager.gui import theme
+from skills_manager.hub.types import visible
+
+
+class _TextView(QPlainTextEdit):
+    def setPlainText(self, text: str) -> None:
+        super().setPlainText(visible(text))
+
+
+class _Cells(QStyledItemDelegate):
+    """Only what is drawn changes: an item keeps its exact text, such as the name of a file to open."""
+
+    def displayText(self, value: object, locale: object) -> str:
+        return f"{value:,}" if isinstance(value, int) else visible(str(value))
 
 
 def text_view(name: str) -> QPlainTextEdit:
-    made = QPlainTextEdit()
+    made = _TextView()
     made.setReadOnly(True)
     made.setFont(theme.mono_font())
     made.setAccessibleName(name)
@@ -20,13 +33,14 @@ def text_view(name: str) -> QPlainTextEdit:
 
 def set_text(view: QPlainTextEdit, text: str) -> None:
     """A refresh that changes nothing keeps the scroll position."""
-    if view.toPlainText() != text:
+    if view.toPlainText() != visible(text):
         view.setPlainText(text)
 
 
 def table(name: str, headers: list[str]) -> QTreeWidget:
     made = QTreeWidget()
     made.setAccessibleName(name)
+    made.setItemDelegate(_Cells(made))
     made.setHeaderLabels(headers)
     made.setRootIsDecorated(False)
     made.setUniformRowHeights(True)

@@ -17,7 +17,7 @@ from skills_manager.gui.widgets import action, literal, live_menu
 from skills_manager.gui.window import Window
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.sync import activity
-from skills_manager.hub.types import relative, shown
+from skills_manager.hub.types import relative, shown, visible
 from skills_manager.hub.views import PackView
 
 _STATES = {
@@ -67,7 +67,8 @@ class Tray(QSystemTrayIcon):
     def _notify(self, text: str, clicked: Callable[[], object]) -> None:
         if not (self.window.isVisible() and self.window.isActiveWindow()):
             self._on_notice_clicked = clicked
-            self.showMessage("Skills Manager", text, icons.app_icon("attention"))
+            # Linux desktops read tags in a notification, and others would show an escaped `<` as typed.
+            self.showMessage("Skills Manager", visible(text).replace("<", "‹"), icons.app_icon("attention"))
 
     def _tell_of_trouble(self, text: str, listed: bool) -> None:
         self._notify(text, self._show_conflicts if listed else self.window.bring_up)

@@ -1,4 +1,4 @@
-"""Small building blocks. Each shows text as text, never as markup."""
+"""Small building blocks. Each shows text as text, never as markup, and spells out its control codes."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
 )
 
 from skills_manager.gui import icons, theme
+from skills_manager.hub.types import visible
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -101,11 +102,19 @@ def split(left: QWidget, right: QWidget, sizes: tuple[int, int]) -> QSplitter:
     return made
 
 
+class _PlainLabel(QLabel):
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def setText(self, text: str) -> None:
+        super().setText(visible(text))
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
+    made = _PlainLabel(role)
     made.setText(text)
-    made.setProperty("role", role)
     if wrap:
         made.setWordWrap(True)
         made.setMinimumWidth(1)
@@ -113,13 +122,8 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
-class ShortLabel(QLabel):
+class ShortLabel(_PlainLabel):
     """One line that is cut with an ellipsis rather than widen the window."""
-
-    def __init__(self, role: str = "") -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, super().minimumSizeHint().height())
@@ -202,7 +206,7 @@ def offer(box: QComboBox, choices: Mapping[Any, str]) -> None:
         box.setProperty("choices", listed)
         box.clear()
         for key, text in choices.items():
-            box.addItem(text, key)
+            box.addItem(visible(text), key)
         box.setCurrentIndex(max(0, box.findData(chosen)))
 
 
@@ -228,11 +232,11 @@ def empty_state(icon: str, title: str, text: str, *buttons: QPushButton) -> QFra
 
 def literal(text: str) -> str:
     """Escapes `&`, which marks a shortcut in buttons and menus."""
-    return " ".join(text.split()).replace("&", "&&")
+    return visible(" ".join(text.split())).replace("&", "&&")
 
 
 def tooltip(text: str) -> str:
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+    return f"<p style='white-space:pre-wrap'>{html.escape(visible(text))}</p>" if text else ""
 
 
 def open_folder(path: str) -> None:

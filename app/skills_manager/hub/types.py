@@ -5,11 +5,13 @@ from skills_manager.base.command_hints import with_command_hints
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
 from skills_manager.base.problem import Lasting, Problem, Remedy, UsageProblem
+from skills_manager.base.text import STEERING, visible
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Stay
 from skills_manager.sync.records import Run
 
 __all__ = [
+    "STEERING",
     "USER",
     "Conflict",
     "Lasting",
@@ -23,5 +25,6 @@ __all__ = [
     "own_command",
     "relative",
     "shown",
+    "visible",
     "with_command_hints",
 ]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QTextEdit
 
 from skills_manager.gui.widgets import column, label
+from skills_manager.hub.types import visible
 
 _TALLEST = 170
 
@@ -28,7 +29,7 @@ class Caution(QFrame):
     def show_lines(self, title: str, lines: Sequence[str]) -> None:
         """It hides when there are none. The title counts them, since a long list scrolls."""
         self.title.setText(f"{title} ({len(lines)})" if len(lines) > 1 else title)
-        text = "\n".join(f"•  {line}" if len(lines) > 1 else line for line in lines)
+        text = visible("\n".join(f"•  {line}" if len(lines) > 1 else line for line in lines))
         if text != self.lines.toPlainText():  # else it keeps its scroll position
             self.lines.setPlainText(text)
         self.setVisible(bool(lines))

@@ -24,6 +24,7 @@ from skills_manager.gui.widgets import (
     empty_state,
     frame,
     label,
+    literal,
     menu_button,
     row,
     scrolled,
@@ -193,7 +194,7 @@ class Reader(QStackedWidget):
     def _show_button(self) -> None:
         is_adding = bool(self.found and self.found.key in self._adding)
         text = tr("Open") if self._is_on(self.scope_id) else self._title_for(self.scope_id)
-        self.add.setText((tr("Adding…") if is_adding else text).replace("&", "&&"))
+        self.add.setText(literal(tr("Adding…") if is_adding else text))
         self.add.setAccessibleName(text)
         if self._proposal:
             self.needs_ok.show_lines(tr("Needs your OK"), self._lines_to_allow)

@@ -18,14 +18,14 @@ from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, labe
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import text_files
 from skills_manager.hub.packs.text_files import Saved, TextFile
-from skills_manager.hub.types import Problem
+from skills_manager.hub.types import Problem, visible
 
 
 class FileEditor(QDialog):
     def __init__(self, parent: QWidget, open_draft: OpenDraft, file: TextFile) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Edit {name}", name=file.name))
+        self.setWindowTitle(tr("Edit {name}", name=visible(file.name)))
         self._open_draft, self._file, self._is_saving = open_draft, file, False
         self.box = (MarkdownBox if file.name.lower().endswith(".md") else TextBox)(file.name, "")
         self.box.setFont(theme.mono_font())

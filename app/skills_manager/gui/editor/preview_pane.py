@@ -14,7 +14,7 @@ from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs.saving import Note, Review
-from skills_manager.hub.types import Problem
+from skills_manager.hub.types import Problem, visible
 
 
 def _words(note: Note) -> str:
@@ -54,7 +54,7 @@ class PreviewPane(QWidget):
         self.notes.clear()
         for note in review.notes:
             icon = icons.icon("alert", "bad" if note.blocks_saving else "warning")
-            self.notes.addItem(QListWidgetItem(icon, _words(note)))
+            self.notes.addItem(QListWidgetItem(icon, visible(_words(note))))
         self.notes.setVisible(bool(review.notes))
         advice = tr("Advice: {n}", n=len(review.notes)) if review.notes else tr("All checks pass")
         self.verdict.setText(advice if preview else tr("Mend this before saving"))

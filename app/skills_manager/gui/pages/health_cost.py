@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from skills_manager.gui.labels import SEVERITIES
 from skills_manager.gui.pages import health_actions
@@ -36,15 +36,9 @@ def _fill(listed: QTreeWidget, rows: list[Cells]) -> None:
     listed.setSortingEnabled(True)
 
 
-class _Thousands(QStyledItemDelegate):
-    def displayText(self, value: object, locale: object) -> str:
-        return f"{value:,}" if isinstance(value, int) else str(value)
-
-
 def _sortable(name: str, columns: list[str]) -> QTreeWidget:
     made = table(name, columns)
     made.header().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-    made.setItemDelegate(_Thousands(made))
     return made
 
 

@@ -15,6 +15,7 @@ from skills_manager.gui.worker import Call
 from skills_manager.hub.app import pack_contents
 from skills_manager.hub.app.pack_contents import OpenFile
 from skills_manager.hub.language import tr
+from skills_manager.hub.types import visible
 
 _TONES = {"": "text", "comment": "muted", "literal": "good", "keyword": "accent"}
 
@@ -36,7 +37,7 @@ class PackFiles(QWidget):
         if (pack_id, scope_id) != self._which:
             self._which = pack_id, scope_id
             self._show(self._which, OpenFile([], "", []))
-        work = partial(pack_contents.open_file, pack_id, scope_id, self.names.currentText())
+        work = partial(pack_contents.open_file, pack_id, scope_id, self.names.currentData() or "")
         return self.session.read(work, partial(self._show, self._which), ignore_problem)
 
     def _show(self, which: tuple[str, str], file: OpenFile) -> None:
@@ -49,6 +50,6 @@ class PackFiles(QWidget):
         cursor.beginEditBlock()
         for syntax, piece in file.pieces:
             style.setForeground(theme.colour(_TONES[syntax]))
-            cursor.insertText(piece, style)
+            cursor.insertText(visible(piece), style)
         cursor.endEditBlock()
         self.text.moveCursor(QTextCursor.MoveOperation.Start)

@@ -22,7 +22,7 @@ def names(kinds: Iterable[Kind], project: str | None) -> list[str]:
     for kind in kinds:
         with contextlib.suppress(Exception):  # a message would land in the middle of what the user is typing
             found.update(_names(kind, project))
-    return sorted(found)
+    return sorted(name for name in found if name.isprintable())
 
 
 def _names(kind: Kind, project: str | None) -> Iterable[str]:
