@@ -42,9 +42,7 @@ def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
         same = [one for one in hooks if one.command == command]
         in_pack, script, files = _with_its_scripts(command, os.path.dirname(path))
         in_pack = Hider("hook").text(in_pack)
-        program = next(
-            (os.path.basename(word) for word in in_pack.split() if re.fullmatch(r"[\w./~-]+", word)), "command"
-        )
+        program = _program(in_pack)
         name = os.path.basename(script).partition(".")[0] or f"{same[0].event}-{program}"
         description = f"Runs {script or program} at {', '.join(one.event for one in same)}."
         pack = Pack(
@@ -54,6 +52,13 @@ def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
         if in_pack != command:
             pack.settings[hook.SAME_AS] = hook.mark_of(command)
         yield pack, files
+
+
+def _program(command: str) -> str:
+    """It goes into the pack's id, which is shown everywhere. So it is never an argument or a variable's value."""
+    first = next((word for word in hook.WORD.findall(command) if not re.match(r"\w+=", word)), "")
+    name = os.path.basename(first.strip("\"'"))
+    return name if re.fullmatch(r"[\w.-]+", name) else "command"
 
 
 def _with_its_scripts(command: str, tool_folder: str) -> tuple[str, str, Files]:
