@@ -6,7 +6,7 @@ import contextlib
 import os
 import sqlite3
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
 from skills_manager.base import disk
@@ -110,6 +110,7 @@ def _logs(folder: str, depth: int = 6) -> Iterator[tuple[str, int]]:
 def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> None:
     """Reads each changed log: from where we stopped if it has only grown, else from its start."""
     known = {key: _Progress(*rest) for key, *rest in db.execute("SELECT * FROM logs")}
+    _forget_broken_periods(db, logs, known)
     unsaved = 0
     for key, (tool, path, signature) in logs.items():
         before = known.get(key, _Progress())
@@ -130,6 +131,18 @@ def _catch_up(db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]]) -> 
     if gone := known.keys() - logs.keys():
         db.executemany("DELETE FROM logs WHERE key = ?", [(key,) for key in gone])
     db.commit()
+
+
+def _forget_broken_periods(
+    db: sqlite3.Connection, logs: dict[str, tuple[str, str, int]], known: Container[str]
+) -> None:
+    """A tool deletes its oldest logs first. If all that we had read are gone, others may have gone unread.
+
+    Its period then starts again with the logs that are there. The uses that we know stay.
+    """
+    with_logs = {tool for tool, _, _ in logs.values()}
+    unbroken = {tool for key, (tool, _, _) in logs.items() if key in known}
+    db.executemany("DELETE FROM periods WHERE tool = ?", [(tool,) for tool in with_logs - unbroken])
 
 
 def _digest_of_read_part(file: BinaryIO, position: int) -> str:
