@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skills_manager.adapters.documents import opening
 from skills_manager.adapters.documents.addresses import Element, File, Key
@@ -34,6 +34,7 @@ class Connection(Struct, frozen=True):
     """One prompt hook, MCP entry or login file that the user switched on.
 
     Its file and program are fixed when it is made, so that a sync from another shell or installation changes neither.
+    Only a program that is gone gives way to the one that is running.
     """
 
     owner: BuiltIn
@@ -60,6 +61,14 @@ def chosen_in(state: State, scope_id: str) -> list[Connection]:
 def recognises(owner: Owner, content: Any) -> bool:
     """Whether `content` is this owner's entry or login file, unedited."""
     return isinstance(owner, BuiltIn) and owner in _IS_UNEDITED and _IS_UNEDITED[owner](content)
+
+
+def _with_a_program_that_exists(connection: Connection) -> Connection:
+    program = connection.program[0] if connection.program else ""
+    if not os.path.isabs(program) or os.path.exists(program):
+        return connection
+    running = login_file.app_command() if connection.owner is BuiltIn.LOGIN_FILE else own_command()
+    return structs.replace(connection, program=tuple(running))
 
 
 class Connections:
@@ -122,7 +131,7 @@ class Connections:
             return None
 
     def wanted(self, chosen: list[Connection]) -> Iterator[Wanted]:
-        for one in chosen:
+        for one in map(_with_a_program_that_exists, chosen):
             for address in self.addresses(one):
                 if isinstance(address, File):
                     yield self._wanted_login_file(one, address)

@@ -1,0 +1,26 @@
+"""Our hook and MCP entry hold the full path of `skm`."""
+
+import shutil
+import sys
+
+from world import read, write
+
+
+def test_the_next_sync_follows_a_program_that_was_moved(world, monkeypatch):
+    def install_in(name):
+        for program in ("skm", "skm.exe"):
+            write(world.base / name / program, "")
+        monkeypatch.setattr(sys, "executable", str(world.base / name / "python"))
+
+    install_in("old-place")
+    world.run("hook", "install", "claude-code", "--user")
+    world.run("mcp", "install", "claude-code", "--user")
+    install_in("new-place")
+    world.run("sync")
+    assert "old-place" in read(world.home / ".claude.json")  # a second installation takes nothing over
+
+    shutil.rmtree(world.base / "old-place")
+    world.run("sync")
+    for file in (".claude/settings.json", ".claude.json"):
+        assert "new-place" in read(world.home / file)
+        assert "old-place" not in read(world.home / file)
