@@ -5,18 +5,15 @@ from __future__ import annotations
 import base64
 import mimetypes
 from hashlib import sha256
-from typing import Any
 from urllib.parse import quote, unquote
 
 from mcp import MCPError, types
 from mcp.extensions.skills import types as extension
 from mcp.extensions.skills._frontmatter import parse_frontmatter
-from mcp.server import ServerRequestContext
 from skills_manager.hub.routing.mcp.service import Service, Skill
 from skills_manager.hub.types import Problem, UsageProblem
-from skills_manager.mcp.requests import ask, page
+from skills_manager.mcp.requests import Context, ask, page, tool_of
 
-Context = ServerRequestContext[Any, Any]
 _SCHEME, _MAIN = "skill://", "SKILL.md"
 
 
@@ -25,9 +22,9 @@ class Files:
         self._service = service
 
     async def list_resources(
-        self, _: Context, params: types.PaginatedRequestParams | None
+        self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
-        skills = (await ask(self._service.catalogue)).for_the_model().skills
+        skills = (await ask(lambda: self._service.catalogue(tool_of(context)))).for_the_model().skills
         keys, cursor = page(list(skills), params)
         resources = [_resource(skills[key], name) for key in keys for name in skills[key].file_names]
         return types.ListResourcesResult(resources=resources, next_cursor=cursor)
@@ -36,9 +33,11 @@ class Files:
         template = types.ResourceTemplate(name="skill-file", uri_template=_SCHEME + "{skill}/{+path}")
         return types.ListResourceTemplatesResult(resource_templates=[template])
 
-    async def read_resource(self, _: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
         def read() -> types.TextResourceContents | types.BlobResourceContents:
-            skill, name = self._locate(params.uri)
+            skill, name = self._locate(context, params.uri)
             # Looked up among the pack's files and never joined to a path, so `..` leads nowhere.
             if name not in skill.file_names:
                 raise _unknown(params.uri)
@@ -50,9 +49,11 @@ class Files:
 
         return types.ReadResourceResult(contents=[await ask(read)])
 
-    async def list_skills(self, _: Context, params: extension.ListSkillsRequestParams) -> extension.ListSkillsResult:
+    async def list_skills(
+        self, context: Context, params: extension.ListSkillsRequestParams
+    ) -> extension.ListSkillsResult:
         def listing() -> extension.ListSkillsResult:
-            skills, entries = self._service.catalogue().for_the_model().skills, []
+            skills, entries = self._service.catalogue(tool_of(context)).for_the_model().skills, []
             keys, cursor = page(list(skills), params)
             for key in keys:
                 try:
@@ -63,13 +64,15 @@ class Files:
 
         return await ask(listing)
 
-    async def get_skill(self, _: Context, params: extension.GetSkillRequestParams) -> extension.GetSkillResult:
-        return extension.GetSkillResult(skill=await ask(lambda: _entry(self._locate(params.uri)[0], params.uri)))
+    async def get_skill(self, context: Context, params: extension.GetSkillRequestParams) -> extension.GetSkillResult:
+        return extension.GetSkillResult(
+            skill=await ask(lambda: _entry(self._locate(context, params.uri)[0], params.uri))
+        )
 
     async def read_directory(
-        self, _: Context, params: extension.ReadResourceDirectoryRequestParams
+        self, context: Context, params: extension.ReadResourceDirectoryRequestParams
     ) -> extension.ReadResourceDirectoryResult:
-        skill, folder = await ask(lambda: self._locate(params.uri))
+        skill, folder = await ask(lambda: self._locate(context, params.uri))
         prefix, children = folder and folder + "/", {}
         for name in (name for name in skill.file_names if name.startswith(prefix)):
             child, below, _rest = name.removeprefix(prefix).partition("/")
@@ -79,9 +82,9 @@ class Files:
             raise MCPError(types.INVALID_PARAMS, str(_unknown(params.uri)))
         return extension.ReadResourceDirectoryResult(resources=list(children.values()))
 
-    def _locate(self, uri: str) -> tuple[Skill, str]:
+    def _locate(self, context: Context, uri: str) -> tuple[Skill, str]:
         key, _, name = uri.removeprefix(_SCHEME).partition("/")
-        skill = self._service.catalogue().skills.get(key)
+        skill = self._service.catalogue(tool_of(context)).skills.get(key)
         if not skill or not uri.startswith(_SCHEME):
             raise _unknown(uri)
         return skill, unquote(name)

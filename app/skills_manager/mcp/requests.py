@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import anyio.to_thread
 
 from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+from skills_manager.hub.routing.mcp import clients
 from skills_manager.hub.types import Problem, UsageProblem
 
 _T = TypeVar("_T")
 PAGE = 500
+Context = ServerRequestContext[Any, Any]
+
+
+def tool_of(context: Context) -> str:
+    client = context.session.client_params
+    return clients.tool_of(client.client_info.name) if client else ""
 
 
 async def ask(work: Callable[[], _T]) -> _T:

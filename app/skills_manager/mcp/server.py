@@ -17,18 +17,12 @@ from mcp.extensions.skills.server import Skills
 from mcp.server import NotificationOptions, Server, apply_extensions, subscriptions
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
-from skills_manager.hub.routing.mcp import clients
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.routing.mcp.service import Service
 from skills_manager.hub.types import Problem
 from skills_manager.mcp import prompt_arguments
-from skills_manager.mcp.files import Context, Files
-from skills_manager.mcp.requests import Jobs, ask
-
-
-def _tool_of(context: Context) -> str:
-    client = context.session.client_params
-    return clients.tool_of(client.client_info.name) if client else ""
+from skills_manager.mcp.files import Files
+from skills_manager.mcp.requests import Context, Jobs, ask, tool_of
 
 
 class _Face:
@@ -84,13 +78,13 @@ class _Face:
             await self._session.send_resource_list_changed()
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        listed = await ask(lambda: self._service.tools(_tool_of(context)))
+        listed = await ask(lambda: self._service.tools(tool_of(context)))
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in listed])
 
-    async def _call_tool(self, _: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         def call(cancel: threading.Event) -> tuple[str, bool]:
             try:
-                return self._service.call(params.name, params.arguments or {}, cancel)
+                return self._service.call(params.name, params.arguments or {}, cancel, tool_of(context))
             except Problem as problem:  # as a result, the model sees it and can try again
                 return str(problem), True
 
@@ -100,9 +94,9 @@ class _Face:
     async def _list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
         def listing() -> list[types.Prompt]:
             prompts = []
-            for skill in self._service.catalogue().skills.values():
+            for skill in self._service.catalogue(tool_of(context)).skills.values():
                 try:
-                    args = prompt_arguments.declared(skill.argument_hint, _tool_of(context))
+                    args = prompt_arguments.declared(skill.argument_hint, tool_of(context))
                     prompts.append(types.Prompt(name=skill.name, description=skill.description, arguments=args))
                 except Problem as problem:
                     self._service.warn(problem)
@@ -110,10 +104,10 @@ class _Face:
 
         return types.ListPromptsResult(prompts=await ask(listing))
 
-    async def _get_prompt(self, _: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         given = params.arguments or {}
         args = prompt_arguments.joined(given)
-        text = await self._jobs.ask(lambda cancel: self._service.load(params.name, args, cancel))
+        text = await self._jobs.ask(lambda cancel: self._service.load(params.name, args, cancel, tool_of(context)))
         text += prompt_arguments.note_on(given)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 

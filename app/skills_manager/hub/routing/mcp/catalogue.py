@@ -19,7 +19,7 @@ from skills_manager.library import reader, served_folders
 from skills_manager.library.reader import Source
 from skills_manager.library.served_skill import Skill
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.files import DEFAULT_BUDGET
+from skills_manager.settings.files import DEFAULT_BUDGET, tool_id
 
 FIND, LOAD, RUN = "find_skills", "load_skill", "run_command"
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -36,6 +36,16 @@ class Catalogue:
     """The ids of those that are no packs, but lie in the served folders."""
     holders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each pack, the tools that load it from a file or plugin of the user's."""
+
+    def for_tool(self, tool: str, warn: Callable[[Problem], None]) -> Catalogue:
+        """Without the packs whose `tools` leave it out. A client that we don't know, '', is in no such list."""
+        allowed = {}
+        for key, skill in self.skills.items():
+            if not skill.info.tools or tool in map(tool_id, skill.info.tools):
+                allowed[key] = skill
+            elif not tool:
+                warn(Problem(f"'{key}' is for some tools only, and this client is not known to be one.", pack=key))
+        return replace(self, skills=allowed)
 
     def for_the_model(self) -> Catalogue:
         """Without the manual skills, which only the user starts, as prompts."""

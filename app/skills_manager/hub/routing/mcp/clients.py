@@ -12,6 +12,7 @@ from skills_manager.hub.routing.mcp.catalogue import Catalogue
 from skills_manager.library.served_skill import Skill
 
 _TOOL_BY_CLIENT_NAME = {
+    "claude-ai": "claude-desktop",
     "claude-code": CLAUDE,
     "cline": "cline",
     "codex-mcp-client": "codex",
@@ -20,6 +21,7 @@ _TOOL_BY_CLIENT_NAME = {
     "gemini-cli-mcp-client": "gemini-cli",
     "github-copilot-developer": "copilot",
     "opencode": "opencode",
+    "visual studio code": "vscode",
 }
 
 

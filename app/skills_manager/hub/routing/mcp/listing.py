@@ -36,7 +36,7 @@ def tokens(scope: Scope, tool: str, installed: Installed | None = None) -> int:
 
 def shown_to(scope: Scope, tool: str, installed: Installed) -> list[Tool]:
     """What a server with no options lists for this tool in the scope."""
-    catalogue = by_default(scope)
+    catalogue = by_default(scope).for_tool(tool, ignore)
     return tools(catalogue, ignore, clients.already_in(tool, catalogue, installed))
 
 

@@ -25,7 +25,10 @@ __all__ = ["Service", "Skill"]
 
 
 class Service:
-    """Its methods block, and may be called from several threads."""
+    """Its methods block, and may be called from several threads.
+
+    `client` is the id of the tool that asks, or '' if we don't know it.
+    """
 
     def __init__(self, options: Options, warn: Callable[[Problem], None]) -> None:
         self.options, self._warn = options, warn
@@ -37,23 +40,25 @@ class Service:
             self._warned.add(str(problem))
             self._warn(problem)
 
-    def catalogue(self) -> Catalogue:
+    def catalogue(self, client: str = "") -> Catalogue:
+        return self._gather().for_tool(client, self.warn)
+
+    def _gather(self) -> Catalogue:
         with Workspace.reading() as workspace:
             return catalogue.gather(workspace, self.options, self.warn)
 
-    def tools(self, tool: str = "") -> list[listing.Tool]:
-        """`tool` is the id of the tool that asks, if we know it."""
+    def tools(self, client: str = "") -> list[listing.Tool]:
         with Workspace.reading() as workspace:
-            found, had = catalogue.gather(workspace, self.options, self.warn), set[str]()
-            if tool:
+            found, had = catalogue.gather(workspace, self.options, self.warn).for_tool(client, self.warn), set[str]()
+            if client:
                 with contextlib.suppress(Problem):  # broken settings, which `gather` has reported
                     installed = Installed(workspace.toolbox, self.options.boundary(workspace))
-                    had = clients.already_in(tool, found, installed)
+                    had = clients.already_in(client, found, installed)
         return listing.tools(found, self.warn, had)
 
-    def load(self, name: str, args: str, cancel: threading.Event) -> str:
+    def load(self, name: str, args: str, cancel: threading.Event, client: str = "") -> str:
         """Answers a request for a prompt, which is the user's own choice."""
-        return self._load(self.catalogue().find(name), args, cancel)
+        return self._load(self.catalogue(client).find(name), args, cancel)
 
     def _load(self, skill: Skill, args: str, cancel: threading.Event) -> str:
         text = loading.load(skill, args, Runner(self.options, cancel))
@@ -61,14 +66,14 @@ class Service:
             log.add([skill.info.id], "mcp")
         return text
 
-    def call(self, tool: str, inputs: Mapping[str, object], cancel: threading.Event) -> Reply:
+    def call(self, tool: str, inputs: Mapping[str, object], cancel: threading.Event, client: str = "") -> Reply:
         """Answers an MCP tool call. A skill can be called by name even if the budget keeps it out of the listing."""
         if tool == FIND:
-            return Reply(self._find(_text(inputs, "task", required=True)))
+            return Reply(self._find(_text(inputs, "task", required=True), client))
         if tool != RUN:
             name = _text(inputs, "name", required=True) if tool == LOAD else tool
-            return Reply(self._load(self.catalogue().for_the_model().find(name), _text(inputs, "args"), cancel))
-        if not self.catalogue().run_command:
+            return Reply(self._load(self.catalogue(client).for_the_model().find(name), _text(inputs, "args"), cancel))
+        if not self._gather().run_command:
             raise UsageProblem(f"{RUN} is switched off.")
         script, cwd = _text(inputs, "command", required=True), _text(inputs, "cwd")
         try:
@@ -76,9 +81,9 @@ class Service:
         except Problem as problem:
             return Reply(f"Refused: {str(problem).rstrip('.')}. It was not run.", failed=True)
 
-    def _find(self, task: str) -> str:
+    def _find(self, task: str, client: str) -> str:
         skills: dict[str, Skill] = {}
-        for skill in self.catalogue().for_the_model().skills.values():
+        for skill in self.catalogue(client).for_the_model().skills.values():
             try:
                 skills[skill.pack.id] = skill
             except Problem as problem:
@@ -114,7 +119,7 @@ class Service:
 
     def _outline(self) -> object:
         try:
-            found = self.catalogue()
+            found = self._gather()
         except Problem as problem:
             self.warn(problem)
             return None
