@@ -7,14 +7,16 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from skills_manager.adapters import ids
+from skills_manager.adapters import ids, yaml_read
+from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.pack import Pack, PackInfo
+from skills_manager.adapters.pack_source import ROLES, SKILL_YAML, edit_yaml
 from skills_manager.base import disk
-from skills_manager.base.atomic import Content
+from skills_manager.base.atomic import Content, as_bytes
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.base.text import digest
+from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.hub.locked_copies import refuse_pinned
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import ignored_files, reader
@@ -164,11 +166,22 @@ def restore(name: str, number: int, scope_id: str | None = None) -> None:
         files: PackFiles = dict.fromkeys(found[-1].files.keys() - version.files.keys())
         private_since = {file for later in found[number - 1 :] for file in later.private}
         for file, content in files_of(workspace, version).items():
+            if ROLES.get(file.lower()) == SKILL_YAML:
+                content = _with_id(content, pack_id, f"{folder}/{file}")
             files[file] = content._replace(private=file in private_since)
         ignored = stored.source.ignored() if stored else _ignored_in_broken(catalog, folder)
         run.must(pack_edit(workspace, folder, files, pack_id))
         keep_ignoring(workspace, run, folder, ignored, pack_id)
         record_new(workspace)
+
+
+def _with_id(settings: PackFile, pack_id: str, path: str) -> PackFile:
+    """A version from before a rename must not bring the old id back."""
+    text = decode_saved(as_bytes(settings.content), path)
+    written = Fields(yaml_read.load(clean(text), path), path).text("id").strip()
+    if not written or ids.from_name(written) == pack_id:
+        return settings
+    return settings._replace(content=edit_yaml(text, {"id": pack_id}, path).encode())
 
 
 def _ignored_in_broken(catalog: Catalog, folder: str) -> dict[str, str]:
