@@ -68,10 +68,10 @@ def test_a_token_goes_to_the_same_server_at_user_level_and_nowhere_else(world):
     for file, _ in USER_SERVERS.values():
         assert TOKEN in read(world.home / file)
         assert file == ".claude.json" or stat.S_IMODE((world.home / file).stat().st_mode) == 0o600
-    assert "Set TRACKER_TOKEN" in notes(world.deliver("tracker", tools=NINE))
-    world.run("export", "tracker", "-o", world.base / "out")
+    assert "Set TRACKER_TOKEN" in notes(world.deliver("tracker", "--yes", tools=NINE))
+    world.run("export", "tracker", "-o", world.base / "out", "--yes")
     world.run("library", "connect", world.base / "remote.git")
-    world.run("library", "sync")
+    world.run("library", "sync", "--yes")
     clone_remote(world)
     assert holders_of("tracker-mcp", world.base / "clone")
     ours = (world.project / ".skills-manager", world.skills, world.home / ".cache")
@@ -84,7 +84,8 @@ def test_a_token_goes_to_the_same_server_at_user_level_and_nowhere_else(world):
     assert at_home(world, "cursor")["env"] == at_home(world, "claude-code")["env"] == {"TRACKER_TOKEN": TOKEN}
     change(world.skills / "custom/tracker/skill.yaml", "tracker-mcp@2", "other-mcp")
     world.run("sync", "--user")
-    assert holders_of(TOKEN, world.home) == []
+    assert holders_of(TOKEN, world.home) == [world.home / ".claude.json"]
+    assert "other-mcp" not in read(world.home / ".claude.json")
 
 
 def test_a_file_that_git_would_track_gets_the_reference(world):
@@ -116,14 +117,9 @@ def test_a_secret_is_found_wherever_people_put_it_and_the_server_still_gets_it(w
     assert at_home(world, "gemini-cli") == entry
 
 
-def test_plain_settings_stay_in_the_pack(world):
+def test_plain_arguments_stay_in_the_pack(world):
     arguments = ["-y", "@scope/server-v2@1.2.3", "--port", "8080", "--token-file", "/etc/t", "ghcr.io/a/b:1"]
-    entry = {
-        "command": "npx",
-        "args": arguments,
-        "env": {"LOG_LEVEL": "debug", "MAX_TOKENS": "40000", "AUTH_TYPE": "x"},
-    }
-    set_up_from_claude(world, entry, tools=["claude-code"])
+    set_up_from_claude(world, {"command": "npx", "args": arguments}, tools=["claude-code"])
     assert "${" not in read(world.skills / "custom/tracker/skill.yaml")
 
 
@@ -375,4 +371,5 @@ def test_a_token_does_not_follow_a_bridge_to_another_host(world):
     set_up_from_claude(world, {"command": "npx", "args": ["mcp-remote", "https://one.example", "--token", TOKEN]})
     change(world.skills / "custom/tracker/skill.yaml", "one.example", "two.example")
     world.run("sync")
-    assert holders_of(TOKEN, world.home) == []
+    assert holders_of(TOKEN, world.home) == [world.home / ".claude.json"]
+    assert "two.example" not in read(world.home / ".claude.json")

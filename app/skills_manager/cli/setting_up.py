@@ -121,6 +121,10 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
         show(f"  {'Approved' if applied else 'Going ahead approves'} what needs your OK, as a tool loads it already:")
     for hold in scope.held:
         show(f"    {_path(scope, hold.path)}: {hold.message}")
+    if scope.secrets:
+        show("  Tokens and other private values are copied only to files that you alone can read:")
+    for pack, names, paths in scope.secrets:
+        show(f"    {pack}: {', '.join(names)} {'goes' if len(names) == 1 else 'go'} to {', '.join(map(shown, paths))}")
     for note in scope.notes:
         show("  Note: " + (f"{_path(scope, note.path)}: " if note.path else "") + f"{note.message} {note.fix}".rstrip())
 
@@ -147,6 +151,7 @@ def _as_dict(scope: ScopePreview) -> dict[str, Any]:
         "found": scope.found,
         "tools": [{key: getattr(row, key) for key in fields} for row in scope.tools],
         "files": [change._asdict() for change in scope.files],
+        "secrets": [copied._asdict() for copied in scope.secrets],
         "questions": [
             one._asdict() | {"variants": [side._asdict() for side in one.variants]} for one in scope.questions
         ],

@@ -28,6 +28,14 @@ class Shortfall(Enum):
         "{tool} can't enforce the limits of these, so it lacks them: {packs}."
         " To give them without, name it under `unrestricted_in:` in the pack."
     )
+    LIMIT_NOT_CARRIED = later("{tool} can't enforce the limit {details}, so it lacks: {packs}.")
+    NEEDS_A_FIELD = later(
+        "{tool} has no way to say {details}, which a server may need or be restricted by, so it lacks: {packs}."
+        " To give them without, name it under `unrestricted_in:` in the pack."
+    )
+    RENAMED_FOR_CODEX = later(
+        "{tool} would merge these with another server of the same name, so it has them as {details}: {packs}."
+    )
     UNRESTRICTED = later("{tool} has these without their limits, as you accepted: {packs}.")
     READ_ONLY_INSTEAD = later("{tool} can't enforce the limits of these, so it has them read-only: {packs}.")
     WEB_STAYS_OPEN = later("{tool} keeps these from changing files, but not from the web or MCP servers: {packs}.")
@@ -40,7 +48,13 @@ class Shortfall(Enum):
         "In {tool}, a limited subagent of a project overrules what your own `permission` denies."
         " Put those rules into the project's settings too: {packs}."
     )
-    ONLY_A_REFERENCE = later("{tool} gets no secret in a file that git may track. Set {details} for: {packs}.")
+    ONLY_A_REFERENCE = later(
+        "{tool} gets no private value in a file that git may track, or that a link leads elsewhere."
+        " Set {details} for: {packs}."
+    )
+    KEEPS_ITS_OWN = later(
+        "{tool} keeps your own entry as it was, since its values are not for the program or host named now: {packs}."
+    )
     NO_SUCH_EVENT = later("{tool} has no event {details}, so that part does not run there: {packs}.")
     OTHER_HOOK_FORMAT = later("{tool} does not run hooks in Claude Code's format here, so it lacks: {packs}.")
     RUNS_IT_TOO = later("{tool} runs the hooks in Claude Code's settings, so it has these too: {packs}.")

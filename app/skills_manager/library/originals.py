@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from skills_manager.base.boundary import Boundary
 from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, posix, real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import settings_files
+from skills_manager.library import audience, settings_files
 from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.scan import is_unicode
 from skills_manager.settings.toolbox import Toolbox
@@ -108,6 +109,8 @@ class Search:
         self.entries: dict[str, Any] = {}
         """What `found` read of each server, by its original's path."""
         self.has_unreadable_settings = False
+        self.caution_for = cache(lambda file: audience.caution_for(file, boundary.project))
+        """How much of the servers in a file is kept out of their packs."""
         for tool in toolbox.tools:
             places = toolbox.native_places(tool, user=not boundary.project)
             self._add(places, is_on=tool in tools_on)
@@ -145,7 +148,7 @@ class Search:
                 )
         found += (original for file in self.server_places if self._is_file(file) for original in self._servers(file))
         if self.boundary.project:
-            nested = (f"{self.root}/{name}" for name in _nested_instruction_files(self.root))
+            nested = (f"{self.root}/{name}" for name in nested_instruction_files(self.root))
             found += (
                 Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path)
             )
@@ -256,13 +259,13 @@ def in_nested_places(search: Search) -> list[str]:
     return sorted(found)
 
 
-def _nested_instruction_files(root: str) -> list[str]:
+def nested_instruction_files(root: str, names: Collection[str] = MAIN_FILES) -> list[str]:
     """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
     repo, paths = Repo(root), None
     if repo.top:
         skipped = [f"--exclude={name}/" for name in _DEPENDENCIES]
-        even_if_ignored = [f"--exclude=!{name}" for name in MAIN_FILES]
-        patterns = [f":(glob)*/**/{name}" for name in MAIN_FILES]
+        even_if_ignored = [f"--exclude=!{name}" for name in names]
+        patterns = [f":(glob)*/**/{name}" for name in names]
         options = ["--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
         paths = repo.files(*patterns, options=options)
     if paths is None:
@@ -270,7 +273,7 @@ def _nested_instruction_files(root: str) -> list[str]:
         for folder, folders, files in os.walk(root):
             inside = relative(posix(folder), root)
             folders[:] = [name for name in folders if _is_searched(f"{posix(folder)}/{name}")]
-            paths += [f"{inside}/{name}" for name in files if inside and name in MAIN_FILES]
+            paths += [f"{inside}/{name}" for name in files if inside and name in names]
     return [path for path in dict.fromkeys(paths) if is_unicode(path) and _is_in_searched_folders(root, path)]
 
 

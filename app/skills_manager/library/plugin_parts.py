@@ -13,7 +13,7 @@ from msgspec import structs
 from skills_manager.adapters import command_files, ids, pack_source
 from skills_manager.adapters.kinds import hook, variables
 from skills_manager.adapters.kinds.hook import Hook
-from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import HOOK, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
@@ -182,7 +182,10 @@ class PluginParts:
         self.notes += (Problem(one.message, path=path) for one in found if isinstance(one, Problem))
         by_pack: dict[str, list[Hook]] = {}
         for one in (one for one in found if isinstance(one, Hook)):
-            command, matcher = Hider(self.name).text(one.command), self.short_names.in_matcher(one.matcher)
+            command, matcher = (
+                Hider(self.name, Caution.SURE).text(one.command),
+                self.short_names.in_matcher(one.matcher),
+            )
             by_pack.setdefault(self._exported_with(command), []).append(
                 structs.replace(one, command=command, matcher=matcher)
             )

@@ -7,7 +7,7 @@ import json
 from skills_manager.adapters import pack_source, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.kinds import hook, server, settings, subagent
-from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.subagent_limits import LIMITS, ToolList
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT, Pack
 from skills_manager.base.language import tr
@@ -25,7 +25,7 @@ def check(pack: Pack, skill_yaml: str, path: str) -> None:
             message = tr("`tools` names the AI tools that get a pack, and '{name}' is none.", name=name)
             raise fields.problem("tools", message, tr("Write it like `{example}`.", example="allow: [read, search]"))
     for key in pack.settings:
-        hider = Hider(pack.id, only_if_sure=True)
+        hider = Hider(pack.id, Caution.SURE)
         hider.anywhere(settings.typed(pack.settings[key]))
         for name in hider.found:
             message = tr("`{key}` holds what looks like a secret, and a pack is copied and shared.", key=key)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 from typing import Any
 from urllib.parse import urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skills_manager.adapters.fields import Fields
-from skills_manager.adapters.kinds import settings, variables
+from skills_manager.adapters.kinds import launchers, settings, variables
 from skills_manager.adapters.kinds.settings import FOR_TOOL, UNRESTRICTED_IN, Settings
 from skills_manager.base.language import later, tr
 
@@ -33,16 +34,40 @@ class Server(Struct, frozen=True):
         return self.allow is not None or bool(self.deny)
 
     @property
+    def program(self) -> list[str]:
+        """What it runs, at any version. Empty for a remote server."""
+        launch = self.launch
+        return launchers.what_runs([launch["command"], *launch.get("args", ())]) if "command" in launch else []
+
+    @property
+    def hosts(self) -> list[str]:
+        """Where it connects, as far as its settings say."""
+        if url := self.launch.get("url"):
+            return ["/".join(url.split("/")[:3]).rpartition("@")[2]]
+        named = " ".join([*self.launch.get("args", ()), *self.launch.get("env", {}).values()])
+        return sorted(set(re.findall(r"://(?:[^/\s]*@)?([^/\s?]+)", named)))
+
+    @property
     def destination(self) -> str:
         """What its secrets are handed to: a host; or a program, its package at any version, and its hosts."""
-        if url := self.launch.get("url"):
-            return "/".join(url.split("/")[:3]).rpartition("@")[2]
+        return self.hosts[0] if "url" in self.launch else json.dumps([*self.program, *self.hosts])
+
+    @property
+    def first_destination(self) -> str:
+        """The `destination` under which release 0.2.0 kept its secrets. That took any first word for the package."""
+        if "url" in self.launch:
+            return self.destination
         words = [word for word in self.launch.get("args", ()) if not word.startswith("-") and "${" not in word]
         runners = [word for word in words if word not in ("run", "dlx", "exec", "/c", "npx", "tool")]
-        packages = (re.sub(r"(?<=.)(?:@|==)[\w.^~-]+$", "", one) for one in runners[:1])
-        named = " ".join([*self.launch.get("args", ()), *self.launch.get("env", {}).values()])
-        hosts = sorted(set(re.findall(r"://(?:[^/\s]*@)?([^/\s?]+)", named)))
-        return " ".join([self.launch["command"], *packages, *hosts])
+        packages = (re.sub(r"(?<=.)(?:@|==)[\w.^~-]+$", "", word) for word in runners[:1])
+        return " ".join([self.launch["command"], *packages, *self.hosts])
+
+    def filled(self, values: dict[str, str]) -> Server:
+        return structs.replace(self, launch=variables.filled(self.launch, values))
+
+    def leads_to_the_same(self, other: Server) -> bool:
+        """Whether it is the other's program or address, and names no further host."""
+        return self.program == other.program and set(self.hosts) <= set(other.hosts)
 
     def as_settings(self) -> Settings:
         values: Settings = {"server": self.launch}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from typing import Any
 
 from msgspec import Struct
 
 from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.kinds import variables
-from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.server import Server
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.tools import McpPlace
@@ -40,6 +41,14 @@ class Dialect(Struct, frozen=True):
 
 _TYPED = {"http": "http", "sse": "sse"}
 _EDITOR = rf"\$\{{(?:{'|'.join(variables.EDITOR_NAMES)})\}}"
+_EMPTY_DEFAULT = re.compile(r"\$\{(\w+):-\}")
+_DISPENSABLE = frozenset((
+    *("timeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec", "networkTimeout", "initTimeout"),
+    *("name", "displayName", "title", "description", "note", "notes", "comment", "_comment", "$comment", "//"),
+    *("icon", "icons", "version", "gallery", "source", "dev", "watchPaths", "required", "alwaysLoad"),
+    *("supports_parallel_tool_calls", "fromGalleryId", "args", "env"),
+))  # fmt: skip
+"""The keys of one tool's own without which a server still works, and may do no more. Any other may be vital."""
 CLINE, CODEX, GEMINI = "cline", "codex", "gemini-cli"
 DIALECTS = {
     "": Dialect(),
@@ -77,15 +86,30 @@ def can_enforce(server: Server, place: McpPlace) -> bool:
     return not server.deny or bool(dialect.deny_key)
 
 
+def _own_key(place: McpPlace) -> str:
+    """Under which key of `for_tool` the fields of this place's entries go."""
+    return place.format or "other"
+
+
+def not_carried(server: Server, place: McpPlace) -> list[str]:
+    """Another tool's own fields that the server may need or be restricted by, and that this tool lacks."""
+    has = server.for_tool.get(_own_key(place), {})
+    given = (field for own in server.for_tool.values() for field in tool_state.without_saved(own).items())
+    fields = (field for field in given if field != ("sandboxEnabled", False))
+    return list(dict.fromkeys(key for key, _ in fields if key not in has and key not in _DISPENSABLE))
+
+
 def to_entry(server: Server, place: McpPlace, secrets: dict[str, str]) -> Settings:
     """`secrets` are written as they are, and every other variable as a reference."""
     dialect, launch = DIALECTS[place.format], dict(server.launch)
+    if not dialect.has_defaults:  # to these tools, a variable that is not set is empty anyway
+        launch = variables.in_every_text(launch, lambda text: _EMPTY_DEFAULT.sub(r"${\1}", text))
     forwarded = _for_codex(launch, secrets) if place.format == CODEX else {}
     if place.format == CLINE:  # its servers inherit the whole environment
         _take_out_passed_on(launch, secrets)
     entry = _remote(launch, dialect) if "url" in launch else _local(launch, place, dialect)
     entry = variables.in_every_text(
-        entry | forwarded | server.for_tool.get(place.format, {}), lambda text: _spelled(text, dialect, secrets)
+        entry | forwarded | server.for_tool.get(_own_key(place), {}), lambda text: _spelled(text, dialect, secrets)
     )
     if server.allow is not None and dialect.allow_key:
         entry[dialect.allow_key] = [name for name in server.allow if name not in server.deny]
@@ -162,7 +186,9 @@ def _for_codex(launch: Settings, secrets: dict[str, str]) -> Settings:
     return keys
 
 
-def from_entry(name: str, entry: Any, place: McpPlace) -> tuple[Server, dict[str, str]]:
+def from_entry(
+    name: str, entry: Any, place: McpPlace, caution: Caution = Caution.PRIVATE, spelled_out: Collection[str] = ()
+) -> tuple[Server, dict[str, str]]:
     """The server, with references in the place of its secrets; and the values of those. Raises if it is no server."""
     dialect = DIALECTS[place.format]
     rest = tool_state.essence(entry) if isinstance(entry, dict) else {}
@@ -181,9 +207,9 @@ def from_entry(name: str, entry: Any, place: McpPlace) -> tuple[Server, dict[str
     if not (launch.get("command") or launch.get("url")):
         message = tr("The server '{name}' has neither a command nor a URL.", name=name)
         raise Problem(message, fix=tr("Mend it first."))
-    hider = Hider(name)
+    hider = Hider(name, caution, taken=variables.names_in([launch, rest]), spelled_out=spelled_out)
     launch, own = hider.anywhere(launch), hider.anywhere(rest)
-    return Server(launch, *limits, {place.format: own} if own and place.format else {}), hider.found
+    return Server(launch, *limits, {_own_key(place): own} if own else {}), hider.found
 
 
 def _read_launch(rest: Settings, place: McpPlace, dialect: Dialect) -> Settings:

@@ -45,6 +45,10 @@ def references(value: Any) -> Iterator[re.Match[str]]:
     return (found for text in texts for found in REFERENCE.finditer(text))
 
 
+def names_in(value: Any) -> list[str]:
+    return list(dict.fromkeys(found["name"] for found in references(value) if found["name"]))
+
+
 def needed(value: Any) -> list[str]:
     """The environment variables that have no default."""
     found = (one["name"] for one in references(value) if not one["default"] and one[0] != PACK_FOLDER)

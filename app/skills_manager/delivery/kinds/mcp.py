@@ -15,8 +15,9 @@ from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.addresses import Folder, Key
 from skills_manager.adapters.kinds import server as servers
 from skills_manager.adapters.kinds import server_entries, settings, variables
+from skills_manager.adapters.kinds.secret_values import Caution, is_distinctive
 from skills_manager.adapters.kinds.server import Server
-from skills_manager.adapters.kinds.server_entries import CannotSay
+from skills_manager.adapters.kinds.server_entries import CODEX, CannotSay
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.tools import McpPlace
@@ -26,14 +27,18 @@ from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import pack_folder, recipients, setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
+from skills_manager.delivery.merged_servers import MergedServers
+from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.library import audience, settings_files
 from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.library.settings_files import OUR_SERVER
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 from skills_manager.sync.plan_entries import entry_digest
@@ -72,51 +77,126 @@ def secrets_of(scope: Scope, stored: Stored) -> dict[str, str]:
     if stored.in_place and scope.in_place:
         return scope.in_place.server_at(scope.in_place.variants[stored.info.id][0].original)[1]
     server = server_of(stored.pack)
-    kept = {} if stored.library else scope.secrets.of(stored.info.id, server.destination)
-    used = {found["name"] for found in variables.references([server.launch, server.for_tool])}
+    kept = {} if stored.library else kept_for(scope.secrets, stored.info.id, server)
+    used = variables.names_in([server.launch, server.for_tool])
     return {name: value for name, value in kept.items() if name in used}
 
 
+def kept_for(secrets: KeptSecrets, pack: str, server: Server) -> dict[str, str]:
+    return secrets.of(pack, server.destination) or secrets.of(pack, server.first_destination)
+
+
 def wanted(job: Job) -> Outputs:
-    scope, shortfalls, found = job.scope, Shortfalls(), list[Wanted]()
+    entries = _Entries(job.scope)
+    for to in recipients.of(job):
+        entries.add(to)
+    outputs = recipients.as_outputs(job, entries.wanted, entries.shortfalls)
+    if CODEX in (*job.scope.tools, *job.scope.personal_tools):
+        outputs.problems += entries.merged.problems(entries.in_codex)
+    return outputs
 
-    @cache
-    def prepared(stored: Stored) -> tuple[Server, dict[str, str]]:
-        secrets = secrets_of(scope, stored)
+
+class _Entries:
+    """Collects the entries that one scope should hold, and what each tool lacks."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.shortfalls, self.wanted = scope, Shortfalls(), list[Wanted]()
+        self.merged, self.in_codex = MergedServers(scope), dict[str, Settings]()
+        self._private_files, self._addresses = PrivateFiles(scope), set[Key]()
+        self._read, self._path_of = cache(self._read_pack), cache(self._file_for)
+        self._committed, self._on_disk = cache(audience.committed_servers), cache(self._servers_in)
+        self._is_the_teams = cache(lambda path: recipients.is_the_teams(scope, path, self.wanted))
+
+    def _read_pack(self, stored: Stored) -> tuple[Server, dict[str, str]]:
+        secrets = secrets_of(self.scope, stored)
         shown = {name: tr("(the value of {name}, from this machine)", name=name) for name in secrets}
-        return with_files_at(
-            stored.pack, pack_folder.path(scope, stored.info)
-        ), shown if scope.trial.hides_secrets else secrets
+        server = with_files_at(stored.pack, pack_folder.path(self.scope, stored.info))
+        return server, shown if self.scope.trial.hides_secrets else secrets
 
-    may_hold_secrets = cache(lambda path: scope.is_user and not recipients.git_may_track(path))
-    for to in (to for to in recipients.of(job) if not to.has_it_unchanged(scope)):
-        if not (place := to.places.mcp):
-            shortfalls.add(Shortfall.NO_PLACE, [to.tool], to.pack, [tr("MCP servers")])
-            continue
-        path = next((path for path in place.prefer if os.path.lexists(join(scope.root, path))), place.path)
-        address = Key(path, (place.key, to.name))
-        if recipients.would_double(scope, to, path):
-            shortfalls.add(Shortfall.WOULD_DOUBLE, [to.tool], to.pack)
-            continue
-        if to.personal and all(one.address != address for one in found) and recipients.is_the_teams(scope, path, found):
-            shortfalls.add(Shortfall.SHARED_FILE, [to.tool], to.pack)
-            continue
-        server, secrets = prepared(to.stored)
-        given = secrets if secrets and may_hold_secrets(path) else {}
-        entry = _entry_for(to, place, server, given, shortfalls)
-        if entry is not None and to.tool not in to.chosen.has:
-            if secrets and not given:
-                shortfalls.add(Shortfall.ONLY_A_REFERENCE, [to.tool], to.pack, list(secrets))
-            # Where git may track the file, a variable's value in the place of its name must not pass in silence.
-            rewritten = server_entries.as_the_tool_rewrites_it(entry, place)
-            accepted = rewritten if rewritten != entry and may_hold_secrets(path) else entry
-            updated = partial(tool_state.updated, ours=entry, rewritten=accepted)
-            value = Value(updated, partial(_means_the_same, to.name, entry, place))
-            found.append(_wanted(to.stored, address, (to.tool,), value, personal=to.personal, private=bool(given)))
-            found += pack_folder.wanted(
-                scope, to, [pack_folder.file_named(read(to.stored).launch.get("command", ""), to.stored.info)]
-            )
-    return recipients.as_outputs(job, found, shortfalls)
+    def _file_for(self, place: McpPlace) -> str:
+        """Copilot reads its second file only while the first is missing, so it alone never makes us create that."""
+        scope = self.scope
+        places = (scope.toolbox.native_places(tool, user=scope.is_user).mcp for tool in scope.tools)
+        is_shared = any(other and other != place and other.path == place.path for other in places)
+        choices = (*place.prefer, place.path, *(() if is_shared else place.also_read))
+        return next((path for path in choices if os.path.lexists(join(scope.root, path))), place.path)
+
+    def _servers_in(self, path: str, place: McpPlace) -> dict[str, Any]:
+        try:
+            return settings_files.servers_in(self.scope.boundary.check(join(self.scope.root, path)), place)
+        except Problem:  # the planner reports it
+            return {}
+
+    def _note(self, reason: Shortfall, to: Recipient, *details: str) -> None:
+        self.shortfalls.add(reason, [to.tool], to.pack, details)
+
+    def add(self, to: Recipient) -> None:
+        scope, place = self.scope, to.places.mcp
+        if to.has_it_unchanged(scope):
+            return
+        if not place:
+            self._note(Shortfall.NO_PLACE, to, tr("MCP servers"))
+        elif recipients.would_double(scope, to, path := self._path_of(place)):
+            self._note(Shortfall.WOULD_DOUBLE, to)
+        elif to.personal and Key(path, (place.key, to.name)) not in self._addresses and self._is_the_teams(path):
+            self._note(Shortfall.SHARED_FILE, to)
+        elif to.tool in to.chosen.has:  # `for_original` sees to its entry, so only the notes count
+            _entry_for(to, place, *self._read(to.stored), self.shortfalls)
+            self._note_if_left_as_it_is(to, place, path)
+        else:
+            self._add_copy(to, place, path)
+
+    def _add_copy(self, to: Recipient, place: McpPlace, path: str) -> None:
+        server, secrets = self._read(to.stored)
+        is_private = bool(secrets) and path in self._private_files
+        given = secrets if is_private else self._committed_values(to, place, path)
+        if (entry := _entry_for(to, place, server, given, self.shortfalls)) is not None:
+            if lacking := [name for name in secrets if name not in given]:
+                self._note(Shortfall.ONLY_A_REFERENCE, to, *lacking)
+            self._want(to, place, path, entry, private=is_private)
+
+    def _note_if_left_as_it_is(self, to: Recipient, place: McpPlace, path: str) -> None:
+        server, secrets = self._read(to.stored)
+        with contextlib.suppress(Problem):
+            own = server_entries.from_entry(to.name, self._on_disk(path, place).get(to.name), place)
+            if _values_for_original(self.scope, server, *own, secrets if path in self._private_files else {}) is None:
+                self._note(Shortfall.KEEPS_ITS_OWN, to)
+
+    def _committed_values(self, to: Recipient, place: McpPlace, path: str) -> dict[str, str]:
+        """Those of a project's own server that its repository holds already."""
+        in_place, (server, secrets) = self.scope.in_place, self._read(to.stored)
+        if not (secrets and in_place and to.stored.in_place) or self.scope.is_user:
+            return {}
+        with contextlib.suppress(CannotSay):  # a commit must not outdate the copies that went in with it
+            copy = tool_state.essence(self._on_disk(path, place).get(to.name))
+            if copy == tool_state.essence(server_entries.to_entry(server, place, {})):
+                return {}
+        source = in_place.variants[to.pack][0].original
+        source_place = in_place.search.server_places[source.file]
+        try:
+            entry = self._committed(source.file, source_place).get(source.name)
+            committed = server_entries.from_entry(source.name, entry, source_place, Caution.LIKELY)[1].values()
+        except Problem:
+            return {}
+        return {name: secrets[name] for name, value in secrets_of(self.scope, to.stored).items() if value in committed}
+
+    def _want(self, to: Recipient, place: McpPlace, path: str, entry: Settings, *, private: bool) -> None:
+        name = to.name
+        if to.tool == CODEX:
+            name = self.merged.name_for(name, entry)
+            self.in_codex[name] = entry
+        if name != to.name:
+            self._note(Shortfall.RENAMED_FOR_CODEX, to, f"`{name}`")
+        # Where others may read the file, a variable's value in the place of its name must not pass in silence.
+        rewritten = server_entries.as_the_tool_rewrites_it(entry, place)
+        accepted = rewritten if rewritten != entry and path in self._private_files else entry
+        updated = partial(tool_state.updated, ours=entry, rewritten=accepted)
+        value, address = Value(updated, partial(_means_the_same, name, entry, place)), Key(path, (place.key, name))
+        self._addresses.add(address)
+        self.wanted.append(_wanted(to.stored, address, (to.tool,), value, personal=to.personal, private=private))
+        if to.stored.info.files:
+            program = pack_folder.file_named(read(to.stored).launch.get("command", ""), to.stored.info)
+            self.wanted += pack_folder.wanted(self.scope, to, [program])
 
 
 def _entry_for(
@@ -134,6 +214,10 @@ def _entry_for(
     if not is_enforced and to.tool not in server.unrestricted_in:
         note(Shortfall.NOT_ENFORCED)
         return None
+    vital = [] if to.tool in to.chosen.has else server_entries.not_carried(server, place)
+    if vital and to.tool not in server.unrestricted_in:
+        note(Shortfall.NEEDS_A_FIELD, *(f"`{key}`" for key in vital))
+        return None
     try:
         entry = server_entries.to_entry(server, place, secrets)
     except CannotSay as what:
@@ -149,7 +233,7 @@ def _entry_for(
 def _means_the_same(name: str, entry: Settings, place: McpPlace, on_disk: Any) -> bool:
     """Whether it starts the same server with the same limits, whatever secrets and fields of its own it has."""
     try:
-        one, other = (server_entries.from_entry(name, side, place)[0] for side in (entry, on_disk))
+        one, other = (server_entries.from_entry(name, side, place, Caution.LIKELY)[0] for side in (entry, on_disk))
     except Problem:
         return False
     return (one.launch, one.allow, one.deny) == (other.launch, other.allow, other.deny)
@@ -180,13 +264,19 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
         return None
     entry, secrets = json.loads(as_found) if as_found else None, secrets_of(scope, stored)
     own = server_entries.from_entry(original.name, entry, place)[1] if entry else {}
-    if entry is None or claim.content != stored.info.content or any(map(scope.secrets.is_replaced, own.values())):
-        entry = _rewritten(scope, stored.pack, claim, entry, secrets)
+    is_left = False
+    if entry is None or claim.content != stored.info.content or _replaced_ones(scope, own, secrets):
+        try:
+            entry = _rewritten(scope, stored.pack, claim, entry, secrets)
+        except _WouldLoseAValue:
+            is_left = True
     if entry is None:
         return None
 
     def given(on_disk: Any) -> Any:
         """What the tool had saved in the entry comes back with it, but never replaces what it has saved since."""
+        if is_left:
+            return on_disk or entry
         return entry if on_disk is None else tool_state.updated(on_disk, tool_state.without_saved(entry))
 
     def typed_in() -> str:
@@ -204,6 +294,26 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
     )
 
 
+class _WouldLoseAValue(Exception):
+    """The user's own entry can't follow its pack without giving up a value that it holds."""
+
+
+def _replaced_ones(scope: Scope, own: dict[str, str], kept: dict[str, str]) -> set[str]:
+    """The names of an original's values in whose place the user has given the pack a new one."""
+    return {name for name, value in own.items() if kept.get(name, value) != value and scope.secrets.is_replaced(value)}
+
+
+def _values_for_original(
+    scope: Scope, server: Server, old: Server, own: dict[str, str], kept: dict[str, str]
+) -> dict[str, str] | None:
+    """Its `own` values, and the `kept` ones that are newer. None if it would be left with a reference for one."""
+    if server.filled(own).leads_to_the_same(old.filled(own)):
+        replaced = _replaced_ones(scope, own, kept)
+        return kept | {name: value for name, value in own.items() if name not in replaced}
+    still_needed = own.keys() & variables.names_in([server.launch, server.for_tool])
+    return kept if still_needed <= kept.keys() else None
+
+
 def _rewritten(
     scope: Scope, pack: Pack, claim: Claim, as_found: Settings | None, secrets: dict[str, str]
 ) -> Settings | None:
@@ -211,14 +321,15 @@ def _rewritten(
     original, server = claim.original, with_files_at(pack, pack_folder.path(scope, pack))
     place = scope.toolbox.native_places(original.tool, user=True).mcp
     assert place
+    given: dict[str, str] | None = secrets if secrets and original.file in PrivateFiles(scope) else {}
     if as_found:
-        old, own_secrets = server_entries.from_entry(original.name, as_found, place)
+        old, own = server_entries.from_entry(original.name, as_found, place)
         server = structs.replace(server, for_tool=old.for_tool | server.for_tool)
-        if old.destination == server.destination:
-            secrets = secrets | {name: one for name, one in own_secrets.items() if not scope.secrets.is_replaced(one)}
+        given = _values_for_original(scope, server, old, own, given or {})
     if not server_entries.can_enforce(server, place) and original.tool not in server.unrestricted_in:
         return None
-    given = {} if secrets and recipients.git_may_track(original.file) else secrets
+    if given is None:
+        raise _WouldLoseAValue
     try:
         return server_entries.to_entry(server, place, given | server_entries.typed_references(as_found or {}, place))
     except CannotSay:
@@ -238,12 +349,26 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     server, folder = server_of(stored.pack), pack_folder.path(scope, stored.info)
     kept = secrets_of(scope, stored)
 
+    caution = Caution.PRIVATE if scope.is_user else Caution.LIKELY
+    given = server.launch.get("env", {}) | server.launch.get("headers", {})
+    spelled_out = [key for key, value in given.items() if not variables.REFERENCE.search(value)]
+    # A value that gets its own name again needs no search, which would also find `true` wherever else it stands.
+    named_anyway = server_entries.from_entry(name, written, place, caution, spelled_out)[1]
+    renamed = {key: value for key, value in kept.items() if named_anyway.get(key) != value}
+
     def parsed(entry: Settings) -> tuple[Server, dict[str, str]]:
         """With the pack's own names for the secrets that it knows, and for its folder."""
-        names = {value: f"${{{key}}}" for key, value in kept.items()} | {folder: variables.PACK_FOLDER}
-        for value, reference in names.items():
-            entry = variables.in_every_text(entry, partial(_replaced, value, reference))
-        return server_entries.from_entry(name, entry, place)
+        entry = variables.in_every_text(
+            _with_references(entry, renamed), lambda text: text.replace(folder, variables.PACK_FOLDER)
+        )
+        found, values = server_entries.from_entry(name, entry, place, caution, spelled_out)
+        if "args" in found.launch:  # the user may have copied a value into a new argument
+            known = {key: value for key, value in kept.items() if is_distinctive(value)}
+            old = server.launch.get("args", ())
+            found.launch["args"] = [
+                word if word in old else _with_references(word, known) for word in found.launch["args"]
+            ]
+        return found, values
 
     before = server.as_settings()
     after = setting_edits.merged(
@@ -256,6 +381,12 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
         # The user made this edit, so the secrets follow it to the program or host that it names.
         scope.secrets.keep(stored.info.id, destination, kept | new, replacing=[kept[key] for key in new if key in kept])
     return setting_edits.saved(edit, before, after)
+
+
+def _with_references(settings: Any, values: dict[str, str]) -> Any:
+    for name, value in values.items():
+        settings = variables.in_every_text(settings, partial(_replaced, value, f"${{{name}}}"))
+    return settings
 
 
 def _replaced(old: str, new: str, text: str) -> str:
@@ -280,7 +411,8 @@ def _as_written(edit: Edit, place: McpPlace) -> Settings | None:
     def possible() -> Iterator[Settings | None]:
         yield as_found
         for pack in edit.versions():
-            yield _rewritten(scope, pack, claim, as_found, secrets) if claim else None
+            with contextlib.suppress(_WouldLoseAValue):
+                yield _rewritten(scope, pack, claim, as_found, secrets) if claim else None
             for given in (secrets, {}):
                 with contextlib.suppress(CannotSay):
                     yield server_entries.to_entry(with_files_at(pack, pack_folder.path(scope, pack)), place, given)

@@ -14,7 +14,7 @@ from skills_manager.gui.setup import details, style
 from skills_manager.gui.setup.wording import holder, in_full, listed, with_place
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row
 from skills_manager.hub.language import tr, tr_count
-from skills_manager.hub.setup.preview import Question, ScopePreview
+from skills_manager.hub.setup.preview import Copied, Question, ScopePreview
 from skills_manager.hub.types import Problem, shown
 
 _QUESTIONS_AT_FIRST = 2
@@ -67,6 +67,8 @@ class RemarksCard(QFrame):
             self._add_summary(count, "bad", with_place(problems[0]), tr("Problems"), problems)
         if held := [hold for scope in scopes for hold in scope.held]:
             self._add_held(held, some(held_names(scopes)), done=done)
+        if copied := [copied for scope in scopes for copied in scope.secrets]:
+            self._add_secrets(copied)
         questions = [(scope.scope, question) for scope in scopes for question in scope.questions]
         for scope_id, question in questions if self._all_questions else questions[:_QUESTIONS_AT_FIRST]:
             self._add_question(scope_id, question, done=done)
@@ -92,6 +94,15 @@ class RemarksCard(QFrame):
         else:
             text = tr("Flagged by the security check, but loaded by a tool already: {names}", names=names)
             self._add_summary(tr("Needs your OK"), "warning", text, title, held)
+
+    def _add_secrets(self, copied: list[Copied]) -> None:
+        lines = [
+            tr("{pack}: {names} to {paths}", pack=pack, names=", ".join(names), paths=", ".join(map(shown, paths)))
+            for pack, names, paths in copied
+        ]
+        names = some([name for server in copied for name in server.names])
+        text = tr("Copied to your other tools' private files: {names}", names=names)
+        self._add_summary(tr("Secrets"), "muted", text, tr("Which value goes where"), list(map(Problem, lines)))
 
     def _add_question(self, scope_id: str, question: Question, *, done: bool) -> None:
         key = scope_id, question.name

@@ -5,8 +5,11 @@ from __future__ import annotations
 import contextlib
 import json
 import re
+from typing import Any
 
-from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.kinds import variables
+from skills_manager.adapters.kinds.secret_values import Caution, Hider, is_distinctive
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
@@ -15,19 +18,21 @@ from skills_manager.settings.kept_secrets import KeptSecrets
 # In free text, only what has this shape is masked. So prose stays readable, and no code can hide from a review.
 _TOKEN_SHAPE = re.compile(r"(?=.*\d)[\w.+/=~-]{8,}", re.A)
 _SHORTEST_IN_A_WORD = 8
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)")
 
 
 def masked(*texts: str) -> list[str]:
     """Each secret gets a number, so that a comparison still shows that one has changed."""
-    secrets = {value for text in texts for value in _found_in(text)}
+    kept = set[str]()
     with contextlib.suppress(Problem):  # a sync reports a damaged file
-        secrets |= KeptSecrets(Paths.current().secrets).every_value()
-    spellings = {one for value in secrets for one in (value, json.dumps(value)[1:-1]) if one}
+        kept = KeptSecrets(Paths.current().secrets).every_value()
+    secrets = {value for text in texts for value in _found_in(text, kept)}
+    spellings = {spelt for value in secrets for spelt in _spellings(value) if any(spelt in text for text in texts)}
     if not spellings:
         return list(texts)
     pattern = "|".join(
-        re.escape(one) if len(one) >= _SHORTEST_IN_A_WORD else rf"(?<!\w){re.escape(one)}(?!\w)"
-        for one in sorted(spellings, key=len, reverse=True)
+        re.escape(spelt) if len(spelt) >= _SHORTEST_IN_A_WORD else rf"(?<!\w){re.escape(spelt)}(?!\w)"
+        for spelt in sorted(spellings, key=len, reverse=True)
     )
     numbers: dict[str, int] = {}
 
@@ -37,18 +42,28 @@ def masked(*texts: str) -> list[str]:
     return [re.sub(pattern, mask, text) for text in texts]
 
 
-def _found_in(text: str) -> list[str]:
-    try:
-        entry = json.loads(text)
-    except (ValueError, RecursionError):
-        entry = None
-    if isinstance(entry, dict):  # an entry of a tool's settings
-        hider = Hider("")
-        hider.anywhere(entry | {"headers": entry["http_headers"]} if "http_headers" in entry else entry)
-        return list(hider.found.values())
-    found: list[str] = []
-    for line in text.splitlines():
-        hider = Hider("", only_if_sure=True)
+def _spellings(value: str) -> set[str]:
+    escaped = json.dumps(value)[1:-1]
+    return {value, escaped, escaped.replace("/", "\\/"), json.dumps(value, ensure_ascii=False)[1:-1]} - {""}
+
+
+def _found_in(text: str, kept: set[str]) -> set[str]:
+    found = set(filter(is_distinctive, kept))
+    if settings := _as_settings(text):
+        hider = Hider("", Caution.PRIVATE)
+        # An import leaves paths and the defaults of references whole. Here each part of them is looked at.
+        variables.in_every_text(hider.anywhere(settings), lambda rest: hider.text(" " + rest.replace(":-", " ")))
+        found |= {*kept, *hider.found.values()}
+    for line in filter(_COMMENT.search, text.splitlines()) if settings else text.splitlines():
+        hider = Hider("", Caution.LIKELY if settings else Caution.SURE)
         hider.text(line.replace(" = ", "="))
-        found += filter(_TOKEN_SHAPE.fullmatch, hider.found.values())
+        found.update(filter(_TOKEN_SHAPE.fullmatch, hider.found.values()))
     return found
+
+
+def _as_settings(text: str) -> dict[str, Any]:
+    """A tool's settings file, or one entry of it. Empty for any other text."""
+    for load in (json_settings.load, toml_settings.load):
+        with contextlib.suppress(Problem):
+            return load(text, "")
+    return {}

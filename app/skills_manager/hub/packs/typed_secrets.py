@@ -6,11 +6,11 @@ import os
 from typing import Literal, NamedTuple
 
 from skills_manager.adapters.kinds import variables
-from skills_manager.adapters.kinds.secret_values import Hider
+from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.pack import SERVER
 from skills_manager.base.language import tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.delivery.kinds.mcp import server_of
+from skills_manager.delivery.kinds.mcp import kept_for, server_of
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.kind_fields import (
@@ -38,15 +38,14 @@ class Hidden(NamedTuple):
 
 def hidden(saved: Values, typed: Values, folder: str, *, only_if_sure: bool = False) -> Hidden:
     """Only what differs from `saved` is judged, so that an edit never hides what the user has left alone."""
-    hider = Hider(os.path.basename(folder), only_if_sure=only_if_sure or "hooks" in typed)
     used, unused = (LOCAL_KEYS, REMOTE_KEYS) if typed.get("connection") == LOCAL else (REMOTE_KEYS, LOCAL_KEYS)
-    in_use = variables.references([typed.get(key, "") for key in used])
-    hider.found = {one["name"]: "" for one in in_use if one["name"]}  # a new secret must not take one of these names
+    caution = Caution.SURE if only_if_sure or "hooks" in typed else Caution.LIKELY
+    hider = Hider(os.path.basename(folder), caution, taken=variables.names_in([typed.get(key, "") for key in used]))
     values = dict(typed)
     for key in (*used, *unused, "hooks"):
         if key in typed and typed[key] != saved.get(key):
             values[key] = _hide(hider, key, typed[key], saved.get(key, ""))
-    return Hidden(values, {name: value for name, value in hider.found.items() if value})
+    return Hidden(values, hider.found)
 
 
 def _hide(hider: Hider, key: str, text: str, saved: str) -> str:
@@ -91,7 +90,8 @@ def states(workspace: Workspace, stored: Stored, edited: Stored, typed: dict[str
     if stored.info.kind != SERVER or stored.library:
         return {}
     old, new = server_of(stored.pack), server_of(edited.pack)
-    before, kept = (workspace.secrets.of(stored.info.id, one.destination) for one in (old, new))
+    before = kept_for(workspace.secrets, stored.info.id, old)
+    kept = before if old.destination == new.destination else workspace.secrets.of(stored.info.id, new.destination)
     names = (one["name"] for one in variables.references([new.launch, new.for_tool]) if one[0] != variables.PACK_FOLDER)
     return {
         name: "typed" if name in typed else "kept" if name in kept else "left behind" if name in before else "not kept"

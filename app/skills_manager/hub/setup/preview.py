@@ -68,6 +68,14 @@ class Question(NamedTuple):
     how_to_choose: str
 
 
+class Copied(NamedTuple):
+    """The private values of one server, and the files that get them as they stand."""
+
+    pack: str
+    names: list[str]
+    paths: list[str]
+
+
 class ScopePreview(Struct):
     scope: str
     tools: list[ToolRow] = field(default_factory=list)
@@ -82,6 +90,7 @@ class ScopePreview(Struct):
     """What is left alone, and what some tool does not get. None of it is a failure."""
     problems: list[Problem] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
+    secrets: list[Copied] = field(default_factory=list)
 
 
 class Preview(Struct):
