@@ -161,7 +161,7 @@ def _with_its_limits(agent: Subagent) -> Settings:
     kept = {key: value for key, value in own.items() if key not in IGNORED_IN_A_PLUGIN}
     denied = {key: kept.pop(key) for key in ("disallowedTools",) if key in kept and not kept.get("tools")}
     fields = subagent_files.limit_fields(Subagent(agent.allow, {CLAUDE: kept}), CLAUDE)
-    if fields is None or agent.is_guarded_outside("") or own.get("permissionMode") == "dontAsk":
+    if fields is None or agent.limits_outside(""):
         raise Problem(tr("A plugin can't enforce its limits."))
     return fields | denied
 

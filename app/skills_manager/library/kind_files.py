@@ -10,14 +10,15 @@ from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.reader import Source
 
 
-def subagent_in(text: str, path: str, form: str) -> Pack | None:
+def subagent_in(text: str, path: str, form: str, *, is_a_copy: bool = False) -> Pack | None:
     """None for a file that is no subagent. A version header is passed over."""
     from skills_manager.adapters.kinds import subagent_files  # most syncs read no subagent anew
 
     text = clean(text)
     stamp = headers.find(text)
-    is_one = subagent_files.stem_of(path, form) and text.strip()
-    return subagent_files.read(stamp.content if stamp else text, path, form) if is_one else None
+    if not (subagent_files.stem_of(path, form) and text.strip()):
+        return None
+    return subagent_files.read(stamp.content if stamp else text, path, form, is_a_copy=is_a_copy)
 
 
 def own_files(pack: Pack, *, private: bool = False) -> Files:

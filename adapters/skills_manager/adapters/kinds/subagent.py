@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from skills_manager.adapters.fields import Fields, key_name, word
-from skills_manager.adapters.kinds import settings, subagent_limits
+from skills_manager.adapters.kinds import settings, subagent_keys, subagent_limits
 from skills_manager.adapters.kinds.settings import FOR_TOOL, UNRESTRICTED_IN, Settings
 from skills_manager.adapters.kinds.subagent_limits import ABILITIES, MCP, Allow
 from skills_manager.base.language import tr
@@ -29,14 +29,19 @@ class Subagent(Struct, frozen=True):
         fields = ((f"{tool} {key}", own[key]) for tool, own in self.for_tool.items() for key in _ACTING if key in own)
         return {key: value for key, value in fields if value not in ("plan", "default", "read-only")}
 
-    def is_guarded_outside(self, form: str) -> bool:
-        """Whether a hook of its own may refuse what it does. That is a limit which only the hook's tool enforces."""
-        return any(tool != form and "PreToolUse" in (own.get("hooks") or ()) for tool, own in self.for_tool.items())
+    def limits_outside(self, form: str) -> list[str]:
+        """Names what restricts it in another tool's own words, and is no part of `allow`. Only that tool enforces it."""
+        return [name for tool, own in self.for_tool.items() if tool != form for name in limits_not_carried(own, tool)]
 
     def as_settings(self) -> Settings:
         others = {FOR_TOOL: self.for_tool, UNRESTRICTED_IN: list(self.unrestricted_in)}
         limit = {} if self.allow is None else {"allow": list(self.allow)}
         return limit | {key: value for key, value in others.items() if value}
+
+
+def limits_not_carried(own: Settings, form: str) -> list[str]:
+    limits = subagent_limits.LIMITS.get(form)
+    return limits.not_carried(subagent_keys.possible_limits(own, form)) if limits else []
 
 
 def read(fields: Fields) -> Subagent:

@@ -9,7 +9,7 @@ from skills_manager.adapters.documents import toml_settings
 from skills_manager.adapters.kinds import settings
 from skills_manager.adapters.kinds.secret_values import Hider
 from skills_manager.adapters.kinds.settings import Settings
-from skills_manager.adapters.kinds.subagent import Subagent
+from skills_manager.adapters.kinds.subagent import Subagent, limits_not_carried
 from skills_manager.adapters.kinds.subagent_limits import LIMITS
 from skills_manager.adapters.pack import SUBAGENT, Pack
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
@@ -30,15 +30,16 @@ def stem_of(path: str, form: str) -> str:
     return next((file[: -len(suffix)] for suffix in suffixes), "")
 
 
-def limit_fields(agent: Subagent, form: str) -> Settings | None:
-    """The tool's own fields, with the limit in its words. None if it can't enforce that."""
+def limit_fields(agent: Subagent, form: str, *, nearest: bool = False) -> Settings | None:
+    """The tool's own fields, with the limit in its words. None if it can't enforce that, or with `nearest` any of it."""
     own, limits = agent.for_tool.get(form, {}), LIMITS[form]
-    if agent.is_guarded_outside(form):
+    if agent.limits_outside(form):
         return None
     # The tool's own words may be finer than ours, as `Bash(git diff:*)` is. They stay while they mean the same.
     if limits.read(own) == agent.allow:
         return own
-    limit = {} if agent.allow is None else limits.write(agent.allow)
+    write = limits.nearest if nearest else limits.write
+    limit = {} if agent.allow is None else write(agent.allow)
     return None if limit is None else {key: value for key, value in own.items() if key not in limits.keys} | limit
 
 
@@ -54,8 +55,11 @@ def render(name: str, description: str, prompt: str, fields: Settings, form: str
     return f"# {headers.SLOT}\n{tomlkit.dumps(values | {_PROMPT_KEY: text} | fields)}"
 
 
-def read(text: str, path: str, form: str) -> Pack | None:
-    """None for a file that is no subagent, such as a README or OpenCode's main agent. `text` has no version header."""
+def read(text: str, path: str, form: str, *, is_a_copy: bool = False) -> Pack | None:
+    """None for a file that is no subagent, such as a README or OpenCode's main agent. `text` has no version header.
+
+    In a copy, a limit that is worded as we word it stands for `allow` alone, though OpenCode's says `ask`.
+    """
     own, prompt = _fields_and_prompt(text, path, form)
     if (not own and stem_of(path, form).isupper()) or (form == "opencode" and own.get("mode") == "primary"):
         return None
@@ -68,7 +72,12 @@ def read(text: str, path: str, form: str) -> Pack | None:
         del own["mode"]
     limits = LIMITS[form]
     allow = limits.read(own)
-    if allow is not None and limits.write(allow) == {key: own[key] for key in limits.keys if key in own}:
+    worded = {key: own[key] for key in limits.keys if key in own}
+    if is_a_copy:
+        says_no_more = allow is not None and limits.nearest(allow) == worded
+    else:
+        says_no_more = allow is not None and limits.write(allow) == worded and not limits_not_carried(worded, form)
+    if says_no_more:
         own = {key: value for key, value in own.items() if key not in limits.keys}
     agent = Subagent(allow, {form: Hider(name).anywhere(own)} if own else {})
     # Copilot's `name` is a title, and the file names the agent.

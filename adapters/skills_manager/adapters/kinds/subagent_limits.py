@@ -15,6 +15,10 @@ MCP = "mcp:"
 Allow = tuple[str, ...] | None
 """None allows everything."""
 READ_ONLY = (READ, SEARCH)
+# These can do less than the ability that they belong to, so a list with only one of them doesn't grant that.
+_LESSER_TOOLS = ("websearch", "google_web_search", "notebookread", "notebookedit")
+_ONLY_LIST_FILES = ("glob", "ls", "list_directory")
+_WHOLE_IN_VS_CODE = ("read/readfile", "edit/editfiles", "edit/createfile", "execute/runinterminal", "web/fetch")
 
 
 def in_order(allowed: Iterable[str]) -> tuple[str, ...]:
@@ -46,9 +50,17 @@ class Limits:
     def read(self, own: Settings) -> Allow:
         return READ_ONLY if own.get("sandbox_mode") == "read-only" else None
 
+    def not_carried(self, limits: Settings) -> list[str]:
+        """Of fields that may be limits, names what `read` does not stand for: its answer would allow more."""
+        return [key for key, value in limits.items() if (key, value) != ("sandbox_mode", "read-only")]
+
     def write(self, allow: tuple[str, ...]) -> Settings | None:
         """None if the tool can't enforce this."""
         return None
+
+    def nearest(self, allow: tuple[str, ...]) -> Settings | None:
+        """As much of the limit as the tool can enforce."""
+        return self.write(allow)
 
     def lacks(self, allow: tuple[str, ...]) -> list[str]:
         """What is allowed, but that the subagent does not get in this tool."""
@@ -100,6 +112,34 @@ class ToolList(Limits):
             }
         return None if allow is None else in_order(allow)
 
+    def not_carried(self, limits: Settings) -> list[str]:
+        allow, found = self.read(limits), []
+        for key, value in limits.items():
+            if key == "tools":
+                found += [f"tools: {name}" for name in self._widened(_names(value), allow or ())]
+            elif key == "disallowedTools" and isinstance(value, str | list):
+                found += [f"{key}: {name}" for name in _names(value) if not self._stays_denied(name, allow)]
+            elif (key, value) != ("permissionMode", "plan"):
+                found.append(key)
+        return found
+
+    def _widened(self, listed: list[str], allow: tuple[str, ...]) -> list[str]:
+        """The listed tools that would bring a more powerful one along, as a web search would bring fetching."""
+
+        def is_lesser(name: str) -> bool:
+            if name in _ONLY_LIST_FILES or name.startswith("search/"):
+                return READ not in allow and name != "search/codebase"
+            return name in _LESSER_TOOLS or ("/" in name and name not in _WHOLE_IN_VS_CODE)
+
+        whole = {self._ability(name) for name in listed if not is_lesser(name.lower())}
+        widened = {*ABILITIES}.intersection(allow) - whole
+        return [name for name in listed if self._ability(name) in widened]
+
+    def _stays_denied(self, name: str, allow: Allow) -> bool:
+        """A tool that no ability stands for is in no list that we write. A pattern may match one that is."""
+        tool = name.partition("(")[0]
+        return bool(self._ability(tool)) or (allow is not None and tool.isalpha())
+
     def write(self, allow: tuple[str, ...]) -> Settings | None:
         names = [name for ability in allow for name in self._names.get(ability, ())]
         for server, tool in (_server_and_tool(one) for one in allow if one.startswith(MCP)):
@@ -118,15 +158,18 @@ class ClaudeTools(ToolList):
 
 
 class CursorFlag(Limits):
-    """Cursor has only `readonly`, which stops edits and the commands that change something."""
+    """Cursor has only `readonly`. That leaves the web and MCP servers open, so it enforces no `allow` in full."""
 
     keys = ("readonly",)
 
     def read(self, own: Settings) -> Allow:
         return READ_ONLY if own.get("readonly") is True else None
 
-    def write(self, allow: tuple[str, ...]) -> Settings | None:
-        return {} if {*ABILITIES} <= {*allow} else None if EDIT in allow else {"readonly": True}
+    def not_carried(self, limits: Settings) -> list[str]:
+        return [key for key, value in limits.items() if (key, value) != ("readonly", True)]
+
+    def nearest(self, allow: tuple[str, ...]) -> Settings | None:
+        return None if EDIT in allow else {"readonly": True}
 
 
 _OPENCODE_TOOLS = {
@@ -137,6 +180,22 @@ _OPENCODE_TOOLS = {
     WEB: ("webfetch", "websearch"),
 }
 _ALL_BUT_ENV_FILES = {"*": "allow", "*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"}
+_IN_NO_LIST_OF_OURS = ("task", "skill", "lsp", "question", "todowrite", "todoread")
+
+
+def _opencode_rules(own: Settings) -> Settings:
+    """Its `permission`, after the older `tools` in the same words."""
+    old_style, rules = own.get("tools"), own.get("permission") or {}
+    switches = old_style.items() if isinstance(old_style, dict) else ()
+    as_rules = {
+        "edit" if name in ("write", "patch", "multiedit") else name: "allow" if on is True else "deny"
+        for name, on in sorted(switches, key=lambda item: item[1] is not True)  # so that a refusal wins
+    }
+    return as_rules | (rules if isinstance(rules, dict) else {"*": rules})
+
+
+def _allows_all(rule: Any) -> bool:
+    return all(action == "allow" for action in (rule.values() if isinstance(rule, dict) else [rule]))
 
 
 class OpenCodePermissions(Limits):
@@ -145,13 +204,7 @@ class OpenCodePermissions(Limits):
     keys = ("permission", "tools")
 
     def read(self, own: Settings) -> Allow:
-        old_style, rules = own.get("tools"), own.get("permission") or {}
-        rules = {"*": rules} if isinstance(rules, str) else dict(rules)
-        if isinstance(old_style, dict):
-            switches = sorted(old_style.items(), key=lambda item: item[1] is False)  # so that a refusal wins
-            rules = {
-                "edit" if name in ("write", "patch") else name: "allow" if on else "deny" for name, on in switches
-            } | rules
+        rules = _opencode_rules(own)
 
         def is_denied(tool: str) -> bool:
             rule = rules.get(tool, rules.get("*"))
@@ -162,6 +215,22 @@ class OpenCodePermissions(Limits):
             MCP + name.removesuffix("_*") for name, rule in rules.items() if name.endswith("_*") and rule != "deny"
         ]
         return None if len(allow) == len(ABILITIES) and rules.get("*") != "deny" else in_order([*allow, *servers])
+
+    def not_carried(self, limits: Settings) -> list[str]:
+        allow, rules = self.read(limits), _opencode_rules(limits)
+        # A list of what is allowed shuts these out, whatever their own rules say.
+        dropped = (tool for ability, tools in _OPENCODE_TOOLS.items() if ability not in (allow or ()) for tool in tools)
+        shut_out = () if allow is None else (*dropped, *_IN_NO_LIST_OF_OURS)
+        # After another rule, `"*": deny` overrules that one, which `read` does not reckon with.
+        tables = (table for key in self.keys if isinstance(table := limits.get(key), dict))
+        star_comes_first = all("*" not in list(table)[1:] for table in tables)
+
+        def is_carried(name: str, rule: Any) -> bool:
+            return _allows_all(rule) or name in shut_out or ((name, rule) == ("*", "deny") and star_comes_first)
+
+        found = [name if isinstance(rule, dict) else f"{name}: {rule}" for name, rule in rules.items() if not is_carried(name, rule)]
+        is_read = {"permission": True, "tools": isinstance(limits.get("tools"), dict)}
+        return found + [key for key in limits if not is_read.get(key)]
 
     def write(self, allow: tuple[str, ...]) -> Settings | None:
         rules: Settings = {"*": "deny"}

@@ -14,7 +14,7 @@ from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.kinds import settings, subagent, subagent_files
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.subagent import Subagent
-from skills_manager.adapters.kinds.subagent_limits import LIMITS, READ_ONLY, WEB
+from skills_manager.adapters.kinds.subagent_limits import EDIT, LIMITS, READ_ONLY
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import INSTRUCTIONS
@@ -59,7 +59,7 @@ def wanted(job: Job) -> Outputs:
         has_its_own = any(original.tool == to.tool for original in to.chosen.originals)
         # A tool that reads another's file does not know its limits, so then it needs a file of its own.
         is_served = to.tool in to.chosen.has and (
-            has_its_own or (agent.allow is None and not agent.is_guarded_outside(form))
+            has_its_own or (agent.allow is None and not agent.limits_outside(form))
         )
         if is_served and to.has_it_unchanged(job.scope):
             continue
@@ -84,14 +84,14 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
     if fields is None and to.tool in agent.unrestricted_in:
         note(Shortfall.UNRESTRICTED)
         fields = _as_far_as_it_can(scope, agent, form)
-    elif fields is None and _sees_another_tools_file(scope, to):
-        note(Shortfall.READ_ONLY_INSTEAD)
+    elif fields is None and _sees_another_tools_file(scope, to, agent):
         fields = _read_only(scope, agent, form)
+        is_all_but_enforced = agent.allow is not None and EDIT not in agent.allow and not agent.limits_outside(form)
+        note(Shortfall.WEB_STAYS_OPEN if is_all_but_enforced and form == "cursor" else Shortfall.READ_ONLY_INSTEAD)
     elif fields is None:
-        note(Shortfall.NOT_ENFORCED)
+        limits = [f"`{limit}`" for limit in agent.limits_outside(form)]
+        note(Shortfall.LIMIT_NOT_CARRIED if limits else Shortfall.NOT_ENFORCED, *limits)
         return None
-    elif fields.get("readonly") and WEB not in (agent.allow or ()):
-        note(Shortfall.WEB_STAYS_OPEN)
     others = (
         key for tool, own in agent.for_tool.items() if tool != form for key in own if key not in _limit_keys(tool)
     )
@@ -104,22 +104,22 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
     return fields
 
 
-def _limited(scope: Scope, agent: Subagent, form: str) -> Settings | None:
+def _limited(scope: Scope, agent: Subagent, form: str, *, nearest: bool = False) -> Settings | None:
     """The tool's fields with the limit, or None if it can't enforce that."""
-    fields = subagent_files.limit_fields(agent, form)
+    fields = subagent_files.limit_fields(agent, form, nearest=nearest)
     is_translated = fields is not None and fields != agent.for_tool.get(form, {}) and form == opencode_rules.FORMAT
     return opencode_rules.with_the_users(scope, fields) if fields and is_translated else fields
 
 
 def _as_far_as_it_can(scope: Scope, agent: Subagent, form: str) -> Settings:
-    """Without another tool's guard; and without `allow` too, if it can't enforce that either."""
+    """Without the limits that only another tool knows; and without `allow` too, if it can't enforce that either."""
     own = agent.for_tool.get(form, {})
-    return _limited(scope, Subagent(agent.allow, {form: own}), form) or own
+    return _limited(scope, Subagent(agent.allow, {form: own}), form, nearest=True) or own
 
 
 def _read_only(scope: Scope, agent: Subagent, form: str) -> Settings | None:
     allowed = tuple(one for one in READ_ONLY if agent.allow is None or one in agent.allow) or READ_ONLY[:1]
-    return _limited(scope, Subagent(allowed, {form: agent.for_tool.get(form, {})}), form)
+    return _limited(scope, Subagent(allowed, {form: agent.for_tool.get(form, {})}), form, nearest=True)
 
 
 def _limit_keys(form: str) -> tuple[str, ...]:
@@ -127,13 +127,17 @@ def _limit_keys(form: str) -> tuple[str, ...]:
     return (*LIMITS[form].keys, "disallowedTools", "sandbox_mode") if form in LIMITS else ()
 
 
-def _sees_another_tools_file(scope: Scope, to: Recipient) -> bool:
+def _sees_another_tools_file(scope: Scope, to: Recipient, agent: Subagent) -> bool:
     """Then leaving it out would hand it the subagent with no limit at all. A file of its own wins over that one."""
     others = (tool for tool in (*scope.tools, *scope.personal_tools) if tool != to.tool and to.chosen.is_for(tool))
-    folders = {
-        folder for tool in others for folder in scope.toolbox.native_places(tool, user=scope.is_user).subagents[:1]
-    }
-    return to.tool in to.chosen.has or not folders.isdisjoint(to.places.subagents)
+
+    def has_a_file_in_sight(tool: str) -> bool:
+        places = scope.toolbox.native_places(tool, user=scope.is_user)
+        if not (places.subagent_format and places.subagents and places.subagents[0] in to.places.subagents):
+            return False
+        return tool in agent.unrestricted_in or subagent_files.limit_fields(agent, places.subagent_format) is not None
+
+    return to.tool in to.chosen.has or any(map(has_a_file_in_sight, others))
 
 
 def _prompt(scope: Scope, pack: Pack) -> str:
@@ -198,9 +202,11 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     if isinstance(conflict.address, Folder):
         return setting_edits.of_scripts(edit)
     form = _format_at(scope, conflict.path)
+    is_a_copy = all(real(claim.original.path) != conflict.path for claim in scope.claims_on(edit.stored))
 
     def parsed(content: atomic.Content | None) -> Pack:
-        found = kind_files.subagent_in(decode(atomic.as_bytes(content or b""), conflict.path), conflict.path, form)
+        text = decode(atomic.as_bytes(content or b""), conflict.path)
+        found = kind_files.subagent_in(text, conflict.path, form, is_a_copy=is_a_copy)
         if not found:
             raise Problem(tr("This is no longer a subagent."), path=conflict.path, fix=tr("Keep it or overwrite it."))
         return found
