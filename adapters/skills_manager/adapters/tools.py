@@ -13,6 +13,9 @@ SUBAGENT_SUFFIXES = dict.fromkeys(("claude-code", "cursor", "gemini-cli", "openc
     "copilot": ".agent.md",
     "cline": ".yaml",
 }
+Layer = Literal["user", "project", "personal"]
+LAYERS: tuple[Layer, ...] = ("user", "project", "personal")
+"""The levels of a tool's settings. A later one outranks an earlier."""
 
 
 class RulePlace(Struct, frozen=True, forbid_unknown_fields=True):
@@ -177,6 +180,40 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     max_skill_bytes: int = 0
 
 
+class SettingsFiles(Struct, frozen=True, forbid_unknown_fields=True):
+    """The JSON or TOML files in which a switch counts, for each of `LAYERS`."""
+
+    user: tuple[str, ...] = ()
+    project: tuple[str, ...] = ()
+    """Those that a project may commit."""
+    personal: tuple[str, ...] = ()
+    """Those for one person in one project."""
+
+
+class Switch(Struct, frozen=True, forbid_unknown_fields=True):
+    """A setting by which the tool itself turns a thing off, or limits it."""
+
+    of: tuple[Literal["skills", "commands", "subagents", "mcp_servers", "rules", "instruction_files"], ...]
+    key: str
+    """With dots between its levels. `{name}` stands for the thing's name, and `{project}` for the project's folder."""
+    files: SettingsFiles | None = None
+    """Without any, the key is in the thing's own frontmatter."""
+    form: Literal["value", "list", "only", "paths", "rules"] = "value"
+    """One value; a list of what is off; a list of all that is on; a list of globs; or OpenCode's table of rules."""
+    harmless: tuple[str, ...] = ()
+    """The values that leave it on. Any other is taken to switch it off."""
+    entries: tuple[str, ...] = ("{name}",)
+    """How a list may spell it. For `rules`, the name of the tool that loads it."""
+    prefix: str = ""
+    """What the names of a server's tools start with, if the switch is about those."""
+    by_file_name: bool = False
+    """Whether only the name of its file or folder counts, and not the one that it declares."""
+    only_in: str = ""
+    """The one file whose servers it is about."""
+    limits: bool = False
+    """Whether the tool may still load the thing."""
+
+
 class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     verified: bool = False
@@ -195,3 +232,4 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     project: Places = Places()
     user: Places = Places()
     loading: Loading = Loading()
+    switches: tuple[Switch, ...] = ()

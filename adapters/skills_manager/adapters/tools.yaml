@@ -38,6 +38,31 @@ claude-code:
     same_name: user
     manual: flag
     rejects: [not-first, unreadable-yaml, file-name]
+  switches:
+    - of: [skills, commands]
+      key: skillOverrides.{name}
+      harmless: ["on", name-only, user-invocable-only]
+      by_file_name: true
+      files: &claude
+        user: [~/.claude/settings.json]
+        project: [.claude/settings.json]
+        personal: [.claude/settings.local.json]
+    - {of: [skills, commands], key: "skillOverrides.{name}", harmless: ["on", name-only], by_file_name: true, limits: true, files: *claude}
+    - {of: [skills, commands], key: permissions.deny, form: list, entries: &skill [Skill, "Skill({name})", "Skill({name} *)", "Skill({name}:*)"], limits: true, files: *claude}
+    - {of: [skills, commands], key: permissions.ask, form: list, entries: *skill, limits: true, files: *claude}
+    - {of: [skills, commands], key: disallowed-tools, limits: true}
+    - {of: [skills, commands], key: hooks.PreToolUse, limits: true}
+    - {of: [skills, commands], key: agent, harmless: [general-purpose], limits: true}
+    - {of: [subagents], key: permissions.deny, form: list, entries: &agent [Agent, Task, "Agent({name})", "Task({name})"], files: *claude}
+    - {of: [subagents], key: permissions.ask, form: list, entries: *agent, limits: true, files: *claude}
+    - {of: [rules, instruction_files], key: claudeMdExcludes, form: paths, files: *claude}
+    - {of: [mcp_servers], key: deniedMcpServers, form: list, files: *claude}
+    - {of: [mcp_servers], key: allowedMcpServers, form: only, files: *claude}
+    - {of: [mcp_servers], key: disabledMcpjsonServers, form: list, only_in: .mcp.json, files: *claude}
+    - {of: [mcp_servers], key: "projects.{project}.disabledMcpjsonServers", form: list, only_in: .mcp.json, files: {personal: [~/.claude.json]}}
+    - {of: [mcp_servers], key: "projects.{project}.disabledMcpServers", form: list, files: {personal: [~/.claude.json]}}
+    - {of: [mcp_servers], key: permissions.deny, form: list, prefix: "mcp__{name}__", limits: true, files: *claude}
+    - {of: [mcp_servers], key: permissions.ask, form: list, prefix: "mcp__{name}__", limits: true, files: *claude}
 codex:
   name: OpenAI Codex
   verified: true
@@ -79,6 +104,9 @@ codex:
     manual: policy
     rejects: [not-first, bom, no-description, long-name, file-name, linked-file]
     reload: "Start a new Codex session: it reads AGENTS.md once a run."
+  switches:
+    - {of: [skills], key: skills.config, form: list, files: {user: [~/.codex/config.toml]}}
+    - {of: [mcp_servers], key: "mcp_servers.{name}.enabled", harmless: ["true"], files: {user: [~/.codex/config.toml], project: [.codex/config.toml]}}
 cursor:
   name: Cursor
   verified: true
@@ -140,6 +168,11 @@ cline:
   loading:
     same_name: user
     rejects: [not-first, invalid-yaml, name-differs, file-name]
+  switches:
+    - {of: [skills, commands, rules], key: disabled, harmless: ["false"]}
+    - {of: [skills, commands, rules], key: enabled, harmless: ["true"]}
+    - {of: [subagents], key: disabledTools, form: list, entries: ["subagent_{name}"], files: &cline {user: [~/.cline/data/settings/global-settings.json]}}
+    - {of: [mcp_servers], key: disabledTools, form: list, prefix: "{name}__", limits: true, files: *cline}
 copilot:
   name: GitHub Copilot
   verified: true
@@ -174,6 +207,19 @@ copilot:
     nested: true
     manual: flag
     rejects: [not-first, invalid-yaml, long-description, long-name, name-not-ascii, file-name]
+  switches:
+    - of: [skills, commands]
+      key: disabledSkills
+      form: list
+      files: &copilot
+        user: [~/.copilot/settings.json]
+        project: [.github/copilot/settings.json]
+        personal: [.github/copilot/settings.local.json]
+    - {of: [commands], key: tools, limits: true}
+    - {of: [commands], key: agent, harmless: [agent], limits: true}
+    - {of: [commands], key: mode, harmless: [agent], limits: true}
+    - {of: [subagents], key: subagents.disabledSubagents, form: list, files: {user: [~/.copilot/settings.json]}}
+    - {of: [mcp_servers], key: disabledMcpServers, form: list, files: *copilot}
 gemini-cli:
   name: Gemini CLI
   verified: true
@@ -209,6 +255,14 @@ gemini-cli:
     commands_apart: true
     reload: Run `/skills reload` and `/memory reload`.
     needs_trust: true
+  switches:
+    - {of: [skills], key: skills.disabled, form: list, files: &gemini {user: [~/.gemini/settings.json], project: [.gemini/settings.json]}}
+    - {of: [subagents], key: "agents.overrides.{name}.enabled", harmless: ["true"], files: *gemini}
+    - {of: [subagents], key: "agents.overrides.{name}.tools", limits: true, files: *gemini}
+    - {of: [mcp_servers], key: mcp.excluded, form: list, files: *gemini}
+    - {of: [mcp_servers], key: mcp.allowed, form: only, files: *gemini}
+    - {of: [mcp_servers], key: "{name}.enabled", harmless: ["true"], files: {user: [~/.gemini/mcp-server-enablement.json]}}
+    - {of: [mcp_servers], key: tools.exclude, form: list, prefix: "mcp_{name}_", limits: true, files: *gemini}
 opencode:
   name: OpenCode
   verified: true
@@ -252,6 +306,24 @@ opencode:
     same_name: either
     nested: true
     rejects: [not-first, no-name, file-name]
+  switches:
+    - of: [skills]
+      key: permission
+      form: rules
+      entries: [skill]
+      files: &opencode
+        user: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
+        project: [opencode.json, opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
+    - {of: [skills], key: tools, form: rules, entries: [skill], files: *opencode}
+    - {of: [commands], key: agent, harmless: [build, general], limits: true}
+    - {of: [subagents], key: disable, harmless: ["false"]}
+    - {of: [subagents], key: "agent.{name}.disable", harmless: ["false"], files: *opencode}
+    - {of: [subagents], key: "agent.{name}.permission", limits: true, files: *opencode}
+    - {of: [subagents], key: "agent.{name}.tools", limits: true, files: *opencode}
+    - {of: [subagents], key: permission, form: rules, entries: [task], files: *opencode}
+    - {of: [mcp_servers], key: "mcp.{name}.enabled", harmless: ["true"], files: *opencode}
+    - {of: [mcp_servers], key: tools, form: rules, prefix: "{name}_", limits: true, files: *opencode}
+    - {of: [mcp_servers], key: permission, form: rules, prefix: "{name}_", limits: true, files: *opencode}
 vscode:
   name: VS Code
   verified: true

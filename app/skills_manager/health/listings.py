@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from skills_manager.base.paths import join, real
+from skills_manager.base.paths import join
 from skills_manager.health.installed import Installed
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.health.tool_settings import CLAUDE, CODEX, Codex, mapping, positive
+from skills_manager.settings.switches import Effect, Subject, Switches
 
 CLAUDE_DESCRIPTION, CODEX_DESCRIPTION = 1536, 1024
 
@@ -32,6 +33,7 @@ class Listings:
         self._tools, self._codex = installed.toolbox.tools, codex
         levels = installed.levels(CODEX) if CODEX in self._tools else []
         self._codex_roots = [join(base, root) for _, base, places in levels for root in places.skills]
+        self._switches = Switches(installed.toolbox, installed.project or "", installed.text)
         self._overrides = mapping(claude.get("skillOverrides"))
         self.claude_cap = int(positive(claude.get("skillListingMaxDescChars"))) or CLAUDE_DESCRIPTION
 
@@ -39,6 +41,9 @@ class Listings:
         """The skill's line in this tool, or None if the tool's settings switch the skill off."""
         if tool == CLAUDE:
             return self.in_claude(name, info, is_plugin=is_plugin)
+        reason = self._switches.verdict(tool, Subject("skills", info.name, name, path)).reason
+        if reason and reason.effect is Effect.OFF:
+            return None
         if tool == CODEX:
             return self._in_codex(info.name or name, path, info)
         if info.manual and self._tools[tool].loading.manual == "flag":
@@ -64,9 +69,7 @@ class Listings:
         shown = whole if len(whole) <= self.claude_cap else whole[: self.claude_cap - 1] + "…"
         return Line(f"{label}: {shown}\n", shown, len(whole), f"{label}\n")
 
-    def _in_codex(self, name: str, path: str, info: SkillInfo) -> Line | None:
-        if self._codex.disabled and real(path.rpartition("/")[0]) in self._codex.disabled:
-            return None
+    def _in_codex(self, name: str, path: str, info: SkillInfo) -> Line:
         if info.manual_in_codex or not info.described:
             return Line()
         description = " ".join(info.description.split()) if self._codex.descriptions else ""

@@ -6,7 +6,6 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from skills_manager.base.paths import real
 from skills_manager.base.text import clean
 from skills_manager.health.installed import Installed
 
@@ -68,8 +67,6 @@ class Codex(NamedTuple):
 
     descriptions: bool = False
     """Whether `omit_skill_descriptions` is switched off."""
-    disabled: frozenset[str] = frozenset()
-    """The folders of the skills that are switched off, with links resolved."""
     max_doc_bytes: int = 32768
     model: str = ""
     window: int = 0
@@ -89,11 +86,8 @@ def codex(installed: Installed) -> Codex:
     except (ValueError, RecursionError):
         return Codex()
     skills = mapping(values.get("skills"))
-    entries = map(mapping, sequence(skills.get("config")))
-    paths = [str(entry.get("path")) for entry in entries if entry.get("enabled") is False]
     return Codex(
         mapping(values.get("features")).get("omit_skill_descriptions") is False,
-        frozenset(real(path.removesuffix("SKILL.md")) for path in paths if "\0" not in path),
         int(positive(values.get("project_doc_max_bytes"))) or Codex().max_doc_bytes,
         str(values.get("model", "")),
         int(positive(values.get("model_context_window"))),

@@ -14,15 +14,16 @@ from skills_manager.adapters import command_files, headers, ids, pack_source, ty
 from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import MANUAL, SKILL, Pack
+from skills_manager.adapters.pack import MANUAL, SKILL, Pack, PackInfo
 from skills_manager.base import cache, disk, merge_markers
 from skills_manager.base.command_hints import command_hint
+from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.library import keep_back, kind_files, reader, rule_files, settings_files
+from skills_manager.library import keep_back, kind_files, own_switches, reader, rule_files, settings_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.originals import Original, Role, Search, must_stay_a_source, skill_file, stem
@@ -30,6 +31,7 @@ from skills_manager.library.reader import Source
 from skills_manager.library.relinking import Relinker
 from skills_manager.library.scan import Listing, Scan
 from skills_manager.security.findings import revision
+from skills_manager.settings.switches import Effect, Reason, Verdict
 from skills_manager.settings.toolbox import Toolbox
 
 
@@ -40,6 +42,8 @@ class Variant(NamedTuple):
     stored: Stored | None
     """None if it can't be read. It holds its name all the same."""
     problem: Problem | None = None
+    off: Reason | None = None
+    """What switches it off or limits it in its own tool. Then it is not the one that other tools get."""
 
 
 class Taken(NamedTuple):
@@ -86,6 +90,11 @@ class InPlace(Catalog):
         self._with_our_header: list[str] = []
         self.generated: dict[str, str] = {}
         """The files that another program generates, each with its name. They are no sources."""
+        self.switched_off: dict[str, Reason] = {}
+        """The packs whose every original is off or limited in its own tool."""
+        self.unknown: dict[str, Reason] = {}
+        """Those that may be, in a file that can't be read. They count as broken, so that their copies stay."""
+        self._switches = own_switches.OwnSwitches(toolbox, search)
         super().__init__(search.root, scope_id, cache_folder, approved_as)
 
     @cached_property
@@ -102,6 +111,35 @@ class InPlace(Catalog):
             self.search.boundary.real(original.path) for original in found if original.role is not Role.INSTRUCTIONS
         }
 
+    @cached_property
+    def on_by_default(self) -> list[str]:
+        return [key for key in self.variants if key not in self.switched_off]
+
+    def is_loaded_freely(self, pack_id: str) -> bool:
+        """Whether no setting of its own tool, not even a personal one, holds it back."""
+        return pack_id not in self.switched_off and pack_id not in self.off_for_this_person
+
+    @cached_property
+    def off_for_this_person(self) -> dict[str, Reason]:
+        """A project's packs that only personal settings switch off or limit, which committed output can't follow."""
+        sources = {key: self.variants[key][0] for key in self.packs if self._project and key not in self.switched_off}
+        found = {}
+        for key, (original, *_) in sources.items():
+            info, entry = self._cards[original.path].info, self.search.entries.get(original.path)
+            mine = self._switches.for_this_person(original, info, entry)
+            carried = self._verdict(original, info).denied if mine.denied else {}
+            if reason := mine.reason or next((why for name, why in mine.denied.items() if name not in carried), None):
+                found[key] = reason
+        return found
+
+    def switch_notes(self, on: Collection[str]) -> Iterator[Problem]:
+        """Names what the tools' own switches hold back. `on` are the ids that are switched on here all the same."""
+        left = [(key, reason) for key, reason in self.switched_off.items() if key not in on]
+        yield from own_switches.notes(self._toolbox, [*left, *self.unknown.items()])
+        mine = self.off_for_this_person.items()
+        yield from own_switches.notes(self._toolbox, (pair for pair in mine if pair[0] not in on))
+        yield from own_switches.notes(self._toolbox, (pair for pair in mine if pair[0] in on), for_you_alone=True)
+
     def passed_over(self, ours: set[str]) -> Iterator[Problem]:
         """Says which of the user's things no other tool gets yet. `ours` are the paths that we deliver to."""
         for path in (
@@ -110,17 +148,36 @@ class InPlace(Catalog):
             message = tr("This has our header, so it is not passed on.")
             yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
         new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
-        if paths := [shown(one.handle) for one in new if self._may_be_copied(one)]:
+        variants = [variant for original in new if (variant := self._as_setup_would_find(original))]
+        off = ((self._name(variant), variant.off) for variant in variants if variant.off)
+        yield from own_switches.notes(self._toolbox, off)
+        if paths := [shown(variant.original.handle) for variant in variants if not variant.off]:
             yield Lasting(
                 tr("Not passed on yet: {paths}.", paths=", ".join(paths)),
                 fix=command_hint("Run `skm setup`.", in_app=tr("Set up your tools again.")),
             )
 
-    def _may_be_copied(self, original: Original) -> bool:
+    def _as_setup_would_find(self, original: Original) -> Variant | None:
+        """Without reading it as a pack. None if it is no source."""
         try:
-            return self._is_a_source(original)
+            return Variant(original, None, off=self._verdict(original).reason) if self._is_a_source(original) else None
         except Problem:
-            return False
+            return None
+
+    def _verdict(self, original: Original, info: PackInfo | None = None) -> Verdict:
+        """Personal settings count for what is personal: all at user level, and in a project what no clone gets."""
+        entry = self.search.entries.get(original.path)
+        mine = self._switches.for_this_person(original, info, entry)
+        teams = self._switches.for_the_team(original, info, entry) if self._project else mine
+        return mine if mine == teams or original.file in self._personal_files else teams
+
+    @cached_property
+    def _personal_files(self) -> set[str]:
+        files = {original.file for original in self._by_path.values()}
+        main_files = {file: skill_file(self._on_disk(file)) or file for file in files}
+        answers = Repo(self.root).keeps_from_clones(main_files.values())
+        local = {file for file in files if os.path.basename(file) in self._toolbox.local_files}
+        return local | {file for file, main in main_files.items() if answers[main] is not Answer.NO}
 
     def has_original(self, path: str) -> bool:
         return path in self._original_paths
@@ -199,7 +256,10 @@ class InPlace(Catalog):
         for problem in filter(None, (variant.problem for variant in variants)):
             problem.pack = pack_id
             self.problems.append(problem)
-        if not (stored := self.variants[pack_id][0].stored):
+        source = self.variants[pack_id][0]
+        if source.off:
+            (self.unknown if source.off.effect is Effect.UNKNOWN else self.switched_off)[pack_id] = source.off
+        if not (stored := source.stored) or pack_id in self.unknown:
             self.broken[pack_id] = variants[0].original.path
             return
         typed = "" if is_text or typed_names.of(stored.info) == pack_id else typed_names.of(stored.info)
@@ -225,7 +285,7 @@ class InPlace(Catalog):
         self._cards[original.path] = card
         stored = Stored(self, listing, card, source)
         stored.folder = self._on_disk(original.file)
-        return Variant(original, stored)
+        return Variant(original, stored, off=self._verdict(original, card.info).reason)
 
     def _is_a_source(self, original: Original) -> bool:
         if original.role is Role.SERVER:
@@ -253,7 +313,8 @@ class InPlace(Catalog):
     def server_at(self, original: Original) -> tuple[Pack, dict[str, str]]:
         """The pack, and the values of its secrets."""
         entry, place = self.search.entries[original.path], self.search.server_places[original.file]
-        return settings_files.server_pack(original.name, entry, place, original.file)
+        pack, secrets = settings_files.server_pack(original.name, entry, place, original.file)
+        return settings_files.with_denied(pack, self._verdict(original).denied), secrets
 
     @cached_property
     def recogniser(self) -> rule_files.Recogniser:
@@ -261,7 +322,12 @@ class InPlace(Catalog):
 
     def _listing(self, original: Original) -> Listing:
         if original.role is not Role.SKILL:
-            return Listing(original.path, {"": disk.settled_signature(os.stat(self._on_disk(original.file)))})
+            # A server's pack has to be read anew when another file denies other tools of it.
+            denied = self._verdict(original).denied if original.role is Role.SERVER else {}
+            signatures = {"": disk.settled_signature(os.stat(self._on_disk(original.file)))} | {
+                f"deny {name}": 1 for name in denied
+            }
+            return Listing(original.path, signatures)
         folder = self._on_disk(original.path)
         scan = Scan(folder, foreign=True, check=self.search.boundary.check)
         listing = next((listing for listing in scan.packs if listing.folder == folder), None)
@@ -329,8 +395,13 @@ class InPlace(Catalog):
 
 
 def _source_first(variants: list[Variant]) -> list[Variant]:
-    """The first that can be read. But if only the user may start it in some tool, so it is in every further one."""
+    """The first that can be read, and is not off in its own tool if there is a choice.
+
+    But if only the user may start it in some tool, so it is in every further one.
+    """
     readable = [(variant, variant.stored) for variant in variants if variant.stored]
+    on = [pair for pair in readable if not pair[0].off or pair[0].off.effect is Effect.UNKNOWN]
+    readable = on or readable
     if not readable:
         return variants
     source, first = readable[0]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Literal
 
 from skills_manager.adapters import headers
@@ -81,7 +82,18 @@ class KindFinder:
         yield from (Candidate(path, error=one) for one in found if isinstance(one, Problem))
         hooks = [one for one in found if not isinstance(one, Problem) and not _OUR_HOOK.search(one.command)]
         for pack, scripts in hook_import.as_packs(hooks, path):
-            yield _candidate(entry_path(path, pack.id), pack, scripts, "hook", original={})
+            candidate = _candidate(entry_path(path, pack.id), pack, scripts, "hook", original={})
+            if scripts:
+                text = tr("'{id}' takes these files along: {files}.", id=pack.id, files=", ".join(scripts))
+                candidate.notes.append(Problem(text, path=path))
+            yield candidate
+
+
+def with_denied(candidate: Candidate, denied: Collection[str]) -> Candidate:
+    """A server, with the tools that its own tool refuses outside the entry."""
+    assert candidate.pack
+    pack = settings_files.with_denied(candidate.pack, denied)
+    return replace(_candidate(candidate.source, pack, {}, "mcp", original={}), secrets=candidate.secrets)
 
 
 def _candidate(

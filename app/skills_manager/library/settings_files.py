@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from typing import Any
+
+from msgspec import structs
 
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.documents import json_settings, toml_settings
@@ -18,7 +21,8 @@ from skills_manager.base.text import decode_exact
 OUR_SERVER = "skills-manager"
 
 
-def _text(path: str) -> str:
+def text_in(path: str) -> str:
+    """Of a file of any size; '' if it is missing."""
     try:
         found = disk.read(path) if os.path.isfile(path) else None
     except OSError as error:
@@ -29,12 +33,12 @@ def _text(path: str) -> str:
 def values_in(path: str) -> dict[str, Any]:
     """Of a JSON or TOML file; none if it is missing."""
     load = toml_settings.load if path.lower().endswith(".toml") else json_settings.load
-    return load(_text(path), path)
+    return load(text_in(path), path)
 
 
 def line_of(name: str, path: str) -> int:
     """Where a key first stands in a file, for a message."""
-    text = _text(path) if path else ""
+    text = text_in(path) if path else ""
     found = re.search(rf"""["'.]{re.escape(name)}["']?\s*[:=\].]|^\s*{re.escape(name)}\s*=""", text, re.M)
     return text.count("\n", 0, found.start()) + 1 if found else 1
 
@@ -61,3 +65,9 @@ def server_pack(name: str, entry: Any, place: McpPlace, path: str) -> tuple[Pack
     pack = Pack(ids.from_name(name), name, description, pack_source.summary_of(description), kind=SERVER)
     pack.typed, pack.settings = typed_names.from_file_name(name), server.as_settings()
     return pack, secrets
+
+
+def with_denied(server: Pack, denied: Collection[str]) -> Pack:
+    """A server's pack, with more of its tools under `deny`."""
+    deny = list(dict.fromkeys([*server.settings.get("deny", ()), *sorted(denied)]))
+    return structs.replace(server, settings=server.settings | {"deny": deny}) if deny else server

@@ -46,4 +46,7 @@ def updated(on_disk: Any, ours: dict[str, Any], rewritten: dict[str, Any] | None
 
 
 def is_switched_off(entry: Any) -> bool:
-    return isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False)
+    """By a key in the entry itself, where any value but the one for "on" counts. `settings.switches` knows the rest."""
+    if not isinstance(entry, dict):
+        return False
+    return entry.get("disabled") not in (None, False) or entry.get("enabled") not in (None, True)

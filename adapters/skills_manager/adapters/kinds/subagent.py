@@ -30,7 +30,7 @@ class Subagent(Struct, frozen=True):
         return {key: value for key, value in fields if value not in ("plan", "default", "read-only")}
 
     def limits_outside(self, form: str) -> list[str]:
-        """Names what restricts it in another tool's own words, and is no part of `allow`. Only that tool enforces it."""
+        """Names the limits in another tool's own words that are no part of `allow`. Only that tool enforces them."""
         return [name for tool, own in self.for_tool.items() if tool != form for name in limits_not_carried(own, tool)]
 
     def as_settings(self) -> Settings:

@@ -31,7 +31,7 @@ def stem_of(path: str, form: str) -> str:
 
 
 def limit_fields(agent: Subagent, form: str, *, nearest: bool = False) -> Settings | None:
-    """The tool's own fields, with the limit in its words. None if it can't enforce that, or with `nearest` any of it."""
+    """The tool's own fields, with the limit in its words. None if it can't enforce all, or with `nearest` any."""
     own, limits = agent.for_tool.get(form, {}), LIMITS[form]
     if agent.limits_outside(form):
         return None

@@ -228,7 +228,11 @@ class OpenCodePermissions(Limits):
         def is_carried(name: str, rule: Any) -> bool:
             return _allows_all(rule) or name in shut_out or ((name, rule) == ("*", "deny") and star_comes_first)
 
-        found = [name if isinstance(rule, dict) else f"{name}: {rule}" for name, rule in rules.items() if not is_carried(name, rule)]
+        found = [
+            name if isinstance(rule, dict) else f"{name}: {rule}"
+            for name, rule in rules.items()
+            if not is_carried(name, rule)
+        ]
         is_read = {"permission": True, "tools": isinstance(limits.get("tools"), dict)}
         return found + [key for key in limits if not is_read.get(key)]
 

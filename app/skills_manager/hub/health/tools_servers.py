@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.pack import SERVER
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.paths import join
@@ -16,6 +15,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.switches import Effect, Subject, Switches
 
 
 class ServerEntry(NamedTuple):
@@ -31,6 +31,9 @@ class ToolsServers:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
+        self._switches = Switches(
+            scope.toolbox, scope.boundary.project, lambda path: settings_files.text_in(scope.boundary.check(path))
+        )
 
     def of(self, tool: str) -> Iterator[ServerEntry]:
         scope = self._scope
@@ -42,7 +45,8 @@ class ToolsServers:
             except Problem:  # `doctor` reports it
                 continue
             for name, values in entries.items():
-                if not tool_state.is_switched_off(values):
+                reason = self._switches.verdict(tool, Subject("mcp_servers", name, name, path, values)).reason
+                if not reason or reason.effect is not Effect.OFF:
                     yield ServerEntry(name, values, place, self._pack_of(name, path))
 
     def _pack_of(self, name: str, path: str) -> Stored | None:

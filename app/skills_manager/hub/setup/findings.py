@@ -56,7 +56,6 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
         *_listed_twice(planned, on),
         *_about_the_project(planned, files),
         *_left_alone(left_alone),
-        *(_refused_in_claude_code(scope) if found[Thing.MCP_SERVER] else ()),
     ]
     notes = list({str(note): note for note in notes}.values())
     return ScopePreview(
@@ -230,14 +229,4 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         )
         yield from (
             Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()
-        )
-
-
-def _refused_in_claude_code(scope: Scope) -> Iterator[Problem]:
-    for path, names in not_carried.refused_server_tools(scope.toolbox, scope.boundary, scope.root, user=scope.is_user):
-        text = tr(
-            "Claude Code's permissions deny {names}. Other tools get those servers whole.", names=", ".join(names)
-        )
-        yield Problem(
-            text, path=path, fix=tr("To refuse a server's tool everywhere, list it under `deny:` in its pack.")
         )

@@ -25,12 +25,14 @@ from skills_manager.delivery.kinds import mcp
 from skills_manager.hub import history
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import library_packs
+from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import archives, import_candidates, reader
 from skills_manager.library.candidate import Candidate, File
 from skills_manager.library.catalog import Stored
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.scan import is_unicode
+from skills_manager.selection import audiences
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Batch, Writer
 
@@ -152,15 +154,7 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
         finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check)
         named, project = [posix(os.path.abspath(path)) for path in request.paths], request.scope or USER
         search = Search(workspace.toolbox, "" if project == USER else project, named, finder)
-        found = {
-            (
-                candidate.source,
-                candidate.pack and import_candidates.fingerprint(candidate.pack),
-                candidate.pack and candidate.pack.id,
-            ): candidate
-            for kind in kinds_in(workspace.toolbox)
-            for candidate in kind.find(search)
-        }
+        found = {_identity(one): one for kind in kinds_in(workspace.toolbox) for one in kind.find(search)}
         ours = (
             {path for scope in workspace.readable_scopes() for path in scope.our_entries()}
             if any(one.kind == "mcp" for one in found.values())
@@ -171,6 +165,9 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
         if request.new_only:
             in_place = _sources_in_place(workspace, project)
             found = {key: one for key, one in found.items() if _original_path(one) not in in_place}
+        switches = ImportFilter(workspace, named)
+        passed = (one if real(_original_path(one)) in claimed else switches.applied(one) for one in found.values())
+        found = {_identity(one): one for one in passed}
         ignored = outside.ignored_by_git(one for one in found.values() if one.pack)
         # Text that is also in a file that is neither personal nor ignored is no secret.
         for (source, fingerprint, _), one in found.items():
@@ -187,6 +184,12 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
         yield intake
 
 
+def _identity(candidate: Candidate) -> tuple[str, str | None, str | None]:
+    """Its source, and its pack's fingerprint and id."""
+    pack = candidate.pack
+    return candidate.source, import_candidates.fingerprint(pack) if pack else None, pack.id if pack else None
+
+
 def _description(pack: Pack | None) -> str:
     """The description that its author gave, if any."""
     derived = pack and pack.description in (pack_source.first_paragraph(pack.instructions), pack.name)
@@ -201,6 +204,7 @@ class _Intake:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.library = workspace, workspace.library
+        self.outside = OutsideFiles(workspace)
         self.result = Imported()
         self.batches: list[tuple[Outcome, Batch, str]] = []
         self.became: list[tuple[Candidate, str]] = []
@@ -301,6 +305,8 @@ class _Intake:
         acts = (pack.kind != SKILL or is_a_projects_command) and reader.what_acts(pack, is_a_command=True)
         if acts and fingerprint not in self.users_own:
             changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
+        if candidate.kind == pack.kind and audiences.has_server_or_hook(pack.kind, pack.settings):
+            changes["from_private_file"] = not self.outside.is_committed(candidate)
         files = [_with_fields(file, candidate, changes) for file in candidate.files] if changes else candidate.files
         outcome = Outcome(
             candidate.source,

@@ -81,18 +81,6 @@ def find(
     return found
 
 
-def refused_server_tools(
-    toolbox: Toolbox, boundary: Boundary, root: str, *, user: bool
-) -> Iterator[tuple[str, list[str]]]:
-    """Each settings file of Claude Code with the tools of MCP servers that its `permissions` deny."""
-    place = toolbox.native_places("claude-code", user=user).pack_hooks if "claude-code" in toolbox.tools else None
-    for path in (join(root, path) for path in ((place.path, place.local) if place else ()) if path):
-        permissions = settings(path, boundary).get("permissions")
-        denied = permissions.get("deny") if isinstance(permissions, dict) else None
-        if names := [name for name in map(str, denied if isinstance(denied, list) else ()) if name.startswith("mcp__")]:
-            yield path, names
-
-
 def settings(path: str, boundary: Boundary = NO_BOUNDARY) -> dict[str, Any]:
     """The values in another program's JSON or TOML file; none if it is missing or can't be read."""
     try:
