@@ -133,13 +133,13 @@ def finish_with_conflicts(conflicts: list[Conflict]) -> None:
 def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
     from skills_manager.hub import workspace
-    from skills_manager.hub.sync import syncing
+    from skills_manager.hub.sync import checking, syncing
 
     here = None
     with contextlib.suppress(FileNotFoundError):  # the working folder may have been deleted
         here = None if scope else workspace.project_around(".")
     if dry_run or check:
-        report = syncing.check(scope, here=here) if check else syncing.status(scope, cache=False)
+        report = checking.check(scope, here=here) if check else syncing.status(scope, cache=False)
     else:
         with console.progress_bar() as progress:
             report = syncing.sync(scope, here=here, progress=progress)

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from msgspec import structs
 
 from skills_manager.adapters import headers
 from skills_manager.adapters.documents import hook_identity, opening
-from skills_manager.adapters.documents.addresses import Block, Element, Key
+from skills_manager.adapters.documents.addresses import Block, Element, File, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import disk
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.git import Repo
-from skills_manager.base.paths import join, read_text
+from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
+from skills_manager.delivery.layout import Layout
 from skills_manager.library import origin, sparse_checkout
 from skills_manager.library.catalog import Stored
-from skills_manager.selection.scope import Scope, Why
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
 from skills_manager.sync import writer
@@ -54,7 +56,19 @@ def entry_for(scope: Scope, stored: Stored) -> Locked:
         locked.plugin, locked.renamed = came.plugin, came.renamed
     elif not locked.own:
         locked.by = scope.history.author
+    if locked.own and os.path.lexists(f"{scope.root}/.gitmodules"):
+        top = Repo(stored.folder).top
+        locked.submodule = relative(top, scope.root) if top != scope.root and within(top, scope.root) else ""
     return locked
+
+
+def layout_digest(scope: Scope) -> str:
+    """Of what decides a pack's output, beside the pack itself. Files that no clone has don't count."""
+    variants = scope.in_place.variants if scope.in_place else {}
+    private = {real(variants[key][0].original.file) for key in scope.personal_packs if key in variants}
+    layout = Layout(scope.what_if(scope.trial._replace(without=private)))
+    rules = {rule.path: layout.place(rule).readers for rules in layout.rules.values() for rule in rules}
+    return digest(repr((scope.delivery, scope.budget, layout.skill_roots, rules)).encode())[:_HASH_LENGTH]
 
 
 def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callable[[str], bool]) -> Lock:
@@ -66,7 +80,7 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
         if item.owner_id in scope.reasons and is_committed and (item.hash or item.shape in ("key", "element")):
             outputs.setdefault(item.owner_id, {}).update([_as_locked(key, item)])
     undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
-    packs = {}
+    packs, layout = {}, cache(partial(layout_digest, scope))
     for key in scope.reasons:
         was = old.packs.get(key)
         if key in scope.chosen and key not in undone and not is_left(key):
@@ -78,24 +92,77 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
                 elif new.by:
                     new.by = was.by
             new.outputs = dict(sorted(outputs.get(key, {}).items()))
+            new.layout = ""
+            if not new.own and new != was:  # an entry from before layouts were noted gets one when it next changes
+                new.layout = layout()
             if scope.chosen[key].stored.in_place and not new.outputs:  # so that editing it never touches the lock file
                 del packs[key]
         elif was:
             packs[key] = was
-    if scope.in_place:
-        absent = sparse_checkout.left_out(scope.in_place, old.packs.keys() - packs.keys())
-        if sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
-            absent |= set(filter(is_left, old.packs.keys() - packs.keys()))
-        packs |= {key: old.packs[key] for key in absent}
+    packs |= {key: old.packs[key] for key in not_checked_out(scope, old.packs.keys() - packs.keys())}
+    if scope.in_place and sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
+        packs |= {key: old.packs[key] for key in filter(is_left, old.packs.keys() - packs.keys())}
     sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
     moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
-    return Lock(settings_digest(scope), scope.budget, sets, packs, moved) if packs else Lock()
+    tools = scope.tools if isinstance(scope.file, ProjectFile) and scope.file.tools is None else ()
+    return Lock(settings_digest(scope), scope.budget, sets, packs, moved, tools) if packs else Lock()
+
+
+def not_checked_out(scope: Scope, ids: Collection[str]) -> set[str]:
+    """Those whose source a sparse checkout leaves out, or lies in a submodule that is not fetched."""
+    submodules = {key: scope.lock.packs[key].submodule for key in ids if key in scope.lock.packs}
+    unfetched = {key for key, folder in submodules.items() if folder and _is_empty(join(scope.root, folder))}
+    return unfetched | (sparse_checkout.left_out(scope.in_place, ids) if scope.in_place else set())
+
+
+def _is_empty(folder: str) -> bool:
+    return os.path.isdir(folder) and not os.listdir(folder)
+
+
+def absent_packs(scope: Scope) -> set[str]:
+    """The locked packs that can't be read here, through no fault of the project's."""
+    lacking = scope.lock.packs.keys() - scope.packs.keys()
+    from_a_library = {key for key in lacking if key in scope.reasons and not scope.lock.packs[key].own}
+    return from_a_library | not_checked_out(scope, lacking)
+
+
+def is_outdated(scope: Scope, lock: Lock) -> bool:
+    """Whether the lock file has to become `lock`. Output that git ignores differs by machine, and is no reason."""
+    if lock == scope.lock:
+        return False
+    entries = [*lock.packs.values(), *scope.lock.packs.values()]
+    ignored = _ignored(scope, (item for locked in entries for item in locked.outputs))
+
+    def committed(whole: Lock) -> Lock:
+        packs = {}
+        for key, locked in whole.packs.items():
+            outputs = {item: hashed for item, hashed in locked.outputs.items() if item not in ignored}
+            is_in_place = locked.own and key not in scope.file.packs and not (scope.own and key in scope.own.packs)
+            if outputs or not is_in_place:
+                packs[key] = structs.replace(locked, outputs=outputs)
+        return structs.replace(whole, packs=packs) if packs else Lock(has_markers=whole.has_markers)
+
+    return committed(lock) != committed(scope.lock)
+
+
+def _ignored(scope: Scope, items: Iterable[str]) -> set[str]:
+    """Those of the locked items that git leaves out. A skill folder, whose name has no dot, goes by its main file."""
+    files = {item: item.partition("#")[0] for item in items}
+    probes = {item: file if "." in os.path.basename(file) else f"{file}/SKILL.md" for item, file in files.items()}
+    ignored = set(Repo(scope.root).surely_ignored(set(probes.values())))
+    return {item for item, probe in probes.items() if probe in ignored}
 
 
 def locked_entries(lock: Lock) -> dict[Key | Element, PackOwner]:
     """The entries of settings files that are ours. They have no header, so this is how a teammate knows them."""
     found = ((_entry_at(*output), pack) for pack, locked in lock.packs.items() for output in locked.outputs.items())
     return {address: PackOwner(pack) for address, pack in found if address}
+
+
+def locked_places(lock: Lock, packs: Collection[str]) -> list[Block | File]:
+    """Where these packs have text of their own. A folder is given as a file."""
+    items = (item.partition("#") for pack in packs if pack in lock.packs for item in lock.packs[pack].outputs)
+    return [Block(path, entry) if entry else File(path) for path, _, entry in items if not entry.startswith("/")]
 
 
 def _as_locked(key: str, item: Item) -> tuple[str, str]:
@@ -126,7 +193,7 @@ def vouches_for(lock: Lock, owner: Owner, value: Any) -> bool:
 
 def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
     file = scope.lock_file
-    if not file or lock == file.lock:
+    if not file or not is_outdated(scope, lock):
         return None
     data = lock.text().encode() if lock.packs else None
     batch = writer.edit(file.path, file.data, data, scope.id)
@@ -138,34 +205,23 @@ def save(scope: Scope, lock: Lock, run: Writer) -> Problem | None:
     return batch.error
 
 
-def verify(scope: Scope) -> tuple[int, list[Problem]]:
-    """How many items are as the lock file has them, and what differs. It needs no pack but the project's own."""
-    assert scope.lock_file and isinstance(scope.file, ProjectFile)
-    problems, count, path, fix = [], 0, scope.lock_file.path, command_hint("Run `skm sync`.")
-    if scope.lock.has_markers:
-        problems.append(Problem("git left conflict markers here.", path=path, fix=fix))
-    elif scope.lock.settings != settings_digest(scope):
-        problems.append(Problem("project.yaml has changed since the last sync.", path=path, fix=fix))
-    for key in scope.reasons:
-        stored, locked = scope.packs.get(key), scope.lock.packs.get(key)
-        own = stored if stored and stored.library == scope.id else None
-        if scope.reasons[key] is Why.IN_PLACE and not (locked and own):
-            continue
-        if not locked or (own.info.content != locked.hash if own else locked.own):
-            message = f"The output of '{key}' is stale: the pack has changed since."
-            problems.append(Problem(message, path=path, fix=fix, pack=key))
-        for item, expected in locked.outputs.items() if locked else ():
-            if fault := _fault(scope, item, expected):
+def verify(scope: Scope, packs: Collection[str]) -> tuple[int, list[Problem]]:
+    """For locked packs that can't be planned here: how many of their items are as locked, and what differs."""
+    entries = {key: scope.lock.packs[key] for key in sorted(packs)}
+    ignored = _ignored(scope, (item for locked in entries.values() for item in locked.outputs))
+    problems, count, layout = [], 0, cache(partial(layout_digest, scope))
+    for key, locked in entries.items():
+        fix = command_hint("Run `skm install`." if locked.source else "Run `skm sync` where that pack is.")
+        if locked.layout and locked.layout != layout():
+            message = f"The output of '{key}' is stale: the tools, their files or the budget have changed since."
+            problems.append(Problem(message, path=scope.file.path, fix=fix, pack=key))
+        for item in (item for item in locked.outputs if item not in ignored):
+            if fault := _fault(scope, item, locked.outputs[item]):
                 message = f"The output of '{key}' {fault}."
                 problems.append(Problem(message, path=join(scope.root, item), fix=fix, pack=key))
-            count += not fault
-    return count, problems + (scope.own.problems if scope.own else [])
-
-
-def holds_output_of(scope: Scope, pack: str) -> bool:
-    """Whether the committed output of a pack is just as the lock file has it."""
-    locked = scope.lock.packs.get(pack)
-    return bool(locked and not any(_fault(scope, item, expected) for item, expected in locked.outputs.items()))
+            else:
+                count += 1
+    return count, problems
 
 
 def _fault(scope: Scope, item: str, expected: str) -> str:
@@ -174,28 +230,27 @@ def _fault(scope: Scope, item: str, expected: str) -> str:
     if not scope.boundary.holds(path) or os.path.islink(f"{path}/SKILL.md"):
         return "lies outside the project"
     if entry := _entry_at(item, expected):
-        return _fault_of_entry(scope, path, entry, expected)
+        return _fault_of_entry(path, entry, expected)
     is_folder = os.path.isdir(path)
     found = disk.read(f"{path}/SKILL.md" if is_folder else path)
     text = clean((found.data or b"").decode(errors="replace")) if found else ""
     if block_id:
         text = MarkedText(text).get(Block(name, block_id)) or ""
     if not text:
-        is_ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore and not block_id
-        return "" if is_ignored or Repo(scope.root).surely_ignored([path, f"{path}/SKILL.md"]) else "is missing"
+        return "is missing"
     stamp = headers.find(text)
     if not stamp or not stamp.holds(_companions(path) if is_folder else ()):
         return "was edited"
     return "" if stamp.hash == expected else "is stale"
 
 
-def _fault_of_entry(scope: Scope, path: str, entry: Key | Element, expected: str) -> str:
+def _fault_of_entry(path: str, entry: Key | Element, expected: str) -> str:
     try:
         value = opening.settings_document(read_text(path) or "", path).get(entry)
     except Problem:
         return "is in a file that can't be read"
     if value is None:
-        return "" if Repo(scope.root).surely_ignored([path]) else "is missing"
+        return "is missing"
     return "" if entry_digest(value)[:_HASH_LENGTH] == expected[:_HASH_LENGTH] else "was edited"
 
 

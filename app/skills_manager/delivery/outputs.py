@@ -11,7 +11,7 @@ from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import bridges, commands, kind
+from skills_manager.delivery import bridges, commands, kind, lockfile
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
@@ -46,11 +46,13 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
-    if shared := {one.address.path for one in everything.wanted if isinstance(one.address, Block) and not one.personal}:
+    left = lockfile.locked_places(scope.lock, staying)
+    committed = [*left, *(wanted.address for wanted in everything.wanted if not wanted.personal)]
+    if shared := {address.path for address in committed if isinstance(address, Block)}:
         bridged = bridges.outputs(scope, renderer, shared)
     everything.wanted = [*bridged.wanted, *everything.wanted, *more]
     everything.reached, everything.notes = bridged.reached, [*bridged.notes, *everything.notes]
-    everything.wanted += ignore_blocks.wanted(scope, everything.wanted)
+    everything.wanted += ignore_blocks.wanted(scope, everything.wanted, left)
     return everything
 
 

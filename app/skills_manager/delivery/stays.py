@@ -34,12 +34,10 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
     stays |= dict.fromkeys(scope.held, Stay.HELD)
     stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
-    if scope.in_place:
-        absent = sparse_checkout.left_out(scope.in_place, {*delivered, *scope.lock.packs} - scope.packs.keys())
-        if sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):  # any server may have come from there
-            absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()
-        stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
-    stays |= dict.fromkeys(_with_stand_ins(scope), Stay.LINKS_AS_TEXT)
+    absent = lockfile.not_checked_out(scope, {*delivered, *scope.lock.packs} - scope.packs.keys())
+    if scope.in_place and sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
+        absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()  # any may have come from there
+    stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
         guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
         return guards | {key: stay for key, stay in stays.items() if key in scope.core}
@@ -50,6 +48,11 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
         stays |= dict.fromkeys(there, Stay.GIT_UNKNOWN)
     if scope.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
+
+    # A routed pack has no output but the finder, which stands for them all.
+    may_be_routed = any(key in scope.lock.packs and not scope.lock.packs[key].outputs for key in stays)
+    if may_be_routed and all(chosen.load != "routed" for chosen in scope.chosen.values()):
+        stays[FINDER] = Stay.NOT_HERE
 
     gone = {key for key in delivered if key not in scope.packs and key not in stays and key not in dismissed} - broken
     if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import relative, within
@@ -12,7 +14,8 @@ from skills_manager.settings.files import unknown_tool
 _MOST_NAMED = 20
 
 
-def problems_of(scope: Scope) -> list[Problem]:
+def problems_of(scope: Scope, supplied: Collection[str] = ()) -> list[Problem]:
+    """`supplied` are the packs that need not be here, since their output came with the project."""
     fields, known = scope.file.fields, {*scope.toolbox.tools, *scope.toolbox.added}
     problems = [
         unknown_tool(tool, known, fields.path, fields.line("tools")) for tool in scope.named_tools if tool not in known
@@ -28,8 +31,9 @@ def problems_of(scope: Scope) -> list[Problem]:
             "Git could not say whether it ignores these, so none goes into a file to commit: {ids}.", ids=names
         )
         problems.append(Problem(message, path=scope.root))
-    problems += (_why_missing(scope, key) for key in scope.missing[:_MOST_NAMED])
-    if more := len(scope.missing[_MOST_NAMED:]):
+    missing = [key for key in scope.missing if key not in supplied]
+    problems += (_why_missing(scope, key) for key in missing[:_MOST_NAMED])
+    if more := len(missing[_MOST_NAMED:]):
         message = tr("{n:,} more packs are switched on, but not in the library.", n=more)
         problems.append(Problem(message, path=fields.path))
     problems += [

@@ -39,6 +39,10 @@ class Locked(Struct, array_like=True, gc=False):
     plugin: str = ""
     renamed: tuple[str, ...] = ()
     """With `plugin`, as the pack's origin has them. They decide what it is called."""
+    layout: str = ""
+    """For a pack that a clone may lack: a digest of the tools, places and budget that its output was made for."""
+    submodule: str = ""
+    """For a pack of the project's that lies in a submodule: that one's folder."""
 
 
 class Lock(Struct):
@@ -49,6 +53,8 @@ class Lock(Struct):
     packs: dict[str, Locked] = field(default_factory=dict)
     output_dirs: dict[str, str] = field(default_factory=dict)
     """The tools whose output was moved inside the project. All members follow this."""
+    tools: tuple[str, ...] = ()
+    """The tools that the output is for, where `project.yaml` names none."""
     has_markers: bool = False
     """Whether it was read from both sides of a merge conflict, and so has to be written anew."""
 
@@ -61,6 +67,7 @@ class Lock(Struct):
             f"max_inject_tokens: {self.budget}",
             f"sets: {json.dumps(self.sets)}",
             *([f"output_dirs: {json.dumps(self.output_dirs, ensure_ascii=False)}"] if self.output_dirs else []),
+            *([f"tools: {json.dumps(self.tools)}"] if self.tools else []),
             "packs:",
         ]
         for key, pack in sorted(self.packs.items()):
@@ -126,10 +133,13 @@ class LockFile:
                 outputs,
                 entry.text("plugin"),
                 entry.texts("renamed"),
+                entry.text("layout"),
+                entry.text("submodule"),
             )
         members = {ids.from_name(name): tuple(map(ids.from_name, sets.texts(name))) for name in sets.keys}
         moved = {str(tool): str(folder) for tool, folder in fields.section("output_dirs").values.items()}
-        return Lock(fields.text("settings"), fields.integer("max_inject_tokens", -1), members, packs, moved)
+        budget = fields.integer("max_inject_tokens", -1)
+        return Lock(fields.text("settings"), budget, members, packs, moved, fields.texts("tools"))
 
     def now_holds(self, data: bytes | None, lock: Lock) -> None:
         """Updates this object after the file was written."""

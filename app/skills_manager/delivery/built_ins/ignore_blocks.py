@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.documents.addresses import Address, File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import checkout_of
@@ -17,13 +18,14 @@ from skills_manager.sync.owners import BuiltIn
 from skills_manager.sync.plan import Request, Wanted
 
 
-def wanted(scope: Scope, others: list[Wanted]) -> list[Wanted]:
-    """The blocks that list `others`, where they are needed."""
+def wanted(scope: Scope, others: list[Wanted], left: Sequence[Address]) -> list[Wanted]:
+    """The blocks that list `others`, and the output that is `left` as it is, where they are needed."""
     if not isinstance(scope.file, ProjectFile):
         return []
     blocks = [_exclude_block(scope.boundary, {one.address.path for one in others if one.personal})]
     if scope.file.gitignore:
-        generated = [one.address.path for one in others if not one.personal and isinstance(one.address, Folder | File)]
+        addresses = [*left, *(other.address for other in others if not other.personal)]
+        generated = [address.path for address in addresses if isinstance(address, Folder | File)]
         blocks.append(_block(BuiltIn.GITIGNORE, ".gitignore", BuiltIn.GITIGNORE.id, generated))
     return [block for block in blocks if block]
 

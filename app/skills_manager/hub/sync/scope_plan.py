@@ -244,9 +244,8 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report = ScopeReport(scope.id, scope.root, tools=scope.tools, budget=scope.budget)
     report.tokens, report.listing = outputs.tokens, outputs.listing
     report.stepped_down = {key: fitted.length.value for key, fitted in outputs.fitted.items() if fitted.stepped_down}
-    supplied = _supplied_by_git(scope)
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
-    report.problems += [problem for problem in problems_of(scope) if problem.pack not in supplied] + outputs.problems
+    report.problems += problems_of(scope, _supplied_by_git(scope)) + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
     report.notes += notes_on_links(scope)
     for reach in outputs.reached:
@@ -273,5 +272,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
 def _supplied_by_git(scope: Scope) -> set[str]:
     """The locked packs that a worktree has the output of. Nobody should have to install them in each."""
     checkout = checkout_of(scope.root) if scope.missing and not scope.is_user else None
-    is_worktree = checkout and checkout.is_added_worktree
-    return {key for key in scope.missing if is_worktree and lockfile.holds_output_of(scope, key)}
+    if not (checkout and checkout.is_added_worktree):
+        return set()
+    locked = scope.lock.packs.keys() & scope.missing
+    return locked - {fault.pack for fault in lockfile.verify(scope, locked)[1]}

@@ -9,7 +9,7 @@ from functools import partial
 
 from msgspec import structs
 
-from skills_manager.base.checkouts import Checkout, checkout_of, in_all_checkouts, in_main_checkout
+from skills_manager.base.checkouts import Checkout, checkout_of, in_main_checkout
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.file_stats import signature
 from skills_manager.base.git import Repo
@@ -23,7 +23,6 @@ from skills_manager.hub.sync.scope_plan import Planned, Wishes, plan_scope, stag
 from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.files import ProjectFile
 from skills_manager.sync import causes, facts, planner, runs
 from skills_manager.sync.owners import BuiltIn, Owner
 from skills_manager.sync.plan import Plan
@@ -210,46 +209,6 @@ def _only_what_is_due(whole: Planned, due: set[Owner], ledger: Ledger) -> tuple[
         plan.ledger_changes.items[change.key] = whole.plan.ledger_changes.items.get(change.key)
     waiting = sorted({change.pack for change in others if change.key not in ignored} - {""})
     return whole._replace(request=request, plan=plan), waiting
-
-
-def check(scope_id: str | None = None, *, here: str | None = None) -> Report:
-    """As `status`, with the lock file too, and nothing written. Where packs are absent, as in CI, hashes decide."""
-    with Workspace.reading(cache=False) as workspace:
-        report = _start_report(workspace)
-        for one in [scope_id] if scope_id else _scopes_to_check(workspace, here):
-            scope_report, planned = plan_scope(workspace, one)
-            ledger = workspace.state.ledger(one)
-            if planned:
-                take_results(scope_report, planned.plan, ledger)
-                ledger = planned.plan.ledger_changes.applied_to(ledger)
-                if one != USER and not scope_report.synced:
-                    scope_report.changes = _without_what_git_ignores(one, scope_report.changes)
-            if planned and (lock := planned.lock(ledger)) and (scope := workspace.scope(one)).lock_file:
-                ignored = isinstance(scope.file, ProjectFile) and scope.file.gitignore
-                if scope.lock.packs and not scope_report.synced and (scope.missing or scope.held or ignored):
-                    scope_report = ScopeReport(one, one)
-                    scope_report.in_sync, scope_report.problems = lockfile.verify(scope)
-                elif not (planned.plan.changes or scope_report.needs_attention) and lock != scope.lock:
-                    scope_report.changes.append(Changed("update", scope.lock_file.path, "", ()))
-            report.scopes.append(scope_report)
-        return report
-
-
-def _without_what_git_ignores(project: str, changes: list[Changed]) -> list[Changed]:
-    """A clone never has output that the repository ignores, so its absence is no difference."""
-    absent = [change.path for change in changes if change.action == "create" and not os.path.lexists(change.path)]
-    # A pattern for folders matches a folder that isn't there only by a path inside it.
-    ignored = set(Repo(project).surely_ignored([one for path in absent for one in (path, f"{path}/SKILL.md")]))
-    return [change for change in changes if ignored.isdisjoint((change.path, f"{change.path}/SKILL.md"))]
-
-
-def _scopes_to_check(workspace: Workspace, here: str | None) -> list[str]:
-    """No checkout answers for another: in a worktree or a fresh clone the check is about that alone."""
-    if not here:
-        return workspace.scope_ids()
-    if here not in workspace.projects or workspace.projects[here].worktree:
-        return [here]
-    return [one for one in workspace.scope_ids() if one == here or one not in in_all_checkouts(here)]
 
 
 def status(scope_id: str | None = None, *, cache: bool = True) -> Report:
