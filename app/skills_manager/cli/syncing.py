@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skills_manager.cli import console
+from skills_manager.cli import console, leaving
 from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, some, warn
 from skills_manager.cli.options import as_json, scoped
 from skills_manager.hub.types import USER, Conflict, Lasting, Problem, relative, shown
@@ -128,9 +128,10 @@ def finish_with_conflicts(conflicts: list[Conflict]) -> None:
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 @click.option("--check", is_flag=True, help="The same, and exit 1 if anything would change.")
+@leaving.yes
 @as_json
 @scoped("all")
-def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
+def sync(dry_run: bool, check: bool, yes: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
     from skills_manager.hub import workspace
     from skills_manager.hub.sync import checking, syncing
@@ -143,6 +144,8 @@ def sync(dry_run: bool, check: bool, as_json: bool, scope: str | None) -> None:
     else:
         with console.progress_bar() as progress:
             report = syncing.sync(scope, here=here, progress=progress)
+        if report.needs_attention and leaving.ask_after_sync(scope, yes):
+            report = syncing.sync(scope, here=here)
     show_report(report, as_json, applied=not (dry_run or check))
     if here and all(one.scope != here for one in report.scopes):
         warn(f"{shown(here)} is not registered, so it is left alone. `skm sync --project {shown(here)}` syncs it.")

@@ -15,6 +15,7 @@ from skills_manager.delivery import bridges, commands, kind, lockfile
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.selection.scope import Chosen, Scope
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.plan import Wanted
@@ -47,6 +48,8 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
     left = lockfile.locked_places(scope.lock, staying)
+    if FINDER in staying:  # which the lock file does not list
+        left += [File(path) for path in ignore_blocks.listed_as_generated(scope) if f"/{FINDER}" in path]
     committed = [*left, *(wanted.address for wanted in everything.wanted if not wanted.personal)]
     if shared := {address.path for address in committed if isinstance(address, Block)}:
         bridged = bridges.outputs(scope, renderer, shared)

@@ -79,7 +79,7 @@ class Team:
         checks["author"] = world.here("sync", "--check", code=None)
         report = world.sync(code=None)
         if held := [problem["pack"] for problem in report["problems"] if "needs your OK" in problem["message"]]:
-            world.here("approve", *held, "--yes")
+            world.here("approve", *held)
             report = world.sync(code=None)
         changed = git(world.project, "status", "--porcelain")
         for name, result in checks.items():

@@ -103,9 +103,9 @@ def test_a_pack_in_one_persons_library_is_named(world, team, become):
         (lambda ci: change(ci.skill().parent / "run.sh", "echo", "x"), "was edited"),
         (lambda ci: change(ci.project / "AGENTS.md", "## local", "## x"), "was edited"),
         (lambda ci: shutil.rmtree(ci.skill().parent), "is missing"),
-        (lambda ci: shutil.rmtree(ci.project / ".skills-manager/skills/local"), "is stale"),
-        (lambda ci: write(ci.project / ".skills-manager/skills/local/instructions.md", "New."), "is stale"),
-        (lambda ci: change(ci.project / ".skills-manager/project.yaml", "codex", "cline"), "has changed"),
+        (lambda ci: shutil.rmtree(ci.project / ".skills-manager/skills/local"), "not in the library: local"),
+        (lambda ci: write(ci.project / ".skills-manager/skills/local/instructions.md", "New."), "to update"),
+        (lambda ci: change(ci.project / ".skills-manager/project.yaml", "codex", "cline"), "is stale"),
     ],
 )
 def test_the_check_needs_no_library_or_network_and_writes_nothing(world, upstream, team, become, spoil, said):
@@ -113,7 +113,7 @@ def test_the_check_needs_no_library_or_network_and_writes_nothing(world, upstrea
     upstream.folder.rename(world.base / "unreachable")
     spoil(ci)
     before = tree(ci.base, times=True)
-    assert said in ci.here("sync", "--check", code=int(bool(said))).stderr
+    assert said in ci.here("sync", "--check", code=int(bool(said))).output
     assert tree(ci.base, times=True) == before and list(ci.home.iterdir()) == []
 
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from skills_manager.adapters import headers
-from skills_manager.adapters.documents.addresses import Address, File, Folder
+from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
+from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.headers import Draft
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import checkout_of
@@ -28,6 +29,13 @@ def wanted(scope: Scope, others: list[Wanted], left: Sequence[Address]) -> list[
         generated = [address.path for address in addresses if isinstance(address, Folder | File)]
         blocks.append(_block(BuiltIn.GITIGNORE, ".gitignore", BuiltIn.GITIGNORE.id, generated))
     return [block for block in blocks if block]
+
+
+def listed_as_generated(scope: Scope) -> list[str]:
+    """The paths that our block in `.gitignore` has now."""
+    text = scope.boundary.read_text(join(scope.root, ".gitignore")) or ""
+    block = MarkedText(text).get(Block(".gitignore", BuiltIn.GITIGNORE.id)) or ""
+    return [line[1:] for line in block.splitlines() if line.startswith("/")]
 
 
 def also_excluding(request: Request, paths: list[str]) -> list[Wanted]:
