@@ -59,7 +59,8 @@ def _check_project(workspace: Workspace, project: str) -> ScopeReport:
             # Approvals, the quarantine and the stop are one machine's, and say nothing about the repository.
             scope = dataclasses.replace(author.scope(project), stopped=False)
             tools = scope.lock.tools if author is not workspace and scope.lock.tools else None
-            scope = scope.what_if(WhatIf(tools, released=scope.packs.keys()))
+            the_projects = {key for key, stored in scope.packs.items() if stored.library or key in scope.lock.packs}
+            scope = scope.what_if(WhatIf(tools, released=the_projects))
             return _as_git_sees_it(*plan_for(author, scope), author.state.ledger(project))
     except UsageProblem:
         raise
@@ -96,7 +97,9 @@ def _as_git_sees_it(report: ScopeReport, planned: Planned, ledger: Ledger) -> Sc
     changes = [change for change in plan.changes if change.key not in unsure_keys]
 
     paths = [path for change in changes for path in _files_changed_by(change)]
-    paths += [found.path for found in (*plan.conflicts, *plan.problems) if found.path]
+    paths += [conflict.path for conflict in plan.conflicts] + [
+        problem.path for problem in plan.problems if problem.path
+    ]
     seen = _seen_by_git(planned, [*paths, *([scope.lock_file.path] if scope.lock_file else [])])
     changes = [change for change in changes if not seen.isdisjoint(_files_changed_by(change))]
     conflicts = [conflict for conflict in plan.conflicts if conflict.path in seen]
