@@ -56,10 +56,10 @@ def _check_project(workspace: Workspace, project: str) -> ScopeReport:
         return plan_scope(workspace, project)[0]
     try:
         with _as_its_author(workspace, project) as author:
-            # Approvals, the quarantine and the stop are one machine's, and say nothing about the repository.
+            # Approvals and the stop are one machine's, and say nothing about the repository.
             scope = dataclasses.replace(author.scope(project), stopped=False)
             tools = scope.lock.tools if author is not workspace and scope.lock.tools else None
-            the_projects = {key for key, stored in scope.packs.items() if stored.library or key in scope.lock.packs}
+            the_projects = {key for key in scope.held if scope.packs[key].library or key in scope.lock.packs}
             scope = scope.what_if(WhatIf(tools, released=the_projects))
             return _as_git_sees_it(*plan_for(author, scope), author.state.ledger(project))
     except UsageProblem:
@@ -105,8 +105,9 @@ def _as_git_sees_it(report: ScopeReport, planned: Planned, ledger: Ledger) -> Sc
     conflicts = [conflict for conflict in plan.conflicts if conflict.path in seen]
     problems = [problem for problem in plan.problems if problem.path in seen or not problem.path]
     undecided = [problem for problem in planned.outputs.problems if problem.pack in planned.outputs.unrendered]
+    for_this_person = {*scope.inherited, *scope.held} - scope.reasons.keys()
     problems += (
-        problem for problem in (*problems_of(scope, supplied=absent), *undecided) if problem.pack not in scope.inherited
+        problem for problem in (*problems_of(scope, supplied=absent), *undecided) if problem.pack not in for_this_person
     )
     as_locked, faults = lockfile.verify(scope, by_hash)
 
