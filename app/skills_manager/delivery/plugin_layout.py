@@ -110,6 +110,8 @@ class PluginLayout:
         server = mcp.with_files_at(pack, _folder(pack))
         if server.is_limited:
             raise Problem(tr("A plugin can't enforce its limits."))
+        if vital := server_entries.not_carried(server, SERVERS):
+            raise Problem(tr("A plugin has no way to say {what}.", what=", ".join(f"`{key}`" for key in vital)))
         try:
             self._servers[typed_names.flat(pack)] = entry = server_entries.to_entry(server, SERVERS, {})
         except server_entries.CannotSay as what:
@@ -124,6 +126,8 @@ class PluginLayout:
         if server != mcp.server_of(pack) and "command" in server.launch:
             server = structs.replace(server, launch=server.launch | {"cwd": "."})
         try:
+            if vital := server_entries.not_carried(server, _CODEX):
+                raise server_entries.CannotSay(", ".join(f"`{key}`" for key in vital))
             self._codex_servers[typed_names.flat(pack)] = entry = server_entries.to_entry(server, _CODEX, {})
         except server_entries.CannotSay as what:
             self._note(stored, tr("Codex does not get '{id}': it has no way to say {what}.", id=pack.id, what=what))

@@ -313,7 +313,9 @@ class InPlace(Catalog):
     def server_at(self, original: Original) -> tuple[Pack, dict[str, str]]:
         """The pack, and the values of its secrets."""
         entry, place = self.search.entries[original.path], self.search.server_places[original.file]
-        pack, secrets = settings_files.server_pack(original.name, entry, place, original.file)
+        pack, secrets = settings_files.server_pack(
+            original.name, entry, place, original.file, self.search.caution_for(original.file)
+        )
         return settings_files.with_denied(pack, self._verdict(original).denied), secrets
 
     @cached_property
@@ -322,12 +324,13 @@ class InPlace(Catalog):
 
     def _listing(self, original: Original) -> Listing:
         if original.role is not Role.SKILL:
+            caution = {self.search.caution_for(original.file).name: 1} if original.role is Role.SERVER else {}
             # A server's pack has to be read anew when another file denies other tools of it.
             denied = self._verdict(original).denied if original.role is Role.SERVER else {}
             signatures = {"": disk.settled_signature(os.stat(self._on_disk(original.file)))} | {
                 f"deny {name}": 1 for name in denied
             }
-            return Listing(original.path, signatures)
+            return Listing(original.path, signatures | caution)
         folder = self._on_disk(original.path)
         scan = Scan(folder, foreign=True, check=self.search.boundary.check)
         listing = next((listing for listing in scan.packs if listing.folder == folder), None)

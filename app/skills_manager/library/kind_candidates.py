@@ -12,12 +12,13 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
-from skills_manager.library import kind_files, reader, settings_files
+from skills_manager.library import audience, kind_files, reader, settings_files
 from skills_manager.library.candidate import OURS, Candidate
 from skills_manager.library.pack_files import Files, with_modes
 from skills_manager.settings.toolbox import Toolbox
@@ -62,13 +63,16 @@ class KindFinder:
             yield _candidate(path, pack, {}, "subagent", original={path: digest(text.encode())})
 
     def _servers_in(self, path: str, place: McpPlace) -> Iterator[Candidate]:
-        for name, entry in settings_files.servers_in(path, place).items():
+        entries = settings_files.servers_in(path, place)
+        committed = audience.committed_servers(path, place) if entries else {}
+        for name, entry in entries.items():
             source = entry_path(path, name)
             if tool_state.is_switched_off(entry):
                 yield Candidate(source, skipped=tr("It is switched off there."))
                 continue
             try:
-                pack, secrets = settings_files.server_pack(name, entry, place, path)
+                caution = Caution.LIKELY if committed.get(name) == entry else Caution.PRIVATE
+                pack, secrets = settings_files.server_pack(name, entry, place, path, caution)
                 found = _candidate(source, pack, {}, "mcp", original={})
                 found.secrets = secrets
             except Problem as problem:

@@ -158,7 +158,7 @@ class PluginParts:
                 uses_the_root = not exported and PACK_FOLDER in json.dumps(entry)
                 if uses_the_root and entry.get("command"):
                     entry = entry | {"env": {"CLAUDE_PLUGIN_ROOT": PACK_FOLDER} | (entry.get("env") or {})}
-                pack = settings_files.server_pack(name, entry, SERVERS, "")[0]
+                pack = settings_files.server_pack(name, entry, SERVERS, "", Caution.SURE)[0]
             except (Problem, AttributeError, TypeError):
                 self.notes.append(
                     Problem(tr("The server '{name}' has neither a command nor a URL.", name=name), path=path)

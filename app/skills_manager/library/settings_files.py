@@ -12,6 +12,7 @@ from msgspec import structs
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.documents import json_settings, toml_settings
 from skills_manager.adapters.pack import SERVER, Pack
+from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base import disk
 from skills_manager.base.language import tr
@@ -52,12 +53,12 @@ def servers_in(path: str, place: McpPlace) -> dict[str, Any]:
     return {name: entry for name, entry in entries.items() if name != OUR_SERVER}
 
 
-def server_pack(name: str, entry: Any, place: McpPlace, path: str) -> tuple[Pack, dict[str, str]]:
+def server_pack(name: str, entry: Any, place: McpPlace, path: str, caution: Caution) -> tuple[Pack, dict[str, str]]:
     """An entry of the file at `path` as a pack, and the values of the secrets that the pack leaves out."""
     from skills_manager.adapters.kinds import server_entries  # most syncs read no server anew
 
     try:
-        server, secrets = server_entries.from_entry(name, entry, place)
+        server, secrets = server_entries.from_entry(name, entry, place, caution)
     except Problem as problem:
         problem.path, problem.line = path, line_of(name, path)
         raise

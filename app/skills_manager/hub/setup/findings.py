@@ -15,7 +15,7 @@ from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.skill_outputs import line_tokens
-from skills_manager.hub.setup import not_carried
+from skills_manager.hub.setup import copied_secrets, not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
 from skills_manager.hub.sync.scope_plan import Planned
@@ -59,7 +59,16 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     ]
     notes = list({str(note): note for note in notes}.values())
     return ScopePreview(
-        scope.id, rows, _in_order(found), files, questions, held, notes, report.problems, report.conflicts
+        scope.id,
+        rows,
+        _in_order(found),
+        files,
+        questions,
+        held,
+        notes,
+        report.problems,
+        report.conflicts,
+        copied_secrets.among(planned, files),
     )
 
 
