@@ -345,13 +345,6 @@ def test_an_original_that_was_switched_off_comes_back_with_its_comments(world):
     assert read(path) == text
 
 
-def test_setup_names_what_claude_code_refuses_of_a_server(world):
-    write_json(world.home / ".claude/settings.json", {"permissions": {"deny": ["mcp__tracker__delete", "Read(.env)"]}})
-    write_json(world.home / ".claude.json", {"mcpServers": {"tracker": TRACKER}})
-    output = world.run("setup", "--user", "--tools", "claude-code,cursor", "--dry-run").output
-    assert "mcp__tracker__delete" in output
-
-
 def test_diff_shows_that_a_token_changed_but_not_the_token(world):
     set_up_from_claude(world)
     change(world.home / ".claude.json", TOKEN, TOKEN[::-1])

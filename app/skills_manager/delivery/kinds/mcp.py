@@ -36,9 +36,10 @@ from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
-from skills_manager.library.settings_files import OUR_SERVER
+from skills_manager.library.settings_files import OUR_SERVER, text_in
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.kept_secrets import KeptSecrets
+from skills_manager.settings.switches import Subject, Switches
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 from skills_manager.sync.plan_entries import entry_digest
@@ -141,7 +142,8 @@ class _Entries:
         elif to.personal and Key(path, (place.key, to.name)) not in self._addresses and self._is_the_teams(path):
             self._note(Shortfall.SHARED_FILE, to)
         elif to.tool in to.chosen.has:  # `for_original` sees to its entry, so only the notes count
-            _entry_for(to, place, *self._read(to.stored), self.shortfalls)
+            server, secrets = self._read(to.stored)
+            _entry_for(to, place, _beyond_own_settings(scope, to.tool, to.name, server), secrets, self.shortfalls)
             self._note_if_left_as_it_is(to, place, path)
         else:
             self._add_copy(to, place, path)
@@ -197,6 +199,15 @@ class _Entries:
         if to.stored.info.files:
             program = pack_folder.file_named(read(to.stored).launch.get("command", ""), to.stored.info)
             self.wanted += pack_folder.wanted(self.scope, to, [program])
+
+
+def _beyond_own_settings(scope: Scope, tool: str, name: str, server: Server) -> Server:
+    """For the user's own entry: without the `deny` that its tool enforces from another setting already."""
+    if not server.deny:
+        return server
+    switches = Switches(scope.toolbox, scope.boundary.project, lambda path: text_in(scope.boundary.check(path)))
+    denied = switches.verdict(tool, Subject("mcp_servers", name)).denied
+    return structs.replace(server, deny=tuple(each for each in server.deny if each not in denied))
 
 
 def _entry_for(
@@ -319,6 +330,7 @@ def _rewritten(
 ) -> Settings | None:
     """It keeps its own secrets, and the fields of its own that the pack has none for."""
     original, server = claim.original, with_files_at(pack, pack_folder.path(scope, pack))
+    server = _beyond_own_settings(scope, original.tool, original.name, server)
     place = scope.toolbox.native_places(original.tool, user=True).mcp
     assert place
     given: dict[str, str] | None = secrets if secrets and original.file in PrivateFiles(scope) else {}
