@@ -183,7 +183,9 @@ def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -
     old_text = decode(as_found, original.path) if as_found else ""
     if old := kind_files.subagent_in(old_text, original.path, form):
         agent = structs.replace(agent, for_tool=_agent(old).for_tool | agent.for_tool)
-    if (fields := _limited(scope, agent, form)) is None and original.tool not in agent.unrestricted_in:
+    # The user's own file never had another tool's limits, so those are no reason to take it away.
+    alone = Subagent(agent.allow, {form: agent.for_tool.get(form, {})})
+    if (fields := _limited(scope, alone, form, nearest=True)) is None and original.tool not in agent.unrestricted_in:
         return None
     name = old.name if old else typed_names.of(pack)
     text = _draft(scope, pack, name, _as_far_as_it_can(scope, agent, form) if fields is None else fields, form).content
