@@ -5,8 +5,10 @@ import getpass
 import os
 import platform
 import re
+from collections.abc import Mapping
 from functools import cached_property
 
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.text import digest
 from skills_manager.library.catalog import Stored
 from skills_manager.sync import facts
@@ -18,8 +20,10 @@ _DESCRIBED_BY_IMPORT = re.compile(r"The MCP server .+\.|Runs .+ at [A-Z]\w+(?:, 
 class Remembered:
     """The `History` of a scope."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, packs: Mapping[str, Stored] = {}) -> None:
+        """`packs` are the library's. What every scope asks of them is read now, since a scope outlives the lock."""
         self._state = state
+        self._imported = self._imported_among(packs)
 
     @cached_property
     def author(self) -> str:
@@ -46,21 +50,30 @@ class Remembered:
     def was_imported(self, stored: Stored) -> bool:
         """For a pack without `from_private_file`, which release 0.2.0 did not write.
 
-        The description tells on another machine too, and the first version tells after a rename.
+        Its description tells on another machine too.
         """
         info = stored.info
-        if info.id in self._imported or (info.version == "0" and _DESCRIBED_BY_IMPORT.fullmatch(info.description)):
-            return True
-        return self._contents(stored)[0] in self._as_imported
+        return info.id in self._imported or bool(
+            info.version == "0" and _DESCRIBED_BY_IMPORT.fullmatch(info.description)
+        )
 
-    @cached_property
-    def _imported(self) -> set[str]:
-        return set(self._state.get_all(facts.IMPORTED_AS).values())
-
-    @cached_property
-    def _as_imported(self) -> set[str]:
-        """The content that each imported pack had at first."""
-        return {first.content for key in self._imported for first in self._state.backups.versions("", key)[:1]}
+    def _imported_among(self, packs: Mapping[str, Stored]) -> set[str]:
+        """One that was renamed since is known by its first version."""
+        unmarked = [
+            key
+            for key, stored in packs.items()
+            if stored.info.acts and stored.info.kind != SKILL and stored.info.from_private_file is None
+        ]
+        if not unmarked:
+            return set()
+        imported = set(self._state.get_all(facts.IMPORTED_AS).values())
+        versions = self._state.backups.versions
+        under_old_ids = {first.content for key in imported - packs.keys() for first in versions("", key)[:1]}
+        return {
+            key
+            for key in unmarked
+            if key in imported or (under_old_ids and self._contents(packs[key])[0] in under_old_ids)
+        }
 
     def first_compliance(self, stored: Stored) -> str:
         versions = self._state.backups.versions("", stored.info.id)
