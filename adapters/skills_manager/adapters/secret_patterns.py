@@ -75,6 +75,26 @@ RANDOM = (
     ),
 )
 """The rows that go by looks alone. A path is not searched with them."""
+_ONLY_TO_SHOW = (
+    r"(?i)(?:passw(?:or)?d|secret|token|api[_-]?key|access[_-]?key)\w{0,20}[\"']? ?[:=] ?"
+    r"(\"[^\"$]{4,200}+|'[^'$]{4,200}+|[^\s\"'$&;(]{4,}+)",
+    r"(?i)(?:bearer|basic|--password|--token) ([\w.+/=-]{8,}+)",
+    r"(?i)(?<![\w-])--[\w-]{0,30}(?:key|token|secret|pass|password|auth)[\"']?(?:=|,? )[\"']?"
+    r"([^\s\"'$,\]-][^\s\"',\]]{3,}+)",
+    r"(?:_(?:KEY|PASS|PAT|AUTH)|[?&](?:key|sig|auth))[\"']?(?:=|: )[\"']?([^\s\"'$&;(,}]{4,}+)",
+    r"(?:://| -u | --user )[\"']?[^\s:/@]{0,64}:(?!\d{1,5}(?![\w@]))([^\s@/]++)",
+    r"\b(?:A[KS]IA|AIza|gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|npm_|hf_|pypi-)([\w-]{12,}+)",
+    r"PRIVATE KEY(?: BLOCK)?-----(.+)",
+    r"(?<![\w+=-])(?=[A-Za-z_+-]*+\d)[\w+-]{4}([\w+=-]{20,}+)",
+)
+"""Rows for text that is only shown, where a needless mask costs little. The first group of each is masked."""
+IN_A_COMMAND = (
+    r"(?i)\b(?:bearer|basic) +([^\s\"']+)",
+    r"""(?<!\S)(?:--user +|-[up] *)("[^"]*+|'[^']*+|[^\s"']++)""",
+    r"://[^\s/\"'?]+[/?]([^\s\"']+)",  # a webhook's address is its password
+    r"(?<![\w+])((?:sk|xox\w|glpat)-[\w-]{8,}|(?=[A-Za-z_+]*\d)[\w+]{20,}|[A-Za-z]{32,}|gh[pousr]_\w+|AKIA\w+)",
+)
+"""More of those, for a hook's command. In a finding of the scanner, an address has to stay readable."""
 
 _SURE_WORDS = frozenset((
     *("key", "apikey", "token", "accesstoken", "secret", "password", "passwd", "pass", "pwd", "passphrase", "pat"),
@@ -126,6 +146,25 @@ def found_by(pattern: Pattern, text: str, caution: Caution) -> Iterator[Secret]:
         if not is_a_placeholder and (pattern.label or is_named_a_secret(found["name"], value, caution)):
             end = found.end("value")
             yield Secret(found.start("value"), end, pattern.label or found["name"])
+
+
+def starred(line: str, more: tuple[str, ...] = ()) -> str:
+    """For showing a line: with a star for each character of a secret."""
+    for regex in (*_ONLY_TO_SHOW, *more):
+        line = re.sub(regex, _stars, line, flags=re.A)
+    for pattern in PATTERNS:
+        pieces, end = [], 0
+        for secret in found_by(pattern, line, Caution.LIKELY):
+            if not line.startswith("$", secret.start):  # a variable, or a command that the reader has to see
+                pieces += [line[end : secret.start], "*" * (secret.end - secret.start)]
+                end = secret.end
+        line = "".join([*pieces, line[end:]])
+    return line
+
+
+def _stars(found: re.Match[str]) -> str:
+    kept = found.start(1) - found.start() + (found[1][0] in "\"'")
+    return found[0][:kept].ljust(len(found[0]), "*")
 
 
 @cache

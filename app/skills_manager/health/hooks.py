@@ -11,7 +11,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from skills_manager.adapters import frontmatter
+from skills_manager.adapters import frontmatter, secret_patterns
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.pack_source import shorten
 from skills_manager.base.boundary import Boundary
@@ -36,15 +36,6 @@ _UNPREDICTABLE = re.compile(
 )
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|bun|deno|tsx|ruby|perl|php|uv")
 _SCRIPT = re.compile(r"[^-].*\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)")
-_VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"']+)"""
-_SECRETS = (
-    r"(?i)(\b(?:bearer|basic) +)[^\s\"']+",
-    r"(?i)((?:token|secret|passw(?:or)?d|pass|pwd|key|auth|credential|cookie)[\w-]{0,30}[\"']?(?:=|: *))" + _VALUE,
-    r"(?i)((?<!\S)(?:--[\w-]{0,30}(?:token|secret|pass|key|auth|user)[\w-]{0,30} +|-[up] *))" + _VALUE,
-    r"(://)[^\s/\"']+(?=@)",
-    r"(://[^\s/\"'?]+[/?])[^\s\"']+",  # a webhook's address is its password
-    r"()(?<![\w+])(?:(?:sk|xox\w|glpat)-[\w-]{8,}|(?=[A-Za-z_+]*\d)[\w+]{20,}|[A-Za-z]{32,}|gh[pousr]_\w+|AKIA\w+)",
-)
 
 
 class HookFinding(NamedTuple):
@@ -182,10 +173,8 @@ def _hooks(source: _Source, events: Any) -> Iterator[_Hook]:
 
 def _masked(text: str) -> str:
     """The text on one line, with anything that may be a secret replaced by stars."""
-    text = " ".join(text[:_MOST_TEXT].split())
-    for pattern in _SECRETS:
-        text = re.sub(pattern, r"\1***", text)
-    return text
+    starred = secret_patterns.starred(" ".join(text[:_MOST_TEXT].split()), secret_patterns.IN_A_COMMAND)
+    return re.sub(r"\*{2,}", "***", starred)
 
 
 def _described(hook: _Hook) -> str:

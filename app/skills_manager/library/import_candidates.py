@@ -61,6 +61,8 @@ class Finder:
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
         self._other_kinds = KindFinder(toolbox)
         self._locks = SkillsLocks(check)
+        self._by_source: dict[str, dict[str, Candidate]] = {}
+        """For each file of servers, so that it is read once however many of them are named."""
         folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
         self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
 
@@ -76,7 +78,9 @@ class Finder:
         if os.path.isdir(path):
             yield from self._tree(path)
         elif os.path.isfile(file := os.path.dirname(path)):  # one server of a settings file
-            yield from (found for found in self._file(file, "") if found.source in (path, file))
+            if file not in self._by_source:
+                self._by_source[file] = {found.source: found for found in self._file(file, "")}
+            yield from filter(None, map(self._by_source[file].get, (file, path)))
         else:
             found = list(self._file(path, path))
             yield from found or [Candidate(path, skipped=tr("It holds nothing that can be a pack."))]

@@ -107,6 +107,14 @@ class _JsonEditor:
         )
         self._set_text(text, parent)
 
+    def add_objects(self, parent: Route, objects: dict[str, dict[str, Any]]) -> None:
+        def members(indent: str | None) -> str:
+            between = ", " if indent is None else "," + self._eol + indent
+            return between.join(f"{self._dump(key, None)}: {self._dump(item, indent)}" for key, item in objects.items())
+
+        brackets = self._brackets(parent)
+        self._set_text(brackets.with_member(len(brackets.members), members, self._unit, stay_on_line=False), parent)
+
     def replace(self, route: Route, value: Any) -> None:
         parent, member = route[:-1], self.member(route)
         indent = None if self._is_on_one_line(parent) else indent_at(self.text, member.start)

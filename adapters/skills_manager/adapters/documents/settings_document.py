@@ -32,6 +32,9 @@ class Editor(Protocol):
     def add(self, route: Route, value: Any) -> None:
         """The container that gets the value is there already."""
 
+    def add_objects(self, parent: Route, objects: dict[str, dict[str, Any]]) -> None:
+        """As if each were added in turn, to an object that has some already."""
+
     def replace(self, route: Route, value: Any) -> None:
         """The old value is not a container."""
 
@@ -50,6 +53,9 @@ class SettingsDocument(ABC):
         self._bom = BOM if text.startswith(BOM) else ""
         self._text = text.removeprefix(BOM)
         self._values = self._parse(self._text)
+        self._last_added_to: Route = ()
+        self._waiting: dict[str, dict[str, Any]] = {}
+        """Further objects for that parent, which the text lacks yet. Adding each by itself would parse it each time."""
 
     @abstractmethod
     def _parse(self, text: str) -> dict[str, Any]: ...
@@ -69,7 +75,16 @@ class SettingsDocument(ABC):
         return 0
 
     def text(self) -> str:
+        self._add_waiting()
         return self._bom + self._text
+
+    def _add_waiting(self) -> None:
+        waiting, parent = self._waiting, self._last_added_to
+        self._waiting, self._last_added_to = {}, ()
+        if waiting:
+            editor = self._editor()
+            editor.add_objects(parent, waiting)
+            self._accept(editor.text, self._values)
 
     def get(self, address: Entry) -> Any:
         route = self._find(_key_or_element(address))
@@ -91,6 +106,11 @@ class SettingsDocument(ABC):
             edits = list(edits_between(value_at(self._values, route), value, route))
         if not edits:
             return
+        parent = address.pointer[:-1] if isinstance(address, Key) and route is None and isinstance(value, dict) else ()
+        if parent and parent == self._last_added_to:
+            self._waiting[address.pointer[-1]], self._values = value, edited(self._values, edits[0])
+            return
+        self._add_waiting()
         editor, expected = self._editor(), self._values
         for edit in edits:
             if edit.action == "add":
@@ -101,11 +121,13 @@ class SettingsDocument(ABC):
                 editor.delete(edit.route)
             expected = edited(expected, edit)
         self._accept(editor.text, expected)
+        self._last_added_to = parent
 
     def remove(self, address: Entry, keep: Collection[Pointer] = ()) -> None:
         entry = self._find(_key_or_element(address))
         if entry is None:
             return
+        self._add_waiting()
         editor = self._editor()
         route = self._outermost_to_remove(entry, keep, editor)
         editor.delete(route, entry)
@@ -151,6 +173,7 @@ class SettingsDocument(ABC):
             yield from self._routes_to(pointer[1:], (*start, step), expand_each=expand_each)
 
     def _wrong_type(self, route: Route, message: str) -> Problem:
+        self._add_waiting()
         return Problem(message, path=self._path, line=self._line_of(route), fix=tr("Mend it first."))
 
     def _addition(self, address: Key | Element, value: Any) -> Edit:

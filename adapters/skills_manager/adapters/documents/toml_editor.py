@@ -49,6 +49,15 @@ class TomlEditor:
         else:
             raise unsafe_layout(self._path)  # A `[[list]]` can hold only tables.
 
+    def add_objects(self, parent: Route, objects: dict[str, dict[str, Any]]) -> None:
+        first = (*parent, next(iter(objects)))
+        if self._brackets_around(first):
+            for key, value in objects.items():
+                self.add((*parent, key), value)
+            return
+        tables = "".join(self._eol * 2 + self._table((*parent, key), value) for key, value in objects.items())
+        self._set_text(self._spliced(self._place_for_table(first), tables))
+
     def replace(self, route: Route, value: Any) -> None:
         (member,) = self._members_at(route)
         self._set_text(self.text[: member.value_start] + _inline(value) + self.text[member.end :])
@@ -118,10 +127,13 @@ class TomlEditor:
                 raise unsafe_layout(self._path)  # Parsers disagree on whether a dotted key may reopen such a table.
         return self._spliced(previous.end, self._eol + indent_at(self.text, previous.start) + line)
 
-    def _with_table(self, route: Route, value: Any) -> str:
+    def _table(self, route: Route, value: Any) -> str:
         keys = tuple(step for step in route if isinstance(step, str))
         dumped = tomlkit.dumps(nested(keys, [value] if isinstance(route[-1], int) else value))
-        table = self._eol.join(self._indented(line) for line in dumped.strip("\n").split("\n"))
+        return self._eol.join(self._indented(line) for line in dumped.strip("\n").split("\n"))
+
+    def _with_table(self, route: Route, value: Any) -> str:
+        table = self._table(route, value)
         if not self.text:
             return table + self._eol
         return self._spliced(self._place_for_table(route), self._eol + self._eol + table)
