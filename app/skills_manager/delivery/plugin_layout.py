@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from skills_manager.adapters import command_files, typed_names
 from skills_manager.adapters.headers import Draft
@@ -24,8 +24,9 @@ from skills_manager.base.problem import Problem
 from skills_manager.delivery import commands, pack_folder
 from skills_manager.delivery.kinds import hook, mcp, subagent
 from skills_manager.delivery.skill_folder import SkillFolder
-from skills_manager.library import plugin_exports, plugin_names
+from skills_manager.library import exported_fields, plugin_exports, plugin_names
 from skills_manager.library.catalog import Stored
+from skills_manager.library.exported_fields import ExportedFields, PackFields
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN, SERVERS
 
@@ -47,6 +48,7 @@ class PluginLayout:
         self._codex_servers: Settings = {}
         self._hooks: dict[str, list[Settings]] = {}
         self._typed: set[tuple[str, str]] = set()
+        self._fields = ExportedFields()
 
     def files(self) -> Files:
         """All but the manifests."""
@@ -56,6 +58,8 @@ class PluginLayout:
             files[CODEX_SERVERS] = as_json({"mcpServers": self._codex_servers})
         if self._hooks:
             files["hooks/hooks.json"] = as_json({"hooks": self._hooks})
+        if self._fields.parts:
+            files[exported_fields.FILE] = as_json(to_builtins(self._fields))
         return files
 
     def add(self, stored: Stored) -> None:
@@ -70,6 +74,8 @@ class PluginLayout:
                 raise Problem(tr("Another pack of the set has its name."))
         self._files |= adders[kind](stored)
         self._typed.add((kind, typed_names.flat(stored.info).casefold()))
+        if (fields := PackFields.of(stored.pack)) != PackFields():
+            self._fields.parts[_path_of_part(stored.pack)] = fields
         if stored.info.tools:
             self._note(stored, tr("'{id}' is for some tools only, but a plugin is for any tool.", id=stored.info.id))
 
@@ -138,10 +144,20 @@ class PluginLayout:
         pack, hooks = stored.pack, hook.read(stored)
         for one in hooks:
             matcher = plugin_names.matcher_in_a_plugin(one.matcher, self.name, self._server_names)
-            group = structs.replace(one, command=_located(one.command, pack), matcher=matcher).as_group()
+            command = _located(one.command, pack)
+            self._fields.hooks.setdefault(pack.id, []).append((one.event, command))
+            group = structs.replace(one, command=command, matcher=matcher).as_group()
             self._hooks.setdefault(one.event, []).append(group)
         programs = (word for one in hooks for word in WORD.findall(one.command.rpartition("; ")[2])[:1])
         return _other_files(stored, [_file_named(word, pack) for word in programs])
+
+
+def _path_of_part(pack: Pack) -> str:
+    """What `PluginParts` will call the pack when the plugin is added."""
+    name = typed_names.flat(pack)
+    if pack.kind != SKILL:
+        return {SUBAGENT: f"agents/{name}.md", SERVER: f"#mcp/{name}", HOOK: f"#hooks/{pack.id}"}[pack.kind]
+    return command_files.CLAUDE.path("commands", pack) if typed_names.NAMESPACE in pack.typed else f"skills/{name}"
 
 
 def skill_files(stored: Stored) -> Files:

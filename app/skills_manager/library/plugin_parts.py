@@ -22,6 +22,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_saved
 from skills_manager.library import hook_import, kind_files, plugin_exports, plugin_files, rule_files, settings_files
+from skills_manager.library.exported_fields import ExportedFields
 from skills_manager.library.named_files import NamedFiles
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.plugin_lists import Listed, inside, json_in, manifest_at
@@ -71,6 +72,10 @@ class PluginParts:
             return listed
         is_one_skill = self.tree.names(posixpath.join(self.root, "SKILL.md"))
         return [self.root] if is_one_skill else self._places("skills", "skills", keeps_the_usual=True)
+
+    @cached_property
+    def exported(self) -> ExportedFields:
+        return ExportedFields.read(self.tree, self.root)
 
     @cached_property
     def short_names(self) -> ShortNames:
@@ -186,9 +191,8 @@ class PluginParts:
                 Hider(self.name, Caution.SURE).text(one.command),
                 self.short_names.in_matcher(one.matcher),
             )
-            by_pack.setdefault(self._exported_with(command), []).append(
-                structs.replace(one, command=command, matcher=matcher)
-            )
+            pack_id = self._exported_with(command) or self.exported.pack_of_hook(one.event, one.command)
+            by_pack.setdefault(pack_id, []).append(structs.replace(one, command=command, matcher=matcher))
         if hooks := by_pack.pop("", None):
             files, notes = plugin_files.named_by(self.tree, self.root, [one.command for one in hooks])
             setting = plugin_exports.SETS_THE_ROOT if files else ""

@@ -16,6 +16,7 @@ from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.library import git, plugin_lists, reader
 from skills_manager.library.fetching import Fetched, Fetcher, Opened, write_files
 from skills_manager.library.origin import Origin
+from skills_manager.library.pack_files import Files
 from skills_manager.library.plugin_lists import Listed
 from skills_manager.library.plugin_parts import Part, PluginParts
 from skills_manager.library.scan import Scan
@@ -77,13 +78,13 @@ def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
     opened = fetcher.open(origin.checked(), commit)
     for parts in _plugins_around(opened, origin):
         if skill:
-            short = _with_short_names(fetcher, parts, skill)
+            short = _as_its_plugin_gives_it(fetcher, parts, skill)
             if origin.plugin == parts.name or short.origin.hash == origin.hash:
                 return short._replace(
                     origin=structs.replace(short.origin, plugin=origin.plugin or parts.name, renamed=origin.renamed)
                 )
         elif part := next((part for part in parts.others() if part.path == origin.path), None):
-            return _as_fetched(fetcher, part, origin, opened)
+            return _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, origin, opened))
     return skill
 
 
@@ -123,24 +124,37 @@ def _skills(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) 
     for folder in parts.skill_folders():
         found, problems = fetcher.under(structs.replace(home, path=folder), opened.commit)
         parts.notes += problems
-        yield from (_with_short_names(fetcher, parts, one) for one in found)
+        yield from (_as_its_plugin_gives_it(fetcher, parts, skill) for skill in found)
+
+
+def _as_its_plugin_gives_it(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
+    return _with_exported_fields(fetcher, parts, _with_short_names(fetcher, parts, skill))
+
+
+def _with_exported_fields(fetcher: Fetcher, parts: PluginParts, part: Fetched) -> Fetched:
+    path = part.origin.path.removeprefix(parts.root).lstrip("/")
+    files = parts.exported.changed_files(path, part.source.pack, part.source.shared_files())
+    return _with_files(fetcher, part, files) if files else part
 
 
 def _with_short_names(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
     """No tool knows a pack as `PLUGIN:NAME`."""
     files = skill.source.shared_files()
-    if not (changed := parts.short_names.in_documents(files)):
-        return skill
-    write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(skill.source.folder)}", files | changed)
+    changed = parts.short_names.in_documents(files)
+    return _with_files(fetcher, skill, files | changed) if changed else skill
+
+
+def _with_files(fetcher: Fetcher, part: Fetched, files: Files) -> Fetched:
+    write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(part.source.folder)}", files)
     source = reader.read(Scan(folder, foreign=True).packs[0], {})
-    source.pack.id = skill.source.pack.id
-    return skill._replace(origin=structs.replace(skill.origin, hash=source.pack.content), source=source)
+    source.pack.id = part.source.pack.id
+    return part._replace(origin=structs.replace(part.origin, hash=source.pack.content), source=source)
 
 
 def _others(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:
     for part in parts.others():
         try:
-            yield _as_fetched(fetcher, part, home, opened)
+            yield _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, home, opened))
         except Problem as problem:
             parts.notes.append(Problem(problem.message, path=part.path))
 

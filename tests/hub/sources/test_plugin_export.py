@@ -31,7 +31,7 @@ def test_a_set_becomes_a_plugin_with_nothing_of_ours_and_one_undo(world, out):
     assert files(root) == [
         *(".claude-plugin/plugin.json", ".codex-plugin/mcp.json", ".codex-plugin/plugin.json"),
         *(".mcp.json", "agents/reviewer.md", "commands/db/plan.md"),
-        *("files/tidy/scripts/tidy.sh", "hooks/hooks.json"),
+        *("exported-packs.json", "files/tidy/scripts/tidy.sh", "hooks/hooks.json"),
         *("skills/migrate/SKILL.md", "skills/migrate/references/steps.md"),
     ]
     assert split_skill(root / "agents/reviewer.md")[0]["tools"] == "Read, mcp__tracker, mcp__plugin_kit_tracker"
@@ -150,6 +150,6 @@ def test_a_token_that_this_machine_keeps_stays_here(world):
     write_json(world.home / ".claude.json", {"mcpServers": {"tracker": TRACKER | {"env": {"TRACKER_TOKEN": TOKEN}}}})
     world.run("import", world.home / ".claude.json")
     world.run("set", "add", "kit", "tracker")
-    export(world, out := world.base / "out")
+    world.run("export", "--plugin", "kit", "-o", out := world.base / "out", "--yes")
     assert values(out / "plugins/kit/.mcp.json")["mcpServers"]["tracker"] == TRACKER
     assert values(out / "plugins/kit/.codex-plugin/mcp.json")["mcpServers"]["tracker"]["env_vars"] == ["TRACKER_TOKEN"]
