@@ -37,6 +37,7 @@ class Card(Struct, array_like=True, gc=False):
     ignored: dict[str, str]
     ignore_mark: int
     """From `IgnoredFiles.mark`. While it stays the same, so does `ignored`."""
+    origin_note: int = 1
 
 
 class Stored:
@@ -170,9 +171,15 @@ class Catalog:
     ) -> tuple[Card, Source | None]:
         """The cached `card` if it still holds. Otherwise a new one, with the pack that was read to make it."""
         mark = ignored_files.mark(listing)
-        if card and (card.signatures, card.scanned_by) != (listing.signatures, scanner):
+        if card and (card.signatures, card.scanned_by, card.origin_note) != (
+            listing.signatures,
+            scanner,
+            listing.origin_note,
+        ):
             card = None
-        if not all(listing.signatures.values()):  # a file is so new that its signature can't be trusted
+        if not (
+            listing.origin_note and all(listing.signatures.values())
+        ):  # a file is so new that its signature can't be trusted
             card = None
         if card and mark and card.ignore_mark == mark:
             return card, None
@@ -184,7 +191,9 @@ class Catalog:
         source = self.read(listing, ignored)
         info = PackInfo(*msgspec.structs.astuple(source.pack)[:_INFO_FIELDS])
         kept_back = {name: kept.reason for name, kept in source.kept_back.items()}
-        return Card(listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark), source
+        return Card(
+            listing.signatures, info, kept_back, reader.risks(source), scanner, ignored, mark, listing.origin_note
+        ), source
 
     def _refuse_unfit(self, listing: Listing) -> None:
         if listing.error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -128,39 +127,31 @@ def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
             kept_back[name] = KeptBack(found, reason, ignored.get(name, ""))
         else:
             files[name] = found
+    # The note decides what the pack is called, so one that can't be read makes the pack broken.
+    came = origin.of(folder) if listing.has_origin else None
     only_ignored = {name: kept.found for name, kept in kept_back.items() if kept.reason is Reason.IGNORED}
-    if only_ignored and listing.has_origin and _is_as_fetched(folder, files | only_ignored):
+    # Files that came from the pack's source are its own, whatever patterns match them here.
+    if only_ignored and came and came.hash == _content_digest(files | only_ignored):
         files = dict(sorted((files | only_ignored).items()))
         kept_back = {name: kept for name, kept in kept_back.items() if name not in only_ignored}
     pack = parse(folder, files)
-    if listing.has_origin:
-        pack.typed = _name_at_its_source(folder, pack) or pack.typed
-        with contextlib.suppress(Problem):  # `update` reports a note that can't be read
-            if came := origin.of(folder):
-                pack.plugin, pack.source = came.plugin, came.label
-                if pack.id in came.new_names.values():
-                    pack.typed, pack.skill_name = pack.id, ""
+    if came:
+        pack.typed = _name_at_its_source(came, pack) or pack.typed
+        pack.plugin, pack.source = came.plugin, came.label
+        if pack.id in came.new_names.values():
+            pack.typed, pack.skill_name = pack.id, ""
     return Source(folder, pack, files, kept_back)
 
 
-def _name_at_its_source(folder: str, pack: Pack) -> str:
+def _name_at_its_source(came: origin.Origin, pack: Pack) -> str:
     """What people type for a fetched skill whose folder here is not named as at its source. '' for any other pack."""
-    with contextlib.suppress(Problem):  # `update` reports a note that can't be read
-        if pack.typed == pack.id and (came := origin.of(folder)):
-            if came.typed:
-                return typed_names.from_file_name(came.typed)
-            # `add` gives a prefix to an id that is taken.
-            name = typed_names.from_file_name(pack.skill_name or os.path.basename(came.path))
-            return name if name and came.prefixed(ids.from_name(name)) == pack.id else ""
-    return ""
-
-
-def _is_as_fetched(folder: str, files: dict[str, Found]) -> bool:
-    """Then all of these files came from the pack's source, whatever patterns match them here."""
-    with contextlib.suppress(Problem):  # `update` reports a note that can't be read
-        came_from = origin.of(folder)
-        return came_from is not None and came_from.hash == _content_digest(files)
-    return False
+    if pack.typed != pack.id:
+        return ""
+    if came.typed:
+        return typed_names.from_file_name(came.typed)
+    # `add` gives a prefix to an id that is taken.
+    name = typed_names.from_file_name(pack.skill_name or os.path.basename(came.path))
+    return name if name and came.prefixed(ids.from_name(name)) == pack.id else ""
 
 
 def _fit_for_memory(found: Found, path: str, *, is_own: bool) -> None:

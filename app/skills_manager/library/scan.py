@@ -56,6 +56,8 @@ class Listing(Struct, gc=False):
     empty_folders: list[str] = field(default_factory=list)
     private: tuple[str, ...] = ()
     """The files that are private through a folder of the pack."""
+    origin_note: int = 1
+    """The signature of its ORIGIN_FILE, or 1 if it has none."""
 
 
 def _needs_no_instructions(entry: os.DirEntry[str]) -> bool:
@@ -176,7 +178,9 @@ class Scan:
             name = prefix + entry.name
             path = f"{listing.folder}/{name}"
             if entry.name in OUR_NOTES:
-                listing.has_origin |= name == ORIGIN_FILE
+                if name == ORIGIN_FILE:
+                    listing.has_origin = True
+                    listing.origin_note = disk.settled_signature(entry.stat(follow_symlinks=False))
                 if name == TRACKED_FILE:
                     listing.tracked_note = disk.settled_signature(entry.stat(follow_symlinks=False))
                 continue

@@ -105,7 +105,8 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Reques
     loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
     loaded_already += [key for key in trial.move.ids if key in scope.held]
     loaded_already = [key for key in loaded_already if request.is_confirmed or not scope.packs[key].info.acts]
-    approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in scope.reasons])
+    on_here = {*scope.reasons, *scope.personal_packs}
+    approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in on_here])
 
     was_synced = workspace.state.ledger(scope_id).synced
     report = syncing.sync_scopes(workspace, run, [scope_id]).scopes[0]

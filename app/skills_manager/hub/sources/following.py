@@ -54,8 +54,13 @@ def look_up(fetcher: Fetcher, known: Known, boundary: Boundary) -> Newest:
 def _alone(fetcher: Fetcher, stored: Stored, came: Origin, boundary: Boundary) -> Fetched | None:
     if stored.library and not (is_pinned(stored) and came.is_shared):
         came.check_inside(boundary, f"{stored.folder}/{origin.FILE}")
+    return newest_of(fetcher, came, upstream_name(stored, came))
+
+
+def newest_of(fetcher: Fetcher, came: Origin, name: str) -> Fetched | None:
+    """A skill that has moved is found by its `name`."""
     found = plugins.at(fetcher, came)
-    return found if found or plugins.is_part(came.path) else fetcher.moved(came, upstream_name(stored, came))
+    return found if found or plugins.is_part(came.path) else fetcher.moved(came, name)
 
 
 def _follow_plugin(fetcher: Fetcher, marketplace: Origin, name: str, known: Known, newest: Newest) -> None:

@@ -10,6 +10,8 @@ from skills_manager.adapters import ids, typed_names
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.sources import unreadable
+from skills_manager.hub.sources.unreadable import Unreadable
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin, plugins, reader
 from skills_manager.library.catalog import Stored
@@ -31,7 +33,11 @@ class Named(NamedTuple):
 
 def origin_if_same_source(stored: Stored | None, fetched: Fetched) -> Origin | None:
     came = origin.of(stored.folder) if stored and stored.listing.has_origin else None
-    return came if came and came.source.removesuffix(".git") == fetched.origin.source.removesuffix(".git") else None
+    return came if came and _is_same_source(came, fetched) else None
+
+
+def _is_same_source(came: Origin, fetched: Fetched) -> bool:
+    return came.source.removesuffix(".git") == fetched.origin.source.removesuffix(".git")
 
 
 def settle(
@@ -39,7 +45,7 @@ def settle(
 ) -> list[Named]:
     """`chosen` has the ids that the user typed, by path in the source. `reserved` are names that no pack may get."""
     library, named, taken = workspace.library, list[Named](), {*reserved, *workspace.sets.members}
-    contents = set[str]()
+    contents, broken = set[str](), unreadable.from_sources(workspace, library)
     for one in (one for one in found if one.source.pack.content not in contents or one.origin.plugin):
         contents.add(one.source.pack.content)
         typed = chosen.get(one.origin.path)
@@ -52,6 +58,8 @@ def settle(
         free = (key for key in choices if key not in taken and _is_free(workspace, key))
         if stored := next((stored for stored in have if _is_it(stored, one)), None):
             named.append(Named(one, stored.info.id, stored))
+        elif same := next((pack for pack in broken if _may_be_it(pack, one, choices)), None):
+            named.append(Named(one, same.id, problem=same.problem))
         elif key := next(free, ""):
             named.append(Named(one, key))
         else:
@@ -107,6 +115,12 @@ def _is_free(workspace: Workspace, key: str) -> bool:
     return (
         key not in library.packs and key not in library.broken and not os.path.lexists(f"{library.root}/custom/{key}")
     )
+
+
+def _may_be_it(pack: Unreadable, fetched: Fetched, choices: list[str]) -> bool:
+    if not pack.came:
+        return pack.id in choices
+    return _is_same_source(pack.came, fetched) and (pack.came.path == fetched.origin.path or pack.id in choices)
 
 
 def _is_it(stored: Stored, fetched: Fetched) -> bool:

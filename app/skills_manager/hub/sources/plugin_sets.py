@@ -24,7 +24,7 @@ def holding(workspace: Workspace, plugin: str, packs: Collection[str]) -> str:
 def make(workspace: Workspace, run: Writer, plugin: str, packs: Sequence[str]) -> str:
     """Puts these packs into the plugin's set, which is created if need be. Returns its name."""
     plain, with_suffix = _names(plugin)
-    is_taken = plain in workspace.library.packs or workspace.sets.members.get(plain)
+    is_taken = plain in {*workspace.library.packs, *workspace.library.broken} or workspace.sets.members.get(plain)
     name = holding(workspace, plugin, packs) or (with_suffix if is_taken else plain)
     change(workspace, run, name, add=packs)
     return name

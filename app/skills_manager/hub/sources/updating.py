@@ -21,7 +21,7 @@ from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.hub.packs import trash
-from skills_manager.hub.sources import following, naming, offers, plugin_sets
+from skills_manager.hub.sources import following, naming, offers, plugin_sets, unreadable
 from skills_manager.hub.sources.arriving import note_arrivals, notes_on, write_new
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace
@@ -33,6 +33,7 @@ from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.library.scan import TRACKED_FILE
 from skills_manager.selection import gates
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.lock import Locked
 from skills_manager.sync import facts
 from skills_manager.sync.writer import Writer
 
@@ -88,8 +89,12 @@ def update(
     assert seen is not None or not allow, "only what was shown can be allowed"
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        known = _known(workspace, scope, names)
+        wanted = _with_members(scope, names)
+        not_installed = {key: locked for key, locked in _not_installed(scope).items() if not names or key in wanted}
+        known = _known(workspace, scope, names, not_installed)
+        broken = _broken(workspace, scope, wanted, [came.plugin for _, came, _ in known])
     with offers.fetching() as fetcher:
+        locked_only = [_look_up_locked(fetcher, scope, key, locked) for key, locked in not_installed.items()]
         at_their_sources = following.look_up(fetcher, [(stored, came) for stored, came, _ in known], scope.boundary)
         pending = [
             _prepare(fetcher, stored, came, base, overwrite, at_their_sources.versions[stored.key])
@@ -108,7 +113,7 @@ def update(
             workspace.state.put(
                 facts.UPDATES_CHECKED, time.time() if not names else workspace.state.get(facts.UPDATES_CHECKED)
             )
-    return [one.result for one in pending]
+    return [*(one.result for one in pending), *locked_only, *broken]
 
 
 def check_if_due() -> list[Update]:
@@ -119,15 +124,62 @@ def check_if_due() -> list[Update]:
     return update((), USER, check=True) if is_due else []
 
 
-def _known(workspace: Workspace, scope: Scope, names: Sequence[str]) -> list[tuple[Stored, Origin, Files | None]]:
+def _with_members(scope: Scope, names: Sequence[str]) -> set[str]:
+    return {key for name in map(ids.from_name, names) for key in (name, *scope.set_members(name))}
+
+
+def _not_installed(scope: Scope) -> dict[str, Locked]:
+    """The packs that a project has locked to a source, and that this machine lacks in that version."""
+    return {key: locked for key in scope.missing if (locked := scope.lock.packs.get(key)) and locked.source}
+
+
+def _look_up_locked(fetcher: Fetcher, scope: Scope, key: str, locked: Locked) -> Update:
+    """The lock file has all that it takes to ask. Only an installed pack can be updated."""
+    assert scope.lock_file
+    came = Origin(
+        locked.source, locked.ref, locked.path, locked.commit, locked.hash, plugin=locked.plugin, renamed=locked.renamed
+    )
+    result = Update(key, source=came.label, plugin=came.plugin)
+    try:
+        if not came.is_shared:
+            came.check_inside(scope.boundary, scope.lock_file.path)
+        newest = following.newest_of(fetcher, came, key)
+    except Problem as problem:
+        result.state, result.problem = "failed", problem
+        return result
+    if not newest:
+        message = tr("'{key}' is no longer at its source. Your copy stays.", key=key)
+        result.state, result.problem = "gone", Problem(message, path=came.source)
+    elif newest.origin.hash != locked.hash and newest.origin.commit != locked.commit:
+        message = tr("The locked version of '{id}' is not on this machine.", id=key)
+        fix = command_hint("Run `skm install`, then `skm update`.", in_app=tr("Install the project's packs."))
+        result.state, result.problem, result.hash = "available", Problem(message, fix=fix), newest.origin.hash
+    return result
+
+
+def _broken(workspace: Workspace, scope: Scope, wanted: set[str], plugins_asked: list[str]) -> list[Update]:
+    """Nobody can say whether these are up to date. With nothing `wanted` by name, all of them."""
+    return [
+        Update(pack.id, "failed", problem=pack.problem, source=came.label, plugin=came.plugin)
+        for catalog in scope.catalogs
+        for pack in unreadable.from_sources(workspace, catalog)
+        for came in [pack.came or Origin("")]
+        if not wanted or pack.id in wanted or (came.plugin and came.plugin in plugins_asked)
+    ]
+
+
+def _known(
+    workspace: Workspace, scope: Scope, names: Sequence[str], not_installed: Collection[str]
+) -> list[tuple[Stored, Origin, Files | None]]:
     """Each pack to update, with its origin, and its files as they were fetched."""
     with_source = {
         stored: came
         for stored in scope.packs.values()
         if stored.listing.has_origin and (came := origin.of(stored.folder))
     }
-    sets = [name for name in map(ids.from_name, names) if name in workspace.sets.members and name not in scope.packs]
-    named = [workspace.find(name, scope.id) for name in names if ids.from_name(name) not in sets]
+    all_sets = {*workspace.sets.members, *scope.lock.sets}
+    sets = [name for name in map(ids.from_name, names) if name in all_sets and name not in scope.packs]
+    named = [workspace.find(name, scope.id) for name in names if ids.from_name(name) not in (*sets, *not_installed)]
     if any(stored not in with_source for stored in named):
         raise UsageProblem(
             command_hint(
@@ -135,7 +187,7 @@ def _known(workspace: Workspace, scope: Scope, names: Sequence[str]) -> list[tup
                 in_app=tr("Only a pack that was added from a source can be updated."),
             )
         )
-    named += [stored for stored in with_source if any(stored.info.id in workspace.sets.members[name] for name in sets)]
+    named += [stored for stored in with_source if any(stored.info.id in scope.set_members(name) for name in sets)]
     whole_plugins = {following.plugin_of(stored, with_source[stored]) for stored in named} - {None}
     return [
         (stored, came, _base(workspace, stored, came))

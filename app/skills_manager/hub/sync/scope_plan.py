@@ -177,6 +177,8 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     more = [*claimed.wanted(scope, workspace.state.backups.get), *ours.wanted(chosen)]
     outputs = outputs_of(scope, workspace.renderer(scope.id), staying, more)
 
+    outputs = _around_unreadable_packs(outputs, scope, ledger, staying)
+
     partly = dict.fromkeys(outputs.unrendered, Stay.NOT_RENDERED)
     partly |= dict.fromkeys([*scope.chosen, *scope.inherited] if scope.lacks_a_tool else (), Stay.TOOL_UNKNOWN)
     by_owner: dict[Owner, Stay] = {PackOwner(key): stay for key, stay in (partly | staying).items()}
@@ -212,6 +214,21 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
         written = [one.address.path for one in outputs.wanted] + list(ledger.items)
         report.notes += scope.in_place.passed_over({join(scope.root, path) for path in written})
     return report, Planned(scope, *plan_keeping_private(request, ledger), outputs)
+
+
+def _around_unreadable_packs(outputs: Outputs, scope: Scope, ledger: Ledger, staying: dict[str, Stay]) -> Outputs:
+    """A pack that can't be read keeps its places. Another that wants one, by the same typed name, has to wait."""
+    unreadable = {key for key, stay in staying.items() if stay in (Stay.BROKEN, Stay.VANISHED)}
+    if not unreadable:
+        return outputs
+
+    def resolved(address: Address) -> Address:
+        return structs.replace(address, path=real(join(scope.root, address.path)))
+
+    kept = {resolved(address_of(key, item.shape)) for key, item in ledger.items.items() if item.owner_id in unreadable}
+    free = [wanted for wanted in outputs.wanted if resolved(wanted.address) not in kept]
+    waiting = {wanted.owner.id for wanted in outputs.wanted if resolved(wanted.address) in kept}
+    return structs.replace(outputs, wanted=free, unrendered=outputs.unrendered | waiting)
 
 
 def plan_keeping_private(request: Request, ledger: Ledger) -> tuple[Request, Plan]:
