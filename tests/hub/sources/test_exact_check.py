@@ -194,7 +194,7 @@ REPOSITORIES = ["2mawi2+para", "airweave-ai+airweave", "getsentry+sentry-javascr
 
 @posix_only
 @pytest.mark.skipif(not (SHARED / "repos").is_dir(), reason="../shared/repos is absent")
-@pytest.mark.parametrize("name", os.environ.get("R", "").split() or REPOSITORIES)
+@pytest.mark.parametrize("name", REPOSITORIES)
 def test_in_a_real_repository_with_a_server(world, team, name):
     with tarfile.open(SHARED / f"repos/{name}.tar.gz") as archive:
         archive.extractall(world.project, filter="data")

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from kind_packs import REVIEWER, write_json
+from skills_manager.hub.app import taking_updates
 from world import change, git, posix_only, read, write
 
 AGENT = "plugins/kit/agents/reviewer.md"
@@ -109,6 +110,15 @@ def test_a_fresh_clone_names_its_outdated_packs(upstream, fresh_clone):
     assert states(fresh_clone, code=1) == {"alpha": "available", "beta": "available"}
     assert "skm install" in fresh_clone.run("update", code=1).stderr
     assert git(fresh_clone.project, "status", "--porcelain") == ""
+
+
+def test_the_app_updates_a_pack_that_is_not_installed(upstream, fresh_clone):
+    upstream.edit_alpha("Middle.", "Newer.")
+    project = fresh_clone.project.as_posix()
+    waiting = taking_updates.look((), project)
+    assert [diff.path for diff in waiting[0].parts[0].diffs] == ["alpha/SKILL.md"]
+    assert taking_updates.take(waiting, project).ids == ["alpha"]
+    assert "Newer." in read(fresh_clone.skill())
 
 
 @pytest.mark.parametrize("installed", [False, True])

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
-from skills_manager.hub.sources import updating
+from skills_manager.hub.sources import team, updating
 from skills_manager.hub.sources.updating import State, Update
 from skills_manager.hub.sync import activity, syncing
 from skills_manager.hub.workspace import Workspace
@@ -66,6 +67,9 @@ def look(names: Sequence[str], scope_id: str) -> list[Waiting]:
 
 def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
     """Makes just the updates that were shown, and syncs each scope that has them on. A conflict is overwritten."""
+    if scope_id != USER and not all(waiting.packs for waiting in chosen):  # locked, but not on this machine yet
+        team.install(scope_id)
+        chosen = [waiting._replace(packs=waiting.packs or [part.id for part in waiting.parts]) for waiting in chosen]
     packs = {key for one in chosen for key in one.packs}
     with Workspace.reading() as workspace:
         synced = workspace.state.synced_scopes()

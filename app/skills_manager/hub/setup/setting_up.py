@@ -13,7 +13,7 @@ from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, variants
+from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, switched_off, variants
 from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
 from skills_manager.hub.setup.moving_over import Move
@@ -52,7 +52,8 @@ class _Trial(NamedTuple):
     move: Move
 
     def held(self) -> list[Problem]:
-        return [hold for key, hold in self.scope.held.items() if key in self.in_place.packs or key in self.move.ids]
+        loaded = {*filter(self.in_place.is_loaded_freely, self.in_place.packs), *self.move.ids}
+        return [hold for key, hold in self.scope.held.items() if key in loaded]
 
     def questions(self) -> list[Question]:
         return variants.questions(self.scope, self.in_place)
@@ -103,6 +104,7 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Reques
 
     scope = workspace.scope(scope_id)
     loaded_already = [key for key in scope.held if scope.packs[key].in_place or key in scope.claims]
+    loaded_already = [key for key in loaded_already if trial.in_place.is_loaded_freely(key)]
     loaded_already += [key for key in trial.move.ids if key in scope.held]
     loaded_already = [key for key in loaded_already if request.is_confirmed or not scope.packs[key].info.acts]
     on_here = {*scope.reasons, *scope.personal_packs}
@@ -141,6 +143,7 @@ def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:
     known = now.in_place.variants.keys() if now.in_place and request.only else set()
     named = in_place.variants.keys() - left_out if request.only else set()
     disabled = [key for key in (*now.file.disabled, *sorted(left_out - known)) if key not in named]
+    disabled += switched_off.to_disable(now, in_place)
     scope = replace(_with_settings(workspace, now, tools, tuple(dict.fromkeys(disabled))), in_place=in_place)
     in_place.generated = {path: by for path, by in in_place.generated.items() if real(path) not in move.removed}
     return _Trial(scope, in_place, tools, left_out, move)
@@ -196,7 +199,7 @@ def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tupl
     groups = {
         found[0].original.path: found
         for key, found in trial.in_place.variants.items()
-        if found[0].stored and key not in trial.left_out and found[0].original.path not in staying
+        if found[0].stored and not found[0].off and key not in trial.left_out and found[0].original.path not in staying
     }
     copied, became = intake.copy_in(workspace, run, intake.Request(list(groups))) if groups else (Imported(), {})
 

@@ -154,6 +154,13 @@ def _look_up_locked(fetcher: Fetcher, scope: Scope, key: str, locked: Locked) ->
         message = tr("The locked version of '{id}' is not on this machine.", id=key)
         fix = command_hint("Run `skm install`, then `skm update`.", in_app=tr("Install the project's packs."))
         result.state, result.problem, result.hash = "available", Problem(message, fix=fix), newest.origin.hash
+        old = None
+        with contextlib.suppress(Problem):  # then all of the new version is shown
+            old = earlier.source if (earlier := plugins.at(fetcher, came, came.commit)) else None
+        result.new_risks = new_risks.between(old, newest.source)
+        before, after = old.shared_files() if old else {}, newest.source.shared_files()
+        changed = (name for name in sorted({*before, *after}) if _differ(before.get(name), after.get(name)))
+        result.diffs = [Diff(f"{key}/{name}", _text(before.get(name)), _text(after.get(name))) for name in changed]
     return result
 
 

@@ -213,6 +213,7 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     if scope.in_place:
         written = [one.address.path for one in outputs.wanted] + list(ledger.items)
         report.notes += scope.in_place.passed_over({join(scope.root, path) for path in written})
+        report.notes += scope.in_place.switch_notes({*scope.reasons, *scope.personal_packs})
     return report, Planned(scope, *plan_keeping_private(request, ledger), outputs)
 
 
