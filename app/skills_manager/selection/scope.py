@@ -231,7 +231,7 @@ class Scope:
 
     def implied(self, sets: Iterable[str]) -> dict[str, Why]:
         """The packs that are on without being listed, and why."""
-        reasons = dict.fromkeys(self.in_place.variants if self.in_place else (), Why.IN_PLACE)
+        reasons = dict.fromkeys(self.in_place.on_by_default if self.in_place else (), Why.IN_PLACE)
         reasons |= {pack: Why.SET for name in sets for pack in self.set_members(name)}
         return reasons | dict.fromkeys(self._expand(self.config.default_pack) if self.is_user else (), Why.CORE)
 
