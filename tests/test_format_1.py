@@ -50,7 +50,7 @@ def test_sync_only_takes_away_what_no_tool_needs(world):
         (change["action"], change["pack"]) for scope in world.json("sync")["scopes"] for change in scope["changes"]
     }
     removed = {("remove", owner) for owner in ("standard", "fetched", "style", "also.read")}
-    assert changes == {*removed, ("update", "generated.files"), ("create", "prompt.hook")}
+    assert changes == {*removed, ("update", "generated.files"), ("create", "prompt.hook"), ("create", "personal.files")}
     assert "First of style." in read(world.project / "AGENTS.md")
     assert world.skill("standard").exists() and world.skill("fetched").exists()
 
@@ -73,6 +73,7 @@ def test_a_committed_project_stays_clean(world):
     git(world.project, "init")
     git(world.project, "add", ".")
     git(world.project, "commit", "-m", "All")
+    assert "mine" not in git(world.project, "ls-files")
     world.sync()
     assert git(world.project, "status", "--porcelain") == ""
 

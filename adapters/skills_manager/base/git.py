@@ -71,7 +71,7 @@ class Repo:
 
     def files(self, *patterns: str, options: Iterable[str] = ()) -> list[str] | None:
         """The lines of `git ls-files`: with no options, the tracked files that the patterns name, or all."""
-        if not self.top:
+        if not self.top or not os.path.isdir(self.folder):
             return []
         listed = self.ask("ls-files", "-z", *options, "--", *patterns)
         return None if listed is None else listed.split("\0")[:-1]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from skills_manager.adapters import headers
@@ -9,7 +10,7 @@ from skills_manager.adapters.documents.addresses import Address, Block, File, Fo
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.headers import Draft
 from skills_manager.base.boundary import Boundary
-from skills_manager.base.checkouts import checkout_of
+from skills_manager.base.checkouts import Checkout, checkout_of
 from skills_manager.base.paths import join, read_text, real, relative
 from skills_manager.base.text import digest
 from skills_manager.delivery.built_ins.blocks import built_in_block
@@ -23,7 +24,7 @@ def wanted(scope: Scope, others: list[Wanted], left: Sequence[Address]) -> list[
     """The blocks that list `others`, and the output that is `left` as it is, where they are needed."""
     if not isinstance(scope.file, ProjectFile):
         return []
-    blocks = [_exclude_block(scope.boundary, {one.address.path for one in others if one.personal})]
+    blocks = _personal_blocks(scope.boundary, {other.address.path for other in others if other.personal})
     if scope.file.gitignore:
         addresses = [*left, *(other.address for other in others if not other.personal)]
         generated = [address.path for address in addresses if isinstance(address, Folder | File)]
@@ -44,22 +45,36 @@ def also_excluding(request: Request, paths: list[str]) -> list[Wanted]:
     checkout = checkout_of(request.root)
     lines = (read_text(f"{checkout.shared_folder}/info/exclude") or "").splitlines() if checkout else []
     listed = {path for path in paths if checkout and _line(relative(join(request.root, path), checkout.top)) in lines}
-    if not (listed - personal and (block := _exclude_block(request.boundary, personal | listed))):
+    if not listed - personal:
         return []
-    return [*(one for one in request.wanted if one.owner is not BuiltIn.GIT_EXCLUDE), block]
+    blocks = filter(None, _personal_blocks(request.boundary, personal | listed))
+    return [*(other for other in request.wanted if other.owner is not BuiltIn.GIT_EXCLUDE), *blocks]
 
 
 def _line(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
-def _exclude_block(boundary: Boundary, paths: set[str]) -> Wanted | None:
-    project = boundary.project
-    checkout = checkout_of(project) if paths else None
-    if not checkout:
-        # With no repository yet, only `.gitignore` can keep them out of the first commit.
-        return _block(BuiltIn.GIT_EXCLUDE, ".gitignore", "personal", list(paths))
-    top, own, shared = checkout
+def _personal_blocks(boundary: Boundary, paths: set[str]) -> list[Wanted | None]:
+    if paths and (checkout := checkout_of(boundary.project)):
+        return [_exclude_block(boundary, checkout, paths)]
+    # With no repository yet, only a `.gitignore` can keep them out of the first commit. Each tool's folder gets one.
+    by_folder = defaultdict[str, list[str]](list)
+    for path in paths:
+        inside = relative(boundary.real(join(boundary.project, path)), boundary.project)
+        folder = inside[: inside.find("/") + 1] if inside.startswith(".") else ""
+        by_folder[folder].append(inside.removeprefix(folder))
+    return [_first_commit_block(boundary, f"{folder}.gitignore", names) for folder, names in sorted(by_folder.items())]
+
+
+def _first_commit_block(boundary: Boundary, file: str, paths: list[str]) -> Wanted | None:
+    """A `.gitignore` that is wholly ours lists itself too, so that git never sees it come or go."""
+    is_ours = file != ".gitignore" and not MarkedText(boundary.read_text(join(boundary.project, file)) or "").user_text
+    return _block(BuiltIn.GIT_EXCLUDE, file, "personal", [*paths, ".gitignore"] if is_ours else paths)
+
+
+def _exclude_block(boundary: Boundary, checkout: Checkout, paths: set[str]) -> Wanted | None:
+    project, (top, own, shared) = boundary.project, checkout
     # Worktrees, and projects in one repository, share the file: each has a block of its own.
     block_id = "personal." + digest(os.fsencode(f"{relative(own + '/', shared)} {relative(project + '/', top)}"))[:8]
     exclude, inside = f"{shared}/info/exclude", [relative(boundary.real(join(project, path)), top) for path in paths]
