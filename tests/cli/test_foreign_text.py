@@ -6,6 +6,8 @@ from foreign_text import LOUD, RAW, loud_source
 from skills_manager.cli.main import skm
 from world import change, git
 
+_NO_JSON = ("approve", "prompt", "diff")
+
 
 def printed(*arguments):
     """As on a terminal, where click strips no colour code, but for our own colours."""
@@ -17,7 +19,8 @@ def printed(*arguments):
 
 def assert_all_is_text(*commands):
     for command in commands:
-        for output in (printed(*command), printed(*command, "--json")):
+        for output in (printed(*command), printed(*command, "--json") if command[0] not in _NO_JSON else ""):
+            assert "Usage:" not in output, command
             assert not RAW.search(output), (command, output)
 
 
