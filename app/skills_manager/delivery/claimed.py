@@ -6,31 +6,36 @@ It keeps its own bytes until its pack changes. It never gets a version header, s
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 from functools import partial
 from typing import cast
 
+import msgspec
 from msgspec import structs
 
 from skills_manager.adapters import formats, headers, pack_source
-from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.documents.addresses import Address, File, Folder, Key
 from skills_manager.adapters.formats.protocol import Rule
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
-from skills_manager.base import atomic
+from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import clean, decode_exact
+from skills_manager.base.text import clean, decode_exact, digest
 from skills_manager.delivery import commands, original_text
 from skills_manager.delivery.kind import Backup, WithOriginals, kind_named
 from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
-from skills_manager.library import rule_files
+from skills_manager.library import rule_files, settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.library.originals import Claim, Original, Role, skill_file
 from skills_manager.selection.scope import Scope
+from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.facts import Fact
 from skills_manager.sync.owners import PackOwner
-from skills_manager.sync.plan import Wanted
+from skills_manager.sync.plan import Value, Wanted
+from skills_manager.sync.settings_backups import Typed, typed_key
 
 CLAIMS: Fact[tuple[Claim, ...]] = Fact("originals", tuple[Claim, ...], ())
 """By pack."""
@@ -39,15 +44,53 @@ CLAIMS: Fact[tuple[Claim, ...]] = Fact("originals", tuple[Claim, ...], ())
 def wanted(scope: Scope, backup: Backup) -> list[Wanted]:
     on = [scope.chosen[key].stored for key in scope.claims if key in scope.chosen] if scope.is_user else []
     claims = ((stored, claim) for stored in on for claim in scope.claims_on(stored) if not claim.is_read_only)
-    found = (
-        (_wanted if stored.info.kind == SKILL else _of_another_kind)(scope, stored, claim, backup)
-        for stored, claim in claims
-    )
-    return [one for one in found if one]
+    return list(filter(None, (wanted_for(scope, stored, claim, backup) for stored, claim in claims)))
 
 
-def _of_another_kind(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
-    return cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, backup)
+def wanted_for(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
+    """What one original should hold."""
+    backup = partial(_as_found, scope, claim, backup)
+    if stored.info.kind == SKILL:
+        return _wanted(scope, stored, claim, backup)
+    found = cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, backup)
+    if found and isinstance(found.address, Key) and isinstance(value := found.render(), Value):
+        found.render = partial(structs.replace, value, as_typed=partial(_as_typed, found.address, backup))
+    return found
+
+
+def _as_typed(address: Key, backup: Backup) -> Typed | None:
+    kept = backup(typed_key(real(address.path), address.pointer))
+    return msgspec.json.decode(atomic.as_bytes(kept), type=Typed) if kept else None
+
+
+def is_there(address: Address) -> bool:
+    """Whether the user's original is in its place. In a settings file that can't be read, it may well be."""
+    if not isinstance(address, Key):
+        return bool(os.path.isfile(address.path) or skill_file(address.path))
+    try:
+        return address.pointer[1] in settings_files.values_in(address.path).get(address.pointer[0], ())
+    except Problem:
+        return True
+
+
+def _as_found(scope: Scope, claim: Claim, backup: Backup, key: str) -> Content | None:
+    """A lost backup is no reason to rewrite an original that still holds the same."""
+    if (kept := backup(key)) is not None:
+        return kept
+    with contextlib.suppress(OSError, Problem):
+        if (now := content_now(scope.toolbox, claim.original, scope.id)) and digest(now) == key:
+            return now
+    return None
+
+
+def content_now(toolbox: Toolbox, original: Original, scope_id: str) -> bytes | None:
+    """Of an original's main file; or a server's entry, as JSON."""
+    if original.role is Role.SERVER:
+        place = toolbox.native_places(original.tool, user=scope_id == USER).mcp
+        entry = settings_files.servers_in(original.file, place).get(original.name) if place else None
+        return json.dumps(entry, default=str).encode() if entry else None
+    main = real(skill_file(original.path) if original.role is Role.SKILL else original.path)
+    return disk.whole(main, found) if (found := disk.read(main)) else None
 
 
 def _wanted(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted:

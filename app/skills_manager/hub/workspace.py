@@ -19,7 +19,7 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
-from skills_manager.delivery import lockfile
+from skills_manager.delivery import lockfile, token_upkeep
 from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.rule_text import Renderer
@@ -58,6 +58,8 @@ class Workspace:
         paths = Paths.current()
         try:
             with State.locked(paths.state, create=create) as state:
+                if state.on_disk:
+                    cls(paths, state)._look_after_tokens()
                 runs.recover(state)
                 if state.on_disk and not state.get(format_1.CLAIMED):
                     cls(paths, state)._claim_format_1()
@@ -98,6 +100,28 @@ class Workspace:
         except (OSError, Problem):  # the command's own work is done, and counts
             text = later("The library's secrets could not be listed here, so git may offer them for a commit.")
             self.state.notice(text, f"{self.paths.skills}/.gitignore")
+
+    def _look_after_tokens(self) -> None:
+        """It comes first, since rolling back an interrupted run needs the tokens and the backups."""
+        state = self.state
+        state.secrets.in_tools = lambda: token_upkeep.in_tools(state, self._toolbox_despite_settings())
+        with contextlib.suppress(Problem):  # the file can't be read: whatever needs a token says so
+            token_upkeep.mend(state, self._toolbox_despite_settings, lambda: self.library.packs)
+            if not state.get(facts.CONVERTED_BACKUPS):
+                if os.path.exists(f"{state.folder}/backups.db") or os.path.exists(f"{state.folder}/backups"):
+                    from skills_manager.sync import format_2
+
+                    format_2.convert(state)
+                state.put(facts.CONVERTED_BACKUPS, True)
+                state.commit()
+            with contextlib.suppress(OSError):  # reading needs no free space
+                token_upkeep.drop_expired(state)
+
+    def _toolbox_despite_settings(self) -> Toolbox:
+        try:
+            return self.toolbox
+        except Problem:
+            return Toolbox(self.paths, Config(self.paths.config, ""))
 
     def _claim_format_1(self) -> None:
         with contextlib.suppress(Problem):  # the settings are broken: the next command tries again
@@ -238,9 +262,9 @@ class Workspace:
             )
         return self._scopes[scope_id]
 
-    @cached_property
+    @property
     def secrets(self) -> KeptSecrets:
-        return KeptSecrets(self.paths.secrets)
+        return self.state.secrets
 
     def _our_entries(self, scope: Scope) -> set[str]:
         items = self.state.ledger(scope.id).items

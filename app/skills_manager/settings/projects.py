@@ -29,9 +29,9 @@ class _Versioned(msgspec.Struct):
 def load(path: str) -> dict[str, Registered]:
     text = read_text(path)
     try:
-        if text and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
+        if text is not None and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
             raise too_new(path, found)
-        return msgspec.json.decode(text, type=_File).projects if text else {}
+        return msgspec.json.decode(text, type=_File).projects if text is not None else {}
     except msgspec.DecodeError as error:
         fix = command_hint(
             "Delete it, then register each project again with `skm project add`.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,6 +14,7 @@ from skills_manager.base import atomic, database, disk, notices
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import later
 from skills_manager.base.text import digest
+from skills_manager.sync.redacted import Redacted
 
 T = TypeVar("T")
 FORMAT = 1
@@ -48,9 +49,9 @@ class Backups:
     CREATE TABLE IF NOT EXISTS latest (library TEXT, pack TEXT, digest TEXT, PRIMARY KEY (library, pack)) WITHOUT ROWID;
     """
 
-    def __init__(self, state_folder: str, path: str, *, check: bool) -> None:
+    def __init__(self, state_folder: str, path: str, redacted: Redacted, *, check: bool) -> None:
         """`path` is the database's. With `check`, all of it is read now; else damage shows when it is reached."""
-        self.state_folder, self.path = state_folder, path
+        self.state_folder, self.path, self._redacted = state_folder, path, redacted
         try:
             self.db = database.connect(path, self.SCHEMA, FORMAT, check=check)
         except sqlite3.DatabaseError as error:
@@ -115,7 +116,26 @@ class Backups:
             if digest(data) == key:
                 return bytes(data)
             self._report_damage(self.path)
-        return None
+        return self._redacted.get(key, or_successors=True)
+
+    def keys(self) -> set[str]:
+        """Of all whole content."""
+        folder = f"{self.state_folder}/backups"
+        files = (name.partition("/") for name in (disk.walk(folder) if os.path.isdir(folder) else ()))
+        in_files = {key for start, _, key in files if key[:2] == start}
+        return in_files | {key for (key,) in self._sql("SELECT digest FROM blobs")}
+
+    def keys_of_versions(self) -> set[str]:
+        packs = self._sql("SELECT DISTINCT library, pack FROM versions")
+        return {key for pack in packs for version in self.versions(*pack) for key, _ in version.files.values()}
+
+    def erase(self, keys: Collection[str]) -> None:
+        """Leaves nothing of this content, not even in the database's free pages."""
+        for key in keys:
+            atomic.discard(self._path(key))
+            self._sql("DELETE FROM blobs WHERE digest = ?", key)
+        self.commit()
+        self._sql("VACUUM")
 
     def prune(self) -> None:
         now = time.time()

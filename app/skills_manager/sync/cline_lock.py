@@ -15,7 +15,7 @@ from pathlib import Path
 
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem
+from skills_manager.sync.replacing import Busy
 
 GUARDED_FILE = "cline_mcp_settings.json"
 WAIT_SECONDS = 4.0
@@ -26,7 +26,7 @@ _PAUSE_SECONDS = 0.025
 
 @contextlib.contextmanager
 def held_for(path: str) -> Iterator[None]:
-    """Holds the lock if `path` is Cline's file. Raises a `Problem` if somebody else keeps it."""
+    """Holds the lock if `path` is Cline's file. Raises `Busy` if somebody else keeps it."""
     if os.path.basename(path) != GUARDED_FILE:
         yield
         return
@@ -36,7 +36,7 @@ def held_for(path: str) -> Iterator[None]:
         while not _take(lock, token):
             if time.monotonic() > deadline:
                 message = tr("Cline is writing this file and holds its lock, so it was left as it is.")
-                raise Problem(message, path=path, fix=tr("Try again in a moment."))
+                raise Busy(message, path=path, fix=tr("Try again in a moment."))
             _clear_if_abandoned(lock)
             time.sleep(_PAUSE_SECONDS)
         yield

@@ -40,6 +40,8 @@ LOG_BEGINS_AFTER: Fact[tuple[str, ...]] = Fact("audit begins after", tuple[str, 
 WATCHED_UP_TO = Fact("watched up to", int, 0)
 """The last run whose changes the watcher has carried to the tools."""
 REPORTED_LOST_RUN = Fact("reported a lost run", int, 0)
+CONVERTED_BACKUPS = Fact("converted backups", bool, False)
+"""Whether those of state formats 1 and 2 are gone."""
 HAS_SPARE = Fact("has a spare", bool, False)
 HAD_CONFIG = Fact("had config", bool, False)
 """Tells a `config.yaml` that has vanished from one that was never there."""

@@ -5,6 +5,8 @@ A plan is plain data. A dry run, a diff, a check and the app's preview all show 
 
 from __future__ import annotations
 
+import os
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import StrEnum
 from typing import Any, Literal
@@ -20,8 +22,11 @@ from skills_manager.base.problem import Problem
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.owners import Owner, PackOwner
 from skills_manager.sync.records import Item, Ledger
+from skills_manager.sync.replacing import Busy
+from skills_manager.sync.settings_backups import Typed
 from skills_manager.sync.writer import Batch
 
+_JUST_SAVED_SECONDS = 3
 Action = Literal["create", "update", "restore", "remove"]
 Overwrite = Mapping[tuple[str, str], Content | None]
 """The conflicts that the user gave up, by path and key, each with the content that they gave up."""
@@ -38,6 +43,8 @@ class Value(Struct, frozen=True):
     """Whether an entry that we never wrote, and that holds this, becomes ours: its pack was made from it."""
     typed_in: Callable[[], str] = str
     """An earlier text of its file, which has it as the user typed it. If it is missing, it comes back like that."""
+    as_typed: Callable[[], Typed | None] = lambda: None
+    """The text that it had when it was removed. If it is missing, it comes back like that."""
 
 
 class Wanted(Struct, gc=False):
@@ -187,6 +194,18 @@ class Plan(Struct):
     failed: list[Change] = field(default_factory=list)
     """In the plan that `apply` returns: the changes that could not be made."""
 
+    @property
+    def lost_a_race(self) -> bool:
+        """Whether a file was left because another program was writing it. One that is half written doesn't parse."""
+        return any(isinstance(problem, Busy) or _was_just_saved(problem.path) for problem in self.problems)
+
     def batches(self) -> list[Batch]:
         """Changes to one shared file share a batch."""
         return list({id(change.batch): change.batch for change in self.changes if change.batch}.values())
+
+
+def _was_just_saved(path: str) -> bool:
+    try:
+        return abs(time.time() - os.stat(path).st_mtime) < _JUST_SAVED_SECONDS
+    except OSError:
+        return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -10,20 +9,21 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import structs
 
-from skills_manager.adapters.documents import opening, tool_state
+from skills_manager.adapters.documents import opening
 from skills_manager.adapters.documents.addresses import Element, Entry, Key, Pointer, entry_path
 from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base import disk
 from skills_manager.base.language import tr
-from skills_manager.base.merge import merge
-from skills_manager.base.problem import Problem
+from skills_manager.base.paths import USER
 from skills_manager.base.text import decode_exact, digest
+from skills_manager.sync import settings_backups
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Action, Change, Value, Wanted
 from skills_manager.sync.plan_context import PlanContext
 from skills_manager.sync.records import Item, Part, Step, Written
+from skills_manager.sync.records import entry_digest as entry_digest
 from skills_manager.sync.writer import Batch, Write, read_only
 
 D = TypeVar("D", bound=Document)
@@ -40,12 +40,6 @@ class Entries:
     """What the request asks to have removed, if it is there."""
 
 
-def entry_digest(value: Any) -> str:
-    """An entry's digest. Keys and elements are hashed by parsed value, since tools reformat their settings files."""
-    text = value if isinstance(value, str) else json.dumps(tool_state.essence(value), sort_keys=True, default=str)
-    return digest(text.encode())
-
-
 class EntryPlanner(ABC, Generic[D]):
     """Plans the entries of one shared file. A subclass handles each sort of document."""
 
@@ -56,6 +50,9 @@ class EntryPlanner(ABC, Generic[D]):
         self.parts: list[Part] = []
         self.changes: list[Change] = []
         self.holds_a_secret = False
+        self.typed_back: set[Entry] = set()
+        """The missing entries that `open` has given their earlier text again, for the sake of its layout."""
+        self._removed: dict[Pointer, settings_backups.Typed] = {}
         self._in_conflict: set[Owner] = set()
 
     @abstractmethod
@@ -120,12 +117,13 @@ class EntryPlanner(ABC, Generic[D]):
         step = Step(self.request.scope, self.path, before, after, users=True, parts=tuple(self.parts))
         if self.holds_a_secret and disk.HAS_MODES:
             step.mode = 0o600
-        self.batch.writes.append(Write(step, None if step.is_claim else data))
+        self.batch.writes.append(Write(step, None if step.is_claim else data, removed=self._removed))
         self.context.plan.changes += self.changes or [Change(self.key, self.path, None, "update", (), self.batch)]
 
     def _plan_entry(self, document: D, address: Entry, owner: Owner) -> None:
         context, key = self.context, key_of(address, self.key)
-        wanted, item, on_disk = self.entries.wanted.get(address), context.item(key), document.get(address)
+        wanted, item = self.entries.wanted.get(address), context.item(key)
+        on_disk = None if address in self.typed_back else document.get(address)
         if context.is_undone(key, wanted):
             return
         if (
@@ -180,7 +178,10 @@ class EntryPlanner(ABC, Generic[D]):
         action: Action
         if not wanted:
             action, part.owned = "remove", entry_digest(on_disk)
+            with_it = document.text() if isinstance(address, Key) and self.request.scope == USER else ""
             document.remove(address, self._empty_before(address))
+            if with_it and isinstance(address, Key):
+                self._removed[address.pointer] = settings_backups.typed(with_it, document.text())
         else:
             action = "update" if on_disk is not None else "restore" if item else "create"
             part.version, part.tools, part.source = wanted.version, wanted.tools, wanted.source
@@ -224,24 +225,14 @@ class SettingsPlanner(EntryPlanner[Document]):
             return None
         document = opening.settings_document(text, self.path)
         for address, wanted in self.entries.wanted.items():
-            is_due = not self.request.leaves(wanted.owner, wanted=True) and not self.context.skip(
-                key_of(address, self.key)
-            )
-            if is_due and _value_of(wanted).is_claimed and document.get(address) is None:
-                document = self._with_entry_as_typed(document, address, _value_of(wanted).typed_in()) or document
+            is_left = self.request.leaves(wanted.owner, wanted=True) or self.context.skip(key_of(address, self.key))
+            if is_left or not isinstance(address, Key) or document.get(address) is not None:
+                continue
+            typed = _value_of(wanted).as_typed()
+            if typed and (with_it := settings_backups.with_entry_as_typed(document.text(), self.path, address, typed)):
+                document = with_it
+                self.typed_back.add(address)
         return document
-
-    def _with_entry_as_typed(self, document: Document, address: Entry, earlier: str) -> Document | None:
-        """With the entry's lines and comments back in their place. None if the file has changed around there."""
-        with contextlib.suppress(Problem):
-            without = opening.settings_document(earlier, self.path)
-            value = without.get(address)
-            without.remove(address)
-            if value is not None and (text := merge(without.text(), earlier, document.text())) is not None:
-                merged, check = (opening.settings_document(text, self.path) for _ in range(2))
-                check.remove(address)
-                return merged if merged.get(address) == value and check.text() == document.text() else None
-        return None
 
     def wanted_value(self, wanted: Wanted, on_disk: Any) -> Any:
         return _value_of(wanted).given(on_disk)

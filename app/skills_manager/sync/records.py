@@ -5,14 +5,24 @@ These structures are a stored format. Add fields at the end with a default, or r
 
 from __future__ import annotations
 
-from typing import Literal
+import json
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from skills_manager.adapters.documents import tool_state
+from skills_manager.base.text import digest
+from skills_manager.settings.kept_secrets import Rotation
 from skills_manager.sync.owners import Owner, is_pack, owner_named
 
 Shape = Literal["folder", "file", "block", "key", "element"]
 """Which sort of address a ledger key stands for."""
+
+
+def entry_digest(value: Any) -> str:
+    """An entry's digest. Keys and elements are hashed by parsed value, since tools reformat their settings files."""
+    text = value if isinstance(value, str) else json.dumps(tool_state.essence(value), sort_keys=True, default=str)
+    return digest(text.encode())
 
 
 class Written(Struct, array_like=True, gc=False):
@@ -106,6 +116,11 @@ class Step(Struct, omit_defaults=True, gc=False):
         return bool(self.parts) and self.parts[0].shape not in ("folder", "file")
 
     @property
+    def changes_settings(self) -> bool:
+        """Whether its parts are entries in a JSON or TOML file."""
+        return bool(self.parts) and self.parts[0].shape in ("key", "element")
+
+    @property
     def verb(self) -> str:
         return "moved" if self.moved_to else "removed" if not self.after else "changed" if self.before else "created"
 
@@ -150,10 +165,12 @@ class Run(Struct, omit_defaults=True):
     """For a sync that the user did not ask for: the run that caused it, and with which it is undone."""
     undoes_syncs: tuple[int, ...] = ()
     """For an undo: the syncs that were taken back with the run."""
+    rotations: list[Rotation] = field(default_factory=list)
 
     @property
     def packs(self) -> list[str]:
         named = [*(toggle.pack for toggle in self.toggles), *(part.pack for step in self.steps for part in step.parts)]
+        named += (rotation.pack for rotation in self.rotations)
         return [pack for pack in dict.fromkeys(named) if pack and is_pack(pack)]
 
     @property
@@ -164,4 +181,5 @@ class Run(Struct, omit_defaults=True):
     @property
     def can_be_undone(self) -> bool:
         keeps_a_conflict = any(toggle.change == "kept" for toggle in self.toggles)
-        return bool(self.steps or self.choices or keeps_a_conflict) and self.action not in ("stop", "resume")
+        changes_something = self.steps or self.choices or self.rotations or keeps_a_conflict
+        return bool(changes_something) and self.action not in ("stop", "resume")

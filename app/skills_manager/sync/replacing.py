@@ -15,7 +15,11 @@ from skills_manager.base.problem import Problem
 from skills_manager.sync.records import Step
 
 
-class ChangedMeanwhile(Problem):
+class Busy(Problem):
+    """Another program was at work on the file, so a second try may well succeed."""
+
+
+class ChangedMeanwhile(Busy):
     def __init__(self, path: str) -> None:
         super().__init__(
             tr("It changed while this ran, so it was left as it is."), path=path, fix=tr("Run this again.")

@@ -61,7 +61,7 @@ def _write_back(state: State, step: Step) -> None:
     reverse = Step(step.scope, step.path, current, step.before, mode=step.before_mode, users=step.users)
     reverse.parts = step.parts
     if current == step.after or (found and found.is_blank and step.after and not step.users):
-        _put_back(state, reverse)
+        _put_back(reverse, undo_steps.content_before(state, step, found))
     elif found and current != step.before and step.users and step.before and step.after:
         # The user has saved the file since. If the step had not been taken by then, there is nothing to take out.
         merged = undo_steps.without_step(step, disk.whole(step.path, found), state)
@@ -72,11 +72,9 @@ def _write_back(state: State, step: Step) -> None:
             replacing.put(reverse, merged.encode(), atomic.beside(step.path))
 
 
-def _put_back(state: State, reverse: Step) -> None:
-    if not reverse.after:
+def _put_back(reverse: Step, content: atomic.Content | None) -> None:
+    if content is None:
         os.unlink(reverse.path)
-    elif (content := state.backups.get(reverse.after)) is None:
-        raise FileNotFoundError(reverse.after)
     else:
         os.makedirs(os.path.dirname(reverse.path), exist_ok=True)
         replacing.put(reverse, content, atomic.beside(reverse.path))

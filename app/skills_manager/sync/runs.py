@@ -54,7 +54,8 @@ def running(state: State, action: str) -> Iterator[Writer]:
 
 
 def _commit(state: State, run: Run) -> None:
-    if run.steps or run.toggles or run.choices or run.undoes:
+    run.rotations, state.secrets.rotations = state.secrets.rotations, []
+    if run.steps or run.toggles or run.choices or run.rotations or run.undoes:
         if not os.path.exists(state.journal):
             journal.append(state.journal, run, [])
         _log(state, run)

@@ -14,6 +14,7 @@ from msgspec import Struct, field
 
 from skills_manager.base import atomic, database, disk, notices
 from skills_manager.base.language import later
+from skills_manager.settings.kept_secrets import Outline
 from skills_manager.sync.records import Skip
 
 PROJECTS = "projects.json"
@@ -29,6 +30,8 @@ class Spare(Struct):
     empties: list[str] = field(default_factory=list)
     backups_signature: int = 0
     """Of `backups.db` as we left it. While it holds, that large file needs no check."""
+    secrets: Outline | None = None
+    """None in a spare of state format 2."""
 
 
 class _Versioned(Struct):

@@ -10,20 +10,25 @@ from functools import cached_property
 
 import msgspec
 
-from skills_manager.base import atomic, database, notices
+from skills_manager.base import atomic, database, locking, notices
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.file_stats import signature
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import Problem, too_new
+from skills_manager.settings.kept_secrets import KeptSecrets, Outline
 from skills_manager.sync import misplaced_folders, spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
 from skills_manager.sync.facts import HAS_SPARE, Fact, T
 from skills_manager.sync.records import Ledger, Skip
+from skills_manager.sync.redacted import Redacted
 from skills_manager.sync.spare import Spare
 
-FORMAT = 2
-"""Format 2 adds keys, elements and the login file to the ledger. `delivery.built_ins.format_1` claims older ones."""
+FORMAT = 3
+"""Format 2 adds keys, elements and the login file to the ledger. `delivery.built_ins.format_1` claims older ones.
+
+Format 3 keeps only the changed part of a settings file, without secrets. `sync.format_2` converts older backups.
+"""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS ledgers (scope TEXT PRIMARY KEY, synced INTEGER, data BLOB);
 CREATE TABLE IF NOT EXISTS empties (path TEXT PRIMARY KEY);
@@ -50,6 +55,8 @@ class State:
         self.journal = f"{folder}/journal.json"
         self.trash, self.quarantine = f"{folder}/trash", f"{folder}/quarantine"
         self.audit = AuditLog(f"{folder}/audit.jsonl")
+        self.secrets = KeptSecrets(f"{folder}/secrets.json")
+        self.redacted = Redacted(folder, self.secrets)
         self.spare: Spare | None = None
         self._closing = contextlib.ExitStack()
         self._ledgers: dict[str, tuple[Ledger, bytes]] = {}
@@ -79,7 +86,7 @@ class State:
             found = int(file.read(20))
         if found > FORMAT:
             raise too_new(self.folder, found)
-        self._wait_for_lock()
+        self._closing.enter_context(locking.exclusive(f"{self.folder}/lock"))
         self.spare = spare.load(self.folder)
         if found < FORMAT:
             os.chmod(self.folder, 0o700)
@@ -91,21 +98,6 @@ class State:
             self.notice(_MADE_ANEW, marker)
         if not self.spare and self.get(HAS_SPARE):
             self.notice(_MADE_ANEW, spare.path_in(self.folder))
-
-    def _wait_for_lock(self) -> None:
-        path = f"{self.folder}/lock"
-        with contextlib.suppress(FileNotFoundError):
-            if os.path.getsize(path):  # it never holds data, and SQLite would refuse a damaged one
-                os.truncate(path, 0)
-        lock = self._closing.enter_context(contextlib.closing(sqlite3.connect(path, timeout=0.5, isolation_level=None)))
-        while True:  # short waits, so that Ctrl+C works
-            try:
-                lock.execute("PRAGMA journal_mode = OFF")
-                lock.execute("BEGIN EXCLUSIVE")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
 
     def notice(self, text: str, path: str = "", /, **values: str) -> None:
         """Stores a message for the next command to show to the user."""
@@ -149,7 +141,7 @@ class State:
         missing = database.is_missing(path)
         if missing and left_as:
             self.notice(later("It was empty or missing, so the history of packs starts again."), path)
-        backups = Backups(self.folder, path, check=not missing and signature(os.stat(path)) != left_as)
+        backups = Backups(self.folder, path, self.redacted, check=not missing and signature(os.stat(path)) != left_as)
         self._closing.callback(backups.close)
         return backups
 
@@ -167,6 +159,7 @@ class State:
             backups_signature=signature(os.stat(self.backups.path))
             if "backups" in vars(self)
             else old.backups_signature,
+            secrets=self._outline_of_secrets(old),
         )
         if not self.get(HAS_SPARE):
             self.put(HAS_SPARE, True)
@@ -174,6 +167,12 @@ class State:
         if new != self.spare:
             spare.save(self.folder, new)
             self.spare = new
+
+    def _outline_of_secrets(self, old: Spare) -> Outline | None:
+        with contextlib.suppress(Problem):  # whatever needs them says so
+            if not self.secrets.is_lost(old.secrets):
+                return self.secrets.outline()
+        return old.secrets
 
     def _all_skips(self, old: Spare) -> dict[str, dict[str, Skip]]:
         found = {}

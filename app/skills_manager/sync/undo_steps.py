@@ -2,37 +2,44 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Callable, Collection
 from itertools import groupby
+from typing import Any
 
 import msgspec
 
-from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.documents.addresses import Entry, File, Folder, Pointer
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.adapters.documents.opening import document_for
+from skills_manager.adapters.documents.opening import settings_document
+from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
-from skills_manager.sync import writer
+from skills_manager.settings.kept_secrets import HELD_DAYS
+from skills_manager.sync import settings_backups, splices, writer
 from skills_manager.sync.backups import GENERATED_DAYS
 from skills_manager.sync.ledger_keys import address_of
-from skills_manager.sync.plan_entries import entry_digest
-from skills_manager.sync.records import Run, Skip, Step, Toggle
+from skills_manager.sync.records import Part, Run, Skip, Step, Toggle, entry_digest
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Batch, Write, Writer
 
+IsReleased = Callable[[Step, Part], bool]
+"""Whether an item has become the user's own again since the step, and so is left as it is."""
 
-def take_back(run: Run, into: Writer, synced: list[Step]) -> list[Problem]:
+
+def take_back(run: Run, into: Writer, synced: list[Step], is_released: IsReleased) -> list[Problem]:
     """Undoes a run, with its switches and choices. Returns what was left as it is, and why.
 
     `synced` are the steps of the syncs that it caused. The watcher need not skip those items: their cause goes too.
     """
     into.run.undoes = run.id
-    left_of_syncs = put_back(synced, into)
+    left_of_syncs = put_back(synced, into, is_released)
     first_own = len(into.run.steps)
-    problems = put_back(run.steps, into)
+    problems = put_back(run.steps, into, is_released)
     for step in into.run.steps[first_own:]:
         for part in step.parts:
             if part.key and not run.undoes:
@@ -45,11 +52,13 @@ def take_back(run: Run, into: Writer, synced: list[Step]) -> list[Problem]:
     for choice in run.choices[::-1]:
         if into.state.row(choice.row) == choice.after:  # else the user has chosen again since
             into.choose_row(choice.row, choice.before)
+    for rotation in run.rotations[::-1]:
+        into.state.secrets.take_back(rotation)
     into.run.in_part = bool(problems or left_of_syncs)
     return problems + left_of_syncs
 
 
-def put_back(done: list[Step], into: Writer) -> list[Problem]:
+def put_back(done: list[Step], into: Writer, is_released: IsReleased = lambda step, part: False) -> list[Problem]:
     """Reverses these steps, last first. Returns a problem for each that could not be reversed."""
     problems: list[Problem] = []
     for steps in _rounds(done[::-1]):
@@ -57,7 +66,7 @@ def put_back(done: list[Step], into: Writer) -> list[Problem]:
         # An item goes back whole or not at all: an edited SKILL.md keeps the scripts that it names.
         for _, group in groupby(steps, key=item_of):
             try:
-                batches.append(Batch([write for step in group if (write := _reverse(step, into))]))
+                batches.append(Batch([write for step in group if (write := _reverse(step, into, is_released))]))
             except (OSError, Problem) as error:
                 problems.append(error if isinstance(error, Problem) else Problem.from_os(error))
         into.apply(batches)
@@ -88,7 +97,7 @@ def _rounds(steps: list[Step]) -> list[list[Step]]:
     return rounds
 
 
-def _reverse(step: Step, into: Writer) -> Write | None:
+def _reverse(step: Step, into: Writer, is_released: IsReleased) -> Write | None:
     if os.path.isabs(step.scope) and not os.path.isdir(step.scope):
         raise Problem(tr("This project's folder is gone, so nothing in it was undone."), path=step.scope)
     if step.moved_to:
@@ -102,7 +111,11 @@ def _reverse(step: Step, into: Writer) -> Write | None:
     current = found.digest if found else ""
     if current == step.before and step.before != step.after:
         return None
-    parts = tuple(msgspec.structs.replace(part, owned=part.written, written=part.owned) for part in step.parts)
+    ours = [part for part in step.parts if not is_released(step, part)]
+    if step.parts and not ours:
+        return None
+    is_in_part = step.changes_settings and len(ours) < len(step.parts)
+    parts = tuple(msgspec.structs.replace(part, owned=part.written, written=part.owned) for part in ours)
     generated = bool(parts) and all(part.key for part in parts) and not step.changes_entries
     reverse = Step(step.scope, step.path, current, step.before, users=step.users or not generated, parts=parts)
     if step.is_claim:
@@ -111,48 +124,102 @@ def _reverse(step: Step, into: Writer) -> Write | None:
     if not found or step.executable is not None:
         reverse.mode = step.before_mode
         reverse.executable = None if step.executable is None else bool(step.before_mode & 0o100)
-    before = _stored(into.state, step.before, step.path)
-    if current == step.after or (generated and (not found or found.text_digest == step.parts[0].written)):
-        return Write(reverse, before)
-    merged = without_step(step, disk.whole(step.path, found), into.state) if found and not generated else None
+    is_as_left = current == step.after or (generated and (not found or found.text_digest == step.parts[0].written))
+    if is_as_left and not is_in_part:
+        content = content_before(into.state, step, found)
+        reverse.after = "" if content is None else atomic.digest_of(content)
+        return Write(reverse, content)
+    now = disk.whole(step.path, found) if found and not generated else None
+    if is_in_part:
+        merged = _with_settings_as_before(into.state, step, decode_exact(now or b"", step.path), ours)
+    else:
+        merged = None if now is None else without_step(step, now, into.state)
     if merged is None:
-        raise Problem(tr("It has changed since, so it stays as it is."), path=step.path)
+        raise changed_since(step.path)
     data = merged.encode() if merged or step.before else None
     reverse.after = "" if data is None else digest(data)
     return Write(reverse, data)
 
 
-def _stored(state: State, key: str, path: str) -> atomic.Content | None:
-    content = state.backups.get(key) if key else None
-    if key and content is None:
-        message = tr("Its backup is gone: generated files are kept for {days} days.", days=GENERATED_DAYS)
-        raise Problem(message, path=path)
-    return content
+def changed_since(path: str) -> Problem:
+    return Problem(tr("It has changed since, so it stays as it is."), path=path)
+
+
+def _backup_is_gone(path: str) -> Problem:
+    return Problem(tr("Its backup is gone: generated files are kept for {days} days.", days=GENERATED_DAYS), path=path)
+
+
+def _settings_before(state: State, step: Step) -> settings_backups.Before:
+    if not (before := settings_backups.before(state, step)):
+        message = tr("Its backup is gone: tokens are kept for {days} days, or until you uninstall.", days=HELD_DAYS)
+        raise Problem(message, path=step.path)
+    return before
+
+
+def content_before(state: State, step: Step, found: disk.Found | None) -> atomic.Content | None:
+    """What the step's file held before it, given the file as the step left it. None means no file."""
+    if not step.before:
+        return None
+    if not step.changes_settings:
+        if (content := state.backups.get(step.before)) is None:
+            raise _backup_is_gone(step.path)
+        return content
+    now = decode_exact(disk.whole(step.path, found), step.path) if found else ""
+    data = splices.applied(_settings_before(state, step).splices, now).encode()
+    if digest(data) == step.before:
+        return data
+    # The backup was converted from an older format, which no longer had what the step wrote.
+    if (text := _with_settings_as_before(state, step, now, step.parts)) is None:
+        raise _backup_is_gone(step.path)
+    return text.encode()
 
 
 def without_step(step: Step, current: bytes, state: State) -> str | None:
     """The file as it is now, less this step's change. None if the user has changed the same lines or entries."""
-    old = decode_exact(atomic.as_bytes(_stored(state, step.before, step.path) or b""), step.path)
     now = decode_exact(current, step.path)
+    if step.changes_settings:
+        return _with_settings_as_before(state, step, now, step.parts)
+    old = decode_exact(atomic.as_bytes(content_before(state, step, None) or b""), step.path)
     if step.changes_entries:
-        return _with_entries_as_before(step, old, now)
+        return _with_blocks_as_before(step, old, now)
     after = state.backups.get(step.after) if step.before and step.after else None
     return None if after is None else merge(decode_exact(atomic.as_bytes(after), step.path), old, now)
 
 
-def _with_entries_as_before(step: Step, old: str, now: str) -> str | None:
-    """None if one of the step's entries has been edited since."""
-    addresses = [address_of(part.key, part.shape) for part in step.parts]
-    entries = [address for address in addresses if not isinstance(address, Folder | File)]
-    was, document = (document_for(entries[0], text, step.path) for text in (old, now))
-    if any(isinstance(one, MarkedText) and one.damage for one in (was, document)):
-        return None
-    for part, address in zip(step.parts, entries, strict=True):
-        current, earlier = document.get(address), was.get(address)
-        if current is not None and entry_digest(current) != part.written:
+def _with_settings_as_before(state: State, step: Step, now: str, parts: Collection[Part]) -> str | None:
+    """Takes back these of the step's parts. None if one of their entries has been edited since."""
+    document = settings_document(now, step.path)
+    for part, earlier in zip(step.parts, _settings_before(state, step).entries, strict=True):
+        value = json.loads(earlier.value)
+        if part in parts and not _put_entry_back(document, part, value, earlier.empty_above):
             return None
-        if earlier is not None:
-            document.put(address, earlier)
-        elif current is not None:
-            document.remove(address, was.empty_above(address))
     return document.text()
+
+
+def _with_blocks_as_before(step: Step, old: str, now: str) -> str | None:
+    """None if one of the step's blocks has been edited since."""
+    was, document = MarkedText(old), MarkedText(now)
+    if was.damage or document.damage:
+        return None
+    for part in step.parts:
+        if not _put_entry_back(document, part, was.get(_entry_of(part)), ()):
+            return None
+    return document.text()
+
+
+def _put_entry_back(document: Document, part: Part, earlier: Any, empty_above: Collection[Pointer]) -> bool:
+    address = _entry_of(part)
+    current = document.get(address)
+    if current is not None and entry_digest(current) != part.written:
+        return False
+    if earlier is not None:
+        document.put(address, earlier)
+    elif current is not None:
+        document.remove(address, empty_above)
+    return True
+
+
+def _entry_of(part: Part) -> Entry:
+    address = address_of(part.key, part.shape)
+    assert not isinstance(address, Folder | File)
+    return address

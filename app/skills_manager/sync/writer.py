@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from skills_manager.adapters.documents.addresses import Pointer
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import atomic, closed_folders, disk, file_stats
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import digest
-from skills_manager.sync import cline_lock, journal, replacing
+from skills_manager.base.text import decode_exact, digest
+from skills_manager.sync import cline_lock, journal, replacing, settings_backups
 from skills_manager.sync.facts import Fact, T
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
@@ -31,6 +32,8 @@ class Write(Struct, gc=False):
     content: Content | None = None
     seen: int = 0
     """The file's signature once written."""
+    removed: dict[Pointer, settings_backups.Typed] | None = None
+    """Of a settings file: the text of the entries that go."""
 
 
 class Batch(Struct, gc=False):
@@ -161,6 +164,12 @@ class Writer:
     def _back_up(self, write: Write, old: Content) -> None:
         """What the user wrote is kept for good, and our own output for as long as its run can be undone."""
         step, backups = write.step, self.state.backups
+        if step.changes_settings:
+            was, becomes = (decode_exact(atomic.as_bytes(side), step.path) for side in (old, write.content or b""))
+            items = self.state.ledger(step.scope).items.values()
+            ours = {item.files[""].text_digest for item in items if item.shape in ("key", "element")}
+            settings_backups.keep(self.state, step, was, becomes, write.removed or {}, ours)
+            return
         is_shared = bool(step.parts) and step.parts[0].shape == "block"
         lasting = (_without_our_blocks(old) if is_shared else old) if step.users else None
         if lasting is old and not is_shared:

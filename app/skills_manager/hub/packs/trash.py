@@ -12,7 +12,7 @@ from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub import history
 from skills_manager.hub.locked_copies import refuse_in_place
-from skills_manager.hub.packs.put_aside import Store, Trashed
+from skills_manager.hub.put_aside import Store, Trashed
 from skills_manager.hub.scopes.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from skills_manager.adapters.documents.addresses import Address, Key
-from skills_manager.base.language import tr
+from skills_manager.adapters.pack import SERVER
+from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import claimed
+from skills_manager.delivery import claimed, token_upkeep
 from skills_manager.delivery.built_ins import connections
+from skills_manager.delivery.kinds import mcp
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import settings_files
-from skills_manager.library.originals import is_there, skill_file
+from skills_manager.library.originals import is_there
 from skills_manager.selection.scope import Scope, WhatIf
 from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
@@ -50,7 +50,28 @@ def uninstall() -> Removal:
         if run.run.steps:
             removal.run = run.run.id
             activity.note_synced(run, was_synced)
-        return removal
+    # Only now, since rolling the run back would need them.
+    with Workspace.reading() as workspace:
+        _forget_tokens(workspace)
+    return removal
+
+
+def _forget_tokens(workspace: Workspace) -> None:
+    """Tokens that the user's own entries have are read from there, should they be needed again."""
+    secrets, library = workspace.secrets, workspace.library
+    needed = {pack: secrets.all_of(pack) for pack in library.broken}
+    for pack, stored in library.packs.items():
+        if stored.info.kind == SERVER:
+            needed[pack] = set(secrets.of(pack, mcp.server_of(stored.pack).destination).values())
+    for pack, claim in token_upkeep.claims_of_servers(workspace.state):
+        if pack in needed and not is_there(claim.original, workspace.toolbox, user=claim.scope == USER):
+            own = map(secrets.value_of, workspace.state.redacted.fingerprints_in(claim.digest))
+            needed[pack] |= {value for value in own if value and not secrets.is_replaced(value)}
+    last_copies = secrets.forget(set().union(*needed.values()))
+    workspace.state.refresh_spare()
+    if packs := sorted(pack for pack, values in needed.items() if values & last_copies):
+        text = later("It keeps the tokens of {packs}, since none of your tools has them.")
+        workspace.state.notice(text, secrets.path, packs=", ".join(packs))
 
 
 def _remove(workspace: Workspace, run: Writer | None) -> Removal:
@@ -87,18 +108,9 @@ def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Want
     claims = (claim for claims in workspace.state.get_all(claimed.CLAIMS).values() for claim in claims)
     return structs.replace(
         remove_output.nothing_wanted(workspace, scope_id),
-        wanted=[one for one in originals if not _is_there(one.address)],
+        wanted=[one for one in originals if not claimed.is_there(one.address)],
         spared={real(claim.original.path) for claim in claims if claim.scope == USER},
     )
-
-
-def _is_there(address: Address) -> bool:
-    if not isinstance(address, Key):
-        return bool(os.path.isfile(address.path) or skill_file(address.path))
-    try:
-        return address.pointer[1] in settings_files.values_in(address.path).get(address.pointer[0], ())
-    except Problem:
-        return True
 
 
 def _with_originals_gone(scope: Scope) -> list[str]:

@@ -17,7 +17,7 @@ from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery import user_edits
 from skills_manager.delivery.built_ins import format_1
 from skills_manager.delivery.built_ins.connections import Connections
-from skills_manager.hub.sync import change_text
+from skills_manager.hub.sync import change_text, undo_keeping
 from skills_manager.hub.workspace import Workspace
 from skills_manager.settings.files import tool_id
 from skills_manager.sync import facts, runs, undo_steps
@@ -197,7 +197,7 @@ def undo(run_id: int | None = None) -> Undone:
         run = _last_to_undo(workspace) if run_id is None else _named_to_undo(workspace, run_id)
         text = _Wording(workspace).of_undoing(run.id)
         into.run.undoes_syncs, synced = _syncs_of(workspace, run)
-        left = undo_steps.take_back(run, into, synced)
+        left = undo_keeping.take_back(workspace, run, into, synced)
         _sync_again(workspace.state, synced)
         if before := workspace.state.get(facts.SYNCED_BEFORE, str(run.id)):
             note_synced(into, mark_synced(workspace.state, before))

@@ -9,16 +9,15 @@ from msgspec import structs
 
 from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import SKILL
-from skills_manager.base import disk
 from skills_manager.base.paths import USER, real, relative
 from skills_manager.base.text import digest
-from skills_manager.delivery import claimed_edits
+from skills_manager.delivery import claimed, claimed_edits
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import originals, settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.sync import redacted
 from skills_manager.sync.writer import Writer
 
 
@@ -36,25 +35,16 @@ def claim(
     if original.role is Role.SUBAGENT and not original.name:
         original = structs.replace(original, name=typed_names.of(stored.info))
     new = Claim(original, scope_id, stored.info.content if is_alike else "", is_read_only=is_read_only)
-    if is_alike and not is_read_only and (content := _content(workspace, scope_id, original)) is not None:
-        workspace.state.backups.keep(digest(content), content, generated=False)
+    content = claimed.content_now(workspace.toolbox, original, scope_id) if is_alike and not is_read_only else None
+    if content is not None:
+        if original.role is Role.SERVER:
+            workspace.state.redacted.keep({digest(content): content.decode()}, redacted.secrets_in(json.loads(content)))
+        else:
+            workspace.state.backups.keep(digest(content), content, generated=False)
         files, links = _files_and_links(original.path, stored) if original.role is Role.SKILL else ((), ())
         new = Claim(original, scope_id, new.content if is_current else digest(content), digest(content), files, links)
-        if original.role is Role.SERVER and (file := disk.read(path := real(original.file))):
-            workspace.state.backups.keep(file.digest, disk.whole(path, file), generated=False)
-            new = structs.replace(new, file_digest=file.digest)
     others = (one for one in workspace.state.get(CLAIMS, stored.info.id) if one.original.path != original.path)
     run.choose(CLAIMS, (*others, new), stored.info.id)
-
-
-def _content(workspace: Workspace, scope_id: str, original: Original) -> bytes | None:
-    """Of its main file; or a server's entry, as JSON."""
-    if original.role is Role.SERVER:
-        place = workspace.toolbox.native_places(original.tool, user=scope_id == USER).mcp
-        entry = settings_files.servers_in(original.file, place).get(original.name) if place else None
-        return json.dumps(entry, default=str).encode() if entry else None
-    main = real(originals.skill_file(original.path) if original.role is Role.SKILL else original.path)
-    return disk.whole(main, found) if (found := disk.read(main)) else None
 
 
 def renew(workspace: Workspace, run: Writer, pack_id: str, edited: str = "", *, was_current: bool = True) -> None:

@@ -39,7 +39,7 @@ class Looked(NamedTuple):
     written: Mapping[str, int] = MappingProxyType({})
     """The signatures of the watched files that the look wrote itself."""
     waiting_for: Sequence[str] = ()
-    """Look again as soon as one of these files is gone."""
+    """Look again as soon as one of these files is gone. With '' among them, in a moment."""
 
 
 class Watcher(events.FileSystemEventHandler):

@@ -1,0 +1,110 @@
+"""Looks after `state/secrets.json`: mends it from the tools' files, and drops what nothing needs any more."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from skills_manager.adapters.documents.addresses import Key
+from skills_manager.adapters.documents.settings_values import strings_in
+from skills_manager.adapters.pack import SERVER
+from skills_manager.adapters.tools import McpPlace
+from skills_manager.base.language import later
+from skills_manager.base.paths import USER, join, real
+from skills_manager.base.problem import Problem
+from skills_manager.delivery.claimed import CLAIMS
+from skills_manager.library import settings_files
+from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import Claim, Role
+from skills_manager.settings.kept_secrets import Outline
+from skills_manager.settings.toolbox import Toolbox
+from skills_manager.sync import redacted
+from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.state import State
+
+_RESTORED = later("It was damaged or missing. The servers' tokens were read from your tools again.")
+_RESTORED_IN_PART = later(
+    "It was damaged or missing. The servers' tokens were read from your tools again, but no tool has those of: {packs}."
+)
+
+
+def claims_of_servers(state: State) -> Iterator[tuple[str, Claim]]:
+    for pack, claims in state.get_all(CLAIMS).items():
+        yield from ((pack, claim) for claim in claims if claim.original.role is Role.SERVER)
+
+
+def _entries(state: State, toolbox: Toolbox) -> Iterator[tuple[str, str, Any, McpPlace]]:
+    """Each server in the tools' files at home and in those that were imported: its file, name, entry and format."""
+    places: dict[str, McpPlace] = {}
+    for tool in toolbox.tools:
+        if place := toolbox.native_places(tool, user=True).mcp:
+            places |= {real(join(toolbox.home, file)): place for file in place.files}
+    for _, claim in claims_of_servers(state):
+        tool = claim.original.tool
+        if tool in toolbox.tools and (place := toolbox.native_places(tool, user=claim.scope == USER).mcp):
+            places.setdefault(real(claim.original.file), place)
+    for path, place in places.items():
+        with contextlib.suppress(Problem):  # what is not found now is looked for again by the next command
+            yield from ((path, name, entry, place) for name, entry in settings_files.servers_in(path, place).items())
+
+
+def _named_secrets(path: str, name: str, entry: Any, place: McpPlace) -> dict[str, str]:
+    with contextlib.suppress(Problem):
+        return settings_files.server_pack(name, entry, place, path)[1]
+    return {}
+
+
+def in_tools(state: State, toolbox: Toolbox) -> Iterator[str]:
+    """All that may be a secret in the servers' entries. Its fingerprint tells which is one."""
+    for path, name, entry, place in _entries(state, toolbox):
+        yield from _named_secrets(path, name, entry, place).values()
+        yield from redacted.secrets_in(entry)
+        for string in strings_in(entry):
+            yield from (string, *re.split(r"\s", string, maxsplit=1), *string.split("=", 1))
+            yield from re.split(r"""[\s=:@/&?;,"']""", string)
+
+
+def mend(state: State, toolbox: Callable[[], Toolbox], packs: Callable[[], Mapping[str, Stored]]) -> None:
+    """Makes a damaged or missing file again, so that the next sync takes no token out of a copy."""
+    outline = state.spare.secrets if state.spare else None
+    is_lost = state.secrets.is_lost(outline)
+    lacking = state.secrets.make_again(outline or Outline()) if is_lost else []
+    if outline is None and (is_lost or state.secrets.outline() == Outline()):
+        is_lost |= _find_by_name(state, toolbox, packs)
+    if is_lost:
+        state.notice(_RESTORED_IN_PART if lacking else _RESTORED, state.secrets.path, packs=", ".join(lacking))
+
+
+def _find_by_name(state: State, toolbox: Callable[[], Toolbox], packs: Callable[[], Mapping[str, Stored]]) -> bool:
+    """With no outline, the entries that we wrote are read as an import would. Returns whether one had a value."""
+    owners: dict[tuple[str, str], str] = {}
+    for key, item in state.ledger(USER).items.items():
+        if isinstance(address := address_of(key, item.shape), Key):
+            owners[real(join(toolbox().home, address.path)), address.pointer[-1]] = item.owner_id
+    if not owners:
+        return False
+    from skills_manager.adapters.kinds import variables
+    from skills_manager.delivery.kinds.mcp import server_of
+
+    has_found = False
+    for path, name, entry, place in _entries(state, toolbox()):
+        stored = packs().get(owners.get((path, name), ""))
+        if stored and stored.info.kind == SERVER:
+            server = server_of(stored.pack)
+            used = {found["name"] for found in variables.references([server.launch, server.for_tool])}
+            values = {key: value for key, value in _named_secrets(path, name, entry, place).items() if key in used}
+            kept = state.secrets.of(stored.info.id, server.destination)
+            state.secrets.keep(stored.info.id, server.destination, values | kept)
+            has_found |= bool(values)
+    return has_found
+
+
+def drop_expired(state: State) -> None:
+    """The tokens of the user's own entries stay, since an entry that is off has to come back with them."""
+
+    def in_use() -> set[str]:
+        return {key for _, claim in claims_of_servers(state) for key in state.redacted.fingerprints_in(claim.digest)}
+
+    state.secrets.drop_expired(in_use)

@@ -1,0 +1,131 @@
+"""Backups of what a settings file held, with each secret moved to `secrets.json` and a mark in its place."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import msgspec
+
+from skills_manager.base import atomic, disk, notices
+from skills_manager.base.language import later
+from skills_manager.base.text import digest
+from skills_manager.settings.kept_secrets import KeptSecrets, fingerprint, spellings
+
+SHORTEST_IN_A_WORD = 8
+"""A shorter value counts only as a word of its own, since it may well be part of some other."""
+_MARK = re.compile(r"<secret ([0-9a-f]{32})>")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
+
+
+class _File(msgspec.Struct):
+    format: int
+    checksum: str
+    content: Any
+
+
+class _SecretGone(Exception):
+    pass
+
+
+def secrets_in(entry: Any) -> set[str]:
+    """Whatever looks like a secret in an entry of a tool's settings."""
+    from skills_manager.adapters.kinds.secret_values import Hider  # most syncs change no settings file
+
+    hider = Hider("")
+    hider.anywhere(entry)
+    if isinstance(entry, dict) and "http_headers" in entry:
+        hider.anywhere({"headers": entry["http_headers"]})
+    return set(hider.found.values())
+
+
+def secrets_in_comments(text: str) -> set[str]:
+    from skills_manager.adapters.kinds.secret_values import Hider
+
+    hider = Hider("", only_if_sure=True)
+    for comment in _COMMENT.findall(text):
+        hider.text(comment.replace(" = ", "="))
+    return {value for value in hider.found.values() if len(value) >= SHORTEST_IN_A_WORD}
+
+
+def pattern_for(secrets: Iterable[str], text: str) -> str:
+    """A regular expression for the secrets that stand in this text. With none, it never matches."""
+    there = {spelt for value in secrets if value for spelt in spellings(value) if spelt in text}
+    choices = (
+        re.escape(spelt) if len(spelt) >= SHORTEST_IN_A_WORD else rf"(?<!\w){re.escape(spelt)}(?!\w)"
+        for spelt in sorted(there, key=lambda spelt: (-len(spelt), spelt))
+    )
+    return "|".join(choices) or "(?!)"
+
+
+def _checksum(content: Any) -> str:
+    return digest(json.dumps(content).encode())
+
+
+class Redacted:
+    """Plain files in `backups/entries/`, which are kept for good. The secrets that they lack are not."""
+
+    def __init__(self, state_folder: str, secrets: KeptSecrets) -> None:
+        self._state_folder, self._secrets = state_folder, secrets
+
+    def _path(self, key: str) -> str:
+        return f"{self._state_folder}/backups/entries/{key}"
+
+    def keep(self, backups: dict[str, Any], secrets: Collection[str]) -> None:
+        """Stores texts, or structures of them, by key. `secrets` go, and so does each that is known already."""
+        from skills_manager.adapters.kinds.variables import in_every_text
+
+        every_secret, taken_out = {*secrets, *self._secrets.every_value()}, set[str]()
+
+        def mark(found: re.Match[str]) -> str:
+            taken_out.add(found[0])
+            return f"<secret {fingerprint(found[0])}>"
+
+        def redacted(text: str) -> str:
+            return re.sub(pattern_for(every_secret, text), mark, text)
+
+        contents = {
+            key: in_every_text(json.loads(msgspec.json.encode(value)), redacted) for key, value in backups.items()
+        }
+        self._secrets.hold(taken_out)  # first, so that no backup ever lacks them
+        for key, content in contents.items():
+            data, stored = msgspec.json.encode(_File(1, _checksum(content), content)), disk.read(self._path(key))
+            if not stored or stored.digest != digest(data):
+                atomic.write_private(self._path(key), data)
+
+    def _read(self, key: str) -> Any:
+        if not (found := disk.read(path := self._path(key))):
+            return None
+        try:
+            file = msgspec.json.decode(disk.whole(path, found), type=_File)
+            if file.checksum == _checksum(file.content):
+                return file.content
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            pass
+        notices.add(self._state_folder, later("A backup in this file is damaged, and can't be used."), path)
+        return None
+
+    def get(self, key: str, *, or_successors: bool = False) -> bytes | None:
+        """A text, or a structure as JSON, with its secrets back. None if it is gone, or one of them is.
+
+        For `or_successors`, see `KeptSecrets.value_of`.
+        """
+        if (content := self._read(key)) is None:
+            return None
+        from skills_manager.adapters.kinds.variables import in_every_text
+
+        def secret(mark: re.Match[str]) -> str:
+            if (value := self._secrets.value_of(mark[1], or_successor=or_successors)) is None:
+                raise _SecretGone
+            return value
+
+        try:
+            whole = in_every_text(content, lambda text: _MARK.sub(secret, text))
+        except _SecretGone:
+            return None
+        return whole.encode() if isinstance(whole, str) else msgspec.json.encode(whole)
+
+    def fingerprints_in(self, key: str) -> set[str]:
+        return set(_MARK.findall(json.dumps(self._read(key))))
