@@ -119,7 +119,7 @@ def test_an_import_whose_source_is_gone_goes_to_the_trash(world):
     (world.base / "download/notes/SKILL.md").unlink()
     world.run("undo")
     world.run("restore", "notes")
-    assert "The only copy." in read(world.skills / "custom/notes/SKILL.md")
+    assert "The only copy." in read(world.skills / "custom/notes/instructions.md")
 
 
 @pytest.mark.parametrize("edit", ["a changed file", "a new file"])
@@ -130,7 +130,7 @@ def test_a_pack_that_was_edited_since_stays_whole(world, edit):
     if edit == "a new file":
         write(folder / "more.md", "Mine.\n")
     else:
-        change(folder / "SKILL.md", "Do it.", "Mine.")
+        change(folder / "instructions.md", "Do it.", "Mine.")
     before = tree(folder)
     world.run("undo", code=1)
     assert tree(folder) == before

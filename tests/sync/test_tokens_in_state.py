@@ -80,12 +80,12 @@ def test_a_rotated_token_is_only_in_the_one_file_until_uninstall(world, file, in
     assert at_home(world, "claude-code")["env"] == {"TRACKER_TOKEN": NEW}
 
 
-@pytest.mark.parametrize("token", ['pa"ss\\word,with/ödd 1234', "1234"])
+@pytest.mark.parametrize("token", ['pa"ss\\word,pw5zq/ödd 1234', "pw5zq"])
 def test_a_token_that_is_escaped_or_short(world, token):
     set_up(world, token)
     before = settings(world)
     switch(world, "disable")
-    assert holding(world, "word,with" if len(token) > 4 else '1234\\"') in (["secrets.json"], [])
+    assert holding(world, "pw5zq") == ["secrets.json"]
     world.run("undo")
     assert settings(world) == before
 

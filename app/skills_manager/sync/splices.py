@@ -29,16 +29,14 @@ def applied(splices: Sequence[Splice], text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def common_ends(old: str, new: str) -> tuple[int, int]:
-    """How many characters two texts share at their start, and how many more at their end."""
+def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many characters or pieces two texts share at their start, and how many more at their end."""
     shortest, head, tail = min(len(old), len(new)), 0, 0
     for size in _STRIDES:
         while head + size <= shortest and old[head : head + size] == new[head : head + size]:
             head += size
     for size in _STRIDES:
-        while head + tail + size <= shortest and old.endswith(
-            new[len(new) - tail - size : len(new) - tail], 0, len(old) - tail
-        ):
+        while head + tail + size <= shortest and old[-tail - size : -tail or None] == new[-tail - size : -tail or None]:
             tail += size
     return head, tail
 
@@ -51,10 +49,12 @@ def between(old: str, new: str, secrets: Collection[str]) -> list[Splice]:
     margin = 12 * max(map(len, secrets), default=0)
     head, tail = (max(0, length - margin) for length in common_ends(old, new))
     middles = old[head : len(old) - tail], new[head : len(new) - tail]
-    # A file that is all one line still falls into pieces at its commas.
-    boundary = re.compile(rf"({pattern_for(secrets, middles[1])}|[\n,])")
-    old_pieces, new_pieces = (boundary.split(middle) for middle in middles)
-    starts = list(accumulate(map(len, old_pieces), initial=head))
+    # Each string is a piece by itself, so that none of a neighbour's is kept, even in a file that is all one line.
+    boundary = re.compile(rf"""({pattern_for(secrets, middles[1])}|[\n,"'])""")
+    old_pieces, new_pieces = (list(filter(None, boundary.split(middle))) for middle in middles)
+    first, last = common_ends(old_pieces, new_pieces)
+    starts = list(accumulate(map(len, old_pieces), initial=head))[first:]
+    old_pieces, new_pieces = (pieces[first : len(pieces) - last] for pieces in (old_pieces, new_pieces))
     return [
         Splice(starts[old_first], starts[old_end], "".join(new_pieces[new_first:new_end]))
         for verb, old_first, old_end, new_first, new_end in SequenceMatcher(None, old_pieces, new_pieces).get_opcodes()
