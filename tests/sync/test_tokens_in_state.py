@@ -220,10 +220,12 @@ def test_a_token_that_no_tool_has_is_named_as_lost(world):
     assert "no tool has those of: tracker" in world.run("status").stderr
 
 
-def test_a_server_without_tokens_needs_no_file_of_them(world):
+def test_a_value_that_a_pack_spells_out_is_no_token_to_lose(world):
     server(world, server={"command": "npx", "env": {"LOG": "debug"}})
     world.run("tools", "enable", *TOOLS, "--user")
     switch(world, "enable")
+    change(world.home / ".cursor/mcp.json", '"npx"', '"edited"')
+    world.run("resolve", world.home / ".cursor/mcp.json", "--overwrite")
     before = settings(world)
     world.run("uninstall", "--yes")
     assert "secrets.json" not in world.run("undo").stderr

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.documents.settings_values import strings_in
-from skills_manager.adapters.pack import SERVER
+from skills_manager.adapters.pack import HOOK, SERVER
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import later
 from skills_manager.base.paths import USER, join, real
@@ -60,10 +60,20 @@ def in_tools(state: State, toolbox: Toolbox) -> Iterator[str]:
     """All that may be a secret in the servers' entries. Its fingerprint tells which is one."""
     for path, name, entry, place in _entries(state, toolbox):
         yield from _named_secrets(path, name, entry, place).values()
-        yield from redacted.secrets_in(entry)
-        for string in strings_in(entry):
-            yield from (string, *re.split(r"\s", string, maxsplit=1), *string.split("=", 1))
-            yield from re.split(r"""[\s=:@/&?;,"']""", string)
+        yield from _values_in(entry)
+
+
+def in_packs(packs: Iterable[Stored]) -> Iterator[str]:
+    for stored in packs:
+        if stored.info.kind in (SERVER, HOOK):
+            yield from _values_in(stored.pack.settings)
+
+
+def _values_in(settings: Any) -> Iterator[str]:
+    yield from redacted.secrets_in(settings)
+    for string in strings_in(settings):
+        yield from (string, *string.split(" ", 1), *string.split("=", 1))
+        yield from re.split(r"""[\s=:@/&?;,"']""", string)
 
 
 def mend(state: State, toolbox: Callable[[], Toolbox], packs: Callable[[], Mapping[str, Stored]]) -> None:
@@ -86,7 +96,7 @@ def _find_by_name(state: State, toolbox: Callable[[], Toolbox], packs: Callable[
     if not owners:
         return False
     from skills_manager.adapters.kinds import variables
-    from skills_manager.delivery.kinds.mcp import server_of
+    from skills_manager.delivery.kinds.mcp import kept_for, server_of
 
     has_found = False
     for path, name, entry, place in _entries(state, toolbox()):
@@ -95,7 +105,7 @@ def _find_by_name(state: State, toolbox: Callable[[], Toolbox], packs: Callable[
             server = server_of(stored.pack)
             used = {found["name"] for found in variables.references([server.launch, server.for_tool])}
             values = {key: value for key, value in _named_secrets(path, name, entry, place).items() if key in used}
-            kept = state.secrets.of(stored.info.id, server.destination)
+            kept = kept_for(state.secrets, stored.info.id, server)
             state.secrets.keep(stored.info.id, server.destination, values | kept)
             has_found |= bool(values)
     return has_found

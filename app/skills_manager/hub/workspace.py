@@ -104,7 +104,7 @@ class Workspace:
     def _look_after_tokens(self) -> None:
         """It comes first, since rolling back an interrupted run needs the tokens and the backups."""
         state = self.state
-        state.secrets.in_tools = lambda: token_upkeep.in_tools(state, self._toolbox_despite_settings())
+        state.secrets.in_tools = self._values_outside_the_state
         with contextlib.suppress(Problem):  # the file can't be read: whatever needs a token says so
             token_upkeep.mend(state, self._toolbox_despite_settings, lambda: self.library.packs)
             if not state.get(facts.CONVERTED_BACKUPS):
@@ -116,6 +116,12 @@ class Workspace:
                 state.commit()
             with contextlib.suppress(OSError):  # reading needs no free space
                 token_upkeep.drop_expired(state)
+
+    def _values_outside_the_state(self) -> Iterator[str]:
+        yield from token_upkeep.in_tools(self.state, self._toolbox_despite_settings())
+        # A backup may have taken a value for a secret that our own entry, or a pack, spells out.
+        yield self.paths.root
+        yield from token_upkeep.in_packs(self.library.packs.values())
 
     def _toolbox_despite_settings(self) -> Toolbox:
         try:
@@ -282,7 +288,15 @@ class Workspace:
         return found
 
     def _user_scope(self) -> Scope:
-        shared = (self.config, self.sets, self.toolbox, self.library, self.gates, Remembered(self.state), self.stopped)
+        shared = (
+            self.config,
+            self.sets,
+            self.toolbox,
+            self.library,
+            self.gates,
+            Remembered(self.state, self.library.packs),
+            self.stopped,
+        )
         return Scope(USER, self.paths.home, self.config, *shared)
 
     def _project_scope(self, project: str) -> Scope:

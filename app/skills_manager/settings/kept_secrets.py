@@ -186,6 +186,16 @@ class KeptSecrets:
         for destination, values in list(self._file.values.get(pack, {}).items()):
             self.keep(to, destination, dict(values))
 
+    def move(self, pack: str, old: str, new: str) -> None:
+        """Files a pack's values under another spelling of their destination. Those that it has there win."""
+        file = self._stored
+        tables = [table[pack] for table in (file.values, file.elsewhere) if old != new and old in table.get(pack, {})]
+        for destinations in tables:
+            destinations[new] = destinations.pop(old) | destinations.get(new, {})
+        if tables:
+            with contextlib.suppress(OSError):  # reading needs no free space
+                self._save()
+
     def hold(self, values: Collection[str]) -> None:
         """Keeps values that were taken out of a backup."""
         if values:

@@ -15,6 +15,7 @@ from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
+from skills_manager.sync.logged_commands import LoggedCommands
 from skills_manager.sync.records import Run
 
 _START = re.compile(rb'\{"hash":"(\w{32})","previous":"(\w*)","run":\{"id":(\d+)')
@@ -51,8 +52,8 @@ class _Line(msgspec.Struct):
 
 
 class AuditLog:
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, commands: LoggedCommands) -> None:
+        self.path, self._commands = path, commands
 
     def _size(self) -> int:
         return os.path.getsize(self.path) if os.path.exists(self.path) else 0
@@ -76,7 +77,7 @@ class AuditLog:
         """The logged runs, newest first. Lines over `longest` bytes are skipped. So are damaged ones: see `verify`."""
         for line in self._lines_backwards(longest):
             with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
-                yield msgspec.json.decode(line, type=_Line).run
+                yield msgspec.json.decode(self._commands.restored(line), type=_Line).run
 
     def starts(self) -> Iterator[Start]:
         """Oldest first. Damaged lines are skipped."""
@@ -94,7 +95,7 @@ class AuditLog:
         atomic.write_private(self.path, rest)
 
     def append(self, run: Run, previous: Head) -> Head:
-        rest = b'"previous":"%s","run":%s}' % (previous.hash.encode(), msgspec.json.encode(run))
+        rest = b'"previous":"%s","run":%s}' % (previous.hash.encode(), self._commands.hidden(msgspec.json.encode(run)))
         head = Head(run.id, digest(rest))
         atomic.append(self.path, b'{"hash":"%s",%s\n' % (head.hash.encode(), rest))
         return head

@@ -42,7 +42,6 @@ class Value(Struct, frozen=True):
     is_claimed: bool = False
     """Whether an entry that we never wrote, and that holds this, becomes ours: its pack was made from it."""
     typed_in: Callable[[], str] = str
-    """An earlier text of its file, which has it as the user typed it. If it is missing, it comes back like that."""
     as_typed: Callable[[], Typed | None] = lambda: None
     """The text that it had when it was removed. If it is missing, it comes back like that."""
 

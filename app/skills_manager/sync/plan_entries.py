@@ -74,7 +74,7 @@ class EntryPlanner(ABC, Generic[D]):
     def is_claimed(self, wanted: Wanted) -> bool:
         return False
 
-    def was_adopted(self, wanted: Wanted, item: Item, value: Any) -> bool:
+    def was_adopted(self, key: str, item: Item, value: Any) -> bool:
         """For an entry that is as wanted: whether that is because its pack has just taken in the user's edit."""
         return False
 
@@ -141,7 +141,7 @@ class EntryPlanner(ABC, Generic[D]):
             context.plan.in_sync += 1
             return
         value = self.wanted_value(wanted, on_disk) if wanted else None
-        if on_disk == value and wanted and (self.was_adopted(wanted, item, value) if item else self.is_claimed(wanted)):
+        if on_disk == value and wanted and (self.was_adopted(key, item, value) if item else self.is_claimed(wanted)):
             self._write(document, address, owner, on_disk, value)  # a logged step, so that an undo gives it back
             return
         if on_disk == value:
@@ -247,11 +247,9 @@ class SettingsPlanner(EntryPlanner[Document]):
     def is_claimed(self, wanted: Wanted) -> bool:
         return _value_of(wanted).is_claimed
 
-    def was_adopted(self, wanted: Wanted, item: Item, value: Any) -> bool:
-        is_resolving = self.request.only is not None and not self.request.unattended
-        return (
-            is_resolving and isinstance(wanted.owner, PackOwner) and item.files[""].text_digest != entry_digest(value)
-        )
+    def was_adopted(self, key: str, item: Item, value: Any) -> bool:
+        is_being_resolved = (self.path, key) in self.request.overwrite
+        return is_being_resolved and item.files[""].text_digest != entry_digest(value)
 
     def is_unedited(self, address: Entry, on_disk: Any, owner: Owner, item: Item | None) -> bool:
         is_as_written = item and item.files[""].text_digest == entry_digest(on_disk)

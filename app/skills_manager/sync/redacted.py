@@ -32,19 +32,17 @@ class _SecretGone(Exception):
 
 def secrets_in(entry: Any) -> set[str]:
     """Whatever looks like a secret in an entry of a tool's settings."""
-    from skills_manager.adapters.kinds.secret_values import Hider  # most syncs change no settings file
+    from skills_manager.adapters.kinds.secret_values import Caution, Hider  # most syncs change no settings file
 
-    hider = Hider("")
+    hider = Hider("", Caution.PRIVATE)
     hider.anywhere(entry)
-    if isinstance(entry, dict) and "http_headers" in entry:
-        hider.anywhere({"headers": entry["http_headers"]})
     return set(hider.found.values())
 
 
 def secrets_in_comments(text: str) -> set[str]:
-    from skills_manager.adapters.kinds.secret_values import Hider
+    from skills_manager.adapters.kinds.secret_values import Caution, Hider
 
-    hider = Hider("", only_if_sure=True)
+    hider = Hider("", Caution.SURE)
     for comment in _COMMENT.findall(text):
         hider.text(comment.replace(" = ", "="))
     return {value for value in hider.found.values() if len(value) >= SHORTEST_IN_A_WORD}

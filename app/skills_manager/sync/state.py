@@ -20,6 +20,7 @@ from skills_manager.sync import misplaced_folders, spare
 from skills_manager.sync.audit import AuditLog
 from skills_manager.sync.backups import Backups
 from skills_manager.sync.facts import HAS_SPARE, Fact, T
+from skills_manager.sync.logged_commands import LoggedCommands
 from skills_manager.sync.records import Ledger, Skip
 from skills_manager.sync.redacted import Redacted
 from skills_manager.sync.spare import Spare
@@ -54,7 +55,7 @@ class State:
         self.folder, self.on_disk = folder, on_disk
         self.journal = f"{folder}/journal.json"
         self.trash, self.quarantine = f"{folder}/trash", f"{folder}/quarantine"
-        self.audit = AuditLog(f"{folder}/audit.jsonl")
+        self.audit = AuditLog(f"{folder}/audit.jsonl", LoggedCommands(self.get, self.put))
         self.secrets = KeptSecrets(f"{folder}/secrets.json")
         self.redacted = Redacted(folder, self.secrets)
         self.spare: Spare | None = None

@@ -62,7 +62,7 @@ def _forget_tokens(workspace: Workspace) -> None:
     needed = {pack: secrets.all_of(pack) for pack in library.broken}
     for pack, stored in library.packs.items():
         if stored.info.kind == SERVER:
-            needed[pack] = set(secrets.of(pack, mcp.server_of(stored.pack).destination).values())
+            needed[pack] = set(mcp.kept_for(secrets, pack, mcp.server_of(stored.pack)).values())
     for pack, claim in token_upkeep.claims_of_servers(workspace.state):
         if pack in needed and not is_there(claim.original, workspace.toolbox, user=claim.scope == USER):
             own = map(secrets.value_of, workspace.state.redacted.fingerprints_in(claim.digest))
