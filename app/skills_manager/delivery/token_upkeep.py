@@ -51,8 +51,10 @@ def _entries(state: State, toolbox: Toolbox) -> Iterator[tuple[str, str, Any, Mc
 
 
 def _named_secrets(path: str, name: str, entry: Any, place: McpPlace) -> dict[str, str]:
+    from skills_manager.adapters.kinds.secret_values import Caution
+
     with contextlib.suppress(Problem):
-        return settings_files.server_pack(name, entry, place, path)[1]
+        return settings_files.server_pack(name, entry, place, path, Caution.PRIVATE)[1]
     return {}
 
 
