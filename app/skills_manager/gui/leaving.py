@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from skills_manager.gui.dialogs import Dialog
 from skills_manager.gui.labels import trouble
@@ -56,6 +56,9 @@ def _dialog(parent: QWidget, item: Unseen) -> Dialog:
     text.setMinimumHeight(280)
     set_text(text, item.text)
     dialog = Dialog(parent, tr("Let it go?"), [label(advice, wrap=True), text], tr("Let it go"), width=680)
+    cancel = next(found for found in dialog.findChildren(QPushButton) if found is not dialog.confirm)
+    cancel.setText(tr("Hold it back"))
+    cancel.setAccessibleName(cancel.text())
     # So that a stray Enter shares nothing.
     dialog.confirm.setDefault(False)
     dialog.confirm.setAutoDefault(False)

@@ -41,9 +41,9 @@ class _Versioned(Struct):
 def load(path: str) -> Trust:
     text = read_text(path)
     try:
-        if text and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
+        if text is not None and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
             raise too_new(path, found)
-        return msgspec.json.decode(text, type=Trust) if text else Trust()
+        return msgspec.json.decode(text, type=Trust) if text is not None else Trust()
     except msgspec.DecodeError as error:
         fix = tr("Delete the file, and approve again.")
         raise Problem(tr("The approvals are damaged: {error}.", error=error), path=path, fix=fix) from None
