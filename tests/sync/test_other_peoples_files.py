@@ -185,21 +185,12 @@ def test_a_plain_clinerules_file_stays(world):
     assert read(world.project / ".clinerules") == "Mine." and (world.project / ".cline/rules/alpha.md").exists()
 
 
-def test_a_new_file_hides_none_of_the_users(world):
-    write(world.project / "CLAUDE.md", "Mine.")
-    for tool in ("opencode", "zed"):
-        (world.home / ".config" / tool).mkdir(parents=True)
-    write(world.root / "config.yaml", "targets: [codex]\n")
+def test_cursorrules_is_not_created_where_it_would_hide_a_file_from_zed(world):
+    write(world.project / "AGENTS.md", "Mine.\n")
     world.pack()
-    world.deliver(tools=["codex"])
-    assert "also read and follow `CLAUDE.md`" in read(world.project / "AGENTS.md") and "OpenCode" in read(
-        world.project / "AGENTS.md"
-    )
-    write(world.project / "AGENTS.md", "Mine too.\n")
-    world.deliver(tools=["cursor"])
-    assert "also read and follow `AGENTS.md`" in read(world.project / ".cursorrules")
-    world.deliver(tools=["zed"])
-    assert not (world.project / ".cursorrules").exists() and (world.project / ".cursor/rules/alpha.mdc").exists()
+    world.deliver(tools=["cursor", "zed"])
+    assert not (world.project / ".cursorrules").exists()
+    assert (world.project / ".cursor/rules/alpha.mdc").exists()
 
 
 @pytest.mark.parametrize(

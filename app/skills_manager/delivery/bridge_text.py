@@ -52,13 +52,17 @@ def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with
     info = structs.replace(pack, name=title, globs=pack.globs if with_globs else (), files=(), load="always")
     rule = Rule(info, "text", text.strip("\n") + "\n", pack.constraints)
     key = repr((place.format_name, title, info.summary, info.globs, rule.instructions, rule.constraints))
-    comment = f"<!-- Copied from {_named(scope, source).replace('--', '- -')}. Edit that file. -->"
+    comment = copied_from(_named(scope, source))
 
     def render(*_: str) -> str:
         whole = place.format.render(rule)
         return re.sub(rf"^#+ {re.escape(title)}$", lambda _: comment, whole, count=1, flags=re.M)
 
     return renderer.note(pack.id, key, render)
+
+
+def copied_from(name: str) -> str:
+    return f"<!-- Copied from {name.replace('--', '- -')}. Edit that file. -->"
 
 
 def _may_import(scope: Scope, path: str) -> bool:

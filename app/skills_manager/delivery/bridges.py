@@ -12,7 +12,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from skills_manager.adapters import formats
 from skills_manager.adapters.documents.addresses import Address, Block, File
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, posix, relative
@@ -21,7 +20,7 @@ from skills_manager.base.tokens import estimate
 from skills_manager.delivery import bridge_notes, bridge_text
 from skills_manager.delivery.bridge_notes import Lack
 from skills_manager.delivery.bridge_text import Line
-from skills_manager.delivery.budget import Meter, Piece, rank
+from skills_manager.delivery.budget import Piece, can_take, rank
 from skills_manager.delivery.kind import Outputs, Reach
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
@@ -218,15 +217,10 @@ class _Bridges:
         places = [layout.place(one) for one in layout.rules[tool] if one.takes != "command"]
         scoped = [place for place in places if place.format.SCOPED]
         if rule.folder and not scoped and layout.places[tool].nested:
-            places = [self._nested_place(rule.folder, layout.places[tool].nested[0], places)]
+            places = [layout.nested_place(f"{rule.folder}/{layout.places[tool].nested[0]}")]
         elif rule.chosen.stored.info.globs:
             places = scoped or places
         return [place for place in places if self._may_write(rule, place)]
-
-    def _nested_place(self, folder: str, name: str, at_the_top: list[Place]) -> Place:
-        layout, path = self.layout, self.layout.same(f"{folder}/{name}")
-        readers = tuple(tool for tool in layout.places if path in layout.loads(tool, folder=folder))
-        return at_the_top[0]._replace(path=path, format=formats.agents_md, readers=readers, payers=())
 
     def _may_write(self, rule: _Rule, place: Place) -> bool:
         if not place.format.SHARED:
@@ -258,10 +252,10 @@ class _Bridges:
             return False
         if not place.format.SHARED and self._is_the_users(self._path(place, rule.id)):
             return False
-        copy, meter = self._rendered(rule, place), Meter(self.layout, 0)
-        piece = Piece(place, "text", (copy,))
-        meter.add([piece, *(one for one in self.result.taken if one.place.path == place.path)])
-        return meter.within_size(piece)
+        taken = list(self.result.taken)
+        if place.has_a_shared_limit and (lines := self.lines.get(place)):
+            taken.append(Piece(place, "text", (bridge_text.lines(self.scope, self.renderer, place, lines),)))
+        return can_take(self.layout, place, self._rendered(rule, place), taken)
 
     def _is_the_users(self, path: str) -> bool:
         return bool(self.scope.in_place and self.scope.in_place.has_original(join(self.scope.root, path)))
@@ -286,8 +280,19 @@ class _Bridges:
 
     def _point(self, rule: _Rule, tool: str, place: Place) -> None:
         globs = () if self._is_nested(rule, place) else rule.chosen.stored.info.globs
-        self.lines[place].append(Line(tool, rule.chosen.originals[0].path, globs=globs))
+        lines = [*self.lines.get(place, ()), Line(tool, rule.chosen.originals[0].path, globs=globs)]
+        if self._would_push_text_out(place, lines):
+            self.lacks.append(Lack(bridge_notes.NO_PLACE, tool, rule.chosen))
+            return
+        self.lines[place] = lines
         self.lacks.append(Lack(bridge_notes.ONLY_NAMED, tool, rule.chosen))
+
+    def _would_push_text_out(self, place: Place, lines: list[Line]) -> bool:
+        """Even a line can take a file, or a chain of them, over a tool's limit."""
+        if not place.has_a_shared_limit:
+            return False
+        text = bridge_text.lines(self.scope, self.renderer, place, lines)
+        return not can_take(self.layout, place, text, self.result.taken)
 
     def _reach(self, rule: _Rule, tool: str, path: str, with_header: int = 0) -> None:
         pack = rule.chosen.stored.pack

@@ -92,6 +92,13 @@ class Meter:
         )
 
 
+def can_take(layout: Layout, place: Place, text: Rendered, taken: Iterable[Piece]) -> bool:
+    """Whether a place has room for one more text beside those that are `taken`, and no reader refuses it."""
+    meter, piece = Meter(layout, 0), Piece(place, "text", (text,))
+    meter.add([piece, *(other for other in taken if other.place.path == place.path)])
+    return meter.within_size(piece) and not place.refuses(text.draft.widest())
+
+
 class Fitted(NamedTuple):
     """What a pack's rule has become within the budget."""
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
+from skills_manager.adapters import formats
 from skills_manager.adapters.formats.protocol import Format
 from skills_manager.adapters.tools import RulePlace
-from skills_manager.base.paths import join, relative, within
+from skills_manager.base.paths import join, within
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.delivery.reading import Reading
 from skills_manager.selection.scope import Scope
 
 T = TypeVar("T")
 SHARED_SKILLS = ".agents/skills"
+AROUND_A_COPY = 300
+"""Bytes, for its two markers and the comment that names its original."""
+_COMMENT = re.compile(r"<!--[^>]*-->")
 
 
 class Place(NamedTuple):
@@ -28,6 +33,26 @@ class Place(NamedTuple):
     """The readers, and the tools that may read it."""
     max_bytes: int
     max_chars: int
+    refused_in_comments: tuple[str, ...] = ()
+
+    @property
+    def has_a_shared_limit(self) -> bool:
+        """Whether all the text in it, ours and the user's, counts against one size limit."""
+        return self.format.SHARED and min(self.max_bytes, self.max_chars) < MAX_TEXT_BYTES
+
+    def refuses(self, text: str) -> bool:
+        """Whether a reader would drop the whole file for this text, the user's own part included."""
+        comments = _COMMENT.findall(text) if self.refused_in_comments else ()
+        return any(word in comment.lower() for comment in comments for word in self.refused_in_comments)
+
+
+def size_with_crlf(text: str) -> int:
+    """In bytes, as on a checkout where git ends every line in CRLF."""
+    return len(text.replace("\r\n", "\n").replace("\n", "\r\n").encode())
+
+
+def _is_in(folder: str, above: str) -> bool:
+    return not above or within(folder, above)
 
 
 def fewest(tools: Iterable[str], options: dict[str, Sequence[T]], reach: dict[T, set[str]], avoid: set[str]) -> list[T]:
@@ -76,28 +101,54 @@ class Layout(Reading):
             twins = [other for rules in self.rules.values() for other in rules if self.same(other.path) == path]
             form = self.scope.toolbox.formats[rule.format]
             max_bytes = min((other.max_bytes for other in twins if other.max_bytes), default=MAX_TEXT_BYTES)
-            if max_bytes < MAX_TEXT_BYTES and any(rule.path in self.places[tool].nested for tool in readers):
-                max_bytes -= self._longest_chain(rule.path)
+            if max_bytes < MAX_TEXT_BYTES:
+                max_bytes = min([max_bytes, *(self._room_in(other.path) for other in twins if "/" not in other.path)])
             max_chars = min((other.max_chars for other in twins if other.max_chars), default=MAX_TEXT_BYTES)
-            self._by_path[path] = Place(path, rule.format, form, readers, payers, max_bytes, max_chars)
+            refused = tuple(word for other in twins for word in other.refused_in_comments)
+            self._by_path[path] = Place(path, rule.format, form, readers, payers, max_bytes, max_chars, refused)
         return self._by_path[path]
 
-    def _longest_chain(self, name: str) -> int:
-        """Codex's limit is for all the files from the top down to the working folder, so the top must leave room.
+    def nested_place(self, path: str) -> Place:
+        """An instruction file in a sub-folder."""
+        folder, same = os.path.dirname(path), self.same(path)
+        readers = tuple(tool for tool in self.places if same in self.loads(tool, folder=folder))
+        return Place(same, "blocks", formats.agents_md, readers, (), self._room_in(path), MAX_TEXT_BYTES)
 
-        A nested instruction file under another name counts too, since the tool gets a copy of it.
-        """
-        sizes: dict[str, int] = {}
-        for path in self.scope.in_place.instruction_files if self.scope.in_place else ():
-            folder, _, file = relative(path, self.root).rpartition("/")
-            if (
-                folder
-                and not folder.startswith(".")
-                and (text := self.users_text(f"{folder}/{file}"))
-                and (file == name or folder not in sizes)
-            ):
-                sizes[folder] = len(text.replace("\r\n", "\n").replace("\n", "\r\n").encode())
-        return max((sum(size for above, size in sizes.items() if within(folder, above)) for folder in sizes), default=0)
+    def _room_in(self, path: str) -> int:
+        """How many bytes a shared file may have, at the top or below it, with no text of the user's cut off."""
+        folder, _, name = path.rpartition("/")
+        tool, limit = self._chain_limit(name)
+        if not tool:
+            return MAX_TEXT_BYTES
+        sizes = self._sizes_along_chains(tool, name, limit)
+        above = sum(size for other, size in sizes.items() if other != folder and _is_in(folder, other))
+        below = {other: size for other, size in sizes.items() if other != folder and _is_in(other, folder)}
+        chains = (sum(size for other, size in below.items() if _is_in(deepest, other)) for deepest in below)
+        return limit - above - max(chains, default=0)
+
+    def _chain_limit(self, name: str) -> tuple[str, int]:
+        """A tool whose limit, like Codex's, is for all the files of this name from the top to the working folder."""
+        for tool, places in self.places.items():
+            for rule in places.rules:
+                if rule.max_bytes and rule.path == name and name in places.nested:
+                    return tool, rule.max_bytes
+        return "", 0
+
+    def _sizes_along_chains(self, tool: str, name: str, limit: int) -> dict[str, int]:
+        """By folder, with '' for the top: the size of the user's text that the tool gets there."""
+        order = self.first_found(tool)
+        names = tuple(order[order.index(name) :]) if name in order else (name,)  # an override file is one person's
+        own, copied = {"": size_with_crlf(self.users_text(name))}, dict[str, int]()
+        for path in sorted(self.nested_files(names), key=lambda path: os.path.basename(path) != name):
+            folder, _, file = path.rpartition("/")
+            if not (size := size_with_crlf(self.users_text(path))):
+                continue
+            if file == name:
+                own[folder] = size
+            else:  # it gets a copy, or a line if that could never fit
+                size = size if size < limit or file in names else 0
+                copied[folder] = max(copied.get(folder, 0), size + AROUND_A_COPY)
+        return copied | own
 
     def own_place(self, tool: str, *, command: bool, always: bool, globs: bool, personal: bool) -> Place | None:
         """Where to write such a rule for the tool. For a pack with globs, a format that supports them is preferred."""
@@ -125,22 +176,3 @@ class Layout(Reading):
                 roots = [self.same(join(self.root, SHARED_SKILLS) if self.scope.is_user else SHARED_SKILLS)]
             self._roots[tools, has] = roots
         return self._roots[tools, has]
-
-    def hidden_by(self, path: str) -> dict[str, list[str]]:
-        """The user's files that a file of ours alone would hide, each with the tools that it hides it from."""
-        hidden: dict[str, list[str]] = {}
-        if self.users_text(path).strip():
-            return hidden
-        toolbox = self.scope.toolbox
-        for name, tool in toolbox.tools.items():
-            if not (tool.user if self.scope.is_user else tool.project).first_of:
-                continue
-            # With sources in place, a tool that is on gets the text itself.
-            if self.main_sources or not (name in self.places or toolbox.detected(name)):
-                continue
-            first_of = toolbox.native_places(name, user=self.scope.is_user).first_of
-            winner = next((other for other in first_of if self.users_text(other).strip()), None)
-            earlier = first_of[: first_of.index(winner)] if winner else ()
-            if winner and path in earlier and os.path.basename(path) not in self.users_text(winner):
-                hidden.setdefault(winner, []).append(tool.name)
-        return hidden

@@ -11,7 +11,7 @@ from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import bridges, commands, kind, lockfile
+from skills_manager.delivery import bridges, commands, hidden_files, kind, lockfile
 from skills_manager.delivery.built_ins import ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
@@ -32,10 +32,11 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         return {key: one for key, one in usable.items() if one.stored.info.kind == name}
 
     bridged = bridges.outputs(scope, renderer)
+    taken = [*bridged.taken, *hidden_files.room_to_leave(scope, renderer, bridged)]
     tokens, listing = Counter[str](), Counter[str]()
     kinds = {chosen.stored.info.kind for chosen in on if chosen.stored.info.id not in everything.unrendered}
     for name in sorted(kinds | {SKILL}):
-        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, bridged.taken)
+        job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, taken)
         outputs = kind.kind_named(name).wanted(job)
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
@@ -47,14 +48,16 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
     everything.listing = {tool: listing[tool] for tool in scope.tools}
+    if shared := hidden_files.files_with_blocks(scope, everything.wanted, staying):
+        bridged = bridges.outputs(scope, renderer, shared)
+    everything.wanted = [*bridged.wanted, *everything.wanted]
+    kept = hidden_files.outputs(scope, renderer, everything.wanted, bridged.taken, staying)
+    # The user's text comes first in a file, so that a size limit cuts ours before theirs.
+    everything.wanted = [*kept.wanted, *everything.wanted, *more]
+    everything.reached, everything.notes = bridged.reached, [*bridged.notes, *kept.notes, *everything.notes]
     left = lockfile.locked_places(scope.lock, staying)
     if FINDER in staying:  # which the lock file does not list
         left += [File(path) for path in ignore_blocks.listed_as_generated(scope) if f"/{FINDER}" in path]
-    committed = [*left, *(wanted.address for wanted in everything.wanted if not wanted.personal)]
-    if shared := {address.path for address in committed if isinstance(address, Block)}:
-        bridged = bridges.outputs(scope, renderer, shared)
-    everything.wanted = [*bridged.wanted, *everything.wanted, *more]
-    everything.reached, everything.notes = bridged.reached, [*bridged.notes, *everything.notes]
     everything.wanted += ignore_blocks.wanted(scope, everything.wanted, left)
     return everything
 

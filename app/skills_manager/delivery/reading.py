@@ -7,13 +7,15 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from skills_manager.adapters import at_imports
+from msgspec.structs import replace
+
+from skills_manager.adapters import at_imports, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base.paths import join, posix, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import file_names, read_list
-from skills_manager.library.originals import Role
+from skills_manager.library.originals import MAIN_FILES, Role, nested_instruction_files
 from skills_manager.library.relinking import is_in_every_clone
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
@@ -37,6 +39,7 @@ class Reading:
         self._reads: dict[str, set[str]] = {}
         self._imports_in: dict[str, list[str]] = {}
         self._importable: dict[str, bool] = {}
+        self._nested: dict[tuple[str, ...], list[str]] = {}
         self.rules = {tool: self._usable(tool) for tool in self.places}
 
     def same(self, path: str) -> str:
@@ -81,7 +84,7 @@ class Reading:
             earlier = first_of[: first_of.index(rules[0].path)]
             # An override file is one person's, so the committed blocks stay where they are and `doctor` says so.
             winner = next((path for path in earlier if "override" not in path and self.users_text(path).strip()), None)
-            rules[0] = RulePlace(winner, rules[0].format) if winner else rules[0]
+            rules[0] = replace(rules[0], path=winner) if winner else rules[0]
         if rules and rules[0].named_in:
             named = read_list.listed(self.users_text(rules[0].named_in)) or ()
             usable = [path for path in named if re.fullmatch(r"(?:\w[\w .-]*/)*\w[\w .-]*\.md", path)]
@@ -93,8 +96,14 @@ class Reading:
         path = self._on_disk(rule.path)
         if "{id}" not in path:
             return not os.path.isdir(path)
-        hides = any(os.path.isfile(self._on_disk(other)) for other in rule.hides)
-        return os.path.isdir(folder := os.path.dirname(path)) or not (os.path.isfile(folder) or rule.if_there or hides)
+        folder = os.path.dirname(path)
+        if any(os.path.isfile(self._on_disk(other)) for other in rule.hides):
+            return self._has_a_file_of_the_users(folder)  # which hides those already
+        return os.path.isdir(folder) or not (os.path.isfile(folder) or rule.if_there)
+
+    def _has_a_file_of_the_users(self, folder: str) -> bool:
+        names = os.listdir(folder) if os.path.isdir(folder) and self.scope.boundary.lets(folder) else []
+        return any((text := self.text(f"{folder}/{name}")) and not headers.find(text) for name in names)
 
     def _would_hide(self, path: str, owner: str) -> bool:
         lists = [places.first_of for tool, places in self.places.items() if tool != owner]
@@ -121,6 +130,23 @@ class Reading:
 
     def loads_by_our_import(self, tool: str) -> set[str]:
         return self._with_imports(tool, [path]) if (path := self._main_import(tool)) else set()
+
+    def first_found(self, tool: str, folder: str = "") -> list[str]:
+        """The files of one folder, in order, of which the tool reads only the first that exists."""
+        names = self.places[tool].first_of
+        if self._for_this_person:
+            names = tuple(dict.fromkeys([*names, *file_names.fallbacks_at_home(self.scope, tool)]))
+        return [f"{folder}/{name}" if folder else name for name in names]
+
+    def nested_files(self, names: tuple[str, ...]) -> list[str]:
+        """The instruction files below the top: those with these names, and all that are sources in place."""
+        if names not in self._nested:
+            in_place = self.scope.in_place
+            found = [relative(path, self.root) for path in in_place.instruction_files] if in_place else []
+            if others := [name for name in names if not (in_place and name in MAIN_FILES)]:
+                found += nested_instruction_files(self.root, others)
+            self._nested[names] = [path for path in dict.fromkeys(found) if "/" in path and not path.startswith(".")]
+        return self._nested[names]
 
     def _local(self, tool: str) -> list[str]:
         local = self.places[tool].local

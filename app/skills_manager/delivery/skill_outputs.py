@@ -9,12 +9,11 @@ from typing import NamedTuple
 from skills_manager import resources
 from skills_manager.adapters import typed_names
 from skills_manager.adapters.documents.addresses import Block, File
-from skills_manager.adapters.formats import agents_md
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
-from skills_manager.base.paths import join, posix, shown
+from skills_manager.base.paths import join, posix
 from skills_manager.base.problem import Problem, Remedy
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
@@ -78,6 +77,8 @@ class SkillOutputs:
         """Where each pack's skill folder goes."""
         self.problems: list[Problem] = []
         self.unrendered: set[str] = set()
+        self._refused: dict[tuple[str, str], Place] = {}
+        """By pack and path: where a rule is left out, since a tool would drop the whole file for it."""
         self._rivalry = self.scope.rivalry
         self._commands: dict[str, tuple[CommandPlace, ...]] = {}
         self._shortfalls: Shortfalls = beside._shortfalls if beside else Shortfalls()
@@ -94,6 +95,7 @@ class SkillOutputs:
         self._deliver_to_personal_tools()
         self._check_limits()
         self._check_always_loaded()
+        self._check_refused()
         tokens, listing = self.meter.tokens, self._listing()
         problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
         notes += self._claims.notes.values()
@@ -112,14 +114,11 @@ class SkillOutputs:
 
     def _deliver_committed(self) -> None:
         scope = self.scope
-        pointers = self._pointers()
-        self.meter.add(pointers)
         shares = not scope.is_user and any(self._needs_personal_rules(tool) for tool in scope.tools)
         # What is committed must not depend on the packs that are on for one person.
         self._rivalry = Rivalry(chosen.stored.info for chosen in self.job.committed.values())
         listed_limit = int(scope.budget * (1 - PERSONAL_SHARE)) if shares else scope.budget
         self._deliver(self.job.committed | self._finder(), listed_limit, is_personal=False)
-        self._add_pointers(pointers)
         self._name_rule_files()
         self._rivalry = scope.rivalry
 
@@ -270,7 +269,10 @@ class SkillOutputs:
                 path = self.skill_path(chosen.stored.info, place)
                 protect = any(self.scope.toolbox.tools[tool].loading.strict_imports for tool in place.payers)
                 files = self.renderer.rule(chosen, form, place, path, beaten, facts, protect=protect)
-                pieces.append(Piece(place, form, files))
+                if any(place.refuses(file.draft.widest()) for file in files if place.refused_in_comments):
+                    self._refused[pack, place.path] = place
+                else:
+                    pieces.append(Piece(place, form, files))
             except Problem as problem:  # a plug-in failed, or the pack is being saved
                 self.problems += [] if pack in self.unrendered else [problem]
                 self.unrendered.add(pack)
@@ -302,26 +304,6 @@ class SkillOutputs:
     def _rule_places(self) -> list[Place]:
         return list(dict.fromkeys(self.layout.place(rule) for rules in self.layout.rules.values() for rule in rules))
 
-    def _pointers(self) -> list[Piece]:
-        pieces = []
-        for place in self._rule_places():
-            hidden = self.layout.hidden_by(place.path) if place.format.SHARED else {}
-            lines = [
-                f"In {' or '.join(tools)}, also read and follow `{shown(path)}`.\n" for path, tools in hidden.items()
-            ]
-            if lines:
-                note = self.renderer.note(BuiltIn.POINTER.id, "".join(lines), agents_md.block)
-                pieces.append(Piece(place, "command", (note,)))
-        return pieces
-
-    def _add_pointers(self, pointers: list[Piece]) -> None:
-        """A file that we create may hide one of the user's from some tool. A line in it keeps theirs reachable."""
-        for piece in pointers:
-            if self._is_in_use(path := piece.place.path):
-                self.wanted.append(built_in_block(BuiltIn.POINTER, path, piece.files[0].draft, piece.place.readers))
-            else:
-                self.meter.add([piece], -1)
-
     def _count_staying(self, staying: Collection[str]) -> None:
         """The last good output of a pack that can't be read stays, so it still costs."""
         for place in self._rule_places() if staying else ():
@@ -350,6 +332,16 @@ class SkillOutputs:
             )
             problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
             self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
+
+    def _check_refused(self) -> None:
+        for (pack, path), place in self._refused.items():
+            message = tr(
+                "'{id}' is left out of this file: a tool drops all of it for a comment with one of {words}.",
+                id=pack,
+                words=", ".join(place.refused_in_comments),
+            )
+            fix = tr("Take the word out of the pack's id, and out of the comments in its text.")
+            self.problems.append(Problem(message, path=join(self.scope.root, path), fix=fix, pack=pack))
 
     def _check_limits(self) -> None:
         floors = [
