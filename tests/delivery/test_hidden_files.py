@@ -200,6 +200,14 @@ def test_packs_leave_room_for_nested_files_that_are_no_sources(world):
     assert "TEXT:lib:ends" in reads(world, "codex", "lib")
 
 
+def test_even_constraints_push_no_nested_text_out(world):
+    write(world.project / "lib/AGENTS.md", sized("lib", CODEX_LIMIT - 100))
+    world.pack(load="always", constraints="Keep backups.")
+    problems = world.deliver(tools=["codex"], code=1)["problems"]
+    assert any("constraints of always-loaded packs are left out" in problem["message"] for problem in problems)
+    assert "TEXT:lib:ends" in reads(world, "codex", "lib")
+
+
 def test_a_nested_copy_leaves_room_for_the_files_above_and_below_it(world):
     for name, size in {"AGENTS.md": 20_000, "lib/CLAUDE.md": 7_000, "lib/deep/AGENTS.md": 7_000}.items():
         write(world.project / name, sized(name, size))

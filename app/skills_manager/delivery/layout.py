@@ -114,6 +114,14 @@ class Layout(Reading):
         readers = tuple(tool for tool in self.places if same in self.loads(tool, folder=folder))
         return Place(same, "blocks", formats.agents_md, readers, (), self._room_in(path), MAX_TEXT_BYTES)
 
+    def has_text_behind_our_blocks(self, place: Place) -> bool:
+        """Whether it is the user's text that a tool would cut off, if this file grew past its limit."""
+        file = self.shared_file(place.path)
+        if file and "".join(file.texts[1:]).strip():
+            return True
+        tool, limit = self._chain_limit(place.path)
+        return bool(tool) and self._room_in(place.path) < limit
+
     def _room_in(self, path: str) -> int:
         """How many bytes a shared file may have, at the top or below it, with no text of the user's cut off."""
         folder, _, name = path.rpartition("/")

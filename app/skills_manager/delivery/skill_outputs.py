@@ -243,7 +243,11 @@ class SkillOutputs:
             info = fitted.chosen.stored.info
             self.fitted[info.id] = fitted
             for piece in fitted.pieces:
-                self._want(piece, info, is_personal=is_personal)
+                if fitted.length is not Length.CONSTRAINTS or not self._would_cut_the_users_text(piece):
+                    self._want(piece, info, is_personal=is_personal)
+
+    def _would_cut_the_users_text(self, piece: Piece) -> bool:
+        return not self.meter.within_size(piece) and self.layout.has_text_behind_our_blocks(piece.place)
 
     def skill_path(self, info: PackInfo, place: Place) -> str:
         """The path of a pack's `SKILL.md` as a rule names it: from the project's folder, or from `~` at user level."""
@@ -358,8 +362,12 @@ class SkillOutputs:
             )
             fix = tr("They were written all the same. Shorten them, switch a pack off, or raise `max_inject_tokens`.")
             self.problems.append(Problem(message, path=self.scope.file.path, fix=fix))
-        for path in dict.fromkeys(piece.place.path for piece in floors if not self.meter.within_size(piece)):
-            message = tr("With the constraints of always-loaded packs, this is longer than the tool reads.")
+        for path, piece in {piece.place.path: piece for piece in floors if not self.meter.within_size(piece)}.items():
+            message = (
+                tr("The constraints of always-loaded packs are left out of this, or the tool would cut your own text.")
+                if self._would_cut_the_users_text(piece)
+                else tr("With the constraints of always-loaded packs, this is longer than the tool reads.")
+            )
             fix = tr("Shorten the file or the constraints.")
             self.problems.append(Problem(message, path=join(self.scope.root, path), fix=fix))
 
