@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from skills_manager.adapters import at_imports, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.tools import Places, RulePlace
+from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, posix, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import file_names, read_list
@@ -139,13 +140,18 @@ class Reading:
         return [f"{folder}/{name}" if folder else name for name in names]
 
     def nested_files(self, names: tuple[str, ...]) -> list[str]:
-        """The instruction files below the top: those with these names, and all that are sources in place."""
+        """The instruction files below the top: those with these names, and all that are sources in place.
+
+        Those that git ignores count only `for_this_person`.
+        """
         if names not in self._nested:
             in_place = self.scope.in_place
             found = [relative(path, self.root) for path in in_place.instruction_files] if in_place else []
             if others := [name for name in names if not (in_place and name in MAIN_FILES)]:
                 found += nested_instruction_files(self.root, others)
-            self._nested[names] = [path for path in dict.fromkeys(found) if "/" in path and not path.startswith(".")]
+            below = [path for path in dict.fromkeys(found) if "/" in path and not path.startswith(".")]
+            private = Repo(self.root).surely_ignored(below) if below and not self._for_this_person else []
+            self._nested[names] = [path for path in below if path not in private]
         return self._nested[names]
 
     def _local(self, tool: str) -> list[str]:

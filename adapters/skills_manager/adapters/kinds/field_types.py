@@ -1,7 +1,8 @@
 """The types that tools demand of the fields that a pack hands on as they are typed.
 
 For one wrong value, Codex and OpenCode don't start, or Codex drops every hook in the file, the user's too. Fields that
-are not listed pass, since these tools ignore what they don't know. `conformance/test_starting.py` checks the lists.
+are not listed pass, since these tools ignore what they don't know.
+`conformance/test_starting.py` tries some with the clients.
 """
 
 from __future__ import annotations
