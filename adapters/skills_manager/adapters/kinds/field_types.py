@@ -23,7 +23,7 @@ from skills_manager.base.language import tr
 _CODEX, _OPENCODE = "codex", "opencode"
 _Texts, _TextsByName = list[str], dict[str, str]
 _Seconds = Annotated[float, Meta(ge=0, le=1e15)]
-_Count = Annotated[int, Meta(gt=0, lt=2**63)]
+_Count = Annotated[int, Meta(gt=0, lt=2**53)]
 _Approval = Literal["auto", "prompt", "writes", "approve"]
 _Action = Literal["ask", "allow", "deny"]
 _Colour = Annotated[str, Meta(pattern=r"^(#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info)$")]
@@ -64,7 +64,7 @@ CODEX_SERVER: Settings = {
     "required": bool,
     "supports_parallel_tool_calls": bool,
     "startup_timeout_sec": _Seconds,
-    "startup_timeout_ms": Annotated[int, Meta(ge=0, lt=2**63)],
+    "startup_timeout_ms": Annotated[int, Meta(ge=0, lt=2**53)],
     "tool_timeout_sec": _Seconds,
     "tool_input_schema_max_bytes": _Count,
     "startup_readiness": Literal["connection", "catalog"],
