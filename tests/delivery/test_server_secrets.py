@@ -1,8 +1,10 @@
 """A value goes only to files with no wider audience than the one that it came from."""
 
+import cProfile
 import json
 import os
 import shutil
+import tomllib
 
 import pytest
 import yaml
@@ -283,3 +285,22 @@ def test_copilots_own_file_of_servers_is_not_hidden_by_a_new_one(world):
     world.deliver("tracker", tools=["copilot"])
     assert list(values(world.project / ".github/mcp.json")["mcpServers"]) == ["mine", "tracker"]
     assert not (world.project / ".mcp.json").exists()
+
+
+def test_setup_does_work_in_proportion_to_the_servers(world, monkeypatch):
+    parsed, loads = [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(len(text)) or loads(text))
+
+    def work_for(number):
+        for folder in (world.root, world.home / ".codex"):
+            shutil.rmtree(folder, ignore_errors=True)
+        write_json(world.home / ".claude.json", {"mcpServers": {f"s{n}": local(f"p{n}") for n in range(number)}})
+        parsed.clear()
+        profile = cProfile.Profile()
+        profile.runcall(world.run, "setup", "--user", "--tools", "claude-code,codex", "--yes")
+        return sum(parsed), sum(entry.callcount for entry in profile.getstats())
+
+    work_for(1)  # imports count as calls
+    (few_parsed, few_calls), (many_parsed, many_calls) = map(work_for, (10, 40))
+    assert many_parsed < 5 * few_parsed
+    assert many_calls < 4.5 * few_calls

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import Counter
 from typing import TYPE_CHECKING, Any
@@ -118,9 +119,9 @@ def _show_scope(scope: ScopePreview, *, applied: bool, every_file: bool) -> None
         show_diff("\n".join(lines if every_file else lines[:_MOST_DIFF_LINES]))
         show(f"  {question.how_to_choose}")
     if scope.held:
-        show(f"  {'Approved' if applied else 'Going ahead approves'} what needs your OK, as a tool loads it already:")
+        show(f"  {'Approved' if applied else 'Going ahead approves these'}, as a tool loads them already:")
     for hold in scope.held:
-        show(f"    {_path(scope, hold.path)}: {hold.message}")
+        show(f"    {_path(scope, hold.path)}: {re.sub(' needs your OK( for|:)', ':', hold.message)}")
     if scope.secrets:
         show("  Tokens and other private values are copied only to files that you alone can read:")
     for pack, names, paths in scope.secrets:

@@ -25,11 +25,17 @@ from skills_manager.selection.scope import Scope
 from skills_manager.settings import projects
 
 
+def of(scope: Scope) -> MergedServers | None:
+    """None unless Codex is on, and has a place for servers at both levels."""
+    if CODEX not in (*scope.tools, *scope.personal_tools):
+        return None
+    at_home, in_projects = (scope.toolbox.native_places(CODEX, user=user).mcp for user in (True, False))
+    return MergedServers(scope, at_home, in_projects) if at_home and in_projects else None
+
+
 class MergedServers:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, at_home: McpPlace, in_projects: McpPlace) -> None:
         self._scope = scope
-        at_home, in_projects = (scope.toolbox.native_places(CODEX, user=user).mcp for user in (True, False))
-        assert at_home and in_projects
         self._at_home, self._in_projects = at_home, in_projects
         self._file = join(scope.root, in_projects.path)
 

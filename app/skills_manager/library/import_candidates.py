@@ -10,6 +10,8 @@ from functools import partial
 
 from msgspec import structs
 
+from msgspec import structs
+
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
@@ -32,8 +34,12 @@ from skills_manager.library.source_tree import SourceTree
 from skills_manager.settings.toolbox import Toolbox
 
 
-def fingerprint(pack: Pack) -> str:
-    """A digest that is equal for packs with the same text, files and scoping, whatever their names and descriptions."""
+def fingerprint(pack: Pack, values: dict[str, str] | None = None) -> str:
+    """A digest that is equal for packs with the same text, files and scoping, whatever their names and descriptions.
+
+    `values` are those of a server's references.
+    """
+    pack = with_values(pack, plain_values(values)) if values else pack
     files = [(file.path, file.text_digest) for file in pack.files]
     scoping: tuple[object, ...] = sorted(without_braces(pack.globs)), pack.load == "always"
     scoping += (MANUAL, pack.command) if pack.load == MANUAL else ()
@@ -41,6 +47,19 @@ def fingerprint(pack: Pack) -> str:
     if pack.kind == SKILL:
         return digest(repr(gist).encode())
     return digest(repr((*gist, pack.kind, shared_settings(pack))).encode())
+
+
+def plain_values(values: dict[str, str]) -> dict[str, str]:
+    """Those that are no secrets. Two servers that differ in a token are one, and two that differ in these are not."""
+    from skills_manager.adapters.kinds.secret_values import Hider
+
+    return {name: value for name, value in values.items() if Hider("").variable(name, value) == value}
+
+
+def with_values(pack: Pack, values: dict[str, str]) -> Pack:
+    from skills_manager.adapters.kinds import variables
+
+    return structs.replace(pack, settings=variables.filled(pack.settings, values)) if values else pack
 
 
 def shared_settings(pack: Pack) -> str:

@@ -25,9 +25,8 @@ from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import pack_folder, recipients, setting_edits
+from skills_manager.delivery import merged_servers, pack_folder, recipients, setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
-from skills_manager.delivery.merged_servers import MergedServers
 from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
@@ -92,7 +91,7 @@ def wanted(job: Job) -> Outputs:
     for to in recipients.of(job):
         entries.add(to)
     outputs = recipients.as_outputs(job, entries.wanted, entries.shortfalls)
-    if CODEX in (*job.scope.tools, *job.scope.personal_tools):
+    if entries.merged:
         outputs.problems += entries.merged.problems(entries.in_codex)
     return outputs
 
@@ -102,7 +101,7 @@ class _Entries:
 
     def __init__(self, scope: Scope) -> None:
         self.scope, self.shortfalls, self.wanted = scope, Shortfalls(), list[Wanted]()
-        self.merged, self.in_codex = MergedServers(scope), dict[str, Settings]()
+        self.merged, self.in_codex = merged_servers.of(scope), dict[str, Settings]()
         self._private_files, self._addresses = PrivateFiles(scope), set[Key]()
         self._read, self._path_of = cache(self._read_pack), cache(self._file_for)
         self._committed, self._on_disk = cache(audience.committed_servers), cache(self._servers_in)
@@ -184,7 +183,7 @@ class _Entries:
 
     def _want(self, to: Recipient, place: McpPlace, path: str, entry: Settings, *, private: bool) -> None:
         name = to.name
-        if to.tool == CODEX:
+        if to.tool == CODEX and self.merged:
             name = self.merged.name_for(name, entry)
             self.in_codex[name] = entry
         if name != to.name:
