@@ -10,8 +10,6 @@ from functools import partial
 
 from msgspec import structs
 
-from msgspec import structs
-
 from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
