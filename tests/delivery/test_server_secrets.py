@@ -304,3 +304,14 @@ def test_setup_does_work_in_proportion_to_the_servers(world, monkeypatch):
     (few_parsed, few_calls), (many_parsed, many_calls) = map(work_for, (10, 40))
     assert many_parsed < 5 * few_parsed
     assert many_calls < 4.5 * few_calls
+
+
+def test_a_token_that_an_earlier_release_kept_stays_with_its_image_alone(world):
+    server(world, server=launched_by("docker run -e TOKEN good") | {"env": {"TOKEN": "${TOKEN}"}})
+    kept = {"tracker": {"docker TOKEN": {"TOKEN": TOKEN}}}
+    write_json(world.root / "state/secrets.json", {"format": 1, "values": kept})
+    everywhere(world, "tracker", tools=["cursor"])
+    assert at_home(world, "cursor")["env"] == {"TOKEN": TOKEN}
+    change(world.skills / SKILL_YAML, "good", "other")
+    world.run("sync")
+    assert at_home(world, "cursor")["env"] == {"TOKEN": "${env:TOKEN}"}

@@ -86,8 +86,6 @@ class Claim(Struct, frozen=True):
     """The links in its folder, which stay the user's."""
     is_read_only: bool = False
     """Whether it is never rewritten or removed, as in a project. It then counts only while its pack is unchanged."""
-    file_digest: str = ""
-    """For a server, whose `digest` is of its entry: that of its whole settings file, which the backups keep too."""
 
 
 class Search:

@@ -41,7 +41,7 @@ from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.switches import Subject, Switches
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
-from skills_manager.sync.plan_entries import entry_digest
+from skills_manager.sync.records import entry_digest
 
 _PLACEHOLDER = "your-server-program"
 """The command that a new pack starts with. No tool should try to run it."""
@@ -83,7 +83,8 @@ def secrets_of(scope: Scope, stored: Stored) -> dict[str, str]:
 
 
 def kept_for(secrets: KeptSecrets, pack: str, server: Server) -> dict[str, str]:
-    return secrets.of(pack, server.destination) or secrets.of(pack, server.first_destination)
+    secrets.move(pack, server.first_destination, server.destination)
+    return secrets.of(pack, server.destination)
 
 
 def wanted(job: Job) -> Outputs:
@@ -289,16 +290,12 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
             return on_disk or entry
         return entry if on_disk is None else tool_state.updated(on_disk, tool_state.without_saved(entry))
 
-    def typed_in() -> str:
-        kept = backup(claim.file_digest) if claim.file_digest and entry == json.loads(as_found or "null") else None
-        return atomic.as_bytes(kept or b"").decode(errors="replace")
-
     address, tools = Key(original.file, (place.key, original.name)), scope.holders.of([original])
     return _wanted(
         stored,
         address,
         tools,
-        Value(given, is_claimed=True, typed_in=typed_in),
+        Value(given, is_claimed=True),
         personal=False,
         private=bool(own or secrets),
     )

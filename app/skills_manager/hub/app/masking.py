@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import re
 from typing import Any
 
@@ -14,10 +13,10 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.settings.kept_secrets import KeptSecrets
+from skills_manager.sync.redacted import pattern_for
 
 # In free text, only what has this shape is masked. So prose stays readable, and no code can hide from a review.
 _TOKEN_SHAPE = re.compile(r"(?=.*\d)[\w.+/=~-]{8,}", re.A)
-_SHORTEST_IN_A_WORD = 8
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)")
 
 
@@ -27,24 +26,13 @@ def masked(*texts: str) -> list[str]:
     with contextlib.suppress(Problem):  # a sync reports a damaged file
         kept = KeptSecrets(Paths.current().secrets).every_value()
     secrets = {value for text in texts for value in _found_in(text, kept)}
-    spellings = {spelt for value in secrets for spelt in _spellings(value) if any(spelt in text for text in texts)}
-    if not spellings:
-        return list(texts)
-    pattern = "|".join(
-        re.escape(spelt) if len(spelt) >= _SHORTEST_IN_A_WORD else rf"(?<!\w){re.escape(spelt)}(?!\w)"
-        for spelt in sorted(spellings, key=len, reverse=True)
-    )
+    pattern = pattern_for(secrets, "\n".join(texts))
     numbers: dict[str, int] = {}
 
     def mask(found: re.Match[str]) -> str:
         return tr("(secret {n})", n=numbers.setdefault(found[0], len(numbers) + 1))
 
     return [re.sub(pattern, mask, text) for text in texts]
-
-
-def _spellings(value: str) -> set[str]:
-    escaped = json.dumps(value)[1:-1]
-    return {value, escaped, escaped.replace("/", "\\/"), json.dumps(value, ensure_ascii=False)[1:-1]} - {""}
 
 
 def _found_in(text: str, kept: set[str]) -> set[str]:
