@@ -6,7 +6,7 @@ import json
 
 from skills_manager.adapters import pack_source, yaml_read
 from skills_manager.adapters.fields import Fields
-from skills_manager.adapters.kinds import hook, server, settings, subagent
+from skills_manager.adapters.kinds import field_types, hook, server, settings, subagent
 from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.subagent_limits import LIMITS, ToolList
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT, Pack
@@ -19,7 +19,7 @@ _MODULES = {SUBAGENT: subagent, SERVER: server, HOOK: hook}
 def check(pack: Pack, skill_yaml: str, path: str) -> None:
     module, fields = _MODULES[pack.kind], Fields(yaml_read.load(skill_yaml, path), path)
     settings.refuse_unknown(fields, (*module.KEYS, *pack_source.KEYS))
-    module.read(fields)
+    field_types.check(module.read(fields), fields)
     for name in fields.texts("tools") if pack.kind == SUBAGENT else ():
         if any(limits.read({"tools": [name]}) for limits in LIMITS.values() if isinstance(limits, ToolList)):
             message = tr("`tools` names the AI tools that get a pack, and '{name}' is none.", name=name)
