@@ -10,6 +10,7 @@ from typing import Any
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.documents.settings_values import strings_in
 from skills_manager.adapters.pack import HOOK, SERVER
+from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import later
 from skills_manager.base.paths import USER, join, real
@@ -51,8 +52,6 @@ def _entries(state: State, toolbox: Toolbox) -> Iterator[tuple[str, str, Any, Mc
 
 
 def _named_secrets(path: str, name: str, entry: Any, place: McpPlace) -> dict[str, str]:
-    from skills_manager.adapters.kinds.secret_values import Caution
-
     with contextlib.suppress(Problem):
         return settings_files.server_pack(name, entry, place, path, Caution.PRIVATE)[1]
     return {}

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.base import atomic, disk, notices
 from skills_manager.base.language import later
 from skills_manager.base.text import digest
@@ -32,7 +33,7 @@ class _SecretGone(Exception):
 
 def secrets_in(entry: Any) -> set[str]:
     """Whatever looks like a secret in an entry of a tool's settings."""
-    from skills_manager.adapters.kinds.secret_values import Caution, Hider  # most syncs change no settings file
+    from skills_manager.adapters.kinds.secret_values import Hider  # most syncs change no settings file
 
     hider = Hider("", Caution.PRIVATE)
     hider.anywhere(entry)
@@ -40,7 +41,7 @@ def secrets_in(entry: Any) -> set[str]:
 
 
 def secrets_in_comments(text: str) -> set[str]:
-    from skills_manager.adapters.kinds.secret_values import Caution, Hider
+    from skills_manager.adapters.kinds.secret_values import Hider
 
     hider = Hider("", Caution.SURE)
     for comment in _COMMENT.findall(text):
