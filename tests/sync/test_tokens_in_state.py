@@ -129,6 +129,21 @@ def test_an_overwritten_edit_comes_back_and_its_token_is_in_no_backup(world):
     assert settings(world) == before
 
 
+def test_the_token_of_a_server_inside_a_subagent(world, monkeypatch):
+    carried = f"mcpServers:\n  - tracker:\n      command: npx\n      env: {{TRACKER_TOKEN: {OLD}}}\n"
+    text = f"---\nname: scout\ndescription: Use to look around.\n{carried}---\nLook.\n"
+    original = write(world.home / ".claude/agents/scout.md", text)
+    world.run("setup", "--user", "--tools", "claude-code,cursor", "--yes")
+    for verb in ("disable", "enable"):
+        world.run(verb, "scout", "--user")
+        world.run("sync")
+        assert holding(world, OLD) == ["secrets.json"]
+        let_days_pass(monkeypatch, 40)
+    assert read(original) == text
+    world.run("uninstall", "--yes")
+    assert holding(world, OLD) == []
+
+
 def test_undoing_a_rotation_brings_the_old_token_back(world):
     set_up(world)
     rotate(world)

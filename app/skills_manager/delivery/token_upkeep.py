@@ -13,7 +13,7 @@ from skills_manager.adapters.pack import HOOK, SERVER
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import later
-from skills_manager.base.paths import USER, join, real
+from skills_manager.base.paths import USER, join, read_text, real
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.library import settings_files
@@ -31,9 +31,10 @@ _RESTORED_IN_PART = later(
 )
 
 
-def claims_of_servers(state: State) -> Iterator[tuple[str, Claim]]:
+def claims_with_secrets(state: State) -> Iterator[tuple[str, Claim]]:
+    """Each claim, with its pack, whose original may have one: a server, or a subagent that carries a server."""
     for pack, claims in state.get_all(CLAIMS).items():
-        yield from ((pack, claim) for claim in claims if claim.original.role is Role.SERVER)
+        yield from ((pack, claim) for claim in claims if claim.original.role in (Role.SERVER, Role.SUBAGENT))
 
 
 def _entries(state: State, toolbox: Toolbox) -> Iterator[tuple[str, str, Any, McpPlace]]:
@@ -42,8 +43,8 @@ def _entries(state: State, toolbox: Toolbox) -> Iterator[tuple[str, str, Any, Mc
     for tool in toolbox.tools:
         if place := toolbox.native_places(tool, user=True).mcp:
             places |= {real(join(toolbox.home, file)): place for file in place.files}
-    for _, claim in claims_of_servers(state):
-        tool = claim.original.tool
+    for _, claim in claims_with_secrets(state):
+        tool = claim.original.tool if claim.original.role is Role.SERVER else ""
         if tool in toolbox.tools and (place := toolbox.native_places(tool, user=claim.scope == USER).mcp):
             places.setdefault(real(claim.original.file), place)
     for path, place in places.items():
@@ -58,10 +59,14 @@ def _named_secrets(path: str, name: str, entry: Any, place: McpPlace) -> dict[st
 
 
 def in_tools(state: State, toolbox: Toolbox) -> Iterator[str]:
-    """All that may be a secret in the servers' entries. Its fingerprint tells which is one."""
+    """All that may be a secret in the servers' entries and the user's subagents. Its fingerprint tells which is one."""
     for path, name, entry, place in _entries(state, toolbox):
         yield from _named_secrets(path, name, entry, place).values()
         yield from _values_in(entry)
+    for _, claim in claims_with_secrets(state):
+        with contextlib.suppress(Problem):
+            if claim.original.role is Role.SUBAGENT and (text := read_text(claim.original.path)):
+                yield from redacted.secrets_in_subagent(text.encode(), claim.original.path)
 
 
 def in_packs(packs: Iterable[Stored]) -> Iterator[str]:
@@ -116,6 +121,6 @@ def drop_expired(state: State) -> None:
     """The tokens of the user's own entries stay, since an entry that is off has to come back with them."""
 
     def in_use() -> set[str]:
-        return {key for _, claim in claims_of_servers(state) for key in state.redacted.fingerprints_in(claim.digest)}
+        return {key for _, claim in claims_with_secrets(state) for key in state.redacted.fingerprints_in(claim.digest)}
 
     state.secrets.drop_expired(in_use)

@@ -30,7 +30,8 @@ def convert(state: State) -> None:
     steps = [step for run in runs for step in run.steps]
     steps += (step for line in journal.read(state.journal) for step in line.pending)
     converted: set[str] = set()
-    for claim in _claims_of_servers(state, runs):
+    claims = list(_claims(state, runs))
+    for claim in (claim for claim in claims if claim["original"]["role"] == "mcp_servers"):
         if (entry := _text(state, claim.get("digest", ""))) is not None:
             state.redacted.keep({claim["digest"]: entry}, redacted.secrets_in(json.loads(entry)))
         converted |= {claim.get("digest", ""), claim.get("file_digest", "")}
@@ -42,6 +43,16 @@ def convert(state: State) -> None:
     versions = state.backups.keys_of_versions()
     of_other_steps = {key for step in steps if not step.changes_settings for key in (step.before, step.after)}
     converted -= versions | of_other_steps
+    files = {
+        claim.get("digest", ""): claim["original"]["path"]
+        for claim in claims
+        if claim["original"]["role"] == "subagents"
+    }
+    for step in (step for step in steps if step.parts and step.parts[0].shape == "file"):
+        files |= dict.fromkeys((step.before, step.after), step.path)
+    for key in files.keys() - versions:
+        if (text := _text(state, key)) and state.redacted.keep_if_secret(text.encode(), files[key]):
+            converted.add(key)
     # Format 1 wrote settings files as a whole, and the log may have dropped the run that a backup belongs to.
     for key in state.backups.keys() - versions - converted:
         if (text := _text(state, key)) and (secrets := _secrets_of_servers(text)):
@@ -51,13 +62,13 @@ def convert(state: State) -> None:
     _blot_out_in_damaged_databases(state)
 
 
-def _claims_of_servers(state: State, runs: list[Run]) -> Iterator[dict[str, Any]]:
+def _claims(state: State, runs: list[Run]) -> Iterator[dict[str, Any]]:
     """Those that hold now, and those that an undo can bring back."""
     rows = [text for (text,) in state.db.execute("SELECT value FROM facts WHERE name GLOB ?", (f"{_CLAIMS}*",))]
     choices = (choice for run in runs for choice in run.choices if choice.row.startswith(_CLAIMS))
     rows += (text for choice in choices for text in (choice.before, choice.after) if text)
     for row in dict.fromkeys(rows):
-        yield from (claim for claim in json.loads(row) if claim["original"]["role"] == "mcp_servers")
+        yield from json.loads(row)
 
 
 def _text(state: State, key: str) -> str | None:

@@ -23,7 +23,7 @@ class BuiltIn(Enum):
     GIT_EXCLUDE = "personal.files"
     """The block in `.git/info/exclude` that lists personal files."""
     POINTER = "also.read"
-    """A line that leads a tool to a file of the user's, where a file of ours would hide that."""
+    """What keeps a file of the user's loaded, where a file of ours would hide it: a copy, a line or a setting."""
     BRIDGE = "also.load"
     """Lines that lead a tool to the user's own rules, by an import or else by naming them."""
     READ_LIST = "read.rules"

@@ -12,11 +12,13 @@ import msgspec
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.base import atomic, disk, notices
 from skills_manager.base.language import later
-from skills_manager.base.text import digest
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode, digest
 from skills_manager.settings.kept_secrets import KeptSecrets, fingerprint, spellings
 
 SHORTEST_IN_A_WORD = 8
 """A shorter value counts only as a word of its own, since it may well be part of some other."""
+_CARRIED_BY_A_SUBAGENT = ("hooks", "mcpServers", "mcp-servers", "mcp_servers")
 _MARK = re.compile(r"<secret ([0-9a-f]{32})>")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
 
@@ -38,6 +40,22 @@ def secrets_in(entry: Any) -> set[str]:
     hider = Hider("", Caution.PRIVATE)
     hider.anywhere(entry)
     return set(hider.found.values())
+
+
+def secrets_in_subagent(content: bytes, path: str) -> set[str]:
+    """Those of the servers and hooks that a subagent's file carries."""
+    from skills_manager.adapters import frontmatter, yaml_read
+    from skills_manager.adapters.documents import toml_settings
+
+    try:
+        text = decode(content, path)
+        is_toml = path.lower().endswith(".toml")
+        fields = (
+            toml_settings.load(text, path) if is_toml else yaml_read.load(frontmatter.split(text, path).header, path)
+        )
+    except Problem:
+        return set()
+    return secrets_in({key: fields[key] for key in _CARRIED_BY_A_SUBAGENT if key in fields})
 
 
 def secrets_in_comments(text: str) -> set[str]:
@@ -93,6 +111,13 @@ class Redacted:
             data, stored = msgspec.json.encode(_File(1, _checksum(content), content)), disk.read(self._path(key))
             if not stored or stored.digest != digest(data):
                 atomic.write_private(self._path(key), data)
+
+    def keep_if_secret(self, content: bytes, path: str) -> bool:
+        """Stores a file by its digest, if it is a subagent with a secret. Returns whether it is."""
+        may_be_one = any(key.encode() in content for key in _CARRIED_BY_A_SUBAGENT)
+        if secrets := secrets_in_subagent(content, path) if may_be_one else set():
+            self.keep({digest(content): content.decode()}, secrets)
+        return bool(secrets)
 
     def _read(self, key: str) -> Any:
         if not (found := disk.read(path := self._path(key))):

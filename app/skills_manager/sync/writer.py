@@ -170,6 +170,9 @@ class Writer:
             ours = {item.files[""].text_digest for item in items if item.shape in ("key", "element")}
             settings_backups.keep(self.state, step, was, becomes, write.removed or {}, ours)
             return
+        is_delivered_file = bool(step.parts) and step.parts[0].shape == "file"
+        if is_delivered_file and isinstance(old, bytes) and self.state.redacted.keep_if_secret(old, step.path):
+            return
         is_shared = bool(step.parts) and step.parts[0].shape == "block"
         lasting = (_without_our_blocks(old) if is_shared else old) if step.users else None
         if lasting is old and not is_shared:
@@ -178,7 +181,7 @@ class Writer:
             backups.keep(step.before, old, generated=True)
             if lasting:
                 backups.keep_file(atomic.digest_of(lasting), lasting)
-        if step.users and isinstance(write.content, bytes):
+        if step.users and isinstance(write.content, bytes) and not is_delivered_file:
             # The base for a merge, should the file change before an undo.
             backups.keep(step.after, write.content, generated=True)
 

@@ -63,10 +63,12 @@ def _forget_tokens(workspace: Workspace) -> None:
     for pack, stored in library.packs.items():
         if stored.info.kind == SERVER:
             needed[pack] = set(mcp.kept_for(secrets, pack, mcp.server_of(stored.pack)).values())
-    for pack, claim in token_upkeep.claims_of_servers(workspace.state):
-        if pack in needed and not is_there(claim.original, workspace.toolbox, user=claim.scope == USER):
+    for pack, claim in token_upkeep.claims_with_secrets(workspace.state):
+        if (pack in library.packs or pack in library.broken) and not is_there(
+            claim.original, workspace.toolbox, user=claim.scope == USER
+        ):
             own = map(secrets.value_of, workspace.state.redacted.fingerprints_in(claim.digest))
-            needed[pack] |= {value for value in own if value and not secrets.is_replaced(value)}
+            needed.setdefault(pack, set()).update(value for value in own if value and not secrets.is_replaced(value))
     last_copies = secrets.forget(set().union(*needed.values()))
     workspace.state.refresh_spare()
     if packs := sorted(pack for pack, values in needed.items() if values & last_copies):

@@ -39,7 +39,7 @@ def claim(
     if content is not None:
         if original.role is Role.SERVER:
             workspace.state.redacted.keep({digest(content): content.decode()}, redacted.secrets_in(json.loads(content)))
-        else:
+        elif not (original.role is Role.SUBAGENT and workspace.state.redacted.keep_if_secret(content, original.path)):
             workspace.state.backups.keep(digest(content), content, generated=False)
         files, links = _files_and_links(original.path, stored) if original.role is Role.SKILL else ((), ())
         new = Claim(original, scope_id, new.content if is_current else digest(content), digest(content), files, links)
