@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,6 +44,8 @@ class Variant(NamedTuple):
     problem: Problem | None = None
     off: Reason | None = None
     """What switches it off or limits it in its own tool. Then it is not the one that other tools get."""
+    values: Callable[[], dict[str, str]] = dict
+    """Reads those that a server's pack has references for."""
 
 
 class Taken(NamedTuple):
@@ -285,7 +287,12 @@ class InPlace(Catalog):
         self._cards[original.path] = card
         stored = Stored(self, listing, card, source)
         stored.folder = self._on_disk(original.file)
-        return Variant(original, stored, off=self._verdict(original, card.info).reason)
+        return Variant(
+            original,
+            stored,
+            off=self._verdict(original, card.info).reason,
+            values=lambda: self.server_at(original)[1] if original.role is Role.SERVER else {},
+        )
 
     def _is_a_source(self, original: Original) -> bool:
         if original.role is Role.SERVER:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names
-from skills_manager.adapters.pack import HOOK, SKILL, Pack
+from skills_manager.adapters.pack import HOOK, SERVER, SKILL, Pack
 from skills_manager.base import atomic
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
@@ -109,7 +109,7 @@ def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Import
         for candidate, pack_id in intake.became:
             if candidate.pack and (stored := workspace.library.packs.get(pack_id)):
                 _keep_secrets(workspace, candidate, pack_id, is_new=first.get(pack_id) == candidate.source)
-                is_alike = pack_id in new or _is_alike(candidate.pack, stored.pack)
+                is_alike = pack_id in new or _is_alike(workspace, candidate, stored.pack)
                 became[_original_path(candidate)] = Became(stored, is_alike)
         return result, became
 
@@ -128,12 +128,21 @@ def _keep_secrets(workspace: Workspace, candidate: Candidate, pack_id: str, *, i
     """Of two values for one name, the one that is kept already stays. What a removed pack left does not count."""
     if candidate.secrets and candidate.pack:
         destination = mcp.server_of(candidate.pack).destination
-        kept = {} if is_new else workspace.secrets.of(pack_id, destination)
+        kept = {} if is_new else mcp.kept_for(workspace.secrets, pack_id, mcp.server_of(candidate.pack))
         workspace.secrets.keep(pack_id, destination, candidate.secrets | kept)
 
 
-def _is_alike(one: Pack, other: Pack) -> bool:
-    return import_candidates.fingerprint(one) == import_candidates.fingerprint(other)
+def _is_alike(workspace: Workspace, candidate: Candidate, pack: Pack) -> bool:
+    """`pack` is in the library. Where this machine keeps no value for it, the candidate's will do."""
+    assert candidate.pack
+    is_a_server = candidate.pack.kind == pack.kind == SERVER and candidate.pack.id in (
+        pack.id,
+        ids.from_name(pack.name),
+    )
+    values = candidate.secrets | (mcp.kept_for(workspace.secrets, pack.id, mcp.server_of(pack)) if is_a_server else {})
+    return import_candidates.fingerprint(candidate.pack, values | candidate.secrets) == import_candidates.fingerprint(
+        pack, values
+    )
 
 
 def _keep_off_the_remote(workspace: Workspace, run: Writer, pack_ids: list[str]) -> None:
@@ -187,7 +196,11 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
 def _identity(candidate: Candidate) -> tuple[str, str | None, str | None]:
     """Its source, and its pack's fingerprint and id."""
     pack = candidate.pack
-    return candidate.source, import_candidates.fingerprint(pack) if pack else None, pack.id if pack else None
+    return (
+        candidate.source,
+        import_candidates.fingerprint(pack, candidate.secrets) if pack else None,
+        pack.id if pack else None,
+    )
 
 
 def _description(pack: Pack | None) -> str:
@@ -244,7 +257,7 @@ class _Intake:
             self.result.skipped.append(Outcome(candidate.source, reason=candidate.skipped))
             self.result.notes += candidate.notes
         else:
-            fingerprint = import_candidates.fingerprint(candidate.pack)
+            fingerprint = import_candidates.fingerprint(candidate.pack, candidate.secrets)
             mark = digest(f"{fingerprint} {candidate.pack.id} {candidate.pack.description}".encode())
             twin = self._twin(candidate, candidate.pack, fingerprint, mark)
             if known := twin or self._claimant(candidate):
@@ -275,7 +288,7 @@ class _Intake:
             if (
                 named
                 and _description(pack) in ("", other.description)
-                and import_candidates.fingerprint(other) == fingerprint
+                and (other_id not in self.library.packs or _is_alike(self.workspace, candidate, other))
             ):
                 return other_id
         earlier = self.workspace.state.get(facts.IMPORTED_AS, mark)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from skills_manager.adapters import yaml_write
+from skills_manager.adapters.documents.settings_values import strings_in
 from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.base.command_hints import command_hint
 from skills_manager.base.diff import Diff
@@ -12,7 +13,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, shown
 from skills_manager.hub.setup import preview
 from skills_manager.library.catalog import Stored
-from skills_manager.library.import_candidates import shared_settings
+from skills_manager.library.import_candidates import plain_values, shared_settings, with_values
 from skills_manager.library.in_place import InPlace, Variant
 from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
@@ -31,14 +32,25 @@ def _as_text(pack: Pack, *, with_fields: bool) -> str:
 def _texts(first: Variant, other: Variant) -> tuple[str, str]:
     """Commands and rules have other fields in each tool's form, so only two skills are compared by theirs."""
     with_fields = first.original.role is other.original.role is Role.SKILL
-    one, two = (_as_text(side.stored.pack, with_fields=with_fields) if side.stored else "" for side in (first, other))
-    return one, two
+    packs = [side.stored.pack for side in (first, other) if side.stored]
+    public, numbers = {text for pack in packs for text in strings_in(pack.settings)}, dict[str, int]()
+
+    def shown_as(value: str) -> str:
+        return value if value in public else tr("(secret {n})", n=numbers.setdefault(value, len(numbers) + 1))
+
+    def text(side: Variant, opposite: Variant) -> str:
+        """A server's private settings show as numbers, so that two that differ in one are not taken for the same."""
+        values = {name: shown_as(value) for name, value in plain_values(opposite.values() | side.values()).items()}
+        return _as_text(with_values(side.stored.pack, values), with_fields=with_fields) if side.stored else ""
+
+    return text(first, other), text(other, first)
 
 
 def is_alike(first: Variant, other: Variant) -> bool:
     if real(first.original.path) == real(other.original.path):
         return True
-    if first.stored and other.stored and first.stored.info.content == other.stored.info.content:
+    is_one_pack = first.stored and other.stored and first.stored.info.content == other.stored.info.content
+    if is_one_pack and first.original.role is not Role.SERVER:
         return True
     return len(set(_texts(first, other))) == 1
 
