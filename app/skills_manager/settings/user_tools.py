@@ -18,7 +18,7 @@ from skills_manager.base.problem import closest
 from skills_manager.base.text import clean
 
 _LISTS = (
-    *("detect", "rejects", "hides", "prefer", "also_read", "subagents"),
+    *("detect", "rejects", "hides", "prefer", "also_read", "subagents", "refused_in_comments"),
     *("skills", "rules", "reads", "may_read", "first_of", "nested", "commands"),
 )
 
