@@ -315,3 +315,9 @@ def test_a_token_that_an_earlier_release_kept_stays_with_its_image_alone(world):
     change(world.skills / SKILL_YAML, "good", "other")
     world.run("sync")
     assert at_home(world, "cursor")["env"] == {"TOKEN": "${env:TOKEN}"}
+
+
+def test_codexs_way_to_sign_in_is_no_secret(world):
+    write(world.home / ".codex/config.toml", '[mcp_servers.tracker]\nurl = "https://example.com"\nauth = "chatgpt"\n')
+    world.run("setup", "--user", "--tools", "codex", "--yes")
+    assert yaml.safe_load(read(world.skills / SKILL_YAML))["for_tool"] == {"codex": {"auth": "chatgpt"}}

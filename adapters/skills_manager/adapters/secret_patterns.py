@@ -111,13 +111,15 @@ _ADDRESS_WORDS = frozenset(("url", "uri", "endpoint", "server", "issuer"))
 _MAY_BE_A_SETTING = re.compile(
     r"true|false|none|null|oauth|\d{1,4}|(?:~|\.{1,2}|[a-z]:)?[/\\][\w ./\\~-]*|<[^<>]*>|\$\w+|\$\(.*|%\w+%", re.I
 )
+_WAYS_TO_SIGN_IN = ("true", "false", "none", "oauth", "chatgpt", "ema_auth")
+"""`auth` may name one of these, as it does in Codex's settings."""
 _SHELL_VARIABLE = re.compile(r"\$\w+|\$[({].*|%\w+%")
 
 
 def is_named_a_secret(name: str, value: str, caution: Caution) -> bool:
     """The name decides, whatever the value looks like. Only to be `SURE`, it has to look like no setting."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
-    if not words or not value or words[-1] in _ABOUT_A_SECRET:
+    if not words or not value or words[-1] in _ABOUT_A_SECRET or (words[-1] == "auth" and value in _WAYS_TO_SIGN_IN):
         return False
     says_so = not _SURE_WORDS.isdisjoint(words) or words[-1].endswith(_SURE_ENDINGS)
     is_address = "://" in value and {"dsn", "webhook"}.isdisjoint(words)
