@@ -109,8 +109,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         workspace.reload()
         if new_id != old_id:
             workspace.dismiss(workspace.dismissed | {old_id})
-            if "id" not in editor.fields.keys:  # else restoring an earlier version would bring the old id back
-                _carry_history(workspace, stored, new_id)
+            _carry_history(workspace, stored, new_id)
         if may_run:  # the old path's approval stays: it holds again if the run is undone, and for that content alone
             command_approvals.set_in(run, scope_id, Skill.of(workspace.find(new_id, scope_id)), True)
         log_switches(workspace, run, before)
