@@ -119,6 +119,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """Instruction files that it reads in sub-folders too, its own first."""
     names_in: str = ""
     """A setting that renames its instruction file, as `file.json#some.key`."""
+    first_hides_below: bool = False
+    """Whether the first of `first_of` hides the others in all its sub-folders too."""
     fallback_names_in: str = ""
     """A setting that adds names to the end of `first_of`, in every folder. Written like `names_in`."""
     more_files_in: str = ""

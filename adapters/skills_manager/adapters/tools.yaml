@@ -275,6 +275,7 @@ opencode:
     skills: [.opencode/skills, .agents/skills, .claude/skills]
     rules: [{path: AGENTS.md, format: blocks}]
     first_of: [AGENTS.md, CLAUDE.md]
+    first_hides_below: true
     more_files_in: ".opencode/opencode.json#instructions"
     commands: [.opencode/commands, .opencode/command]
     command_format: opencode
