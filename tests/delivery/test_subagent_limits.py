@@ -28,7 +28,7 @@ def set_up(world, file, fields, tools=SEVEN):
         (OPENCODE, 'permission: {"*": deny, bash: ask}', "bash: ask"),
         (OPENCODE, 'permission: {bash: allow, "*": deny}', "*: deny"),
         (OPENCODE, "permission: {edit: deny, external_directory: deny}", "external_directory"),
-        (OPENCODE, "permission: [bash]", "bash"),
+        (OPENCODE, "permission: [bash]", "`permission`"),
         (OPENCODE, "tools: read, grep", "`tools`"),
         (OPENCODE, "disable: true", "`disable`"),
         (".gemini/agents/a.md", "tools: [google_web_search]", "google_web_search"),

@@ -79,7 +79,9 @@ def read(text: str, path: str, form: str, *, is_a_copy: bool = False) -> Pack | 
         says_no_more = allow is not None and limits.write(allow) == worded and not limits_not_carried(worded, form)
     if says_no_more:
         own = {key: value for key, value in own.items() if key not in limits.keys}
-    agent = Subagent(allow, {form: Hider(name).anywhere(own)} if own else {})
+    # A rule such as `"secrets/**": deny` holds no secret, whatever its name says.
+    own |= Hider(name).anywhere({key: value for key, value in own.items() if key not in limits.keys})
+    agent = Subagent(allow, {form: own} if own else {})
     # Copilot's `name` is a title, and the file names the agent.
     typed = typed_names.from_file_name(stem_of(path, form) if form == "copilot" else name)
     summary = pack_source.summary_of(description)
