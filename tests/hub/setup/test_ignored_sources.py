@@ -21,7 +21,7 @@ def test_it_is_passed_on_as_personal_files(world):
     said = set_up(world, "--yes")
     assert "1 MCP server" in said
     assert "nothing to pass on" not in said
-    assert "skm approve" not in said
+    assert "needs your OK" not in said
     assert list(values(world.project / ".cursor/mcp.json")["mcpServers"]) == ["tracker"]
     assert git(world.project, "status", "--porcelain", "-uall").split() == [
         *("??", ".gitignore"),

@@ -291,3 +291,16 @@ def test_a_teammates_sync_leaves_what_goes_along_with_an_absent_pack(world, beco
     git(mate.base, "clone", "-q", world.project, "project")
     mate.sync(code=1)
     assert git(mate.project, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("private", ["CLAUDE.md", "CLAUDE.local.md", ".claude/skills/release/SKILL.md"])
+def test_a_file_that_only_the_author_has(world, team, private):
+    write(world.project / ".gitignore", "CLAUDE*.md\n.claude/skills/release/\n")
+    write(world.project / private, SOURCES.get(private.replace(".claude", ".agents"), "Mine.\n"))
+    write(world.project / "AGENTS.md", SOURCES["AGENTS.md"])
+    write(world.project / ".agents/skills/release/SKILL.md", SOURCES[".agents/skills/release/SKILL.md"])
+    world.pack(load="always")
+    set_up(world)
+    world.here("enable", "alpha")
+    assert team.assert_exact()
+    assert not team.assert_exact()
