@@ -43,11 +43,18 @@ def _name(original: Original) -> tuple[str, str]:
 
 
 def _switched_on(scope: Scope) -> dict[tuple[str, str], str]:
-    """See `Taken`. A pack that is not on this machine may be of any kind."""
+    """See `Taken`. A pack that is not on this machine may be of any kind that the lock file leaves open."""
     names: dict[tuple[str, str], str] = {}
     for key in scope.reasons:
         if not (stored := scope.packs.get(key)):
-            names |= {(kind, key): key for kind in KINDS}
+            names |= {(kind, key): key for kind in KINDS if _may_be_of_kind(scope, key, kind)}
         else:
             names[stored.info.kind, key if stored.info.kind == SKILL else ids.from_name(stored.info.typed or key)] = key
     return names
+
+
+def _may_be_of_kind(scope: Scope, absent: str, kind: str) -> bool:
+    """Not if a source of that kind and name is locked beside it. Only a server or hook has entries, so no skill."""
+    locked = scope.lock.packs
+    has_entries = absent in locked and any("#/" in item for item in locked[absent].outputs)
+    return not has_entries if kind == SKILL else f"{kind}-{absent}" not in locked
