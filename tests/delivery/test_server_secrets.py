@@ -321,3 +321,25 @@ def test_codexs_way_to_sign_in_is_no_secret(world):
     write(world.home / ".codex/config.toml", '[mcp_servers.tracker]\nurl = "https://example.com"\nauth = "chatgpt"\n')
     world.run("setup", "--user", "--tools", "codex", "--yes")
     assert yaml.safe_load(read(world.skills / SKILL_YAML))["for_tool"] == {"codex": {"auth": "chatgpt"}}
+
+
+def test_two_servers_that_differ_in_a_setting_are_a_question_that_shows_no_value(world):
+    write_json(world.home / ".cursor/mcp.json", {"mcpServers": {"tracker": local(DB="zq-test")}})
+    output = set_up(world, local(DB="zq-live"))
+    assert "'tracker' differs between" in output
+    assert "zq" not in output
+    assert at_home(world, "cursor") == local(DB="zq-test")
+    world.run("resolve", f"{world.home}/.cursor/mcp.json#tracker", "--adopt")
+    assert at_home(world, "gemini-cli") == local(DB="zq-test")
+
+
+def test_an_import_keeps_two_servers_apart_that_differ_in_a_setting_but_not_in_a_token(world):
+    for number, env in enumerate(({"DB": "live", "KEY": "a"}, {"DB": "test", "KEY": "a"}, {"DB": "live", "KEY": "b"})):
+        world.run("import", write_json(world.base / f"{number}.json", {"mcpServers": {"tracker": local(**env)}}))
+    assert len(world.json("list", "--kind", "mcp")) == 2
+
+
+def test_a_pack_that_spells_a_setting_out_is_the_same_as_the_users_entry(world):
+    server(world, server=local(LOG_LEVEL="debug"), description="The MCP server tracker.")
+    assert "differs" not in set_up(world, local(LOG_LEVEL="debug"))
+    assert [pack["id"] for pack in world.json("list", "--kind", "mcp")] == ["tracker"]
