@@ -15,6 +15,7 @@ from skills_manager.base.problem import UsageProblem, closest
 from skills_manager.delivery import lockfile
 from skills_manager.hub.views import Switched
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import own_switches
 from skills_manager.selection.scope import Scope, Why
 from skills_manager.sync import writer
 from skills_manager.sync.records import Toggle
@@ -125,12 +126,18 @@ def _save_personal(
 
 
 def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on: bool) -> tuple[list[str], list[str]]:
+    off_in_its_tool = scope.in_place.switched_off if scope.in_place and on else {}
     if names is None:
-        return (list(scope.packs), []) if on else ([*scope.reasons, *scope.inherited], list(scope.file.sets))
+        everything = [key for key in scope.packs if key not in off_in_its_tool]
+        return (everything, []) if on else ([*scope.reasons, *scope.inherited], list(scope.file.sets))
     known_sets = {*workspace.sets.members, *(() if on else scope.file.sets)}
     sets = [key for name in names if (key := ids.from_name(name)) in known_sets and key not in scope.packs]
     also = workspace.library.packs.keys() & scope.reasons if on else scope.reasons.keys()
     packs = [workspace.pack_id(name, scope, also) for name in names if ids.from_name(name) not in sets]
+    if refused := [
+        (key, off_in_its_tool[key]) for key in packs if key in off_in_its_tool and key not in scope.library.packs
+    ]:
+        raise next(own_switches.notes(scope.toolbox, refused))
     return list(dict.fromkeys(packs)), list(dict.fromkeys(sets))
 
 
