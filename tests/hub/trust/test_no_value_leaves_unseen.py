@@ -98,6 +98,7 @@ def test_no_value_from_a_private_file_leaves_unless_it_was_shown_and_confirmed(w
     world.run("import", written[0], code=None)
     packs = [pack["id"] for pack in world.json("list", "--user", code=None)]
     world.run("enable", *packs, "--user")
+    assert value not in world.run("diff", "--user", code=None).output
     world.run("sync", "--user", code=None)
     assert value not in world.run("log", "--json").output + read(world.root / "state/audit.jsonl")
 

@@ -9,6 +9,7 @@ from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub import history
+from skills_manager.hub.sync.private_words import PrivateWords
 from skills_manager.hub.sync.scope_plan import plan_scope
 from skills_manager.hub.workspace import Workspace
 from skills_manager.sync.conflict import Conflict
@@ -41,11 +42,14 @@ def _pending(workspace: Workspace, scope_id: str | None, under: str | None, prob
         problems += report.problems
         if not planned:
             continue
-        plan = planned.plan
+        plan, private = planned.plan, PrivateWords(planned.scope)
         problems += plan.problems
-        yield from (of_conflict(one) for one in plan.conflicts if not under or within(one.path, under))
+        for conflict in plan.conflicts:
+            if not under or within(conflict.path, under):
+                yield private.masked(of_conflict(conflict), [conflict.pack])
         for write in (write for batch in plan.batches() for write in batch.writes):
             step = write.step
             if not under or within(step.path, under):
                 on_disk = Copy(step.path, step.before) if step.before else None
-                yield Diff(step.path, as_text(on_disk), as_text(write.content))
+                diff = Diff(step.path, as_text(on_disk), as_text(write.content))
+                yield private.masked(diff, (part.pack for part in step.parts), is_shared=step.changes_entries)
