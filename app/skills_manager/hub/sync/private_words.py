@@ -5,6 +5,7 @@ No pattern tells a short password from a word, so each long word of theirs is ma
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from skills_manager.adapters.kinds.hook import SAME_AS
 from skills_manager.base import atomic
 from skills_manager.base.diff import Diff
 from skills_manager.base.language import tr
+from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import SMALL
 from skills_manager.selection.scope import Scope
@@ -29,8 +31,10 @@ class PrivateWords:
         private = [stored for stored in scope.packs.values() if scope.came_from_private_file(stored)]
         self._packs = {stored.info.id for stored in private}
         self._is_at_home = scope.is_user
-        self._names = _long_words(scope.packs)
-        self._words = _long_words(text for stored in private for text in _texts_of(stored)) - self._names
+        self._exempt = _long_words(scope.packs)
+        with contextlib.suppress(Problem):  # a sync reports a damaged file
+            self._exempt |= scope.secrets.every_value()  # these are masked afterwards, as secrets
+        self._words = _long_words(text for stored in private for text in _texts_of(stored)) - self._exempt
         self._numbers: dict[str, int] = {}
 
     def masked(self, diff: Diff, packs: Iterable[str], *, is_shared: bool = False) -> Diff:
@@ -38,7 +42,7 @@ class PrivateWords:
         is_settings = diff.path.endswith((".json", ".jsonc", ".toml"))
         if is_settings and self._is_at_home and is_shared:  # the user's own entries, which no pack need have
             values = (found[0] for found in _QUOTED.finditer(diff.old) if not found["is_key"])
-            self._words |= _long_words(values) - self._names
+            self._words |= _long_words(values) - self._exempt
         if is_settings and self._words:
             mask = self._masked_values
         elif not self._packs.isdisjoint(packs):
@@ -47,9 +51,9 @@ class PrivateWords:
             return diff
         return diff._replace(old=mask(diff.old), new=mask(diff.new))
 
-    def _masked_values(self, settings: str) -> str:
+    def _masked_values(self, text: str) -> str:
         """The text still parses, so that the masking of known secrets can follow."""
-        return _QUOTED.sub(lambda found: found[0] if found["is_key"] else self._masked_text(found[0]), settings)
+        return _QUOTED.sub(lambda found: found[0] if found["is_key"] else self._masked_text(found[0]), text)
 
     def _masked_text(self, text: str) -> str:
         return _ESCAPE_OR_WORD.sub(self._mask, text)
