@@ -304,3 +304,11 @@ def test_a_file_that_only_the_author_has(world, team, private):
     world.here("enable", "alpha")
     assert team.assert_exact()
     assert not team.assert_exact()
+
+
+def test_a_server_with_the_name_of_an_absent_skill(world, team):
+    world.pack("tracker")
+    world.here("enable", "tracker")
+    put_server(world.project, "tracker", TRACKER)
+    set_up(world)
+    assert not team.assert_exact()
