@@ -63,10 +63,12 @@ def test_codex_keeps_the_file_that_it_falls_back_to(machine, set_in, name):
 
 @pytest.mark.parametrize("ignored", ["", "CLAUDE.md\n"], ids=["committed", "ignored"])
 def test_opencode_keeps_claude_md_beside_our_agents_md(machine, ignored):
-    put(machine.project, {"CLAUDE.md": "Indent with tabs.\n", ".gitignore": ignored})
+    put(machine.project, {"CLAUDE.md": "Indent with tabs.\n", "lib/CLAUDE.md": "Add types.\n", ".gitignore": ignored})
     write_pack(machine, "handbook", "Keep backups.\n", load="always")
     deliver(machine, "opencode", scope=("--project", machine.project))
-    request = json.dumps(sessions(machine).prompt("opencode").requests[0])
+    in_lib = Sessions(machine.offline, machine.home, machine.project / "lib")
+    request = json.dumps(in_lib.prompt("opencode").requests[0])
+    assert request.count("Add types.") == 1
     assert request.count("Indent with tabs.") == 1
     assert request.count("Keep backups.") == 1
 

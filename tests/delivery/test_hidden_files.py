@@ -52,6 +52,10 @@ def reads(world, tool, start_in="."):
         in_folders = all_in(world.home / ".roo/rules") + all_in(project / ".roo/rules")
         return (in_folders or first_of(project, [".roorules", ".clinerules"])) + first_of(project, ["AGENTS.md"])
     text = first_of(project, FIRST_FOUND[tool])
+    if tool == "opencode":  # it takes one name for all the folders up to the top
+        folders = [project / folder for folder in (Path(start_in), *Path(start_in).parents)]
+        by_name = ("".join(first_of(folder, [name]) for folder in folders) for name in FIRST_FOUND[tool])
+        text = next(filter(None, by_name), "")
     if tool == "opencode" and (config := project / ".opencode/opencode.json").exists():
         text += "".join(read(project / name) for name in json.loads(read(config))["instructions"])
     if tool == "continue":
@@ -128,6 +132,21 @@ def test_a_nested_copy_hides_no_fallback(world):
     set_up(world, "claude-code,codex")
     assert "Use tabs." in reads(world, "codex", "lib")
     assert "lib/CLAUDE.md" in reads(world, "codex", "lib")
+
+
+@pytest.mark.parametrize("with_setup", [True, False])
+def test_our_file_at_the_top_hides_no_nested_one_from_opencode(world, monkeypatch, with_setup):
+    write(world.project / "CLAUDE.md", "Use tabs.\n")
+    write(world.project / "lib/CLAUDE.md", "Use types.\n")
+    commit(world.project)
+    if with_setup:
+        set_up(world, "claude-code,opencode")
+    world.pack()
+    world.deliver(tools=["opencode"])
+    assert reads(world, "opencode", "lib").count("Use tabs.") == 1
+    assert reads(world, "opencode", "lib").count("Use types.") == 1
+    world.assert_settled()
+    assert_a_clone_is_in_sync(world, monkeypatch)
 
 
 def test_a_file_that_git_ignores_reaches_its_tool_and_no_commit(world):
@@ -222,7 +241,7 @@ FILES = [
 CHECKED = ["codex", "roo", "zoo-code", *FIRST_FOUND]
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+@settings(max_examples=60, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(
     sizes=st.dictionaries(st.sampled_from(FILES), st.sampled_from([1, 1, 9_000, 15_000]), min_size=1, max_size=5),
     tools=st.lists(st.sampled_from([*CHECKED, *FIVE, "gemini-cli"]), min_size=1, max_size=5, unique=True),
@@ -248,7 +267,7 @@ def test_each_text_that_a_tool_read_before_it_reads_after(
         falls_back_to(getattr(world, fallbacks_in), *fallbacks)
         commit(world.project)
         readers = [(tool, ".") for tool in CHECKED if tool in (*tools, *installed)]
-        readers += [("codex", "lib/deep")] if ("codex", ".") in readers else []
+        readers += [(tool, "lib/deep") for tool, _ in readers if tool in ("codex", "opencode")]
 
         def texts():
             return {(*reader, text) for reader in readers for text in re.findall(r"TEXT:\S+", reads(world, *reader))}

@@ -13,6 +13,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from skills_manager.adapters import at_imports
@@ -74,10 +75,13 @@ def outputs(
     if not created:
         return Outputs()
     result = _Keeper(Layout(scope), renderer, others, staying).for_everyone(committed, taken)
+    committed |= {item.address.path for item in result.wanted}
     if scope.user:
         tools = (*scope.tools, *scope.personal_tools, *_installed_first_finders(scope))
         layout = Layout(scope.what_if(scope.trial._replace(tools=tools)), for_this_person=True)
-        personal = _Keeper(layout, renderer, [*result.wanted, *others], staying).for_this_person(created, committed)
+        personal = _Keeper(layout, renderer, [*result.wanted, *others], staying).for_this_person(
+            created | committed, committed
+        )
         result.wanted, result.notes = [*result.wanted, *personal.wanted], personal.notes
     return result
 
@@ -132,7 +136,14 @@ class _Keeper:
                 by_setting[setting].append(hidden)
             else:
                 result.notes.append(self._lost(hidden))
-        for path, found in by_file.items():
+        for spoiled in self._spoiled(shared):
+            by_file.setdefault(spoiled.first, [spoiled])
+        # OpenCode looks for a listed name in each folder up to the top, so that covers nested files too.
+        listed = {(hidden.tool, hidden.theirs) for found in by_setting.values() for hidden in found}
+        for path, in_file in by_file.items():
+            found = [hidden for hidden in in_file if (hidden.tool, os.path.basename(hidden.theirs)) not in listed]
+            if not found:
+                continue
             text = self._copies(found, path)
             if block := self._block(text if path == found[0].ours else self._with_our_blocks(text, found[0])):
                 result.wanted.append(self._wanted(path, block, found, is_personal=True))
@@ -145,6 +156,7 @@ class _Keeper:
         """`as_committed` leaves out the files that other clones lack."""
         layout = self.layout
         ours = {layout.same(path) for path in created if self._is_ours(path)}
+        ours |= set(self._needed_below(ours, as_committed))
         nested = {os.path.dirname(path) for path in ours if not self.scope.is_user and not path.startswith(".")}
         for tool in layout.places:
             for folder in sorted({"", *nested}) if ours else ():
@@ -155,6 +167,46 @@ class _Keeper:
                     hidden = _Hidden(tool, theirs, present[0], order[0])
                     if not self._arrives_anyway(hidden):
                         yield hidden
+
+    def _spoiled(self, committed: set[str]) -> Iterator[_Hidden]:
+        """Where our committed blocks make a tool of this machine cut or drop the user's text, beside or below them."""
+        layout = self.layout
+        for tool, rules in layout.rules.items():
+            order = layout.first_found(tool)
+            path = next((path for path in order if layout.same(path) in committed or self._text(path)), "")
+            if not path or path == order[0] or layout.same(path) not in committed:
+                continue
+            if self._takes(tool, "".join([self._text(path), *self._blocks_in(path).values()])):
+                continue
+            # A limit in bytes cuts the end, where our blocks are. Hermes cuts the middle, or drops all.
+            cuts_the_end = not any(rule.max_chars for rule in rules)
+            is_at_risk = layout.has_text_behind_our_blocks(layout.place(rules[0])) if cuts_the_end else self._text(path)
+            if is_at_risk and self._can_be_personal(order[0]):
+                yield _Hidden(tool, path, path, order[0])
+
+    def _takes(self, tool: str, text: str, folder: str = "") -> bool:
+        """Whether the tool would read all of this text as the file of that folder, and the nested files after it."""
+        size = Rendered.measure(text)
+        for rule in self.layout.rules[tool]:
+            place = self.layout.nested_place(f"{folder}/{rule.path}") if folder else self.layout.place(rule)
+            if (rule.max_bytes and size.size > place.max_bytes) or 0 < rule.max_chars < size.chars:
+                return False
+            if rule.refused_in_comments and place.refuses(text):
+                return False
+        return True
+
+    def _needed_below(self, ours: set[str], as_committed: bool) -> list[str]:
+        """Our `AGENTS.md` hides a nested `CLAUDE.md` from OpenCode too, so that folder needs a file of ours as well."""
+        layout, needed = self.layout, []
+        for first_of in (places.first_of for places in layout.places.values() if places.first_hides_below):
+            is_hiding = any(os.path.basename(path) == first_of[0] for path in ours)
+            for path in layout.nested_files(first_of[1:]) if is_hiding else ():
+                chain = [(folder / first_of[0]).as_posix() for folder in PurePosixPath(path).parents]
+                there = [file for file in chain if layout.same(file) in ours or not self._is_ours(file)]
+                is_hidden_by_us = there and all(layout.same(file) in ours for file in there)
+                if os.path.basename(path) in first_of[1:] and is_hidden_by_us and self._has_text(path, as_committed):
+                    needed.append(layout.same(chain[0]))
+        return needed
 
     def _is_ours(self, path: str) -> bool:
         """Tools append their memories to such a file. If that made it the user's, they would lose all the rest."""
@@ -194,7 +246,7 @@ class _Keeper:
             item for item in self.others if isinstance(item.address, Block) and same(item.address.path) == same(path)
         )
         drafts = ((item.owner.id, item.render()) for item in wanted)
-        blocks = {owner: f"\n{draft.content}" for owner, draft in drafts if isinstance(draft, Draft)}
+        blocks = {owner: f"\n{draft.widest()}" for owner, draft in drafts if isinstance(draft, Draft)}
         return blocks | _staying_blocks(self.layout, path, self.staying)
 
     def _may_be_passed_on(self, hidden: _Hidden) -> bool:
@@ -212,7 +264,7 @@ class _Keeper:
         return re.sub(r"^(?=<{7} )", " ", at_imports.protected(text), flags=re.M)
 
     def _copies(self, found: list[_Hidden], target: str) -> str:
-        files = dict.fromkeys(hidden.theirs for hidden in found)
+        files = dict.fromkeys(hidden.theirs for hidden in found if self._text(hidden.theirs))
         return "\n".join(f"{bridge_text.copied_from(shown(file))}\n{self._copy(file, target)}\n" for file in files)
 
     def _line(self, hidden: _Hidden) -> str:
@@ -221,12 +273,12 @@ class _Keeper:
     def _with_our_blocks(self, copies: str, hidden: _Hidden) -> str:
         """For a personal file, which hides our committed one in turn. It takes those blocks that fit."""
         text = f"{copies}\n<!-- The rest is from {hidden.ours}. -->\n"
-        room = self._place(hidden.ours).max_bytes - AROUND_A_COPY
+        folder = os.path.dirname(hidden.ours)
         needless_line = rf"^In .*, also read and follow `{re.escape(hidden.theirs)}`.*\n"
         for block in self._blocks_in(hidden.ours).values():
             body = re.sub(needless_line, "", _MARKER.sub("", block), flags=re.M).strip("\n")
             longer = f"{text}\n{body}\n"
-            if body and Rendered.measure(longer).size <= room:
+            if body and self._takes(hidden.tool, longer + " " * AROUND_A_COPY, folder):
                 text = longer
         return text
 

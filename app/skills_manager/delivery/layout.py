@@ -146,8 +146,10 @@ class Layout(Reading):
         """By folder, with '' for the top: the size of the user's text that the tool gets there."""
         order = self.first_found(tool)
         names = tuple(order[order.index(name) :]) if name in order else (name,)  # an override file is one person's
+        hidden = (other for places in self.places.values() if places.first_hides_below for other in places.first_of)
+        files = self.nested_files(tuple(dict.fromkeys([*names, *hidden])))
         own, copied = {"": size_with_crlf(self.users_text(name))}, dict[str, int]()
-        for path in sorted(self.nested_files(names), key=lambda path: os.path.basename(path) != name):
+        for path in sorted(files, key=lambda path: os.path.basename(path) != name):
             folder, _, file = path.rpartition("/")
             if not (size := size_with_crlf(self.users_text(path))):
                 continue
