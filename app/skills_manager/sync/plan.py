@@ -41,7 +41,6 @@ class Value(Struct, frozen=True):
     """Whether an entry that we never wrote does the job already. It then stays the user's."""
     is_claimed: bool = False
     """Whether an entry that we never wrote, and that holds this, becomes ours: its pack was made from it."""
-    typed_in: Callable[[], str] = str
     as_typed: Callable[[], Typed | None] = lambda: None
     """The text that it had when it was removed. If it is missing, it comes back like that."""
 
