@@ -72,7 +72,7 @@ def put_away(workspace: Workspace, run: Writer, store: str, pack_id: str, folder
 def _switch_off(workspace: Workspace, run: Writer, pack_ids: set[str]) -> None:
     edits = []
     for scope in workspace.readable_scopes():
-        gone = pack_ids - scope.packs.keys()
+        gone = pack_ids - scope.packs.keys() - scope.broken
         for file in filter(None, (scope.file, scope.personal)):
             lists = {key: file.names(key) for key in ("packs", "disabled")}
             changes = {key: [p for p in named if p not in gone] for key, named in lists.items() if gone & set(named)}
@@ -115,7 +115,9 @@ def restore(name: str) -> str:
                 tr("The trash holds no '{name}'.{hint}", name=name, hint=hint),
                 fix=command_hint("`skm restore` lists what it holds."),
             )
-        if pack_id in workspace.library.packs and found.original.startswith(workspace.paths.skills):
+        if pack_id in {*workspace.library.packs, *workspace.library.broken} and found.original.startswith(
+            workspace.paths.skills
+        ):
             raise Problem(
                 tr("The library has another '{pack_id}' now.", pack_id=pack_id),
                 fix=tr("Remove or rename that one first."),
