@@ -56,7 +56,7 @@ def test_what_only_the_user_starts_is_read_as_manual(world):
             ".cursor/rules/hand.mdc": "---\nalwaysApply: false\n---\nBy hand.\n",
             ".cursor/rules/asked.mdc": "---\ndescription: When asked.\n---\nOn request.\n",
             ".gemini/commands/git/ship.toml": '\ufeffprompt = """\r\nShip {{args}}.\r\n"""\r\n',
-            ".github/prompts/ask.prompt.md": "---\nagent: ask\n---\nA prompt file.\n",
+            ".github/prompts/ask.prompt.md": "---\nagent: agent\n---\nA prompt file.\n",
             ".kiro/steering/steer.md": "---\ninclusion: manual\n---\nSteer.\n",
             ".opencode/commands/oc.md": "OpenCode's.\n",
             ".windsurf/rules/wind.md": "---\ntrigger: manual\n---\nWind.\n",
@@ -132,9 +132,9 @@ def test_a_gemini_command_goes_back_as_it_came(world, prompt):
 
 
 def test_one_tools_keys_reach_that_tool_alone(world):
-    bring(world, {".opencode/commands/plan.md": "---\ndescription: D.\nagent: plan\nmodel: a/b\n---\nPlan $1.\n"})
+    bring(world, {".opencode/commands/plan.md": "---\ndescription: D.\nagent: build\nmodel: a/b\n---\nPlan $1.\n"})
     report = world.deliver(tools=("claude-code", "opencode"))
-    own = {"description": "D.", "agent": "plan", "model": "a/b"}
+    own = {"description": "D.", "agent": "build", "model": "a/b"}
     assert split_skill(world.project / ".opencode/commands/plan.md") == (own, "Plan $1.\n")
     flagged = {"description": "D.", "disable-model-invocation": True}
     assert split_skill(world.project / ".claude/commands/plan.md") == (flagged, "Plan $0.\n")
