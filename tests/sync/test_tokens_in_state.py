@@ -247,6 +247,16 @@ def test_a_value_that_a_pack_spells_out_is_no_token_to_lose(world):
     assert settings(world) == before
 
 
+def test_emptied_approvals_without_a_spare_release_nothing(world):
+    world.pack()
+    world.deliver()
+    world.here("quarantine", "alpha")
+    os.truncate(world.root / "state/approvals.json", 0)
+    (world.root / "state/spare.json").unlink()
+    assert "approvals are damaged" in world.run("sync", code=1).stderr
+    assert not world.skill().exists()
+
+
 def test_a_lost_backup_changes_no_original(world):
     own = {"command": "npx", "args": ["tracker-mcp"], "env": {"TRACKER_TOKEN": OTHER}}
     write_json(world.home / ".cursor/mcp.json", {"mcpServers": {"tracker": own}})

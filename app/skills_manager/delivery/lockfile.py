@@ -29,8 +29,7 @@ from skills_manager.sync import writer
 from skills_manager.sync.ledger_keys import address_of
 from skills_manager.sync.owners import Owner, PackOwner
 from skills_manager.sync.plan import Wanted
-from skills_manager.sync.plan_entries import entry_digest
-from skills_manager.sync.records import Item, Ledger
+from skills_manager.sync.records import Item, Ledger, entry_digest
 from skills_manager.sync.writer import Writer
 
 _HASH_LENGTH = 12

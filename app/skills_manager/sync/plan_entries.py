@@ -22,8 +22,7 @@ from skills_manager.sync.ledger_keys import container_key, key_of, shape_of
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Action, Change, Value, Wanted
 from skills_manager.sync.plan_context import PlanContext
-from skills_manager.sync.records import Item, Part, Step, Written
-from skills_manager.sync.records import entry_digest as entry_digest
+from skills_manager.sync.records import Item, Part, Step, Written, entry_digest
 from skills_manager.sync.writer import Batch, Write, read_only
 
 D = TypeVar("D", bound=Document)

@@ -170,6 +170,8 @@ class _Sync:
         progress = partial(self.progress, scope.id) if self.progress else None
         applied = planner.apply(planned.plan, self.run, staging_place(workspace, scope.id), progress)
         take_results(report, applied, ledger)
+        if applied.lost_a_race:
+            self.report.waiting_for.append("")  # the watcher looks again in a moment
         if scope.in_place:
             were = {*self.state.get(facts.WERE_IN_PLACE, scope.id), *scope.in_place.variants}
             gone_for_good = were - scope.in_place.variants.keys() - {item.owner_id for item in ledger.items.values()}
