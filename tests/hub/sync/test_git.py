@@ -318,13 +318,12 @@ def test_conflict_markers_in_a_companion_file_reach_no_tool(world, own):
     assert "<<<<<<<" not in read(world.skill("team").with_name("notes.txt"))
 
 
-def test_our_pointer_stays_through_a_merge_and_a_broken_pack(world, own):
+def test_a_hidden_file_stays_loaded_through_a_merge_and_a_broken_pack(world, own):
     world.pack("yankee"), world.pack("zulu")
-    assert "also.read" not in read(world.project / ".cursorrules")
     (world.home / ".config/zed").mkdir(parents=True)
     world.sync()
-    commit(world.project)
-    assert "also.read" in read(world.project / ".cursorrules")
+    assert "Copied from AGENTS.md" in read(world.project / ".rules")
+    assert status(world.project) == ""
     on_two_branches(world, lambda: world.here("enable", "yankee"), lambda: world.here("enable", "zulu"))
     git(world.project, "checkout", "--ours", ".skills-manager/project.yaml")
     world.sync()
@@ -332,7 +331,7 @@ def test_our_pointer_stays_through_a_merge_and_a_broken_pack(world, own):
     world.here("disable", "alpha", "yankee")
     write(own.with_name("skill.yaml"), "x: [")
     world.sync(code=1)
-    assert "also.read" in read(world.project / ".cursorrules")
+    assert "Copied from AGENTS.md" in read(world.project / ".rules")
 
 
 def test_a_projects_pack_that_git_ignores_goes_to_personal_files(world, own):
