@@ -26,6 +26,7 @@ def remote(url="https://example.com/mcp", **headers):
 
 AWKWARD = {
     "zq/b+c": local("--api-key", "zq/b+c"),
+    "zqhunter": local("--use-token", "zqhunter"),
     "zq:y": local("--password", "zq:y"),
     "-zqx": local("--password", "-zqx"),
     "$zq": local("--password", "$zq"),

@@ -11,7 +11,7 @@ from kind_packs import at_home, server, values, write_json
 from skills_manager.base.paths import Paths
 from skills_manager.sync import runs
 from stored_homes.unpack import unpack
-from world import change, files, read, write
+from world import change, files, posix_only, read, write
 
 # They begin and end alike, so the bytes that differ are only a part of each.
 OLD, NEW = "ghp_samestart0000oldoldold1111sameend", "ghp_samestart0000newnewnew2222sameend"
@@ -295,3 +295,23 @@ class TestStateOfFormat2:
     def test_undoing_its_setup_gives_back_the_server_that_was_off(self, world):
         world.run("undo", 1, code=None)
         assert values(world.home / ".claude.json")["mcpServers"]["paused"]["env"] == {"PAUSED_TOKEN": PAUSED_TOKEN}
+
+
+@posix_only
+def test_the_token_of_a_server_in_a_linked_settings_file(world):
+    tracker = {"command": "npx", "args": ["tracker-mcp"], "env": {"TRACKER_TOKEN": OLD}}
+    write_json(world.home / ".cursor/real.json", {"mcpServers": {"tracker": tracker}})
+    (world.home / ".cursor/mcp.json").symlink_to("real.json")
+    world.run("setup", "--user", "--tools", ",".join(TOOLS), "--yes")
+    assert OLD in read(world.home / ".codex/config.toml")
+    world.run("disable", "tracker", "--user")
+    world.run("sync")
+    assert set(holding(world, OLD)) <= {"secrets.json"}
+
+
+def test_the_token_of_a_subagent_that_does_not_parse(world):
+    write(world.home / ".claude/agents/scout.md", "---\nname: scout\ndescription: Use to look around.\n---\nLook.\n")
+    world.run("setup", "--user", "--tools", "claude-code,cursor,gemini-cli", "--yes")
+    broken = write(world.home / ".gemini/agents/scout.md", f"---\nmcpServers: [\n  TOKEN: {OLD}\n---\nLook.\n")
+    world.run("resolve", broken, "--overwrite")
+    assert holding(world, OLD) == ["secrets.json"]

@@ -123,8 +123,9 @@ def is_named_a_secret(name: str, value: str, caution: Caution) -> bool:
         return False
     says_so = not _SURE_WORDS.isdisjoint(words) or words[-1].endswith(_SURE_ENDINGS)
     is_address = "://" in value and {"dsn", "webhook"}.isdisjoint(words)
-    if caution is Caution.SURE:
-        return says_so and not is_address and not _MAY_BE_A_SETTING.fullmatch(re.sub(f"^{SCHEME}", "", value))
+    is_sure = says_so and not is_address and not _MAY_BE_A_SETTING.fullmatch(re.sub(f"^{SCHEME}", "", value))
+    if is_sure or caution is Caution.SURE:
+        return is_sure
     is_a_switch = words[0] in ("no", "skip", "disable", "enable", "use") and name.startswith("-")
     if is_a_switch or (is_address and words[-1] in _ADDRESS_WORDS):
         return False

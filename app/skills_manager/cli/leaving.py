@@ -41,18 +41,22 @@ def ask(unseen: Sequence[Unseen], yes: bool, *, follows: int = 0) -> list[Unseen
 
 
 @contextlib.contextmanager
-def asking_afterwards(scope: str | None, names: Sequence[str] | None, yes: bool) -> Iterator[None]:
-    """Around a command that may switch these packs or sets on in a project, or with no `scope` in any."""
+def asking_afterwards(scope: str | None, names: Sequence[str] | None, yes: bool) -> Iterator[list[Unseen]]:
+    """Around a command that may switch these packs or sets on in a project, or with no `scope` in any.
+
+    The list that it yields gets what the user lets go.
+    """
     from skills_manager.hub.sync import activity
     from skills_manager.hub.trust import sharing
 
+    confirmed: list[Unseen] = []
     if scope == USER:
-        yield
+        yield confirmed
         return
     before = activity.last_run_id()
-    yield
+    yield confirmed
     unseen, switch = sharing.waiting(scope, names), activity.last_run_id()
-    confirmed = ask(unseen, yes, follows=switch if switch != before else 0)
+    confirmed += ask(unseen, yes, follows=switch if switch != before else 0)
     for item in unseen:
         if item not in confirmed:
             warn(

@@ -95,19 +95,19 @@ def _first_line(text: str) -> str:
 @click.option("--all", "everything", is_flag=True, help="All that need your OK; with --exec, all with commands.")
 @click.option("--exec", "commands", is_flag=True, help="Let the MCP server run the pack's commands, as it now is.")
 @click.option("--revoke", is_flag=True, help="Take the approval back.")
+@leaving.yes
 @scoped("user")
-def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bool, scope: str) -> None:
+def approve(names: tuple[str, ...], everything: bool, commands: bool, revoke: bool, yes: bool, scope: str) -> None:
     """Give packs your OK, or allow a pack's commands over MCP."""
-    from skills_manager.hub.trust import approving, sharing
+    from skills_manager.hub.trust import approving
 
     if bool(names) == everything:
         raise click.UsageError("Name packs, or give --all.")
     if commands:
         _approve_commands(names or None, scope, revoke)
         return
-    # Like any approval, this is a yes where there is nobody to ask.
-    let_go = [] if revoke else leaving.ask(sharing.waiting(scope, names or None), yes=not leaving.can_ask())
-    released = approving.approve(names or None, scope, revoke=revoke)
+    with leaving.asking_afterwards(USER if revoke else scope, names or None, yes) as let_go:
+        released = approving.approve(names or None, scope, revoke=revoke)
     for hold in released:
         show(f"Approved. Until now, {hold.message}")
     outcome = "`skm sync` delivers it." if released or let_go else "Nothing needs your OK."

@@ -90,7 +90,7 @@ def _convert_step(state: State, step: Step) -> None:
                 with_it = document.text()
                 document.remove(address)
                 removed[address.pointer] = settings_backups.typed(with_it, document.text())
-        settings_backups.keep(state, step, old, new, removed, ours=())
+        settings_backups.keep(state, step, old, new, removed, harmless=())
 
 
 def _secrets_of_servers(text: str) -> set[str]:

@@ -53,8 +53,11 @@ def secrets_in_subagent(content: bytes, path: str) -> set[str]:
         fields = (
             toml_settings.load(text, path) if is_toml else yaml_read.load(frontmatter.split(text, path).header, path)
         )
-    except Problem:
-        return set()
+    except Problem:  # with its fields unknown, any line may hold one
+        lines = (
+            line.strip().replace(": ", "=").replace(" = ", "=") for line in content.decode(errors="replace").split("\n")
+        )
+        return secrets_in_comments("\n".join(f"# {line}" for line in lines))
     return secrets_in({key: fields[key] for key in _CARRIED_BY_A_SUBAGENT if key in fields})
 
 

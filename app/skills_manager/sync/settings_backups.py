@@ -75,18 +75,18 @@ def typed(with_it: str, without: str) -> Typed:
 
 
 def keep(
-    state: State, step: Step, old: str, new: str | None, removed: dict[Pointer, Typed], ours: Collection[str]
+    state: State, step: Step, old: str, new: str | None, removed: dict[Pointer, Typed], harmless: Collection[str]
 ) -> None:
     """Keeps the way back from `new` to `old`; where `new` is unknown, only entry by entry.
 
-    `ours` are the digests of the entries that we wrote, whose secrets are all known.
+    `harmless` are the digests of entries that are known to hold no secret.
     """
     document = settings_document(old, step.path)
     addresses = [address_in(part) for part in step.parts]
     values = [document.get(address) for address in addresses]
-    secrets = state.secrets.every_value() | _secrets_of_others(values, ours)
+    secrets = state.secrets.every_value() | _secrets_of_others(values, harmless)
     # A splice may take in some of a neighbour.
-    neighbours = _secrets_of_others(_neighbours(document, addresses), ours)
+    neighbours = _secrets_of_others(_neighbours(document, addresses), harmless)
     secrets |= {value for value in neighbours if len(value) >= redacted.SHORTEST_IN_A_WORD}
     before = Before(
         [] if new is None else splices.between(new, old, secrets),
@@ -101,8 +101,8 @@ def keep(
     state.redacted.keep({_key(step): before, **as_typed}, secrets)
 
 
-def _secrets_of_others(entries: list[Any], ours: Collection[str]) -> set[str]:
-    others = (entry for entry in entries if entry is not None and entry_digest(entry) not in ours)
+def _secrets_of_others(entries: list[Any], harmless: Collection[str]) -> set[str]:
+    others = (entry for entry in entries if entry is not None and entry_digest(entry) not in harmless)
     return {secret for entry in others for secret in redacted.secrets_in(entry)}
 
 

@@ -14,11 +14,12 @@ from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.base import atomic, closed_folders, disk, file_stats
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
-from skills_manager.base.paths import real
+from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync import cline_lock, journal, replacing, settings_backups
 from skills_manager.sync.facts import Fact, T
+from skills_manager.sync.owners import is_pack
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
 
@@ -166,9 +167,14 @@ class Writer:
         step, backups = write.step, self.state.backups
         if step.changes_settings:
             was, becomes = (decode_exact(atomic.as_bytes(side), step.path) for side in (old, write.content or b""))
-            items = self.state.ledger(step.scope).items.values()
-            ours = {item.files[""].text_digest for item in items if item.shape in ("key", "element")}
-            settings_backups.keep(self.state, step, was, becomes, write.removed or {}, ours)
+            entries = (
+                item for item in self.state.ledger(step.scope).items.values() if item.shape in ("key", "element")
+            )
+            # Only a pack's entry at home is ever given a token.
+            harmless = {
+                item.files[""].text_digest for item in entries if step.scope != USER or not is_pack(item.owner_id)
+            }
+            settings_backups.keep(self.state, step, was, becomes, write.removed or {}, harmless)
             return
         is_delivered_file = bool(step.parts) and step.parts[0].shape == "file"
         if is_delivered_file and isinstance(old, bytes) and self.state.redacted.keep_if_secret(old, step.path):

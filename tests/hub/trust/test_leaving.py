@@ -156,7 +156,8 @@ def test_a_change_is_asked_about_again_and_the_project_keeps_what_it_has(world):
     change(pack(world), VALUE, "grey-egret")
     assert "needs your OK" in world.here("sync", code=1).output
     assert values(world.project / ".mcp.json")["mcpServers"]["docs"]["args"] == DOCS["args"]
-    assert "grey-egret" in world.here("approve", "docs").output
+    assert "grey-egret" not in world.here("approve", "docs").output
+    assert "grey-egret" in world.here("approve", "docs", "--yes").output
     world.sync()
     assert "grey-egret" in read(world.project / ".mcp.json")
 
