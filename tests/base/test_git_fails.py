@@ -162,3 +162,25 @@ def test_copies_made_before_git_init_stay_out_of_git(world):
     world.sync()
     git(world.project, "init", "-q")
     assert_nothing_private_is_to_commit(world.project)
+
+
+def test_a_committed_skill_that_becomes_private_leaves_git(world, repository):
+    world.here("setup", "--tools", TOOLS, "--yes")
+    git(repository, "add", "-A")
+    git(repository, "commit", "-qm", "Set up")
+    git(repository, "rm", "-qr", "--cached", ".claude/skills/ours")
+    write(repository / ".gitignore", read(repository / ".gitignore") + ".claude/skills/ours/\n")
+    write(repository / ".claude/skills/ours/SKILL.md", SKILL.format("ours", PRIVATE))
+    assert "Git tracks these" in world.here("sync").output
+    assert_nothing_private_is_to_commit(repository)
+    git(repository, "commit", "-qam", "Keep it to myself")
+    world.sync()
+    assert PRIVATE in read(world.skill("ours", ".agents"))
+    assert_nothing_private_is_to_commit(repository)
+
+
+def test_an_export_of_everything_leaves_out_what_git_ignores(world, repository):
+    world.here("setup", "--tools", TOOLS, "--yes")
+    assert "mine" in world.here("export", "-o", world.base / "out").output
+    assert [name for name in files(world.base / "out") if PRIVATE in read(world.base / "out" / name)] == []
+    assert "ours/SKILL.md" in files(world.base / "out")

@@ -89,6 +89,8 @@ class Outputs(Struct):
     """The room that bridges take in the tools' files."""
     shortfalls: list[Shortfalls] = field(default_factory=list)
     """What `notes` says, by pack and tool."""
+    tracked: set[str] = field(default_factory=set)
+    """The places of personal files that git tracks, and that therefore get none."""
 
 
 class Edit(NamedTuple):

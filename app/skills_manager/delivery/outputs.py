@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -9,10 +10,13 @@ from skills_manager.adapters.command_files import FORMATS
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
 from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
-from skills_manager.base.paths import join
+from skills_manager.base.checkouts import upwards
+from skills_manager.base.git import Repo
+from skills_manager.base.language import tr
+from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import bridges, commands, hidden_files, kind, lockfile
-from skills_manager.delivery.built_ins import ignore_blocks
+from skills_manager.delivery.built_ins import connections, ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.skill_outputs import FINDER
@@ -55,11 +59,32 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     # The user's text comes first in a file, so that a size limit cuts ours before theirs.
     everything.wanted = [*kept.wanted, *everything.wanted, *more]
     everything.reached, everything.notes = bridged.reached, [*bridged.notes, *kept.notes, *everything.notes]
+    _keep_personal_text_from_git(scope, everything)
     left = lockfile.locked_places(scope.lock, staying)
     if FINDER in staying:  # which the lock file does not list
         left += [File(path) for path in ignore_blocks.listed_as_generated(scope) if f"/{FINDER}" in path]
     everything.wanted += ignore_blocks.wanted(scope, everything.wanted, left)
     return everything
+
+
+def _keep_personal_text_from_git(scope: Scope, outputs: Outputs) -> None:
+    """No exclude line hides a file that git tracks, such as the committed copy of a skill that has become private."""
+    personal = [wanted for wanted in outputs.wanted if wanted.personal and wanted.owner not in connections.OWNERS]
+    paths = {
+        wanted.address: relative(scope.boundary.real(join(scope.root, wanted.address.path)), scope.root)
+        for wanted in personal
+    }
+    there = {path for path in paths.values() if not os.path.isabs(path) and os.path.lexists(join(scope.root, path))}
+    files = Repo(scope.root).files(*{f":(literal){path.partition('/')[0]}" for path in there}) if there else []
+    tracked = there if files is None else there.intersection(above for file in files for above in upwards(file))
+    refused = {wanted.address: wanted.owner.id for wanted in personal if paths[wanted.address] in tracked}
+    outputs.wanted = [wanted for wanted in outputs.wanted if not (wanted.personal and wanted.address in refused)]
+    outputs.tracked = tracked
+    if files is None:  # they are neither written nor removed
+        outputs.unrendered.update(refused.values())
+    elif refused:
+        message = tr("Git tracks these, so they get no personal text: {paths}.", paths=", ".join(sorted(tracked)))
+        outputs.notes.append(Problem(message, path=scope.root, fix=tr("Commit their removal, and sync again.")))
 
 
 def places_to_search(toolbox: Toolbox, tools_on: Collection[str], *, user: bool, everywhere: bool) -> list[Address]:

@@ -38,6 +38,7 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     if scope.in_place and sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
         absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()  # any may have come from there
     stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
+    stays |= dict.fromkeys(_with_stand_ins(scope), Stay.LINKS_AS_TEXT)
     if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
         guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
         return guards | {key: stay for key, stay in stays.items() if key in scope.core}

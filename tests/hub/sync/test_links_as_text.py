@@ -20,6 +20,9 @@ LAYOUTS = {
         {".claude/skills/pdf/SKILL.md": SKILL.format("pdf"), "docs/forms.md": "Forms.\n"},
         {".claude/skills/pdf/forms.md": "../../../docs/forms.md"},
     ),
+    "a link to nothing in a skill": (
+        {".claude/skills/pdf/SKILL.md": SKILL.format("pdf")}, {".claude/skills/pdf/notes.md": "../../../my-notes.md"},
+    ),
     "a subagent": (
         {"ai/helper.md": "---\nname: helper\ndescription: Use to help.\n---\nHelp.\n"},
         {".claude/agents/helper.md": "../../ai/helper.md"},

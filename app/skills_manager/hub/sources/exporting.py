@@ -44,7 +44,15 @@ def unseen_in_plugin(set_name: str, scope_id: str = USER) -> list[Unseen]:
 
 
 def _named_or_all(workspace: Workspace, names: Sequence[str], scope_id: str) -> list[Stored]:
-    return [workspace.find(name, scope_id) for name in names] or list(workspace.scope(scope_id).packs.values())
+    """A personal pack goes only if it is named."""
+    scope = workspace.scope(scope_id)
+    shareable = [stored for stored in scope.packs.values() if not _is_personal(scope, stored)]
+    return [workspace.find(name, scope_id) for name in names] or shareable
+
+
+def _is_personal(scope: Scope, stored: Stored) -> bool:
+    is_an_instruction_file_at_home = scope.is_user and stored.in_place and stored.info.load == "always"
+    return stored.info.personal or is_an_instruction_file_at_home or scope.keeps_private(stored.info.id)
 
 
 def _members(workspace: Workspace, scope: Scope, set_name: str) -> list[Stored]:
@@ -89,6 +97,9 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
         else:
             run.must(*(writer.new_folder(f"{target}/{key}", with_modes(files), key) for key, files in folders.items()))
         left_out = [problem for stored in packs for problem in stored.left_out()]
+        if personal := [key for key, stored in scope.packs.items() if not names and _is_personal(scope, stored)]:
+            message = tr("These are personal, so they are exported only by name: {ids}.", ids=", ".join(personal))
+            left_out.append(Problem(message))
         return [stored.info.id for stored in named.values()], [*held_back.values(), *left_out]
 
 
@@ -145,7 +156,7 @@ def _as_plugin(
 
 def _refuse_unshareable(workspace: Workspace, scope: Scope, stored: Stored) -> None:
     info = stored.info
-    if info.personal or info.generate or scope.keeps_private(info.id):
+    if info.generate or _is_personal(scope, stored):
         raise Problem(tr("It is personal."))
     if info.id in scope.quarantined:
         raise Problem(tr("It is in quarantine."))

@@ -11,7 +11,6 @@ from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.base.command_hints import command_hint
-from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -125,16 +124,10 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
 
 def _guarded(planned: Planned, conflict: Conflict, way: Way) -> Conflict:
     """The conflict, as a blocked one if overwriting it would put personal text into a file that git tracks."""
-    if way == "overwrite" and _is_personal_but_tracked(planned, conflict):
+    if way == "overwrite" and conflict.address.path in planned.outputs.tracked:
         message = tr("Git tracks this file, so your personal text is not written to it.")
         return structs.replace(conflict, cause="blocked", message=message)
     return conflict
-
-
-def _is_personal_but_tracked(planned: Planned, conflict: Conflict) -> bool:
-    path = conflict.address.path
-    is_personal = any(one.personal and one.address.path == path for one in planned.request.wanted)
-    return is_personal and Repo(planned.scope.root).tracks(path) is not Answer.NO
 
 
 def _settle(workspace: Workspace, run: Writer, scope_id: str, conflicts: list[Conflict], way: Way) -> None:
