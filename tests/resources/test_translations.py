@@ -39,7 +39,7 @@ def test_every_text_has_its_chinese_and_none_is_left_over():
 
 
 def test_no_text_of_the_app_sends_the_user_to_a_terminal():
-    """Advice that names a command, an option or a variable goes through `command_hint`."""
+    """Advice that names a command, an option or a variable is a `Remedy`."""
     for_a_terminal = re.compile(r"\bskm [a-z]|`--[a-z]|\bVISUAL\b")
     assert {text for text in marked() | in_data_files() if for_a_terminal.search(text)} == set()
 

@@ -11,6 +11,7 @@ from typing import Any
 from skills_manager.adapters.yaml_read import Mapping, Plain
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import Problem, closest, too_new
+from skills_manager.base.remedies import Remedy
 
 FORMAT = 1
 _TRUE, _FALSE = ("true", "yes", "on", "y", "1", "是"), ("false", "no", "off", "n", "0", "否")
@@ -53,7 +54,7 @@ class Fields:
     def line(self, key: str) -> int:
         return self.first_line + (self.values.spans[self.keys[key]].first if key in self.keys else 0)
 
-    def problem(self, key: str, message: str, fix: str) -> Problem:
+    def problem(self, key: str, message: str, fix: str | Remedy) -> Problem:
         return Problem(message, path=self.path, line=self.line(key), fix=fix, key=key)
 
     def wrong(self, key: str, message: str, example: str, **values: object) -> None:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import upwards
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem
@@ -62,10 +62,7 @@ class Boundary(NamedTuple):
         return Problem(
             message,
             path=path,
-            fix=command_hint(
-                "Replace it with a copy, or run `skm project allow-links`.",
-                in_app=tr("Replace it with a copy, or allow this project's links."),
-            ),
+            fix=remedies.REPLACE_OR_ALLOW_LINK,
         )
 
     def read_text(self, path: str) -> str | None:

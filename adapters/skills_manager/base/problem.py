@@ -3,25 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from enum import Enum, auto
 
 from skills_manager.base.language import tr
-
-
-class Remedy(Enum):
-    """The command that a problem's `fix` names, for the app to offer as a button."""
-
-    INSTALL = auto()
-    SWITCH_OFF = auto()
-    LOAD_WHEN_NEEDED = auto()
-    CONFIRM_REMOVAL = auto()
+from skills_manager.base.remedies import Remedy, in_app
 
 
 class Problem(Exception):
-    remedy: Remedy | None = None
-
     def __init__(
-        self, message: str, *, path: str = "", line: int = 0, fix: str = "", pack: str = "", key: str = ""
+        self, message: str, *, path: str = "", line: int = 0, fix: str | Remedy = "", pack: str = "", key: str = ""
     ) -> None:
         """`key` is the key of a YAML file that it is about."""
         super().__init__(message)
@@ -29,16 +18,18 @@ class Problem(Exception):
         self.key = key
 
     def __str__(self) -> str:
+        return self._worded(str(self.fix))
+
+    def in_app(self) -> str:
+        return self._worded(in_app(self.fix))
+
+    def _worded(self, advice: str) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path
-        fix = tr(" Fix: {fix}", fix=self.fix) if self.fix else ""
+        fix = tr(" Fix: {fix}", fix=advice) if advice else ""
         return (f"{place}: " if self.path else "") + self.message + fix
 
-    def mended_by(self, remedy: Remedy) -> Problem:
-        self.remedy = remedy
-        return self
-
     def as_dict(self) -> dict[str, str | int]:
-        return {"pack": self.pack, "file": self.path, "line": self.line, "message": self.message, "fix": self.fix}
+        return {"pack": self.pack, "file": self.path, "line": self.line, "message": self.message, "fix": str(self.fix)}
 
     @classmethod
     def from_os(cls, error: OSError, path: str = "") -> Problem:

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from skills_manager.hub.types import STEERING, USER, shown, visible
+from skills_manager.hub.types import STEERING, USER, Conflict, shown, visible
 
 
 def show(text: object = "", **style: Any) -> None:
@@ -101,3 +101,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
     with contextlib.ExitStack() as stack:
         yield advance
+
+
+def conflict_text(conflict: Conflict) -> str:
+    return conflict.message + (" Allow it with `skm project allow-links`." if conflict.link else "")

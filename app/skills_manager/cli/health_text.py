@@ -68,7 +68,10 @@ def overview(found: Overview, scope: str) -> None:
     if found.tools:
         _heading("Tokens that each conversation starts with, from your set-up (estimates)")
         _starting_costs([bar.start for bar in found.tools])
-    for title, lines in (("Since the last look", found.changes), ("Notes", found.notes)):
+    notes = list(found.notes)
+    if any(tool.not_measured for tool in found.tools):
+        notes.append("`skm mcp test ID` measures a server that is a pack.")
+    for title, lines in (("Since the last look", found.changes), ("Notes", notes)):
         if lines:
             _heading(title)
             show("\n".join(f"  {line}" for line in lines))

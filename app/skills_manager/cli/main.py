@@ -31,7 +31,7 @@ from skills_manager.cli import (
 )
 from skills_manager.cli.console import warn
 from skills_manager.hub.sync import recovery
-from skills_manager.hub.types import Problem, UsageProblem, with_command_hints
+from skills_manager.hub.types import Problem, UsageProblem
 
 # The commands of a day's work, in the order in which a newcomer needs them.
 _EVERYDAY = ("setup", "list", "search", "add", "new", "edit", "enable", "disable", "sync", "status", "health", "undo")
@@ -62,7 +62,6 @@ class _Skm(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        ctx.with_resource(with_command_hints())
         was_interrupted = False
         try:
             return super().invoke(ctx)

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skills_manager.cli.console import count, finish, say, scope_name, show, show_diff, show_json, show_table, warn
+from skills_manager.cli.console import (
+    conflict_text,
+    count,
+    finish,
+    say,
+    scope_name,
+    show,
+    show_diff,
+    show_json,
+    show_table,
+    warn,
+)
 from skills_manager.cli.options import as_json, named_scope
 from skills_manager.hub.types import USER, relative, shown
 
@@ -142,7 +153,7 @@ def _show_troubles(scope: ScopePreview) -> None:
     for problem in scope.problems:
         warn(f"  {problem}")
     for conflict in scope.conflicts:
-        warn(f"  conflict  {_path(scope, conflict.handle)}: {conflict.message}")
+        warn(f"  conflict  {_path(scope, conflict.handle)}: {conflict_text(conflict)}")
 
 
 def _as_dict(scope: ScopePreview) -> dict[str, Any]:

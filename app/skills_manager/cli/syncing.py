@@ -12,7 +12,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skills_manager.cli import console, leaving
-from skills_manager.cli.console import count, finish, say, scope_name, show, show_json, show_table, some, warn
+from skills_manager.cli.console import (
+    conflict_text,
+    count,
+    finish,
+    say,
+    scope_name,
+    show,
+    show_json,
+    show_table,
+    some,
+    warn,
+)
 from skills_manager.cli.options import as_json, scoped
 from skills_manager.hub.types import USER, Conflict, Lasting, Problem, relative, shown
 
@@ -71,7 +82,7 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
         for conflict in conflicts:
             line = f" (line {conflict.line})" if conflict.line else ""
             show(
-                f"  {label}  {relative(conflict.handle, scope.root)}{line}: {conflict.message}",
+                f"  {label}  {relative(conflict.handle, scope.root)}{line}: {conflict_text(conflict)}",
                 fg="red" if label == "conflict" else None,
             )
     for stay in dict.fromkeys(scope.stays.values()):
@@ -119,7 +130,7 @@ def show_report(
 def finish_with_conflicts(conflicts: list[Conflict]) -> None:
     """Prints the conflicts of a command that writes one of our entries, and exits with 1 if there are any."""
     for conflict in conflicts:
-        warn(f"conflict  {shown(conflict.handle)}: {conflict.message}")
+        warn(f"conflict  {shown(conflict.handle)}: {conflict_text(conflict)}")
     if conflicts:
         say("It was left as it is. See `skm diff`, then `skm resolve PATH --keep` or `--overwrite`.")
     finish(conflicts)

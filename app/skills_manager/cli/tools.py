@@ -92,7 +92,7 @@ def doctor(as_json: bool, scope: str | None) -> None:
     findings = doctor.doctor(scope)
     faults = sum(not finding.note for finding in findings)
     if as_json:
-        show_json({"findings": [finding._asdict() for finding in findings]})
+        show_json({"findings": [finding._asdict() | {"fix": str(finding.fix)} for finding in findings]})
     for finding in [] if as_json else findings:
         show(f"{'note' if finding.note else 'fault'}: {finding.message}", fg=None if finding.note else "red")
         show("".join(f"  {line}\n" for line in (shown(finding.path), f"Fix: {finding.fix}") if line))

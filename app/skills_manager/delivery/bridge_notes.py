@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import relative, shown
 from skills_manager.base.problem import Lasting, Problem
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 
 HAS_ITS_OWN = later("{tools}: not given {files}, since it has a main instruction file of its own.")
 GETS_ANOTHER = later("{tools}: not given {files}, since it gets another main file. Switching '{id}' off changes that.")
@@ -26,7 +27,7 @@ class Lack(NamedTuple):
     why: str
     """One of the sentences above."""
     tool: str
-    chosen: Chosen
+    chosen: PackState
     instead: str = ""
     """The pack that the tool gets in its place."""
 
@@ -42,7 +43,7 @@ def notes(scope: Scope, lacks: list[Lack]) -> list[Problem]:
     return [
         Lasting(
             tr(why, tools=", ".join(tools), files=files, id=instead),
-            fix=command_hint(f"Run `skm disable {instead}`.") if instead else "",
+            fix=remedies.DISABLE_THE_OTHER.about(instead) if instead else "",
         )
         for (why, instead, files), tools in tools_of.items()
     ]

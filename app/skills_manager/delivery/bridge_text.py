@@ -17,7 +17,8 @@ from skills_manager.base.paths import join, posix, relative, shown, within
 from skills_manager.delivery.layout import Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
 from skills_manager.library.relinking import Relinker, is_in_every_clone
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn
 
 LINES_FILE = "also-load"
@@ -39,7 +40,7 @@ def _folder_of(scope: Scope, place: Place) -> str:
     return os.path.dirname(join(scope.root, place.path))
 
 
-def copy(scope: Scope, renderer: Renderer, chosen: Chosen, place: Place, *, with_globs: bool) -> Rendered:
+def copy(scope: Scope, renderer: Renderer, chosen: PackState, place: Place, *, with_globs: bool) -> Rendered:
     """The text as it is. In place of a title it has a comment that says where to edit it."""
     pack, source, target = chosen.stored.pack, chosen.originals[0].path, _folder_of(scope, place)
     project = scope.root if not scope.is_user and within(source, scope.root) else ""
@@ -72,7 +73,7 @@ def _may_import(scope: Scope, path: str) -> bool:
     return not scope.is_user and not is_a_source and os.path.isfile(path) and is_in_every_clone(path, scope.root)
 
 
-def loses_imports(scope: Scope, chosen: Chosen, tool: str) -> bool:
+def loses_imports(scope: Scope, chosen: PackState, tool: str) -> bool:
     """Whether the tool gets only the paths of files that the original brings in with `@`."""
     folder, pack = os.path.dirname(chosen.originals[0].path), chosen.stored.pack
     paths = (

@@ -24,8 +24,10 @@ from skills_manager.delivery.budget import Piece, can_take, rank
 from skills_manager.delivery.kind import Outputs, Reach
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
+from skills_manager.library.homes import InPlace, Project
 from skills_manager.library.originals import Role
-from skills_manager.selection.scope import Chosen, Scope, Why
+from skills_manager.selection.pack_state import PackState, Why
+from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn, Owner, PackOwner
 from skills_manager.sync.plan import Wanted
 
@@ -33,7 +35,7 @@ from skills_manager.sync.plan import Wanted
 class _Rule(NamedTuple):
     """One pack of the user's always-on text, as one pass sees it."""
 
-    chosen: Chosen
+    chosen: PackState
     folder: str | None
     """For a main instruction file, the folder that it applies to, with '' for the top. None for any other rule."""
     is_private: bool
@@ -95,11 +97,11 @@ class _Bridges:
         self.result.notes = bridge_notes.notes(scope, self.lacks)
         return self.result
 
-    def _private(self, user: Scope) -> list[Chosen]:
+    def _private(self, user: Scope) -> list[PackState]:
         """The project's rules that git ignores, and the user's own for tools with no place for them at home."""
         scope = self.scope
         from_home = [
-            chosen._replace(reason=Why.USER)
+            chosen._replace(why=Why.USER)
             for key, chosen in user.chosen.items()
             if chosen.stored.in_place and key not in scope.file.disabled and key not in scope.packs
             if chosen.originals[0].role is Role.RULE or key == Layout(user).main_sources.get("")
@@ -107,12 +109,12 @@ class _Bridges:
         # With no repository yet there is no way to keep a file out of the first commit.
         in_git = checkout_of(scope.root)
         rules = (chosen for chosen in (*scope.inherited.values(), *from_home) if chosen.is_users_rule)
-        return [chosen for chosen in rules if in_git or chosen.reason not in (Why.USER, Why.CORE)]
+        return [chosen for chosen in rules if in_git or chosen.why not in (Why.USER, Why.CORE)]
 
-    def _rule(self, chosen: Chosen, *, is_private: bool = False) -> _Rule:
+    def _rule(self, chosen: PackState, *, is_private: bool = False) -> _Rule:
         first = chosen.originals[0]
         is_main = first.role is Role.INSTRUCTIONS and os.path.basename(first.path) not in self.scope.toolbox.local_files
-        is_here = chosen.stored.library == self.scope.id
+        is_here = isinstance(chosen.stored.home, Project | InPlace) and chosen.stored.home.scope == self.scope.id
         return _Rule(chosen, relative(first.place, self.scope.root) if is_main and is_here else None, is_private)
 
     def _pass(self, rules: list[_Rule]) -> None:
@@ -158,7 +160,7 @@ class _Bridges:
 
     def _meant_for(self, rule: _Rule) -> list[str]:
         tools, user = list(filter(rule.chosen.is_for, self.layout.places)), self.scope.user
-        if not user or rule.chosen.reason not in (Why.USER, Why.CORE):
+        if not user or rule.chosen.why not in (Why.USER, Why.CORE):
             return tools
         return [tool for tool in tools if tool in user.tools and not user.toolbox.places(tool, user=True).rules]
 

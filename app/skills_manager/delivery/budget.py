@@ -11,7 +11,7 @@ from skills_manager.adapters.formats.protocol import Form
 from skills_manager.base.tokens import LEAST_PER_WORD
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.rule_text import Rendered, fits
-from skills_manager.selection.scope import Chosen
+from skills_manager.selection.pack_state import PackState
 
 _LEAST_HEADER = 50
 
@@ -102,21 +102,21 @@ def can_take(layout: Layout, place: Place, text: Rendered, taken: Iterable[Piece
 class Fitted(NamedTuple):
     """What a pack's rule has become within the budget."""
 
-    chosen: Chosen
+    chosen: PackState
     pieces: list[Piece]
     length: Length
     stepped_down: bool
 
 
-def rank(chosen: Chosen) -> tuple[int, bool, str]:
+def rank(chosen: PackState) -> tuple[int, bool, str]:
     """The order in which packs get budget: by priority, then always-loaded ones first, then by id."""
     return -chosen.stored.info.priority, chosen.load != "always", chosen.stored.info.id
 
 
 def fit(
     meter: Meter,
-    candidates: list[tuple[Chosen, list[Level], Level]],
-    render: Callable[[Chosen, Level], list[Piece]],
+    candidates: list[tuple[PackState, list[Level], Level]],
+    render: Callable[[PackState, Level], list[Piece]],
     listed_limit: int,
 ) -> list[Fitted]:
     """Gives each pack the best of its levels that fits, or else its floor, which it keeps whatever that costs.

@@ -252,7 +252,7 @@ class _Keeper:
     def _may_be_passed_on(self, hidden: _Hidden) -> bool:
         """Other tools read our file too, so text that a gate holds back must stay out of it."""
         pack = self._pack_of(hidden.theirs)
-        return pack not in self.scope.held and pack not in self.scope.quarantined
+        return pack not in self.scope.held and pack not in self.scope.holds.quarantined
 
     # The text
 

@@ -22,7 +22,8 @@ from skills_manager.library.catalog import Stored
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Wanted
@@ -47,9 +48,9 @@ class Job(NamedTuple):
     """The packs of one kind that are on in a scope, by id."""
 
     scope: Scope
-    committed: dict[str, Chosen]
+    committed: dict[str, PackState]
     """What the scope's own settings switch on, for `scope.tools`. `scope.personal_tools` get them as personal files."""
-    personal: dict[str, Chosen]
+    personal: dict[str, PackState]
     """What comes from the user level or from personal additions. It goes only to personal files."""
     staying: Collection[str]
     """Packs whose last output stays as it is."""

@@ -13,8 +13,7 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents import hook_identity, opening
 from skills_manager.adapters.documents.addresses import Block, Element, File, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import disk
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import disk, remedies
 from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
@@ -22,6 +21,7 @@ from skills_manager.base.text import clean, digest
 from skills_manager.delivery.layout import Layout
 from skills_manager.library import origin, sparse_checkout
 from skills_manager.library.catalog import Stored
+from skills_manager.library.homes import InPlace, Project
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked
@@ -46,15 +46,15 @@ def settings_digest(scope: Scope) -> str:
 
 def entry_for(scope: Scope, stored: Stored) -> Locked:
     """A pack's entry in the lock file. It names a source only if the pack is unedited since it was fetched."""
-    locked = Locked(stored.info.version, stored.info.content, group="core" * scope.lies_in_core(stored))
-    locked.own = stored.library == scope.id
+    locked = Locked(stored.info.version, stored.info.content, group="core" * scope.on.lies_in_core(stored))
+    locked.own = isinstance(stored.home, Project | InPlace)
     came = origin.of(stored.folder) if stored.listing.has_origin else None
     # A folder of this machine means nothing to a teammate, and its path is nobody's business.
     if came and came.commit and came.hash == locked.hash and came.is_shared:
         locked.source, locked.ref, locked.path, locked.commit = came.source, came.ref, came.path, came.commit
         locked.plugin, locked.renamed = came.plugin, came.renamed
     elif not locked.own:
-        locked.by = scope.history.author
+        locked.by = scope.machine.history.author
     if locked.own and os.path.lexists(f"{scope.root}/.gitmodules"):
         top = Repo(stored.folder).top
         locked.submodule = relative(top, scope.root) if top != scope.root and within(top, scope.root) else ""
@@ -64,7 +64,7 @@ def entry_for(scope: Scope, stored: Stored) -> Locked:
 def layout_digest(scope: Scope) -> str:
     """Of what decides a pack's output, beside the pack itself. Files that no clone has don't count."""
     variants = scope.in_place.variants if scope.in_place else {}
-    private = {real(variants[key][0].original.file) for key in scope.personal_packs if key in variants}
+    private = {real(variants[key][0].original.file) for key in scope.on.personal if key in variants}
     layout = Layout(scope.what_if(scope.trial._replace(without=private)))
     rules = {rule.path: layout.place(rule).readers for rules in layout.rules.values() for rule in rules}
     return digest(repr((scope.delivery, scope.budget, layout.skill_roots, rules)).encode())[:_HASH_LENGTH]
@@ -76,11 +76,11 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     personal = {one.address.path for one in wanted if one.personal}
     for key, item in ledger.items.items():
         is_committed = not os.path.isabs(key) and address_of(key, item.shape).path not in personal
-        if item.owner_id in scope.reasons and is_committed and (item.hash or item.shape in ("key", "element")):
+        if item.owner_id in scope.on.reasons and is_committed and (item.hash or item.shape in ("key", "element")):
             outputs.setdefault(item.owner_id, {}).update([_as_locked(key, item)])
     undone = {skip.owner_id for skip in ledger.skips.values() if not skip.files}
     packs, layout = {}, cache(partial(layout_digest, scope))
-    for key in scope.reasons:
+    for key in scope.on.reasons:
         was = old.packs.get(key)
         if key in scope.chosen and key not in undone and not is_left(key):
             packs[key] = new = entry_for(scope, scope.chosen[key].stored)
@@ -101,7 +101,7 @@ def current(scope: Scope, wanted: list[Wanted], ledger: Ledger, is_left: Callabl
     packs |= {key: old.packs[key] for key in not_checked_out(scope, old.packs.keys() - packs.keys())}
     if scope.in_place and sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
         packs |= {key: old.packs[key] for key in filter(is_left, old.packs.keys() - packs.keys())}
-    sets = {name: scope.set_members(name) for name in sorted(scope.file.sets)}
+    sets = {name: scope.on.set_members(name) for name in sorted(scope.file.sets)}
     moved = {tool: folder for tool, folder in scope.toolbox.shared_output_dirs().items() if tool in scope.tools}
     tools = scope.tools if isinstance(scope.file, ProjectFile) and scope.file.tools is None else ()
     return Lock(settings_digest(scope), scope.budget, sets, packs, moved, tools) if packs else Lock()
@@ -121,7 +121,7 @@ def _is_empty(folder: str) -> bool:
 def absent_packs(scope: Scope) -> set[str]:
     """The locked packs that can't be read here, through no fault of the project's."""
     lacking = scope.lock.packs.keys() - scope.packs.keys()
-    from_a_library = {key for key in lacking if key in scope.reasons and not scope.lock.packs[key].own}
+    from_a_library = {key for key in lacking if key in scope.on.reasons and not scope.lock.packs[key].own}
     return from_a_library | not_checked_out(scope, lacking)
 
 
@@ -210,7 +210,7 @@ def verify(scope: Scope, packs: Collection[str]) -> tuple[int, list[Problem]]:
     ignored = _ignored(scope, (item for locked in entries.values() for item in locked.outputs))
     problems, count, layout = [], 0, cache(partial(layout_digest, scope))
     for key, locked in entries.items():
-        fix = command_hint("Run `skm install`." if locked.source else "Run `skm sync` where that pack is.")
+        fix = remedies.INSTALL if locked.source else remedies.SYNC_WHERE_THE_PACK_IS
         if locked.layout and locked.layout != layout():
             message = f"The output of '{key}' is stale: the tools, their files or the budget have changed since."
             problems.append(Problem(message, path=scope.file.path, fix=fix, pack=key))

@@ -9,7 +9,7 @@ from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Lasting, Problem
-from skills_manager.selection.scope import Chosen
+from skills_manager.selection.pack_state import PackState
 
 
 def _name(info: PackInfo) -> str:
@@ -17,7 +17,7 @@ def _name(info: PackInfo) -> str:
     return typed_names.flat(info).casefold()
 
 
-def in_order(packs: Iterable[Chosen]) -> list[Chosen]:
+def in_order(packs: Iterable[PackState]) -> list[PackState]:
     """The order in which packs claim their names: first those whose id is that name, then by id."""
     return sorted(packs, key=lambda chosen: (_name(chosen.stored.info) != chosen.stored.info.id, chosen.stored.info.id))
 
@@ -25,7 +25,7 @@ def in_order(packs: Iterable[Chosen]) -> list[Chosen]:
 class NameClaims:
     """In each tool and each folder, the first pack to claim a name keeps it."""
 
-    def __init__(self, packs: list[Chosen]) -> None:
+    def __init__(self, packs: list[PackState]) -> None:
         counts = Counter(_name(chosen.stored.info) for chosen in packs)
         self._contested = {name for name, count in counts.items() if count > 1}
         self._holders: dict[tuple[str, str], str] = {}
@@ -41,7 +41,7 @@ class NameClaims:
     def is_contested(self, info: PackInfo) -> bool:
         return bool(self._contested) and _name(info) in self._contested
 
-    def under_a_free_name(self, chosen: Chosen, tools: Iterable[str]) -> Chosen:
+    def under_a_free_name(self, chosen: PackState, tools: Iterable[str]) -> PackState:
         """Where another pack has its typed name in one of these tools, a pack goes out under its id."""
         info = chosen.stored.info
         places = (place for tool in tools if (place := (_name(info), tool)) not in self._own_files)
@@ -57,7 +57,7 @@ class NameClaims:
         self.notes[info.id] = Lasting(message, path=chosen.stored.folder, pack=info.id)
         return chosen._replace(stored=chosen.stored.under_its_id())
 
-    def lost(self, chosen: Chosen, places: Iterable[str]) -> tuple[str, ...]:
+    def lost(self, chosen: PackState, places: Iterable[str]) -> tuple[str, ...]:
         """Claims the pack's name in these tools or folders, and returns those where another pack has it.
 
         A tool that has a file of the user's under that name keeps it, and that is no problem.
@@ -72,7 +72,7 @@ class NameClaims:
         return tuple(lost)
 
 
-def _problem(chosen: Chosen, holder: str) -> Problem:
+def _problem(chosen: PackState, holder: str) -> Problem:
     info = chosen.stored.info
     message = tr(
         "'{first}' and '{second}' are both typed as `/{name}`. '{first}' keeps the name, and '{second}' is left out.",

@@ -20,7 +20,8 @@ from skills_manager.delivery.built_ins import connections, ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.skill_outputs import FINDER
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.plan import Wanted
 
@@ -31,7 +32,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     broken = [problem for chosen in on if (problem := kind.check(chosen.stored))]
     everything = Outputs(problems=broken, unrendered={problem.pack for problem in broken})
 
-    def of_kind(packs: dict[str, Chosen], name: str) -> dict[str, Chosen]:
+    def of_kind(packs: dict[str, PackState], name: str) -> dict[str, PackState]:
         usable = {key: one for key, one in packs.items() if key not in everything.unrendered and not one.is_users_rule}
         return {key: one for key, one in usable.items() if one.stored.info.kind == name}
 

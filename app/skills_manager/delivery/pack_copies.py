@@ -18,7 +18,7 @@ from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.delivery.skill_folder import SkillFolder
 from skills_manager.library.catalog import Stored
-from skills_manager.selection.scope import Chosen
+from skills_manager.selection.pack_state import PackState
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 
@@ -37,7 +37,7 @@ class PackCopies:
             for root, readers in layout.root_readers.items()
         }
 
-    def wanted(self, chosen: Chosen, route: Route, *, is_personal: bool) -> Iterator[Wanted]:
+    def wanted(self, chosen: PackState, route: Route, *, is_personal: bool) -> Iterator[Wanted]:
         stored, info = chosen.stored, chosen.stored.info
         plain = SkillFolder(stored)
         for root in route.roots:
@@ -69,7 +69,7 @@ class PackCopies:
         wanted.source, wanted.private = info.digest, info.private
         return wanted
 
-    def note_shortfalls(self, chosen: Chosen, route: Route, other_roots: list[str]) -> None:
+    def note_shortfalls(self, chosen: PackState, route: Route, other_roots: list[str]) -> None:
         """`other_roots` hold the pack too, for the tools that the project commits files for."""
         info = chosen.stored.info
         if chosen.load != MANUAL and not (info.typed or info.skill_name or info.untranslated):

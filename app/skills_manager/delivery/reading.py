@@ -202,7 +202,7 @@ class Reading:
         scope, found = self.scope, dict[str, str]()
         if not scope.in_place:
             return found
-        on = {*scope.reasons, *(scope.personal_packs if self._for_this_person else ())}
+        on = {*scope.on.reasons, *(scope.on.personal if self._for_this_person else ())}
         keys = sorted(on & scope.in_place.variants.keys(), key=scope.in_place.precedence)
         sources = {key: scope.in_place.variants[key][0].original for key in keys}
         for key, first in sorted(sources.items(), key=lambda pair: self._holds_a_bridge(pair[1].path)):

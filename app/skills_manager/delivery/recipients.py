@@ -16,14 +16,15 @@ from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim
-from skills_manager.selection.scope import Chosen, Scope, Why
+from skills_manager.selection.pack_state import PackState, Why
+from skills_manager.selection.scope import Scope
 from skills_manager.sync.plan import Wanted
 
 
 class Recipient(NamedTuple):
     """One pack, for one tool."""
 
-    chosen: Chosen
+    chosen: PackState
     tool: str
     places: Places
     name: str
@@ -46,7 +47,7 @@ class Recipient(NamedTuple):
 def of(job: Job) -> Iterator[Recipient]:
     """Those for committed files come first. What is on at user level is loaded from there, in every project."""
     scope = job.scope
-    added = {key: chosen for key, chosen in job.personal.items() if chosen.reason is Why.PERSONAL}
+    added = {key: chosen for key, chosen in job.personal.items() if chosen.why is Why.PERSONAL}
     names = _names(job.committed | added)
     everyones = ((chosen, tool, False) for chosen in job.committed.values() for tool in scope.tools)
     mine = ((chosen, tool, True) for chosen in job.committed.values() for tool in scope.personal_tools)
@@ -58,7 +59,7 @@ def of(job: Job) -> Iterator[Recipient]:
             yield Recipient(chosen, tool, places, names[chosen.stored.info.id], personal)
 
 
-def _names(packs: dict[str, Chosen]) -> dict[str, str]:
+def _names(packs: dict[str, PackState]) -> dict[str, str]:
     """A pack keeps the name that it came with if every tool accepts that, and no other pack has it."""
     names = dict(zip(packs, packs, strict=True))
     taken = set(packs)

@@ -8,10 +8,10 @@ from skills_manager.adapters.formats.protocol import Form
 from skills_manager.adapters.pack import MANUAL
 from skills_manager.delivery.budget import Length, Level
 from skills_manager.delivery.layout import Layout, Place, fewest
-from skills_manager.selection.scope import Chosen
+from skills_manager.selection.pack_state import PackState
 
 
-def ladder(layout: Layout, chosen: Chosen, tools: tuple[str, ...], is_personal: bool) -> tuple[list[Level], Level]:
+def ladder(layout: Layout, chosen: PackState, tools: tuple[str, ...], is_personal: bool) -> tuple[list[Level], Level]:
     """A pack's levels, best first, and its floor: the level that it keeps whatever that costs."""
     info, always = chosen.stored.info, chosen.load == "always"
     nothing = Level(Length.FOLDER_ONLY, ())

@@ -14,7 +14,7 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base import cache
 from skills_manager.base.tokens import estimate
 from skills_manager.delivery.layout import Place
-from skills_manager.selection.scope import Chosen
+from skills_manager.selection.pack_state import PackState
 
 _NO_DRAFT = Draft("", "", "", "", "")
 
@@ -76,7 +76,7 @@ class Renderer:
 
     def rule(
         self,
-        chosen: Chosen,
+        chosen: PackState,
         form: Form,
         place: Place,
         skill_path: str,

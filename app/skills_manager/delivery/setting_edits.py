@@ -41,7 +41,7 @@ def saved(edit: Edit, before: Settings, after: Settings) -> dict[str, PackFile |
     """`skill.yaml` with the keys that differ changed, and its comments kept."""
     changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
     info, scope = edit.stored.info, edit.scope
-    is_from_a_private_file = scope.is_user or info.id in scope.personal_packs
+    is_from_a_private_file = scope.is_user or info.id in scope.on.personal
     if changes and is_from_a_private_file and audiences.has_server_or_hook(info.kind, after):
         changes["from_private_file"] = True
     path = edit.stored.own_files[SKILL_YAML]

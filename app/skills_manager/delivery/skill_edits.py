@@ -16,9 +16,8 @@ from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.formats.protocol import Form, Format, title_level
 from skills_manager.adapters.pack import LOADS, MANUAL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
-from skills_manager.base import atomic, closed_folders, disk
+from skills_manager.base import atomic, closed_folders, disk, remedies
 from skills_manager.base.atomic import Content
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
@@ -38,13 +37,6 @@ from skills_manager.library.scan import OUR_NOTES, Listing
 from skills_manager.sync.conflict import Conflict
 
 _COMMENT = re.compile(r"^#.*", re.M)
-
-
-def _by_hand() -> str:
-    return command_hint(
-        "Copy what you want into the pack, then resolve with `--overwrite`.",
-        in_app=tr("Copy what you want into the pack, then overwrite the edit."),
-    )
 
 
 def adopt(edit: Edit) -> dict[str, PackFile | None]:
@@ -70,7 +62,7 @@ class Adoption:
         self.conflict = edit.conflicts[0]
         self.files: dict[str, PackFile | None] = {}
         if self.stored.info.generate:
-            raise Problem(tr("This pack's text is generated."), fix=_by_hand())
+            raise Problem(tr("This pack's text is generated."), fix=remedies.COPY_THEN_OVERWRITE)
 
     def _written_hash(self, text: str) -> tuple[str, str]:
         """The hash of what we wrote there ('' if we never did), and the text without its header."""
@@ -82,7 +74,7 @@ class Adoption:
     def _no_base(self, edited: str) -> Problem:
         message = tr("The pack has changed too, and the version that this was made from is not on this machine.")
         both = Diff("", edited, as_text(self.conflict.ours)).unified(self.conflict.pack)
-        return Problem(f"{message}\n{both}", fix=_by_hand())
+        return Problem(f"{message}\n{both}", fix=remedies.COPY_THEN_OVERWRITE)
 
     def _versions(self) -> Iterator[Pack]:
         """The pack as it is and as it was. A typed name that came from its folder is not among a version's files."""
@@ -121,7 +113,9 @@ class Adoption:
         texts = command_edits.changed_texts(base, form, old.body, new.content, files_at)
         values = command_edits.sorted_by_owner(base, form, self._frontmatter_changes(base, old, new, None))
         if "command" in values and SKILL_MD in self.stored.own_files:
-            raise Problem(tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=_by_hand())
+            raise Problem(
+                tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=remedies.COPY_THEN_OVERWRITE
+            )
         self._save(base, texts, values)
 
     def skill(self, text: str) -> None:
@@ -139,7 +133,9 @@ class Adoption:
             origins |= {"description": PackText(whole, whole)} if old.fields("").text("description") != whole else {}
             texts = carry_back(old.body, new.content, origins, INSTRUCTIONS)
             if set(_COMMENT.findall(new.header)) - set(_COMMENT.findall(old.header)):
-                raise Problem(tr("A comment in the frontmatter can't go back into the pack."), fix=_by_hand())
+                raise Problem(
+                    tr("A comment in the frontmatter can't go back into the pack."), fix=remedies.COPY_THEN_OVERWRITE
+                )
         values = self._frontmatter_changes(base, old, new, texts.pop("description", None))
         self._save(base, texts, values)
         self._new_files(join(self.scope.root, self.conflict.key), edited if written else None)
@@ -203,7 +199,7 @@ class Adoption:
             raise self._no_base(as_text(theirs))
         if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
             message = tr("Both sides changed {name}, which is too large to merge, so nothing was adopted.", name=name)
-            raise Problem(message, fix=_by_hand())
+            raise Problem(message, fix=remedies.COPY_THEN_OVERWRITE)
         ours = decode_exact(atomic.as_bytes(self.stored.source.content(name)), conflict.path)
         was, edited = (decode(atomic.as_bytes(side), conflict.path) for side in (base, theirs))
         merged = styled_like(ours, _merged(name, was, edited, clean(ours)))
@@ -220,9 +216,7 @@ class Adoption:
         if not written:
             raise Problem(
                 tr("This file is yours, not an edit of ours."),
-                fix=command_hint(
-                    "Bring it in with `skm import`, or keep it.", in_app=tr("Import it as a pack, or keep it.")
-                ),
+                fix=remedies.IMPORT_OR_KEEP,
             )
         found = next(
             ((base, place, piece) for base, place, piece in self._renderings() if piece.draft.hash == written), None
@@ -236,7 +230,10 @@ class Adoption:
         if (globs := place.format.read(after).globs) != place.format.read(before).globs:
             values["globs"] = list(globs) or None
         elif dict(before.values) != dict(after.values):
-            raise Problem(tr("Of a rule's frontmatter, only the globs can go back into the pack."), fix=_by_hand())
+            raise Problem(
+                tr("Of a rule's frontmatter, only the globs can go back into the pack."),
+                fix=remedies.COPY_THEN_OVERWRITE,
+            )
         origins = _origins(base, place.format, piece)
         texts = carry_back(old.body, new.content, origins, INSTRUCTIONS if piece.rule.form == "text" else CONSTRAINTS)
         if INSTRUCTIONS in texts and INSTRUCTIONS in origins:
@@ -284,7 +281,7 @@ class Adoption:
                     edited=value,
                     current=_value(pack, key),
                 )
-                raise Problem(message, fix=_by_hand())
+                raise Problem(message, fix=remedies.COPY_THEN_OVERWRITE)
         if not merged[INSTRUCTIONS].strip():
             raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
         passed_on = {
@@ -342,5 +339,5 @@ def _merged(name: str, base: str, edited: str, current: str) -> str:
     if merged is None:
         both = Diff(name, edited, current).unified(name)
         message = tr("Both sides changed the same lines of {name}, so nothing was adopted.", name=name)
-        raise Problem(f"{message}\n{both}", fix=_by_hand())
+        raise Problem(f"{message}\n{both}", fix=remedies.COPY_THEN_OVERWRITE)
     return merged

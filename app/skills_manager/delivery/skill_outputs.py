@@ -11,10 +11,10 @@ from skills_manager.adapters import typed_names
 from skills_manager.adapters.documents.addresses import Block, File
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix
-from skills_manager.base.problem import Problem, Remedy
+from skills_manager.base.problem import Problem
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
@@ -27,9 +27,10 @@ from skills_manager.delivery.rule_levels import ladder
 from skills_manager.delivery.rule_text import Rendered
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library.catalog import Catalog
+from skills_manager.library.homes import Library
 from skills_manager.library.originals import Role
 from skills_manager.selection.competition import Rivalry
-from skills_manager.selection.scope import Chosen, Why
+from skills_manager.selection.pack_state import PackState, Why
 from skills_manager.sync.owners import BuiltIn, PackOwner
 from skills_manager.sync.plan import Wanted
 
@@ -52,12 +53,12 @@ class _Placing(NamedTuple):
     floor: Level
 
 
-def _is_namespaced(chosen: Chosen) -> bool:
+def _is_namespaced(chosen: PackState) -> bool:
     """An always-loaded pack is a folder whatever its name, since its rule points there."""
     return typed_names.NAMESPACE in chosen.stored.info.typed and chosen.load != "always"
 
 
-def _is_an_open_command(chosen: Chosen) -> bool:
+def _is_an_open_command(chosen: PackState) -> bool:
     """Whether it is a command of Claude Code's sort, which both the user and the model can start."""
     came_as_one = _is_namespaced(chosen) or any(original.role is Role.COMMAND for original in chosen.originals[:1])
     return came_as_one and chosen.load == "listed"
@@ -122,10 +123,10 @@ class SkillOutputs:
         self._name_rule_files()
         self._rivalry = scope.rivalry
 
-    def _finder(self) -> dict[str, Chosen]:
+    def _finder(self) -> dict[str, PackState]:
         if FINDER in self.scope.packs or all(chosen.load != "routed" for chosen in self.job.committed.values()):
             return {}
-        return {FINDER: Chosen(Catalog(posix(resources.BUILT_IN), "", "").packs[FINDER], "listed", Why.PACK)}
+        return {FINDER: PackState(Catalog(posix(resources.BUILT_IN), Library(), "").packs[FINDER], "listed", Why.PACK)}
 
     def _listing(self) -> dict[str, int]:
         """The tokens of the list that each tool builds from the skill folders that we deliver here."""
@@ -146,7 +147,7 @@ class SkillOutputs:
         places = self.scope.toolbox.tools[tool]
         return not places.user.rules and any("{id}" in rule.path for rule in places.project.rules)
 
-    def _tools(self, chosen: Chosen, *, is_personal: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _tools(self, chosen: PackState, *, is_personal: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The tools that need this pack's folder here, and those that need its rule."""
         scope = self.scope
         tools = tuple(filter(chosen.is_for, scope.tools)) if chosen.stored.info.tools else scope.tools
@@ -157,7 +158,7 @@ class SkillOutputs:
             return tools, meant_for if chosen.load == "always" else tools
         assert scope.user
         always = chosen.load == "always"
-        if chosen.reason not in (Why.CORE, Why.USER):
+        if chosen.why not in (Why.CORE, Why.USER):
             key, beside = chosen.stored.info.id, self._beside
             roots = {self.layout.same(root) for root in beside.roots.get(key, ())} if beside else set()
             pieces = beside.fitted[key].pieces if beside and key in beside.fitted else ()
@@ -168,11 +169,11 @@ class SkillOutputs:
                 unreached = tuple(tool for tool in tools if tool in unreached or tool in ignoring)
             return unreached, tuple(tool for tool in tools if always and texts.isdisjoint(self.layout.reads(tool)))
         at_home = {tool: scope.toolbox.places(tool, user=True) for tool in tools if tool in scope.user.tools}
-        tools = tools if chosen.reason is Why.CORE else tuple(at_home)
+        tools = tools if chosen.why is Why.CORE else tuple(at_home)
         folder = tuple(tool for tool in tools if tool not in at_home or not at_home[tool].skills)
         return folder, tuple(tool for tool in tools if always and (tool not in at_home or not at_home[tool].rules))
 
-    def _placing(self, chosen: Chosen, *, is_personal: bool) -> _Placing:
+    def _placing(self, chosen: PackState, *, is_personal: bool) -> _Placing:
         with_folder, with_rule = self._tools(chosen, is_personal=is_personal)
         find_route = routes.for_the_user if chosen.load == MANUAL else routes.for_the_model
         route = find_route(self.layout, with_folder, chosen.has, namespaced=_is_namespaced(chosen))
@@ -180,7 +181,7 @@ class SkillOutputs:
             route = routes.with_typed_commands(self.layout, route, with_folder)
         return _Placing(route, *ladder(self.layout, chosen, with_rule, is_personal))
 
-    def _placing_by_claims(self, chosen: Chosen, *, is_personal: bool) -> _Placing:
+    def _placing_by_claims(self, chosen: PackState, *, is_personal: bool) -> _Placing:
         """For a pack that shares its typed name: it goes only to the tools and folders where that is still free."""
         lost = self._claims.lost(chosen, self._tools(chosen, is_personal=is_personal)[0])
         placing = self._placing(chosen._replace(has=chosen.has + lost), is_personal=is_personal)
@@ -190,7 +191,7 @@ class SkillOutputs:
         levels = [] if taken and chosen.load != "always" else placing.levels
         return placing._replace(route=placing.route._replace(roots=roots), levels=levels)
 
-    def _under_a_usable_name(self, chosen: Chosen, *, is_personal: bool) -> Chosen:
+    def _under_a_usable_name(self, chosen: PackState, *, is_personal: bool) -> PackState:
         """A pack goes out under its id where its typed name is taken, or would make a tool refuse it."""
         info = chosen.stored.info
         if info.typed.isascii() and not self._claims.is_contested(info):
@@ -203,7 +204,7 @@ class SkillOutputs:
             return chosen._replace(stored=chosen.stored.under_its_id())
         return self._claims.under_a_free_name(chosen, tools) if self._claims.is_contested(info) else chosen
 
-    def _deliver(self, packs: dict[str, Chosen], listed_limit: int, *, is_personal: bool) -> None:
+    def _deliver(self, packs: dict[str, PackState], listed_limit: int, *, is_personal: bool) -> None:
         candidates = []
         # Packs that are alike go to the same places, which are worked out once.
         alike: dict[tuple[object, ...], _Placing] = {}
@@ -214,7 +215,7 @@ class SkillOutputs:
                 info.tools,
                 chosen.has,
                 chosen.load,
-                chosen.reason if is_personal else "",
+                chosen.why if is_personal else "",
                 info.id if self._beside else "",
                 bool(info.globs),
                 bool(info.constraints),
@@ -263,7 +264,7 @@ class SkillOutputs:
         root = (read or roots or [".agents/skills"])[0]
         return f"{folder_as_named(root, info)}/SKILL.md"
 
-    def _render(self, chosen: Chosen, level: Level) -> list[Piece]:
+    def _render(self, chosen: PackState, level: Level) -> list[Piece]:
         pack = chosen.stored.info.id
         pieces = []
         for place, form in level.forms:
@@ -328,14 +329,9 @@ class SkillOutputs:
                 id=key,
                 budget=self.scope.budget,
             )
-            fix = command_hint(
-                f"Raise `max_inject_tokens`, shorten the pack, or run `skm load listed {key}`.",
-                in_app=tr(
-                    "Raise the token limit in Settings, shorten the pack, or let it load when the agent needs it."
-                ),
-            )
+            fix = remedies.LOAD_WHEN_NEEDED.about(key)
             problem = Problem(message, path=self.scope.file.path, fix=fix, pack=key)
-            self.problems.append(problem.mended_by(Remedy.LOAD_WHEN_NEEDED))
+            self.problems.append(problem)
 
     def _check_refused(self) -> None:
         for (pack, path), place in self._refused.items():

@@ -8,11 +8,11 @@ from collections.abc import Collection
 
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import upwards
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
-from skills_manager.base.problem import Problem, Remedy
+from skills_manager.base.problem import Problem
 from skills_manager.delivery import bridges, lockfile
 from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.library import sparse_checkout
@@ -28,26 +28,26 @@ _MOST_NAMED = 5
 def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> dict[str, Stay]:
     """The packs whose output stays, each with its reason. `dismissed` are the packs that the user has removed."""
     delivered = set(filter(is_pack, {item.owner_id for item in ledger.items.values()})) - {FINDER}
-    switched_on = {*scope.reasons, *(scope.user.reasons if scope.user else ())}
+    switched_on = {*scope.on.reasons, *(scope.user.on.reasons if scope.user else ())}
     broken = scope.broken - scope.packs.keys()
 
     stays = {key: Stay.BROKEN for key in broken if key in switched_on or key not in dismissed}
     stays |= dict.fromkeys(scope.held, Stay.HELD)
-    stays |= {key: Stay.NOT_HERE for key in scope.missing if _is_someone_elses(scope, key, delivered)}
+    stays |= {key: Stay.NOT_HERE for key in scope.on.missing if _is_someone_elses(scope, key, delivered)}
     absent = lockfile.not_checked_out(scope, {*delivered, *scope.lock.packs} - scope.packs.keys())
     if scope.in_place and sparse_checkout.lacks_a_file_of_servers(scope.in_place.search):
         absent |= owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys()  # any may have come from there
     stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
     stays |= dict.fromkeys(_with_stand_ins(scope), Stay.LINKS_AS_TEXT)
-    if scope.stopped:  # the emergency stop also removes the output of packs that can't be read
+    if scope.machine.stopped:  # the emergency stop also removes the output of packs that can't be read
         guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
-        return guards | {key: stay for key, stay in stays.items() if key in scope.core}
+        return guards | {key: stay for key, stay in stays.items() if key in scope.on.core}
     if scope.in_place and scope.in_place.search.has_unreadable_settings:  # any server may have come from there
         stays |= dict.fromkeys(owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys(), Stay.BROKEN)
-    if scope.unknown_to_git:  # what is new goes to personal files, and what is there already may be committed
-        there = {*delivered, *scope.lock.packs}.intersection(scope.unknown_to_git)
+    if scope.on.unknown_to_git:  # what is new goes to personal files, and what is there already may be committed
+        there = {*delivered, *scope.lock.packs}.intersection(scope.on.unknown_to_git)
         stays |= dict.fromkeys(there, Stay.GIT_UNKNOWN)
-    if scope.missing_sets:
+    if scope.on.missing_sets:
         stays = dict.fromkeys(delivered - scope.chosen.keys() - scope.inherited.keys(), Stay.SET_MISSING) | stays
 
     # A routed pack has no output but the finder, which stands for them all.
@@ -69,7 +69,7 @@ def _with_stand_ins(scope: Scope) -> list[str]:
 
 def lines_name_an_absent_source(scope: Scope) -> bool:
     """Whether our lines import or name a file that a sparse checkout leaves out. Written anew, they would lose it."""
-    absent = sparse_checkout.absent_files(scope.in_place.search) if scope.in_place and not scope.stopped else []
+    absent = sparse_checkout.absent_files(scope.in_place.search) if scope.in_place and not scope.machine.stopped else []
     for address in bridges.possible_lines(scope) if absent else ():
         with contextlib.suppress(Problem):  # the plan reports a file that can't be read
             text = scope.boundary.read_text(join(scope.root, address.path)) or ""
@@ -89,7 +89,7 @@ def owners_of_entries(lock: Lock, ledger: Ledger, sort: type[Key | Element]) -> 
 def _is_someone_elses(scope: Scope, key: str, delivered: set[str]) -> bool:
     """For a pack that is on but missing: whether its output came with the project, and not from a pack that we lost."""
     locked = scope.lock.packs.get(key)
-    return bool(locked and (locked.source or key not in delivered or key in scope.library.packs))
+    return bool(locked and (locked.source or key not in delivered or key in scope.machine.library.packs))
 
 
 def _looks_like_an_accident(scope: Scope, gone: set[str], delivered: set[str]) -> bool:
@@ -108,8 +108,5 @@ def vanished_problem(scope: Scope, stays: dict[str, Stay]) -> Problem | None:
         return None
     names = " ".join(gone[:_MOST_NAMED]) + (" ..." if gone[_MOST_NAMED:] else "")
     message = tr("{n} delivered pack(s) vanished from the library, so their output stays.", n=len(gone))
-    fix = command_hint(
-        f"Bring the library back, or confirm with `skm remove {names}`.",
-        in_app=tr("Bring the library back, or confirm that they are removed."),
-    )
-    return Problem(message, path=scope.library.root, fix=fix).mended_by(Remedy.CONFIRM_REMOVAL)
+    fix = remedies.CONFIRM_REMOVAL.about(names)
+    return Problem(message, path=scope.machine.library.root, fix=fix)

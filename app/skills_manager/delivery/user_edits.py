@@ -51,11 +51,13 @@ def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
         items[item.owner.id] += [item.address.path, item.source, recipe]
     for key, chosen in scope.chosen.items():  # a routed pack has no output, but is in the lock file
         items[key] += [chosen.stored.info.digest, chosen.stored.info.privacy]
-    items[BuiltIn.LOCK_FILE.id] = [scope.file.text or "", str(scope.budget), *scope.reasons]
+    items[BuiltIn.LOCK_FILE.id] = [scope.file.text or "", str(scope.budget), *scope.on.reasons]
     look.outputs = {pack: _short("\0".join(parts)) for pack, parts in items.items()}
 
     digests = {stored.folder: stored.info.digest for catalog in scope.catalogs for stored in catalog.packs.values()}
-    linked_in = [listing for listing in scope.library.listings if listing.link and within(listing.link, checkout.top)]
+    linked_in = [
+        listing for listing in scope.machine.library.listings if listing.link and within(listing.link, checkout.top)
+    ]
     for listing in (*(scope.own.listings if scope.own else ()), *linked_in):
         files = (f"{listing.link or listing.folder}/{name}" for name in listing.signatures)
         look.sources |= dict.fromkeys(files, digests.get(listing.folder, "broken")[:_SHORT])
@@ -67,7 +69,7 @@ def take_look(scope: Scope, wanted: list[Wanted], checkout: Checkout) -> Look:
         look.sources[scope.lock_file.path] = digest(scope.lock_file.data or b"")[:_SHORT]
 
     for key, chosen in scope.available.items():
-        if not chosen.stored.library and chosen.stored.listing not in linked_in:
+        if chosen.stored.in_library and chosen.stored.listing not in linked_in:
             look.library[key] = chosen.stored.info.digest[:_SHORT]
     return look
 
@@ -116,7 +118,7 @@ def owners_due(last: Look, now: Look, scope: Scope, checkout: Checkout) -> set[O
         due = _differing(last.outputs, now.outputs)
     owners = set(map(owner_named, due))
     # The lock file, our pointers and our lists of ignored files go along with the packs that they are about.
-    if due & {*scope.reasons, *scope.lock.packs}:
+    if due & {*scope.on.reasons, *scope.lock.packs}:
         return owners | set(BuiltIn).difference(connections.OWNERS)
     return owners and owners | {BuiltIn.GIT_EXCLUDE}
 

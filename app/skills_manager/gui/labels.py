@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.types import USER, Problem, shown
+from skills_manager.hub.types import USER, Problem, in_app, shown
 from skills_manager.hub.views import Report, ScopeReport
 
 SEVERITIES = {"critical": later("Critical"), "high": later("High"), "medium": later("Medium"), "low": later("Low")}
@@ -74,7 +74,7 @@ def sync_summary(report: Report) -> str:
 
 def trouble(problems: Iterable[Problem]) -> str:
     return "\n".join(
-        (f"{shown(one.path)}: " if one.path else "") + f"{one.message} {one.fix}".strip() for one in problems
+        (f"{shown(one.path)}: " if one.path else "") + f"{one.message} {in_app(one.fix)}".strip() for one in problems
     )
 
 

@@ -93,7 +93,7 @@ def main() -> None:
         if not instance.claim(raise_other=not hidden):
             return
     except Problem as problem:
-        sys.exit(str(problem))
+        sys.exit(problem.in_app())
     try:
         worker = Worker()
         worker.warm_up()

@@ -16,7 +16,7 @@ from skills_manager.adapters import frontmatter, headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.tools import Places, RulePlace
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
@@ -58,7 +58,7 @@ class Finding(NamedTuple):
     tool: str
     check: str
     message: str
-    fix: str
+    fix: str | remedies.Remedy
     path: str = ""
     note: bool = False
     """True for a possible cause that we can't confirm from the files."""
@@ -123,9 +123,7 @@ class Doctor:
                     tr("{n:,} bytes", n=rule.max_bytes) if rule.max_bytes else tr("{n:,} characters", n=rule.max_chars)
                 )
                 message = tr("{tool} reads only the first {limit} of this file.", tool=name, limit=limit)
-                fix = command_hint(
-                    "Move part of it into a pack: `skm import --split FILE`.", in_app=tr("Move part of it into a pack.")
-                )
+                fix = remedies.SPLIT_INTO_PACKS
                 yield Finding(tool, "size", message, fix, path)
             if "{id}" in pattern and rule.format != "plain" and _is_displaced(text):
                 message = tr("{tool} ignores frontmatter that does not start on the first line.", tool=name)
@@ -195,10 +193,7 @@ class Doctor:
                 name=twice[0],
             )
             message += tr(" The same goes for {n:,} more.", n=len(twice) - 1) if twice[1:] else ""
-            fix = command_hint(
-                "Switch them off in one of the two with `skm disable`.", in_app=tr("Switch them off in one of the two.")
-            )
-            yield Finding(tool, "same-name", message, fix, note=True)
+            yield Finding(tool, "same-name", message, remedies.DISABLE_IN_ONE_SCOPE, note=True)
 
     def _built_in_names(self, tool: str) -> Iterator[Finding]:
         """Notes each skill that has the name of one of the tool's own skills or commands."""

@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from skills_manager.adapters import frontmatter, secret_patterns
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.pack_source import shorten
+from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, read_text, real, shown, within
@@ -95,7 +96,7 @@ def report(
         except Problem as problem:
             place = shown(source.path) + (f":{problem.line}" if problem.line else "")
             message = tr("The hooks in {place} can't be read. {cause}", place=place, cause=_masked(problem.message))
-            fix = problem.fix or tr("Mend the file.")
+            fix = remedies.in_app(problem.fix) or tr("Mend the file.")
             findings.append(HookFinding("unreadable", "", message, fix, (source.path,)))
     events: dict[tuple[str, str], list[_Hook]] = {}
     for hook in hooks:

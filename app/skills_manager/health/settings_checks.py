@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from skills_manager.adapters import frontmatter
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.tools import Places
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
@@ -50,12 +50,7 @@ def rejected(installed: Installed, tool: str) -> Iterator[Finding]:
     for path in subagents.files_in(installed, base, places) if places.subagent_format == "opencode" else ():
         if line := _tools_as_in_claude(clean(installed.text(path)), path):
             message = tr("`tools` is written as for Claude Code, which makes OpenCode reject its whole configuration.")
-            fix = command_hint(
-                "Use `permission` instead, or keep the subagent in .claude/agents and run `skm setup`.",
-                in_app=tr(
-                    "Use `permission` instead, or keep the subagent in .claude/agents and set up your tools again."
-                ),
-            )
+            fix = remedies.USE_PERMISSION_KEY
             yield Finding(tool, "agent-tools", message, fix, f"{path}:{line}")
 
 

@@ -65,7 +65,7 @@ def _version_digest(pack: PackInfo) -> str:
 
 def unrecorded(workspace: Workspace, catalog: Catalog) -> set[str]:
     """The packs that have changed since they were last recorded."""
-    latest = workspace.state.backups.latest(catalog.library)
+    latest = workspace.state.backups.latest(catalog.home.history_key)
     return {key for key, stored in catalog.packs.items() if latest.get(key) != _version_digest(stored.info)}
 
 
@@ -86,7 +86,7 @@ def keep_version(workspace: Workspace, stored: Stored, source: Source) -> None:
     private = tuple(name for name, found in source.files.items() if found.private)
     version = Version(_version_digest(pack), pack.version, writer.now(), folder, listed, pack.content, private)
     version.compliance = pack.compliance
-    backups.add_version(stored.library, stored.info.id, version)
+    backups.add_version(stored.home.history_key, stored.info.id, version)
 
 
 def record_new(workspace: Workspace) -> None:
@@ -101,7 +101,7 @@ def _versions(workspace: Workspace, name: str, scope_id: str | None) -> tuple[Ca
     pack_id = ids.from_name(name)
     for catalog in scope.catalogs[::-1]:
         record(workspace, catalog)
-        if found := workspace.state.backups.versions(catalog.library, pack_id):
+        if found := workspace.state.backups.versions(catalog.home.history_key, pack_id):
             return catalog, pack_id, found
     if (meant := workspace.pack_id(name, scope)) == pack_id:
         raise Problem(tr("No version of '{pack_id}' was recorded yet.", pack_id=pack_id))
@@ -235,7 +235,7 @@ def pack_edit(
 def earlier_packs(workspace: Workspace, stored: Stored) -> Iterator[Pack]:
     """The pack as it is, and then as it was, newest first."""
     yield stored.pack
-    for version in workspace.state.backups.versions(stored.library, stored.info.id)[::-1]:
+    for version in workspace.state.backups.versions(stored.home.history_key, stored.info.id)[::-1]:
         with contextlib.suppress(Problem, OSError):
             pack = reader.from_files(stored.folder, files_of(workspace, version))
             pack.id = stored.info.id

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
-from skills_manager.base.paths import Paths, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
+from skills_manager.library.homes import Pinned
 
 
 def is_pinned(stored: Stored) -> bool:
     """Whether it is the copy that `skm install` fetched, which has to keep the hash in the project's lock file."""
-    return bool(stored.library) and within(stored.folder, Paths.current().state)
+    return isinstance(stored.home, Pinned)
 
 
 def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
@@ -24,18 +24,12 @@ def editable(workspace: Workspace, name: str, scope_id: str | None) -> Stored:
 
 def refuse_in_place(stored: Stored) -> None:
     if stored.in_place:
-        fix = command_hint(
-            f"`skm edit {stored.info.id}` opens it, and `skm disable {stored.info.id}` stops passing it on.",
-            in_app=tr("Open it in your own editor, or switch it off to stop passing it on."),
-        )
+        fix = remedies.OPEN_OR_DISABLE.about(stored.info.id)
         raise Problem(tr("This is your own file, which we never change."), path=stored.folder, fix=fix)
 
 
 def refuse_pinned(stored: Stored) -> None:
     refuse_in_place(stored)
     if is_pinned(stored):
-        fix = command_hint(
-            f"Run `skm project copy {stored.info.id}`, and change the project's copy.",
-            in_app=tr("Copy it into the project, and change the project's copy."),
-        )
+        fix = remedies.EDIT_THE_PROJECTS_COPY.about(stored.info.id)
         raise Problem(tr("This is the version that the project's lock file names, so it can't be changed."), fix=fix)

@@ -1,10 +1,11 @@
 """Names from the lower packages, re-exported for the command line, the app and the MCP server."""
 
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.base.command_hints import with_command_hints
+from skills_manager.base import remedies
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
-from skills_manager.base.problem import Lasting, Problem, Remedy, UsageProblem
+from skills_manager.base.problem import Lasting, Problem, UsageProblem
+from skills_manager.base.remedies import in_app
 from skills_manager.base.text import STEERING, visible
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Stay
@@ -18,13 +19,13 @@ __all__ = [
     "PackInfo",
     "Paths",
     "Problem",
-    "Remedy",
     "Run",
     "Stay",
     "UsageProblem",
+    "in_app",
     "own_command",
     "relative",
+    "remedies",
     "shown",
     "visible",
-    "with_command_hints",
 ]

@@ -11,9 +11,8 @@ from functools import cached_property, partial
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.fields import FORMAT
-from skills_manager.base import atomic, checkouts
+from skills_manager.base import atomic, checkouts, remedies
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.git import Answer, Repo, has_failed
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
@@ -26,12 +25,14 @@ from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.user_edits import LAST_LOOK
 from skills_manager.library import secrets_list
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.homes import Library, Pinned, Project
 from skills_manager.library.originals import Claim
 from skills_manager.library.scan import is_unicode
 from skills_manager.selection import sources_in_place
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.pack_history import Remembered
 from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope_settings import Machine
 from skills_manager.settings import projects, trust
 from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
 from skills_manager.settings.kept_secrets import KeptSecrets
@@ -164,9 +165,7 @@ class Workspace:
             raise Problem(
                 message,
                 path=config.path,
-                fix=command_hint(
-                    "Restore the file, or start again with `skm init`.", in_app=tr("Restore the file from a backup.")
-                ),
+                fix=remedies.RESTORE_SETTINGS,
             )
         return config
 
@@ -188,7 +187,7 @@ class Workspace:
 
     @cached_property
     def library(self) -> Catalog:
-        return Catalog(self.paths.skills, "", self.paths.cache)
+        return Catalog(self.paths.skills, Library(), self.paths.cache)
 
     @cached_property
     def projects(self) -> dict[str, projects.Registered]:
@@ -262,7 +261,7 @@ class Workspace:
         if scope_id not in self._scopes:
             scope = self._user_scope() if scope_id == USER else self._project_scope(scope_id)
             scope = dataclasses.replace(scope, in_place=None, claims=self._claims.get(scope_id, {}))
-            scope = dataclasses.replace(scope, secrets=self.secrets, our_entries=partial(self._our_entries, scope))
+            scope = dataclasses.replace(scope, our_entries=partial(self._our_entries, scope))
             self._scopes[scope_id] = (
                 sources_in_place.added_to(scope, self.paths.cache) if scope.file.in_place else scope
             )
@@ -288,16 +287,9 @@ class Workspace:
         return found
 
     def _user_scope(self) -> Scope:
-        shared = (
-            self.config,
-            self.sets,
-            self.toolbox,
-            self.library,
-            self.gates,
-            Remembered(self.state, self.library.packs),
-            self.stopped,
-        )
-        return Scope(USER, self.paths.home, self.config, *shared)
+        history = Remembered(self.state, self.library.packs)
+        machine = Machine(self.config, self.sets, self.library, self.trust, history, self.secrets, self.stopped)
+        return Scope(USER, self.paths.home, self.config, self.toolbox, machine)
 
     def _project_scope(self, project: str) -> Scope:
         user, file, cache = self.scope(USER), self._project_file(project), self.paths.cache
@@ -313,11 +305,11 @@ class Workspace:
             root=project,
             file=file,
             toolbox=self.toolbox.with_shared_output_dirs(teammates_moves),
-            own=Catalog(project_skills(project), project, cache, approved_as=main),
+            own=Catalog(project_skills(project), Project(project, main), cache),
             user=user,
             personal=ProjectFile(personal),
             lock_file=lock_file,
-            pinned=Catalog(self.paths.pinned(project), f"{project}/locked", cache, approved_as=f"{main}/locked"),
+            pinned=Catalog(self.paths.pinned(project), Pinned(project, main), cache),
             boundary=self.boundary(project),
             set_the_budget=self.state.get(facts.OWN_BUDGET, project) == lock.budget,
         )
@@ -338,9 +330,7 @@ class Workspace:
             return ProjectFile(path, self._first_settings())
         file = ProjectFile(path)
         if not file.fields.values:
-            fix = command_hint(
-                "Restore it, or start again with `skm project add`.", in_app=tr("Restore it, or add the project again.")
-            )
+            fix = remedies.RESTORE_PROJECT_FILE
             raise Problem(
                 tr("The project's settings are missing or empty, so nothing in it is changed."), path=path, fix=fix
             )
@@ -350,16 +340,13 @@ class Workspace:
         if not os.path.isdir(project):
             if project not in self.projects:
                 raise UsageProblem(tr("There is no such folder."), path=project)
-            fix = command_hint(
-                "Add it again from where it is now, and forget this place with `skm project remove`.",
-                in_app=tr("Add it again from where it is now, and forget this project."),
-            )
+            fix = remedies.ADD_PROJECT_AGAIN
             raise Problem(tr("This project's folder is gone."), path=project, fix=fix)
         if project == self.paths.home or within(project, self.paths.root):
             raise UsageProblem(
                 tr("Your home folder and the library can't be projects."),
                 path=project,
-                fix=command_hint("Use `--user`.", in_app=tr("Choose Everywhere instead.")),
+                fix=remedies.USE_EVERYWHERE,
             )
         if not is_unicode(project):
             raise not_plain_text(project)
@@ -419,7 +406,7 @@ class Workspace:
         if len(named) != 1:
             raise UsageProblem(
                 tr("There is no pack '{typed}'.{hint}", typed=typed, hint=closest(pack_id, scope.packs)),
-                fix=command_hint("`skm list` shows them."),
+                fix=remedies.LIST_PACKS,
             )
         return named[0]
 

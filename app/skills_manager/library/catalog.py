@@ -19,6 +19,7 @@ from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.library import keep_back, reader
+from skills_manager.library.homes import Home, InPlace, Library
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.keep_back import Reason
 from skills_manager.library.reader import Risks, Source
@@ -44,28 +45,33 @@ class Stored:
     """A pack in its folder."""
 
     __slots__ = (
-        "_approved_as",
         "_read",
         "_source",
         "folder",
         "groups",
+        "home",
         "ignored",
-        "in_place",
         "info",
         "kept_back",
-        "library",
         "listing",
         "risks",
     )
 
     def __init__(self, catalog: Catalog, listing: Listing, card: Card, source: Source | None) -> None:
-        self.library, self._approved_as = catalog.library, catalog.approved_as
+        self.home = catalog.home
         self.listing, self.folder, self._read = listing, listing.folder, catalog.read
-        self.in_place = False
-        """Whether it is the user's own file in a tool's place. Then `folder` may be a single file."""
         self.info, self.risks, self._source = card.info, card.risks, source
         self.kept_back, self.ignored = card.kept_back, card.ignored
         self.groups = tuple(self.folder[len(catalog.root) + 1 :].lower().split("/")[:-1])
+
+    @property
+    def in_library(self) -> bool:
+        return isinstance(self.home, Library)
+
+    @property
+    def in_place(self) -> bool:
+        """Whether it is the user's own file in a tool's place. Then `folder` may be a single file."""
+        return isinstance(self.home, InPlace)
 
     @property
     def key(self) -> str:
@@ -73,7 +79,7 @@ class Stored:
         return self.key_as(self.info.id)
 
     def key_as(self, pack_id: str) -> str:
-        return f"{self._approved_as}/{pack_id}" if self._approved_as else pack_id
+        return pack_id if self.in_library else f"{self.home.trust_key}/{pack_id}"
 
     @property
     def source(self) -> Source:
@@ -115,12 +121,8 @@ class Stored:
 
 
 class Catalog:
-    def __init__(self, root: str, library: str, cache_folder: str, approved_as: str = "") -> None:
-        """`library` is '' for the user's own, and else the project that it belongs to.
-
-        `approved_as` stands for it in approvals: the worktrees of a repository share those of its main checkout.
-        """
-        self.root, self.library, self.approved_as = root, library, approved_as or library
+    def __init__(self, root: str, home: Home, cache_folder: str) -> None:
+        self.root, self.home = root, home
         self.packs: dict[str, Stored] = {}
         self.broken: dict[str, str] = {}
         """The folders of packs that can't be read, by id."""
@@ -137,7 +139,7 @@ class Catalog:
 
     def _load(self) -> None:
         # A project's own packs are committed with it, so not even an allowed link may lead out of their folder.
-        scan = Scan(self.root, check=Boundary(self.library).check)
+        scan = Scan(self.root, check=Boundary(self.home.history_key).check)
         for refusal in scan.refused:
             refusal.fix = tr("Copy it in.")
             self.broken[refusal.pack] = refusal.path
@@ -198,7 +200,7 @@ class Catalog:
     def _refuse_unfit(self, listing: Listing) -> None:
         if listing.error:
             raise listing.error
-        if self.library and listing.link:
+        if self.home.scope and listing.link:
             message = tr("A project's own pack can't be a link out of its folder.")
             raise Problem(message, path=listing.folder, fix=tr("Copy it in."))
         if listing.folder.isprintable():

@@ -15,16 +15,16 @@ from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack, PackInfo
-from skills_manager.base import cache, disk, merge_markers
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import cache, disk, merge_markers, remedies
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
-from skills_manager.base.paths import USER, read_text, real, relative, shown, within
+from skills_manager.base.paths import read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import keep_back, kind_files, own_switches, reader, rule_files, settings_files
 from skills_manager.library.catalog import Card, Catalog, Stored
+from skills_manager.library.homes import InPlace
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.originals import Original, Role, Search, must_stay_a_source, skill_file, stem
 from skills_manager.library.reader import Source
@@ -65,13 +65,12 @@ class _Name(NamedTuple):
     kind: str
 
 
-class InPlace(Catalog):
+class SourcesInPlace(Catalog):
     """Originals under one name, or with one text, are one pack. Its source is the first of them that can be read."""
 
     def __init__(
         self,
-        scope_id: str,
-        approved_as: str,
+        home: InPlace,
         cache_folder: str,
         toolbox: Toolbox,
         search: Search,
@@ -82,7 +81,7 @@ class InPlace(Catalog):
         self._by_path = {original.path: original for original in originals}
         self._on_disk = search.boundary.on_disk
         self._behind_stand_ins = {self._on_disk(path): original for path, original in self._by_path.items()}
-        self._project = "" if scope_id == USER else search.root
+        self._project = search.boundary.project
         self.variants: dict[str, list[Variant]] = {}
         """Of each pack, its source first."""
         self.in_the_way: dict[str, list[Variant]] = {}
@@ -97,7 +96,7 @@ class InPlace(Catalog):
         self.unknown: dict[str, Reason] = {}
         """Those that may be, in a file that can't be read. They count as broken, so that their copies stay."""
         self._switches = own_switches.OwnSwitches(toolbox, search)
-        super().__init__(search.root, scope_id, cache_folder, approved_as)
+        super().__init__(search.root, home, cache_folder)
 
     @cached_property
     def instruction_files(self) -> list[str]:
@@ -156,7 +155,7 @@ class InPlace(Catalog):
         if paths := [shown(variant.original.handle) for variant in variants if not variant.off]:
             yield Lasting(
                 tr("Not passed on yet: {paths}.", paths=", ".join(paths)),
-                fix=command_hint("Run `skm setup`.", in_app=tr("Set up your tools again.")),
+                fix=remedies.SET_UP,
             )
 
     def _as_setup_would_find(self, original: Original) -> Variant | None:
@@ -266,7 +265,7 @@ class InPlace(Catalog):
             return
         typed = "" if is_text or typed_names.of(stored.info) == pack_id else typed_names.of(stored.info)
         stored.info = msgspec.structs.replace(stored.info, id=pack_id, typed=typed)
-        stored.groups, stored.in_place = (), True
+        stored.groups = ()
         self.packs[pack_id] = stored
         self.listings.append(stored.listing)
 

@@ -9,8 +9,8 @@ from msgspec import Struct, structs
 
 from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields
+from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -93,10 +93,7 @@ class Origin(Struct, frozen=True):
             raise Problem(
                 message,
                 path=named_in,
-                fix=command_hint(
-                    "If you trust that, run `skm project allow-links`.",
-                    in_app=tr("If you trust that, allow this project's links."),
-                ),
+                fix=remedies.ALLOW_LINKS,
             )
 
     def checked(self) -> Origin:

@@ -11,11 +11,11 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library.in_place import InPlace, name_of_instructions
+from skills_manager.library.in_place import SourcesInPlace, name_of_instructions
 from skills_manager.library.originals import MAIN_FILES, Role, Search, stem
 
 
-def left_out(in_place: InPlace, pack_ids: Iterable[str]) -> set[str]:
+def left_out(in_place: SourcesInPlace, pack_ids: Iterable[str]) -> set[str]:
     """Those of the ids that no source here has, and that a file which is not checked out would have."""
     missing = set(pack_ids) - in_place.variants.keys()
     if not missing:
@@ -43,8 +43,8 @@ def absent_files(search: Search) -> list[str]:
     return [f"{search.root}/{line[2:]}" for line in listed if line.startswith("S ")]  # git's tag for "skipped"
 
 
-def _possible_ids(in_place: InPlace, path: str) -> Iterator[str]:
-    """The plain id, and those that `InPlace` gives where that is taken."""
+def _possible_ids(in_place: SourcesInPlace, path: str) -> Iterator[str]:
+    """The plain id, and those that `SourcesInPlace` gives where that is taken."""
     root = in_place.root
     places = [folder for folder in in_place.search.folders if within(path, folder) and path != folder]
     if not (place := max(places, key=len, default="")):

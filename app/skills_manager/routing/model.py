@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 
@@ -23,13 +23,6 @@ _SAMPLE = 1 << 16
 _LARGEST_ENGLISH_VOCABULARY = 4 << 20
 
 
-def _fix() -> str:
-    return command_hint(
-        "Run `skm model fetch`, or set semantic_model to a folder with tokenizer.json and model.onnx.",
-        in_app=tr("Fetch the model, or choose a folder with tokenizer.json and model.onnx."),
-    )
-
-
 class Model:
     def __init__(self, folder: str, cache_folder: str) -> None:
         self._folder = folder
@@ -37,7 +30,7 @@ class Model:
         self._weights = next((path for file in _WEIGHTS if os.path.isfile(path := os.path.join(folder, file))), "")
         tokenizer = os.path.join(folder, "tokenizer.json")
         if not self._weights or not os.path.isfile(tokenizer):
-            raise Problem(tr("This folder holds no model."), path=folder, fix=_fix())
+            raise Problem(tr("This folder holds no model."), path=folder, fix=remedies.FETCH_MODEL)
         try:
             # Its vocabulary tells, and that file's size spares loading it.
             self.is_multilingual = os.path.getsize(tokenizer) > _LARGEST_ENGLISH_VOCABULARY
@@ -56,7 +49,7 @@ class Model:
                 encoder("test")
             except Exception as error:  # tokenizers and onnxruntime raise nothing narrower
                 message = tr("This model can't be loaded: {cause}.", cause=first_line(error))
-                raise Problem(message, path=self._folder, fix=_fix()) from error
+                raise Problem(message, path=self._folder, fix=remedies.FETCH_MODEL) from error
             self._encoder = encoder
         return self._encoder
 

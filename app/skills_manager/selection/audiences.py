@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import in_main_checkout
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import shown
 from skills_manager.base.problem import Problem
@@ -70,8 +70,5 @@ def held_back(stored: Stored, audience: Audience) -> Problem:
         id=stored.info.id,
         audience=audience.label,
     )
-    fix = command_hint(
-        "Run the command in a terminal, where it shows the text and asks; or add `--yes`.",
-        in_app=tr("Read its text, then let it go."),
-    )
+    fix = remedies.CONFIRM_IN_A_TERMINAL
     return Problem(message, path=stored.folder, fix=fix, pack=stored.info.id)

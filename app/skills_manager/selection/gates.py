@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skills_manager.adapters import placeholders
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, Pack, PackInfo
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -45,10 +45,7 @@ class Gates(NamedTuple):
                 excerpt=first.excerpt,
                 more=more,
             )
-            fix = command_hint(
-                f"Remove that, or if you trust it run `skm approve {info.id}`.",
-                in_app=tr("Remove that, or approve the pack if you trust it."),
-            )
+            fix = remedies.REMOVE_OR_APPROVE.about(info.id)
             return _at(first, folder, info, message, fix)
         unapproved = [finding for finding in risks.network if finding.mark not in approved]
         if not self.network_check or not (unapproved or (info.network and _DECLARED not in approved)):
@@ -61,13 +58,7 @@ class Gates(NamedTuple):
             message = tr("'{id}' needs your OK: a script of it makes network requests.", id=info.id)
         else:
             message = tr("'{id}' needs your OK: it says that it uses the network.", id=info.id)
-        if own:
-            fix = command_hint(
-                f"Say in its `compliance` field, in your own words, what it may fetch; or run `skm approve {info.id}`.",
-                in_app=tr("Say in the pack, in your own words, what it may fetch; or approve it."),
-            )
-        else:
-            fix = command_hint(f"Read it, then run `skm approve {info.id}`.", in_app=tr("Read it, then approve it."))
+        fix = (remedies.DECLARE_OR_APPROVE if own else remedies.READ_THEN_APPROVE).about(info.id)
         return _at(next(iter(unapproved), None), folder, info, message, fix)
 
     def hold_for_acting(self, stored: Stored) -> Problem | None:
@@ -76,10 +67,7 @@ class Gates(NamedTuple):
         if not info.acts or is_the_users_own(stored) or info.acts in self.trust.approved.get(stored.key, ()):
             return None
         message = tr(_ACTS.get(info.kind, _ACTS[SKILL]), id=info.id)
-        fix = command_hint(
-            f"Read it with `skm show {info.id}`, then run `skm approve {info.id}`.",
-            in_app=tr("Read it, then approve it."),
-        )
+        fix = remedies.SHOW_THEN_APPROVE.about(info.id)
         return Problem(message, path=stored.folder, fix=fix, pack=info.id)
 
 
@@ -116,7 +104,7 @@ def _what_runs(pack: Pack) -> list[str]:
 
 def is_the_users_own(stored: Stored) -> bool:
     """Whether it is in their library or their tools' folders, and came from no source and no project."""
-    return stored.library in ("", USER) and not stored.listing.has_origin and not stored.info.from_elsewhere
+    return stored.home.scope in ("", USER) and not stored.listing.has_origin and not stored.info.from_elsewhere
 
 
 def marks(info: PackInfo, risks: Risks) -> list[str]:
@@ -126,7 +114,7 @@ def marks(info: PackInfo, risks: Risks) -> list[str]:
     return sorted(found | {_DECLARED} if info.network else found)
 
 
-def _at(finding: Finding | None, folder: str, info: PackInfo, message: str, fix: str) -> Problem:
+def _at(finding: Finding | None, folder: str, info: PackInfo, message: str, fix: remedies.Remedy) -> Problem:
     path, line = (f"{folder}/{finding.file}", finding.line) if finding else (folder, 0)
     if os.path.isfile(folder):  # a source in place that is one file
         path = folder

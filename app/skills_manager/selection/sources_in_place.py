@@ -8,7 +8,8 @@ from skills_manager.adapters import ids
 from skills_manager.adapters.pack import KINDS, SKILL
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.library import originals
-from skills_manager.library.in_place import InPlace, Taken
+from skills_manager.library.homes import InPlace
+from skills_manager.library.in_place import SourcesInPlace, Taken
 from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
@@ -23,17 +24,17 @@ def added_to(scope: Scope, cache_folder: str, *, also_to_be_copied: bool = False
         found = [one for one in found if one.role is not Role.SERVER or scope.boundary.real(one.path) not in ours]
     not_copied = []
     if scope.is_user:
-        claimed = {one.original.path for key in plain.reasons for one in scope.claims.get(key, ())}
+        claimed = {one.original.path for key in plain.on.reasons for one in scope.claims.get(key, ())}
         # Whatever shares its name with a source has to be known too, or a copy would be sent to its place.
         sources = {_name(one) for one in found if originals.must_stay_a_source(one, search)}
         is_source = {one: _name(one) in sources for one in found}
         not_copied = [one for one in found if not is_source[one] and one.path not in claimed]
         found = [one for one in found if is_source[one] or (also_to_be_copied and one.path not in claimed)]
     # A project's ids must be the same on every machine, so there the library has no say.
-    others = scope.own if scope.own else scope.library
-    taken = Taken(_switched_on(plain), {*plain.reasons, *others.packs, *others.broken})
-    approved_as = "~" if scope.is_user else in_main_checkout(scope.id)
-    in_place = InPlace(scope.id, approved_as, cache_folder, scope.toolbox, search, found, taken)
+    others = scope.own if scope.own else scope.machine.library
+    taken = Taken(_switched_on(plain), {*plain.on.reasons, *others.packs, *others.broken})
+    home = InPlace(scope.id, "" if scope.is_user else in_main_checkout(scope.id))
+    in_place = SourcesInPlace(home, cache_folder, scope.toolbox, search, found, taken)
     in_place.not_copied = [] if also_to_be_copied else not_copied
     return replace(scope, in_place=in_place)
 
@@ -45,7 +46,7 @@ def _name(original: Original) -> tuple[str, str]:
 def _switched_on(scope: Scope) -> dict[tuple[str, str], str]:
     """See `Taken`. A pack that is not on this machine may be of any kind that the lock file leaves open."""
     names: dict[tuple[str, str], str] = {}
-    for key in scope.reasons:
+    for key in scope.on.reasons:
         if not (stored := scope.packs.get(key)):
             names |= {(kind, key): key for kind in KINDS if _may_be_of_kind(scope, key, kind)}
         else:

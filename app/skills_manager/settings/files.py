@@ -10,7 +10,7 @@ from skills_manager.adapters import ids, yaml_read, yaml_write
 from skills_manager.adapters.fields import FORMAT, Fields, key_name, word
 from skills_manager.adapters.pack import DELIVERIES as DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, closest
@@ -209,4 +209,4 @@ class Sets(SettingsFile):
 
 def unknown_tool(tool: str, known: Iterable[str], path: str = "", line: int = 0) -> Problem:
     message = tr("There is no tool '{tool}'.{hint}", tool=tool, hint=closest(tool, known))
-    return Problem(message, path=path, line=line, fix=command_hint("`skm tools` lists them."))
+    return Problem(message, path=path, line=line, fix=remedies.LIST_TOOLS)

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem, too_new
@@ -33,10 +33,7 @@ def load(path: str) -> dict[str, Registered]:
             raise too_new(path, found)
         return msgspec.json.decode(text, type=_File).projects if text is not None else {}
     except msgspec.DecodeError as error:
-        fix = command_hint(
-            "Delete it, then register each project again with `skm project add`.",
-            in_app=tr("Delete it, then add each project again."),
-        )
+        fix = remedies.REGISTER_PROJECTS_AGAIN
         raise Problem(tr("The list of projects is damaged: {error}.", error=error), path=path, fix=fix) from None
 
 

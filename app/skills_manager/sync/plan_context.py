@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from itertools import chain
 
 from skills_manager.adapters.headers import Draft
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real, relative, within
 from skills_manager.sync import merge_leftovers
@@ -84,10 +83,7 @@ class PlanContext:
             return tr("This is a source in place, which sync never writes to."), ""
         if not self.request.boundary.holds(path):
             target = next((folder for folder in self.plan.link_targets if within(path, folder)), path)
-            why = command_hint(
-                f"A link leads out of the project, to {target}. Allow it with `skm project allow-links`.",
-                in_app=tr("A link leads out of the project, to {path}. Allow it if you trust it.", path=target),
-            )
+            why = tr("A link leads out of the project, to {path}.", path=target)
             return why, target
         return None
 

@@ -77,7 +77,7 @@ def secrets_of(scope: Scope, stored: Stored) -> dict[str, str]:
     if stored.in_place and scope.in_place:
         return scope.in_place.server_at(scope.in_place.variants[stored.info.id][0].original)[1]
     server = server_of(stored.pack)
-    kept = {} if stored.library else kept_for(scope.secrets, stored.info.id, server)
+    kept = kept_for(scope.machine.secrets, stored.info.id, server) if stored.in_library else {}
     used = variables.names_in([server.launch, server.for_tool])
     return {name: value for name, value in kept.items() if name in used}
 
@@ -307,7 +307,11 @@ class _WouldLoseAValue(Exception):
 
 def _replaced_ones(scope: Scope, own: dict[str, str], kept: dict[str, str]) -> set[str]:
     """The names of an original's values in whose place the user has given the pack a new one."""
-    return {name for name, value in own.items() if kept.get(name, value) != value and scope.secrets.is_replaced(value)}
+    return {
+        name
+        for name, value in own.items()
+        if kept.get(name, value) != value and scope.machine.secrets.is_replaced(value)
+    }
 
 
 def _values_for_original(
@@ -382,12 +386,14 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     after = setting_edits.merged(
         before, *(parsed(one)[0].as_settings() for one in (written, theirs or {}, ours or written))
     )
-    if not stored.library:
+    if stored.in_library:
         had, has = (parsed(one)[1] for one in (written, theirs or {}))
         new = {key: value for key, value in has.items() if had.get(key) != value}
         destination = servers.read(settings.as_fields(after)).destination
         # The user made this edit, so the secrets follow it to the program or host that it names.
-        scope.secrets.keep(stored.info.id, destination, kept | new, replacing=[kept[key] for key in new if key in kept])
+        scope.machine.secrets.keep(
+            stored.info.id, destination, kept | new, replacing=[kept[key] for key in new if key in kept]
+        )
     return setting_edits.saved(edit, before, after)
 
 

@@ -19,7 +19,7 @@ from skills_manager.hub.health.doctor import Finding
 from skills_manager.hub.health.reports import HookFinding, Security, SkillFinding
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.types import shown
+from skills_manager.hub.types import in_app, shown
 
 
 class Scanned(NamedTuple):
@@ -76,5 +76,5 @@ def problem_card(page: Page, remedies: dict[str, Remedy], one: Finding) -> Card:
         remedy = tr("Switch on"), partial(page.session.do, switch, tr("Tools changed"))
     elif not remedy and os.path.isdir(folder := one.path if os.path.isdir(one.path) else os.path.dirname(one.path)):
         remedy = tr("Open its folder"), partial(open_folder, folder)
-    lines = shown(one.path) if one.path else "", one.fix
+    lines = shown(one.path) if one.path else "", in_app(one.fix)
     return Card(one.message, "\n".join(filter(None, lines)), remedy)

@@ -109,7 +109,7 @@ class ImportDialog(dialogs.Dialog):
                 taken=len({outcome.id for outcome in result.taken_over}),
                 failed=len(result.failed),
             )
-            remarks = [*(outcome.reason for outcome in result.failed), *map(str, result.notes)]
+            remarks = [*(outcome.reason for outcome in result.failed), *(note.in_app() for note in result.notes)]
             session.said.emit("\n".join([counts, *remarks[:4]]), bool(remarks), result.run)
 
         if accepted:

@@ -21,7 +21,9 @@ from skills_manager.hub.packs import editing, trash
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import team
 from skills_manager.hub.trust import approving
-from skills_manager.hub.types import USER, Problem, Remedy, Stay, shown
+from skills_manager.hub.types import USER, Problem, Stay, in_app, remedies, shown
+
+_MENDED_BY_SWITCHING_OFF = (remedies.BRING_BACK_OR_DISABLE, remedies.RENAME_OR_REPLACE, remedies.ASK_FOR_A_COPY)
 
 
 class ProblemPane(QFrame):
@@ -39,18 +41,23 @@ class ProblemPane(QFrame):
         self.approve = button(tr("Allow it"), self._approve, role="primary")
         self.read = button(tr("Read the pack"), lambda: self.pack_wanted.emit(self._scope_id, self._problem.pack))
         self.remedies = {
-            Remedy.INSTALL: button(tr("Fetch the project's versions"), self._install, role="primary"),
-            Remedy.LOAD_WHEN_NEEDED: button(tr("Load it when the agent needs it"), self._load_when_needed),
-            Remedy.CONFIRM_REMOVAL: button(tr("Remove them from the tools too"), self._confirm_removal),
-            Remedy.SWITCH_OFF: button(tr("Switch it off"), self._switch_off),
+            remedies.INSTALL: button(tr("Fetch the project's versions"), self._install, role="primary"),
+            remedies.LOAD_WHEN_NEEDED: button(tr("Load it when the agent needs it"), self._load_when_needed),
+            remedies.CONFIRM_REMOVAL: button(tr("Remove them from the tools too"), self._confirm_removal),
         }
+        self.switch_off = button(tr("Switch it off"), self._switch_off)
         self.open = button(tr("Open the file"), self._open)
         self.again = button(tr("Check again"), session.refresh)
-        buttons = row(self.approve, self.read, *self.remedies.values(), self.open, self.again, STRETCH)
+        buttons = row(self.approve, self.read, *self.remedies.values(), self.switch_off, self.open, self.again, STRETCH)
         parts = column(self.title, buttons, self.message, self.to_approve, STRETCH, margins=(theme.MARGIN, 16), gap=12)
         parts.setStretchFactor(self.to_approve, 1)
         self.setLayout(parts)
-        for one in (self.approve, self.read, *self.remedies.values()):  # all at once, they would widen the window
+        for one in (
+            self.approve,
+            self.read,
+            *self.remedies.values(),
+            self.switch_off,
+        ):  # all at once, they would widen the window
             one.hide()
 
     def show_need(self, need: Need) -> None:
@@ -61,13 +68,15 @@ class ProblemPane(QFrame):
             self.to_approve.clear()
         self._scope_id, self._problem = need.scope or USER, problem
         place = shown(problem.path) + (f":{problem.line}" if problem.line else "")
-        advice = tr("No tool gets it from here until you allow it.") if needs_ok else problem.fix
+        advice = tr("No tool gets it from here until you allow it.") if needs_ok else in_app(problem.fix)
         self.title.setText(place or problem.pack or tr("Problem"))
         self.message.setText(f"{problem.message}\n\n{advice}")
         for part in (self.approve, self.read, self.to_approve):
             part.setVisible(needs_ok)
-        for remedy, one in self.remedies.items():
-            one.setVisible(remedy is (Remedy.SWITCH_OFF if needs_ok else problem.remedy))
+        offered = problem.fix.about("") if isinstance(problem.fix, remedies.Remedy) else None
+        for remedy, its_button in self.remedies.items():
+            its_button.setVisible(remedy == offered)
+        self.switch_off.setVisible(needs_ok or offered in _MENDED_BY_SWITCHING_OFF)
         self.open.setText(tr("Open its folder") if os.path.isdir(problem.path) else tr("Open the file"))
         self.open.setAccessibleName(self.open.text())
         self.open.setVisible(not needs_ok and os.path.exists(problem.path))

@@ -31,7 +31,7 @@ from skills_manager.hub.health.doctor import Finding
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.scopes import toggles, tools
 from skills_manager.hub.scopes.tools import ToolLoads
-from skills_manager.hub.types import USER, relative, shown
+from skills_manager.hub.types import USER, in_app, relative, shown
 from skills_manager.hub.views import ToolView
 
 _FORMS = {
@@ -43,7 +43,7 @@ _MOST_ROWS = 400
 
 
 def _finding_text(finding: Finding) -> str:
-    fix = finding.fix
+    fix = in_app(finding.fix)
     message = ("○ " if finding.note else "▲ ") + finding.message
     return "\n".join(filter(None, [message, shown(finding.path), fix and f"→ {fix}"]))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from skills_manager.gui.labels import scope_name
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.setup.preview import ScopePreview, Thing, Variant
-from skills_manager.hub.types import Problem, shown
+from skills_manager.hub.types import Problem, in_app, shown
 
 _THINGS = {
     Thing.INSTRUCTIONS: (later("{n} instruction file"), later("{n} instruction files")),
@@ -43,7 +43,7 @@ def holder(variant: Variant) -> str:
 
 
 def in_full(problems: Iterable[Problem]) -> str:
-    return "\n\n".join(f"{with_place(problem)}\n{problem.fix}" for problem in problems)
+    return "\n\n".join(f"{with_place(problem)}\n{in_app(problem.fix)}" for problem in problems)
 
 
 def every_file(scopes: Iterable[ScopePreview]) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 from skills_manager.base.paths import Paths, project_skills
 from skills_manager.hub.workspace import project_around, project_id
 from skills_manager.library.catalog import Catalog
+from skills_manager.library.homes import Library, Pinned, Project
 from skills_manager.settings.files import Config, Sets
 from skills_manager.settings.toolbox import Toolbox
 
@@ -34,8 +35,8 @@ def _names(kind: Kind, project: str | None) -> Iterable[str]:
     if kind in ("hook tools", "mcp tools"):
         tools = Toolbox(paths, Config(paths.config)).tools.items()
         return [name for name, tool in tools if (tool.user.hooks if kind == "hook tools" else tool.user.mcp)]
-    catalogs = [Catalog(paths.skills, "", paths.cache)]
+    catalogs = [Catalog(paths.skills, Library(), paths.cache)]
     if kind == "packs" and (project := project_id(project) if project else project_around(".")):
-        folders = {project_skills(project): project, paths.pinned(project): f"{project}/locked"}
-        catalogs += [Catalog(folder, owner, paths.cache) for folder, owner in folders.items()]
+        catalogs.append(Catalog(project_skills(project), Project(project), paths.cache))
+        catalogs.append(Catalog(paths.pinned(project), Pinned(project), paths.cache))
     return [key for catalog in catalogs for key in (*catalog.packs, *catalog.broken)]

@@ -13,6 +13,7 @@ from skills_manager.hub.sync import recovery, syncing
 from skills_manager.hub.views import Overview, PackFacts, ScopeReport, ScopeView, SetView
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
+from skills_manager.library.homes import Library
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.sync import facts
@@ -25,9 +26,9 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
 
 def _add_states(workspace: Workspace, scope: Scope, view: ScopeView) -> None:
     view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
-    stopped = view.on.keys() - scope.core if scope.stopped else ()
+    stopped = view.on.keys() - scope.on.core if scope.machine.stopped else ()
     view.withdrawn = {key: "stopped" for key in stopped if scope.packs[key].info.kind != HOOK}  # the stop leaves hooks
-    view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.quarantined, "quarantined")
+    view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.holds.quarantined, "quarantined")
     view.tools = [tool for tool in tools.views(scope) if tool.enabled]
 
 
@@ -41,7 +42,7 @@ def overview(*, planned: bool = True) -> Overview:
         recovery.finish_the_stop()
         with Workspace.reading() as workspace:
             if not planned:
-                workspace.library = UnreadCatalog(workspace.paths.skills, "", workspace.paths.cache)
+                workspace.library = UnreadCatalog(workspace.paths.skills, Library(), workspace.paths.cache)
             report = syncing.status_of(workspace, workspace.scope_ids() if planned else [])
             found = Overview(
                 [library_packs.view(stored) for stored in workspace.library.packs.values()], problems=report.problems
@@ -58,7 +59,9 @@ def overview(*, planned: bool = True) -> Overview:
                     scope.file.sets,
                     scope.file.delivery,
                 )
-                view.own_packs = [library_packs.view(stored) for stored in scope.packs.values() if stored.library]
+                view.own_packs = [
+                    library_packs.view(stored) for stored in scope.packs.values() if not stored.in_library
+                ]
                 view.gitignore = isinstance(scope.file, ProjectFile) and scope.file.gitignore
                 if planned:
                     _add_states(workspace, scope, view)

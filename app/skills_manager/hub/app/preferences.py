@@ -11,7 +11,7 @@ from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.pack import DELIVERIES
 from skills_manager.adapters.yaml_read import Mapping, load
 from skills_manager.adapters.yaml_write import dump
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, real, within
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -64,7 +64,7 @@ def change(key: str, typed: str) -> str:
             raise UsageProblem(problem.message, fix=problem.fix) from None
         value = _values(workspace, changed)[key]
         if value != _values(workspace)[key]:
-            before = {scope.id: set(scope.reasons) for scope in workspace.readable_scopes() if key == "default_pack"}
+            before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes() if key == "default_pack"}
             run.must(writer.edit(config.path, config.text, changed.text, USER))
             toggles.log_switches(workspace, run, before)
         return value
@@ -98,7 +98,7 @@ def _key(workspace: Workspace, typed: str) -> str:
     if key not in (known := _values(workspace)):
         raise UsageProblem(
             f"There is no setting '{typed}'.{closest(key, known)}",
-            fix=command_hint("`skm config` lists them."),
+            fix=remedies.LIST_SETTINGS,
         )
     return key
 

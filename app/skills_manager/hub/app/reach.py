@@ -9,7 +9,8 @@ from skills_manager.delivery.outputs import outputs_of
 from skills_manager.delivery.shortfalls import Shortfall
 from skills_manager.hub.language import tr
 from skills_manager.hub.workspace import Workspace
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 
 Lacking = dict[str, dict[str, str]]
 """For each pack that is delivered: the tools that don't get it, each with why."""
@@ -48,7 +49,7 @@ def _add_tools(getting: dict[str, set[str]], scope: Scope, outputs: Outputs) -> 
             getting[key].update(filter(chosen.is_for, can_search))
 
 
-def _why_not(scope: Scope, chosen: Chosen, tool: str, outputs: list[Outputs]) -> str:
+def _why_not(scope: Scope, chosen: PackState, tool: str, outputs: list[Outputs]) -> str:
     key = chosen.stored.info.id
     if not chosen.is_for(tool):
         return tr("The pack is limited to other tools.")

@@ -60,7 +60,7 @@ def look(names: Sequence[str], scope_id: str) -> list[Waiting]:
         for key, group in groups.items():
             packs = [one.id for one in group if one.id in scope.packs]
             if parts := [one for one in group if one.state != "current"]:
-                is_held = any(scope.hold_of(scope.packs[one.id]) for one in parts if one.id in packs)
+                is_held = any(scope.holds.of(scope.packs[one.id]) for one in parts if one.id in packs)
                 waiting.append(Waiting(key, parts, packs, is_held))
     return sorted(waiting, key=lambda one: (_FIRST_TO_TELL.index(one.state), not one.risks, one.name))
 
@@ -73,7 +73,7 @@ def take(chosen: Sequence[Waiting], scope_id: str) -> Taken:
     packs = {key for one in chosen for key in one.packs}
     with Workspace.reading() as workspace:
         synced = workspace.state.synced_scopes()
-        using = [one.id for one in workspace.readable_scopes() if one.id in synced and packs & {*one.reasons}]
+        using = [one.id for one in workspace.readable_scopes() if one.id in synced and packs & {*one.on.reasons}]
     alike: dict[tuple[bool, bool], list[Waiting]] = {}
     for one in chosen:
         alike.setdefault((one.allows, one.state == "conflict"), []).append(one)

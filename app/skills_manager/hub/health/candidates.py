@@ -18,7 +18,7 @@ from skills_manager.hub.health.rows import SkillRow
 from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.library.originals import Role
-from skills_manager.selection.scope import Chosen, Why
+from skills_manager.selection.pack_state import PackState, Why
 
 ENOUGH_DAYS = 7
 """Logs that cover fewer days say too little about what goes unused."""
@@ -33,7 +33,7 @@ class Candidate:
     name: str
     skills: list[Skill]
     rows: list[SkillRow]
-    chosen: Chosen | None
+    chosen: PackState | None
     """None unless it is a pack that is on."""
     layer: str
     is_ours_to_change: bool
@@ -70,7 +70,7 @@ class Candidate:
     def can_be_routed(self) -> bool:
         return self.is_listed_pack and self.can_be_edited
 
-    def described_as(self, description: str, summary: str) -> Chosen:
+    def described_as(self, description: str, summary: str) -> PackState:
         """The pack as it would be with these texts."""
         assert self.chosen
         stored, texts = copy.copy(self.chosen.stored), {"description": description, "summary": summary}
@@ -111,12 +111,12 @@ def _is_delivered_by_us(survey: Survey, skill: Skill) -> bool:
 
 def _layer(survey: Survey, pack: str) -> str:
     scope = survey.scope
-    if not scope.user or scope.available[pack].reason in (Why.USER, Why.CORE):
+    if not scope.user or scope.available[pack].why in (Why.USER, Why.CORE):
         return "user"
     return BOTH if pack in scope.user.chosen else "project"
 
 
-def _is_ours_to_change(survey: Survey, chosen: Chosen) -> bool:
+def _is_ours_to_change(survey: Survey, chosen: PackState) -> bool:
     if any(original.role is not Role.SKILL for original in chosen.originals):
         return False  # a command or rule of the user's, whose cost and use are not the skill's
     user = survey.scope.user or survey.scope

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from skills_manager.adapters.pack import SKILL
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import real, shown
 from skills_manager.base.problem import Problem
@@ -39,9 +39,7 @@ def doctor(scope_id: str | None) -> list[Finding]:
         found, reported = list(map(_from_problem, problems)), {real(one.path) for one in problems if one.line}
         if report.stopped:
             message = tr("The emergency stop is on: tools get only the packs that are always on.")
-            found.append(
-                Finding("", "stopped", message, command_hint("Run `skm resume`.", in_app=tr("Resume all skills.")))
-            )
+            found.append(Finding("", "stopped", message, remedies.RESUME))
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
             examiner = Doctor(installed := tools.installed_in(scope), pack_finder(scope))
@@ -86,11 +84,9 @@ def _from_sync(report: ScopeReport) -> Iterator[Finding]:
         message = tr(_BEHIND[action], pack=first.pack)
         if others:
             message += " " + tr("The same goes for {n:,} more.", n=len(others))
-        yield Finding(
-            "", "stale", message, command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date.")), first.path
-        )
+        yield Finding("", "stale", message, remedies.SYNC, first.path)
     for conflict in report.conflicts:
-        yield Finding("", "conflict", conflict.message, command_hint("Settle it with `skm resolve`."), conflict.handle)
+        yield Finding("", "conflict", conflict.message, remedies.RESOLVE, conflict.handle)
 
 
 def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
@@ -108,10 +104,7 @@ def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:
             yield Finding(tool, "unknown-place", message, fix, note=True)
         elif tool not in scope.tools and scope.chosen and scope.toolbox.detected(tool):
             message = tr("{tool} is on this machine, but switched off here.", tool=row.name)
-            fix = command_hint(
-                f"Run `skm tools enable {tool} {where}`.", in_app=tr("Switch it on, if you use it here.")
-            )
-            yield Finding(tool, "off", message, fix, note=True)
+            yield Finding(tool, "off", message, remedies.ENABLE_THIS_TOOL.about(f"{tool} {where}"), note=True)
     always = {key for key, chosen in scope.available.items() if chosen.load == "always"}
     if cut := [pack for pack in report.stepped_down if pack in always]:
         message = tr(

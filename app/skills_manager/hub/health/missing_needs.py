@@ -36,7 +36,7 @@ def findings(scope: Scope, installed: Installed) -> Iterator[Finding]:
     for tool in (tool for tool in tools if tool in scope.toolbox.tools):
         for entry in servers.of(tool):
             yield from _of_server(scope, entry, in_claude if tool == CLAUDE else ())
-    personal = {key: scope.inherited[key] for key in scope.personal_packs if key in scope.inherited}
+    personal = {key: scope.inherited[key] for key in scope.on.personal if key in scope.inherited}
     with_hooks = [tool for tool in scope.tools if scope.toolbox.native_places(tool, user=scope.is_user).pack_hooks]
     for chosen in (scope.chosen | personal).values():
         if chosen.stored.info.kind == HOOK and any(map(chosen.is_for, with_hooks)):

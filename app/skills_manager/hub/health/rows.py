@@ -89,7 +89,7 @@ def _other_row(survey: Survey, stored: Stored) -> SkillRow:
     """For a subagent, server or hook. No log that we read shows their use."""
     info, test = stored.info, survey.server_costs.of(stored)
     scanned = scan_in_place(stored) if stored.in_place else survey.cache.scanned(folder_of(stored.listing))
-    layer, tokens = "project" if stored.library else "user", test.tokens if test else info.listing
+    layer, tokens = "user" if stored.in_library else "project", test.tokens if test else info.listing
     risk = _worst({finding.severity for finding in scanned.findings})
     return SkillRow(info.id, info.id, layer, (), (), info.description, tokens, 0, 0, None, "", risk)
 
@@ -99,7 +99,7 @@ def pack_facts(scope_id: str) -> dict[str, SkillRow]:
     with surveyed(scope_id) as survey:
         found = {key: _other_row(survey, one) for key, one in survey.scope.packs.items() if one.info.kind != SKILL}
         for key, stored in survey.skill_packs.items():
-            row = row_of(survey, survey.inventory.of_pack(key, "project" if stored.library else "user"))
+            row = row_of(survey, survey.inventory.of_pack(key, "user" if stored.in_library else "project"))
             is_priced = row.tools or survey.load_of(key) == "routed" or stored.info.load == MANUAL
             found[key] = row if is_priced else row._replace(listing=stored.info.listing)
         return found

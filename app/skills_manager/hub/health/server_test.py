@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from skills_manager.adapters.kinds import variables
 from skills_manager.adapters.kinds.server import Server
 from skills_manager.adapters.pack import SERVER
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -71,19 +71,17 @@ def known_cost(name: str, scope_id: str) -> ServerTest | None:
 def _check_may_run(scope: Scope, stored: Stored) -> None:
     pack = stored.info.id
     if stored.info.kind != SERVER:
-        raise UsageProblem(
-            tr("'{id}' is no MCP server.", id=pack), fix=command_hint("`skm list --kind mcp` shows them.")
-        )
-    if pack in scope.quarantined:
-        fix = command_hint(f"Run `skm restore {pack}`.", in_app=tr("Restore it first."))
+        raise UsageProblem(tr("'{id}' is no MCP server.", id=pack), fix=remedies.LIST_SERVERS)
+    if pack in scope.holds.quarantined:
+        fix = remedies.RESTORE.about(pack)
         raise Problem(tr("'{id}' is in quarantine, so it is not started.", id=pack), fix=fix, pack=pack)
-    if scope.stopped:
+    if scope.machine.stopped:
         raise Problem(
             tr("The emergency stop is on, so no server is started."),
-            fix=command_hint("Run `skm resume`.", in_app=tr("Resume all skills.")),
+            fix=remedies.RESUME,
             pack=pack,
         )
-    if hold := scope.hold_of(stored):
+    if hold := scope.holds.of(stored):
         raise hold
 
 

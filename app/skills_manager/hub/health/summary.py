@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
@@ -126,8 +125,7 @@ def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
     if crowded:
         yield tr("{tools}. Past about {n}, a model picks among them less well.", tools=first_few(crowded, 3), n=CROWDED)
     if servers := sorted({name for bar in bars for name in bar.not_measured}):
-        note = tr("MCP servers not measured, and so not counted: {names}.", names=first_few(servers))
-        yield note + command_hint(" `skm mcp test ID` measures a pack.")
+        yield tr("MCP servers not measured, and so not counted: {names}.", names=first_few(servers))
     for budget in survey.budgets:
         if not budget.hurts:
             continue
@@ -162,7 +160,7 @@ def _plugin_notes(rows: list[SkillRow]) -> Iterator[str]:
 def usage_notes(survey: Survey) -> Iterator[str]:
     """Says where use is unknown, because logs are missing or can't be read."""
     periods, tools = survey.usage.periods, survey.scope.toolbox.tools
-    yield from map(str, survey.problems)
+    yield from (problem.in_app() for problem in survey.problems)
     loading = [tool for tool, entries in survey.inventory.entries.items() if entries]
     if not periods and survey.inventory.skills:
         yield tr("No logs of Claude Code, Codex, the prompt hook or MCP were found, so use is unknown.")
@@ -171,8 +169,7 @@ def usage_notes(survey: Survey) -> Iterator[str]:
 
 
 def _pack_notes(survey: Survey) -> Iterator[str]:
-    why = command_hint(" `skm status` says why.")
     if held := list(survey.scope.held):
-        yield tr("Waiting for your OK: {names}.", names=first_few(held)) + why
+        yield tr("Waiting for your OK: {names}.", names=first_few(held))
     if absent := [key for key in survey.scope.available if f"pack/{key}" not in survey.inventory.skills]:
-        yield tr("Switched on, but in no tool yet: {names}.", names=first_few(absent)) + why
+        yield tr("Switched on, but in no tool yet: {names}.", names=first_few(absent))

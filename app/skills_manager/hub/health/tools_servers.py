@@ -58,7 +58,7 @@ class ToolsServers:
     def _packs(self) -> dict[str, Stored]:
         """By the names that tools may know them by."""
         scope = self._scope
-        on = (scope.packs[key] for key in (*scope.reasons, *scope.personal_packs) if key in scope.packs)
+        on = (scope.packs[key] for key in (*scope.on.reasons, *scope.on.personal) if key in scope.packs)
         servers = {stored.info.id: stored for stored in on if stored.info.kind == SERVER}
         return {ids.from_name(one.info.typed): one for one in servers.values() if one.info.typed} | servers
 

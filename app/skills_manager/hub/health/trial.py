@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -28,14 +27,16 @@ from skills_manager.health.inventory import Skill
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.sync.owners import PackOwner
 
 
 class Change(NamedTuple):
     """What would be different."""
 
-    packs: Mapping[str, Chosen | None]
+    packs: Mapping[str, PackState | None]
     """Each pack that changes, as it would be. None for one that would be off."""
     gone: list[Skill]
     """What would leave the tools' places."""
@@ -58,7 +59,8 @@ class Trials:
         return tokens_by_tool(self._survey)
 
     def after(self, change: Change) -> dict[str, int]:
-        survey, scope = self._survey, _changed(self._survey.scope, change.packs)
+        changed = {key: (state.stored, state.load) if state else None for key, state in change.packs.items()}
+        survey, scope = self._survey, self._survey.scope.what_if(WhatIf(changed=changed))
         finders, more_rules = self._delivered_anew(scope, change)
         infos = {
             path: structs.replace(one.info, description=change.descriptions[path])
@@ -118,26 +120,6 @@ def _renderer(paths: Paths, scope_id: str) -> Renderer:
 
 def _levels(scope: Scope) -> list[Scope]:
     return [scope.user, scope] if scope.user else [scope]
-
-
-def _changed(scope: Scope, packs: Mapping[str, Chosen | None]) -> Scope:
-    """The scope, and the user level beneath it, with these packs changed wherever they are on."""
-
-    def with_changes(on: dict[str, Chosen]) -> dict[str, Chosen]:
-        new = {key: packs.get(key, old) for key, old in on.items()}
-        return {
-            key: on[key]._replace(stored=one.stored, load=one.load) if key in packs else one
-            for key, one in new.items()
-            if one
-        }
-
-    changed = copy.copy(scope)
-    fields = vars(changed)
-    fields.update(chosen=with_changes(scope.chosen), inherited=with_changes(scope.inherited))
-    fields["user"] = scope.user and _changed(scope.user, packs)
-    for worked_out in ("available", "rivalry"):
-        fields.pop(worked_out, None)
-    return changed
 
 
 class _ChangedPlaces(Installed):

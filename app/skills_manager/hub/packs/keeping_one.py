@@ -95,7 +95,7 @@ def _find_both(workspace: Workspace, kept_name: str, dropped_name: str, scope_id
 
 
 def _has_on(scope: Scope, pack: _Found) -> bool:
-    return pack.is_known_in(scope) and pack.id in (*scope.reasons, *scope.personal_packs)
+    return pack.is_known_in(scope) and pack.id in (*scope.on.reasons, *scope.on.personal)
 
 
 def _sets_with(workspace: Workspace, pack: _Found) -> list[str]:
@@ -107,7 +107,7 @@ def _check_can_take_over(workspace: Workspace, kept: _Found, dropped: _Found, sc
     """No project may be left with neither."""
     if is_pinned(dropped.stored):
         raise Problem(tr("'{name}' is locked by the project, so it can only be switched off.", name=dropped.id))
-    if kept.scope.hold_of(kept.stored) or kept.stored.key in workspace.trust.quarantined:
+    if kept.scope.holds.of(kept.stored) or kept.stored.key in workspace.trust.quarantined:
         raise Problem(tr("No tool gets '{name}' now, so it can't take another's place.", name=kept.id))
     needing = [scope for scope in scopes if _has_on(scope, dropped)]
     is_out_of_reach = any(not kept.is_known_in(scope) for scope in needing)
@@ -125,7 +125,7 @@ def _swap_in_sets(workspace: Workspace, run: Writer, kept: _Found, dropped: _Fou
     for key in _sets_with(workspace, dropped):
         changed[sets.labels[key]] = list(dict.fromkeys(kept.id if p == dropped.id else p for p in sets.members[key]))
     if changed:
-        before = {scope.id: set(scope.reasons) for scope in workspace.readable_scopes()}
+        before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
         run.must(writer.edit(sets.path, sets.text, sets.with_members(changed)))
         toggles.log_switches(workspace, run, before)
 
@@ -162,12 +162,12 @@ def _follow_switch(workspace: Workspace, run: Writer, kept: _Found, dropped: _Fo
     if not kept.is_known_in(now):
         return
     if _has_on(before, dropped) and not _has_on(now, kept):
-        if dropped.id in before.reasons or not now.personal:
+        if dropped.id in before.on.reasons or not now.personal:
             toggles.switch_packs_in(workspace, run, now.id, [kept.id], True)
         else:  # it was on for this person alone
             file = now.personal
             run.must(writer.edit(file.path, file.text, file.edited({"packs": [*file.packs, kept.id]}), now.id))
             workspace.reload(packs=False)
     had_one = any(_has_on(before, pack) or pack.id in before.inherited for pack in (kept, dropped))
-    if not had_one and kept.id in (*now.reasons, *now.inherited):
+    if not had_one and kept.id in (*now.on.reasons, *now.inherited):
         toggles.switch_packs_in(workspace, run, now.id, [kept.id], False)

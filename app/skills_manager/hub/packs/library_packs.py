@@ -27,7 +27,9 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.first_files import first_files
-from skills_manager.selection.scope import Scope, WhatIf, Why
+from skills_manager.selection.pack_state import Why
+from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.settings.files import Config, tool_id
 from skills_manager.sync import writer
 from skills_manager.sync.owners import PackOwner
@@ -46,7 +48,7 @@ class PackList(NamedTuple):
 
 def view(stored: Stored) -> PackView:
     group = "/".join(stored.groups)
-    return PackView(stored.info, stored.folder, group, stored.library, tools_of(stored.info), stored.in_place)
+    return PackView(stored.info, stored.folder, group, stored.home.history_key, tools_of(stored.info), stored.in_place)
 
 
 def tools_of(info: PackInfo) -> tuple[str, ...]:
@@ -56,11 +58,11 @@ def tools_of(info: PackInfo) -> tuple[str, ...]:
 def switched_on(scope: Scope) -> dict[str, str]:
     """Why each pack is on, as `Why` has it, but with a set's name. Held or stopped packs count too."""
     at_home = {
-        key: why if why is Why.CORE else Why.USER for key, why in (scope.user.reasons if scope.user else {}).items()
+        key: why if why is Why.CORE else Why.USER for key, why in (scope.user.on.reasons if scope.user else {}).items()
     }
-    on = {key: why for key, why in (at_home | scope.reasons).items() if key not in scope.file.disabled}
-    sets = {pack: name for name in scope.file.sets for pack in scope.set_members(name)}
-    reasons = dict.fromkeys(scope.personal_packs, Why.PERSONAL) | on
+    on = {key: why for key, why in (at_home | scope.on.reasons).items() if key not in scope.file.disabled}
+    sets = {pack: name for name in scope.file.sets for pack in scope.on.set_members(name)}
+    reasons = dict.fromkeys(scope.on.personal, Why.PERSONAL) | on
     return {
         key: f"set {sets[key]}" if why is Why.SET else why.value for key, why in reasons.items() if key in scope.packs
     }
@@ -117,7 +119,7 @@ def new(
         if not project:
             create_root(workspace, run)
         scope = workspace.register(project or USER, run)
-        catalog = scope.own or scope.library
+        catalog = scope.own or scope.machine.library
         folder = "/".join([project_skills(project), pack_id] if project else [catalog.root, *folders, pack_id])
         if pack_id in catalog.packs or pack_id in catalog.broken or os.path.lexists(folder):
             raise UsageProblem(
@@ -160,7 +162,7 @@ def show(name: str, scope_id: str | None = None, tool: str | None = None) -> Pac
             advice,
             tools,
             stepped_down,
-            scope.hold_of(stored),
+            scope.holds.of(stored),
             reach,
             _settings_text(stored),
         )

@@ -22,6 +22,7 @@ from skills_manager.hub.scopes.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.editable_pack import EditablePack
+from skills_manager.library.homes import Home, Library
 from skills_manager.library.pack_files import with_modes
 from skills_manager.library.served_skill import Skill
 from skills_manager.selection import gates
@@ -47,21 +48,21 @@ def duplicate(name: str, new_name: str, scope_id: str) -> Named:
         stored, scope = workspace.find(name, scope_id), workspace.scope(scope_id)
         copies = (ids.suffixed(stored.info.id, f"copy-{n}" if n > 1 else "copy") for n in range(1, 10_000))
         new_name = new_name.strip() or next(key for key in copies if not _is_taken(workspace, scope, key))
-        new_id, parent, library = ids.from_name(new_name), os.path.dirname(stored.folder), stored.library
+        new_id, parent, home = ids.from_name(new_name), os.path.dirname(stored.folder), stored.home
         # In a core group the copy would be on everywhere at once.
-        if is_pinned(stored) or (not library and set(stored.groups) & set(workspace.config.default_pack)):
-            parent, library = f"{workspace.paths.skills}/custom", ""
+        if is_pinned(stored) or (stored.in_library and set(stored.groups) & set(workspace.config.default_pack)):
+            parent, home = f"{workspace.paths.skills}/custom", Library()
         folder = f"{parent}/{new_id}"
         _check_free(workspace, [scope], new_id, folder)
         files = stored.source.whole_copy()
-        mark_private = stored.info.from_private_file is None and scope.came_from_private_file(stored)
+        mark_private = stored.info.from_private_file is None and scope.holds.came_from_private_file(stored)
         for file, text in _retitled(
             EditablePack(stored), new_name, new_id, copy_of=stored, mark_private=mark_private
         ).items():
             files[file] = files[file]._replace(content=text.encode())
         if is_pinned(stored):
             create_root(workspace, run)
-        _carry_trust(workspace, stored, library, new_id, leave=True)
+        _carry_trust(workspace, stored, home, new_id, leave=True)
         workspace.save_trust(run)
         run.must(writer.new_folder(folder, with_modes(files), new_id))
         workspace.reload()
@@ -80,7 +81,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
         readable = list(workspace.readable_scopes())
         scopes = list({scope.id: scope for scope in [*readable, workspace.scope(scope_id)]}.values())
         scopes = [scope for scope in scopes if old_id in scope.packs and scope.packs[old_id].folder == stored.folder]
-        before, edits = {scope.id: set(scope.reasons) for scope in scopes}, []
+        before, edits = {scope.id: set(scope.on.reasons) for scope in scopes}, []
         if new_id != old_id:
             _check_free(workspace, scopes, new_id, "" if folder == stored.folder else folder)
             edits = _references(workspace, scopes, stored, new_id) + _moved_draft(stored.folder, folder)
@@ -97,12 +98,12 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
                 edits.append(writer.edit(f"{folder}/{file}", editor.originals[editor.path], text, pack=new_id))
             run.must(*edits)
             history.keep_ignoring(workspace, run, folder, ignored, new_id)
-            _carry_trust(workspace, stored, stored.library, new_id, leave=False)
+            _carry_trust(workspace, stored, stored.home, new_id, leave=False)
             workspace.save_trust(run)
         except Problem:
             undo_steps.put_back(list(run.run.steps), run)
             raise
-        if new_id != old_id and not stored.library:
+        if new_id != old_id and stored.in_library:
             run.choose(CLAIMS, workspace.state.get(CLAIMS, old_id), new_id)
             run.choose(CLAIMS, (), old_id)
             workspace.secrets.copy(old_id, new_id)
@@ -114,7 +115,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
             command_approvals.set_in(run, scope_id, Skill.of(workspace.find(new_id, scope_id)), True)
         log_switches(workspace, run, before)
         history.record_scope(workspace, scope_id)
-        unreached = set() if stored.library else set(workspace.scope_ids()) - {scope.id for scope in readable}
+        unreached = set(workspace.scope_ids()) - {scope.id for scope in readable} if stored.in_library else set()
         return Named(new_id, folder, run.run.id if run.run.steps else 0, sorted(unreached))
 
 
@@ -159,14 +160,14 @@ def _references(workspace: Workspace, scopes: list[Scope], stored: Stored, new_i
     for scope in scopes:
         for file in filter(None, (scope.file, scope.personal)):
             changes = _swaps(file, old_id, new_id)
-            if stored.library and file is scope.file and old_id in scope.reasons and "packs" not in changes:
+            if not stored.in_library and file is scope.file and old_id in scope.on.reasons and "packs" not in changes:
                 changes["packs"] = [*file.fields.texts("packs"), new_id]  # a set had it on, and sets are the library's
             if changes:
                 edits.append(writer.edit(file.path, file.text, file.edited(changes), scope.id))
     members: dict[str, list[str] | None] = {
         sets.labels[key]: _swapped(packs, old_id, new_id) for key, packs in sets.members.items() if old_id in packs
     }
-    if members and not stored.library:
+    if members and stored.in_library:
         edits.append(writer.edit(sets.path, sets.text, sets.with_members(members)))
     return edits
 
@@ -190,9 +191,9 @@ def _moved_draft(old_folder: str, folder: str) -> list[Batch]:
     return [writer.edit(new, disk.whole(new, stale) if stale else None, data), writer.edit(old, data, None)]
 
 
-def _carry_trust(workspace: Workspace, stored: Stored, library: str, new_id: str, *, leave: bool) -> None:
+def _carry_trust(workspace: Workspace, stored: Stored, home: Home, new_id: str, *, leave: bool) -> None:
     """Gives the new id the old one's approvals and quarantine. With `leave`, the old id keeps them too."""
-    trust, old, new = workspace.trust, stored.key, stored.key_as(new_id) if library else new_id
+    trust, old, new = workspace.trust, stored.key, new_id if isinstance(home, Library) else stored.key_as(new_id)
     if old == new:
         return
     for by_key in (trust.approved, trust.arrived_with):
@@ -201,14 +202,14 @@ def _carry_trust(workspace: Workspace, stored: Stored, library: str, new_id: str
             by_key[new] = list(by_key[old]) if leave else by_key.pop(old)
     for keys in (trust.made_here, trust.quarantined):
         keys[:] = [key for key in keys if key != new and (leave or key != old)] + [new] * (old in keys)
-    if library != stored.library:  # a repository's `compliance` text stays untrusted in the library
+    if home != stored.home:  # a repository's `compliance` text stays untrusted in the library
         trust.note_arrival(new, stored.info.compliance)
 
 
 def _carry_history(workspace: Workspace, stored: Stored, new_id: str) -> None:
     backups = workspace.state.backups
-    if not backups.versions(stored.library, new_id):
-        for version in backups.versions(stored.library, stored.info.id):
+    if not backups.versions(stored.home.history_key, new_id):
+        for version in backups.versions(stored.home.history_key, stored.info.id):
             folder = "/".join([*version.folder.split("/")[:-1], new_id])
-            backups.add_version(stored.library, new_id, structs.replace(version, folder=folder))
+            backups.add_version(stored.home.history_key, new_id, structs.replace(version, folder=folder))
         backups.commit()

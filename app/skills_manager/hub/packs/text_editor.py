@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 
@@ -19,13 +19,6 @@ _NEED_A_TERMINAL = frozenset(
 _WITH_A_WINDOW = ("gnome-text-editor", "gedit", "kate", "kwrite", "mousepad", "xed", "pluma", "featherpad", "code")
 
 
-def _fix() -> str:
-    return command_hint(
-        "Set VISUAL to your editor, such as `code --wait`.",
-        in_app=tr("Choose a program for text files in your system's settings, or edit it here."),
-    )
-
-
 def _chosen() -> list[list[str]]:
     commands = []
     for typed in filter(None, (os.environ.get(name, "").strip() for name in ("VISUAL", "EDITOR"))):
@@ -33,7 +26,7 @@ def _chosen() -> list[list[str]]:
             words = [typed] if os.path.isfile(typed) else shlex.split(typed, posix=os.name != "nt")
         except ValueError:
             message = tr("The editor `{command}` has a quote that is never closed.", command=typed)
-            raise Problem(message, fix=_fix()) from None
+            raise Problem(message, fix=remedies.CHOOSE_AN_EDITOR) from None
         commands.append([word.strip('"') for word in words])
     return commands
 
@@ -52,9 +45,9 @@ def _of_the_desktop() -> list[str]:
 
 def _start(command: list[str], path: str, *, detached: bool) -> subprocess.Popen[bytes]:
     if not command:
-        raise Problem(tr("No text editor was found."), fix=_fix())
+        raise Problem(tr("No text editor was found."), fix=remedies.CHOOSE_AN_EDITOR)
     if not (program := shutil.which(command[0])):
-        raise Problem(tr("The editor `{command}` was not found.", command=command[0]), fix=_fix())
+        raise Problem(tr("The editor `{command}` was not found.", command=command[0]), fix=remedies.CHOOSE_AN_EDITOR)
     if program.lower().endswith((".cmd", ".bat")) and set(path) & set('&|<>^%!"'):
         program, command = "notepad", []  # cmd.exe would read a command out of that file name
     stream = subprocess.DEVNULL if detached else None

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -36,7 +36,7 @@ def remove(names: Sequence[str], scope_id: str | None = None) -> list[str]:
 
 def remove_in(workspace: Workspace, run: Writer, scope: Scope, pack_ids: Sequence[str]) -> None:
     """Like `remove`, within a run that is already open."""
-    before = {other.id: set(other.reasons) for other in workspace.readable_scopes()}
+    before = {other.id: set(other.on.reasons) for other in workspace.readable_scopes()}
     history.record_scope(workspace, scope.id)
     for pack_id in pack_ids:
         folders = [
@@ -113,7 +113,7 @@ def restore(name: str) -> str:
             hint = closest(pack_id, [item.id for item in trashed])
             raise UsageProblem(
                 tr("The trash holds no '{name}'.{hint}", name=name, hint=hint),
-                fix=command_hint("`skm restore` lists what it holds."),
+                fix=remedies.LIST_TRASH,
             )
         if pack_id in {*workspace.library.packs, *workspace.library.broken} and found.original.startswith(
             workspace.paths.skills

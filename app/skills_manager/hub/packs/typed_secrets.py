@@ -74,8 +74,8 @@ def to_save(stored: Stored, saved: Values, typed: Values) -> Hidden:
     """Only a server in the library can have its secrets kept. Any other pack refuses them."""
     if typed.get("connection") == LOCAL:
         as_words(typed["args"])  # refuses an open quotation, which hiding would drop
-    found = hidden(saved, typed, stored.folder, only_if_sure=bool(stored.library))
-    if found.secrets and (stored.library or stored.info.kind != SERVER):
+    found = hidden(saved, typed, stored.folder, only_if_sure=not stored.in_library)
+    if found.secrets and (not stored.in_library or stored.info.kind != SERVER):
         key = next(key for key in typed if typed[key] != found.values[key])
         raise UsageProblem(
             tr("`{key}` holds what looks like a secret, and a pack is copied and shared.", key=key),
@@ -87,7 +87,7 @@ def to_save(stored: Stored, saved: Values, typed: Values) -> Hidden:
 
 def states(workspace: Workspace, stored: Stored, edited: Stored, typed: dict[str, str]) -> dict[str, State]:
     """What this machine has for each variable that the edited server names."""
-    if stored.info.kind != SERVER or stored.library:
+    if stored.info.kind != SERVER or not stored.in_library:
         return {}
     old, new = server_of(stored.pack), server_of(edited.pack)
     before = kept_for(workspace.secrets, stored.info.id, old)

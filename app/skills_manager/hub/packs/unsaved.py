@@ -41,8 +41,7 @@ class Unsaved(Stored):
     __slots__ = ("own",)
 
     def __init__(self, saved: Stored, changed: dict[str, str | None]) -> None:
-        self.library, self.listing, self.folder = saved.library, saved.listing, saved.folder
-        self._approved_as, self.in_place = saved._approved_as, saved.in_place
+        self.home, self.listing, self.folder = saved.home, saved.listing, saved.folder
         self.groups, self.kept_back, self.ignored = saved.groups, saved.kept_back, saved.ignored
         files = dict(saved.source.files)
         texts = {path: disk.whole(path, files[os.path.basename(path)]) for path in saved.own_files.values()}
@@ -77,7 +76,7 @@ def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
     actual, known = workspace.scope(scope_id), workspace.toolbox.tools
     outputs, tools, stepped_down, reach = as_if_on(workspace, actual, pack, "draft")
     pack.scan()
-    hold = actual.hold_of(pack)
+    hold = actual.holds.of(pack)
     return Preview(
         ([hold] if hold else []) + lint(pack, known, pack.texts()),
         outputs,

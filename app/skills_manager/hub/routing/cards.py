@@ -11,24 +11,25 @@ from skills_manager.delivery import identity
 from skills_manager.execution.arguments import Arguments
 from skills_manager.routing import reply
 from skills_manager.routing.reply import Card
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import tool_id
 
 _OTHER_NAMES_OF_THE_FOLDER = re.compile(r"\$?\{baseDir\}|\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\b")
 
 
-def instructions(scope: Scope, chosen: Chosen) -> str:
+def instructions(scope: Scope, chosen: PackState) -> str:
     return _generated(scope, chosen) + chosen.stored.pack.instructions
 
 
-def mark(scope: Scope, chosen: Chosen) -> str:
+def mark(scope: Scope, chosen: PackState) -> str:
     """A text that changes whenever the pack's card would."""
     info = chosen.stored.info
     standing = chosen.load, _typed(chosen), chosen.has, scope.rivalry.beaten.get(info.id)
     return repr((info.digest, chosen.stored.folder, *standing, _generated(scope, chosen)))
 
 
-def card(scope: Scope, chosen: Chosen) -> Card:
+def card(scope: Scope, chosen: PackState) -> Card:
     stored, info = chosen.stored, chosen.stored.info
     return Card(
         id=info.id,
@@ -48,15 +49,15 @@ def card(scope: Scope, chosen: Chosen) -> Card:
     )
 
 
-def _generated(scope: Scope, chosen: Chosen) -> str:
+def _generated(scope: Scope, chosen: PackState) -> str:
     return identity.facts(scope, ()) if chosen.stored.info.generate else ""
 
 
-def _typed(chosen: Chosen) -> str:
+def _typed(chosen: PackState) -> str:
     return "" if chosen.stored.info.generate or chosen.is_users_rule else typed_names.of(chosen.stored.info)
 
 
-def _filled(text: str, scope: Scope, chosen: Chosen) -> str:
+def _filled(text: str, scope: Scope, chosen: PackState) -> str:
     """Fills in the variables that a tool would, had it loaded the skill itself.
 
     Arguments become words that refer to the prompt, since the text may be saved and no prompt ever is.

@@ -17,7 +17,8 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.routing import index
 from skills_manager.routing.index import Doc
 from skills_manager.routing.snapshot import Snapshot
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 
 # About what Claude Code's own skills leave of its list. Past that, it drops descriptions, and we can't tell which.
 _CLAUDE_CODES_ROOM = 23_500
@@ -28,7 +29,7 @@ def doc(info: PackInfo, body: Callable[[], str]) -> Doc:
     return Doc(info.id, info.digest, info.name, info.description, info.triggers, tuple(info.tags), body)
 
 
-def _routable(scope: Scope) -> dict[str, Chosen]:
+def _routable(scope: Scope) -> dict[str, PackState]:
     return {key: chosen for key, chosen in scope.available.items() if chosen.load != MANUAL}
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skills_manager.adapters.documents.addresses import Address
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -119,7 +119,7 @@ def switch_or_refuse(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bo
         raise Problem(
             conflict.message,
             path=conflict.handle,
-            fix=command_hint("Settle it with `skm resolve`.", in_app=tr("Settle that conflict first.")),
+            fix=remedies.RESOLVE,
         )
     return result.statuses
 
@@ -127,12 +127,13 @@ def switch_or_refuse(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bo
 def _tools_meant(
     workspace: Workspace, names: Sequence[str], can_have: dict[str, Connection], scope_id: str, on: bool
 ) -> list[str]:
-    fix = tr("Name one of: {tools}.", tools=", ".join(can_have))
+    choices = ", ".join(can_have)
+    fix: str | remedies.Remedy = tr("Name one of: {tools}.", tools=choices)
     for name in names:
         if tool_id(name) not in can_have:
             at_user_level = scope_id != USER and tool_id(name) in workspace.toolbox.tools
             if at_user_level:
-                fix += " " + command_hint("Or try `--user`.", in_app=tr("Or try it for all projects."))
+                fix = remedies.TRY_EVERYWHERE.about(choices)
             raise UsageProblem(tr("No place for this is known in '{tool}' at this level.", tool=name), fix=fix)
     if names or not on or "" in can_have:
         return list(dict.fromkeys(map(tool_id, names))) or list(can_have)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import in_all_checkouts
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -49,9 +49,7 @@ def forget(project: str) -> None:
             message = tr("This is a worktree of a registered project, and goes with that.")
             raise UsageProblem(message, path=project, fix=tr("Forget {project} instead.", project=others[0]))
         if project not in workspace.projects:
-            raise UsageProblem(
-                tr("This is not a registered project."), path=project, fix=command_hint("`skm project` lists them.")
-            )
+            raise UsageProblem(tr("This is not a registered project."), path=project, fix=remedies.LIST_PROJECTS)
         for one in (project, *others):
             workspace.forget_project(one)
 

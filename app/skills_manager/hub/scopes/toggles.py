@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import structs
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import UsageProblem, closest
@@ -16,7 +16,8 @@ from skills_manager.delivery import lockfile
 from skills_manager.hub.views import Switched
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import own_switches
-from skills_manager.selection.scope import Scope, Why
+from skills_manager.selection.pack_state import Why
+from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer
@@ -44,7 +45,7 @@ def keep_to_projects(name: str, projects: Sequence[str]) -> None:
         has_it = [
             scope.id
             for scope in workspace.readable_scopes()
-            if key in (*scope.reasons, *scope.personal_packs)
+            if key in (*scope.on.reasons, *scope.on.personal)
             and not (key in scope.packs and (scope.packs[key].in_place or (scope.own and key in scope.own.packs)))
         ]
         for scope_id in has_it:  # the user level comes first, so that no project has to list the pack as disabled
@@ -71,13 +72,13 @@ def switch_packs_in(
     if on and scope.personal:
         _replace_teammates_packs(workspace, run, scope, packs if names else [])
         # Not even their names go into the committed file, where teammates would find them missing.
-        if private := list(filter(scope.keeps_private, packs)):
+        if private := list(filter(scope.on.keeps_private, packs)):
             switched_privately += _save_personal(run, scope, "packs", [*scope.personal.packs, *private])
             packs = [pack for pack in packs if pack not in private or pack in file.disabled]
     chosen, all_sets = set(packs), [name for name in file.sets if name not in sets] + (sets if on else [])
-    implied = scope.implied(all_sets)
+    implied = scope.on.implied(all_sets)
     if on:
-        already = {*file.packs, *implied, *filter(scope.keeps_private, packs)}
+        already = {*file.packs, *implied, *filter(scope.on.keeps_private, packs)}
         listed = [*file.packs, *(pack for pack in packs if pack not in already)]
         disabled = [pack for pack in file.disabled if pack not in chosen]
     else:
@@ -99,14 +100,14 @@ def switch_packs_in(
 
 def _is_a_private_source(scope: Scope, key: str) -> bool:
     """Not even its name belongs in the committed file, and a teammate's file of that name must stay on."""
-    return bool(scope.in_place and key in scope.in_place.variants and scope.keeps_private(key))
+    return bool(scope.in_place and key in scope.in_place.variants and scope.on.keeps_private(key))
 
 
 def _replace_teammates_packs(workspace: Workspace, run: Writer, scope: Scope, named: list[str]) -> None:
     """Switching on a pack by name says that the user's own is meant, where the lock file has someone else's."""
-    theirs = [key for key in named if key in scope.missing and key in workspace.library.packs]
+    theirs = [key for key in named if key in scope.on.missing and key in workspace.library.packs]
     if theirs := [key for key in theirs if key in scope.lock.packs and not scope.lock.packs[key].source]:
-        mine = {key: structs.replace(scope.lock.packs[key], by=scope.history.author) for key in theirs}
+        mine = {key: structs.replace(scope.lock.packs[key], by=scope.machine.history.author) for key in theirs}
         if problem := lockfile.save(scope, structs.replace(scope.lock, packs=scope.lock.packs | mine), run):
             raise problem
 
@@ -129,13 +130,15 @@ def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on
     off_in_its_tool = scope.in_place.switched_off if scope.in_place and on else {}
     if names is None:
         everything = [key for key in scope.packs if key not in off_in_its_tool]
-        return (everything, []) if on else ([*scope.reasons, *scope.inherited], list(scope.file.sets))
+        return (everything, []) if on else ([*scope.on.reasons, *scope.inherited], list(scope.file.sets))
     known_sets = {*workspace.sets.members, *(() if on else scope.file.sets)}
     sets = [key for name in names if (key := ids.from_name(name)) in known_sets and key not in scope.packs]
-    also = workspace.library.packs.keys() & scope.reasons if on else scope.reasons.keys()
+    also = workspace.library.packs.keys() & scope.on.reasons if on else scope.on.reasons.keys()
     packs = [workspace.pack_id(name, scope, also) for name in names if ids.from_name(name) not in sets]
     if refused := [
-        (key, off_in_its_tool[key]) for key in packs if key in off_in_its_tool and key not in scope.library.packs
+        (key, off_in_its_tool[key])
+        for key in packs
+        if key in off_in_its_tool and key not in scope.machine.library.packs
     ]:
         raise next(own_switches.notes(scope.toolbox, refused))
     return list(dict.fromkeys(packs)), list(dict.fromkeys(sets))
@@ -143,7 +146,7 @@ def _resolve(workspace: Workspace, scope: Scope, names: Sequence[str] | None, on
 
 def save(workspace: Workspace, run: Writer, scope: Scope, text: str | None) -> list[str]:
     """Writes a scope's settings, and logs each pack that this switches."""
-    before = {scope.id: set(scope.reasons)}
+    before = {scope.id: set(scope.on.reasons)}
     run.must(writer.edit(scope.file.path, scope.file.text, text, scope.id))
     return log_switches(workspace, run, before)
 
@@ -154,7 +157,7 @@ def log_switches(workspace: Workspace, run: Writer, before: dict[str, set[str]])
     switched = []
     for scope_id, was_on in before.items():
         scope = workspace.scope(scope_id)
-        for pack in sorted(was_on ^ scope.reasons.keys()):
+        for pack in sorted(was_on ^ scope.on.reasons.keys()):
             version = scope.packs[pack].info.version if pack in scope.packs else ""
             run.run.toggles.append(Toggle(scope_id, "off" if pack in was_on else "on", pack, version))
             switched.append(pack)
@@ -191,7 +194,7 @@ def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequen
         if not scope.personal or not names:
             raise UsageProblem(
                 tr("Personal additions are named one by one, for a project."),
-                fix=command_hint("Add `--project DIR`.", in_app=tr("Choose a project first.")),
+                fix=remedies.NAME_A_PROJECT,
             )
         was = scope.personal.names(kind)
         keys = [workspace.pack_id(name, scope, was) if kind == "packs" else workspace.tool_id(name) for name in names]
@@ -232,7 +235,7 @@ def change_set(name: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -
         members = workspace.sets.members.get(key, ())
         gone = {workspace.pack_id(pack, user, members) for pack in remove}
         added = [workspace.pack_id(pack, user) for pack in add]
-        before = {scope.id: set(scope.reasons) for scope in workspace.readable_scopes()}
+        before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
         text = workspace.sets.with_members(
             {name.strip(): [pack for pack in dict.fromkeys([*members, *added]) if pack not in gone]}
         )
@@ -246,7 +249,7 @@ def delete_set(name: str) -> None:
     with Workspace.writing("set") as (workspace, run):
         key = _need_set(workspace, name)
         scopes = list(workspace.readable_scopes())
-        before = {scope.id: set(scope.reasons) for scope in scopes}
+        before = {scope.id: set(scope.on.reasons) for scope in scopes}
         edits = [writer.edit(workspace.sets.path, workspace.sets.text, workspace.sets.with_members({name: None}))]
         for scope in scopes:
             if key in scope.file.sets:
@@ -260,6 +263,6 @@ def _need_set(workspace: Workspace, name: str) -> str:
     if (key := ids.from_name(name)) not in workspace.sets.members:
         raise UsageProblem(
             tr("There is no set '{name}'.{hint}", name=name, hint=closest(key, workspace.sets.members)),
-            fix=command_hint("`skm set` lists them."),
+            fix=remedies.LIST_SETS,
         )
     return key

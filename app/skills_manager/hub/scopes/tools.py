@@ -109,6 +109,6 @@ def add(new: NewTool) -> str:
             try:
                 user_tools.load(f"{posix(trial)}/{key}.yaml", files[f"{key}.yaml"], None)
             except Problem as problem:
-                raise UsageProblem(problem.message, fix=problem.fix.replace(posix(trial), folder)) from None
+                raise UsageProblem(problem.message, fix=str(problem.fix).replace(posix(trial), folder)) from None
         run.must(*(writer.edit(f"{folder}/{name}", None, text) for name, text in files.items()))
         return key

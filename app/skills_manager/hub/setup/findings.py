@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from skills_manager.adapters.documents.addresses import Element, Folder
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
@@ -21,7 +21,8 @@ from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, Tool
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed, ScopeReport
 from skills_manager.library import originals
-from skills_manager.selection.scope import Chosen, Scope
+from skills_manager.selection.pack_state import PackState
+from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn
 
 _MANY_FILES = 40
@@ -72,13 +73,13 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     )
 
 
-def _belongs_here(scope: Scope, chosen: Chosen) -> bool:
+def _belongs_here(scope: Scope, chosen: PackState) -> bool:
     """What a project inherits is counted at user level."""
     key = chosen.stored.info.id
-    return key in scope.reasons or key in scope.personal_packs
+    return key in scope.on.reasons or key in scope.on.personal
 
 
-def _thing(chosen: Chosen) -> Thing:
+def _thing(chosen: PackState) -> Thing:
     if chosen.originals:
         return Thing(chosen.originals[0].role.value)
     if thing := _KINDS.get(chosen.stored.info.kind):
@@ -92,7 +93,7 @@ def _in_order(counts: Counter[Thing]) -> dict[Thing, int]:
 
 def _row(
     planned: Planned,
-    on: dict[str, Chosen],
+    on: dict[str, PackState],
     files: list[Changed],
     tool: str,
     left_alone: list[LeftAlone],
@@ -151,12 +152,12 @@ def _folders_seen(
     return {key: list(folders.values()) for key, folders in seen.items()}
 
 
-def _listing(chosen: Chosen, names_only: bool) -> int:
+def _listing(chosen: PackState, names_only: bool) -> int:
     info = chosen.stored.info
     return line_tokens(info, names_only) if info.listing and chosen.load != "manual" else 0
 
 
-def _listed_twice(planned: Planned, on: dict[str, Chosen]) -> Iterator[Problem]:
+def _listed_twice(planned: Planned, on: dict[str, PackState]) -> Iterator[Problem]:
     """A tool that reads two vendors' folders sees both the original and the copy that another tool needs."""
     scope = planned.scope
     for tool in (tool for tool in scope.tools if scope.toolbox.tools[tool].loading.same_name == "both"):
@@ -187,7 +188,7 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         text = tr(
             "{program} generates these, so they are left alone: {paths}.", program=program, paths=", ".join(paths)
         )
-        yield Problem(text, fix=command_hint(f"`skm setup --from {program}` moves over from it."))
+        yield Problem(text, fix=remedies.MOVE_OVER.about(program))
     if nested := originals.in_nested_places(scope.in_place.search):
         text = tr("Skills, rules and commands below the top are not passed on: {paths}.", paths=", ".join(nested))
         yield Problem(text)
@@ -202,10 +203,7 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
     if len(files) > _MANY_FILES:
         yield Problem(
             tr("That is many files."),
-            fix=command_hint(
-                "Name fewer tools, or keep them out of git with `skm project gitignore on`.",
-                in_app=tr("Choose fewer tools, or have git ignore the files."),
-            ),
+            fix=remedies.FEWER_FILES,
         )
     personal = {join(scope.root, one.address.path) for one in planned.outputs.wanted if one.personal}
     shared = [one.path for one in files if one.path not in personal and one.tools]
@@ -213,12 +211,7 @@ def _about_the_project(planned: Planned, files: list[Changed]) -> Iterator[Probl
         [f"{path}/SKILL.md" if not os.path.splitext(path)[1] else path for path in shared]
     )
     if folders := sorted({relative(path, scope.root).partition("/")[0] for path in ignored}):
-        text = command_hint(
-            f"Git ignores our output in {', '.join(folders)}, so teammates get it by `skm sync`.",
-            in_app=tr(
-                "Git ignores our output in {paths}, so teammates get it when they sync.", paths=", ".join(folders)
-            ),
-        )
+        text = tr("Git ignores our output in {paths}, so teammates get it when they sync.", paths=", ".join(folders))
         yield Problem(text)
 
 
@@ -228,14 +221,7 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         for one in (one for one in found if one.thing is thing):
             path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
             by_path[path] += [one.name] * (one.name not in by_path[path])
-        fix = (
-            command_hint(
-                "`skm import FILE` makes packs of those in Claude Code's format.",
-                in_app=tr("Import the file to make packs of those in Claude Code's format."),
-            )
-            if thing is Thing.HOOK
-            else ""
-        )
+        fix = remedies.IMPORT_HOOKS if thing is Thing.HOOK else ""
         yield from (
             Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()
         )

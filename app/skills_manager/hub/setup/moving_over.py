@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, posix, project_skills, relative, within
@@ -83,8 +83,8 @@ def check(scope_id: str, request: Request) -> None:
     """Refuses a `--from` that can't be carried out."""
     if request.moving_from and set(request.scopes) == {USER}:
         raise UsageProblem(
-            command_hint("`--from` is for a project.", in_app=tr("This is for a project.")),
-            fix=command_hint("Name it with `--project`.", in_app=tr("Choose a project first.")),
+            tr("This is for a project."),
+            fix=remedies.NAME_A_PROJECT,
         )
     if request.moving_from and scope_id != USER:
         _peer_and_settings(scope_id, request.moving_from)
@@ -93,7 +93,7 @@ def check(scope_id: str, request: Request) -> None:
 def _peer_and_settings(project: str, program: str) -> tuple[Peer, Settings]:
     if program not in peers.managing(project):
         text = tr("{program} does not manage this project: it has no `.{program}` folder.", program=program)
-        raise UsageProblem(text, path=project, fix=command_hint("Leave out `--from`."))
+        raise UsageProblem(text, path=project, fix=remedies.PLAIN_SETUP)
     peer = Peer(project, program)
     return peer, peer_settings.read(peer.boundary, program)
 
@@ -182,9 +182,7 @@ def _mentions(packs: list[NewPack], program: str) -> Iterator[Problem]:
         text = tr(
             "The text of these packs still says to run {program}: {names}.", program=program, names=", ".join(names)
         )
-        yield Problem(
-            text, fix=command_hint("Have it say `skm sync`.", in_app=tr("Have it say to sync with Skills Manager."))
-        )
+        yield Problem(text, fix=remedies.SAY_SYNC)
 
 
 def _what_stays(scope: Scope, peer: Peer, settings: Settings) -> Iterator[Problem]:

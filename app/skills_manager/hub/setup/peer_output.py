@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import disk
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import disk, remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, read_text, real, relative, within
 from skills_manager.base.problem import Problem
@@ -100,10 +99,7 @@ def _reason_to_leave(edits: Edits, path: str, output: Output, brought: Collectio
     peer = edits.peer
     if edits.found_in(path, output):
         text = tr("This differs from what {program} generates, so it is not replaced.", program=peer.program)
-        fix = command_hint(
-            "Copy your edits into its pack in .skills-manager/skills, remove the rest, and run `skm sync`.",
-            in_app=tr("Copy your edits into its pack in .skills-manager/skills, remove the rest, and sync."),
-        )
+        fix = remedies.COPY_EDITS_THEN_SYNC
         return Problem(text, path=f"{peer.root}/{path}", fix=fix)
     if not all(source.path in brought or not source.body.strip() for source in output.sources):
         return Problem(tr("This is not replaced, since its source was not brought over."), path=f"{peer.root}/{path}")

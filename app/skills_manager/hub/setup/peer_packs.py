@@ -160,11 +160,11 @@ class _Converter:
     def _exists(self, pack: Pack, source: Source, *, is_personal: bool) -> bool:
         """Whether an earlier move made this pack. Raises if another pack has its id."""
         scope = self.scope
-        catalog = scope.library if is_personal or not scope.own else scope.own
+        catalog = scope.machine.library if is_personal or not scope.own else scope.own
         stored = catalog.packs.get(pack.id)
         if stored and stored.pack.instructions.strip() == pack.instructions.strip():
             return True
-        is_on = pack.id in scope.file.packs or pack.id in scope.implied(scope.file.sets)
+        is_on = pack.id in scope.file.packs or pack.id in scope.on.implied(scope.file.sets)
         is_in_place = bool(scope.in_place and pack.id in scope.in_place.variants)
         if stored or pack.id in catalog.broken or (is_on and not is_in_place):
             text = tr("there is a pack '{id}' already, with another text.", id=pack.id)

@@ -66,6 +66,7 @@ class Question(NamedTuple):
     diff: str
     """From the first to the second, as a unified diff."""
     how_to_choose: str
+    """On the command line. The app has a button."""
 
 
 class Copied(NamedTuple):

@@ -22,7 +22,7 @@ from skills_manager.hub.sync import claiming, conflicts, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
-from skills_manager.library.in_place import InPlace, Variant
+from skills_manager.library.in_place import SourcesInPlace, Variant
 from skills_manager.library.originals import must_stay_a_source
 from skills_manager.selection import sources_in_place
 from skills_manager.selection.scope import Scope
@@ -45,7 +45,7 @@ class _Trial(NamedTuple):
     """A scope as it would be after setup, with every original still taken as it lies."""
 
     scope: Scope
-    in_place: InPlace
+    in_place: SourcesInPlace
     tools: Tools
     left_out: set[str]
     """The ids of the originals that the request does not cover."""
@@ -107,7 +107,7 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Reques
     loaded_already = [key for key in loaded_already if trial.in_place.is_loaded_freely(key)]
     loaded_already += [key for key in trial.move.ids if key in scope.held]
     loaded_already = [key for key in loaded_already if request.is_confirmed or not scope.packs[key].info.acts]
-    on_here = {*scope.reasons, *scope.personal_packs}
+    on_here = {*scope.on.reasons, *scope.on.personal}
     approving.grant(workspace, run, scope_id, [scope.packs[key] for key in loaded_already if key in on_here])
 
     was_synced = workspace.state.ledger(scope_id).synced
@@ -164,7 +164,9 @@ def _with_settings(workspace: Workspace, scope: Scope, tools: Tools, disabled: t
         if set(tools.on) != set(scope.tools):
             switched = dict.fromkeys(scope.tools, False) | dict.fromkeys(tools.on, True)
             config = Config(config.path, config.with_tools(scope.tools, switched))
-        return replace(scope, file=config, config=config, toolbox=Toolbox(workspace.paths, config))
+        return replace(
+            scope, file=config, machine=scope.machine._replace(config=config), toolbox=Toolbox(workspace.paths, config)
+        )
     assert scope.personal
     changes |= {} if scope.file.in_place else {"format": ProjectFile.NEWEST_FORMAT}
     changes |= {} if tools.on == scope.named_tools else {"tools": list(tools.on)}

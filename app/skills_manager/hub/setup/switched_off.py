@@ -13,14 +13,14 @@ from skills_manager.base.problem import Problem
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import kind_candidates, own_switches
 from skills_manager.library.candidate import Candidate
-from skills_manager.library.in_place import InPlace
+from skills_manager.library.in_place import SourcesInPlace
 from skills_manager.library.originals import Original, Role, Search
 from skills_manager.library.own_switches import OwnSwitches
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.switches import Effect
 
 
-def to_disable(scope: Scope, in_place: InPlace) -> list[str]:
+def to_disable(scope: Scope, in_place: SourcesInPlace) -> list[str]:
     """The sources that only this person has off or limited, and that the project does not pass on yet.
 
     Sync may not follow personal settings, so setup writes the decision into `project.yaml`.

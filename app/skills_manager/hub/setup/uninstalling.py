@@ -17,7 +17,8 @@ from skills_manager.delivery.kinds import mcp
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.originals import is_there
-from skills_manager.selection.scope import Scope, WhatIf
+from skills_manager.selection.scope import Scope
+from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.sync.plan import Request, Wanted
 from skills_manager.sync.writer import Writer
 
@@ -88,7 +89,7 @@ def _remove(workspace: Workspace, run: Writer | None) -> Removal:
         try:
             scope = workspace.scope(scope_id)
             # Those that the stop or a gate has taken away come back too.
-            released = scope.what_if(WhatIf(released=scope.packs.keys() - scope.quarantined))
+            released = scope.what_if(WhatIf(released=scope.packs.keys() - scope.holds.quarantined))
             originals = claimed.wanted(released, workspace.state.backups.get)
             removal.switched_off += _with_originals_gone(released)
         except Problem as problem:  # its own packs are unknown then, so some of their output may be missed
@@ -116,6 +117,6 @@ def _all_but_originals(workspace: Workspace, scope_id: str, originals: list[Want
 
 
 def _with_originals_gone(scope: Scope) -> list[str]:
-    off = (key for key in scope.claims if key in scope.library.packs and key not in scope.chosen)
+    off = (key for key in scope.claims if key in scope.machine.library.packs and key not in scope.chosen)
     claims = ((key, claim) for key in off for claim in scope.claims[key] if claim.digest)
     return sorted({key for key, claim in claims if not is_there(claim.original, scope.toolbox, user=scope.is_user)})

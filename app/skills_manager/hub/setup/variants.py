@@ -7,14 +7,14 @@ import json
 from skills_manager.adapters import yaml_write
 from skills_manager.adapters.documents.settings_values import strings_in
 from skills_manager.adapters.pack import SKILL, Pack
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.diff import Diff
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, shown
 from skills_manager.hub.setup import preview
 from skills_manager.library.catalog import Stored
 from skills_manager.library.import_candidates import plain_values, shared_settings, with_values
-from skills_manager.library.in_place import InPlace, Variant
+from skills_manager.library.in_place import SourcesInPlace, Variant
 from skills_manager.library.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
@@ -64,10 +64,10 @@ def _as_variant(stored: Stored, role: Role) -> Variant:
     return Variant(Original(stored.folder, role, stored.folder), stored)
 
 
-def questions(scope: Scope, in_place: InPlace) -> list[preview.Question]:
+def questions(scope: Scope, in_place: SourcesInPlace) -> list[preview.Question]:
     found = []
     for key, group in in_place.variants.items():
-        if key in scope.reasons and (
+        if key in scope.on.reasons and (
             others := [one for one in group[1:] if one.stored and not is_alike(group[0], one)]
         ):
             alike = [one for one in group if one not in others]
@@ -89,10 +89,7 @@ def _question(scope: Scope, key: str, sides: list[list[Variant]]) -> preview.Que
     first, second = sides[0][0], sides[1][0]
     paths = name(first.original.handle), name(second.original.handle)
     if scope.is_user:
-        how = command_hint(
-            f"`skm resolve {paths[1]} --adopt` gives every tool the second, and `--overwrite` the first.",
-            in_app=tr("Compare the two, and choose the one that every tool gets."),
-        )
+        how = str(remedies.CHOOSE_AN_ORIGINAL.about(paths[1]))
     else:
         how = tr("Delete the one that you don't want, and sync gives every tool the other.")
     diff = Diff("", *_texts(first, second)).unified(key, paths)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -77,7 +77,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
                 as_shown = [
                     user.packs[one.id] for one in present if user.packs[one.id].info.content == one.fetched.origin.hash
                 ]
-                approving.grant(workspace, run, USER, [stored for stored in as_shown if user.hold_of(stored)])
+                approving.grant(workspace, run, USER, [stored for stored in as_shown if user.holds.of(stored)])
             in_set = plugin_sets.make(workspace, run, wish.plugin, [one.id for one in present]) if wish.plugin else ""
             report = None
             if enable_in and present:
@@ -87,7 +87,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
                 report = sync_scopes(workspace, run, [enable_in])
             else:  # a sync reports them itself
                 user = workspace.scope(USER)
-                problems += filter(None, (user.hold_of(user.packs[key]) for key in added if key in user.packs))
+                problems += filter(None, (user.holds.of(user.packs[key]) for key in added if key in user.packs))
             return Added(added, problems, offers.notes_of(chosen), in_set, report, run.run.id if run.run.steps else 0)
 
 
@@ -116,10 +116,7 @@ def _meet(workspace: Workspace, run: Writer, named: Named, vacated: set[str]) ->
         joined = structs.replace(came, plugin=fetched.origin.plugin, marketplace=fetched.origin.marketplace)
         run.must(history.pack_edit(workspace, stored.folder, {origin.FILE: PackFile(joined.text().encode())}, named.id))
     elif stored.info.content != fetched.source.pack.content:
-        fix = command_hint(
-            "Use `skm update` if it is the same pack; else remove or rename the other.",
-            in_app=tr("If it is the same pack, update it; else remove or rename the other."),
-        )
+        fix = remedies.UPDATE_OR_RENAME
         raise Problem(tr("There is another '{id}' already.", id=named.id), path=fetched.origin.path, fix=fix)
     return bool(has_moved)
 

@@ -10,8 +10,7 @@ from typing import TypeVar
 
 from skills_manager.adapters import ids, pack_source
 from skills_manager.adapters.pack import Pack
-from skills_manager.base import atomic, disk, file_stats
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import atomic, disk, file_stats, remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
@@ -258,7 +257,7 @@ class Exchange:
 
     def _must_wait(self, stored: Stored, *versions_on_remote: Files) -> bool:
         """Whether a server or hook from a private file has changed in a way that the user has yet to see."""
-        if not self.user.is_unseen(stored, self.audience):
+        if not self.user.holds.is_unseen(stored, self.audience):
             return False
         return all(pack.acts != stored.info.acts for pack in _readable(stored.folder, versions_on_remote))
 
@@ -268,7 +267,9 @@ class Exchange:
             return key
         arriving = [held for held, known_as in self.ids_on_remote.items() if not known_as]
         for pack in _readable(folder, [self.remote.files(theirs)] if arriving else []):
-            return next((held for held in arriving if self.user.history.has_had(self.held[held], pack.content)), "")
+            return next(
+                (held for held in arriving if self.user.machine.history.has_had(self.held[held], pack.content)), ""
+            )
         return ""
 
     def _report_held(self) -> None:
@@ -343,10 +344,7 @@ class Exchange:
         if conflicts:
             said = later("Both machines changed {files} of '{id}'. The other's is now '{key}'.")
         message = tr(said, files=", ".join(conflicts), id=stored.info.id, key=key)
-        fix = command_hint(
-            f"Take what you want from it, then `skm remove {key}`.",
-            in_app=tr("Take what you want from it, then move '{key}' to the trash.", key=key),
-        )
+        fix = remedies.MERGE_THEN_REMOVE.about(key)
         self.result.problems.append(Problem(message, path=path, fix=fix))
 
     def _receive(self, path: str, had: Files, files: Files, stored: Stored | None) -> None:

@@ -52,15 +52,15 @@ def _named_or_all(workspace: Workspace, names: Sequence[str], scope_id: str) -> 
 
 def _is_personal(scope: Scope, stored: Stored) -> bool:
     is_an_instruction_file_at_home = scope.is_user and stored.in_place and stored.info.load == "always"
-    return stored.info.personal or is_an_instruction_file_at_home or scope.keeps_private(stored.info.id)
+    return stored.info.personal or is_an_instruction_file_at_home or scope.on.keeps_private(stored.info.id)
 
 
 def _members(workspace: Workspace, scope: Scope, set_name: str) -> list[Stored]:
     """A broken pack raises: without it, the plugin's users would lose it at their next update."""
     name = ids.from_name(set_name)
-    if name not in scope.sets.members and name not in scope.lock.sets:
-        raise UsageProblem(tr("There is no set '{name}'.", name=set_name) + closest(name, scope.sets.members))
-    return [workspace.find(key, scope.id) for key in dict.fromkeys(scope.set_members(name))]
+    if name not in scope.machine.sets.members and name not in scope.lock.sets:
+        raise UsageProblem(tr("There is no set '{name}'.", name=set_name) + closest(name, scope.machine.sets.members))
+    return [workspace.find(key, scope.id) for key in dict.fromkeys(scope.on.set_members(name))]
 
 
 def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str], list[Problem]]:
@@ -75,7 +75,7 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
             audiences.export(),
         )
         held_back = {
-            stored: audiences.held_back(stored, audience) for stored in packs if scope.is_unseen(stored, audience)
+            stored: audiences.held_back(stored, audience) for stored in packs if scope.holds.is_unseen(stored, audience)
         }
         packs = [stored for stored in packs if stored not in held_back]
         if held_back and not packs:
@@ -126,7 +126,7 @@ def export_plugin(set_name: str, folder: str, scope_id: str = USER) -> tuple[lis
 def _refuse_to_withdraw(scope: Scope, packs: list[Stored], shrinking: set[str]) -> None:
     """A pack that only waits for the user's OK must not be taken from those who have the plugin."""
     for stored in packs:
-        if stored.info.kind in shrinking and scope.is_unseen(stored, audiences.export()):
+        if stored.info.kind in shrinking and scope.holds.is_unseen(stored, audiences.export()):
             hold = audiences.held_back(stored, audiences.export())
             hold.message += tr(" Nothing was exported, since the plugin's users would lose the one that they have.")
             raise hold
@@ -147,7 +147,7 @@ def _as_plugin(
             continue
         exported.append(key)
         notes += stored.left_out()
-        load = stored.info.load or ("always" if key in scope.core or scope.lies_in_core(stored) else "")
+        load = stored.info.load or ("always" if key in scope.on.core or scope.on.lies_in_core(stored) else "")
         if stored.info.kind == SKILL and (load == "always" or stored.info.globs):
             message = tr("A plugin has no rules, so '{id}' is a skill there, which loads only on demand.", id=key)
             notes.append(Problem(message, pack=key))
@@ -158,11 +158,11 @@ def _refuse_unshareable(workspace: Workspace, scope: Scope, stored: Stored) -> N
     info = stored.info
     if info.generate or _is_personal(scope, stored):
         raise Problem(tr("It is personal."))
-    if info.id in scope.quarantined:
+    if info.id in scope.holds.quarantined:
         raise Problem(tr("It is in quarantine."))
-    if hold := scope.hold_of(stored):
+    if hold := scope.holds.of(stored):
         raise hold
-    if scope.is_unseen(stored, audiences.export()):
+    if scope.holds.is_unseen(stored, audiences.export()):
         raise audiences.held_back(stored, audiences.export())
     folders = [re.escape(posix(path)).replace("/", r"[/\\]+") for path in (workspace.paths.home, workspace.paths.root)]
     on_this_machine = re.compile(rf"(?<![\w.}})])(?:{'|'.join(folders)})(?![\w.-])".encode())

@@ -29,7 +29,7 @@ class Newest(NamedTuple):
 
 def plugin_of(stored: Stored, came: Origin) -> tuple[Origin, str] | None:
     """The marketplace and name of the plugin that a pack of the library belongs to."""
-    return (came.listed_at, came.plugin) if came.plugin and not stored.library else None
+    return (came.listed_at, came.plugin) if came.plugin and stored.in_library else None
 
 
 def look_up(fetcher: Fetcher, known: Known, boundary: Boundary) -> Newest:
@@ -52,7 +52,7 @@ def look_up(fetcher: Fetcher, known: Known, boundary: Boundary) -> Newest:
 
 
 def _alone(fetcher: Fetcher, stored: Stored, came: Origin, boundary: Boundary) -> Fetched | None:
-    if stored.library and not (is_pinned(stored) and came.is_shared):
+    if not stored.in_library and not (is_pinned(stored) and came.is_shared):
         came.check_inside(boundary, f"{stored.folder}/{origin.FILE}")
     return newest_of(fetcher, came, upstream_name(stored, came))
 

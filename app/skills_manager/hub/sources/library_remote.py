@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -55,7 +55,7 @@ def sync(earlier: Exchanged | None = None) -> Exchanged:
     if not url:
         raise UsageProblem(
             tr("The library has no remote yet."),
-            fix=command_hint("Run `skm library connect URL`.", in_app=tr("Connect one in Settings.")),
+            fix=remedies.CONNECT_LIBRARY,
         )
     notes: list[Problem] = []
     with remote_cache.opened(folder, notes, was_used=synced_before) as repository:
@@ -84,9 +84,7 @@ def _exchange(repository: git.Repository, url: str) -> Exchanged:
         except git.OtherHash:
             raise
         except Problem as problem:
-            problem.fix = command_hint(
-                "Nothing is lost. Run `skm library sync` again.", in_app=tr("Nothing is lost. Sync the library again.")
-            )
+            problem.fix = remedies.SYNC_LIBRARY_AGAIN
             exchange.result.problems.append(problem)
             exchange.result.sent.clear()
         else:

@@ -87,7 +87,7 @@ def parts_to_rename(
     on = (
         stored.info
         for scope in workspace.readable_scopes()
-        for key in scope.reasons
+        for key in scope.on.reasons
         if (stored := scope.packs.get(key))
     )
     in_use = {(info.kind, typed_names.flat(info)) for info in on}

@@ -10,8 +10,7 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
-from skills_manager.base import locking
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import locking, remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, real
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -78,7 +77,7 @@ def refresh(names: Collection[str] = (), well_known: bool = False, progress: Pro
             try:
                 _fetch(address, address, progress, done, len(addresses))
             except Problem as problem:
-                failed = structs.replace(_last_known(address), problem=storable(str(problem)))
+                failed = structs.replace(_last_known(address), problem=storable(problem.in_app()))
                 FetchedSource(Paths.current(), address).save(failed)
     _index(progress, len(addresses))
     return _listed(addresses)
@@ -133,7 +132,7 @@ def _named(name: str) -> str:
     if not fitting:
         hint = closest(name, map(_label, addresses))
         message = tr("There is no source '{name}'.{hint}", name=git.without_credentials(name), hint=hint)
-        raise UsageProblem(message, fix=command_hint("`skm source` lists them."))
+        raise UsageProblem(message, fix=remedies.LIST_SOURCES)
     return fitting[0]
 
 
@@ -176,7 +175,7 @@ def _fetch(address: str, typed: str, progress: Progress | None, done: int, total
     except OSError as error:
         raise Problem.from_os(error) from None
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    notes = [storable(str(problem)) for problem in problems[:_MOST_NOTES]]
+    notes = [storable(problem.in_app()) for problem in problems[:_MOST_NOTES]]
     place = Place(git.without_credentials(address), label, "", licence, True, now, len(entries), notes=notes)
     FetchedSource(paths, address).save(place, entries)
     return place

@@ -32,7 +32,7 @@ def make(workspace: Workspace, run: Writer, plugin: str, packs: Sequence[str]) -
 
 def change(workspace: Workspace, run: Writer, name: str, add: Sequence[str] = (), remove: Collection[str] = ()) -> None:
     """Every scope that has the set on follows."""
-    sets, before = workspace.sets, {scope.id: set(scope.reasons) for scope in workspace.readable_scopes()}
+    sets, before = workspace.sets, {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
     members = [key for key in dict.fromkeys([*sets.members.get(name, ()), *add]) if key not in remove]
     if tuple(members) != sets.members.get(name):
         run.must(writer.edit(sets.path, sets.text, sets.with_members({name: members})))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING
 
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
@@ -31,9 +31,7 @@ def search(text: str, limit: int = 30) -> Found:
             results, problems = index.find(text, limit, None), [problem]
         if missing := len(own.sources) - len(index.fetched):
             message = tr("Sources that are not fetched yet: {count}.", count=missing)
-            problems.append(
-                Problem(message, fix=command_hint("Run `skm source refresh`.", in_app=tr("Refresh the sources.")))
-            )
+            problems.append(Problem(message, fix=remedies.REFRESH_SOURCES))
         return Found(results, index.size, len(index.fetched), tuple(problems))
 
     found = search_index.use(paths, own.sources, find)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import in_main_checkout
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, project_skills
 from skills_manager.base.problem import Problem, UsageProblem
@@ -24,6 +24,7 @@ from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import ignored_files, plugins
 from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.homes import InPlace, Project
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import with_modes
 from skills_manager.selection import audiences, gates
@@ -41,7 +42,7 @@ def install(project: str) -> Report:
         lacking = {
             key: locked
             for key, locked in scope.lock.packs.items()
-            if locked.source and key in scope.reasons and not (scope.own and key in scope.own.packs)
+            if locked.source and key in scope.on.reasons and not (scope.own and key in scope.own.packs)
             if key not in scope.packs or scope.packs[key].info.content != locked.hash
         }
     with tempfile.TemporaryDirectory() as scratch:
@@ -117,19 +118,19 @@ def copy_in(names: Sequence[str], project: str) -> tuple[list[str], list[Problem
         for key, stored in packs.items():
             folder = f"{project_skills(project)}/{'core/' * ('core' in stored.groups)}{key}"
             Boundary(project).check(folder)
-            if stored.library == project or os.path.lexists(folder):
+            if isinstance(stored.home, Project | InPlace) or os.path.lexists(folder):
                 raise UsageProblem(tr("The project has its own '{key}' already.", key=key))
             if stored.key in trust.quarantined:
                 raise UsageProblem(
                     tr("'{key}' is in quarantine.", key=key),
-                    fix=command_hint(f"Run `skm restore {key}` first.", in_app=tr("Restore it first.")),
+                    fix=remedies.RESTORE.about(key),
                 )
-            if scope.is_unseen(stored, audience):
+            if scope.holds.is_unseen(stored, audience):
                 held_back.append(audiences.held_back(stored, audience))
                 continue
             # The copy is as trusted as what it copies.
             own_key = f"{in_main_checkout(project)}/{key}"
-            if not stored.library:
+            if stored.in_library:
                 trust.made_here.append(own_key)
             for text in trust.arrived_with.get(stored.key, ()):
                 trust.note_arrival(own_key, text)
@@ -155,6 +156,4 @@ def set_gitignore(project: str, on: bool) -> None:
 
 def _need_project(scope_id: str) -> None:
     if scope_id == USER:
-        raise UsageProblem(
-            tr("This is for a project."), fix=command_hint("Add `--project DIR`.", in_app=tr("Choose a project first."))
-        )
+        raise UsageProblem(tr("This is for a project."), fix=remedies.NAME_A_PROJECT)

@@ -28,7 +28,7 @@ def from_sources(workspace: Workspace, catalog: Catalog) -> list[Unreadable]:
         except Problem:
             found.append(Unreadable(key, reports[key], None))
     if of_a_folder := reports.get(""):  # it may hold any pack that we knew, and that nobody removed
-        known = set(workspace.state.backups.latest(catalog.library))
+        known = set(workspace.state.backups.latest(catalog.home.history_key))
         lost = known - {*catalog.packs, *catalog.broken, *workspace.dismissed}
         found += (Unreadable(key, of_a_folder, None) for key in sorted(lost))
     return found

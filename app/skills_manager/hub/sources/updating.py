@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.diff import Diff, as_text
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
@@ -125,12 +125,12 @@ def check_if_due() -> list[Update]:
 
 
 def _with_members(scope: Scope, names: Sequence[str]) -> set[str]:
-    return {key for name in map(ids.from_name, names) for key in (name, *scope.set_members(name))}
+    return {key for name in map(ids.from_name, names) for key in (name, *scope.on.set_members(name))}
 
 
 def _not_installed(scope: Scope) -> dict[str, Locked]:
     """The packs that a project has locked to a source, and that this machine lacks in that version."""
-    return {key: locked for key in scope.missing if (locked := scope.lock.packs.get(key)) and locked.source}
+    return {key: locked for key in scope.on.missing if (locked := scope.lock.packs.get(key)) and locked.source}
 
 
 def _look_up_locked(fetcher: Fetcher, scope: Scope, key: str, locked: Locked) -> Update:
@@ -152,7 +152,7 @@ def _look_up_locked(fetcher: Fetcher, scope: Scope, key: str, locked: Locked) ->
         result.state, result.problem = "gone", Problem(message, path=came.source)
     elif newest.origin.hash != locked.hash and newest.origin.commit != locked.commit:
         message = tr("The locked version of '{id}' is not on this machine.", id=key)
-        fix = command_hint("Run `skm install`, then `skm update`.", in_app=tr("Install the project's packs."))
+        fix = remedies.INSTALL_THEN_UPDATE
         result.state, result.problem, result.hash = "available", Problem(message, fix=fix), newest.origin.hash
         old = None
         with contextlib.suppress(Problem):  # then all of the new version is shown
@@ -188,13 +188,8 @@ def _known(
     sets = [name for name in map(ids.from_name, names) if name in all_sets and name not in scope.packs]
     named = [workspace.find(name, scope.id) for name in names if ids.from_name(name) not in (*sets, *not_installed)]
     if any(stored not in with_source for stored in named):
-        raise UsageProblem(
-            command_hint(
-                "Only a pack that `skm add` or `skm install` fetched has a source to update from.",
-                in_app=tr("Only a pack that was added from a source can be updated."),
-            )
-        )
-    named += [stored for stored in with_source if any(stored.info.id in scope.set_members(name) for name in sets)]
+        raise UsageProblem(tr("Only a pack that was added from a source can be updated."))
+    named += [stored for stored in with_source if any(stored.info.id in scope.on.set_members(name) for name in sets)]
     whole_plugins = {following.plugin_of(stored, with_source[stored]) for stored in named} - {None}
     return [
         (stored, came, _base(workspace, stored, came))
@@ -257,16 +252,16 @@ def _carry_out(
         if in_set := plugin_sets.holding(workspace, result.plugin, one.siblings):
             plugin_sets.change(workspace, run, in_set, add=[result.id])
     stored = workspace.find(result.id, scope_id)
-    if allow and workspace.scope(scope_id).hold_of(stored):
+    if allow and workspace.scope(scope_id).holds.of(stored):
         approving.grant(workspace, run, scope_id, [stored])
-    result.state, result.problem = "updated", workspace.scope(scope_id).hold_of(stored)
+    result.state, result.problem = "updated", workspace.scope(scope_id).holds.of(stored)
 
 
 def _base(workspace: Workspace, stored: Stored, came: Origin) -> Files | None:
     """The pack as it was fetched. The history has it even where its source has rewritten its own."""
     if stored.info.content == came.hash:
         return stored.source.shared_files()
-    for version in workspace.state.backups.versions(stored.library, stored.info.id):
+    for version in workspace.state.backups.versions(stored.home.history_key, stored.info.id):
         if version.content == came.hash and version.files:
             with contextlib.suppress(Problem):  # a backup is missing
                 return history.files_of(workspace, version)
@@ -316,10 +311,7 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
         message = tr(
             "You and the source both changed {files}, so '{key}' stays as it is.", files=", ".join(conflicts), key=key
         )
-        fix = command_hint(
-            f"`skm update {key} --overwrite` takes theirs; yours stays in `skm history`.",
-            in_app=tr("If you replace your edits, yours stays in the pack's history."),
-        )
+        fix = remedies.UPDATE_AND_OVERWRITE.about(key)
         result.state, result.problem = "conflict", Problem(message, path=stored.folder, fix=fix)
         return pending
     try:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_file, real
 from skills_manager.base.problem import Problem, UsageProblem
@@ -251,9 +251,7 @@ def _last_to_undo(workspace: Workspace) -> Run:
         expected = run.id - 1
     if expected:
         message = tr("The log has lost the last change, so it can't be taken back. Nothing was changed.")
-        fix = command_hint(
-            "`skm undo NUMBER` takes back an earlier one.", in_app=tr("Choose an earlier change in Activity.")
-        )
+        fix = remedies.UNDO_AN_EARLIER_ONE
         raise Problem(message, path=workspace.state.audit.path, fix=fix)
     raise Problem(tr("There is nothing to undo."))
 
@@ -261,11 +259,11 @@ def _last_to_undo(workspace: Workspace) -> Run:
 def _named_to_undo(workspace: Workspace, run_id: int) -> Run:
     found = next((logged for logged in _logged(workspace) if logged.run.id == run_id), None)
     if not found:
-        raise UsageProblem(tr("There is no change {id}.", id=run_id), fix=command_hint("`skm log` lists them."))
+        raise UsageProblem(tr("There is no change {id}.", id=run_id), fix=remedies.LIST_CHANGES)
     if not found.run.can_be_undone:
         raise UsageProblem(
             tr("Change {id} ({action}) can't be undone.", id=run_id, action=found.run.action),
-            fix=command_hint("For the stop, use `skm stop` and `skm resume`."),
+            fix=remedies.STOP_OR_RESUME,
         )
     if found.undone and not found.in_part:
         raise UsageProblem(tr("That change is undone already."))

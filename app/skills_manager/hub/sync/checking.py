@@ -22,8 +22,9 @@ from skills_manager.hub.sync.scope_plan import Planned, plan_for, plan_scope
 from skills_manager.hub.views import Changed, Report, ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.pack_history import Remembered
-from skills_manager.selection.scope import Scope, WhatIf
+from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_problems import problems_of
+from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.plan import Change, Plan
 from skills_manager.sync.records import Ledger, Step, Written
@@ -57,9 +58,10 @@ def _check_project(workspace: Workspace, project: str) -> ScopeReport:
     try:
         with _as_its_author(workspace, project) as author:
             # Approvals and the stop are one machine's, and say nothing about the repository.
-            scope = dataclasses.replace(author.scope(project), stopped=False)
+            scope = author.scope(project)
+            scope = dataclasses.replace(scope, machine=scope.machine._replace(stopped=False))
             tools = scope.lock.tools if author is not workspace and scope.lock.tools else None
-            the_projects = {key for key in scope.held if scope.packs[key].library or key in scope.lock.packs}
+            the_projects = {key for key in scope.held if not scope.packs[key].in_library or key in scope.lock.packs}
             scope = scope.what_if(WhatIf(tools, released=the_projects))
             return _as_git_sees_it(*plan_for(author, scope), author.state.ledger(project))
     except UsageProblem:
@@ -105,14 +107,14 @@ def _as_git_sees_it(report: ScopeReport, planned: Planned, ledger: Ledger) -> Sc
     conflicts = [conflict for conflict in plan.conflicts if conflict.path in seen]
     problems = [problem for problem in plan.problems if problem.path in seen or not problem.path]
     undecided = [problem for problem in planned.outputs.problems if problem.pack in planned.outputs.unrendered]
-    for_this_person = {*scope.inherited, *scope.held} - scope.reasons.keys()
+    for_this_person = {*scope.inherited, *scope.held} - scope.on.reasons.keys()
     problems += (
         problem for problem in (*problems_of(scope, supplied=absent), *undecided) if problem.pack not in for_this_person
     )
     as_locked, faults = lockfile.verify(scope, by_hash)
 
     report.notes += [problem for problem in planned.outputs.problems if problem not in problems]
-    report.notes += [problem for problem in scope.library.problems if problem.pack in scope.reasons]
+    report.notes += [problem for problem in scope.machine.library.problems if problem.pack in scope.on.reasons]
     report.problems, report.stays = problems + faults, {}
     syncing.take_results(report, structs.replace(plan, changes=changes, conflicts=conflicts, problems=[]), ledger)
     report.in_sync += as_locked

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import entry_path
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -118,7 +118,7 @@ def _find(workspace: Workspace, path: str, scope_id: str | None, way: Way) -> li
             ):
                 found.append((scope, _guarded(planned, conflict, way) if named else conflict))
     if not found:
-        raise UsageProblem(tr("There is no conflict here."), path=path, fix=command_hint("`skm status` lists them."))
+        raise UsageProblem(tr("There is no conflict here."), path=path, fix=remedies.LIST_CONFLICTS)
     return found
 
 
@@ -171,8 +171,9 @@ def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Ba
     stored = workspace.find(first.pack, scope_id)
     refuse_in_place(stored)
     if is_pinned(stored):
-        fix = command_hint(f"Run `skm project copy {first.pack}` first.", in_app=tr("Copy it into the project first."))
-        raise Problem(tr("The project has this pack at a locked version."), fix=fix)
+        raise Problem(
+            tr("The project has this pack at a locked version."), fix=remedies.COPY_TO_PROJECT.about(first.pack)
+        )
     item = workspace.state.ledger(scope_id).items.get(first.key)
     versions = partial(history.earlier_packs, workspace, stored)
     edit = Edit(workspace.scope(scope_id), stored, conflicts, item, versions, workspace.state.backups.get)

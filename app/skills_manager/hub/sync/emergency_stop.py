@@ -115,8 +115,8 @@ def _core(workspace: Workspace, scope_id: str) -> set[str]:
     packs = workspace.library.packs
     core = {key for key, stored in packs.items() if "core" in stored.groups}
     with contextlib.suppress(Problem):
-        core = workspace.scope(USER).core
-        core = workspace.scope(scope_id).core
+        core = workspace.scope(USER).on.core
+        core = workspace.scope(scope_id).on.core
     return core | {FINDER} if any(packs[key].info.load == "routed" for key in core & packs.keys()) else core
 
 

@@ -28,12 +28,12 @@ _VARIABLE_NAME = re.compile(r"\$\{?\w+")
 
 class PrivateWords:
     def __init__(self, scope: Scope) -> None:
-        private = [stored for stored in scope.packs.values() if scope.came_from_private_file(stored)]
+        private = [stored for stored in scope.packs.values() if scope.holds.came_from_private_file(stored)]
         self._packs = {stored.info.id for stored in private}
         self._is_at_home = scope.is_user
         self._exempt = _long_words(scope.packs)
         with contextlib.suppress(Problem):  # a sync reports a damaged file
-            self._exempt |= scope.secrets.every_value()  # these are masked afterwards, as secrets
+            self._exempt |= scope.machine.secrets.every_value()  # these are masked afterwards, as secrets
         self._words = _long_words(text for stored in private for text in _texts_of(stored)) - self._exempt
         self._numbers: dict[str, int] = {}
 

@@ -11,8 +11,8 @@ from msgspec import structs
 
 from skills_manager.adapters.documents.addresses import Address, Block
 from skills_manager.adapters.pack import PackInfo
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, relative
 from skills_manager.base.problem import Problem, UsageProblem
@@ -26,8 +26,10 @@ from skills_manager.delivery.skill_outputs import FINDER
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.selection.scope import Scope, WhatIf, Why
+from skills_manager.selection.pack_state import Why
+from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_problems import notes_on_links, problems_of
+from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.settings.lock import Lock
 from skills_manager.sync import facts, planner
 from skills_manager.sync.ledger_keys import address_of
@@ -58,7 +60,7 @@ class Planned(NamedTuple):
 
     def lock(self, ledger: Ledger) -> Lock | None:
         """What the project's lock file should hold, given the ledger after the plan."""
-        if self.scope.is_user or self.scope.stopped or self.scope.unknown_to_git:
+        if self.scope.is_user or self.scope.machine.stopped or self.scope.on.unknown_to_git:
             return None
         return lockfile.current(self.scope, self.request.wanted, ledger, self._is_left)
 
@@ -151,10 +153,10 @@ def _plan_despite_holds(workspace: Workspace, scope: Scope, wishes: Wishes) -> t
     came_with_clone = {
         key
         for key in scope.held.keys() & scope.lock.packs.keys()
-        if scope.packs[key].library and scope.packs[key].info.content == scope.lock.packs[key].hash
+        if not scope.packs[key].in_library and scope.packs[key].info.content == scope.lock.packs[key].hash
     }
     came_with_clone |= {key for key in scope.held if scope.packs[key].in_place}
-    while came_with_clone and not scope.stopped:
+    while came_with_clone and not scope.machine.stopped:
         report, planned = _plan(workspace, scope.what_if(WhatIf(released=came_with_clone)), wishes)
         touched = {change.pack for change in planned.plan.changes} | {one.pack for one in planned.plan.conflicts}
         if came_with_clone.isdisjoint(touched):
@@ -186,7 +188,7 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
         by_owner[BuiltIn.LOGIN_FILE] = Stay.SWITCHED_OFF
     if stays.lines_name_an_absent_source(scope):
         by_owner[BuiltIn.BRIDGE] = staying[BuiltIn.BRIDGE.id] = Stay.NOT_CHECKED_OUT
-    if scope.unknown_to_git and not scope.stopped:
+    if scope.on.unknown_to_git and not scope.machine.stopped:
         by_owner |= dict.fromkeys((BuiltIn.BRIDGE, BuiltIn.GITIGNORE), Stay.GIT_UNKNOWN)
     if not wishes.connections:
         by_owner |= dict.fromkeys(connections.OWNERS, Stay.NOT_ASKED)
@@ -213,7 +215,7 @@ def _plan(workspace: Workspace, scope: Scope, wishes: Wishes) -> tuple[ScopeRepo
     if scope.in_place:
         written = [one.address.path for one in outputs.wanted] + list(ledger.items)
         report.notes += scope.in_place.passed_over({join(scope.root, path) for path in written})
-        report.notes += scope.in_place.switch_notes({*scope.reasons, *scope.personal_packs})
+        report.notes += scope.in_place.switch_notes({*scope.on.reasons, *scope.on.personal})
     return report, Planned(scope, *plan_keeping_private(request, ledger), outputs)
 
 
@@ -244,7 +246,7 @@ def plan_keeping_private(request: Request, ledger: Ledger) -> tuple[Request, Pla
 
 def _past_texts(workspace: Workspace, scope: Scope, pack: str) -> Iterator[str]:
     backups = workspace.state.backups
-    versions = [version for catalog in scope.catalogs for version in backups.versions(catalog.library, pack)]
+    versions = [version for catalog in scope.catalogs for version in backups.versions(catalog.home.history_key, pack)]
     for key in dict.fromkeys(key for version in versions[::-1] for key, _ in version.files.values()):
         if isinstance(content := backups.get(key), bytes):
             yield content.decode(errors="replace")
@@ -268,7 +270,7 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     report.notes += notes_on_links(scope)
     for reach in outputs.reached:
         report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
-    if scope.stopped and scope.in_place and scope.in_place.variants:
+    if scope.machine.stopped and scope.in_place and scope.in_place.variants:
         paths = [relative(variants[0].original.handle, scope.root) for variants in scope.in_place.variants.values()]
         text = tr("The stop leaves your own files, which tools go on reading: {paths}.", paths=", ".join(paths))
         report.notes.append(Problem(text, path=scope.root))
@@ -278,19 +280,16 @@ def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> Scope
     for fitted in outputs.fitted.values():
         if fitted.chosen.stored.kept_back or fitted.chosen.stored.listing.left_out:
             report.notes += fitted.chosen.stored.left_out()
-    if not scope.tools and any(chosen.reason is not Why.CORE for chosen in scope.chosen.values()):
-        fix = command_hint(
-            f"Run `skm tools enable TOOL {'--user' if scope.is_user else '--project DIR'}`.",
-            in_app=tr("Switch one on, on the Tools page."),
-        )
+    if not scope.tools and any(chosen.why is not Why.CORE for chosen in scope.chosen.values()):
+        fix = remedies.ENABLE_A_TOOL.about("--user" if scope.is_user else "--project DIR")
         report.notes.append(Problem(tr("No tool is switched on here, so its packs go nowhere."), fix=fix))
     return report
 
 
 def _supplied_by_git(scope: Scope) -> set[str]:
     """The locked packs that a worktree has the output of. Nobody should have to install them in each."""
-    checkout = checkout_of(scope.root) if scope.missing and not scope.is_user else None
+    checkout = checkout_of(scope.root) if scope.on.missing and not scope.is_user else None
     if not (checkout and checkout.is_added_worktree):
         return set()
-    locked = scope.lock.packs.keys() & scope.missing
+    locked = scope.lock.packs.keys() & scope.on.missing
     return locked - {fault.pack for fault in lockfile.verify(scope, locked)[1]}

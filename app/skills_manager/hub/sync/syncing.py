@@ -9,8 +9,8 @@ from functools import partial
 
 from msgspec import structs
 
+from skills_manager.base import remedies
 from skills_manager.base.checkouts import Checkout, checkout_of, in_main_checkout
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.file_stats import signature
 from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
@@ -147,11 +147,7 @@ class _Sync:
         planned, waiting = _only_what_is_due(whole, due, self.state.ledger(project))
         if waiting:
             text = tr("Git has left output that a sync would change: {packs}.", packs=", ".join(waiting[:5]))
-            report.notes.append(
-                Problem(
-                    text, path=project, fix=command_hint("Run `skm sync`.", in_app=tr("Sync to bring it up to date."))
-                )
-            )
+            report.notes.append(Problem(text, path=project, fix=remedies.SYNC))
         self._remember(whole, self._apply(planned, report, with_lock=BuiltIn.LOCK_FILE in due), checkout)
 
     def _remember(self, whole: Planned, applied: Plan, checkout: Checkout) -> None:
@@ -237,10 +233,7 @@ def _need_library(scope_id: str | None) -> None:
         raise Problem(
             tr("There is no library here."),
             path=root,
-            fix=command_hint(
-                "Run `skm init`, or mount the drive that it is on.",
-                in_app=tr("Set up your tools, or connect the drive that it is on."),
-            ),
+            fix=remedies.INIT_OR_MOUNT,
         )
 
 

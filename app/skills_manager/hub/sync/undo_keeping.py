@@ -173,7 +173,7 @@ def _bring_back(workspace: Workspace, into: Writer, ending: dict[str, list[Claim
     originals = (
         claimed.wanted_for(scope, packs[pack], claim, backup)
         for pack, claim in unlisted
-        if claim.digest and pack in packs and pack not in scope.quarantined
+        if claim.digest and pack in packs and pack not in scope.holds.quarantined
     )
     missing = [wanted for wanted in originals if wanted and not claimed.is_there(wanted.address)]
     request = structs.replace(base_request(workspace, USER, {}), wanted=missing, places=(), unlisted={})

@@ -34,7 +34,7 @@ def review(name: str, scope_id: str) -> Review:
     with Workspace.reading() as workspace:
         stored = workspace.find(name, scope_id)
         scope = workspace.scope(scope_id)
-        reasons = gates.reasons_to_hold(stored.pack, stored.risks) if scope.hold_of(stored) else []
+        reasons = gates.reasons_to_hold(stored.pack, stored.risks) if scope.holds.of(stored) else []
         return Review(reasons, stored.info.digest, sharing.waiting_in(scope, [stored.info.id]))
 
 
@@ -66,8 +66,10 @@ def approve(
                 marks[:] = [mark for mark in marks if mark not in revoked]
             workspace.save_trust(run)
             return []
-        held = {stored: hold for stored in packs if (hold := scope.hold_of(stored))}
-        others = {path: hold for path, source in served.items() if (hold := catalogue.hold_of(workspace, path, source))}
+        held = {stored: hold for stored in packs if (hold := scope.holds.of(stored))}
+        others = {
+            path: hold for path, source in served.items() if (hold := catalogue.hold_of(workspace.gates, path, source))
+        }
         for path in others:
             workspace.trust.approved[catalogue.approval_key(path)] = gates.marks(
                 served[path].pack, reader.risks(served[path])

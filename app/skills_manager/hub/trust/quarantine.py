@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skills_manager.adapters import ids
-from skills_manager.base.command_hints import command_hint
+from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
@@ -46,7 +46,7 @@ def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
                 message = tr("No pack, and no skill in a tool's folders, is called '{name}'.", name=name)
                 if ":" in name:
                     message += " " + tr("A plugin's skill is switched off in Claude Code, with /plugin.")
-                raise UsageProblem(message, fix=command_hint("`skm health cost` lists them."))
+                raise UsageProblem(message, fix=remedies.LIST_SKILLS)
         packs = [scope.packs[key] for key in wanted if key in scope.packs]
         workspace.trust.quarantined = sorted({*workspace.trust.quarantined, *(stored.key for stored in packs)})
         workspace.save_trust(run)
@@ -67,7 +67,7 @@ def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
         problems = [batch.error for batch in batches.values() if batch.error]
         message, fix = (
             tr("Its edited block is still in this file."),
-            command_hint("Resolve it with `--overwrite`.", in_app=tr("Settle its conflict by overwriting the edit.")),
+            remedies.OVERWRITE,
         )
         problems += [
             Problem(message, path=c.path, line=c.line, fix=fix) for c in edited if c.kind not in ("folder", "file")

@@ -1,6 +1,6 @@
 """Showing a server or hook from a private file before it goes to a project, an export or the library's remote.
 
-Each way out holds back what `Scope.is_unseen` names. A face shows the `Unseen` text, and calls `confirm` on a yes.
+Each way out holds back what `Holds.is_unseen` names. A face shows the `Unseen` text, and calls `confirm` on a yes.
 """
 
 from __future__ import annotations
@@ -54,12 +54,14 @@ def _text_of(name: str, file: PackFile) -> str:
 
 
 def among(scope: Scope, packs: Iterable[Stored], audience: Audience) -> list[Unseen]:
-    return [unseen(stored, audience, scope.id) for stored in dict.fromkeys(packs) if scope.is_unseen(stored, audience)]
+    return [
+        unseen(stored, audience, scope.id) for stored in dict.fromkeys(packs) if scope.holds.is_unseen(stored, audience)
+    ]
 
 
 def waiting_in(scope: Scope, keys: Iterable[str]) -> list[Unseen]:
     """Those of these packs that are on in a project, and held back from it."""
-    packs = (scope.packs[key] for key in keys if key in scope.unseen)
+    packs = (scope.packs[key] for key in keys if key in scope.holds.unseen)
     return [unseen(stored, audiences.project(scope.root), scope.id) for stored in packs]
 
 
@@ -68,16 +70,18 @@ def waiting(scope_id: str | None, names: Sequence[str] | None = None) -> list[Un
     with Workspace.reading() as workspace:
         found: list[Unseen] = []
         for scope in workspace.readable_scopes(scope_id):
-            if scope.unseen:
-                found += waiting_in(scope, scope.unseen if names is None else _named(scope, names))
+            if scope.holds.unseen:
+                found += waiting_in(scope, scope.holds.unseen if names is None else _named(scope, names))
         # The worktrees of a repository are asked about once.
         return list({(item.id, item.audience.key, item.mark): item for item in reversed(found)}.values())[::-1]
 
 
 def _named(scope: Scope, names: Sequence[str]) -> list[str]:
     wanted = {ids.from_name(name) for name in names}
-    wanted |= {key for name in wanted for key in scope.set_members(name)}
-    return [key for key in scope.unseen if not wanted.isdisjoint((key, ids.from_name(scope.packs[key].info.name)))]
+    wanted |= {key for name in wanted for key in scope.on.set_members(name)}
+    return [
+        key for key in scope.holds.unseen if not wanted.isdisjoint((key, ids.from_name(scope.packs[key].info.name)))
+    ]
 
 
 def confirm(shown: Sequence[Unseen], *, follows: int = 0) -> None:

@@ -18,6 +18,7 @@ from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader, served_folders
 from skills_manager.library.reader import Source
 from skills_manager.library.served_skill import Skill
+from skills_manager.selection.gates import Gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import DEFAULT_BUDGET, tool_id
 
@@ -75,7 +76,7 @@ def gather(workspace: Workspace, options: Options, warn: Callable[[Problem], Non
         warn(problem)
     if not stopped:
         _add_folders(
-            catalogue, workspace, served_folders.find(options.folders, options.boundary(workspace), warn), warn
+            catalogue, workspace.gates, served_folders.find(options.folders, options.boundary(workspace), warn), warn
         )
     return catalogue
 
@@ -84,9 +85,9 @@ def by_default(scope: Scope) -> Catalogue:
     """What a server with no options offers in a scope."""
     catalogue = Catalogue(scope.id, run_command=False)
     _add_packs(catalogue, scope)
-    if not (scope.stopped or scope.is_user):
+    if not (scope.machine.stopped or scope.is_user):
         folders = tuple(f"{scope.root}/{name}" for name in DEFAULT_FOLDERS.split(":"))
-        _add_folders(catalogue, scope, served_folders.find(folders, scope.boundary, ignore), ignore)
+        _add_folders(catalogue, scope.holds.gates, served_folders.find(folders, scope.boundary, ignore), ignore)
     return catalogue
 
 
@@ -102,11 +103,11 @@ def _add_packs(catalogue: Catalogue, scope: Scope) -> None:
 
 
 def _add_folders(
-    catalogue: Catalogue, gated: Workspace | Scope, found: Iterable[tuple[str, Source]], warn: Callable[[Problem], None]
+    catalogue: Catalogue, gates: Gates, found: Iterable[tuple[str, Source]], warn: Callable[[Problem], None]
 ) -> None:
     for path, source in found:
         try:
-            if hold := hold_of(gated, path, source):
+            if hold := hold_of(gates, path, source):
                 raise hold
             _admit(catalogue, path, source)
         except Problem as problem:
@@ -130,13 +131,13 @@ def approval_key(path: str) -> str:
     return in_main_checkout(real(path))
 
 
-def hold_of(gated: Workspace | Scope, path: str, source: Source) -> Problem | None:
+def hold_of(gates: Gates, path: str, source: Source) -> Problem | None:
     """Why a gate holds a skill from the served folders, or None.
 
     It passes the same gates as a pack, but is approved by its path.
     """
     source.pack.id = ids.from_name(name_of(path, source))
-    return gated.gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
+    return gates.hold(approval_key(path), source.folder, source.pack, reader.risks(source))
 
 
 def _admit(catalogue: Catalogue, path: str, source: Source) -> None:

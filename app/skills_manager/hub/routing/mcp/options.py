@@ -6,9 +6,9 @@ import os
 import re
 from typing import NamedTuple
 
+from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import checkout_of
-from skills_manager.base.command_hints import command_hint
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import UsageProblem
@@ -32,9 +32,7 @@ class Options(NamedTuple):
         project = None if scope_id == USER else scope_id
         workdir = real(os.environ.get("SKILL2MCP_WORKDIR") or project or ".")
         if not os.path.isdir(workdir):
-            raise UsageProblem(
-                tr("There is no such folder."), path=workdir, fix=command_hint("Check SKILL2MCP_WORKDIR and --project.")
-            )
+            raise UsageProblem(tr("There is no such folder."), path=workdir, fix=remedies.CHECK_WORKDIR)
         typed = re.split(_SEPARATOR, os.environ.get("SKILL2MCP_SKILL_DIRS") or DEFAULT_FOLDERS)
         folders = [os.path.join(workdir, os.path.expanduser(name)) for name in map(str.strip, typed) if name]
         timeout = os.environ.get("SKILL2MCP_TIMEOUT", "").strip() or "30000"

@@ -1,0 +1,145 @@
+"""All that is known of a scope before any pack is chosen: its settings, its tools and where its packs lie."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from skills_manager.base.boundary import NO_BOUNDARY, Boundary
+from skills_manager.base.paths import USER
+from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.in_place import SourcesInPlace
+from skills_manager.library.originals import Claim
+from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets
+from skills_manager.settings.kept_secrets import KeptSecrets
+from skills_manager.settings.lock import Lock, LockFile
+from skills_manager.settings.toolbox import Toolbox
+from skills_manager.settings.trust import Trust
+
+
+class WhatIf(NamedTuple):
+    """Departures from a scope's settings, for a preview or a trial. See `Scope.what_if`."""
+
+    tools: tuple[str, ...] | None = None
+    packs_on: tuple[Stored, ...] = ()
+    released: Collection[str] = ()
+    """Packs that pass as if nothing held them back: no gate, no quarantine and no emergency stop."""
+    delivery: str = ""
+    without: Collection[str] = ()
+    """Files that count as deleted, by their real paths."""
+    hides_secrets: bool = False
+    """For output that is only shown."""
+    changed: Mapping[str, tuple[Stored, str] | None] = {}
+    """Packs that are on, each as it would be and with its `load`; None for one that would be off."""
+
+
+class History(Protocol):
+    """What this machine remembers of its library's packs."""
+
+    @property
+    def author(self) -> str:
+        """A digest that tells this library from a teammate's."""
+
+    def has_had(self, stored: Stored, content: str) -> bool: ...
+
+    def comes_after(self, stored: Stored, content: str) -> bool:
+        """Whether the pack has moved on from this content, and not back from it."""
+
+    def was_imported(self, stored: Stored) -> bool:
+        """Whether an import or a setup made the pack, for one that doesn't say where from."""
+
+    def first_compliance(self, stored: Stored) -> str:
+        """The `compliance` text that the pack had when we first saw it."""
+
+
+class Machine(NamedTuple):
+    """What all scopes share."""
+
+    config: Config
+    sets: Sets
+    library: Catalog
+    trust: Trust
+    history: History
+    secrets: KeptSecrets
+    stopped: bool
+
+
+@dataclass(frozen=True)
+class ScopeSettings:
+    id: str
+    """`user`, or a project's folder."""
+    root: str
+    file: ScopeFile
+    toolbox: Toolbox
+    machine: Machine
+    boundary: Boundary = NO_BOUNDARY
+    own: Catalog | None = None
+    """A project's own packs."""
+    pinned: Catalog | None = None
+    """The versions that `skm install` fetched for a project's lock file."""
+    in_place: SourcesInPlace | None = None
+    """The user's own files in the tools' places, where these are sources."""
+    personal: ProjectFile | None = None
+    """What this person adds to a project."""
+    lock_file: LockFile | None = None
+    set_the_budget: bool = True
+    """Whether the budget in the lock file is this person's own setting, rather than a teammate's."""
+    claims: Mapping[str, tuple[Claim, ...]] = field(default_factory=dict)
+    """The originals in this scope that library packs were made from, by pack."""
+    our_entries: Callable[[], Collection[str]] = tuple
+    """The `entry_path` of each server entry that we wrote here. They have no header to tell them from sources."""
+    trial: WhatIf = field(default_factory=WhatIf)
+
+    @property
+    def delivery(self) -> str:
+        return self.trial.delivery or self.file.delivery
+
+    @property
+    def personal_tools(self) -> tuple[str, ...]:
+        """The tools that this person adds to a project."""
+        return tuple(tool for tool in (self.personal and self.personal.tools) or () if tool not in self.tools)
+
+    @property
+    def is_user(self) -> bool:
+        return self.id == USER
+
+    @cached_property
+    def named_tools(self) -> tuple[str, ...]:
+        """The tools that the settings switch on, unknown ones included."""
+        if self.trial.tools is not None:
+            return self.trial.tools
+        named = self.file.tools if isinstance(self.file, ProjectFile) else None
+        return self.toolbox.user_tools() if named is None else named
+
+    @cached_property
+    def tools(self) -> tuple[str, ...]:
+        """The known tools that are on, in the table's order, so that the order of switching changes nothing."""
+        return tuple(tool for tool in self.toolbox.tools if tool in self.named_tools)
+
+    @property
+    def lacks_a_tool(self) -> bool:
+        """Whether a tool that is on is misspelt, or a broken plug-in."""
+        if isinstance(self.file, ProjectFile) and self.file.tools is not None:
+            return len(self.tools) < len(self.named_tools)
+        return bool(self.toolbox.problems)
+
+    @property
+    def budget(self) -> int:
+        own = self.file.budget if isinstance(self.file, ProjectFile) else None
+        usual = self.machine.config.budget if self.set_the_budget or self.lock.budget < 0 else self.lock.budget
+        return usual if own is None else own
+
+    @cached_property
+    def lock(self) -> Lock:
+        return self.lock_file.lock if self.lock_file else Lock()
+
+    @property
+    def catalogs(self) -> list[Catalog]:
+        return [self.machine.library, *filter(None, (self.pinned, self.own))]
+
+    @cached_property
+    def broken(self) -> set[str]:
+        """The ids of the packs that can't be read."""
+        return {key for catalog in (*self.catalogs, self.in_place) if catalog for key in catalog.broken}

@@ -1,0 +1,175 @@
+"""Which ids a scope's settings switch on, for everyone or for this person, and which pack each id means there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from skills_manager.adapters import ids
+from skills_manager.base.git import Answer, Repo
+from skills_manager.library.catalog import Stored
+from skills_manager.library.originals import skill_file
+from skills_manager.selection.pack_state import Why
+from skills_manager.selection.scope_settings import ScopeSettings
+from skills_manager.settings.lock import Locked
+
+
+class SwitchedOn:
+    def __init__(self, scope: ScopeSettings, at_home: SwitchedOn | None) -> None:
+        self._scope, self._machine, self._at_home = scope, scope.machine, at_home
+
+    def set_members(self, name: str) -> tuple[str, ...]:
+        """A set's packs. For a teammate's set, they come from the lock file."""
+        mine, locked = self._machine.sets.members.get(name), self._scope.lock.sets.get(name, ())
+        return locked if mine is None or self._only_share_a_name(mine, locked) else mine
+
+    def _only_share_a_name(self, mine: tuple[str, ...], locked: tuple[str, ...]) -> bool:
+        """True if the project's set is a teammate's. Taking the user's for it would commit their packs."""
+        library, packs = self._machine.library.packs, self._scope.lock.packs
+        if not locked or library.keys().isdisjoint(mine) or any(key in mine or key in library for key in locked):
+            return False
+        return all(packs[key].by != self._machine.history.author for key in locked if key in packs)
+
+    @cached_property
+    def packs(self) -> dict[str, Stored]:
+        """Every pack that could be switched on here."""
+        return self._stored_packs | self._scope.in_place.packs if self._scope.in_place else self._stored_packs
+
+    @cached_property
+    def _stored_packs(self) -> dict[str, Stored]:
+        tried = {stored.info.id: stored for stored in self._scope.trial.packs_on}
+        if not self._scope.own or not self._scope.pinned:
+            return self._machine.library.packs | tried if tried else self._machine.library.packs
+        packs = self._scope.pinned.packs | self._machine.library.packs
+        for key, locked in self._scope.lock.packs.items():
+            mine, pinned = self._machine.library.packs.get(key), self._scope.pinned.packs.get(key)
+            if key not in self.reasons or (mine and mine.info.content == locked.hash):
+                continue
+            if not locked.source:
+                if mine and self._is_a_teammates(mine, locked):
+                    del packs[key]
+            elif pinned and pinned.info.content == locked.hash:
+                packs[key] = pinned
+            # The project follows the library on from the locked version. Any other version would undo a teammate's.
+            elif not (mine and self._machine.history.comes_after(mine, locked.hash)):
+                packs.pop(key, None)
+        return (
+            {key: stored for key, stored in packs.items() if key not in self._scope.own.broken}
+            | self._scope.own.packs
+            | tried
+        )
+
+    def _is_a_teammates(self, mine: Stored, locked: Locked) -> bool:
+        """Whether the committed output is of someone else's pack, which only shares its id with the user's."""
+        return not (
+            locked.own or locked.by == self._machine.history.author or self._machine.history.has_had(mine, locked.hash)
+        )
+
+    def _expand(self, names: Iterable[str]) -> Iterable[str]:
+        """Expands names of groups, sets and packs to pack ids."""
+        folders = {key: "/".join(stored.groups) for key, stored in self.packs.items()}
+        groups = {folder: set(map(ids.from_name, folder.split("/"))) for folder in set(folders.values()) if folder}
+        for name in names:
+            yield from (key for key, folder in folders.items() if folder and name in groups[folder])
+            yield from self._machine.sets.members.get(name, ())
+            # A pack that comes in under the name of the default group must not switch itself on.
+            if name != "core" and (name in self.packs or name in self._machine.library.broken):
+                yield name
+
+    def implied(self, sets: Iterable[str]) -> dict[str, Why]:
+        """The packs that are on without being listed, and why."""
+        reasons = dict.fromkeys(self._scope.in_place.on_by_default if self._scope.in_place else (), Why.IN_PLACE)
+        reasons |= {pack: Why.SET for name in sets for pack in self.set_members(name)}
+        return reasons | dict.fromkeys(
+            self._expand(self._machine.config.default_pack) if self._scope.is_user else (), Why.CORE
+        )
+
+    @cached_property
+    def reasons(self) -> dict[str, Why]:
+        """Every id that this scope's own settings switch on, whether or not we have the pack."""
+        reasons = dict.fromkeys(self._scope.file.packs, Why.PACK) | self.implied(self._scope.file.sets)
+        disabled = set(self._scope.file.disabled)
+        on = {key: reason for key, reason in reasons.items() if key not in disabled and not self.keeps_private(key)}
+        return {
+            stored.info.id: Why.PACK for stored in self._scope.trial.packs_on if not self.keeps_private(stored.info.id)
+        } | on
+
+    def keeps_private(self, key: str) -> bool:
+        """Whether a pack reaches this project only as personal files, however it is switched on."""
+        if key in self._kept_out_of_git:
+            return self._kept_out_of_git[key] is not Answer.NO
+        return bool(
+            self._scope.own and key in self._machine.library.packs and self._machine.library.packs[key].info.personal
+        )
+
+    @cached_property
+    def _kept_out_of_git(self) -> dict[str, Answer]:
+        """For each of a project's own packs and sources in place. If it is, so are its copies."""
+        if not self._scope.own:
+            return {}
+        variants = self._scope.in_place.variants if self._scope.in_place else {}
+        places = {key: self._scope.boundary.on_disk(found[0].original.file) for key, found in variants.items()}
+        places |= {key: stored.folder for key, stored in self._scope.own.packs.items()}
+        # A pattern such as `mine/*` matches the files of a folder, and not the folder.
+        paths = {key: (place, _main_file(place)) for key, place in places.items()}
+        answers = Repo(self._scope.root).keeps_from_clones({path for pair in paths.values() for path in pair})
+        is_local = {key: Answer.of(os.path.basename(places[key]) in self._scope.toolbox.local_files) for key in places}
+        return {
+            key: Answer.either(is_local[key], answers[place], answers[main]) for key, (place, main) in paths.items()
+        }
+
+    @cached_property
+    def unknown_to_git(self) -> list[str]:
+        """The packs that are private only because git could not say whether it ignores them."""
+        return sorted(key for key, answer in self._kept_out_of_git.items() if answer is Answer.UNKNOWN)
+
+    @cached_property
+    def personal(self) -> list[str]:
+        """What is on in a project for this person alone."""
+        named = [
+            *self._scope.file.packs,
+            *self.implied(self._scope.file.sets),
+            *(one.info.id for one in self._scope.trial.packs_on),
+        ]
+        off = {*self._scope.file.disabled, *(self._scope.personal.disabled if self._scope.personal else ())}
+        private = [key for key in named if self.keeps_private(key) and key not in off]
+        return [*(self._scope.personal.packs if self._scope.personal else ()), *private]
+
+    def lies_in_core(self, stored: Stored) -> bool:
+        """Whether the pack is in the `core` group, here or for the teammate who locked this same content."""
+        locked = self._scope.lock.packs.get(stored.info.id)
+        for_teammate = locked and locked.source and locked.group and locked.hash == stored.info.content
+        return "core" in stored.groups or bool(for_teammate)
+
+    @cached_property
+    def core(self) -> set[str]:
+        """The packs that `default_pack` names. A project's own pack is never one, whatever it is called."""
+        if self._at_home:
+            return self._at_home.core - (self._scope.own.packs.keys() if self._scope.own else set())
+        return set(self._expand(self._machine.config.default_pack))
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The packs that are switched on but not found. Broken packs are not among them."""
+        return [key for key in self.reasons if key not in self.packs and key not in self._scope.broken]
+
+    @cached_property
+    def missing_sets(self) -> list[str]:
+        named = list(self._scope.file.sets)
+        if (
+            self._scope.is_user and not self._machine.sets.members
+        ):  # with `sets.yaml` emptied, a set of core packs is gone too
+            groups = {ids.from_name(os.path.basename(folder)) for folder in self._machine.library.groups}
+            others = {"core", *groups, *self.packs, *self._machine.library.broken}
+            named += [
+                name
+                for name in self._machine.config.default_pack
+                if name not in others and self._machine.sets.text is not None
+            ]
+        return [name for name in named if name not in self._machine.sets.members and name not in self._scope.lock.sets]
+
+
+def _main_file(place: str) -> str:
+    """The file that makes a folder a pack, or `place` if that is a file."""
+    return next(filter(os.path.isfile, [f"{place}/skill.yaml"]), "") or skill_file(place) or place
