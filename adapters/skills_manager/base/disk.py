@@ -39,7 +39,7 @@ def settled_signature(status: os.stat_result) -> int:
     return 0 if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < tick else signature(status)
 
 
-class Found(Struct, gc=False):
+class FileRead(Struct, gc=False):
     """A regular file as it was read."""
 
     digest: str
@@ -74,7 +74,7 @@ def digests(data: bytes) -> tuple[str, str]:
     return exact, digest(data.replace(b"\r\n", b"\n")) if is_text_with_crlf else exact
 
 
-def read(path: str) -> Found | None:
+def read(path: str) -> FileRead | None:
     """Reads a file, or returns None if there is none. Anything but a regular file raises."""
     try:
         handle = os.open(path, READ)
@@ -86,9 +86,9 @@ def read(path: str) -> Found | None:
             raise IsADirectoryError(21, "This is not a regular file", path)
         seen, mode = settled_signature(status), stat.S_IMODE(status.st_mode)
         if status.st_size > KEPT_IN_MEMORY:
-            return Found(*_large_digests(handle), status.st_size, mode, seen, None)
+            return FileRead(*_large_digests(handle), status.st_size, mode, seen, None)
         data = b"".join(chunks(handle, status.st_size + 1))
-        return Found(*digests(data), len(data), mode, seen, data)
+        return FileRead(*digests(data), len(data), mode, seen, data)
     finally:
         os.close(handle)
 
@@ -111,7 +111,7 @@ def _large_digests(handle: int) -> tuple[str, str]:
     return exact.hexdigest()[:32], (exact if binary else text).hexdigest()[:32]
 
 
-def whole(path: str, found: Found) -> bytes:
+def whole(path: str, found: FileRead) -> bytes:
     """A file's content, read again from `path` if it was too large to keep."""
     if found.data is not None:
         return found.data

@@ -17,8 +17,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.delivery.budget import Fitted, Piece
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.shortfalls import Shortfalls
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
@@ -110,7 +110,7 @@ class Edit(NamedTuple):
 class Kind(Protocol):
     """The four functions that a kind's module offers."""
 
-    def find(self, search: Search) -> Iterator[Candidate]:
+    def find(self, search: Search) -> Iterator[Found]:
         """Things of this kind outside the library, each with the files that it would have as a pack."""
 
     def read(self, stored: Stored) -> object:

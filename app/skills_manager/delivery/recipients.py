@@ -13,8 +13,8 @@ from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import join, real
 from skills_manager.delivery.kind import Backup, Job, Outputs, Search
 from skills_manager.delivery.shortfalls import Shortfalls
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.selection.pack_state import PackState, Why
 from skills_manager.selection.scope import Scope
@@ -107,7 +107,7 @@ def as_outputs(job: Job, wanted: Iterable[Wanted], shortfalls: Shortfalls) -> Ou
     return Outputs(list(by_address.values()), notes=shortfalls.notes(job.scope.toolbox), shortfalls=[shortfalls])
 
 
-def found_in(search: Search, places_of: Callable[[Places], Iterable[str]], kind: str) -> Iterator[Candidate]:
+def found_in(search: Search, places_of: Callable[[Places], Iterable[str]], kind: str) -> Iterator[Found]:
     """What an import finds in the tools' own places."""
     toolbox, levels = search.toolbox, [True, False] if search.project else [True]
     places = (toolbox.native_places(tool, user=user) for user in levels for tool in toolbox.tools if not search.named)

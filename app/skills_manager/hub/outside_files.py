@@ -11,7 +11,7 @@ from pathlib import PurePath
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import project_file, real, relative
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.candidate import Candidate
+from skills_manager.library.found import Found
 
 # Their tools' docs tell people to keep these out of git.
 _PERSONAL_NAMES = ("claude.local.md", "agents.override.md")
@@ -46,13 +46,13 @@ class OutsideFiles:
         is_known = folder == self.project or folder in self.workspace.projects
         return folder != self.workspace.paths.home and (is_marked or is_known)
 
-    def is_personal(self, found: Candidate) -> bool:
+    def is_personal(self, found: Found) -> bool:
         """Whether it is the user's own instructions, which no project should commit."""
         if self.is_at_user_level(found.source):
             return found.kind in ("rule", "shared")
         return os.path.basename(found.source).lower() in _PERSONAL_NAMES
 
-    def is_committed(self, found: Candidate) -> bool:
+    def is_committed(self, found: Found) -> bool:
         """Whether a project's repository has all that a server, hook or subagent was made from."""
         file = found.source if os.path.isfile(found.source) else os.path.dirname(found.source)  # see `entry_path`
         if self.is_at_user_level(file) or (found.pack and found.pack.files):
@@ -60,7 +60,7 @@ class OutsideFiles:
         repo = Repo(os.path.dirname(file))
         return repo.tracks(file) is Answer.YES and repo.has_content_of([file]) is Answer.YES
 
-    def ignored_by_git(self, candidates: Iterable[Candidate]) -> set[str]:
+    def ignored_by_git(self, candidates: Iterable[Found]) -> set[str]:
         """The sources that a project's repository keeps out of git, or that git gives no answer for."""
         ignored, by_checkout = set[str](), defaultdict(list)
         for one in (one for one in candidates if one.original and not self.is_at_user_level(one.source)):

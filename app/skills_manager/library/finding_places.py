@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import structs
 
 from skills_manager.adapters.pack import SERVER, Pack
-from skills_manager.base.disk import Found
+from skills_manager.base.disk import FileRead
 from skills_manager.base.paths import read_text
 from skills_manager.library import settings_files
 from skills_manager.security.findings import Finding
 
 
-def in_original(findings: Iterable[Finding], path: str, pack: Pack, scanned: Mapping[str, Found]) -> Iterator[Finding]:
+def in_original(
+    findings: Iterable[Finding], path: str, pack: Pack, scanned: Mapping[str, FileRead]
+) -> Iterator[Finding]:
     """A server's findings get the line of its entry, and a subagent's the first line with the same text."""
     for finding in findings:
         if pack.kind == SERVER:

@@ -6,7 +6,7 @@ from skills_manager import resources
 from skills_manager.adapters import yaml_write
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, PackInfo
 from skills_manager.adapters.pack_source import INSTRUCTIONS, NEWEST_FORMAT, SKILL_YAML
-from skills_manager.library.candidate import File
+from skills_manager.library.found import File
 
 _DESCRIPTIONS = {
     SKILL: "Use when the task calls for {title}.",

@@ -20,7 +20,7 @@ from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.library import archives, keep_back, origin, reader, rule_files, source_tree, whole_skill
-from skills_manager.library.candidate import OURS, Candidate
+from skills_manager.library.found import OURS, Found
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.kind_candidates import KindFinder
 from skills_manager.library.kind_files import own_files
@@ -78,12 +78,12 @@ class Finder:
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
         self._other_kinds = KindFinder(toolbox)
         self._locks = SkillsLocks(check)
-        self._by_source: dict[str, dict[str, Candidate]] = {}
+        self._by_source: dict[str, dict[str, Found]] = {}
         """For each file of servers, so that it is read once however many of them are named."""
         folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
         self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
 
-    def at(self, path: str) -> Iterator[Candidate]:
+    def at(self, path: str) -> Iterator[Found]:
         """Yields everything in a folder, an archive or a single file."""
         try:
             self.check(path)
@@ -100,17 +100,15 @@ class Finder:
             yield from filter(None, map(self._by_source[file].get, (file, path)))
         else:
             found = list(self._file(path, path))
-            yield from found or [Candidate(path, skipped=tr("It holds nothing that can be a pack."))]
+            yield from found or [Found(path, skipped=tr("It holds nothing that can be a pack."))]
 
-    def _tree(self, top: str) -> Iterator[Candidate]:
+    def _tree(self, top: str) -> Iterator[Found]:
         try:
             scan = Scan(top, foreign=True, check=self.check)
         except Problem as problem:
-            yield Candidate(top, error=problem)
+            yield Found(top, error=problem)
             return
-        yield from (
-            Candidate(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies
-        )
+        yield from (Found(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies)
         yield from map(_refused, scan.refused)
         ignored = IgnoredFiles(top)
         for listing in scan.packs:
@@ -131,7 +129,7 @@ class Finder:
             return SourceTree(top)
         return source_tree.around(folder, top, self._user_places)
 
-    def _file(self, path: str, top: str) -> Iterator[Candidate]:
+    def _file(self, path: str, top: str) -> Iterator[Found]:
         try:
             if path.lower().endswith(archives.SUFFIXES):
                 if not within(path, self.scratch) and (path == top or archives.holds_a_skill(path)):
@@ -141,14 +139,14 @@ class Finder:
             elif recognised := self.recogniser.recognise(path, top):
                 yield from self._rule(path, top, recognised)
         except Problem as problem:
-            yield Candidate(path, error=problem)
+            yield Found(path, error=problem)
 
-    def _archive(self, path: str) -> Iterator[Candidate]:
+    def _archive(self, path: str) -> Iterator[Found]:
         name = os.path.basename(path).rpartition(".")[0].lstrip(".") or "skill"
         folder = f"{posix(tempfile.mkdtemp(dir=self.scratch))}/{name}"
         os.mkdir(folder)
         left_out = archives.unpack(path, folder)
-        found = list(self._tree(folder)) or [Candidate(path, skipped=tr("The archive holds no skill or rule."))]
+        found = list(self._tree(folder)) or [Found(path, skipped=tr("The archive holds no skill or rule."))]
         found[0].notes = [*found[0].notes, *left_out]
         for candidate in found:
             candidate.source, candidate.original = path, {}
@@ -156,7 +154,7 @@ class Finder:
                 candidate.error.path = candidate.error.path.replace(folder, path)
         yield from found
 
-    def _rule(self, path: str, top: str, recognised: rule_files.Recognised) -> Iterator[Candidate]:
+    def _rule(self, path: str, top: str, recognised: rule_files.Recognised) -> Iterator[Found]:
         text = read_text(path) or ""
         if os.path.islink(path) and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
             yield _refused(keep_back.left_out(path, reason))
@@ -164,16 +162,16 @@ class Finder:
         ours = rule_files.is_ours(text)
         packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, recognised, split=self.split)
         if not packs:
-            yield Candidate(path, skipped=tr(OURS) if ours else tr("It holds no text of its own."))
+            yield Found(path, skipped=tr(OURS) if ours else tr("It holds no text of its own."))
         private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
         for pack in packs:
-            candidate = Candidate(path, pack, original={path: digest(text.encode())})
+            candidate = Found(path, pack, original={path: digest(text.encode())})
             named = {} if recognised.shared else self._bring_named_files(candidate, pack, top)
             candidate.files = with_modes(own_files(pack, private=private) | named)
             candidate.kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
             yield candidate
 
-    def _bring_named_files(self, candidate: Candidate, pack: Pack, top: str) -> Files:
+    def _bring_named_files(self, candidate: Found, pack: Pack, top: str) -> Files:
         """Points a rule or command at copies of the files that it links to, and returns those."""
         if not any(sign in pack.instructions for sign in ("](", "]: ", "../", "CLAUDE_PLUGIN_ROOT")):
             return {}
@@ -186,8 +184,8 @@ class Finder:
         return named.files
 
 
-def _refused(why: Problem) -> Candidate:
-    return Candidate(why.path, skipped=why.message, notes=[why])
+def _refused(why: Problem) -> Found:
+    return Found(why.path, skipped=why.message, notes=[why])
 
 
 def _from_folder(
@@ -197,9 +195,9 @@ def _from_folder(
     installed: Entry | None,
     *,
     is_unnamed: bool,
-) -> Candidate:
+) -> Found:
     """`installed` is what `npx skills` recorded about this skill, if it installed it."""
-    candidate = Candidate(listing.folder, notes=listing.left_out)
+    candidate = Found(listing.folder, notes=listing.left_out)
     try:
         own = reader.roles(listing.signatures, listing.folder)
         candidate.source = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
@@ -220,7 +218,7 @@ def _from_folder(
     if SKILL_MD in own:
         stamp = headers.find(clean(decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)))
         if stamp and stamp.written_as == os.path.basename(listing.folder):
-            return Candidate(candidate.source, skipped=tr(OURS))
+            return Found(candidate.source, skipped=tr(OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)

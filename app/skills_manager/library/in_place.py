@@ -367,7 +367,7 @@ class SourcesInPlace(Catalog):
             pack.instructions = move.text(pack.instructions)
         return Source(os.path.dirname(original.path), pack, {os.path.basename(original.path): found}, {})
 
-    def _read_file(self, original: Original) -> tuple[Pack, disk.Found]:
+    def _read_file(self, original: Original) -> tuple[Pack, disk.FileRead]:
         path, target = original.path, self.search.boundary.real(original.path)
         text = read_text(self._on_disk(path)) or ""
         if target != path and (reason := keep_back.reason_to_keep_back(target, text.encode(), ignored=())):
@@ -383,7 +383,7 @@ class SourcesInPlace(Catalog):
             assert recognised
             pack = rule_files.read(path, text, recognised._replace(shared=False), split=False)[0]
         data, mode = text.encode(), os.stat(target).st_mode
-        found = disk.Found(*disk.digests(data), len(data), mode & ~0o111, 0, data)
+        found = disk.FileRead(*disk.digests(data), len(data), mode & ~0o111, 0, data)
         # Our blocks in the file, and the line endings of a checkout, are no change to the source.
         gist = pack.instructions.strip(), pack.globs, pack.load, pack.load != "always" and found.text_digest
         pack.digest = pack.content = digest(repr(gist).encode())

@@ -19,7 +19,7 @@ from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.library import audience, kind_files, reader, settings_files
-from skills_manager.library.candidate import OURS, Candidate
+from skills_manager.library.found import OURS, Found
 from skills_manager.library.pack_files import Files, with_modes
 from skills_manager.settings.toolbox import Toolbox
 
@@ -42,7 +42,7 @@ class KindFinder:
             if hooks := places.pack_hooks:
                 self._hooks |= {f"/{file.lstrip('/')}" for file in (hooks.path, hooks.local) if file}
 
-    def in_file(self, path: str, *, is_named: bool) -> Iterator[Candidate]:
+    def in_file(self, path: str, *, is_named: bool) -> Iterator[Found]:
         """Hooks are taken only from a file that the user named. A named JSON file is tried wherever it lies."""
         if form := next((form for folder, form in self._subagents.items() if folder in path), ""):
             yield from self._subagent(path, form)
@@ -55,20 +55,20 @@ class KindFinder:
         if is_named and (has_hooks or is_any):
             yield from self._hooks_in(path)
 
-    def _subagent(self, path: str, form: str) -> Iterator[Candidate]:
+    def _subagent(self, path: str, form: str) -> Iterator[Found]:
         text = read_text(path) or ""
         if headers.find(clean(text)):
-            yield Candidate(path, skipped=tr(OURS))
+            yield Found(path, skipped=tr(OURS))
         elif pack := kind_files.subagent_in(text, path, form):
             yield _candidate(path, pack, {}, "subagent", original={path: digest(text.encode())})
 
-    def _servers_in(self, path: str, place: McpPlace) -> Iterator[Candidate]:
+    def _servers_in(self, path: str, place: McpPlace) -> Iterator[Found]:
         entries = settings_files.servers_in(path, place)
         committed = audience.committed_servers(path, place) if entries else {}
         for name, entry in entries.items():
             source = entry_path(path, name)
             if tool_state.is_switched_off(entry):
-                yield Candidate(source, skipped=tr("It is switched off there."))
+                yield Found(source, skipped=tr("It is switched off there."))
                 continue
             try:
                 caution = Caution.LIKELY if committed.get(name) == entry else Caution.PRIVATE
@@ -76,14 +76,14 @@ class KindFinder:
                 found = _candidate(source, pack, {}, "mcp", original={})
                 found.secrets = secrets
             except Problem as problem:
-                found = Candidate(source, error=problem)
+                found = Found(source, error=problem)
             yield found
 
-    def _hooks_in(self, path: str) -> Iterator[Candidate]:
+    def _hooks_in(self, path: str) -> Iterator[Found]:
         from skills_manager.library import hook_import
 
         found = list(hook_import.hooks_in(settings_files.values_in(path).get("hooks"), path))
-        yield from (Candidate(path, error=one) for one in found if isinstance(one, Problem))
+        yield from (Found(path, error=one) for one in found if isinstance(one, Problem))
         hooks = [one for one in found if not isinstance(one, Problem) and not _OUR_HOOK.search(one.command)]
         for pack, scripts in hook_import.as_packs(hooks, path):
             candidate = _candidate(entry_path(path, pack.id), pack, scripts, "hook", original={})
@@ -93,7 +93,7 @@ class KindFinder:
             yield candidate
 
 
-def with_denied(candidate: Candidate, denied: Collection[str]) -> Candidate:
+def with_denied(candidate: Found, denied: Collection[str]) -> Found:
     """A server, with the tools that its own tool refuses outside the entry."""
     assert candidate.pack
     pack = settings_files.with_denied(candidate.pack, denied)
@@ -102,8 +102,8 @@ def with_denied(candidate: Candidate, denied: Collection[str]) -> Candidate:
 
 def _candidate(
     source: str, pack: Pack, others: Files, kind: Literal["subagent", "mcp", "hook"], original: dict[str, str]
-) -> Candidate:
+) -> Found:
     files = kind_files.own_files(pack) | others
     # Read back, so that it is checked, and compares with the library's packs.
     as_stored = reader.from_files(f"{os.path.dirname(source)}/{pack.id}", files)
-    return Candidate(source, as_stored, with_modes(files), kind=kind, original=original)
+    return Found(source, as_stored, with_modes(files), kind=kind, original=original)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content, Copy
-from skills_manager.base.disk import Found
+from skills_manager.base.disk import FileRead
 
 SMALL = 1 << 16
 """A file of up to this many bytes is carried in memory."""
@@ -22,7 +22,7 @@ class PackFile(NamedTuple):
     """Whether only its owner may read it."""
 
     @classmethod
-    def of(cls, path: str, found: Found, *, private: bool = False) -> PackFile:
+    def of(cls, path: str, found: FileRead, *, private: bool = False) -> PackFile:
         """The file that `disk.read` found at `path`. With `private`, it is that whatever its own mode."""
         content = found.data if found.data is not None and found.size <= SMALL else Copy(path, found.digest)
         return cls(content, found.executable, private or found.private)
@@ -39,10 +39,10 @@ class PackFile(NamedTuple):
     def digest(self) -> str:
         return atomic.digest_of(self.content)
 
-    def read(self) -> Found:
+    def read(self) -> FileRead:
         """What `disk.read` would find once the file is written."""
         if isinstance(self.content, bytes):
-            return Found(*disk.digests(self.content), self.size, self.mode, 0, self.content)
+            return FileRead(*disk.digests(self.content), self.size, self.mode, 0, self.content)
         found = disk.read(self.content.path)
         if not found:
             raise FileNotFoundError(2, os.strerror(2), self.content.path)

@@ -15,7 +15,7 @@ from skills_manager.adapters.pack import HOOK, KINDS, MANUAL, SERVER, SKILL, SUB
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
-from skills_manager.base.disk import Found
+from skills_manager.base.disk import FileRead
 from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
@@ -38,7 +38,7 @@ class Risks(Struct, frozen=True, array_like=True, gc=False):
 
 
 class KeptBack(NamedTuple):
-    found: Found
+    found: FileRead
     reason: Reason
     ignored_as: str = ""
     """The file or folder that a pattern of a `.gitignore` matched, if one did."""
@@ -49,7 +49,7 @@ class Source(NamedTuple):
 
     folder: str
     pack: Pack
-    files: dict[str, Found]
+    files: dict[str, FileRead]
     """Those that may leave the pack."""
     kept_back: dict[str, KeptBack]
 
@@ -108,7 +108,7 @@ def roles(names: Iterable[str], folder: str) -> dict[str, str]:
 def read(listing: Listing, ignored: Mapping[str, str]) -> Source:
     """`ignored` are the files that the pack's owner keeps out of git."""
     folder, own = listing.folder, roles(listing.signatures, listing.folder).values()
-    files: dict[str, Found] = {}
+    files: dict[str, FileRead] = {}
     kept_back: dict[str, KeptBack] = {}
     for name in sorted(listing.signatures):
         path = f"{folder}/{name}"
@@ -154,7 +154,7 @@ def _name_at_its_source(came: origin.Origin, pack: Pack) -> str:
     return name if name and came.prefixed(ids.from_name(name)) == pack.id else ""
 
 
-def _fit_for_memory(found: Found, path: str, *, is_own: bool) -> None:
+def _fit_for_memory(found: FileRead, path: str, *, is_own: bool) -> None:
     """A pack's own files have a limit. Of the others only small ones are held, and the rest are read again."""
     if is_own and found.size > MAX_TEXT_BYTES:
         raise too_large(path)
@@ -171,11 +171,11 @@ def from_files(folder: str, files: Files) -> Pack:
     return parse(folder, found)
 
 
-def _content_digest(files: dict[str, Found]) -> str:
+def _content_digest(files: dict[str, FileRead]) -> str:
     return digest("\0".join(f"{name}\0{files[name].text_digest}" for name in sorted(files)).encode())
 
 
-def parse(folder: str, files: dict[str, Found]) -> Pack:
+def parse(folder: str, files: dict[str, FileRead]) -> Pack:
     own = roles(files, folder)
     texts = {role: clean(decode_saved(files[name].data or b"", f"{folder}/{name}")) for role, name in own.items()}
     for role, text in texts.items():
@@ -232,7 +232,7 @@ def what_acts(pack: Pack, *, is_a_command: bool = False) -> str:
     return checking.what_acts(pack) if pack.kind in KINDS else ""
 
 
-def _refuse_unmerged(folder: str, companions: dict[str, Found]) -> None:
+def _refuse_unmerged(folder: str, companions: dict[str, FileRead]) -> None:
     """Conflict markers in a companion file may be an example, so git is asked whether it left them. Unknown is yes."""
     for name, found in companions.items():
         if b"\n>>>>>>> " in (found.data or b"") and Repo(folder).files(name, options=["--unmerged"]) != []:

@@ -35,7 +35,7 @@ class BlockPlanner(EntryPlanner[MarkedText]):
         self._merged: set[Entry] = set()
         """The blocks in which git left conflict markers, and that nobody has edited."""
 
-    def read(self) -> tuple[disk.Found | None, str]:
+    def read(self) -> tuple[disk.FileRead | None, str]:
         if os.path.isfile(self.path) and os.path.getsize(self.path) > MAX_TEXT_BYTES:
             raise too_large(self.path)
         return super().read()

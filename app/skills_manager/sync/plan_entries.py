@@ -91,7 +91,7 @@ class EntryPlanner(ABC, Generic[D]):
     def finished_text(self, document: D) -> str:
         return document.text()
 
-    def read(self) -> tuple[disk.Found | None, str]:
+    def read(self) -> tuple[disk.FileRead | None, str]:
         found = disk.read(self.path)
         return found, decode_exact(disk.whole(self.path, found), self.path) if found else ""
 

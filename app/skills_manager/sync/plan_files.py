@@ -13,7 +13,7 @@ from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import Companion
 from skills_manager.base import atomic, closed_folders, disk, file_stats, merge_markers
 from skills_manager.base.atomic import Content, Copy
-from skills_manager.base.disk import Found
+from skills_manager.base.disk import FileRead
 from skills_manager.base.language import tr
 from skills_manager.base.problem import too_new
 from skills_manager.base.text import clean
@@ -60,7 +60,7 @@ class FilePlanner:
         """The main file's bytes, where it has no header."""
         self.companions = {file.path: file for file in wanted.companions} if wanted else {}
         self.names = [*self.companions, self.main] if wanted else []
-        self.found: dict[str, Found] = {}
+        self.found: dict[str, FileRead] = {}
         self.obstacles: dict[str, str] = {}
         """For each file that can't be written: the link, folder or file that is in its way."""
         self.stamp: headers.Stamp | None = None

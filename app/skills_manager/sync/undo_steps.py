@@ -156,7 +156,7 @@ def _settings_before(state: State, step: Step) -> settings_backups.Before:
     return before
 
 
-def content_before(state: State, step: Step, found: disk.Found | None) -> atomic.Content | None:
+def content_before(state: State, step: Step, found: disk.FileRead | None) -> atomic.Content | None:
     """What the step's file held before it, given the file as the step left it. None means no file."""
     if not step.before:
         return None

@@ -11,7 +11,7 @@ from skills_manager.adapters.pack import Pack
 from skills_manager.base.paths import join, posix, read_text
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.kind import Outputs
-from skills_manager.library.candidate import Candidate
+from skills_manager.library.found import Found
 from skills_manager.library.pack_files import PackFile
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
@@ -25,7 +25,7 @@ def find(search):
             if not headers.find(text):
                 pack = Pack(name, name, name, name, kind="snippet", instructions=text, settings={"prefix": name})
                 files = [(file, text.encode(), 0o644) for file, text in pack_source.to_files(pack).items()]
-                yield Candidate(posix(path), pack, files)
+                yield Found(posix(path), pack, files)
 
 
 def read(stored):

@@ -30,8 +30,8 @@ from skills_manager.delivery.kind import Edit, Job, Outputs, Search
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library import hook_import, settings_files
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
@@ -44,7 +44,7 @@ _PROJECT_VARIABLE = re.compile(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\
 _TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
 
 
-def find(search: Search) -> Iterator[Candidate]:
+def find(search: Search) -> Iterator[Found]:
     """A tool's hooks are left as they are, unless the user names their file."""
     return iter(())
 

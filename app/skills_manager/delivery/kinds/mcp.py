@@ -31,8 +31,8 @@ from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library import audience, settings_files
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.library.settings_files import OUR_SERVER, text_in
@@ -47,7 +47,7 @@ _PLACEHOLDER = "your-server-program"
 """The command that a new pack starts with. No tool should try to run it."""
 
 
-def find(search: Search) -> Iterator[Candidate]:
+def find(search: Search) -> Iterator[Found]:
     return recipients.found_in(search, lambda places: places.mcp.files if places.mcp else (), "mcp")
 
 

@@ -9,14 +9,14 @@ from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import join
 from skills_manager.delivery.kind import Edit, Job, Outputs, Search
 from skills_manager.delivery.skill_outputs import SkillOutputs
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.pack_files import PackFile
 
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md")
 
 
-def find(search: Search) -> Iterator[Candidate]:
+def find(search: Search) -> Iterator[Found]:
     """Skills, and the rules and commands that become skills."""
     for path in search.named:
         yield from search.finder.at(path)

@@ -30,8 +30,8 @@ from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library import kind_files
-from skills_manager.library.candidate import Candidate
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.scope import Scope
@@ -39,7 +39,7 @@ from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 
 
-def find(search: Search) -> Iterator[Candidate]:
+def find(search: Search) -> Iterator[Found]:
     return recipients.found_in(search, lambda places: places.subagents, "subagent")
 
 

@@ -34,7 +34,7 @@ class FindTab(QFrame):
         self.session, self.reader = session, reader
         self._searching: Call | None = None
         self._fetching: Call | None = None
-        self._offline = results.Found([], 0, 0)
+        self._offline = results.SearchResults([], 0, 0)
         self._online: list[Found] = []
         self._listed: list[Found] | None = None
         """What the address in the box offers, once it has been looked at."""
@@ -109,7 +109,7 @@ class FindTab(QFrame):
         self.pause.start()
 
     def _search(self) -> None:
-        def done(answer: results.Found) -> None:
+        def done(answer: results.SearchResults) -> None:
             self._offline = answer
             self._show()
 

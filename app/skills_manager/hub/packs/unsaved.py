@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skills_manager.adapters.kinds import server_entries, subagent_files
 from skills_manager.adapters.pack import SERVER, SUBAGENT
 from skills_manager.base import disk
-from skills_manager.base.disk import Found
+from skills_manager.base.disk import FileRead
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode
 from skills_manager.base.tokens import estimate
@@ -45,12 +45,12 @@ class Unsaved(Stored):
         self.groups, self.kept_back, self.ignored = saved.groups, saved.kept_back, saved.ignored
         files = dict(saved.source.files)
         texts = {path: disk.whole(path, files[os.path.basename(path)]) for path in saved.own_files.values()}
-        self.own: dict[str, Found] = {}
+        self.own: dict[str, FileRead] = {}
         for path, text in {**texts, **changed}.items():
             was = files.pop(name := os.path.basename(path), None)
             if text is not None:
                 data = text.encode() if isinstance(text, str) else text
-                self.own[name] = Found(*disk.digests(data), len(data), was.mode if was else 0o644, 0, data)
+                self.own[name] = FileRead(*disk.digests(data), len(data), was.mode if was else 0o644, 0, data)
         files = dict(sorted((files | self.own).items()))
         self.info = pack = reader.parse(self.folder, files)
         pack.id = saved.info.id

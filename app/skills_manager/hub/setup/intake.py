@@ -28,8 +28,8 @@ from skills_manager.hub.packs import library_packs
 from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import archives, import_candidates, reader
-from skills_manager.library.candidate import Candidate, File
 from skills_manager.library.catalog import Stored
+from skills_manager.library.found import File, Found
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.scan import is_unicode
 from skills_manager.selection import audiences
@@ -114,7 +114,7 @@ def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Import
         return result, became
 
 
-def _original_path(candidate: Candidate) -> str:
+def _original_path(candidate: Found) -> str:
     """An original is a file, a server's entry, or the folder of a `SKILL.md`."""
     return os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
 
@@ -124,7 +124,7 @@ def _sources_in_place(workspace: Workspace, scope_id: str) -> set[str]:
     return {one.original.path for place in places for group in place.variants.values() for one in group}
 
 
-def _keep_secrets(workspace: Workspace, candidate: Candidate, pack_id: str, *, is_new: bool) -> None:
+def _keep_secrets(workspace: Workspace, candidate: Found, pack_id: str, *, is_new: bool) -> None:
     """Of two values for one name, the one that is kept already stays. What a removed pack left does not count."""
     if candidate.secrets and candidate.pack:
         destination = mcp.server_of(candidate.pack).destination
@@ -132,7 +132,7 @@ def _keep_secrets(workspace: Workspace, candidate: Candidate, pack_id: str, *, i
         workspace.secrets.keep(pack_id, destination, candidate.secrets | kept)
 
 
-def _is_alike(workspace: Workspace, candidate: Candidate, pack: Pack) -> bool:
+def _is_alike(workspace: Workspace, candidate: Found, pack: Pack) -> bool:
     """`pack` is in the library. Where this machine keeps no value for it, the candidate's will do."""
     assert candidate.pack
     is_a_server = candidate.pack.kind == pack.kind == SERVER and candidate.pack.id in (
@@ -193,7 +193,7 @@ def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
         yield intake
 
 
-def _identity(candidate: Candidate) -> tuple[str, str | None, str | None]:
+def _identity(candidate: Found) -> tuple[str, str | None, str | None]:
     """Its source, and its pack's fingerprint and id."""
     pack = candidate.pack
     return (
@@ -220,7 +220,7 @@ class _Intake:
         self.outside = OutsideFiles(workspace)
         self.result = Imported()
         self.batches: list[tuple[Outcome, Batch, str]] = []
-        self.became: list[tuple[Candidate, str]] = []
+        self.became: list[tuple[Found, str]] = []
         """Each candidate with the pack that it is, new or not."""
         self.shareable: set[str] = set()
         """The fingerprints of the candidates that a project may commit."""
@@ -243,7 +243,7 @@ class _Intake:
         for stored in self.library.packs.values():
             self._by_length[stored.info.words].append(stored)
 
-    def consider(self, candidate: Candidate) -> None:
+    def consider(self, candidate: Found) -> None:
         if not is_unicode(candidate.source.rpartition("/")[2]):
             self.result.failed.append(Outcome(candidate.source, reason=str(not_plain_text(candidate.source))))
         elif (
@@ -266,12 +266,12 @@ class _Intake:
             if twin or not known:
                 self.became.append((candidate, twin or self._add(candidate, candidate.pack, fingerprint, mark)))
 
-    def _claimant(self, candidate: Candidate) -> str | None:
+    def _claimant(self, candidate: Found) -> str | None:
         """The pack that claims this original. It is not new even where it reads differently: sync deals with that."""
         pack_id = self.claimed.get(real(_original_path(candidate)))
         return pack_id if pack_id in self.library.packs or pack_id in self.library.broken else None
 
-    def _twin(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str | None:
+    def _twin(self, candidate: Found, pack: Pack, fingerprint: str, mark: str) -> str | None:
         """The id of the pack that this candidate already is, if any, even if it was edited since its import."""
         alike = [
             (stored.pack, stored.info.id)
@@ -294,7 +294,7 @@ class _Intake:
         earlier = self.workspace.state.get(facts.IMPORTED_AS, mark)
         return earlier if earlier in self.library.packs or earlier in self.library.broken else None
 
-    def _add(self, candidate: Candidate, pack: Pack, fingerprint: str, mark: str) -> str:
+    def _add(self, candidate: Found, pack: Pack, fingerprint: str, mark: str) -> str:
         group = f"{self.workspace.paths.skills}/custom"
         is_of_another_kind = self._kinds.get(pack.id, pack.kind) != pack.kind
         prefixed = ids.from_name(f"{pack.kind if is_of_another_kind else _source_name(candidate)}-{pack.id}")
@@ -332,7 +332,7 @@ class _Intake:
         return pack_id
 
 
-def _source_name(candidate: Candidate) -> str:
+def _source_name(candidate: Found) -> str:
     """Where it comes from: the tool's hidden folder, such as `codex`, or else the folder or archive that holds it."""
     *folders, file = candidate.source.split("/")
     if file.lower().endswith(archives.SUFFIXES):
@@ -341,7 +341,7 @@ def _source_name(candidate: Candidate) -> str:
     return (above or ["imported"])[-1]
 
 
-def _with_fields(file: File, candidate: Candidate, changes: dict[str, object]) -> File:
+def _with_fields(file: File, candidate: Found, changes: dict[str, object]) -> File:
     """The file with these changes, if it is the one that holds the pack's fields."""
     name, content, mode = file
     role, is_one_file = (

@@ -12,7 +12,7 @@ from skills_manager.base.paths import USER, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import kind_candidates, own_switches
-from skills_manager.library.candidate import Candidate
+from skills_manager.library.found import Found
 from skills_manager.library.in_place import SourcesInPlace
 from skills_manager.library.originals import Original, Role, Search
 from skills_manager.library.own_switches import OwnSwitches
@@ -40,7 +40,7 @@ class ImportFilter:
         self._workspace, self._named = workspace, named
         self._at = cache(self._search_and_switches)
 
-    def applied(self, candidate: Candidate) -> Candidate:
+    def applied(self, candidate: Found) -> Found:
         """What is named by its own path is imported all the same, with a note: an import switches nothing on."""
         path = os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
         if not candidate.pack or candidate.kind == "hook":
@@ -55,7 +55,7 @@ class ImportFilter:
         if verdict.reason:
             notes = list(own_switches.notes(self._workspace.toolbox, [(candidate.pack.id, verdict.reason)]))
             if path not in self._named and candidate.source not in self._named:
-                return Candidate(candidate.source, skipped=tr("It is switched off or limited there."), notes=notes)
+                return Found(candidate.source, skipped=tr("It is switched off or limited there."), notes=notes)
             text = tr("It is switched off or limited there (`{key}`), and its pack is not.", key=verdict.reason.key)
             candidate.notes = [*candidate.notes, Problem(text, path=verdict.reason.file)]
         return kind_candidates.with_denied(candidate, verdict.denied) if verdict.denied else candidate

@@ -84,7 +84,7 @@ class Result(Struct):
         return " ".join(["skm add", *map(_quoted, words)])
 
 
-class Found(NamedTuple):
+class SearchResults(NamedTuple):
     results: list[Result]
     packs: int
     """How many were searched."""

@@ -11,19 +11,19 @@ from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources import own_packs, search_index
 from skills_manager.hub.sources.own_packs import Own
-from skills_manager.hub.sources.results import Facts, Found, Result
+from skills_manager.hub.sources.results import Facts, Result, SearchResults
 from skills_manager.hub.sources.search_index import SearchIndex
 
 if TYPE_CHECKING:
     from skills_manager.routing.embeddings import Embedder
 
 
-def search(text: str, limit: int = 30) -> Found:
+def search(text: str, limit: int = 30) -> SearchResults:
     """Ranks what has been fetched, best first. Deprecated and internal packs come last. An empty text finds none."""
     paths = Paths.current()
     own = own_packs.current(paths)
 
-    def find(index: SearchIndex) -> Found:
+    def find(index: SearchIndex) -> SearchResults:
         problems = []
         try:
             results = index.find(text, limit, _embedder(paths, own))
@@ -32,7 +32,7 @@ def search(text: str, limit: int = 30) -> Found:
         if missing := len(own.sources) - len(index.fetched):
             message = tr("Sources that are not fetched yet: {count}.", count=missing)
             problems.append(Problem(message, fix=remedies.REFRESH_SOURCES))
-        return Found(results, index.size, len(index.fetched), tuple(problems))
+        return SearchResults(results, index.size, len(index.fetched), tuple(problems))
 
     found = search_index.use(paths, own.sources, find)
     found.results.sort(key=lambda result: bool(result.facts.status))

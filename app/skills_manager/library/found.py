@@ -16,7 +16,7 @@ File = tuple[str, Content, int]
 
 
 @dataclass
-class Candidate:
+class Found:
     """Something that import came across. It has a `pack`, or else `skipped` or `error` says why not."""
 
     source: str

@@ -1,0 +1,1 @@
+"""What a tool loads. Every face, and delivery too, asks here."""

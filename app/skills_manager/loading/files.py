@@ -1,0 +1,116 @@
+"""The files that a tool would find: those on the disk, or those with some changes laid over them."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Protocol
+
+from skills_manager.base import disk
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.checkouts import upwards
+
+
+class Files(Protocol):
+    """Paths are absolute. What lies behind a link out of the project is not there."""
+
+    def real(self, path: str) -> str:
+        """One spelling for all the paths that lead to one place."""
+
+    def is_file(self, path: str) -> bool: ...
+
+    def listing(self, folder: str) -> Mapping[str, bool]:
+        """The names in a folder, each with whether it is a folder too. Empty where there is none."""
+
+    def text(self, path: str) -> str | None:
+        """None where there is no file. Raises a Problem if it can't be read."""
+
+    def signature(self, path: str) -> int:
+        """Changes whenever the file does, so that what is worked out from it can be cached. 0 means: don't."""
+
+
+class Disk:
+    """It remembers what it has read, so make a new one after a write."""
+
+    def __init__(self, boundary: Boundary) -> None:
+        self._boundary = boundary
+        self._listings: dict[str, dict[str, bool]] = {}
+        self._texts: dict[str, str | None] = {}
+
+    def real(self, path: str) -> str:
+        return self._boundary.real(path)
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(self._boundary.on_disk(path)) and self._boundary.lets(path)
+
+    def listing(self, folder: str) -> Mapping[str, bool]:
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder)
+        return self._listings[folder]
+
+    def _list(self, folder: str) -> dict[str, bool]:
+        boundary = self._boundary
+        try:
+            entries = list(os.scandir(boundary.on_disk(folder))) if boundary.lets(folder) else []
+        except OSError:
+            return {}
+        names = {}
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if not (entry.is_symlink() or boundary.stand_ins):
+                names[entry.name] = entry.is_dir()
+            elif boundary.lets(path):
+                names[entry.name] = os.path.isdir(boundary.on_disk(path))
+        return names
+
+    def text(self, path: str) -> str | None:
+        if path not in self._texts:
+            self._texts[path] = self._boundary.read_text(path)
+        return self._texts[path]
+
+    def signature(self, path: str) -> int:
+        try:
+            return disk.settled_signature(os.stat(self._boundary.on_disk(path)))
+        except OSError:
+            return 0
+
+
+class Overlay:
+    """Other files, as they would be after some changes."""
+
+    def __init__(self, below: Files, changes: Mapping[str, Callable[[], str] | None]) -> None:
+        """`changes` gives the new text of each resolved path, when it is asked for. None removes a file or folder."""
+        self._below, self._changes = below, changes
+        self._has_removals = None in changes.values()
+        self._new_names = defaultdict[str, dict[str, bool]](dict)
+        for file in (path for path, text in changes.items() if text):
+            for path in upwards(file):
+                folder, name = os.path.split(path)
+                if not name or name in self._new_names[folder]:
+                    break
+                self._new_names[folder][name] = path != file
+
+    def real(self, path: str) -> str:
+        return self._below.real(path)
+
+    def _is_removed(self, resolved: str) -> bool:
+        return self._has_removals and any(self._changes.get(above, True) is None for above in upwards(resolved))
+
+    def is_file(self, path: str) -> bool:
+        resolved = self.real(path)
+        return bool(self._changes.get(resolved)) or (not self._is_removed(resolved) and self._below.is_file(path))
+
+    def listing(self, folder: str) -> Mapping[str, bool]:
+        resolved = self.real(folder)
+        old = {} if self._is_removed(resolved) else self._below.listing(folder)
+        left = {name: is_folder for name, is_folder in old.items() if self._changes.get(f"{resolved}/{name}", True)}
+        return left | self._new_names.get(resolved, {})
+
+    def text(self, path: str) -> str | None:
+        if new_text := self._changes.get(resolved := self.real(path)):
+            return new_text()
+        return None if self._is_removed(resolved) else self._below.text(path)
+
+    def signature(self, path: str) -> int:
+        return 0 if self.real(path) in self._changes else self._below.signature(path)
