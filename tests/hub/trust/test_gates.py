@@ -113,6 +113,6 @@ def test_a_skill_that_mcp_takes_from_a_folder_passes_the_same_gates(world, monke
     monkeypatch.chdir(world.project)
     warned = []
     service = Service(Options.from_environment(None), warned.append)
-    assert service.catalogue().skills == {} and "approve" in warned[0].fix
+    assert service.catalogue().skills == {} and "approve" in str(warned[0].fix)
     world.run("approve", "theirs")
     assert list(service.catalogue().skills) == ["theirs"]

@@ -23,7 +23,7 @@ from skills_manager.hub.sources import team
 from skills_manager.hub.trust import approving
 from skills_manager.hub.types import USER, Problem, Stay, in_app, remedies, shown
 
-_MENDED_BY_SWITCHING_OFF = (remedies.BRING_BACK_OR_DISABLE, remedies.RENAME_OR_REPLACE, remedies.ASK_FOR_A_COPY)
+_MENDED_BY_SWITCHING_OFF = (remedies.RENAME_OR_REPLACE, remedies.ASK_FOR_A_COPY)
 
 
 class ProblemPane(QFrame):
@@ -44,11 +44,11 @@ class ProblemPane(QFrame):
             remedies.INSTALL: button(tr("Fetch the project's versions"), self._install, role="primary"),
             remedies.LOAD_WHEN_NEEDED: button(tr("Load it when the agent needs it"), self._load_when_needed),
             remedies.CONFIRM_REMOVAL: button(tr("Remove them from the tools too"), self._confirm_removal),
+            remedies.BRING_BACK_OR_DISABLE: button(tr("Switch it off"), self._switch_off),
         }
-        self.switch_off = button(tr("Switch it off"), self._switch_off)
         self.open = button(tr("Open the file"), self._open)
         self.again = button(tr("Check again"), session.refresh)
-        buttons = row(self.approve, self.read, *self.remedies.values(), self.switch_off, self.open, self.again, STRETCH)
+        buttons = row(self.approve, self.read, *self.remedies.values(), self.open, self.again, STRETCH)
         parts = column(self.title, buttons, self.message, self.to_approve, STRETCH, margins=(theme.MARGIN, 16), gap=12)
         parts.setStretchFactor(self.to_approve, 1)
         self.setLayout(parts)
@@ -56,7 +56,6 @@ class ProblemPane(QFrame):
             self.approve,
             self.read,
             *self.remedies.values(),
-            self.switch_off,
         ):  # all at once, they would widen the window
             one.hide()
 
@@ -74,9 +73,10 @@ class ProblemPane(QFrame):
         for part in (self.approve, self.read, self.to_approve):
             part.setVisible(needs_ok)
         offered = problem.fix.about("") if isinstance(problem.fix, remedies.Remedy) else None
+        if needs_ok or offered in _MENDED_BY_SWITCHING_OFF:
+            offered = remedies.BRING_BACK_OR_DISABLE
         for remedy, its_button in self.remedies.items():
             its_button.setVisible(remedy == offered)
-        self.switch_off.setVisible(needs_ok or offered in _MENDED_BY_SWITCHING_OFF)
         self.open.setText(tr("Open its folder") if os.path.isdir(problem.path) else tr("Open the file"))
         self.open.setAccessibleName(self.open.text())
         self.open.setVisible(not needs_ok and os.path.exists(problem.path))
