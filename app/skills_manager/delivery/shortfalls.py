@@ -52,6 +52,7 @@ class Shortfall(Enum):
         "{tool} gets no private value in a file that git may track, or that a link leads elsewhere."
         " Set {details} for: {packs}."
     )
+    NO_VALUE_HERE = later("{tool} gets only a reference, as this machine has no value. Set {details} for: {packs}.")
     KEEPS_ITS_OWN = later(
         "{tool} keeps your own entry as it was, since its values are not for the program or host named now: {packs}."
     )

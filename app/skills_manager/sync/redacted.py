@@ -20,6 +20,8 @@ SHORTEST_IN_A_WORD = 8
 """A shorter value counts only as a word of its own, since it may well be part of some other."""
 _CARRIED_BY_A_SUBAGENT = ("hooks", "mcpServers", "mcp-servers", "mcp_servers")
 _MARK = re.compile(r"<secret ([0-9a-f]{32})>")
+_WORD_START = r"(?:(?<!\w)|(?<=-p))"
+"""A password may stand right behind `-p`."""
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
 
 
@@ -74,7 +76,7 @@ def pattern_for(secrets: Iterable[str], text: str) -> str:
     """A regular expression for the secrets that stand in this text. With none, it never matches."""
     there = {spelt for value in secrets if value for spelt in spellings(value) if spelt in text}
     choices = (
-        re.escape(spelt) if len(spelt) >= SHORTEST_IN_A_WORD else rf"(?<!\w){re.escape(spelt)}(?!\w)"
+        re.escape(spelt) if len(spelt) >= SHORTEST_IN_A_WORD else rf"{_WORD_START}{re.escape(spelt)}(?!\w)"
         for spelt in sorted(there, key=lambda spelt: (-len(spelt), spelt))
     )
     return "|".join(choices) or "(?!)"

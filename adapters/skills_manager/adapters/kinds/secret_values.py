@@ -22,6 +22,7 @@ _IN_A_KNOWN_FOLDER = re.compile(
 )
 _FLAG = re.compile(r"--[A-Za-z][\w-]*(?:=.*)?|-[A-Za-z]")
 _ASSIGNMENT = re.compile(rf"(?P<before>(?P<name>[\w-]+)(?:=|: *(?!//)){SCHEME})(?P<value>.+)", re.S)
+_PORT_OR_OPTION = re.compile(r"-p(?:[\d:.]*|[a-z-]+(?:=.*)?)")
 _GIVES_A_VARIABLE_OR_HEADER = ("-e", "--env", "-H", "--header", "--headers")
 
 
@@ -52,12 +53,25 @@ class Hider:
     def _reference(self, name: str, value: str, *, prefixed: bool = True) -> str:
         name = re.sub(r"[^A-Z\d]+", "_", f"{self._prefix}_{name}".upper()).strip("_") if prefixed else name
         name = name if re.fullmatch(r"[A-Za-z_]\w*", name, re.A) else "_" + re.sub(r"[^A-Za-z\d]", "_", name)
-        while name in self._taken or self.found.setdefault(name, value) != value:
+        while name in self._taken or self.found.setdefault(name, str(value)) != value:  # YAML has its own `str`
             name += "_2"
         return f"${{{name}}}"
 
+    def _without_defaults(self, text: str, label: str = "") -> str:
+        """A default under a secret's name is one. The value that is kept is the whole `${NAME:-default}`."""
+
+        def hide(found: re.Match[str]) -> str:
+            name, default = found["name"], (found["default"] or "").removeprefix(":-")
+            is_secret = default and any(is_named_a_secret(each, default, self._caution) for each in (label, name))
+            if is_secret and list(self._taken).count(name) == 1:  # it is named nowhere else, so it keeps its name
+                self._taken = [other for other in self._taken if other != name]
+            return self._reference(name, found[0], prefixed=False) if is_secret else found[0]
+
+        return variables.REFERENCE.sub(hide, text) if self._caution is Caution.PRIVATE else text
+
     def _whole(self, label: str, value: str) -> str:
         """Hides all of a value but the references in it, and the punctuation between those."""
+        value = self._without_defaults(value, label)
         blanked = _blanked(value)
         if _BLANK not in blanked:
             return self._reference(label, value)
@@ -99,9 +113,10 @@ class Hider:
         return scheme + self.text(self._whole(label, value.removeprefix(scheme)))
 
     def arguments(self, words: list[str]) -> list[str]:
-        return [self._argument(before, word) for before, word in zip(["", *words], words, strict=False)]
+        logs_in = any(word.startswith(("-u", "--user")) for word in words)
+        return [self._argument(before, word, logs_in) for before, word in zip(["", *words], words, strict=False)]
 
-    def _argument(self, before: str, word: str) -> str:
+    def _argument(self, before: str, word: str, logs_in: bool) -> str:
         follows_a_flag = re.fullmatch(r"--?[\w-]+", before) and not _FLAG.fullmatch(word)
         may_be_a_package = re.match(r"-|[@\w./-]+:[\w.]+$|.*/", word)
         is_in_doubt = may_be_a_package and self._caution is Caution.SURE
@@ -109,6 +124,8 @@ class Hider:
             return self.text(self._whole(before, word))
         if self._caution is Caution.SURE:
             return self.text(word)
+        if word.startswith("-p") and word[2:] and (logs_in or not _PORT_OR_OPTION.fullmatch(word)):  # as for MySQL
+            return "-p" + self._whole("password", word[2:])
         if before in ("-u", "--user") and (login := re.fullmatch(r"(\D[^:]*:)(?!//)(.+)", word)):
             return login[1] + self._whole("password", login[2])
         if assigned := _ASSIGNMENT.fullmatch(word):  # the value is all the rest, with any spaces and punctuation
@@ -123,7 +140,7 @@ class Hider:
         by_looks = () if _PATH.match(text) else secret_patterns.RANDOM
         for pattern in (*secret_patterns.PATTERNS, *by_looks):
             text = self._replaced(text, list(secret_patterns.found_by(pattern, _blanked(text), self._caution)))
-        return text
+        return self._without_defaults(text)
 
     def anywhere(self, value: Any, key: str = "") -> Any:
         """For settings of any shape, such as a server inside a subagent."""

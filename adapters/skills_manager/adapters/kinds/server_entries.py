@@ -139,11 +139,11 @@ def _spelled(text: str, dialect: Dialect, secrets: dict[str, str]) -> str:
     def spell(found: re.Match[str]) -> str:
         name = found["name"]
         if name in secrets:
-            return secrets[name]
+            return _spelled(secrets[name], dialect, {}) if variables.has_default(secrets[name]) else secrets[name]
         if re.match(dialect.also_knows, found[0]) or (found["default"] and dialect.has_defaults):
             return found[0]
         if found["other"] or found["default"] or name in variables.EDITOR_NAMES or not dialect.reference:
-            raise CannotSay(f"`{found[0]}`")
+            raise CannotSay(f"`${{{name}:-…}}`" if found["default"] else f"`{found[0]}`")
         return dialect.reference.replace("NAME", name)
 
     return variables.REFERENCE.sub(spell, text)
@@ -207,7 +207,8 @@ def from_entry(
     if not (launch.get("command") or launch.get("url")):
         message = tr("The server '{name}' has neither a command nor a URL.", name=name)
         raise Problem(message, fix=tr("Mend it first."))
-    hider = Hider(name, caution, taken=variables.names_in([launch, rest]), spelled_out=spelled_out)
+    taken = [found["name"] for found in variables.references([launch, rest])]
+    hider = Hider(name, caution, taken=taken, spelled_out=spelled_out)
     launch, own = hider.anywhere(launch), hider.anywhere(rest)
     return Server(launch, *limits, {_own_key(place): own} if own else {}), hider.found
 

@@ -29,6 +29,11 @@ def in_every_text(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
+def has_default(text: str) -> bool:
+    """Whether it is one `${NAME:-default}`, as a kept value may be."""
+    return bool((found := REFERENCE.fullmatch(text)) and found["default"])
+
+
 def filled(value: Any, known: dict[str, str]) -> Any:
     """With the `known` variables replaced by their values, and any other left as it is."""
     return in_every_text(value, lambda text: REFERENCE.sub(lambda one: known.get(one["name"], one[0]), text))

@@ -111,6 +111,7 @@ class _Entries:
     def _read_pack(self, stored: Stored) -> tuple[Server, dict[str, str]]:
         secrets = secrets_of(self.scope, stored)
         shown = {name: tr("(the value of {name}, from this machine)", name=name) for name in secrets}
+        shown |= {name: f"${{{name}:-{shown[name]}}}" for name in secrets if variables.has_default(secrets[name])}
         server = with_files_at(stored.pack, pack_folder.path(self.scope, stored.info))
         return server, shown if self.scope.trial.hides_secrets else secrets
 
@@ -155,6 +156,9 @@ class _Entries:
         if (entry := _entry_for(to, place, server, given, self.shortfalls)) is not None:
             if lacking := [name for name in secrets if name not in given]:
                 self._note(Shortfall.ONLY_A_REFERENCE, to, *lacking)
+            needed = variables.needed([server.launch, server.for_tool])
+            if unset := [name for name in needed if name not in secrets and name not in os.environ]:
+                self._note(Shortfall.NO_VALUE_HERE, to, *unset)
             self._want(to, place, path, entry, private=is_private)
 
     def _note_if_left_as_it_is(self, to: Recipient, place: McpPlace, path: str) -> None:

@@ -31,6 +31,10 @@ def filled(launch: Settings, values: dict[str, str]) -> Settings:
     """A reference with no value gives its default. With neither, it stays."""
 
     def value(found: re.Match[str]) -> str:
-        return values.get(found["name"]) or (found["default"][2:] if found["default"] else found[0])
+        given = values.get(found["name"], "")
+        if variables.has_default(given):
+            name, default = given[2:-1].split(":-", 1)
+            return os.environ.get(name) or default
+        return given or (found["default"][2:] if found["default"] else found[0])
 
     return dict(variables.in_every_text(launch, lambda text: variables.REFERENCE.sub(value, text)))

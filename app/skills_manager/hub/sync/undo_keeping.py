@@ -65,6 +65,8 @@ def take_back(workspace: Workspace, run: Run, into: Writer, synced: list[Step]) 
             state.ledger(USER).items.pop(key, None)
     for pack in from_library:
         into.choose(CLAIMS, (), pack)
+    for pack, ended in ending.items():
+        into.choose(CLAIMS, tuple(claim for claim in state.get(CLAIMS, pack) if claim not in ended), pack)
     workspace.dismiss(workspace.dismissed | from_library)
     return left
 
@@ -126,17 +128,19 @@ def _with_moves_to_the_trash(
 
 def _ending_claims(workspace: Workspace, run: Run, trashed: set[str]) -> dict[str, list[Claim]]:
     """By pack: the originals that count as its output now, and won't once the run is undone."""
-    rows: dict[str, str] = {}
-    for choice in run.choices[::-1]:
-        if rows.setdefault(choice.row, workspace.state.row(choice.row)) == choice.after:
-            rows[choice.row] = choice.before
+    before = {choice.row: choice.before for choice in run.choices[::-1]}
+    after = {choice.row: choice.after for choice in run.choices}
+
+    def paths(row: str) -> set[str]:
+        return {claim.original.path for claim in CLAIMS.decode(row) if not claim.is_read_only}
+
     ending = {}
     for pack, claims in workspace.state.get_all(CLAIMS).items():
-        if pack in trashed or CLAIMS.row(pack) in rows:
-            staying = () if pack in trashed else CLAIMS.decode(rows[CLAIMS.row(pack)])
-            paths = {claim.original.path for claim in staying if not claim.is_read_only}
-            ours = (claim for claim in claims if claim.scope == USER and not claim.is_read_only)
-            ending[pack] = [claim for claim in ours if claim.original.path not in paths]
+        row = CLAIMS.row(pack)
+        # By path, since an adopted edit renews a claim.
+        begun = paths(after[row]) - paths(before[row]) if row in after else set()
+        ours = (claim for claim in claims if claim.scope == USER and not claim.is_read_only)
+        ending[pack] = [claim for claim in ours if pack in trashed or claim.original.path in begun]
     return {pack: claims for pack, claims in ending.items() if claims}
 
 
