@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
 
+from skills_manager import kinds
 from skills_manager.adapters.formats import protocol
-from skills_manager.delivery import kind, kinds
+from skills_manager.delivery import kind
 from world import change, files, git, read, write
 
 

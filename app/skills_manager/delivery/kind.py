@@ -131,11 +131,11 @@ class WithOriginals(Protocol):
 
 @cache
 def kind_named(name: str) -> Kind:
-    module = f"skills_manager.delivery.kinds.{name.replace('-', '_')}"
+    module = f"skills_manager.kinds.{name.replace('-', '_')}.delivery"
     try:
         return cast(Kind, importlib.import_module(module))
     except ModuleNotFoundError as error:
-        if error.name != module:
+        if not module.startswith(f"{error.name}."):
             raise
     message = tr("There is no kind of pack '{name}'.", name=name)
     raise Problem(message, fix=tr("Remove `kind`, or upgrade Skills Manager."))

@@ -22,8 +22,10 @@ from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import commands, pack_folder
-from skills_manager.delivery.kinds import hook, mcp, subagent
 from skills_manager.delivery.skill_folder import SkillFolder
+from skills_manager.kinds.hook import delivery as hook
+from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.subagent import delivery as subagent
 from skills_manager.library import exported_fields, plugin_exports, plugin_names
 from skills_manager.library.catalog import Stored
 from skills_manager.library.exported_fields import ExportedFields, PackFields

@@ -18,11 +18,12 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, Paths, join, project_file, project_skills, read_text, real, relative, within
 from skills_manager.base.problem import Problem, UsageProblem, closest, not_plain_text
 from skills_manager.base.text import digest
-from skills_manager.delivery import lockfile, token_upkeep
+from skills_manager.delivery import lockfile
 from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.user_edits import LAST_LOOK
+from skills_manager.hub import token_upkeep
 from skills_manager.library import secrets_list
 from skills_manager.library.catalog import Catalog, Stored
 from skills_manager.library.homes import Library, Pinned, Project

@@ -12,15 +12,15 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import pack_folder
-from skills_manager.delivery.kinds import hook
 from skills_manager.execution import programs
 from skills_manager.health import hooks, tool_settings
 from skills_manager.health.doctor import Finding
 from skills_manager.health.folders import start_of
 from skills_manager.health.installed import Installed
 from skills_manager.health.tool_settings import CLAUDE
-from skills_manager.hub.health import server_variables
-from skills_manager.hub.health.tools_servers import ServerEntry, ToolsServers
+from skills_manager.kinds.hook import delivery as hook
+from skills_manager.kinds.mcp import server_variables
+from skills_manager.kinds.mcp.tools_servers import ServerEntry, ToolsServers
 from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope
 

@@ -15,7 +15,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.health.installed import Installed
 from skills_manager.health.tool_settings import CLAUDE, CODEX, mapping, variable
 from skills_manager.hub.health.survey import Survey
-from skills_manager.hub.health.tools_servers import ToolsServers
+from skills_manager.kinds.mcp.tools_servers import ToolsServers
 from skills_manager.library.settings_files import OUR_SERVER, values_in
 
 

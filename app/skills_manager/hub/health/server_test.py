@@ -16,11 +16,12 @@ from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.tokens import estimate
 from skills_manager.delivery import pack_folder
-from skills_manager.delivery.kinds import mcp
-from skills_manager.hub.health import server_costs, server_variables
+from skills_manager.hub.health import server_costs
 from skills_manager.hub.health.server_costs import ServerTest, ServerTool
 from skills_manager.hub.health.server_text import ServerText
 from skills_manager.hub.workspace import Workspace
+from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.mcp import server_variables
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import chunks_of
 from skills_manager.selection.scope import Scope

@@ -10,8 +10,8 @@ from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.pack import SERVER
 from skills_manager.base.language import tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.delivery.kinds.mcp import kept_for, server_of
 from skills_manager.hub.workspace import Workspace
+from skills_manager.kinds.mcp.delivery import kept_for, server_of
 from skills_manager.library.catalog import Stored
 from skills_manager.library.kind_fields import (
     LOCAL,

@@ -12,10 +12,11 @@ from skills_manager.base.disk import FileRead
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode
 from skills_manager.base.tokens import estimate
-from skills_manager.delivery.kinds import mcp, subagent
 from skills_manager.hub.packs.library_packs import as_if_on
 from skills_manager.hub.views import Output, ToolReach
 from skills_manager.hub.workspace import Workspace
+from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.subagent import delivery as subagent
 from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.lint import lint

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.base.paths import join, real
-from skills_manager.delivery.kinds import mcp
 from skills_manager.hub.setup.preview import Copied
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed
+from skills_manager.kinds.mcp import delivery as mcp
 
 
 def among(planned: Planned, files: list[Changed]) -> list[Copied]:

@@ -21,12 +21,12 @@ from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.kind import Search, kinds_in
-from skills_manager.delivery.kinds import mcp
 from skills_manager.hub import history
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
+from skills_manager.kinds.mcp import delivery as mcp
 from skills_manager.library import archives, import_candidates, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.found import File, Found

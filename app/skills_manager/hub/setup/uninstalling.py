@@ -11,11 +11,12 @@ from skills_manager.adapters.pack import SERVER
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import claimed, token_upkeep
+from skills_manager.delivery import claimed
 from skills_manager.delivery.built_ins import connections
-from skills_manager.delivery.kinds import mcp
+from skills_manager.hub import token_upkeep
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
+from skills_manager.kinds.mcp import delivery as mcp
 from skills_manager.library.originals import is_there
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf

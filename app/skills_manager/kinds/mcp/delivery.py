@@ -25,11 +25,12 @@ from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import merged_servers, pack_folder, recipients, setting_edits
+from skills_manager.delivery import pack_folder, recipients, setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
 from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.kinds.mcp import merged_servers
 from skills_manager.library import audience, settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.found import Found

@@ -102,7 +102,7 @@ def _find_by_name(state: State, toolbox: Callable[[], Toolbox], packs: Callable[
     if not owners:
         return False
     from skills_manager.adapters.kinds import variables
-    from skills_manager.delivery.kinds.mcp import kept_for, server_of
+    from skills_manager.kinds.mcp.delivery import kept_for, server_of
 
     has_found = False
     for path, name, entry, place in _entries(state, toolbox()):

@@ -1,1 +1,0 @@
-"""One module for each kind of pack. `delivery.kind` says what a module has to offer."""
