@@ -56,7 +56,7 @@ def one_round(name, base, count, peers):
         before = outputs(folder)
         os.sync()
         measured = measure(command, folder, env)
-        results.append((*measured, len(outputs(folder).items() - before.items())))
+        results.append((measured.seconds, measured.megabytes, len(outputs(folder).items() - before.items())))
     return results
 
 
@@ -74,7 +74,7 @@ def compare(scratch, peers, rounds):
             for case, took, result in zip(CASES, seconds[name], runs[name][0], strict=True)
         )
         print(f"{name}: {'; '.join(cells)}; peak {memory[name]:.0f} MB")
-    ratios = zip(CASES, seconds["skm"], seconds["ruler"], (0.8, 0.1, 0.1), strict=True)
+    ratios = zip(CASES, seconds["skm"], seconds["ruler"], (0.5, 0.05, 0.05), strict=True)
     met = [judge(f"{case}, of ruler's time", ours / theirs, limit) for case, ours, theirs, limit in ratios]
     return [*met, judge("peak memory, of ruler's", memory["skm"] / memory["ruler"], 1)]
 

@@ -54,6 +54,7 @@ _WORDS = [
 class Measured(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def skill(number):
@@ -109,7 +110,7 @@ def project(folder, count):
     return folder
 
 
-def measure(command, folder, env, stdin=None):
+def measure(command, folder, env, stdin=None, exit_codes=(0,)):
     """Linux counts the memory of the process that forked too, so callers keep their own small."""
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -117,9 +118,9 @@ def measure(command, folder, env, stdin=None):
     )
     _, status, usage = os.wait4(process.pid, 0)
     seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in exit_codes:
         sys.exit(f"{command} failed in {folder}")
-    return Measured(seconds, usage.ru_maxrss / 1024)
+    return Measured(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def judge(name, value, limit):

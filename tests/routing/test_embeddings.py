@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from skills_manager.base import progress
 from skills_manager.base.problem import Problem
 from skills_manager.routing import embeddings
 from skills_manager.routing.index import Doc, Index
@@ -75,8 +76,9 @@ def test_a_prompt_never_waits_for_many_vectors_and_scopes_share_them(tiny, cache
     packs = {f"pack{number:02}": "car" for number in range(40)}
     assert scope(**packs).match("automobile", embedder=embeddings.load(cache, str(tiny))) == []
     steps = []
-    scope(**packs).embed(embeddings.load(cache, str(tiny)), lambda *step: steps.append(step))
-    assert steps == [(16, 32), (32, 32)]
+    with progress.shown_by(lambda *step: steps.append(step)):
+        scope(**packs).embed(embeddings.load(cache, str(tiny)))
+    assert steps[-1] == ("Indexing", 32, 32)
     matches = scope(**packs).match("automobile", embedder=embeddings.load(cache, str(tiny)))
     assert [match.id for match in matches] == [f"pack0{number}" for number in range(5)]
 

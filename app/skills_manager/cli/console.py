@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-import sys
-import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 import click
 
 from skills_manager.hub.types import STEERING, USER, Conflict, shown, visible
+
+_progress_width = 0
 
 
 def show(text: object = "", **style: Any) -> None:
@@ -82,25 +82,18 @@ def finish(needs_attention: object) -> None:
         raise click.exceptions.Exit(1)
 
 
+def show_progress(doing: str, done: int, total: int) -> None:
+    """Draws one line on stderr over the last one, and wipes it when the work has ended."""
+    global _progress_width
+    line = f"{visible(doing)}: {done * 100 // total}%" if done < total else ""
+    if line or _progress_width:
+        click.echo(f"\r{' ' * _progress_width}\r{line}", err=True, nl=False)
+    _progress_width = _width(line)
+
+
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a progress callback. The bar shows only on a terminal, once the work has taken a moment."""
-    shows_at = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
-    bars: list[Any] = []
-
-    def advance(scope: str, done: int, total: int) -> None:
-        if not bars and time.monotonic() > shows_at:
-            from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-            columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-            bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
-            bars.extend((bar, bar.add_task("")))
-        if bars:
-            bars[0].update(bars[1], description=visible(scope_name(scope)), completed=done, total=total)
-
-    with contextlib.ExitStack() as stack:
-        yield advance
+def progress_bar() -> Iterator[None]:
+    yield None
 
 
 def conflict_text(conflict: Conflict) -> str:

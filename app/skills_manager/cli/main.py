@@ -29,9 +29,9 @@ from skills_manager.cli import (
     syncing,
     tools,
 )
-from skills_manager.cli.console import warn
+from skills_manager.cli.console import show_progress, warn
 from skills_manager.hub.sync import recovery
-from skills_manager.hub.types import Problem, UsageProblem
+from skills_manager.hub.types import Problem, UsageProblem, progress
 
 # The commands of a day's work, in the order in which a newcomer needs them.
 _EVERYDAY = ("setup", "list", "search", "add", "new", "edit", "enable", "disable", "sync", "status", "health", "undo")
@@ -64,7 +64,8 @@ class _Skm(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         was_interrupted = False
         try:
-            return super().invoke(ctx)
+            with progress.shown_by(show_progress if sys.stderr.isatty() else None):
+                return super().invoke(ctx)
         except Problem as problem:
             warn(problem)
             ctx.exit(2 if isinstance(problem, UsageProblem) else 1)

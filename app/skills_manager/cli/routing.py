@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
 from skills_manager.cli.options import any_packs, as_json, completes, scoped
 from skills_manager.cli.syncing import finish_with_conflicts, show_report
@@ -158,8 +157,7 @@ def model(action: str | None) -> None:
     from skills_manager.hub.routing import matching
 
     if action == "fetch":
-        with console.progress_bar() as progress:
-            matching.fetch_model(lambda done, total: progress("model", done >> 10, total >> 10))
+        matching.fetch_model()
     elif action:
         matching.switch_model(action == "on")
     found = matching.model()

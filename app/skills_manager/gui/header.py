@@ -38,7 +38,7 @@ class Header(QFrame):
         self.resume = button(tr("Resume"), session.resume)
         self.sync = button(tr("Sync all"), session.sync_all, role="primary", icon="sync")
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setAccessibleName(tr("Sync progress"))
+        self.progress.setAccessibleName(tr("Progress"))
         self.progress.setFixedWidth(140)
         where = self.title, self._in, self.scope, self.subtitle
         state = self.progress, self.state, self.needs, self.resume, self.sync
@@ -102,6 +102,7 @@ class Header(QFrame):
     def _advance(self, done: int, total: int) -> None:
         self.progress.setRange(0, total)
         self.progress.setValue(done)
+        self.progress.setVisible(self.session.syncing or done < total)
 
     def _show_busy(self) -> None:
         if self.session.syncing and self.progress.isHidden():

@@ -16,7 +16,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from skills_manager.gui.labels import some, sync_summary, trouble
 from skills_manager.gui.worker import Call, Worker
-from skills_manager.hub.app import child, overview, told_changes
+from skills_manager.hub.app import overview, told_changes
 from skills_manager.hub.app.told_changes import Told
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import projects, toggles
@@ -212,7 +212,7 @@ class Session(QObject):
             self.noticed.emit()
 
     def fetch(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """A long change, with the progress bar. `work` can move that through `hub.app.child.progress`."""
+        """A long change, with the progress bar."""
         self.syncing = True
         self.change(work, done)
 
@@ -275,7 +275,7 @@ class Session(QObject):
             self.fail(new[0])
 
     def sync_all(self) -> None:
-        self.fetch(partial(syncing.sync, progress=child.progress), self.tell_of_sync)
+        self.fetch(syncing.sync, self.tell_of_sync)
 
     def tell_of_sync(self, report: Report) -> None:
         self.said.emit(sync_summary(report), report.needs_attention, report.run)

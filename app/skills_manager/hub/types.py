@@ -1,7 +1,7 @@
 """Names from the lower packages, re-exported for the command line, the app and the MCP server."""
 
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.base import remedies
+from skills_manager.base import progress, remedies
 from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, relative, shown
 from skills_manager.base.problem import Lasting, Problem, UsageProblem
@@ -24,6 +24,7 @@ __all__ = [
     "UsageProblem",
     "in_app",
     "own_command",
+    "progress",
     "relative",
     "remedies",
     "shown",

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
+from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, closest
 from skills_manager.routing.model import Model, first_line
@@ -49,23 +49,20 @@ def load(cache_folder: str, model: str = "") -> Embedder | None:
     return Embedder(models[0], models[-1])
 
 
-def fetch(cache_folder: str, model: str = "", progress: Callable[[int, int], None] | None = None) -> None:
-    """Downloads the models that are missing or don't load.
-
-    `progress` is called with the bytes done and the total, for one model after the other.
-    """
+def fetch(cache_folder: str, model: str = "") -> None:
+    """Downloads the models that are missing or don't load."""
     if not available():
         raise Problem(tr("The extra 'semantic' isn't installed."), fix=tr("Install skills-manager[semantic]."))
     if not _models_named(model):
         load(cache_folder, model)
     try:
         for name in _models_named(model):
-            _fetch(cache_folder, name, progress)
+            _fetch(cache_folder, name)
     except OSError as error:
         raise Problem.from_os(error) from error
 
 
-def _fetch(cache_folder: str, name: str, progress: Callable[[int, int], None] | None) -> None:
+def _fetch(cache_folder: str, name: str) -> None:
     import contextlib
     import shutil
 
@@ -79,7 +76,7 @@ def _fetch(cache_folder: str, name: str, progress: Callable[[int, int], None] | 
             Model(folder, cache_folder).open()
             return
         try:
-            _download(name, partial, progress)
+            _download(name, partial)
             Model(partial, cache_folder).open()
             shutil.rmtree(folder, ignore_errors=True)
             os.rename(partial, folder)
@@ -87,7 +84,7 @@ def _fetch(cache_folder: str, name: str, progress: Callable[[int, int], None] | 
             shutil.rmtree(partial, ignore_errors=True)
 
 
-def _download(name: str, folder: str, progress: Callable[[int, int], None] | None) -> None:
+def _download(name: str, folder: str) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -98,8 +95,7 @@ def _download(name: str, folder: str, progress: Callable[[int, int], None] | Non
     class Reporting(Silent):
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            if progress:
-                progress(int(self.n), int(self.total or self.n))
+            progress.report(tr("Fetching the model"), int(self.n), int(self.total or self.n))
 
     try:
         for file, bar in (("config.json", Silent), ("tokenizer.json", Silent), (_DOWNLOADS[name], Reporting)):

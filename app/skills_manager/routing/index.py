@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.routing import bm25, fusion, triggers, word_lists
@@ -81,16 +82,15 @@ class Index:
             for doc in wanted.values():
                 self._add(doc)
 
-    def embed(self, embedder: Embedder, progress: Callable[[int, int], None] | None = None) -> None:
-        """Computes the missing vectors now, so that no prompt has to. `progress` gets the texts done and the total."""
+    def embed(self, embedder: Embedder) -> None:
+        """Computes the missing vectors now, so that no prompt has to."""
         models = dict.fromkeys([embedder.english, embedder.other])
         missing = {model: model.vectors.missing(self._passages(model).values()) for model in models}
         done = 0
         for model, texts in missing.items():
             for step in model.vectors.fill(texts):
                 done += step
-                if progress:
-                    progress(done, sum(map(len, missing.values())))
+                progress.report(tr("Indexing"), done, sum(map(len, missing.values())))
 
     def match(
         self, text: str, *, weak: bool = False, embedder: Embedder | None = None, limit: int = TOP

@@ -12,7 +12,8 @@ from msgspec import structs
 
 from skills_manager.adapters import headers, typed_names
 from skills_manager.adapters.documents.addresses import Address, Block, Element, File, Folder, Key
-from skills_manager.base import disk
+from skills_manager.base import disk, progress
+from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.sync.conflict import Conflict
@@ -24,7 +25,7 @@ from skills_manager.sync.plan_context import PlanContext
 from skills_manager.sync.plan_entries import Entries, SettingsPlanner
 from skills_manager.sync.plan_files import FilePlanner, is_current
 from skills_manager.sync.records import Ledger
-from skills_manager.sync.writer import Progress, Writer
+from skills_manager.sync.writer import Writer
 
 
 def make_plan(request: Request, ledger: Ledger) -> Plan:
@@ -39,7 +40,7 @@ def make_plan(request: Request, ledger: Ledger) -> Plan:
 
 def _plan_folders_and_files(context: PlanContext) -> None:
     request, done = context.request, set[str]()
-    for wanted in request.wanted:
+    for wanted in progress.track(request.wanted, tr("Comparing")):
         if not isinstance(address := wanted.address, Folder | File):
             continue
         key = context.key(address.path)
@@ -191,7 +192,7 @@ def _fail(context: PlanContext, error: OSError | Problem, path: str, pack: str) 
     context.plan.problems.append(problem)
 
 
-def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None = None) -> Plan:
+def apply(plan: Plan, writer: Writer, near: str) -> Plan:
     """Carries out a plan.
 
     In the plan that it returns, the changes are those that were made, and the problems say why others were not.
@@ -202,7 +203,7 @@ def apply(plan: Plan, writer: Writer, near: str, progress: Progress | None = Non
     ledger.items, ledger.skips = learnt.items, learnt.skips
     for path, empty in (dict.fromkeys(plan.link_targets, True) | plan.was_empty).items():
         state.mark_empty(path, empty)
-    writer.apply(batches, near=near, progress=progress)
+    writer.apply(batches, near=near)
 
     made = [change for change in plan.changes if change.batch and not change.batch.error]
     for change in made:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from skills_manager.adapters.documents.addresses import Pointer
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.base import atomic, closed_folders, disk, file_stats
+from skills_manager.base import atomic, closed_folders, disk, file_stats, progress
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
@@ -22,8 +22,6 @@ from skills_manager.sync.facts import Fact, T
 from skills_manager.sync.owners import is_pack
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
 from skills_manager.sync.state import State
-
-Progress = Callable[[int, int], None]
 
 
 class Write(Struct, gc=False):
@@ -104,7 +102,7 @@ class Writer:
             if batch.error:
                 raise batch.error
 
-    def apply(self, batches: list[Batch], *, near: str = "", progress: Progress | None = None) -> None:
+    def apply(self, batches: list[Batch], *, near: str = "") -> None:
         """Backs up, journals and writes.
 
         A batch that fails gets its `error`, and the others go on. Files are staged in the folder `near`.
@@ -117,7 +115,7 @@ class Writer:
         )
         self._folders.clear()
         self._link_free_folders.clear()
-        for batch in batches:
+        for batch in progress.track(batches, tr("Backing up")):
             with _caught(batch):
                 self._prepare(batch)
         batches = [batch for batch in batches if not batch.error]
@@ -131,11 +129,9 @@ class Writer:
             os.mkdir(self._staging)
         self._folders.clear()
         self._link_free_folders.clear()
-        for number, batch in enumerate(batches, 1):
+        for batch in progress.track(batches, tr("Writing")):
             with _caught(batch):
                 self._carry_out(batch)
-            if progress:
-                progress(number, len(batches))
         atomic.discard(self._staging)
         failed = [write.step for batch in batches if batch.error for write in batch.writes]
         replacing.prune_folders([*failed, *(step for step in pending if not step.after)], self.state.empties)

@@ -14,7 +14,6 @@ from skills_manager.gui.rows import ROW_HEIGHT, Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
-from skills_manager.hub.app import child
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.routing import matching, rivals
 from skills_manager.hub.routing.matching import Match, Trial
@@ -183,6 +182,6 @@ class TryTaskTab(Page):
             self.session.change(partial(matching.switch_model, False))
         else:
             self.session.change_aside(
-                partial(matching.fetch_model, child.progress),
+                matching.fetch_model,
                 lambda _: self.session.said.emit(tr("The model is ready."), False, 0),
             )

@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 from skills_manager.base import language
 from skills_manager.base.problem import Problem
+from skills_manager.base.progress import shown_by
 
 _answers: BinaryIO
-_percent = -1
 
 
 def _send(message: bytes) -> None:
@@ -23,12 +23,8 @@ def _send(message: bytes) -> None:
         _answers.flush()
 
 
-def progress(*arguments: int | str) -> None:
-    """A callback for any use case: its last two arguments say how many of how many items are done."""
-    global _percent
-    if (percent := int(arguments[-2]) * 100 // max(int(arguments[-1]), 1)) != _percent:
-        _percent = percent
-        _send(pickle.dumps(("progress", percent)))
+def progress(doing: str, done: int, total: int) -> None:
+    _send(pickle.dumps(("progress", done * 100 // max(total, 1))))
 
 
 def load_the_hub() -> None:
@@ -47,7 +43,7 @@ def _answer(call: bytes) -> bytes:
 
 def serve() -> None:
     """Ends when the app closes the pipe."""
-    global _answers, _percent
+    global _answers
     calls, _answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     nowhere = os.open(os.devnull, os.O_RDWR)
     for handle in (0, 1):  # git, an editor or a plug-in that we start must not get at the pipes
@@ -58,5 +54,5 @@ def serve() -> None:
         while True:
             chosen, call = pickle.load(calls)
             language.use(chosen)
-            _percent = -1
-            _send(_answer(call))
+            with shown_by(progress):
+                _send(_answer(call))

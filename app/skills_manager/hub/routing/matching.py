@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from skills_manager.routing.snapshot import Snapshot
 from skills_manager.sync import writer
 
 __all__ = ["Match", "Reply"]
-Progress = Callable[[int, int], None]
 _WHOLE_GUESSES = 3
 """How many matches without a trigger are whole in a text to paste. More would crowd out the always-loaded packs."""
 
@@ -106,11 +105,11 @@ def model() -> Model:
     )
 
 
-def fetch_model(progress: Progress | None = None) -> None:
+def fetch_model() -> None:
     """Fetches the model that the settings name, without holding the lock, and then switches it on."""
     with Workspace.reading() as workspace:
         name, cache = workspace.config.semantic_model, workspace.paths.cache
-    embeddings.fetch(cache, name, progress)
+    embeddings.fetch(cache, name)
     switch_model(True)
 
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
-from functools import partial
 
 from msgspec import structs
 
@@ -29,13 +27,8 @@ from skills_manager.sync.plan import Plan
 from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
 
-Progress = Callable[[str, int, int], None]
-"""Called with the scope, and how many of how many items are written."""
 
-
-def sync(
-    scope_id: str | None = None, *, here: str | None = None, progress: Progress | None = None, follows: int = 0
-) -> Report:
+def sync(scope_id: str | None = None, *, here: str | None = None, follows: int = 0, progress: object = None) -> Report:
     """Syncs one scope, or all.
 
     When syncing all, it skips a project in the middle of a merge or rebase, unless the user is `here`.
@@ -48,7 +41,7 @@ def sync(
             workspace.register(scope_id, run)
         scope_ids = workspace.scope_ids(scope_id)
         busy = [one for one in scope_ids if one not in (scope_id, here) and waits_for_the_user(one)]
-        report = sync_scopes(workspace, run, [one for one in scope_ids if one not in busy], progress=progress)
+        report = sync_scopes(workspace, run, [one for one in scope_ids if one not in busy])
         text = tr("A merge, rebase or bisect is under way here, so it was left alone.")
         report.scopes += [ScopeReport(one, one, notes=[Problem(text, path=one)]) for one in busy]
         return report
@@ -87,14 +80,8 @@ def follow(scope_id: str | None = None) -> Report:
         return Report(problems=[problem])
 
 
-def sync_scopes(
-    workspace: Workspace,
-    run: Writer,
-    scope_ids: list[str],
-    wishes: Wishes | None = None,
-    progress: Progress | None = None,
-) -> Report:
-    job = _Sync(workspace, run, wishes or Wishes(), progress)
+def sync_scopes(workspace: Workspace, run: Writer, scope_ids: list[str], wishes: Wishes | None = None) -> Report:
+    job = _Sync(workspace, run, wishes or Wishes())
     for scope_id in scope_ids:
         job.sync(scope_id)
     return job.finish()
@@ -103,9 +90,9 @@ def sync_scopes(
 class _Sync:
     """Syncs scopes one after another, within one run."""
 
-    def __init__(self, workspace: Workspace, run: Writer, wishes: Wishes, progress: Progress | None = None) -> None:
+    def __init__(self, workspace: Workspace, run: Writer, wishes: Wishes) -> None:
         self.workspace, self.state, self.run = workspace, workspace.state, run
-        self.wishes, self.progress = wishes, progress
+        self.wishes = wishes
         self.report = _start_report(workspace)
         history.record(workspace, workspace.library)
         if dismissed := workspace.dismissed:
@@ -163,8 +150,7 @@ class _Sync:
         if not self.wishes.unattended:  # asking for a sync is asking for what was undone
             ledger.skips = {key: skip for key, skip in ledger.skips.items() if skip.files}
         ledger.synced |= self.wishes.only is None
-        progress = partial(self.progress, scope.id) if self.progress else None
-        applied = planner.apply(planned.plan, self.run, staging_place(workspace, scope.id), progress)
+        applied = planner.apply(planned.plan, self.run, staging_place(workspace, scope.id))
         take_results(report, applied, ledger)
         if applied.lost_a_race:
             self.report.waiting_for.append("")  # the watcher looks again in a moment
