@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 
+# A word that starts with a digit or `_` has to look like a file's name: `@01-style.md` does, `@2x` and `@1.5` don't.
 # Code comes first, so that a word inside it is never reached. A span ends with its paragraph.
 _CODE_OR_IMPORT = re.compile(
     r"^[ \t]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)"
     r"|(?<!`)(?P<ticks>`++)(?:(?!\n[ \t\r]*\n).){1,2000}?(?<!`)(?P=ticks)(?!`)"
-    r"|(?<![^\s\ufeff])@(?P<path>[A-Za-z./~](?:[^\s`]*[^\s`.,;:!?)\]\"'*])?)",
+    r"|(?<![^\s\ufeff])@(?P<path>(?:[A-Za-z./~]|[0-9_](?=[^\s`]{0,200}?[./][A-Za-z]))"
+    r"(?:[^\s`]*[^\s`.,;:!?)\]\"'*])?)",
     re.M | re.S,
 )
 

@@ -1,0 +1,161 @@
+"""Which instruction files and rules a tool reads."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import posixpath
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from skills_manager.adapters import at_imports, frontmatter
+from skills_manager.adapters.tools import Places
+from skills_manager.base import file_stats
+from skills_manager.base.paths import join, posix, within
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
+from skills_manager.loading.files import Files
+from skills_manager.loading.loaded import Layer, Loaded
+from skills_manager.loading.places import as_set_up
+from skills_manager.settings.switches import Effect, Subject, Switches
+from skills_manager.settings.toolbox import Toolbox
+
+_IMPORT_DEPTH = 4
+
+
+class Level(NamedTuple):
+    """One tool's view of a project, or of the home."""
+
+    layer: Layer
+    base: str
+    places: Places
+    files: Files
+    home: str
+
+    def has(self, path: str) -> bool:
+        return self.files.is_file(join(self.base, path))
+
+    def first_found(self, folder: str = "") -> list[str]:
+        """Those files of `first_of` that are in this folder. The tool reads the first, which hides the others."""
+        paths = (posixpath.join(folder, name) for name in self.places.first_of)
+        return [path for path in paths if self.has(path)]
+
+    def places_read(self, folder: str = "") -> list[str]:
+        """The places that the tool reads at the top or in a sub-folder, whether or not they hold anything yet."""
+        places = self.places
+        has_its_own = any(map(self.has, filter(None, (*places.reads, places.local))))
+        fallback = [places.fallback] if places.fallback and not has_its_own else []
+        if folder:
+            return [f"{folder}/{name}" for name in (*places.nested, *fallback)]
+        own = [rule.path for rule in places.rules if rule.path not in places.first_of]
+        # A folder of rules, such as `.clinerules`, can be one file instead.
+        own += [path.partition("/{id}")[0] for path in own[:1]]
+        return list(filter(None, [*own, *places.reads, *self.first_found()[:1], places.local, *fallback]))
+
+    def imported(self, paths: Iterable[str]) -> list[str]:
+        """The files that these bring in by `@path`, if the tool follows that. Paths are absolute."""
+        waiting = deque((path, 0) for path in paths if self.places.imports)
+        found: dict[str, str] = {}
+        while waiting:
+            path, depth = waiting.popleft()
+            for target in import_targets(self.files, path, self.home):
+                resolved = self.files.real(target)
+                is_inside = self.layer == "user" or within(target, self.base)
+                if resolved not in found and is_inside and self.files.is_file(target):
+                    found[resolved] = target
+                    if depth + 1 < _IMPORT_DEPTH:
+                        waiting.append((target, depth + 1))
+        return list(found.values())
+
+
+def levels(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Level]:
+    """The project, unless that is '', and then the home."""
+
+    def level(layer: Layer, project: str) -> Level:
+        places = as_set_up(toolbox.native_places(tool, user=not project), toolbox, tool, files, project)
+        return Level(layer, project or toolbox.home, places, files, toolbox.home)
+
+    return [level("project", project), level("user", "")] if project else [level("user", "")]
+
+
+def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Loaded]:
+    """Each instruction or rule file that the tool reads, imported ones too, with its whole text."""
+    switches = Switches(toolbox, project, files.text)
+    found: dict[str, Loaded] = {}
+
+    def add(path: str, level: Level, *, always: bool, certain: bool) -> None:
+        name = os.path.basename(path)
+        reason = switches.verdict(tool, Subject("rules", name, path=path)).reason
+        off = reason if reason and reason.effect is Effect.OFF else None
+        loaded = Loaded("instructions", name, path, level.layer, text_of(files, path), always, certain, off)
+        if files.real(path) not in found:
+            found[files.real(path)] = loaded
+            if not off:
+                importing.append(path)
+
+    for level in levels(toolbox, tool, files, project):
+        for patterns, certain in ((level.places_read(), True), (level.places.may_read, False)):
+            importing: list[str] = []
+            for pattern in patterns:
+                for path in matching(files, join(level.base, pattern)):
+                    add(path, level, always=_is_always_on(level, pattern, path), certain=certain)
+            # What a rule imports is in every conversation, even if the rule itself waits for certain files.
+            for path in level.imported(importing):
+                add(path, level, always=True, certain=certain)
+    return list(found.values())
+
+
+def text_of(files: Files, path: str) -> str:
+    """A file's text, or '' if it is missing or can't be read."""
+    try:
+        return files.text(path) or ""
+    except Problem:
+        return ""
+
+
+def matching(files: Files, pattern: str) -> list[str]:
+    """The files that a rule's path matches. `{id}` in it stands for any name, in sub-folders too."""
+    folder, _, name = pattern.rpartition("/")
+    if "{id}" not in name:
+        return [pattern] if files.is_file(pattern) else []
+    return sorted(path for path in _files_below(files, folder, set()) if path.endswith(name.partition("{id}")[2]))
+
+
+def _files_below(files: Files, folder: str, visited: set[str]) -> Iterator[str]:
+    if (resolved := files.real(folder)) in visited:  # links can lead in a circle
+        return
+    visited.add(resolved)
+    for name, is_folder in sorted(files.listing(folder).items()):
+        if not file_stats.is_ignored(name):
+            yield from _files_below(files, f"{folder}/{name}", visited) if is_folder else [f"{folder}/{name}"]
+
+
+def import_targets(files: Files, path: str, home: str) -> list[str]:
+    """Where each `@path` in a file leads, whether or not a file is there."""
+    words = (home + word[1:] if word.startswith("~/") else word for word in at_imports.found_in(text_of(files, path)))
+    return [posix(os.path.normpath(join(os.path.dirname(path), word))) for word in words]
+
+
+def names_some_files(globs: object) -> bool:
+    """Whether a value such as `paths` narrows a rule or skill down. An empty one and `**` don't."""
+    return any(str(glob).strip() not in ("", "**") for glob in (globs if isinstance(globs, list) else [globs or ""]))
+
+
+def _is_always_on(level: Level, pattern: str, path: str) -> bool:
+    """False for a rule that waits for certain files, or for the model or the user to ask for it."""
+    if "{id}" not in pattern:
+        return True
+    values: dict[str, Any] = {}
+    with contextlib.suppress(Problem):
+        document = frontmatter.split(clean(text_of(level.files, path)), path)
+        values = dict(document.fields(path).values) if document.header else {}
+    if any(rule.path == pattern and rule.format == "paths" for rule in level.places.rules):
+        return not names_some_files(values.get("paths"))
+    if "alwaysApply" in values or path.endswith(".mdc"):
+        return str(values.get("alwaysApply")).lower() == "true"
+    if path.endswith(".instructions.md") and not values.get("applyTo"):
+        return False
+    if values.get("trigger", "always_on") != "always_on" or values.get("inclusion", "always") != "always":
+        return False
+    return not any(names_some_files(values.get(key)) for key in ("paths", "globs", "applyTo"))
