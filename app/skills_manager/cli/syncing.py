@@ -153,8 +153,7 @@ def sync(dry_run: bool, check: bool, yes: bool, as_json: bool, scope: str | None
     if dry_run or check:
         report = checking.check(scope, here=here) if check else syncing.status(scope, cache=False)
     else:
-        with console.progress_bar() as progress:
-            report = syncing.sync(scope, here=here, progress=progress)
+        report = syncing.sync(scope, here=here)
         if report.needs_attention and leaving.ask_after_sync(scope, yes):
             report = syncing.sync(scope, here=here)
     show_report(report, as_json, applied=not (dry_run or check))
