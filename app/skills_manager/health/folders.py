@@ -9,6 +9,7 @@ from typing import NamedTuple
 from skills_manager.base import disk, file_stats
 from skills_manager.base.paths import real, within
 from skills_manager.library.scan import MAX_DEPTH, MAX_FILES
+from skills_manager.loading.files import start_of as start_of
 
 
 class Folder(NamedTuple):
@@ -62,10 +63,3 @@ def _readable_file(folder: Folder, entry: os.DirEntry[str], is_main: bool) -> os
     except OSError:
         return None
     return status if stat.S_ISREG(status.st_mode) else None
-
-
-def start_of(path: str, most: int) -> tuple[bytes, int]:
-    """Returns at most `most` bytes from the start of a file, and the file's whole size."""
-    with open(os.open(path, disk.READ), "rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        return file.read(min(size, most)), size

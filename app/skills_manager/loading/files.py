@@ -10,6 +10,9 @@ from typing import Protocol
 from skills_manager.base import disk
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import upwards
+from skills_manager.base.paths import within
+from skills_manager.base.text import MAX_TEXT_BYTES
+from skills_manager.library import settings_files
 
 
 class Files(Protocol):
@@ -26,6 +29,9 @@ class Files(Protocol):
     def text(self, path: str) -> str | None:
         """None where there is no file. Raises a Problem if it can't be read."""
 
+    def lenient_text(self, path: str) -> str:
+        """As a tool reads a skill: a stray byte or a great length doesn't stop it. '' where there is no file."""
+
     def signature(self, path: str) -> int:
         """Changes whenever the file does, so that what is worked out from it can be cached. 0 means: don't."""
 
@@ -37,12 +43,23 @@ class Disk:
         self._boundary = boundary
         self._listings: dict[str, dict[str, bool]] = {}
         self._texts: dict[str, str | None] = {}
+        self._real: dict[str, str] = {}
+        self._links: set[str] = set()
 
     def real(self, path: str) -> str:
-        return self._boundary.real(path)
+        if path not in self._real:
+            folder, _, name = path.rpartition("/")
+            # Asking the system takes a call for each level, and a listing has told us already.
+            is_plain = name in self._listings.get(folder, ()) and path not in self._links
+            self._real[path] = f"{self.real(folder)}/{name}" if folder and is_plain else self._boundary.real(path)
+        return self._real[path]
+
+    def _lets(self, path: str) -> bool:
+        project = self._boundary.project
+        return not project or not within(path, project) or self._boundary.holds(self.real(path))
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(self._boundary.on_disk(path)) and self._boundary.lets(path)
+        return os.path.isfile(self._boundary.on_disk(path)) and self._lets(path)
 
     def listing(self, folder: str) -> Mapping[str, bool]:
         if folder not in self._listings:
@@ -52,28 +69,50 @@ class Disk:
     def _list(self, folder: str) -> dict[str, bool]:
         boundary = self._boundary
         try:
-            entries = list(os.scandir(boundary.on_disk(folder))) if boundary.lets(folder) else []
-        except OSError:
+            entries = list(os.scandir(boundary.on_disk(folder))) if self._lets(folder) else []
+        except (OSError, ValueError):
             return {}
         names = {}
         for entry in entries:
             path = f"{folder}/{entry.name}"
-            if not (entry.is_symlink() or boundary.stand_ins):
+            if not (entry.is_symlink() or boundary.stand_ins or _is_junction(entry)):
                 names[entry.name] = entry.is_dir()
             elif boundary.lets(path):
+                self._links.add(path)
                 names[entry.name] = os.path.isdir(boundary.on_disk(path))
         return names
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:
-            self._texts[path] = self._boundary.read_text(path)
+            # A tool's settings may be of any size: some keep their history there.
+            is_settings = path.endswith((".json", ".toml")) and self.is_file(path)
+            read = settings_files.text_in if is_settings else self._boundary.read_text
+            self._texts[path] = read(self._boundary.on_disk(path) if is_settings else path)
         return self._texts[path]
+
+    def lenient_text(self, path: str) -> str:
+        try:
+            data = start_of(self._boundary.on_disk(path), MAX_TEXT_BYTES)[0] if self.is_file(path) else b""
+        except OSError:
+            return ""
+        return data.decode(errors="replace")
 
     def signature(self, path: str) -> int:
         try:
             return disk.settled_signature(os.stat(self._boundary.on_disk(path)))
         except OSError:
             return 0
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    return os.name == "nt" and disk.is_link(entry.stat(follow_symlinks=False))
+
+
+def start_of(path: str, most: int) -> tuple[bytes, int]:
+    """Returns at most `most` bytes from the start of a file, and the file's whole size."""
+    with open(os.open(path, disk.READ), "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        return file.read(min(size, most)), size
 
 
 class Overlay:
@@ -111,6 +150,11 @@ class Overlay:
         if new_text := self._changes.get(resolved := self.real(path)):
             return new_text()
         return None if self._is_removed(resolved) else self._below.text(path)
+
+    def lenient_text(self, path: str) -> str:
+        if new_text := self._changes.get(resolved := self.real(path)):
+            return new_text()
+        return "" if self._is_removed(resolved) else self._below.lenient_text(path)
 
     def signature(self, path: str) -> int:
         return 0 if self.real(path) in self._changes else self._below.signature(path)

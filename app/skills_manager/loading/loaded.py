@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any
 
 from msgspec import Struct
 
+from skills_manager.adapters.prompt import Layer as Layer
+from skills_manager.adapters.prompt import Line
 from skills_manager.settings.switches import Reason
-
-Layer = Literal["user", "project", "plugin"]
 
 
 class Loaded(Struct, frozen=True, gc=False):
@@ -29,3 +29,15 @@ class Loaded(Struct, frozen=True, gc=False):
     """The tool's own switch, if that keeps it from loading after all."""
     pack: str = ""
     """The pack that its version header names, if it has one."""
+    outranked: bool = False
+    """Whether the tool skips it for another of the same name."""
+    line: Line | None = None
+    """The parts of a skill's or command's `text`, by which the tool cuts it."""
+    is_pointer: bool = False
+    """Whether a rule only points to its pack's text, as a skill's line does."""
+    entry: Any = None
+    """A server's settings."""
+
+    @property
+    def is_on(self) -> bool:
+        return not (self.switched_off_by or self.outranked)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum
@@ -83,9 +84,7 @@ class Switches:
         reasons, denied = list[Reason](), dict[str, Reason]()
         if tool_state.is_switched_off(subject.entry):
             return Verdict(Reason(Effect.OFF, tool, subject.path, subject.name))
-        for switch in (switch for switch in self._toolbox.tools[tool].switches if subject.sort in switch.of):
-            if switch.only_in and not subject.path.endswith(switch.only_in):
-                continue
+        for switch in self._about(tool, subject):
             effect = Effect.LIMITED if switch.limits else Effect.OFF
             try:
                 for file, key, server_tool in self._hits(tool, switch, subject):
@@ -97,6 +96,21 @@ class Switches:
                 reasons.append(Reason(Effect.UNKNOWN, tool, unreadable.file))
         order = [Effect.OFF, Effect.UNKNOWN, Effect.LIMITED]
         return Verdict(min(reasons, key=lambda reason: order.index(reason.effect), default=None), denied)
+
+    def off(self, tool: str, subject: Subject) -> Reason | None:
+        """What switches it off for certain. Quicker than `verdict`, which reads each thing's file for limits."""
+        if tool_state.is_switched_off(subject.entry):
+            return Reason(Effect.OFF, tool, subject.path, subject.name)
+        for switch in self._about(tool, subject):
+            with contextlib.suppress(_Unreadable):
+                for file, key, server_tool in () if switch.limits else self._hits(tool, switch, subject):
+                    if not server_tool:
+                        return Reason(Effect.OFF, tool, file, key)
+        return None
+
+    def _about(self, tool: str, subject: Subject) -> list[Switch]:
+        switches = self._toolbox.tools[tool].switches
+        return [switch for switch in switches if subject.sort in switch.of and subject.path.endswith(switch.only_in)]
 
     def _hits(self, tool: str, switch: Switch, subject: Subject) -> Iterator[tuple[str, str, str]]:
         """The file and key of each; and a server's tool, where just that is refused."""
@@ -158,7 +172,7 @@ class Switches:
 
     def _load(self, file: str) -> dict[str, Any] | None:
         """None if it can't be read."""
-        load = toml_settings.load if file.endswith(".toml") else json_settings.load
+        load = toml_settings.load if file.lower().endswith(".toml") else json_settings.load
         try:
             return load(self._read(file) or "", file)
         except Problem:

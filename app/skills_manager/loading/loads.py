@@ -1,0 +1,234 @@
+"""What a tool loads in one scope, whoever put it there."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from msgspec import structs
+
+from skills_manager.adapters import headers, manual
+from skills_manager.adapters.by_tool import own_way
+from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.formats.protocol import points_to_its_text
+from skills_manager.adapters.heading import Heading
+from skills_manager.adapters.loose_values import mapping
+from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
+from skills_manager.adapters.prompt import Entry, Fitted, Layer, Plugin, Prompt
+from skills_manager.base.paths import join
+from skills_manager.base.problem import Problem
+from skills_manager.base.text import clean
+from skills_manager.loading.files import Files
+from skills_manager.loading.loaded import Loaded
+from skills_manager.loading.memo import Memo
+from skills_manager.loading.rule_files import rule_files
+from skills_manager.loading.view import View
+from skills_manager.settings.switches import Subject, Switches
+from skills_manager.settings.toolbox import Toolbox
+from skills_manager.sync.owners import is_pack
+
+T = TypeVar("T")
+COMMAND = "command"
+
+
+def _once(method: Callable[[Loader, str], T]) -> Callable[[Loader, str], T]:
+    """Keeps a method's answer for each tool."""
+
+    @wraps(method)
+    def remembered(loader: Loader, tool: str) -> T:
+        if (method, tool) not in loader._answers:
+            loader._answers[method, tool] = method(loader, tool)
+        return cast(T, loader._answers[method, tool])
+
+    return remembered
+
+
+class Loader(View):
+    """Its answers include what is switched off or outranked: see `Loaded.is_on`. Make a new one after a write."""
+
+    def __init__(self, toolbox: Toolbox, files: Files, project: str, memo: Memo | None = None) -> None:
+        super().__init__(toolbox, files, project)
+        self.memo = memo or Memo()
+        self._switches = Switches(toolbox, project, files.text)
+        self._answers: dict[tuple[object, str], object] = {}
+        self._headings: dict[str, Heading] = {}
+
+    def over(self, files: Files) -> Loader:
+        return Loader(self.toolbox, files, self.project, self.memo)
+
+    def loads(self, tool: str) -> list[Loaded]:
+        kinds = self.instructions, self.rules, self.skills, self.commands, self.subagents, self.servers
+        return [loaded for of_kind in kinds for loaded in of_kind(tool)]
+
+    def heading(self, path: str) -> Heading:
+        if path not in self._headings:
+            self._headings[path] = self.memo.heading(self.files, path)
+        return self._headings[path]
+
+    @_once
+    def prompt(self, tool: str) -> Prompt:
+        levels = self.levels(tool)
+        roots = [join(base, root) for _, base, places in levels for root in places.skills]
+        _, home, at_home = levels[-1]
+        state_file = join(home, at_home.mcp.path) if at_home.mcp else ""
+        return own_way(tool, "Prompt", Prompt)(self.toolbox.tools[tool], self, roots, state_file)
+
+    @_once
+    def plugins(self, tool: str) -> dict[str, Plugin]:
+        return self.prompt(tool).plugins()
+
+    @_once
+    def fitted(self, tool: str) -> Fitted:
+        """The tool's list of skills and commands, after its cuts."""
+        listed = (*self.skills(tool), *self.commands(tool))
+        return self.prompt(tool).fit([loaded.line for loaded in listed if loaded.line and loaded.is_on])
+
+    @_once
+    def skills(self, tool: str) -> list[Loaded]:
+        loading, by_real_folder = self.toolbox.tools[tool].loading, dict[str, Loaded]()
+        for level, base, places in self.levels(tool):
+            for root in (*places.skills, *(root for root in places.may_read if root.endswith("skills"))):
+                for path in self.skill_files(join(base, root), loading.nested):
+                    folder = path.rpartition("/")[0]
+                    if self.real(folder) not in by_real_folder:
+                        entry = Entry(SKILL, folder.rpartition("/")[2], path, level)
+                        by_real_folder[self.real(folder)] = self._listed(tool, entry, certain=root in places.skills)
+        found = list(by_real_folder.values())
+        if loading.same_name not in ("", "both"):
+            found = _first_of_each_name(sorted(found, key=lambda loaded: loaded.layer != loading.same_name))
+        return found + [self._listed(tool, entry) for entry in self._plugins_skills(tool)]
+
+    def _plugins_skills(self, tool: str) -> Iterator[Entry]:
+        """Each is named by its folder, unless that is the plugin's own."""
+        for key, plugin in self.plugins(tool).items():
+            paths = []
+            for place in plugin.places["skills"]:
+                paths += [f"{place}/SKILL.md"] if self.is_file(f"{place}/SKILL.md") else self.skill_files(place, False)
+            for path in dict.fromkeys(paths):
+                folder = path.rpartition("/")[0]
+                declared = self.heading(path).name if folder == plugin.folder else ""
+                yield Entry(SKILL, f"{key.partition('@')[0]}:{declared or os.path.basename(folder)}", path, "plugin")
+
+    @_once
+    def commands(self, tool: str) -> list[Loaded]:
+        """Only those that the model is told of. A skill outranks one of its name, and the user's a project's."""
+        if not self.prompt(tool).lists_commands:
+            return []
+        files: list[tuple[str, str, Layer]] = []
+        for level, base, places in reversed(self.levels(tool)):
+            files += [(name, path, level) for root in places.commands for name, path in self._named(join(base, root))]
+        files += [(name, path, "plugin") for name, path in self._of_plugins(tool, "commands")]
+        commands = [self._listed(tool, Entry(COMMAND, *file)) for file in files]
+        return _first_of_each_name(commands, {skill.name for skill in self.skills(tool) if skill.is_on})
+
+    def _named(self, place: str) -> list[tuple[str, str]]:
+        """The Markdown files at or under a place, each with its name: `git/push.md` is `git:push`."""
+        if self.is_file(place):
+            return [(os.path.basename(place).removesuffix(".md"), place)]
+        return [(path[len(place) + 1 : -len(".md")].replace("/", ":"), path) for path in self.files_under(place, ".md")]
+
+    def _of_plugins(self, tool: str, part: str) -> Iterator[tuple[str, str]]:
+        for key, plugin in self.plugins(tool).items():
+            for place in plugin.places[part]:
+                yield from ((f"{key.partition('@')[0]}:{name}", path) for name, path in self._named(place))
+
+    def _listed(self, tool: str, entry: Entry, *, certain: bool = True) -> Loaded:
+        """A skill or command, with its line in the tool's list."""
+        heading = self.heading(entry.path)
+        subject = Subject(f"{entry.kind}s", heading.name, entry.name, entry.path)
+        off = None if entry.layer == "plugin" else self._switches.off(tool, subject)
+        line = None if self._is_typed_only(tool, entry.path) else self.prompt(tool).line(entry, heading)
+        text = line.text if line else ""
+        return Loaded(*entry, text, bool(line), certain, off, heading.pack, line=line)
+
+    def _is_typed_only(self, tool: str, path: str) -> bool:
+        mark, folder = self.toolbox.tools[tool].loading.manual, path.rpartition("/")[0]
+        if mark == "policy" and manual.POLICY_FILE.partition("/")[0] in self.listing(folder):
+            return manual.is_typed_only({}, self.text(f"{folder}/{manual.POLICY_FILE}").encode())
+        return mark == "flag" and self.heading(path).manual
+
+    @_once
+    def subagents(self, tool: str) -> list[Loaded]:
+        """Of two with one name, the nearer counts."""
+        files: list[tuple[str, str, Layer]] = []
+        for level, base, places in self.levels(tool):
+            files += [("", path, level) for path in self.subagent_files(base, places)]
+        files += [(name.rpartition(":")[0] + ":", path, "plugin") for name, path in self._of_plugins(tool, "agents")]
+        found = []
+        for prefix, path, layer in files:
+            heading, file_name = self.heading(path), os.path.basename(path).partition(".")[0]
+            if heading.described and not heading.is_primary:
+                name = prefix + (heading.name or file_name)
+                off = self._switches.off(tool, Subject("subagents", name, prefix + file_name, path))
+                text = self.prompt(tool).subagent_line(name, heading)
+                found.append(Loaded(SUBAGENT, name, path, layer, text, switched_off_by=off, pack=heading.pack))
+        return _first_of_each_name(found)
+
+    @_once
+    def servers(self, tool: str) -> list[Loaded]:
+        """Our own among them. Of two with one name, the project's counts."""
+        found = []
+        for level, base, places in self.levels(tool):
+            for path in (join(base, file) for file in (places.mcp.files if places.mcp else ())):
+                for name, entry in mapping(places.mcp and self._settings_in(path).get(places.mcp.key)).items():
+                    off = self._switches.off(tool, Subject("mcp_servers", name, name, path, entry))
+                    found.append(Loaded(SERVER, name, path, level, switched_off_by=off, entry=entry))
+        return _first_of_each_name(found)
+
+    def _settings_in(self, path: str) -> dict[str, Any]:
+        with contextlib.suppress(Problem):  # `doctor` reports it
+            if text := self.text(path):
+                return (toml_settings if path.lower().endswith(".toml") else json_settings).load(text, path)
+        return {}
+
+    @_once
+    def _rule_files(self, tool: str) -> list[Loaded]:
+        return rule_files(self.toolbox, tool, self.files, self.project)
+
+    @_once
+    def rules(self, tool: str) -> list[Loaded]:
+        """The rules that we wrote, each a file or a block. A pack that is split over several files counts once."""
+        found = []
+        for file in self._rule_files(tool):
+            for pack, text in _our_rules(file):
+                sent, points = self.prompt(tool).as_sent(text), points_to_its_text(text)
+                found.append(structs.replace(file, kind="rule", name=pack, text=sent, pack=pack, is_pointer=points))
+        return found
+
+    @_once
+    def instructions(self, tool: str) -> list[Loaded]:
+        """Each instruction or rule file as it is sent, without our `rules`."""
+        prompt, found = self.prompt(tool), []
+        for file in self._rule_files(tool):
+            text = clean(file.text) if file.certain else ""
+            if file.layer == "project" and (limit := prompt.file_limit()[0]):
+                text = text.encode(errors="replace")[:limit].decode(errors="ignore")
+            above = prompt.above_file(file.path, file.layer) if text.strip() else ""
+            for _, ours in _our_rules(file):
+                text = text.replace(clean(ours), "", 1)
+            found.append(structs.replace(file, kind="instructions", text=above + prompt.as_sent(text).strip()))
+        return found
+
+
+def _our_rules(file: Loaded) -> Iterator[tuple[str, str]]:
+    """The pack and text of each."""
+    if re.search(r"\.\d+\.", os.path.basename(file.path)):  # a later part of a split rule
+        return
+    for text in [block.text for block in MarkedText(file.text).blocks] or [clean(file.text)]:
+        if (stamp := headers.find(text)) and is_pack(stamp.pack):
+            yield stamp.pack, text
+
+
+def _first_of_each_name(things: list[Loaded], taken: set[str] | None = None) -> list[Loaded]:
+    """Marks the others as outranked. One that is switched off takes no name."""
+    taken, marked = taken or set(), []
+    for loaded in things:
+        marked.append(structs.replace(loaded, outranked=True) if loaded.name in taken else loaded)
+        if not loaded.switched_off_by:
+            taken.add(loaded.name)
+    return marked

@@ -1,0 +1,96 @@
+"""Looks through the tools' places in one scope: a project's and the user's together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from skills_manager.adapters.tools import SUBAGENT_SUFFIXES, Places, Tool
+from skills_manager.base.file_stats import is_ignored
+from skills_manager.base.paths import join
+from skills_manager.base.problem import Problem
+from skills_manager.loading.files import Files
+from skills_manager.settings.toolbox import Toolbox
+
+Level = Literal["project", "user"]
+_NESTED_SKILLS, _NESTED_FILES = 4, 32
+"""How many folders deep each is looked for."""
+
+
+class View:
+    def __init__(self, toolbox: Toolbox, files: Files, project: str) -> None:
+        """`project` is '' at user level."""
+        self.toolbox, self.files, self.project = toolbox, files, project
+        self._skill_files: dict[tuple[str, bool], list[str]] = {}
+
+    def levels(self, tool: str) -> list[tuple[Level, str, Places]]:
+        """Each level that the tool reads here, with its base folder and the tool's places in it."""
+        user: tuple[Level, str, Places] = ("user", self.toolbox.home, self.toolbox.native_places(tool, user=True))
+        if not self.project:
+            return [user]
+        return [("project", self.project, self.toolbox.native_places(tool, user=False)), user]
+
+    def text(self, path: str) -> str:
+        """A file's text, or '' if it is missing, unreadable or behind a link out of the project."""
+        try:
+            return self.files.text(path) or ""
+        except Problem:
+            return ""
+
+    def expand(self, tool: Tool, path: str) -> str:
+        return self.toolbox.expand(tool, path)
+
+    def is_file(self, path: str) -> bool:
+        return self.files.is_file(path)
+
+    def listing(self, folder: str) -> Mapping[str, bool]:
+        return self.files.listing(folder)
+
+    def real(self, path: str) -> str:
+        return self.files.real(path)
+
+    def _is_link(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return self.real(path) != f"{self.real(folder)}/{name}"
+
+    def skill_files(self, root: str, nested: bool) -> list[str]:
+        """The `SKILL.md` of each skill in a folder of skills."""
+        if (root, nested) not in self._skill_files:
+            self._skill_files[root, nested] = sorted(self._skills_in(root, _NESTED_SKILLS if nested else 0))
+        return self._skill_files[root, nested]
+
+    def _skills_in(self, root: str, depth: int) -> Iterator[str]:
+        for name, is_folder in self.listing(root).items():
+            if not is_folder or name.startswith(".") or is_ignored(name):
+                continue
+            inside = self.listing(folder := f"{root}/{name}")
+            if main_file := next((file for file in inside if file.lower() == "skill.md"), None):
+                yield f"{folder}/{main_file}"
+            if depth and any(inside[child] and not self._is_link(f"{folder}/{child}") for child in inside):
+                yield from self._skills_in(folder, depth - 1)
+
+    def files_under(self, folder: str, ending: str, depth: int = _NESTED_FILES) -> list[str]:
+        """Sorted. Links to folders are not followed."""
+        found = []
+        for name, is_folder in self.listing(folder).items():
+            path = f"{folder}/{name}"
+            if is_ignored(name):
+                continue
+            if is_folder and depth and not self._is_link(path):
+                found += self.files_under(path, ending, depth - 1)
+            elif name.endswith(ending) and self.is_file(path):
+                found.append(path)
+        return sorted(found)
+
+    def matching(self, pattern: str) -> list[str]:
+        """The existing files that a rule path matches. `{id}` in it stands for any name."""
+        folder, _, name = pattern.rpartition("/")
+        if "{id}" in name:
+            return self.files_under(folder, name.partition("{id}")[2])
+        return [pattern] if self.is_file(pattern) else []
+
+    def subagent_files(self, base: str, places: Places) -> list[str]:
+        if not places.subagent_format:
+            return []
+        ending = "." + SUBAGENT_SUFFIXES[places.subagent_format].rpartition(".")[2]
+        return [path for folder in places.subagents for path in self.files_under(join(base, folder), ending)]
