@@ -96,4 +96,6 @@ def _cut(shown: Shown) -> Cut | None:
     line, text, kept = shown
     if not text:
         return Cut(line.entry.name, "unlisted", len(line.text), 0)
-    return Cut(line.entry.name, "cut" if kept else "dropped", line.full_length, kept) if kept < line.full_length else None
+    return (
+        Cut(line.entry.name, "cut" if kept else "dropped", line.full_length, kept) if kept < line.full_length else None
+    )

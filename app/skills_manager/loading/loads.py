@@ -20,13 +20,15 @@ from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import mapping
 from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
 from skills_manager.adapters.prompt import Entry, Fitted, Layer, Plugin, Prompt
+from skills_manager.base import progress
+from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.loading.files import Files
+from skills_manager.loading.instructions import instructions
 from skills_manager.loading.loaded import Loaded
 from skills_manager.loading.memo import Memo
-from skills_manager.loading.rule_files import rule_files
 from skills_manager.loading.view import View
 from skills_manager.settings.switches import Subject, Switches
 from skills_manager.settings.toolbox import Toolbox
@@ -93,7 +95,7 @@ class Loader(View):
         loading, by_real_folder = self.toolbox.tools[tool].loading, dict[str, Loaded]()
         for level, base, places in self.levels(tool):
             for root in (*places.skills, *(root for root in places.may_read if root.endswith("skills"))):
-                for path in self.skill_files(join(base, root), loading.nested):
+                for path in progress.track(self.skill_files(join(base, root), loading.nested), tr("Reading skills")):
                     folder = path.rpartition("/")[0]
                     if self.real(folder) not in by_real_folder:
                         entry = Entry(SKILL, folder.rpartition("/")[2], path, level)
@@ -130,7 +132,8 @@ class Loader(View):
         """The Markdown files at or under a place, each with its name: `git/push.md` is `git:push`."""
         if self.is_file(place):
             return [(os.path.basename(place).removesuffix(".md"), place)]
-        return [(path[len(place) + 1 : -len(".md")].replace("/", ":"), path) for path in self.files_under(place, ".md")]
+        paths = self.matching(f"{place}/{{id}}.md")
+        return [(path[len(place) + 1 : -len(".md")].replace("/", ":"), path) for path in paths]
 
     def _of_plugins(self, tool: str, part: str) -> Iterator[tuple[str, str]]:
         for key, plugin in self.plugins(tool).items():
@@ -188,7 +191,7 @@ class Loader(View):
 
     @_once
     def _rule_files(self, tool: str) -> list[Loaded]:
-        return rule_files(self.toolbox, tool, self.files, self.project)
+        return instructions(self.toolbox, tool, self.files, self.project)
 
     @_once
     def rules(self, tool: str) -> list[Loaded]:

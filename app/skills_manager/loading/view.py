@@ -8,13 +8,13 @@ from typing import Literal
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES, Places, Tool
 from skills_manager.base.file_stats import is_ignored
 from skills_manager.base.paths import join
-from skills_manager.base.problem import Problem
+from skills_manager.loading import instructions
 from skills_manager.loading.files import Files
 from skills_manager.settings.toolbox import Toolbox
 
 Level = Literal["project", "user"]
-_NESTED_SKILLS, _NESTED_FILES = 4, 32
-"""How many folders deep each is looked for."""
+_NESTED_SKILLS = 4
+"""How many folders deep they are looked for."""
 
 
 class View:
@@ -32,10 +32,7 @@ class View:
 
     def text(self, path: str) -> str:
         """A file's text, or '' if it is missing, unreadable or behind a link out of the project."""
-        try:
-            return self.files.text(path) or ""
-        except Problem:
-            return ""
+        return instructions.text_of(self.files, path)
 
     def expand(self, tool: Tool, path: str) -> str:
         return self.toolbox.expand(tool, path)
@@ -69,28 +66,12 @@ class View:
             if depth and any(inside[child] and not self._is_link(f"{folder}/{child}") for child in inside):
                 yield from self._skills_in(folder, depth - 1)
 
-    def files_under(self, folder: str, ending: str, depth: int = _NESTED_FILES) -> list[str]:
-        """Sorted. Links to folders are not followed."""
-        found = []
-        for name, is_folder in self.listing(folder).items():
-            path = f"{folder}/{name}"
-            if is_ignored(name):
-                continue
-            if is_folder and depth and not self._is_link(path):
-                found += self.files_under(path, ending, depth - 1)
-            elif name.endswith(ending) and self.is_file(path):
-                found.append(path)
-        return sorted(found)
-
     def matching(self, pattern: str) -> list[str]:
-        """The existing files that a rule path matches. `{id}` in it stands for any name."""
-        folder, _, name = pattern.rpartition("/")
-        if "{id}" in name:
-            return self.files_under(folder, name.partition("{id}")[2])
-        return [pattern] if self.is_file(pattern) else []
+        """The existing files that a path matches. `{id}` in it stands for any name."""
+        return instructions.matching(self.files, pattern)
 
     def subagent_files(self, base: str, places: Places) -> list[str]:
         if not places.subagent_format:
             return []
         ending = "." + SUBAGENT_SUFFIXES[places.subagent_format].rpartition(".")[2]
-        return [path for folder in places.subagents for path in self.files_under(join(base, folder), ending)]
+        return [path for folder in places.subagents for path in self.matching(f"{join(base, folder)}/{{id}}{ending}")]

@@ -24,6 +24,9 @@ from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Listing
+from skills_manager.loading.files import Disk, Files
+from skills_manager.loading.loads import Loader
+from skills_manager.loading.memo import Memo
 from skills_manager.routing import use_log
 from skills_manager.selection.scope import Scope
 
@@ -36,6 +39,7 @@ def surveyed(scope_id: str) -> Iterator[Survey]:
     survey = Survey(workspace.paths, scope, server_costs)
     yield survey
     survey.cache.save()
+    survey.memo.save()
 
 
 def folder_of(listing: Listing) -> Folder:
@@ -76,16 +80,30 @@ class _Installed(Installed):
 
 
 class Survey:
-    def __init__(self, paths: Paths, scope: Scope, server_costs: KnownCosts) -> None:
+    def __init__(
+        self, paths: Paths, scope: Scope, server_costs: KnownCosts, files: Files | None = None, memo: Memo | None = None
+    ) -> None:
+        """It looks at the disk, unless it is given other files."""
         self.paths, self.scope, self.server_costs = paths, scope, server_costs
+        self.files, self.memo = files or Disk(scope.boundary), memo or Memo(paths.cache)
+        self.loader = Loader(scope.toolbox, self.files, scope.boundary.project, self.memo)
         self.cache = InfoCache(paths.cache)
         self.installed = _Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
 
+    def over(self, files: Files, scope: Scope | None = None) -> Survey:
+        """How things would be with other files."""
+        return Survey(self.paths, scope or self.scope, self.server_costs, files, self.memo)
+
+    @cached_property
+    def tools(self) -> list[str]:
+        """Those that are on or found."""
+        toolbox = self.scope.toolbox
+        return [tool for tool in toolbox.tools if tool in self.scope.tools or toolbox.detected(tool)]
+
     @cached_property
     def inventory(self) -> Inventory:
-        scope, toolbox = self.scope, self.scope.toolbox
-        tools = [tool for tool in toolbox.tools if tool in scope.tools or toolbox.detected(tool)]
+        scope, tools = self.scope, self.tools
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
