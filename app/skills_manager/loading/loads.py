@@ -186,7 +186,8 @@ class Loader(View):
     def _settings_in(self, path: str) -> dict[str, Any]:
         with contextlib.suppress(Problem):  # `doctor` reports it
             if text := self.text(path):
-                return (toml_settings if path.lower().endswith(".toml") else json_settings).load(text, path)
+                load = toml_settings.load if path.lower().endswith(".toml") else json_settings.load
+                return load(text, path)
         return {}
 
     @_once
