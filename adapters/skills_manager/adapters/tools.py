@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+import yaml
 from msgspec import Struct
 
 TABLE = Path(__file__).with_name("tools.yaml")
@@ -13,6 +16,14 @@ SUBAGENT_SUFFIXES = dict.fromkeys(("claude-code", "cursor", "gemini-cli", "openc
     "copilot": ".agent.md",
     "cline": ".yaml",
 }
+ALIASES = {
+    "vs-code": "vscode",
+    "claude": "claude-code",
+    "gemini": "gemini-cli",
+    "copilot-cli": "copilot",
+    "copilot-vscode": "copilot",
+}
+"""What users may type for an id. It is not in the table, since settings are read before that is."""
 Layer = Literal["user", "project", "personal"]
 LAYERS: tuple[Layer, ...] = ("user", "project", "personal")
 """The levels of a tool's settings. A later one outranks an earlier."""
@@ -53,6 +64,32 @@ class HookPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """Other files whose hooks the tool runs."""
 
 
+class PromptHook(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the tool treats the reply of a hook that runs before a prompt, as seen with the real client."""
+
+    cap: int = 10_000
+    """The size past which the model gets only a part of the reply."""
+    counts_bytes: bool = False
+    """Whether that size is in bytes of UTF-8, and not in units of UTF-16."""
+    takes_text: bool = True
+    """Whether instructions reach the model unchanged, and as instructions."""
+    own_folder: str = ""
+    """A pattern for the start of a conversation's log path: a folder that the agent may read without asking."""
+    memory: int = 30 * 24 * 3600
+    """For how many seconds a conversation is taken to still hold what it was given."""
+    dollar_names: bool = False
+    """Whether the user starts a skill by typing `$name`."""
+
+
+class McpClient(Struct, frozen=True, forbid_unknown_fields=True):
+    """The tool as our MCP server meets it."""
+
+    names: tuple[str, ...] = ()
+    """What it calls itself in `clientInfo`, in lower case."""
+    splits_arguments: bool = False
+    """Whether it gives each argument of a prompt one typed word, and drops the words left over."""
+
+
 class PackHookPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """A file from which a tool runs hooks in Claude Code's format, with the same input."""
 
@@ -84,6 +121,10 @@ class McpPlace(Struct, frozen=True, forbid_unknown_fields=True):
     """Whose way it writes variables and remote servers. Without one, it gets local servers that need no variable."""
     also_read: tuple[str, ...] = ()
     """Other files whose servers the tool starts."""
+    by_project: str = ""
+    """The key under which this file keeps one person's servers for each project."""
+    plain_json: bool = False
+    """Whether a comment or a trailing comma makes the tool ignore the whole file."""
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -139,6 +180,15 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """That of its own folder. Without one, setup names its subagents and leaves them alone."""
     pack_hooks: PackHookPlace | None = None
     kinds: dict[str, KindPlace] = {}
+    other_hooks: tuple[str, ...] = ()
+    """Files or folders of hooks that we never write to."""
+    other_mcp: tuple[str, ...] = ()
+    """Files of `mcpServers` that we never write to."""
+
+    @property
+    def listed_commands(self) -> tuple[str, ...]:
+        """The folders of commands that the tool shows the model as it does its skills."""
+        return self.commands if self.command_format == "claude" else ()
 
     def all_written(self) -> list[str]:
         """The folders and files that we may write to."""
@@ -178,6 +228,10 @@ class Loading(Struct, frozen=True, forbid_unknown_fields=True):
     own_folders_only: str = ""
     """How to make it stop reading other tools' folders."""
     needs_trust: bool = False
+    hooks_in_skills: bool = False
+    """It also runs the hooks of its plugins, and those in a skill's frontmatter."""
+    project_variables: tuple[str, ...] = ()
+    """The variables that it sets to the project's folder for a hook."""
     max_listing_bytes: int = 0
     max_skill_bytes: int = 0
 
@@ -218,6 +272,10 @@ class Switch(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
+    badge: str = ""
+    """Its two letters in the app, where they are not those of its name."""
+    peer_names: tuple[str, ...] = ()
+    """What ruler and rulesync call it, beside its id."""
     verified: bool = False
     confirmed: tuple[Literal["subagents", "mcp", "pack_hooks"], ...] = ()
     """The places, at each level that has one, that the conformance suite checks with the tool's real client."""
@@ -235,3 +293,13 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     user: Places = Places()
     loading: Loading = Loading()
     switches: tuple[Switch, ...] = ()
+    prompt_hook: PromptHook = PromptHook()
+    mcp_client: McpClient = McpClient()
+    project_lists: tuple[str, ...] = ()
+    """Files in which it keeps the user's projects, as `file#key`, or as `file` if that holds nothing else."""
+
+
+@functools.cache
+def built_in() -> dict[str, Tool]:
+    """The table's rows by id, the most used tools first. A `Toolbox` has them from a cache, with the user's own."""
+    return msgspec.convert(yaml.load(TABLE.read_bytes(), yaml.CSafeLoader), dict[str, Tool])

@@ -2,10 +2,15 @@
 # `verified` rows were checked against the vendor's client, source or docs; the rest come from other managers' tables.
 claude-code:
   name: Claude Code
+  peer_names: [claude, claudecode, claudecode-legacy]
+  mcp_client: {names: [claude-code], splits_arguments: true}
+  prompt_hook: {own_folder: '.*(?=\.jsonl$)'}
+  project_lists: ["~/.claude.json#projects", "~/.claude/.claude.json#projects"]
   verified: true
   confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.claude]
   env: {CLAUDE_CONFIG_DIR: ~/.claude}
+  env_hides: {CLAUDE_CONFIG_DIR: ~/.claude.json}
   output_dir_moves: skills
   project:
     subagents: [.claude/agents]
@@ -20,7 +25,7 @@ claude-code:
     commands: [.claude/commands]
     command_format: claude
     hooks: {path: .claude/settings.local.json, personal: true, also_read: [.claude/settings.json]}
-    mcp: {path: .mcp.json, type: stdio, format: claude-code}
+    mcp: {path: .mcp.json, type: stdio, format: claude-code, plain_json: true}
     pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
   user:
     subagents: [~/.claude/agents]
@@ -32,12 +37,14 @@ claude-code:
     commands: [~/.claude/commands]
     command_format: claude
     hooks: {path: ~/.claude/settings.json}
-    mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json, format: claude-code}
+    mcp: {path: ~/.claude.json, type: stdio, if_moved: ~/.claude/.claude.json, by_project: projects, format: claude-code}
     pack_hooks: {path: ~/.claude/settings.json}
   loading:
     same_name: user
     manual: flag
     rejects: [not-first, unreadable-yaml, file-name]
+    hooks_in_skills: true
+    project_variables: [CLAUDE_PROJECT_DIR]
   switches:
     - of: [skills, commands]
       key: skillOverrides.{name}
@@ -65,6 +72,11 @@ claude-code:
     - {of: [mcp_servers], key: permissions.ask, form: list, prefix: "mcp__{name}__", limits: true, files: *claude}
 codex:
   name: OpenAI Codex
+  badge: CX
+  peer_names: [agentsmd, codexcli]  # the first stands for any tool that reads AGENTS.md
+  mcp_client: {names: [codex-mcp-client]}
+  prompt_hook: {cap: 9500, counts_bytes: true, dollar_names: true}
+  project_lists: ["~/.codex/config.toml#projects"]
   verified: true
   confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.codex]
@@ -109,6 +121,7 @@ codex:
     - {of: [mcp_servers], key: "mcp_servers.{name}.enabled", harmless: ["true"], files: {user: [~/.codex/config.toml], project: [.codex/config.toml]}}
 cursor:
   name: Cursor
+  mcp_client: {names: [cursor, cursor-vscode]}
   verified: true
   detect: [~/.cursor]
   project:
@@ -124,6 +137,7 @@ cursor:
     command_format: workflow
     mcp: {path: .cursor/mcp.json, type: stdio, project_variable: "${workspaceFolder}", format: cursor}
     pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
+    other_hooks: [.cursor/hooks.json]
   user:
     subagents: [~/.cursor/agents, ~/.claude/agents]
     subagent_format: cursor
@@ -132,6 +146,7 @@ cursor:
     command_format: workflow
     mcp: {path: ~/.cursor/mcp.json, type: stdio, format: cursor}
     pack_hooks: {path: ~/.claude/settings.json}
+    other_hooks: [~/.cursor/hooks.json]
   loading:
     same_name: both
     nested: true
@@ -141,6 +156,7 @@ cursor:
     own_folders_only: In Cursor's settings, switch off "Include Third-Party Plugins, Skills, and Other Configs".
 cline:
   name: Cline
+  mcp_client: {names: [cline]}
   verified: true
   confirmed: [subagents, mcp]
   detect: [~/.cline]
@@ -175,6 +191,9 @@ cline:
     - {of: [mcp_servers], key: disabledTools, form: list, prefix: "{name}__", limits: true, files: *cline}
 copilot:
   name: GitHub Copilot
+  badge: CP
+  peer_names: [copilotcli]
+  mcp_client: {names: [github-copilot-developer]}
   verified: true
   confirmed: [subagents, mcp, pack_hooks]
   detect: [~/.copilot]
@@ -192,6 +211,7 @@ copilot:
     command_format: prompt
     mcp: {path: .mcp.json, type: stdio, format: claude-code, also_read: [.github/mcp.json]}
     pack_hooks: {path: .claude/settings.json, local: .claude/settings.local.json}
+    other_hooks: [.github/hooks]
   user:
     subagents: [~/.copilot/agents]
     subagent_format: copilot
@@ -202,6 +222,7 @@ copilot:
     command_format: prompt
     mcp: {path: ~/.copilot/mcp-config.json, type: stdio, format: copilot}
     pack_hooks: {path: ~/.copilot/settings.json}
+    other_hooks: [~/.copilot/hooks]
   loading:
     same_name: project
     nested: true
@@ -222,10 +243,16 @@ copilot:
     - {of: [mcp_servers], key: disabledMcpServers, form: list, files: *copilot}
 gemini-cli:
   name: Gemini CLI
+  badge: GE
+  peer_names: [geminicli, gemini]
+  mcp_client: {names: [gemini-cli-mcp-client]}
+  # No event tells that it has compressed a conversation by itself, hence the short memory.
+  prompt_hook: {takes_text: false, own_folder: '.*(?=/chats/)', memory: 1800}
+  project_lists: ["~/.gemini/projects.json#projects", ~/.gemini/trustedFolders.json]
   verified: true
   confirmed: [subagents, mcp]
   detect: [~/.gemini]
-  env: {GEMINI_CLI_HOME: "~"}
+  env: {GEMINI_CLI_HOME: "~", GEMINI_CLI_TRUSTED_FOLDERS_PATH: ~/.gemini/trustedFolders.json}
   project:
     subagents: [.gemini/agents]
     subagent_format: gemini-cli
@@ -251,6 +278,7 @@ gemini-cli:
   loading:
     same_name: project
     strict_imports: true
+    project_variables: [GEMINI_PROJECT_DIR, CLAUDE_PROJECT_DIR]
     rejects: [not-first, no-description, no-name, file-name]
     commands_apart: true
     reload: Run `/skills reload` and `/memory reload`.
@@ -265,6 +293,8 @@ gemini-cli:
     - {of: [mcp_servers], key: tools.exclude, form: list, prefix: "mcp_{name}_", limits: true, files: *gemini}
 opencode:
   name: OpenCode
+  badge: OC
+  mcp_client: {names: [opencode]}
   verified: true
   confirmed: [subagents, mcp]
   detect: [~/.config/opencode]
@@ -327,6 +357,8 @@ opencode:
     - {of: [mcp_servers], key: permission, form: rules, prefix: "{name}_", limits: true, files: *opencode}
 vscode:
   name: VS Code
+  badge: VS
+  mcp_client: {names: [visual studio code]}
   verified: true
   detect: [~/.config/Code/User]
   env: {XDG_CONFIG_HOME: ~/.config}
@@ -338,6 +370,7 @@ vscode:
     mcp: {path: ~/.config/Code/User/mcp.json, key: servers, type: stdio, format: vscode}
 claude-desktop:
   name: Claude Desktop
+  mcp_client: {names: [claude-ai]}
   verified: true
   detect: [~/.config/Claude]
   env: {XDG_CONFIG_HOME: ~/.config}
@@ -355,6 +388,7 @@ roo:
       - {path: ".roo/rules/{id}.md", format: plain, hides: [.roorules, .clinerules]}
       - {path: AGENTS.md, format: blocks}
     may_read: [.roorules]
+    other_mcp: [.roo/mcp.json]
   user:
     skills: [~/.roo/skills, ~/.agents/skills]
     # Never written: one file there would hide `.roorules` and `.clinerules` in every project.
@@ -364,6 +398,7 @@ roo:
     rejects: [not-first, name-differs, long-description]
 zoo-code:
   name: Zoo Code
+  peer_names: [zoocode]
   detect: [~/.roo]
   project:
     skills: [.roo/skills]
@@ -376,6 +411,7 @@ zoo-code:
     reads: ["~/.roo/rules/{id}.md"]
 windsurf:
   name: Windsurf (Devin Desktop)
+  peer_names: [devin]
   detect: [~/.codeium/windsurf]
   project:
     skills: [.windsurf/skills, .devin/skills, .agents/skills]
@@ -386,12 +422,15 @@ windsurf:
     may_read: [.claude/skills, .windsurfrules]
     commands: [.windsurf/workflows]
     command_format: workflow
+    other_hooks: [.windsurf/hooks.json]
   user:
     skills: [~/.codeium/windsurf/skills, ~/.config/devin/skills, ~/.agents/skills]
     rules: [{path: ~/.codeium/windsurf/memories/global_rules.md, format: blocks, max_chars: 6000}]
     may_read: [~/.claude/skills]
     commands: [~/.codeium/windsurf/global_workflows]
     command_format: workflow
+    other_hooks: [~/.codeium/windsurf/hooks.json]
+    other_mcp: [~/.codeium/windsurf/mcp_config.json]
 devin-cli:
   name: Devin CLI
   detect: [~/.config/devin]
@@ -407,15 +446,18 @@ devin-cli:
   windows: {~/.config: "%APPDATA%"}
 kiro:
   name: Kiro
+  peer_names: [kiro-cli, kiro-ide]
   detect: [~/.kiro]
   env: {KIRO_HOME: ~/.kiro}
   project:
     skills: [.kiro/skills]
     rules: [{path: ".kiro/steering/{id}.md", format: inclusion}]
     reads: [AGENTS.md]
+    other_mcp: [.kiro/settings/mcp.json]
   user:
     skills: [~/.kiro/skills]
     rules: [{path: "~/.kiro/steering/{id}.md", format: inclusion}]
+    other_mcp: [~/.kiro/settings/mcp.json]
   loading:
     rejects: [not-first, linked-file, linked-folder]
 continue:
@@ -486,6 +528,7 @@ junie:
     rules: [{path: ~/.junie/AGENTS.md, format: blocks}]
 qwen-code:
   name: Qwen Code
+  peer_names: [qwen, qwencode]
   verified: true
   detect: [~/.qwen]
   env: {QWEN_HOME: ~/.qwen}
@@ -523,6 +566,7 @@ trae-cli:
     skills: [~/.traecli/skills, ~/.trae-cn/skills]
 kilo:
   name: Kilo Code
+  peer_names: [kilocode]
   verified: true
   detect: [~/.kilo, ~/.kilocode]
   project:
@@ -567,6 +611,7 @@ kimi-cli:
     skills: [~/.config/agents/skills, ~/.kimi/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
 mistral-vibe:
   name: Mistral Vibe
+  peer_names: [mistral, vibe]
   verified: true
   detect: [~/.vibe]
   env: {VIBE_HOME: ~/.vibe}
@@ -638,6 +683,7 @@ mux:
     may_read: [~/.claude/skills]
 droid:
   name: Factory Droid
+  peer_names: [factory, factorydroid]
   verified: true
   detect: [~/.factory]
   project:
@@ -659,6 +705,7 @@ warp:
     rules: [{path: ~/.agents/AGENTS.md, format: blocks}]
 augment:
   name: Augment (Auggie)
+  peer_names: [augmentcode, augmentcode-legacy]
   detect: [~/.augment]
   project:
     skills: [.augment/skills, .agents/skills, .claude/skills]
@@ -670,6 +717,7 @@ augment:
     rules: [{path: "~/.augment/rules/{id}.md", format: augment}]
 antigravity:
   name: Google Antigravity (IDE)
+  peer_names: [antigravity-ide]
   detect: [~/.gemini/antigravity]
   project:
     skills: [.agents/skills, .agent/skills]
@@ -706,6 +754,7 @@ openclaw:
     skills: [~/.openclaw/skills]
 hermes:
   name: Hermes Agent
+  peer_names: [hermesagent]
   detect: [~/.hermes]
   env: {HERMES_HOME: ~/.hermes}
   project:
@@ -717,6 +766,7 @@ hermes:
     skills: [~/.hermes/skills]
 grok:
   name: Grok Build
+  peer_names: [grokcli]
   env: {GROK_HOME: ~/.grok}
   project:
     skills: [.grok/skills, .agents/skills, .claude/skills, .cursor/skills]
@@ -754,11 +804,13 @@ replit:
     skills: [~/.config/agents/skills]
 jetbrains-ai:
   name: JetBrains AI Assistant
+  peer_names: [aiassistant]
   project:
     skills: [.agents/skills]
     rules: [{path: ".aiassistant/rules/{id}.md", format: plain}]
 muse-code:
   name: Meta Muse Code
+  peer_names: [musecode]
   env: {XDG_CONFIG_HOME: ~/.config}
   project:
     skills: [.agents/skills, .claude/skills, .codex/skills]
@@ -775,6 +827,7 @@ deepagents:
     skills: [~/.deepagents/agent/skills]
 deepseek-harness:
   name: DeepSeek Harness
+  peer_names: [dsh]
   env: {DSH_HOME: $DSH_HOME}
   project:
     skills: [.dsh/skills, .agents/skills]
@@ -804,10 +857,12 @@ firebender:
     skills: [~/.firebender/skills, ~/.agents/skills, ~/.claude/skills, ~/.codex/skills, ~/.cursor/skills, ~/.goose/skills]
 amazon-q:
   name: Amazon Q Developer CLI
+  peer_names: [amazonqcli]
   project:
     rules: [{path: ".amazonq/rules/{id}.md", format: plain}]
 firebase-studio:
   name: Firebase Studio
+  peer_names: [firebase]
   project:
     rules: [{path: .idx/airules.md, format: blocks}]
 jules:
@@ -902,6 +957,7 @@ bob:
     skills: [~/.bob/skills]
 command-code:
   name: Command Code
+  peer_names: [commandcode]
   detect: [~/.commandcode]
   project:
     skills: [.commandcode/skills]
@@ -909,6 +965,7 @@ command-code:
     skills: [~/.commandcode/skills]
 cortex:
   name: Cortex Code
+  peer_names: [cortexcode]
   detect: [~/.snowflake/cortex]
   project:
     skills: [.cortex/skills]
@@ -944,6 +1001,7 @@ adal:
     skills: [~/.adal/skills]
 tabnine-cli:
   name: Tabnine CLI
+  peer_names: [tabnine]
   detect: [~/.tabnine]
   project:
     skills: [.tabnine/agent/skills]

@@ -56,10 +56,8 @@ def decode_saved(data: bytes, path: str) -> str:
     Not for a file that is edited in place: the text would be written back as UTF-8.
     """
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        import webencodings
-
         with contextlib.suppress(UnicodeDecodeError):
-            data = webencodings.decode(data, webencodings.UTF8, errors="strict")[0].encode()
+            data = data.decode("utf-16").encode()
     return decode_exact(data, path)
 
 

@@ -7,13 +7,14 @@ import os
 import re
 import shlex
 import shutil
-import tomllib
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from skills_manager.adapters import frontmatter, secret_patterns
-from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.documents import opening
 from skills_manager.adapters.pack_source import shorten
+from skills_manager.adapters.plugin_files import MANIFEST
+from skills_manager.adapters.skill_variables import PLUGIN_ROOT, SKILL_DIR
 from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import later, tr
@@ -23,7 +24,6 @@ from skills_manager.base.text import clean
 from skills_manager.health import matchers
 from skills_manager.settings.toolbox import Toolbox
 
-_CLAUDE = "claude-code"
 _IGNORE_MATCHER = ("UserPromptSubmit", "Stop", "BeforeAgent", "AfterAgent")
 # Keys that Gemini CLI and Codex keep beside the events.
 _NOT_EVENTS = ("enabled", "disabled", "notifications", "state", "description")
@@ -111,28 +111,32 @@ def report(
 
 
 def _sources(toolbox: Toolbox, project: str | None, plugins: dict[str, str], skills: list[str]) -> Iterator[_Source]:
-    known = {"HOME": toolbox.home}
-    known |= dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"), project) if project else {}
-    for tool in toolbox.tools:
+    for tool, row in toolbox.tools.items():
+        known = {"HOME": toolbox.home} | (dict.fromkeys(row.loading.project_variables, project) if project else {})
         for base, user in [("", True), *([(project, False)] if project else [])]:
             if place := toolbox.native_places(tool, user=user).hooks:
                 # A personal file comes last, since its settings win.
                 files = (*place.also_read, place.path) if place.personal else (place.path, *place.also_read)
                 yield from (_Source(tool, join(base, file), known) for file in files)
-    if _CLAUDE not in toolbox.tools:
-        return
+        if row.loading.hooks_in_skills:
+            yield from _plugins_and_skills(tool, known, plugins, skills)
+
+
+def _plugins_and_skills(
+    tool: str, known: dict[str, str], plugins: dict[str, str], skills: list[str]
+) -> Iterator[_Source]:
     for folder in plugins.values():
-        manifest, named = f"{folder}/.claude-plugin/plugin.json", None
+        manifest, named = f"{folder}/{MANIFEST}", None
         with contextlib.suppress(Problem):  # reported when it is read as a source
             named = _load(manifest).get("hooks")
         more = [join(folder, file) for file in (named if isinstance(named, list) else [named]) if isinstance(file, str)]
         for path in (f"{folder}/hooks/hooks.json", *(more or [manifest])):
             if "\0" not in path and within(real(path), real(folder)):
-                yield _Source(_CLAUDE, path, known | {"CLAUDE_PLUGIN_ROOT": folder}, folder)
+                yield _Source(tool, path, known | {PLUGIN_ROOT: folder}, folder)
     for path in skills:
         plugin = next((folder for folder in plugins.values() if path.startswith(f"{folder}/")), "")
-        variables = {"CLAUDE_SKILL_DIR": os.path.dirname(path)} | ({"CLAUDE_PLUGIN_ROOT": plugin} if plugin else {})
-        yield _Source(_CLAUDE, path, known | variables, plugin or path)
+        variables = {SKILL_DIR: os.path.dirname(path)} | ({PLUGIN_ROOT: plugin} if plugin else {})
+        yield _Source(tool, path, known | variables, plugin or path)
 
 
 def _load(path: str) -> dict[str, Any]:
@@ -141,12 +145,7 @@ def _load(path: str) -> dict[str, Any]:
         if not re.search(r"^[\"']?hooks\b[\"']? *:", text, re.M):
             return {}  # most skills have none, and parsing is what takes the time
         return {"hooks": frontmatter.split(text, path).fields(path).raw("hooks")}
-    if not path.endswith(".toml"):
-        return json_settings.load(text, path)
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Problem(tr("This is not valid TOML: {error}.", error=error)) from None
+    return opening.load_settings(text, path)
 
 
 def _hooks(source: _Source, events: Any) -> Iterator[_Hook]:
@@ -232,7 +231,7 @@ def _missing_program(hook: _Hook, project: str | None) -> str:
                 return needs(later("The hook {hook} needs `{program}`, which is not on the PATH."), word, 100)
         elif project or os.path.isabs(path):
             # A skill's own hooks may name its files from its folder.
-            places = [join(base, path) for base in (project, hook.source.variables.get("CLAUDE_SKILL_DIR")) if base]
+            places = [join(base, path) for base in (project, hook.source.variables.get(SKILL_DIR)) if base]
             found = next(filter(os.path.isfile, places or [path]), None)
             if not found and not (os.name == "nt" and shutil.which(path)):
                 return needs(later("The hook {hook} needs `{program}`, which is not there."), word)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from skills_manager.adapters import frontmatter
+from skills_manager.adapters.by_tool import own_way
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.tools import Places
-from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
@@ -18,7 +16,6 @@ from skills_manager.base.text import clean
 from skills_manager.health import subagents
 from skills_manager.health.doctor import Finding
 from skills_manager.health.installed import Installed
-from skills_manager.health.tool_settings import CLAUDE
 from skills_manager.library import settings_files
 
 
@@ -42,16 +39,19 @@ def _settings_of(places: Places) -> Iterator[str]:
 def rejected(installed: Installed, tool: str) -> Iterator[Finding]:
     """What we can read and the tool can't."""
     _, base, places = installed.levels(tool)[0]
-    if tool == CLAUDE and places.mcp and os.path.basename(places.mcp.path) == ".mcp.json":
+    if places.mcp and places.mcp.plain_json:
         path = join(base, places.mcp.path)
         if line := _not_plain_json(clean(installed.text(path)), path):
-            message = tr("A comment or a trailing comma makes Claude Code ignore every server in this file.")
+            message = tr(
+                "A comment or a trailing comma makes {tool} ignore every server in this file.",
+                tool=installed.toolbox.tools[tool].name,
+            )
             yield Finding(tool, "comment", message, tr("Take it out."), f"{path}:{line}")
-    for path in subagents.files_in(installed, base, places) if places.subagent_format == "opencode" else ():
-        if line := _tools_as_in_claude(clean(installed.text(path)), path):
-            message = tr("`tools` is written as for Claude Code, which makes OpenCode reject its whole configuration.")
-            fix = remedies.USE_PERMISSION_KEY
-            yield Finding(tool, "agent-tools", message, fix, f"{path}:{line}")
+    check: Callable[[str, str], Problem | None] | None = own_way(places.subagent_format, "fatal_in_subagent", None)
+    if check:
+        for path in subagents.files_in(installed, base, places):
+            if problem := check(clean(installed.text(path)), path):
+                yield Finding(tool, "agent-tools", problem.message, problem.fix, f"{path}:{problem.line}")
 
 
 def _not_plain_json(text: str, path: str) -> int:
@@ -62,13 +62,4 @@ def _not_plain_json(text: str, path: str) -> int:
             json.loads(text if text.strip() else "{}")
         except json.JSONDecodeError as error:
             return error.lineno
-    return 0
-
-
-def _tools_as_in_claude(text: str, path: str) -> int:
-    """The line of a `tools` that is a text or a list, or 0. OpenCode wants a mapping."""
-    with contextlib.suppress(Problem):
-        fields = frontmatter.split(text, path).fields(path)
-        if fields.raw("tools") and not isinstance(fields.raw("tools"), dict):
-            return fields.problem("tools", "", "").line
     return 0

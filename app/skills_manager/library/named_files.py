@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from urllib.parse import quote, unquote
 
 from skills_manager.adapters.pack_source import ROLES
+from skills_manager.adapters.placeholders import SKILL_FOLDER
+from skills_manager.adapters.skill_variables import PLUGIN_ROOT
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
@@ -18,11 +20,11 @@ from skills_manager.library.source_tree import SourceTree
 FOLDER = "bundled"
 """Where in the pack such files go. They keep their places relative to each other, so their own paths still work."""
 MAX_NAMED_FILES, MAX_NAMED_BYTES = 200, 50 << 20
-_SKILL_FOLDER = "${CLAUDE_SKILL_DIR}/"
+_SKILL_FOLDER = f"{SKILL_FOLDER}/"
 _PATH = r"[\w@%+./-]*[\w/]"
 _MENTION = re.compile(
     r"(?:(?<=\]\(<)(?P<spaced>[^<>\n:#]+)(?=[>#])"
-    rf"|(?P<plugin>\$\{{CLAUDE_PLUGIN_ROOT\}}/|\$CLAUDE_PLUGIN_ROOT/)(?P<in_plugin>{_PATH})"
+    rf"|(?P<plugin>\$\{{{PLUGIN_ROOT}\}}/|\${PLUGIN_ROOT}/)(?P<in_plugin>{_PATH})"
     rf"|(?:(?<![\w./~}}$-])|(?<=SKILL_DIR\}}/)|(?<=baseDir\}}/))(?P<upward>(?:\./)?\.\./{_PATH})"
     rf"|(?:(?<=\]\()|(?<=\]: ))(?P<link>{_PATH})(?=[)#\s]))"
 )
@@ -202,7 +204,7 @@ class NamedFiles:
 
 def may_name_files(text: str) -> bool:
     """A quick test that spares most skills the search."""
-    return "../" in text or "CLAUDE_PLUGIN_ROOT" in text
+    return "../" in text or PLUGIN_ROOT in text
 
 
 def may_name_a_plugins_files(text: str) -> bool:

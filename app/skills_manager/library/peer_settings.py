@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from skills_manager.adapters import tools
 from skills_manager.adapters.documents import json_settings
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
@@ -14,41 +15,6 @@ from skills_manager.base.text import clean
 from skills_manager.library.peer_sources import RULER, Sort
 
 EVERY = "*"
-# The names that differ from ours. `agentsmd` stands for any tool that reads AGENTS.md.
-_OUR_IDS = {
-    "claude": "claude-code",
-    "claudecode": "claude-code",
-    "claudecode-legacy": "claude-code",
-    "agentsmd": "codex",
-    "codexcli": "codex",
-    "copilotcli": "copilot",
-    "geminicli": "gemini-cli",
-    "gemini": "gemini-cli",
-    "aiassistant": "jetbrains-ai",
-    "amazonqcli": "amazon-q",
-    "kilocode": "kilo",
-    "antigravity-ide": "antigravity",
-    "augmentcode": "augment",
-    "augmentcode-legacy": "augment",
-    "commandcode": "command-code",
-    "cortexcode": "cortex",
-    "devin": "windsurf",
-    "dsh": "deepseek-harness",
-    "factory": "droid",
-    "factorydroid": "droid",
-    "firebase": "firebase-studio",
-    "grokcli": "grok",
-    "hermesagent": "hermes",
-    "kiro-cli": "kiro",
-    "kiro-ide": "kiro",
-    "musecode": "muse-code",
-    "mistral": "mistral-vibe",
-    "vibe": "mistral-vibe",
-    "qwen": "qwen-code",
-    "qwencode": "qwen-code",
-    "tabnine": "tabnine-cli",
-    "zoocode": "zoo-code",
-}
 
 
 class Settings(NamedTuple):
@@ -69,7 +35,8 @@ class Settings(NamedTuple):
 
 
 def our_id(name: str) -> str:
-    return _OUR_IDS.get(name.lower(), name.lower())
+    name = name.lower()
+    return next((key for key, tool in tools.built_in().items() if name in tool.peer_names), name)
 
 
 def read(boundary: Boundary, program: str) -> Settings:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.plugin_files import MANIFESTS, MARKETPLACES
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative
 from skills_manager.base.problem import Problem
@@ -16,14 +17,6 @@ from skills_manager.library import git
 from skills_manager.library.origin import Origin
 from skills_manager.library.source_tree import SourceTree
 
-_MARKETPLACES = (
-    *(".claude-plugin/marketplace.json", ".agents/plugins/marketplace.json"),
-    *(".github/plugin/marketplace.json", ".cursor-plugin/marketplace.json"),
-)
-_MANIFESTS = (
-    *(".claude-plugin/plugin.json", "plugin.json", ".plugin/plugin.json", ".github/plugin/plugin.json"),
-    *(".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"),
-)
 MAX_PLUGINS = 2000
 
 
@@ -48,7 +41,7 @@ def json_in(tree: SourceTree, path: str) -> dict[str, Any]:
 
 
 def manifest_at(tree: SourceTree, root: str) -> dict[str, Any]:
-    return next(filter(None, (json_in(tree, posixpath.join(root, name)) for name in _MANIFESTS)), {})
+    return next(filter(None, (json_in(tree, posixpath.join(root, name)) for name in MANIFESTS)), {})
 
 
 def root_around(tree: SourceTree, skill_folder: str) -> str | None:
@@ -58,7 +51,7 @@ def root_around(tree: SourceTree, skill_folder: str) -> str | None:
     if not in_skills or posixpath.basename(root).startswith("."):  # `.claude/skills` is a project's own
         return None
     # In a marketplace, a plugin needs no manifest.
-    marks = (*(posixpath.join(root, name) for name in _MANIFESTS), *_MARKETPLACES)
+    marks = (*(posixpath.join(root, name) for name in MANIFESTS), *MARKETPLACES)
     return root if any(map(tree.names, marks)) else None
 
 
@@ -71,7 +64,7 @@ def inside(root: str, named: object) -> str | None:
 def listed_in(tree: SourceTree, here: Origin) -> list[Listed]:
     """`here` is where the tree came from."""
     own_name = str(manifest_at(tree, "").get("name") or "")
-    for path in _MARKETPLACES:
+    for path in MARKETPLACES:
         market = json_in(tree, path)
         entries = [one for one in _items(market.get("plugins")) if isinstance(one, dict) and one.get("name")]
         if len(entries) > MAX_PLUGINS:

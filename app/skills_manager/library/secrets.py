@@ -22,6 +22,11 @@ _SECRET_IN_FOLDER = {
     ".gem": re.compile(r"credentials.*"),
     "gcloud": re.compile(r"(?:credentials|access_tokens).*\.db|legacy_credentials"),
 }
+# A tool's own settings and logs, in which people keep tokens.
+TOOL_STATE = re.compile(
+    r"(?:^|/)(?:\.mcp\.json|\.claude\.json|\.skills-manager/.*|(?:\.[\w-]+|opencode)/(?:settings(?:\.local)?\.json"
+    r"|config\.(?:toml|json)|opencode\.jsonc?|mcp[\w-]*\.json|oauth_creds\.json|history\.jsonl|(?:projects|sessions)/.*))$"
+)
 _SAMPLE = re.compile(r"example|sample|template|\.dist$")
 
 # What people and file managers add to the name of a copy: ` 2`, ` - Copy`, `(1)`, `的副本`, `.bak`, `Copy of `.

@@ -19,11 +19,6 @@ from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.pack_files import PackFile, mode_of_copy
 from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES, is_unicode
 
-# A tool's own settings and logs, in which people keep tokens.
-_TOOL_STATE = re.compile(
-    r"(?:^|/)(?:\.mcp\.json|\.claude\.json|\.skills-manager/.*|(?:\.[\w-]+|opencode)/(?:settings(?:\.local)?\.json"
-    r"|config\.(?:toml|json)|opencode\.jsonc?|mcp[\w-]*\.json|oauth_creds\.json|history\.jsonl|(?:projects|sessions)/.*))$"
-)
 # Small files that are read one by one. They come with the first request, which saves one for each.
 _DESCRIBES_THE_SOURCE = re.compile(
     r"(?:^|/)(?:plugin|marketplace|hooks|\.?mcp)\.json$|^(?:LICEN[SC]E|COPYING)[^/]*$|(?:^|/)(?:commands|agents)/.*\.md$"
@@ -68,7 +63,7 @@ class SourceTree:
         reason = keep_back.reason_to_keep_back(name, file.content, [name] if self._is_ignored(target) else [])
         # With the top's own name, so that `.codex/auth.json` is recognised.
         with_top = f"{os.path.basename(self.top)}/{name}"
-        if secrets.has_secret_name(with_top) or _TOOL_STATE.search(with_top):
+        if secrets.has_secret_name(with_top) or secrets.TOOL_STATE.search(with_top):
             reason = keep_back.Reason.SECRET
         if reason:
             raise keep_back.left_out(f"{self.top}/{path}", reason)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from mcp import types
+from skills_manager.hub.routing.mcp import clients
 
 _FURTHER_WORDS = tuple(f"w{number}" for number in range(2, 41))
 _MAY_BE_CUT = f"\n\n[Only the first {len(_FURTHER_WORDS) + 1} words arrived. The user can put a longer text in quotes.]"
 
 
 def declared(hint: str, tool: str) -> list[types.PromptArgument]:
-    further = _FURTHER_WORDS if tool == "claude-code" else ()
+    further = _FURTHER_WORDS if clients.splits_arguments(tool) else ()
     first = types.PromptArgument(name="args", description=hint or None, required=False)
     return [first, *(types.PromptArgument(name=name, required=False) for name in further)]
 

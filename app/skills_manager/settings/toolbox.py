@@ -9,8 +9,6 @@ import os
 import re
 import sys
 
-import msgspec
-import yaml
 from msgspec.structs import replace
 
 from skills_manager.adapters import formats, tools
@@ -26,17 +24,12 @@ from skills_manager.settings.files import Config, tool_id, unknown_tool
 WINDOWS, MACOS = os.name == "nt", sys.platform == "darwin"
 
 
-@functools.cache
-def _built_in() -> dict[str, Tool]:
-    return msgspec.convert(yaml.load(tools.TABLE.read_bytes(), yaml.CSafeLoader), dict[str, Tool])
-
-
 class Toolbox:
     def __init__(self, paths: Paths, config: Config) -> None:
         self.home, self.config = paths.home, config
         self._cache = f"{paths.cache}/tools"
         self._cached = cache.load(self._cache, dict[str, Tool])
-        self.tools = dict(self._cached or _built_in())
+        self.tools = dict(self._cached or tools.built_in())
         self.added: dict[str, str] = {}
         """The files of the tools that the user added, broken ones included."""
         self.formats: dict[str, Format] = dict(formats.BUILT_IN)
@@ -59,7 +52,7 @@ class Toolbox:
 
     def save_cache(self) -> None:
         if not self._cached:
-            cache.save(self._cache, _built_in())
+            cache.save(self._cache, tools.built_in())
 
     def expand(self, tool: Tool, path: str) -> str:
         """Expands `~` and the tool's variables in a path.
@@ -77,6 +70,11 @@ class Toolbox:
             if within(path, folder):
                 return posix(os.path.abspath(os.path.expanduser(moves[folder]))) + path[len(folder) :]
         return self.home.rstrip("/") + path[1:] if path[0] == "~" else ""
+
+    def user_paths(self, tool: Tool, paths: tuple[str, ...]) -> tuple[str, ...]:
+        """Expands these paths, and leaves out those that the tool does not read on this machine."""
+        hidden = [path for variable, path in tool.env_hides.items() if os.environ.get(variable)]
+        return tuple(filter(None, (self.expand(tool, path) for path in paths if path not in hidden)))
 
     @functools.cached_property
     def local_files(self) -> set[str]:
@@ -98,11 +96,7 @@ class Toolbox:
         tool = self.tools[name]
         if not user:
             return tool.project
-        hidden = [path for variable, path in tool.env_hides.items() if os.environ.get(variable)]
-
-        def expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(filter(None, (self.expand(tool, path) for path in paths if path not in hidden)))
-
+        expanded = functools.partial(self.user_paths, tool)
         places = tool.user
         rules = tuple(replace(rule, path=self.expand(tool, rule.path)) for rule in places.rules)
         hooks, mcp = places.hooks, places.mcp
@@ -128,6 +122,8 @@ class Toolbox:
             subagents=expanded(places.subagents),
             subagent_format=places.subagent_format,
             pack_hooks=pack_hooks if pack_hooks and pack_hooks.path else None,
+            other_hooks=expanded(places.other_hooks),
+            other_mcp=expanded(places.other_mcp),
             kinds={kind: place for kind, place in kinds.items() if place.path},
         )
 

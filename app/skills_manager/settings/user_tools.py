@@ -20,6 +20,7 @@ from skills_manager.base.text import clean
 _LISTS = (
     *("detect", "rejects", "hides", "prefer", "also_read", "subagents", "refused_in_comments"),
     *("skills", "rules", "reads", "may_read", "first_of", "nested", "commands"),
+    *("peer_names", "names", "project_lists", "project_variables", "other_hooks", "other_mcp"),
 )
 
 
@@ -33,7 +34,7 @@ def load(path: str, text: str, built_in: Tool | None) -> tuple[Tool, dict[str, F
     name = os.path.basename(path).rpartition(".")[0]
     row: dict[str, Any] = msgspec.to_builtins(built_in) if built_in else {"name": name}
     for key, value in _plain(fields.values).items():
-        merges = isinstance(value, dict) and key in ("project", "user", "loading")
+        merges = isinstance(value, dict) and key in ("project", "user", "loading", "prompt_hook", "mcp_client")
         row[key] = row.get(key, {}) | value if merges else value
     row.pop("format", None)
     try:

@@ -12,6 +12,7 @@ from skills_manager.adapters.documents import opening
 from skills_manager.adapters.documents.addresses import Element, Folder, Key
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import SKILL, PackInfo
+from skills_manager.adapters.tools import built_in
 from skills_manager.base import disk
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
@@ -36,7 +37,8 @@ from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.writer import Writer, now
 
-_SAMPLE_TOOLS = ("claude-code", "codex", "cursor", "cline", "copilot")
+_SAMPLE_TOOLS = 5
+"""With no tool on, a preview is for this many of the most used."""
 
 
 class PackList(NamedTuple):
@@ -182,7 +184,8 @@ class Trial(NamedTuple):
 
 def as_if_on(workspace: Workspace, actual: Scope, stored: Stored, purpose: str, named: Sequence[str] = ()) -> Trial:
     """Previews a pack as if it were on and not held."""
-    owner, tools = PackOwner(stored.info.id), (*(actual.tools or named or _SAMPLE_TOOLS), *named)
+    owner = PackOwner(stored.info.id)
+    tools = (*(actual.tools or named or list(built_in())[:_SAMPLE_TOOLS]), *named)
     scope = actual.what_if(WhatIf(tools, packs_on=(stored,), released={*actual.packs, owner.id}, hides_secrets=True))
     everything = outputs_of(scope, workspace.renderer(f"{scope.id} {purpose}"))
     outputs = [_output(one) for one in everything.wanted if one.owner == owner and set(named) <= set(one.tools)]

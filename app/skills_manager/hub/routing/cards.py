@@ -7,6 +7,8 @@ import re
 from skills_manager.adapters import typed_names
 from skills_manager.adapters.fields import key_name
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
+from skills_manager.adapters.placeholders import SKILL_FOLDER
+from skills_manager.adapters.skill_variables import PLUGIN_ROOT, PROJECT_DIR, SKILL_DIR
 from skills_manager.delivery import identity
 from skills_manager.execution.arguments import Arguments
 from skills_manager.routing import reply
@@ -15,7 +17,7 @@ from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import tool_id
 
-_OTHER_NAMES_OF_THE_FOLDER = re.compile(r"\$?\{baseDir\}|\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\b")
+_OTHER_NAMES_OF_THE_FOLDER = re.compile(rf"\$?\{{baseDir\}}|\$\{{{PLUGIN_ROOT}\}}|\$(?:{PLUGIN_ROOT}|{SKILL_DIR})\b")
 
 
 def instructions(scope: Scope, chosen: PackState) -> str:
@@ -62,13 +64,13 @@ def _filled(text: str, scope: Scope, chosen: PackState) -> str:
 
     Arguments become words that refer to the prompt, since the text may be saved and no prompt ever is.
     """
-    text = _OTHER_NAMES_OF_THE_FOLDER.sub("${CLAUDE_SKILL_DIR}", text)
+    text = _OTHER_NAMES_OF_THE_FOLDER.sub(SKILL_FOLDER, text)
     if "$" not in text:
         return text
     header = {key_name(key): value for key, value in chosen.stored.pack.frontmatter.items()}
     names = re.findall(r"\w+", str(header.get(key_name("arguments")) or ""))
     hint = str(header.get(key_name("argument-hint")) or "")
-    places = {"CLAUDE_SKILL_DIR": chosen.stored.folder, "CLAUDE_PROJECT_DIR": "." if scope.is_user else scope.root}
+    places = {SKILL_DIR: chosen.stored.folder, PROJECT_DIR: "." if scope.is_user else scope.root}
     arguments = Arguments("[the user's request]", text, places, names, hint)
     # In a skill that takes no arguments, `$1` belongs to a script.
     count = max(10, len(names)) if names or hint or "$ARGUMENTS[" in text else 0

@@ -7,7 +7,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from msgspec import structs
+
 from skills_manager.adapters.pack import MANUAL, PackInfo
+from skills_manager.adapters.tools import TABLE, PromptHook
 from skills_manager.base.paths import join
 from skills_manager.health import tool_settings
 from skills_manager.health.installed import Installed
@@ -50,16 +53,24 @@ def rebuild(snapshot: Snapshot, scope_id: str) -> None:
             "semantic": workspace.config.semantic_fallback,
             "model": workspace.config.semantic_model,
             "listings": {tool: _listing(scope, installed, tool) for tool in tools & scope.toolbox.tools.keys()},
+            "prompt_hooks": _prompt_hooks(scope),
             "always": [key for key, chosen in packs.items() if chosen.load == "always"],
         }
         codex_settings = f"{tool_settings.home_of(installed, tool_settings.CODEX)}/config.toml"
         snapshot.store(makers, settings, [*_inputs(workspace, scope), codex_settings], since)
 
 
+def _prompt_hooks(scope: Scope) -> dict[str, dict[str, object]]:
+    """The rows that differ from the usual one, and that one under ''."""
+    usual = PromptHook()
+    rows = {key: tool.prompt_hook for key, tool in scope.toolbox.tools.items() if tool.prompt_hook != usual}
+    return {key: structs.asdict(row) for key, row in (rows | {"": usual}).items()}
+
+
 def _listing(scope: Scope, installed: Installed, tool: str) -> Listing:
     levels = [(base, places) for _, base, places in installed.levels(tool)]
     skills = [join(base, root) for base, places in levels for root in places.skills]
-    commands = [join(base, root) for base, one in levels if one.command_format == "claude" for root in one.commands]
+    commands = [join(base, root) for base, places in levels for root in places.listed_commands]
     return Listing(True, _describes(scope, installed, tool), skills, commands)
 
 
@@ -79,7 +90,7 @@ def _inputs(workspace: Workspace, scope: Scope) -> list[str]:
     """
     paths = workspace.paths
     inputs = {paths.config, paths.sets, paths.stop_flag, paths.trust, paths.tools, scope.file.path}
-    inputs |= {__file__, os.path.dirname(index.__file__)}
+    inputs |= {__file__, str(TABLE), os.path.dirname(index.__file__)}
     inputs |= {file.path for file in (scope.personal, scope.lock_file) if file}
     for catalog in scope.catalogs:
         inputs |= {catalog.root, *catalog.groups}

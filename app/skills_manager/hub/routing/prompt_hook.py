@@ -6,16 +6,22 @@ import contextlib
 import json
 import os
 import re
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
 
+from skills_manager.adapters.skill_variables import SESSION_ID
 from skills_manager.base import checkouts
 from skills_manager.base.paths import Paths, project_file
 from skills_manager.base.problem import Problem
-from skills_manager.hub.routing import hook_clients, snapshots
+from skills_manager.hub.routing import snapshots
 from skills_manager.hub.routing.listed import Listing
 from skills_manager.routing import copies, stop_phrases, use_log
 from skills_manager.routing.index import Match
-from skills_manager.routing.reply import Card, Limits
+from skills_manager.routing.reply import Card, Limits, utf8_bytes, utf16_units
 from skills_manager.routing.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from skills_manager.adapters.tools import PromptHook
 
 _SLASH_COMMAND = r"\s*/[\w:.+-]+(?:\s|$)"
 _DOLLAR_NAME = r"(?<![\w$])\$(\w(?:[\w:-]*\w)?)"
@@ -35,11 +41,11 @@ def answer(prompt: str, folder: str, tool: str, conversation: str, transcript: s
         return _STOPPED
     if re.match(_SLASH_COMMAND, prompt):
         return ""
-    scope_id, client = _scope_around(paths, folder), hook_clients.client(tool)
+    scope_id = _scope_around(paths, folder)
     with snapshots.current(paths, scope_id) as snapshot:
         matches = _matches(paths, snapshot, prompt)
         settings, cards = snapshot.settings, snapshot.cards(match.id for match in matches)
-    listing = Listing(*settings["listings"].get(tool, ()))
+    client, listing = _client(settings, tool), Listing(*settings["listings"].get(tool, ()))
     if client.dollar_names and _names_a_skill(prompt, cards, listing):
         return ""
     triggered = {match.id for match in matches if match.score == 1}
@@ -51,8 +57,9 @@ def answer(prompt: str, folder: str, tool: str, conversation: str, transcript: s
         cards = [card for card in cards if card.id not in had or (card.id in triggered and not had[card.id])]
         in_full = [card for card in cards if card.id in triggered and client.takes_text]
         pointers = [card for card in cards if card not in in_full]
-        folders = [*client.folders_for_copies(transcript), snapshots.copies_folder(paths, scope_id)]
-        composed = copies.compose(in_full, pointers, Limits(settings["budget"], client.cap, client.measure), folders)
+        folders = [*_folders_for_copies(client, transcript), snapshots.copies_folder(paths, scope_id)]
+        limits = Limits(settings["budget"], client.cap, utf8_bytes if client.counts_bytes else utf16_units)
+        composed = copies.compose(in_full, pointers, limits, folders)
         given = [*composed.whole, *composed.shortened, *composed.pointed]
         log.give(conversation, {key: key in triggered for key in given})
         log.add(composed.whole, "hook", conversation)
@@ -63,6 +70,17 @@ def forget(conversation: str) -> None:
     """The conversation was compacted or cleared, so each pack may come again."""
     with use_log.opened(Paths.current()) as log:
         log.forget(conversation)
+
+
+def _client(settings: dict[str, Any], tool: str) -> PromptHook:
+    """From the snapshot, since loading the table of tools would slow every prompt. '' stands for an unknown tool."""
+    rows = settings["prompt_hooks"]
+    return cast("PromptHook", SimpleNamespace(**rows.get(tool, rows[""])))
+
+
+def _folders_for_copies(client: PromptHook, transcript: str) -> list[str]:
+    own = re.match(client.own_folder, transcript.replace(os.sep, "/")) if os.path.isabs(transcript) else None
+    return [f"{own[0]}/skills-manager"] if own and own[0] else []
 
 
 def _matches(paths: Paths, snapshot: Snapshot, prompt: str) -> list[Match]:
@@ -89,7 +107,7 @@ def _is_news(card: Card, tool: str, listing: Listing, is_triggered: bool) -> boo
 
 def _in_session(card: Card, conversation: str) -> Card:
     """Fills in the one variable that differs between conversations."""
-    return card._replace(instructions=card.instructions.replace("${CLAUDE_SESSION_ID}", conversation))
+    return card._replace(instructions=card.instructions.replace(SESSION_ID, conversation))
 
 
 def _scope_around(paths: Paths, folder: str) -> str:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from skills_manager.base import checkouts
 from skills_manager.base.paths import Paths, real, within
 from skills_manager.hub.setup.not_carried import settings
+from skills_manager.settings.files import Config
+from skills_manager.settings.toolbox import Toolbox
 
 MOST = 20
 
@@ -17,20 +20,20 @@ def find() -> list[str]:
     """Folders that still exist, each as the top of its repository, with the latest that each tool added first."""
     paths = Paths.current()
     found: dict[str, None] = {}
-    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*map(reversed, _lists(paths.home)), fillvalue=""))
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*map(reversed, _lists(paths)), fillvalue=""))
     for listed in in_turn:
         if len(found) < MOST and (project := _project(listed, paths)):
             found[project] = None
     return list(found)
 
 
-def _lists(home: str) -> list[list[str]]:
-    claude = real(os.environ.get("CLAUDE_CONFIG_DIR") or home)
-    codex = real(os.environ.get("CODEX_HOME") or f"{home}/.codex")
-    gemini = real(os.environ.get("GEMINI_CLI_HOME") or home) + "/.gemini"
-    trusted = settings(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{gemini}/trustedFolders.json")
-    files = (f"{claude}/.claude.json", f"{codex}/config.toml", f"{gemini}/projects.json")
-    return [*(_wanted_folders(settings(file).get("projects")) for file in files), _wanted_folders(trusted)]
+def _lists(paths: Paths) -> Iterator[list[str]]:
+    toolbox = Toolbox(paths, Config(paths.config, ""))  # no setting bears on these lists
+    for tool in toolbox.tools.values():
+        for place in tool.project_lists:
+            file, _, key = place.partition("#")
+            for values in map(settings, toolbox.user_paths(tool, (file,))):
+                yield _wanted_folders(values.get(key) if key else values)
 
 
 def _wanted_folders(entries: Any) -> list[str]:

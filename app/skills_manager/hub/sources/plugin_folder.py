@@ -10,20 +10,19 @@ from typing import Any
 from skills_manager.adapters.documents import json_settings
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.adapters.plugin_files import MANIFEST, MARKETPLACE, SECOND_MANIFEST, SECOND_SERVERS
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import decode_exact, digest
-from skills_manager.delivery.plugin_layout import CODEX_SERVERS, as_json
+from skills_manager.delivery.plugin_layout import as_json
 from skills_manager.library.pack_files import Files, PackFile
 from skills_manager.sync import writer
 from skills_manager.sync.facts import Fact
 from skills_manager.sync.records import Step
 from skills_manager.sync.writer import Batch, Write, Writer
 
-MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
-_CODEX_MANIFEST = ".codex-plugin/plugin.json"
 _EXPORTED: Fact[dict[str, str]] = Fact("exported", dict[str, str], {})
 """By a plugin's folder: the text digest of each file that the last export wrote there."""
 _VERSION = re.compile(r"(\d+\.\d+)\.(\d+)[^+]*(?:\+(.*))?")
@@ -32,7 +31,7 @@ _VERSION = re.compile(r"(\d+\.\d+)\.(\d+)[^+]*(?:\+(.*))?")
 def write(run: Writer, folder: str, name: str, files: Files) -> None:
     """Raises before anything is written if a file of someone else's is in the way."""
     root = f"{folder}/plugins/{name}"
-    for path in (f"{folder}/{MARKETPLACE}", *(f"{root}/{file}" for file in (MANIFEST, _CODEX_MANIFEST, *files))):
+    for path in (f"{folder}/{MARKETPLACE}", *(f"{root}/{file}" for file in (MANIFEST, SECOND_MANIFEST, *files))):
         if real(path) != path or os.path.isdir(path):
             raise _in_the_way(path)
     manifest = _JsonFile(f"{root}/{MANIFEST}")
@@ -41,8 +40,8 @@ def write(run: Writer, folder: str, name: str, files: Files) -> None:
         raise _in_the_way(root)
     about = {"name": name, "description": f"The plugin {name}.", "author": {"name": name}} | manifest.values
     about["version"] = _version(str(about.get("version")), _mark(_digests(files)))
-    if CODEX_SERVERS in files:
-        files = files | {_CODEX_MANIFEST: as_json(about | {"mcpServers": f"./{CODEX_SERVERS}"})}
+    if SECOND_SERVERS in files:
+        files = files | {SECOND_MANIFEST: as_json(about | {"mcpServers": f"./{SECOND_SERVERS}"})}
     removals = [_removal(f"{root}/{file}", was) for file, was in earlier.items() if file not in files]
     # Where case does not count, a file whose name changes only in case is found under both.
     freed = {one.step.path.casefold() for one in removals if one}
@@ -99,7 +98,7 @@ def _digests(files: Files) -> dict[str, str]:
 
 def _mark(digests: dict[str, str]) -> str:
     """Of all but the manifests, which hold it."""
-    return digest(repr(sorted(item for item in digests.items() if item[0] != _CODEX_MANIFEST)).encode())[:12]
+    return digest(repr(sorted(item for item in digests.items() if item[0] != SECOND_MANIFEST)).encode())[:12]
 
 
 def _version(old: str, mark: str) -> str:

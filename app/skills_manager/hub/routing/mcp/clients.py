@@ -4,30 +4,20 @@ from __future__ import annotations
 
 import os
 
-from skills_manager.adapters import typed_names
+from skills_manager.adapters import tools, typed_names
 from skills_manager.base.paths import join, real, within
 from skills_manager.health.installed import Installed
-from skills_manager.health.tool_settings import CLAUDE
 from skills_manager.hub.routing.mcp.catalogue import Catalogue
 from skills_manager.library.served_skill import Skill
-
-_TOOL_BY_CLIENT_NAME = {
-    "claude-ai": "claude-desktop",
-    "claude-code": CLAUDE,
-    "cline": "cline",
-    "codex-mcp-client": "codex",
-    "cursor": "cursor",
-    "cursor-vscode": "cursor",
-    "gemini-cli-mcp-client": "gemini-cli",
-    "github-copilot-developer": "copilot",
-    "opencode": "opencode",
-    "visual studio code": "vscode",
-}
 
 
 def tool_of(client_name: str) -> str:
     """The id of the tool that has this name in its `clientInfo`, or '' for one that we don't know."""
-    return _TOOL_BY_CLIENT_NAME.get(client_name.lower(), "")
+    return next((key for key, tool in tools.built_in().items() if client_name.lower() in tool.mcp_client.names), "")
+
+
+def splits_arguments(tool: str) -> bool:
+    return bool(tool) and tools.built_in()[tool].mcp_client.splits_arguments
 
 
 def already_in(tool: str, catalogue: Catalogue, installed: Installed) -> set[str]:
@@ -40,9 +30,8 @@ def already_in(tool: str, catalogue: Catalogue, installed: Installed) -> set[str
     loads = [load for load in (*installed.skills(tool), *installed.rules(tool)) if load.certain]
     names = {load.name for load in loads}
     folders = {real(os.path.dirname(load.path)) for load in loads if load.form == "skill"}
-    # Claude Code shows the model its commands as it does its skills.
-    levels = installed.levels(tool) if tool == CLAUDE else []
-    commands = [real(join(base, one)) for _, base, places in levels for one in places.commands]
+    levels = installed.levels(tool)
+    commands = [real(join(base, folder)) for _, base, places in levels for folder in places.listed_commands]
 
     def has(key: str, skill: Skill) -> bool:
         if key in catalogue.from_folders:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skills_manager.adapters.skill_variables import PROJECT_DIR, SKILL_DIR
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.execution import template
@@ -19,7 +20,7 @@ def load(skill: Skill, raw: str, runner: Runner) -> str:
     A command that fails leaves a note in its place: the instructions around it are still of use.
     """
     text, options = skill.text, runner.options
-    places = {"CLAUDE_SKILL_DIR": skill.source.folder, "CLAUDE_PROJECT_DIR": options.workdir}
+    places = {SKILL_DIR: skill.source.folder, PROJECT_DIR: options.workdir}
     names = " ".join(skill.fields.texts("arguments")).split()
     arguments = Arguments(raw, text, places, names, skill.argument_hint)
     parts = template.split(text)
