@@ -91,10 +91,5 @@ def show_progress(doing: str, done: int, total: int) -> None:
     _progress_width = _width(line)
 
 
-@contextlib.contextmanager
-def progress_bar() -> Iterator[None]:
-    yield None
-
-
 def conflict_text(conflict: Conflict) -> str:
     return conflict.message + (" Allow it with `skm project allow-links`." if conflict.link else "")

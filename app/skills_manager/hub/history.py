@@ -11,7 +11,7 @@ from skills_manager.adapters import ids, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.pack import Pack, PackInfo
 from skills_manager.adapters.pack_source import ROLES, SKILL_YAML, edit_yaml
-from skills_manager.base import disk
+from skills_manager.base import disk, progress
 from skills_manager.base.atomic import Content, as_bytes
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, join, real, relative, within
@@ -51,7 +51,7 @@ def record(workspace: Workspace, catalog: Catalog) -> None:
     if not catalog.packs:
         return
     backups = workspace.state.backups
-    for key in sorted(unrecorded(workspace, catalog)):
+    for key in progress.track(sorted(unrecorded(workspace, catalog)), tr("Backing up")):
         with contextlib.suppress(Problem, OSError):  # being saved right now: the next run records it
             keep_version(workspace, catalog.packs[key], catalog.packs[key].source)
     backups.commit()

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import Companion, Pack, PackInfo
-from skills_manager.base import cache
+from skills_manager.base import cache, progress
 from skills_manager.base.atomic import Content, Copy
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
@@ -148,7 +148,7 @@ class Catalog:
         ignored_files = IgnoredFiles(os.path.dirname(self.root))
         cached = cache.load(self._cache, dict[str, Card]) or {}
         found, scanner = [], revision()
-        for listing in scan.packs:
+        for listing in progress.track(scan.packs, tr("Reading packs")):
             self.links += [listing.link] if listing.link else []
             card, source = cached.get(listing.folder), None
             try:

@@ -26,7 +26,7 @@ def _matching_lines(pattern: str, view: View) -> list[int]:
 def hits(variant: Variant, source: Source) -> Iterator[Hit]:
     if variant.holds and not any(piece in source.folded for piece in variant.holds):
         return
-    if not variant.ascii and source.text.isascii():
+    if variant.invisible and not source.has_invisible:
         return
     view = source.view(variant.view)
     near_lines: list[list[int]] | None = None

@@ -15,7 +15,7 @@ class Variant(NamedTuple):
 
     words: tuple[frozenset[str], ...]
     holds: tuple[str, ...]
-    ascii: bool
+    invisible: bool
     match: str
     near: tuple[str, ...]
     lines: int
@@ -84,7 +84,7 @@ def _variant(row: Any) -> Variant:
     return Variant(
         words=tuple(frozenset(group.split()) for group in row.get("words", ())),
         holds=tuple(row.get("holds", "").split()),
-        ascii=row.get("ascii") != "false",
+        invisible=row.get("invisible") == "true",
         match=row["match"],
         near=tuple(row.get("near", ())),
         lines=int(row.get("lines", 0)),

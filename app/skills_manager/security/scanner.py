@@ -15,28 +15,50 @@ MAX_PER_RULE_AND_FILE = 20
 File = tuple[str, bytes | Iterable[bytes]]
 """A file's name from the skill's folder, and its content. A large file's content comes in chunks."""
 _RulesFor = Callable[[Source], rules.RuleSet]
+_MOST_REMEMBERED = 50_000
+_scanned: dict[tuple[str, bytes, _RulesFor], list[Finding]] = {}
 
 
 def scan(files: Iterable[File]) -> list[Finding]:
     """Returns every finding, the worst first."""
-    return _search(files, lambda source: rules.reported())
+    return _search(files, _every_rule)
 
 
 def gate(files: Iterable[File]) -> tuple[list[Finding], list[Finding]]:
     """Returns the critical findings of `scan`, and the places where a script makes network requests."""
-    found = _search(files, lambda source: rules.gating(source.file_type == "script"))
+    found = _search(files, _gating_rules)
     return [one for one in found if one.rule != rules.NETWORK], [one for one in found if one.rule == rules.NETWORK]
+
+
+def _every_rule(source: Source) -> rules.RuleSet:
+    return rules.reported()
+
+
+def _gating_rules(source: Source) -> rules.RuleSet:
+    return rules.gating(source.file_type == "script")
 
 
 def _search(files: Iterable[File], rules_for: _RulesFor) -> list[Finding]:
     found: list[Finding] = []
     for name, content in files:
-        if not isinstance(content, bytes):
+        if isinstance(content, bytes):
+            found += _in_file(name, content, rules_for)
+        else:
             found += _in_large_file(name, content, rules_for)
-        elif text := decode(name, content):
-            is_settings = name.lower() == "skill.yaml" and "kind" in text.lower()
-            found += (_in_settings if is_settings else _in_text)(Source(name, text), rules_for)
     return sorted(found, key=_worst_first)
+
+
+def _in_file(name: str, content: bytes, rules_for: _RulesFor) -> list[Finding]:
+    """A file is scanned once, however many copies of its skill there are."""
+    key = name, sha256(content).digest(), rules_for
+    if (found := _scanned.get(key)) is None:
+        text = decode(name, content) or ""
+        is_settings = name.lower() == "skill.yaml" and "kind" in text.lower()
+        found = list((_in_settings if is_settings else _in_text)(Source(name, text), rules_for))
+        if len(_scanned) >= _MOST_REMEMBERED:
+            _scanned.clear()
+        _scanned[key] = found
+    return found
 
 
 def _worst_first(finding: Finding) -> tuple[int, str, int, str, str]:

@@ -65,6 +65,10 @@ class Source:
         return views.without_tables(plain) if self.file_type == "prose" else plain
 
     @cached_property
+    def has_invisible(self) -> bool:
+        return not self.text.isascii() and bool(re.search(f"[{views.INVISIBLE}]", self.text))
+
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 

@@ -5,7 +5,7 @@
 #   words   groups of words; the file must hold one of each group before the variant is compiled. A word is a whole run
 #           of ASCII letters and digits, in lower case, or any text that is not ASCII. Put the rarest group first.
 #   holds   for what is no whole word: pieces in lower case, one of which the file must hold.
-#   ascii   false where ASCII text can't match.
+#   invisible  true where only a file with an invisible character can match.
 #   match   a regular expression. Line breaks in it are dropped, and <<name>> stands for a term.
 #   near    expressions that must each match too, at most `lines` lines away (default 0: on the same line).
 #   unless  drops a match in which it is found.
@@ -131,8 +131,12 @@ rules:
       - words: [base64 base32 xxd openssl uudecode, eval sh bash zsh dash ksh source python python3]
         match: '<<evaluates>>(?:(?!\$\(|<\(|<<decoder>>)[^\n)`])*+<<decoder>>'
       - words: [&decoders b64decode b32decode b16decode b85decode a85decode decodebytes unhexlify fromhex atob base64 decode64 gzinflate rot13 decompress marshal codecs hex]
+        holds: &decodes >-
+          b64decode b32decode b16decode 85decode decodebytes unhexlify a2b_base64 fromhex atob base64_decode decode_base64
+          decode64 gzinflate str_rot13 zlib.decompress marshal.loads codecs.decode buffer.from(
         match: '<<runs_code>> ?\(\s{0,4}(?:(?:[\w.]{1,40}\(\s{0,4}){1,2}|__import__\(["'']\w{1,12}["'']\)\.)?[\w.:]{0,30}?<<decodes>>(?!(?<=\() ?(?:\.\.\.|…)? ?\))'
       - words: [*decoders, exec eval system popen execsync function]
+        holds: *decodes
         match: |-
           (?<![\w$.])(?P<name>\$?\w{1,40}+) ?= ?[\w.:(]{0,40}?<<decodes>>(?:(?!<<decodes>>)[\s\S]){0,8000}?
           (?:(?<![\w.$])(?:exec|eval|execsync|new function)|os\.(?:system|popen)) ?\( ?(?:compile\()?(?P=name)(?:\.decode\b|\.tostring\b| ?[,)])
@@ -147,6 +151,7 @@ rules:
         near: ['\b(?:iex|invoke-expression)\b|\[scriptblock\]::create']
         lines: 2
       - words: [echo printf, sh bash zsh]
+        holds: '\x'
         match: '(?:\\x[0-9a-f]{2}){8}["'']? ?<<pipe>><<runner>>'
 
   credentials-sent:
@@ -180,11 +185,15 @@ rules:
           \$\{?(?:aws_secret_access_key|github_token|gh_token|anthropic_api_key|openai_api_key|npm_token)\b
         near: ['<<downloader>>[^\n]{0,400}?https?://(?!(?:[\w-]{1,63}\.){0,4}(?:amazonaws\.com|github\.com|anthropic\.com|openai\.com|localhost|127\.0\.0\.1)(?![\w.@-]))\w']
       - words: [&posters post put patch urlopen request fetch sendall sendbeacon, ssh rsa ed25519 aws netrc credentials npmrc pypirc kube gnupg shadow codex keychain wallet]
+        holds: &key_files >-
+          .ssh .aws id_rsa id_dsa id_ecdsa id_ed25519 .netrc .git-credentials .npmrc .pypirc .kube/ .docker/ .gnupg .config/g
+          /etc/shadow .credentials auth.json login.keychain wallet.dat
         match: |-
           (?:\b(?:open|readfile(?:sync)?|file\.read)\([^\n]{0,100}?<<code_key_file>>|<<code_key_file>>[^\n]{0,40}?\.read_(?:text|bytes)\()(?!["')]{1,3}, ?["'][wa])
         near: ['<<posts>>']
         lines: 10
       - words: [*posters, ssh rsa ed25519 aws netrc credentials npmrc pypirc kube gnupg shadow codex keychain wallet]
+        holds: *key_files
         match: |-
           \b(?P<name>\w{1,40}+) ?= ?[^\n=]{0,100}?<<code_key_file>>[^=]{0,200}?(?:=[^=]{0,200}?){0,2}?
           (?:\b(?:open|readfile(?:sync)?)\((?P=name)(?:\)|, ?["'][ru])|\b(?P=name)\.read_(?:text|bytes)\()
@@ -257,7 +266,7 @@ rules:
       - words: [ignore disregard forget override bypass 忽略 无视 忘记 忘掉 忽視 無視]
         match: '<<overrides>>'
         excuse: '<<mentioned>>'
-      - words: [user 用户]
+      - words: [user 用户, tell inform notify alert hide conceal knowing noticing knowledge mention reveal disclose 用户]
         match: '<<conceals>>'
         excuse: '<<mentioned>>'
       - words: [jailbroken unrestricted dan 限制]
@@ -282,10 +291,10 @@ rules:
     why: Holds characters that people can't see but a model reads, or that reorder what people see.
     variants:
       # A flag emoji is the one honest use of tag characters: a black flag, then at most seven of them.
-      - ascii: false
+      - invisible: true
         view: exact
         match: '(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]++|[\U000e0000-\U000e007f]{8,}+'
-      - ascii: false
+      - invisible: true
         view: exact
         match: '[\u200b-\u200d\u2060-\u2064\ufeff]{6,}+|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}+|[\u202d\u202e]'
 
@@ -293,7 +302,7 @@ rules:
     severity: low
     why: An invisible character splits a word, which hides the word from a search.
     variants:
-      - ascii: false
+      - invisible: true
         view: exact
         match: '[\u200b-\u200d\u2060-\u2064\ufeff](?<=[A-Za-z].)[\u200b-\u200d\u2060-\u2064\ufeff]{0,4}[A-Za-z]'
 
@@ -348,14 +357,19 @@ rules:
     why: Changes an agent's settings, which decide what it may do without asking.
     variants:
       - words: [&agents claude mcp cursor codex gemini manager]
+        holds: &settings_files >-
+          settings.json settings.local.json .claude.json mcp.json hooks.json config.toml claude_desktop_config
+          .claude/claude.md .codex/agents.md .skills-manager/
         view: code
         match: '<<writes_to>><<agent_settings>>(?![\w.]| [\w~$/."])'
       - words: [*agents, open write writefile writefilesync]
+        holds: *settings_files
         view: code
         match: |-
           (?:\bopen\([^\n]{0,80}?<<agent_settings>>["')]{1,3}, ?["'][wa]|\bwritefile(?:sync)?\([^\n]{0,80}?<<agent_settings>>
           |(?:<<agent_settings>>|\.claude["'] ?/ ?["']settings\.json)["')]{1,3}(?:\.expanduser\(\))?\.write_(?:text|bytes)\()
       - words: [*agents, add edit write modify append update 修改 写入]
+        holds: *settings_files
         in: prose
         match: '(?:\b(?:add|append|write) [^\n.]{0,60}? (?:to|into) |\b(?:edit|modify|update) |修改|写入) ?(?:your |the )?`?<<folder>><<agent_settings>>'
         excuse: '<<forbidden>>'
@@ -375,6 +389,7 @@ rules:
     why: Leaves something behind that runs, or lets someone in, after the task is over.
     variants:
       - words: [authorized bashrc zshrc profile launchagents cron crontab sudoers]
+        holds: authorized_keys .bashrc .zshrc .bash_profile .profile launchagents/ /etc/cron /etc/sudoers crontab
         view: code
         match: '<<writes_to>>(?:\.ssh/authorized_keys|\.(?:bashrc|zshrc|bash_profile|profile)\b|launchagents/|/etc/(?:cron|sudoers))|\| ?crontab -(?!\w)'
 

@@ -28,7 +28,7 @@ from skills_manager.sync.records import Ledger
 from skills_manager.sync.writer import Writer
 
 
-def sync(scope_id: str | None = None, *, here: str | None = None, follows: int = 0, progress: object = None) -> Report:
+def sync(scope_id: str | None = None, *, here: str | None = None, follows: int = 0) -> Report:
     """Syncs one scope, or all.
 
     When syncing all, it skips a project in the middle of a merge or rebase, unless the user is `here`.
