@@ -1,7 +1,9 @@
 """Pack ids: one spelling that is a legal skill name in every client and a legal folder on every system."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from skills_manager.base.text import digest
 
@@ -28,7 +30,23 @@ def from_name(name: str) -> str:
 
 def distinct(pack_id: str, name: str) -> str:
     """The id with a short digest of `name` added, to tell it from others like it."""
-    return suffixed(pack_id, digest(name.encode(errors="replace"))[:6])
+    return suffixed(pack_id, short_digest(name))
+
+
+def short_digest(name: str) -> str:
+    return digest(name.encode(errors="replace"))[:6]
+
+
+def choices(name: str, prefix: str, suffix: str = "") -> Iterator[str]:
+    """The ids that a new pack can get, best first. It gets the first that is not taken.
+
+    They are its name; that after `prefix`, which says where it came from; that with `suffix`; and then with a number.
+    """
+    yield from_name(name)
+    yield (longest := from_name(f"{prefix}-{name}" if prefix else name))
+    if suffix:
+        yield (longest := suffixed(longest, suffix))
+    yield from (suffixed(longest, str(number)) for number in itertools.count(2))
 
 
 def suffixed(pack_id: str, suffix: str) -> str:

@@ -214,12 +214,10 @@ def import_packs(
     result = (importing.preview if dry_run else importing.bring_in)(importing.Request(paths, scope, split, take_over))
     if as_json:
         groups = {name: getattr(result, name) for name in ("imported", "skipped", "failed", "taken_over")}
-        show_json(
-            {name: [{k: v for k, v in item._asdict().items() if v} for item in items] for name, items in groups.items()}
-        )
+        show_json({name: [outcome.as_dict() for outcome in outcomes] for name, outcomes in groups.items()})
     else:
         show_table((outcome.id, outcome.kind, shown(outcome.source)) for outcome in result.imported)
-    for message in [*result.notes, *(outcome.reason for outcome in result.failed)]:
+    for message in [*result.notes, *result.problems]:
         warn(message)
     counts = f"{len(result.imported):,}, skipped {len(result.skipped):,}, failed {len(result.failed):,}"
     say(

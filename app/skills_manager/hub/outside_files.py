@@ -4,23 +4,33 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import PurePath
 
 from skills_manager.base.git import Answer, Repo
-from skills_manager.base.paths import project_file, real, relative
+from skills_manager.base.paths import USER, project_file, real, relative
 from skills_manager.hub.workspace import Workspace
+from skills_manager.library import archives, audience
 from skills_manager.library.found import Found
-
-# Their tools' docs tell people to keep these out of git.
-_PERSONAL_NAMES = ("claude.local.md", "agents.override.md")
+from skills_manager.library.originals import Search, is_an_override
 
 
 class OutsideFiles:
     def __init__(self, workspace: Workspace, project: str | None = None) -> None:
         """`project` counts as one even if it is neither registered nor a git repository."""
         self.workspace, self.project = workspace, project
+
+    def search(self, scope_id: str, tools_on: Collection[str] = ()) -> Search:
+        """The tools' places at user level, or in any folder that may be a project."""
+        root = self.workspace.paths.home if scope_id == USER else scope_id
+        return Search(self.workspace.toolbox, root, self.workspace.boundary(scope_id), tools_on)
+
+    def possible_scopes(self, path: str, *likely: str) -> list[str]:
+        """Those whose places may hold `path`. With no repository to tell, a project ends at a tool's hidden folder."""
+        above_hidden = [path[:at] for at in range(len(path) - 1, 0, -1) if path.startswith("/.", at)]
+        projects = dict.fromkeys([*likely, *above_hidden])
+        return [USER, *(folder for folder in projects if folder != self.workspace.paths.home)]
 
     @cached_property
     def _user_places(self) -> set[str]:
@@ -48,25 +58,29 @@ class OutsideFiles:
 
     def is_personal(self, found: Found) -> bool:
         """Whether it is the user's own instructions, which no project should commit."""
-        if self.is_at_user_level(found.source):
-            return found.kind in ("rule", "shared")
-        return os.path.basename(found.source).lower() in _PERSONAL_NAMES
+        if self.is_at_user_level(found.where):
+            return found.is_a_rule
+        name = os.path.basename(found.where).lower()
+        return name in map(str.lower, self.workspace.toolbox.local_files) or (found.is_a_rule and is_an_override(name))
 
     def is_committed(self, found: Found) -> bool:
         """Whether a project's repository has all that a server, hook or subagent was made from."""
-        file = found.source if os.path.isfile(found.source) else os.path.dirname(found.source)  # see `entry_path`
-        if self.is_at_user_level(file) or (found.pack and found.pack.files):
+        file = found.where if os.path.isfile(found.where) else os.path.dirname(found.where)  # see `entry_path`
+        if self.is_at_user_level(file) or found.pack.files:
             return False
         repo = Repo(os.path.dirname(file))
         return repo.tracks(file) is Answer.YES and repo.has_content_of([file]) is Answer.YES
 
-    def ignored_by_git(self, candidates: Iterable[Found]) -> set[str]:
-        """The sources that a project's repository keeps out of git, or that git gives no answer for."""
-        ignored, by_checkout = set[str](), defaultdict(list)
-        for one in (one for one in candidates if one.original and not self.is_at_user_level(one.source)):
-            if top := Repo(os.path.dirname(one.source)).top:
-                by_checkout[top].append(one.source)
-        for top, sources in by_checkout.items():
-            if top != self.workspace.paths.home:  # a repository of dotfiles ignores nearly everything
-                ignored.update(path for path, answer in Repo(top).ignores(sources).items() if answer is not Answer.NO)
-        return ignored
+    def kept_out_of_git(self, candidates: Iterable[Found]) -> set[str]:
+        """Where each lies that a project's repository keeps out of git, or that git gives no answer for."""
+        by_checkout = defaultdict(list)
+        for path in (found.where for found in candidates if not self.is_at_user_level(found.where)):
+            if os.path.isfile(path) and not path.lower().endswith(archives.SUFFIXES):
+                by_checkout[Repo(os.path.dirname(path)).top].append(path)
+        return {
+            path
+            for top, paths in by_checkout.items()
+            if top not in ("", self.workspace.paths.home)  # a repository of dotfiles ignores nearly everything
+            for path, answer in audience.kept_out_of_git(top, paths).items()
+            if answer is not Answer.NO
+        }

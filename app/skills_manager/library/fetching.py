@@ -19,6 +19,7 @@ from skills_manager.base.paths import posix, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.library import git, missing_files, nested_skills, reader, whole_skill
+from skills_manager.library.found import Found
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.origin import Origin
 from skills_manager.library.pack_files import Files, chunks_of
@@ -30,11 +31,15 @@ _IS_A_SITE = re.compile(r"https?://(?:[^/]+/?$|.*/\.well-known(?:/|$)|.*/index\.
 _MAY_BE_A_SITE = re.compile(r"https?://(?!(?:[^/]*@)?(?:github\.com|gitlab\.com)/|.*\.git/?$)", re.I)
 
 
-class Fetched(NamedTuple):
-    origin: Origin
-    source: Source
-    notes: tuple[Problem, ...] = ()
-    """What could not be brought. Their paths start at the top of the source."""
+class Fetched(Found):
+    """What was found at a source. Its `where`, and the paths of its notes, start at the top of that."""
+
+    def __init__(self, origin: Origin, source: Source, notes: Iterable[Problem] = (), kind: str = "") -> None:
+        super().__init__(origin.path, source.pack, source.shared_files(), kind or source.pack.kind, list(notes))
+        self.origin, self.source = origin, source
+
+    def with_origin(self, **changes: object) -> Fetched:
+        return Fetched(structs.replace(self.origin, **changes), self.source, self.notes, self.kind)
 
 
 def pack_folders(paths: Iterable[str], is_part: Callable[[str, str], bool]) -> dict[str, list[str]]:
@@ -190,7 +195,7 @@ class Fetcher:
     def moved(self, origin: Origin, name: str) -> Fetched | None:
         """The pack called `name` in another folder of its source. None unless exactly one fits."""
         found, _ = self._packs(structs.replace(origin.checked(), path=""), "", exact=False)
-        named = [one for one in found if one.source.pack.id == ids.from_name(name)]
+        named = [one for one in found if one.pack.id == ids.from_name(name)]
         fitting = [one for one in named if one.origin.hash == origin.hash] or named
         return fitting[0] if len({one.origin.hash for one in fitting}) == 1 else None
 

@@ -1,33 +1,52 @@
-"""Something that an import came across."""
+"""What a search came across, on its way to being a pack: in a tool's place, a folder, git, a plugin or ruler."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import NamedTuple
 
-from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import later
 from skills_manager.base.problem import Problem
+from skills_manager.library.pack_files import Files
 
 OURS = later("Skills Manager generated it.")
 File = tuple[str, Content, int]
 """A file to write: its name from the pack's folder, its content and its mode."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Found:
-    """Something that import came across. It has a `pack`, or else `skipped` or `error` says why not."""
-
-    source: str
-    """The file that was read."""
-    pack: Pack | None = None
-    files: list[File] = field(default_factory=list)
-    skipped: str = ""
-    error: Problem | None = None
+    where: str
+    """The file that was read. For an entry of a settings file, see `entry_path`."""
+    pack: Pack
+    files: Files
+    """What the pack's folder is to hold."""
+    kind: str = SKILL
+    """Its pack's kind; or for a skill that was made from one file, `command`, `rule` or `shared` (as AGENTS.md is)."""
     notes: list[Problem] = field(default_factory=list)
-    kind: Literal["skill", "command", "rule", "shared", "subagent", "mcp", "hook"] = "skill"
-    original: dict[str, str] = field(default_factory=dict)
-    """The source files whose whole content is in the pack, with their digests when they were read."""
+    """What could not be brought along."""
     secrets: dict[str, str] = field(default_factory=dict)
-    """Of a server: the values that its pack has only references to."""
+    """The values that its pack has only references to."""
+    error = None
+
+    @property
+    def original(self) -> str:
+        """The path that an `Original` knows it by: a skill's folder, or else its file or entry."""
+        return os.path.dirname(self.where) if self.kind == SKILL else self.where
+
+    @property
+    def is_a_rule(self) -> bool:
+        return self.kind in ("rule", "shared")
+
+
+class NoPack(NamedTuple):
+    """Something that is skipped for a `reason`, or that has a `problem`."""
+
+    where: str
+    reason: str = ""
+    problem: Problem | None = None
+    notes: Sequence[Problem] = ()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from msgspec import structs
@@ -20,12 +21,15 @@ from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.library import archives, keep_back, origin, reader, rule_files, source_tree, whole_skill
-from skills_manager.library.found import OURS, Found
+from skills_manager.library.catalog import Stored
+from skills_manager.library.found import OURS, Found, NoPack
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.kind_candidates import KindFinder
 from skills_manager.library.kind_files import own_files
 from skills_manager.library.named_files import NamedFiles
-from skills_manager.library.pack_files import Files, PackFile, with_modes
+from skills_manager.library.originals import Search
+from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.reader import Source
 from skills_manager.library.scan import Check, Listing, Scan
 from skills_manager.library.skills_lock import Entry, SkillsLocks
 from skills_manager.library.source_tree import SourceTree
@@ -75,15 +79,30 @@ class Finder:
 
     def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check) -> None:
         self.check = check
+        self.read_in_place: Mapping[str, Stored] = {}
+        """The skills that the caller has read already, by folder."""
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
         self._other_kinds = KindFinder(toolbox)
         self._locks = SkillsLocks(check)
-        self._by_source: dict[str, dict[str, Found]] = {}
+        self._by_source: dict[str, dict[str, Found | NoPack]] = {}
         """For each file of servers, so that it is read once however many of them are named."""
         folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
         self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
 
     def at(self, path: str) -> Iterator[Found]:
+        return (found for found in self.under(path) if isinstance(found, Found))
+
+    def in_places(self, search: Search) -> Iterator[Found | NoPack]:
+        """Yields what lies in the tools' places of one scope."""
+        for place, kind in search.places.items():
+            for found in self.under(place) if os.path.exists(place) else ():
+                if "/." in found.where.removeprefix(place):  # a tool keeps its own skills in a hidden folder
+                    continue
+                # A settings file also holds hooks, which come only from a file that the user names.
+                if kind == SKILL or (found.problem if isinstance(found, NoPack) else found.kind == kind):
+                    yield found
+
+    def under(self, path: str) -> Iterator[Found | NoPack]:
         """Yields everything in a folder, an archive or a single file."""
         try:
             self.check(path)
@@ -96,32 +115,39 @@ class Finder:
             yield from self._tree(path)
         elif os.path.isfile(file := os.path.dirname(path)):  # one server of a settings file
             if file not in self._by_source:
-                self._by_source[file] = {found.source: found for found in self._file(file, "")}
+                self._by_source[file] = {found.where: found for found in self._file(file, "")}
             yield from filter(None, map(self._by_source[file].get, (file, path)))
         else:
             found = list(self._file(path, path))
-            yield from found or [Found(path, skipped=tr("It holds nothing that can be a pack."))]
+            yield from found or [NoPack(path, tr("It holds nothing that can be a pack."))]
 
-    def _tree(self, top: str) -> Iterator[Found]:
+    def _tree(self, top: str) -> Iterator[Found | NoPack]:
         try:
             scan = Scan(top, foreign=True, check=self.check)
         except Problem as problem:
-            yield Found(top, error=problem)
+            yield NoPack(top, problem=problem)
             return
-        yield from (Found(problem.path, skipped=problem.message) for problem in scan.problems + scan.conflict_copies)
+        yield from (NoPack(problem.path, problem.message) for problem in scan.problems + scan.conflict_copies)
         yield from map(_refused, scan.refused)
-        ignored = IgnoredFiles(top)
+        read = partial(self._read, IgnoredFiles(top))
         for listing in scan.packs:
             at_user_level = any(within(listing.folder, place) for place in self._user_places)
             installed = self._locks.entry_for(listing.folder, at_user_level=at_user_level)
             find_tree = partial(self._source_of, listing.folder, top)
             # The top folder of an archive has the archive's name, which is not the skill's.
             is_unnamed = listing.folder == top and within(top, self.scratch)
-            yield _from_folder(listing, ignored, find_tree, installed, is_unnamed=is_unnamed)
+            yield _from_folder(listing, read, find_tree, installed, is_unnamed=is_unnamed)
         while self._locks.problems:
             yield _refused(self._locks.problems.pop())
         for path in sorted(scan.loose):
             yield from self._file(path, top)
+
+    def _read(self, ignored_files: IgnoredFiles, listing: Listing) -> Source:
+        ignored, stored = ignored_files.of(listing), self.read_in_place.get(listing.folder)
+        if not stored or (stored.listing, stored.ignored) != (listing, ignored):
+            return reader.read(listing, ignored)
+        # Its pack has been fitted to the other tools' places, but its files are as they lie.
+        return stored.source._replace(pack=reader.parse(listing.folder, stored.source.files))
 
     def _source_of(self, folder: str, top: str) -> SourceTree:
         """Where the files that something in `folder` names may come from."""
@@ -129,7 +155,7 @@ class Finder:
             return SourceTree(top)
         return source_tree.around(folder, top, self._user_places)
 
-    def _file(self, path: str, top: str) -> Iterator[Found]:
+    def _file(self, path: str, top: str) -> Iterator[Found | NoPack]:
         try:
             if path.lower().endswith(archives.SUFFIXES):
                 if not within(path, self.scratch) and (path == top or archives.holds_a_skill(path)):
@@ -139,22 +165,24 @@ class Finder:
             elif recognised := self.recogniser.recognise(path, top):
                 yield from self._rule(path, top, recognised)
         except Problem as problem:
-            yield Found(path, error=problem)
+            yield NoPack(path, problem=problem)
 
-    def _archive(self, path: str) -> Iterator[Found]:
+    def _archive(self, path: str) -> Iterator[Found | NoPack]:
         name = os.path.basename(path).rpartition(".")[0].lstrip(".") or "skill"
         folder = f"{posix(tempfile.mkdtemp(dir=self.scratch))}/{name}"
         os.mkdir(folder)
         left_out = archives.unpack(path, folder)
-        found = list(self._tree(folder)) or [Found(path, skipped=tr("The archive holds no skill or rule."))]
-        found[0].notes = [*found[0].notes, *left_out]
+        found = list(self._tree(folder)) or [NoPack(path, tr("The archive holds no skill or rule."))]
         for candidate in found:
-            candidate.source, candidate.original = path, {}
-            if candidate.error:
-                candidate.error.path = candidate.error.path.replace(folder, path)
-        yield from found
+            notes, left_out = [*candidate.notes, *left_out], []  # said once, with the first
+            if isinstance(candidate, Found):
+                yield replace(candidate, where=path, notes=notes)
+                continue
+            if candidate.problem:
+                candidate.problem.path = candidate.problem.path.replace(folder, path)
+            yield candidate._replace(where=path, notes=notes)
 
-    def _rule(self, path: str, top: str, recognised: rule_files.Recognised) -> Iterator[Found]:
+    def _rule(self, path: str, top: str, recognised: rule_files.Recognised) -> Iterator[Found | NoPack]:
         text = read_text(path) or ""
         if os.path.islink(path) and (reason := keep_back.reason_to_keep_back(real(path), text.encode(), ignored=())):
             yield _refused(keep_back.left_out(path, reason))
@@ -162,63 +190,57 @@ class Finder:
         ours = rule_files.is_ours(text)
         packs = [] if ours or not clean(text).strip() else rule_files.read(path, text, recognised, split=self.split)
         if not packs:
-            yield Found(path, skipped=tr(OURS) if ours else tr("It holds no text of its own."))
+            yield NoPack(path, tr(OURS) if ours else tr("It holds no text of its own."))
         private = disk.HAS_MODES and bool(packs) and not os.stat(path).st_mode & 0o044
+        kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
         for pack in packs:
-            candidate = Found(path, pack, original={path: digest(text.encode())})
-            named = {} if recognised.shared else self._bring_named_files(candidate, pack, top)
-            candidate.files = with_modes(own_files(pack, private=private) | named)
-            candidate.kind = "shared" if recognised.shared else "rule" if recognised.dialect else "command"
-            yield candidate
+            named, notes = ({}, []) if recognised.shared else self._bring_named_files(pack, path, top)
+            yield Found(path, pack, own_files(pack, private=private) | named, kind, notes)
 
-    def _bring_named_files(self, candidate: Found, pack: Pack, top: str) -> Files:
-        """Points a rule or command at copies of the files that it links to, and returns those."""
+    def _bring_named_files(self, pack: Pack, path: str, top: str) -> tuple[Files, list[Problem]]:
+        """Points a rule or command at copies of the files that it links to. Returns those, and what is missing."""
         if not any(sign in pack.instructions for sign in ("](", "]: ", "../", "CLAUDE_PLUGIN_ROOT")):
-            return {}
-        folder = os.path.dirname(real(candidate.source))
+            return {}, []
+        folder = os.path.dirname(real(path))
         named = NamedFiles(self._source_of(folder, top), folder, {}, is_skill=False)
         pack.instructions = named.rewritten(pack.instructions)
         if named.files:
             pack.files = reader.from_files(pack.id, own_files(pack) | named.files).files
-        candidate.notes += named.notes
-        return named.files
+        return named.files, named.notes
 
 
-def _refused(why: Problem) -> Found:
-    return Found(why.path, skipped=why.message, notes=[why])
+def _refused(why: Problem) -> NoPack:
+    return NoPack(why.path, why.message, notes=[why])
 
 
 def _from_folder(
     listing: Listing,
-    ignored: IgnoredFiles,
+    read: Callable[[Listing], Source],
     find_tree: Callable[[], SourceTree],
     installed: Entry | None,
     *,
     is_unnamed: bool,
-) -> Found:
+) -> Found | NoPack:
     """`installed` is what `npx skills` recorded about this skill, if it installed it."""
-    candidate = Found(listing.folder, notes=listing.left_out)
+    where = listing.folder
     try:
         own = reader.roles(listing.signatures, listing.folder)
-        candidate.source = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
+        where = f"{listing.folder}/{own.get(SKILL_MD) or own.get(pack_source.SKILL_YAML) or SKILL_MD}"
         if listing.error:
             raise listing.error
-        source = reader.read(listing, ignored.of(listing))
-        added, candidate.notes = whole_skill.complete(listing, source, find_tree)
+        source = read(listing)
+        added, notes = whole_skill.complete(listing, source, find_tree)
         files = source.whole_copy() | added
         shared = {name: file for name, file in files.items() if name not in source.kept_back}
         # The copy may have gained a `.gitignore`, and has to be compared with the library as it will be there.
         pack = reader.from_files(listing.folder, shared) if source.kept_back or added else source.pack
     except Problem as problem:
-        candidate.error = problem
-        return candidate
-    candidate.pack = pack
-    candidate.original = {f"{listing.folder}/{name}": found.digest for name, found in source.files.items()}
+        return NoPack(where, problem=problem)
     files |= {name: files[name]._replace(private=True) for name in source.kept_back}
     if SKILL_MD in own:
-        stamp = headers.find(clean(decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)))
-        if stamp and stamp.written_as == os.path.basename(listing.folder):
-            return Found(candidate.source, skipped=tr(OURS))
+        text = decode_saved(source.files[own[SKILL_MD]].data or b"", where)
+        if (stamp := headers.find(clean(text))) and stamp.written_as == os.path.basename(listing.folder):
+            return NoPack(where, tr(OURS))
         # Its own name where that can be an id, so that its frontmatter comes back unchanged.
         if pack.name.isascii() or not ids.is_legal(os.path.basename(listing.folder)):
             pack.id = ids.from_name(pack.name)
@@ -232,8 +254,6 @@ def _from_folder(
             del files[own[SKILL_MD]]
             files |= own_files(pack, private=source.pack.private)
         elif typed:
-            text = decode_saved(source.files[own[SKILL_MD]].data or b"", candidate.source)
-            text = pack_source.edit_skill_md(text, {"typed": typed}, pack.instructions, candidate.source)
+            text = pack_source.edit_skill_md(text, {"typed": typed}, pack.instructions, where)
             files[own[SKILL_MD]] = files[own[SKILL_MD]]._replace(content=text.encode())
-    candidate.files = with_modes(files)
-    return candidate
+    return Found(where, pack, files, notes=notes)

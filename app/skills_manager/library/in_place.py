@@ -15,14 +15,14 @@ from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack, PackInfo
-from skills_manager.base import cache, disk, merge_markers, remedies
-from skills_manager.base.git import Answer, Repo
+from skills_manager.base import cache, disk, merge_markers, progress, remedies
+from skills_manager.base.git import Answer
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.library import keep_back, kind_files, own_switches, reader, rule_files, settings_files
+from skills_manager.library import audience, keep_back, kind_files, own_switches, reader, rule_files, settings_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.homes import InPlace
 from skills_manager.library.ignored_files import IgnoredFiles
@@ -174,11 +174,9 @@ class SourcesInPlace(Catalog):
 
     @cached_property
     def _personal_files(self) -> set[str]:
-        files = {original.file for original in self._by_path.values()}
-        main_files = {file: skill_file(self._on_disk(file)) or file for file in files}
-        answers = Repo(self.root).keeps_from_clones(main_files.values())
-        local = {file for file in files if os.path.basename(file) in self._toolbox.local_files}
-        return local | {file for file, main in main_files.items() if answers[main] is not Answer.NO}
+        files = {original.file: self._on_disk(original.file) for original in self._by_path.values()}
+        kept_out = audience.kept_out_of_git(self.root, files.values(), self._toolbox.local_files)
+        return {file for file, on_disk in files.items() if kept_out[on_disk] is not Answer.NO}
 
     def has_original(self, path: str) -> bool:
         return path in self._original_paths
@@ -209,7 +207,7 @@ class SourcesInPlace(Catalog):
         self.generated = self._generated_by_others()
         groups: dict[_Name, list[Variant]] = {}
         name_of_content: dict[str, _Name] = {}
-        for original in self._by_path.values():
+        for original in progress.track(self._by_path.values(), tr("Reading skills")):
             if original.path not in self.generated and (variant := self._variant(original)):
                 is_text = original.role is Role.INSTRUCTIONS or _is_always(variant)
                 name = _Name(original.role.kind != SKILL, is_text, self._name(variant), original.role.kind)
@@ -248,11 +246,11 @@ class SourcesInPlace(Catalog):
         if (other := self._taken.switched_on.get((name.kind, pack_id))) and not is_text:
             self.in_the_way.setdefault(other, []).extend(variants)
             return
-        if self._is_taken(pack_id):
-            folder = relative(variants[0].original.path, self.root).partition("/")[0]
-            pack_id = ids.from_name(f"{folder if name.kind == SKILL else name.kind}-{name.typed}")
-        if self._is_taken(pack_id):
-            pack_id = ids.distinct(pack_id, relative(variants[0].original.path, self.root))
+        # Lock files hold these ids, so they depend on nothing but the project's own files.
+        path = relative(variants[0].original.path, self.root)
+        prefix = path.partition("/")[0] if name.kind == SKILL else name.kind
+        choices = ids.choices(name.typed, prefix, ids.short_digest(path))
+        pack_id = next(key for key in choices if key not in self.variants and key not in self._taken.others)
         self.variants[pack_id] = _source_first(variants)
         for problem in filter(None, (variant.problem for variant in variants)):
             problem.pack = pack_id
@@ -268,9 +266,6 @@ class SourcesInPlace(Catalog):
         stored.groups = ()
         self.packs[pack_id] = stored
         self.listings.append(stored.listing)
-
-    def _is_taken(self, pack_id: str) -> bool:
-        return pack_id in self.variants or pack_id in self._taken.others
 
     def _variant(self, original: Original) -> Variant | None:
         """None for our own output, and for a file that is no rule or command."""
@@ -306,7 +301,8 @@ class SourcesInPlace(Catalog):
         if stamp := headers.find(clean(text)):
             # Under another name, it is a copy that the user has started something new from.
             is_renamed = stamp.written_as != (os.path.basename(original.path) if is_skill else stem(original.path))
-            self._with_our_header += [original.path] * (is_renamed and original.role is not Role.COMMAND)
+            if is_renamed and original.role is not Role.COMMAND:
+                self._with_our_header.append(original.path)
         if stamp or not clean(text).strip():
             return False
         if original.role is Role.SUBAGENT:

@@ -46,9 +46,13 @@ class Origin(Struct, frozen=True):
         values = {key: value for key, value in structs.asdict(self).items() if value}
         return yaml_write.dump({"format": FORMAT} | values)
 
+    @property
+    def prefix(self) -> str:
+        """What goes before an id that is taken: its plugin, the repository's owner, or the source."""
+        return self.plugin or self.label.partition("/")[0]
+
     def prefixed(self, name: str) -> str:
-        """The id for a pack whose own is taken: its name after its plugin, the repository's owner, or the source."""
-        return ids.from_name(f"{self.plugin or self.label.partition('/')[0]}-{name}")
+        return ids.from_name(f"{self.prefix}-{name}")
 
     @property
     def label(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from enum import StrEnum
 from functools import cache
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -96,6 +97,8 @@ class Search:
         self.root, self.boundary = root, boundary
         self.refused: list[Problem] = []
         """The links that lead out of the project."""
+        self.places: dict[str, str] = {}
+        """Each folder and file that a tool reads, with the kind of pack that it holds."""
         self.folders: dict[str, Role] = {}
         self.files: list[str] = []
         """Where instruction files can be, at the top."""
@@ -119,6 +122,7 @@ class Search:
                 for file in (join(root, file) for file in places.mcp.files):
                     self.tool_of.setdefault(file, tool)
                     self.server_places.setdefault(file, places.mcp)
+        self.places |= {path: SERVER if path in self.server_places else SUBAGENT for path in self.tool_of}
 
     def _add(self, places: Places, *, is_on: bool) -> None:
         def is_a_tools(path: str) -> bool:
@@ -126,14 +130,16 @@ class Search:
             return is_on or os.path.isabs(path) or path.startswith(".") or path in (*MAIN_FILES, places.local)
 
         for role, folders in ((Role.SKILL, places.skills), (Role.COMMAND, places.commands)):
-            self.folders |= {join(self.root, folder): role for folder in folders if is_a_tools(folder)}
+            for folder in (join(self.root, folder) for folder in folders if is_a_tools(folder)):
+                self.folders[folder], self.places[folder] = role, SKILL
         rules = (*(rule.path for rule in places.rules), *places.reads, *places.first_of, places.local)
         for path in filter(is_a_tools, filter(None, rules)):
             folder, has_id, suffix = join(self.root, path).partition("/{id}")
+            self.places[folder] = SKILL
             if has_id:
                 self.folders[folder], self._rule_suffixes[folder] = Role.RULE, suffix
-            # `.clinerules` can be one file in place of a folder. An override file replaces the others for one person.
-            if folder not in self.files and "override" not in os.path.basename(folder):
+            # `.clinerules` can be one file in place of a folder.
+            if folder not in self.files and not is_an_override(folder):
                 self.files.append(folder)
 
     def found(self) -> list[Original]:
@@ -151,6 +157,15 @@ class Search:
                 Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path)
             )
         return sorted(found, key=self.precedence)
+
+    def original_at(self, path: str) -> Original | None:
+        """What a file, skill folder or entry is, if it lies in one of these places. No folder is listed."""
+        if (file := os.path.dirname(path)) in self.server_places:
+            return Original(path, Role.SERVER, file, self.tool_of[file], unquote(os.path.basename(path)))
+        if path in self.files and os.path.isfile(path):
+            return Original(path, Role.INSTRUCTIONS, self.root)
+        place = max((folder for folder in self.folders if within(path, folder)), key=len, default="")
+        return Original(path, self.folders[place], place) if place else None
 
     def _servers(self, file: str) -> Iterator[Original]:
         try:
@@ -204,6 +219,11 @@ class Search:
                 yield from self._under(path, place, role, depth + 1)
 
 
+def is_an_override(path: str) -> bool:
+    """Whether an instruction file replaces the others for one person."""
+    return ".override." in os.path.basename(path)
+
+
 def _may_be_a_source(name: str) -> bool:
     # Codex keeps its own skills in `.system`.
     return not name.startswith(".") and name != "node_modules" and is_unicode(name) and not is_conflict_copy(name)
@@ -220,7 +240,8 @@ def must_stay_a_source(original: Original, search: Search) -> bool:
         return os.path.islink(original.file)
     is_skill = original.role is Role.SKILL
     main = skill_file(original.path) if is_skill else original.path
-    leads_out = not any(within(real(main), folder) for folder in search.folders)
+    target = real(main)
+    leads_out = not any(within(target, folder) for folder in search.folders)
     if not is_skill or leads_out:
         return leads_out
     names = os.listdir(original.path)
@@ -261,7 +282,7 @@ def nested_instruction_files(root: str, names: Collection[str] = MAIN_FILES) -> 
     """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
     repo, paths = Repo(root), None
     if repo.top:
-        skipped = [f"--exclude={name}/" for name in _DEPENDENCIES]
+        skipped = [f"--exclude={name}/" for name in (".*", *_DEPENDENCIES)]
         even_if_ignored = [f"--exclude=!{name}" for name in names]
         patterns = [f":(glob)*/**/{name}" for name in names]
         options = ["--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]

@@ -9,11 +9,11 @@ from functools import cache, cached_property, lru_cache
 
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.adapters.tools import Places
-from skills_manager.base.git import Repo
+from skills_manager.base.git import Answer
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Lasting, Problem
-from skills_manager.library import settings_files
+from skills_manager.library import audience, settings_files
 from skills_manager.library.originals import Original, Role, Search, skill_file, stem
 from skills_manager.settings.switches import Effect, Reason, Subject, Switches, Verdict
 from skills_manager.settings.toolbox import Toolbox
@@ -57,7 +57,8 @@ class OwnSwitches:
 
     def _read_unless_ignored(self, path: str) -> str | None:
         is_settings = path.endswith((".json", ".jsonc", ".toml")) and os.path.lexists(path)
-        return None if is_settings and Repo(self._project).surely_ignored([path]) else self._read(path)
+        is_personal = is_settings and audience.kept_out_of_git(self._project, [path])[path] is Answer.YES
+        return None if is_personal else self._read(path)  # if git can't say, what it switches off stays off
 
     def _verdict(self, switches: Switches, original: Original, subject: Subject) -> Verdict:
         place = os.path.basename(original.path) if original.role is Role.INSTRUCTIONS else original.place

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.language import tr
 from skills_manager.base.paths import relative
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -80,9 +81,7 @@ def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
         if skill:
             short = _as_its_plugin_gives_it(fetcher, parts, skill)
             if origin.plugin == parts.name or short.origin.hash == origin.hash:
-                return short._replace(
-                    origin=structs.replace(short.origin, plugin=origin.plugin or parts.name, renamed=origin.renamed)
-                )
+                return short.with_origin(plugin=origin.plugin or parts.name, renamed=origin.renamed)
         elif part := next((part for part in parts.others() if part.path == origin.path), None):
             return _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, origin, opened))
     return skill
@@ -111,7 +110,7 @@ def _read(fetcher: Fetcher, one: Listed, marketplace: Origin) -> Plugin:
     found = [*_skills(fetcher, parts, home, opened), *_others(fetcher, parts, home, opened)]
     listed_at = "#".join(filter(None, (git.without_credentials(marketplace.source), marketplace.ref)))
     belongs = {"plugin": one.name, "marketplace": listed_at if one.elsewhere else "", "renamed": marketplace.renamed}
-    by_path = {part.origin.path: part._replace(origin=structs.replace(part.origin, **belongs)) for part in found}
+    by_path = {part.origin.path: part.with_origin(**belongs) for part in found}
     if not found and not opened.tree.names(parts.root):
         raise Problem(tr("The folder of the plugin '{name}' is missing.", name=one.name), path=parts.root)
     description = one.description or str(parts.manifest.get("description") or "")
@@ -133,22 +132,21 @@ def _as_its_plugin_gives_it(fetcher: Fetcher, parts: PluginParts, skill: Fetched
 
 def _with_exported_fields(fetcher: Fetcher, parts: PluginParts, part: Fetched) -> Fetched:
     path = part.origin.path.removeprefix(parts.root).lstrip("/")
-    files = parts.exported.changed_files(path, part.source.pack, part.source.shared_files())
+    files = parts.exported.changed_files(path, part.pack, part.files)
     return _with_files(fetcher, part, files) if files else part
 
 
 def _with_short_names(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
     """No tool knows a pack as `PLUGIN:NAME`."""
-    files = skill.source.shared_files()
-    changed = parts.short_names.in_documents(files)
-    return _with_files(fetcher, skill, files | changed) if changed else skill
+    changed = parts.short_names.in_documents(skill.files)
+    return _with_files(fetcher, skill, skill.files | changed) if changed else skill
 
 
 def _with_files(fetcher: Fetcher, part: Fetched, files: Files) -> Fetched:
     write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(part.source.folder)}", files)
     source = reader.read(Scan(folder, foreign=True).packs[0], {})
-    source.pack.id = part.source.pack.id
-    return part._replace(origin=structs.replace(part.origin, hash=source.pack.content), source=source)
+    source.pack.id = part.pack.id
+    return Fetched(structs.replace(part.origin, hash=source.pack.content), source, part.notes, part.kind)
 
 
 def _others(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:
@@ -168,4 +166,4 @@ def _as_fetched(fetcher: Fetcher, part: Part, home: Origin, opened: Opened) -> F
     for note in part.notes:
         note.path = relative(note.path, opened.tree.top)
     came_from = Origin(git.without_credentials(home.source), home.ref, part.path, opened.commit, source.pack.content)
-    return Fetched(came_from, source, part.notes)
+    return Fetched(came_from, source, part.notes, "command" if source.pack.kind == SKILL else "")

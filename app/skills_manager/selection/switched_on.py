@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from skills_manager.adapters import ids
-from skills_manager.base.git import Answer, Repo
+from skills_manager.base.git import Answer
+from skills_manager.library import audience
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import skill_file
 from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope_settings import ScopeSettings
 from skills_manager.settings.lock import Locked
@@ -111,13 +111,8 @@ class SwitchedOn:
         variants = self._scope.in_place.variants if self._scope.in_place else {}
         places = {key: self._scope.boundary.on_disk(found[0].original.file) for key, found in variants.items()}
         places |= {key: stored.folder for key, stored in self._scope.own.packs.items()}
-        # A pattern such as `mine/*` matches the files of a folder, and not the folder.
-        paths = {key: (place, _main_file(place)) for key, place in places.items()}
-        answers = Repo(self._scope.root).keeps_from_clones({path for pair in paths.values() for path in pair})
-        is_local = {key: Answer.of(os.path.basename(places[key]) in self._scope.toolbox.local_files) for key in places}
-        return {
-            key: Answer.either(is_local[key], answers[place], answers[main]) for key, (place, main) in paths.items()
-        }
+        answers = audience.kept_out_of_git(self._scope.root, places.values(), self._scope.toolbox.local_files)
+        return {key: answers[place] for key, place in places.items()}
 
     @cached_property
     def unknown_to_git(self) -> list[str]:
@@ -168,8 +163,3 @@ class SwitchedOn:
                 if name not in others and self._machine.sets.text is not None
             ]
         return [name for name in named if name not in self._machine.sets.members and name not in self._scope.lock.sets]
-
-
-def _main_file(place: str) -> str:
-    """The file that makes a folder a pack, or `place` if that is a file."""
-    return next(filter(os.path.isfile, [f"{place}/skill.yaml"]), "") or skill_file(place) or place

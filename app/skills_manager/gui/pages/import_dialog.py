@@ -87,11 +87,8 @@ class ImportDialog(dialogs.Dialog):
     def _describe(self, key: str) -> Row:
         outcome = self._found.get(key, Outcome(key))
         if not outcome.id:
-            return Row(
-                shown(outcome.source),
-                outcome.reason.removeprefix(outcome.source).lstrip(": "),
-                pill=(tr("Problem"), "bad"),
-            )
+            why = outcome.problem.in_app().removeprefix(outcome.source).lstrip(": ") if outcome.problem else ""
+            return Row(shown(outcome.source), why, pill=(tr("Problem"), "bad"))
         return Row(
             key, outcome.summary, shown(outcome.source), (tr(_KINDS[outcome.kind]), "muted"), key not in self._left_out
         )
@@ -109,7 +106,7 @@ class ImportDialog(dialogs.Dialog):
                 taken=len({outcome.id for outcome in result.taken_over}),
                 failed=len(result.failed),
             )
-            remarks = [*(outcome.reason for outcome in result.failed), *(note.in_app() for note in result.notes)]
+            remarks = [remark.in_app() for remark in (*result.problems, *result.notes)]
             session.said.emit("\n".join([counts, *remarks[:4]]), bool(remarks), result.run)
 
         if accepted:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from skills_manager.adapters.pack import SERVER
 from skills_manager.base.paths import USER, Paths
-from skills_manager.hub.setup import importing, intake
+from skills_manager.hub.outside_files import OutsideFiles
+from skills_manager.hub.setup import intake
 from skills_manager.hub.workspace import Workspace
 
 
@@ -33,6 +34,6 @@ def news(scope_id: str) -> News:
             return News(counts)
         ids = {one.id for one in found.imported}
         sources = {one.source for one in (*found.imported, *found.skipped) if one.id in ids}
-        originals = (one for scope in {USER, scope_id} for one in importing.search_of(workspace, scope).found())
+        originals = (one for scope in {USER, scope_id} for one in OutsideFiles(workspace).search(scope).found())
         tools = {one.tool for one in originals if one.path in sources}
         return News(counts, workspace.toolbox.tools[tools.pop()].name if len(tools) == 1 else "")

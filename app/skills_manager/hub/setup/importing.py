@@ -9,13 +9,14 @@ from typing import NamedTuple
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.setup import findings, intake, setting_up
 from skills_manager.hub.setup import preview as setup
 from skills_manager.hub.setup.intake import Became, Imported, Outcome, Request
 from skills_manager.hub.sync import claiming, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
-from skills_manager.library.originals import Role, Search, must_stay_a_source
+from skills_manager.library.originals import Role, must_stay_a_source
 from skills_manager.sync.writer import Writer
 
 __all__ = ["Imported", "Outcome", "Request", "bring_in", "preview"]
@@ -33,7 +34,7 @@ def bring_in(request: Request) -> Imported:
         step, elsewhere = _as_setup(workspace, request) if request.take_over else (None, list(request.paths))
         result = Imported()
         if elsewhere or not step:
-            result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere))
+            result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere), {})
             for scope_id in dict.fromkeys([USER, request.scope or USER]):
                 _claim_originals(workspace, run, scope_id, became)
         if step:
@@ -47,14 +48,9 @@ def bring_in(request: Request) -> Imported:
         return result
 
 
-def search_of(workspace: Workspace, scope_id: str) -> Search:
-    root = workspace.paths.home if scope_id == USER else scope_id
-    return Search(workspace.toolbox, root, workspace.boundary(scope_id), ())
-
-
 def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
     """After a plain import, so that switching a pack on finds no conflict with the file that it was made from."""
-    search = search_of(workspace, scope_id)
+    search = OutsideFiles(workspace).search(scope_id)
     found = [one for one in search.found() if one.role is not Role.INSTRUCTIONS]
     by_target = {real(path): pack for path, pack in became.items()}
     for original in found:
@@ -93,8 +89,8 @@ def _add(result: Imported, done: setting_up.Done, before: _Before) -> None:
         if path not in before.originals or pack in passed_on
     ]
     result.notes += [note for note in done.report.notes if str(note) not in before.notes]
-    result.failed += [Outcome(one.path, reason=str(one)) for one in done.report.problems]
-    result.failed += [Outcome(one.path, reason=f"{one.path}: {one.message}") for one in done.report.conflicts]
+    conflicts = [Problem(conflict.message, path=conflict.path) for conflict in done.report.conflicts]
+    result.failed += [Outcome(problem.path, problem=problem) for problem in (*done.report.problems, *conflicts)]
 
 
 def _as_setup(workspace: Workspace, request: Request) -> tuple[setup.Request, list[str]]:
@@ -134,14 +130,8 @@ def _left_out(workspace: Workspace, request: Request) -> list[str]:
 def _scope_holding(workspace: Workspace, path: str) -> str:
     """The scope that has an original at, around or under this path, or ''."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
-    # With no repository to tell, a project ends where a tool's hidden folder begins.
-    guesses = [project_or_repository_around(folder) or folder, *(path[:at] for at in _hidden_folders(path))]
-    for scope_id in (USER, *(one for one in guesses if one != workspace.paths.home)):
-        found = search_of(workspace, scope_id).found()
-        if any(within(one.path, path) or within(path, one.path) for one in found):
+    outside = OutsideFiles(workspace)
+    for scope_id in outside.possible_scopes(path, project_or_repository_around(folder) or folder):
+        if any(within(found.path, path) or within(path, found.path) for found in outside.search(scope_id).found()):
             return scope_id
     return ""
-
-
-def _hidden_folders(path: str) -> list[int]:
-    return [at for at in range(len(path) - 1, 0, -1) if path.startswith("/.", at)]

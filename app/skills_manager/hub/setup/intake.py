@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, Pack
-from skills_manager.base import atomic
+from skills_manager.base import atomic, progress
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, real, within
@@ -21,20 +20,20 @@ from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.delivery.kind import Search, kinds_in
-from skills_manager.hub import history
 from skills_manager.hub.outside_files import OutsideFiles
-from skills_manager.hub.packs import library_packs
+from skills_manager.hub.packs import admission, library_packs
 from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
 from skills_manager.kinds.mcp import delivery as mcp
-from skills_manager.library import archives, import_candidates, reader
+from skills_manager.library import archives, reader
 from skills_manager.library.catalog import Stored
-from skills_manager.library.found import File, Found
-from skills_manager.library.import_candidates import Finder
+from skills_manager.library.found import Found, NoPack
+from skills_manager.library.import_candidates import Finder, fingerprint
+from skills_manager.library.pack_files import Files
 from skills_manager.library.scan import is_unicode
 from skills_manager.selection import audiences
 from skills_manager.sync import facts, writer
-from skills_manager.sync.writer import Batch, Writer
+from skills_manager.sync.writer import Writer
 
 _PLAIN_FOLDERS = ("", "skills", "commands", "rules", "prompts", "workflows", "instructions")
 
@@ -47,6 +46,12 @@ class Outcome(NamedTuple):
     reason: str = ""
     kind: str = ""
     summary: str = ""
+    problem: Problem | None = None
+    """Why it failed."""
+
+    def as_dict(self) -> dict[str, str]:
+        fields = self._asdict() | {"reason": str(self.problem or self.reason), "problem": None}
+        return {key: value for key, value in fields.items() if value}
 
 
 @dataclass
@@ -57,6 +62,10 @@ class Imported:
     taken_over: list[Outcome] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
     run: int = 0
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [outcome.problem for outcome in self.failed if outcome.problem]
 
 
 class Became(NamedTuple):
@@ -80,43 +89,29 @@ class Request(NamedTuple):
 
 
 def preview(workspace: Workspace, request: Request) -> Imported:
-    with _intake(workspace, request) as intake:
-        intake.result.imported = [outcome for outcome, _, _ in intake.batches]
+    with _intake(workspace, request, {}) as intake:
         return intake.result
 
 
-def copy_in(workspace: Workspace, run: Writer, request: Request) -> tuple[Imported, dict[str, Became]]:
+def copy_in(
+    workspace: Workspace, run: Writer, request: Request, read_in_place: Mapping[str, Stored]
+) -> tuple[Imported, dict[str, Became]]:
     """Also returns the pack that each original is now, new or not, by the path of its file or skill folder."""
-    with _intake(workspace, request) as intake:
+    with _intake(workspace, request, read_in_place) as intake:
         library_packs.create_root(workspace, run)
-        result, batches = intake.result, [item for item in intake.batches if item[0].id not in request.leave_out]
-        new = {outcome.id for outcome, _, _ in batches}
-        for candidate, pack_id in intake.became:
-            if pack_id in new:  # before the pack is there, so that no moment sees its `compliance` as the user's
-                workspace.trust.approved.pop(pack_id, None)
-                workspace.trust.note_arrival(pack_id, candidate.pack.compliance if candidate.pack else "")
-        workspace.save_trust(run)
-        _keep_off_the_remote(workspace, run, [key for key in intake.kept_out if key in new])
-        run.apply([batch for _, batch, _ in batches])
-        for outcome, batch, mark in batches:
-            if batch.error:
-                result.failed.append(Outcome(outcome.source, reason=str(batch.error)))
-            else:
-                result.imported.append(outcome)
-                workspace.state.put(facts.IMPORTED_AS, outcome.id, mark)
-        history.record_new(workspace)
-        became, first = {}, {outcome.id: outcome.source for outcome in result.imported}
-        for candidate, pack_id in intake.became:
-            if candidate.pack and (stored := workspace.library.packs.get(pack_id)):
-                _keep_secrets(workspace, candidate, pack_id, is_new=first.get(pack_id) == candidate.source)
-                is_alike = pack_id in new or _is_alike(workspace, candidate, stored.pack)
-                became[_original_path(candidate)] = Became(stored, is_alike)
+        new = {pack_id: found for pack_id, found in intake.new.items() if pack_id not in request.leave_out}
+        _keep_off_the_remote(workspace, run, [pack_id for pack_id in intake.kept_out if pack_id in new])
+        failed, result = admission.admit(workspace, run, new), intake.result
+        result.failed += (Outcome(new[pack_id].where, problem=problem) for pack_id, problem in failed.items())
+        result.imported = [outcome for outcome in result.imported if outcome.id in new and outcome.id not in failed]
+        for outcome in result.imported:
+            workspace.state.put(facts.IMPORTED_AS, outcome.id, intake.marks[outcome.id])
+        became = {}
+        for found, pack_id in intake.became:
+            if stored := workspace.library.packs.get(pack_id):
+                admission.keep_secrets(workspace, pack_id, found, is_new=False)
+                became[found.original] = Became(stored, pack_id in new or _is_alike(workspace, found, stored.pack))
         return result, became
-
-
-def _original_path(candidate: Found) -> str:
-    """An original is a file, a server's entry, or the folder of a `SKILL.md`."""
-    return os.path.dirname(candidate.source) if candidate.kind == "skill" else candidate.source
 
 
 def _sources_in_place(workspace: Workspace, scope_id: str) -> set[str]:
@@ -124,25 +119,11 @@ def _sources_in_place(workspace: Workspace, scope_id: str) -> set[str]:
     return {one.original.path for place in places for group in place.variants.values() for one in group}
 
 
-def _keep_secrets(workspace: Workspace, candidate: Found, pack_id: str, *, is_new: bool) -> None:
-    """Of two values for one name, the one that is kept already stays. What a removed pack left does not count."""
-    if candidate.secrets and candidate.pack:
-        destination = mcp.server_of(candidate.pack).destination
-        kept = {} if is_new else mcp.kept_for(workspace.secrets, pack_id, mcp.server_of(candidate.pack))
-        workspace.secrets.keep(pack_id, destination, candidate.secrets | kept)
-
-
-def _is_alike(workspace: Workspace, candidate: Found, pack: Pack) -> bool:
-    """`pack` is in the library. Where this machine keeps no value for it, the candidate's will do."""
-    assert candidate.pack
-    is_a_server = candidate.pack.kind == pack.kind == SERVER and candidate.pack.id in (
-        pack.id,
-        ids.from_name(pack.name),
-    )
-    values = candidate.secrets | (mcp.kept_for(workspace.secrets, pack.id, mcp.server_of(pack)) if is_a_server else {})
-    return import_candidates.fingerprint(candidate.pack, values | candidate.secrets) == import_candidates.fingerprint(
-        pack, values
-    )
+def _is_alike(workspace: Workspace, found: Found, pack: Pack) -> bool:
+    """`pack` is in the library. Where this machine keeps no value for it, the one that was found will do."""
+    is_its_server = found.pack.kind == pack.kind == SERVER and found.pack.id in (pack.id, ids.from_name(pack.name))
+    values = found.secrets | (mcp.kept_for(workspace.secrets, pack.id, mcp.server_of(pack)) if is_its_server else {})
+    return fingerprint(found.pack, values | found.secrets) == fingerprint(pack, values)
 
 
 def _keep_off_the_remote(workspace: Workspace, run: Writer, pack_ids: list[str]) -> None:
@@ -154,80 +135,54 @@ def _keep_off_the_remote(workspace: Workspace, run: Writer, pack_ids: list[str])
 
 
 @contextlib.contextmanager
-def _intake(workspace: Workspace, request: Request) -> Iterator[_Intake]:
+def _intake(workspace: Workspace, request: Request, read_in_place: Mapping[str, Stored]) -> Iterator[_Intake]:
     for path in request.paths:
         if not os.path.exists(path) and not os.path.isfile(os.path.dirname(path)):  # see `entry_path`
             raise UsageProblem(tr("There is no such file or folder."), path=path)
     with tempfile.TemporaryDirectory() as scratch:
-        outside, intake = OutsideFiles(workspace, request.scope), _Intake(workspace)
+        outside = OutsideFiles(workspace, request.scope)
         finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check)
+        finder.read_in_place = read_in_place
         named, project = [posix(os.path.abspath(path)) for path in request.paths], request.scope or USER
         search = Search(workspace.toolbox, "" if project == USER else project, named, finder)
-        found = {_identity(one): one for kind in kinds_in(workspace.toolbox) for one in kind.find(search)}
-        ours = (
-            {path for scope in workspace.readable_scopes() for path in scope.our_entries()}
-            if any(one.kind == "mcp" for one in found.values())
-            else set()
-        )
-        claimed = set(intake.claimed)
-        found = {key: one for key, one in found.items() if real(one.source) not in ours - claimed} if ours else found
-        if request.new_only:
-            in_place = _sources_in_place(workspace, project)
-            found = {key: one for key, one in found.items() if _original_path(one) not in in_place}
-        switches = ImportFilter(workspace, named)
-        passed = (one if real(_original_path(one)) in claimed else switches.applied(one) for one in found.values())
-        found = {_identity(one): one for one in passed}
-        ignored = outside.ignored_by_git(one for one in found.values() if one.pack)
-        # Text that is also in a file that is neither personal nor ignored is no secret.
-        for (source, fingerprint, _), one in found.items():
-            if fingerprint and source not in ignored:
-                intake.in_git.add(fingerprint)
-                intake.shareable |= set() if outside.is_personal(one) else {fingerprint}
-            if fingerprint and outside.is_at_user_level(source):
-                intake.users_own.add(fingerprint)
-        # Skills come first for the plain ids, and of two copies the one that has a description.
-        for candidate in sorted(
-            found.values(), key=lambda candidate: (candidate.kind != "skill", not _description(candidate.pack))
-        ):
-            intake.consider(candidate)
+        candidates = [found for path in progress.track(named, tr("Reading skills")) for found in finder.under(path)]
+        detected = list(filter(workspace.toolbox.detected, workspace.toolbox.tools))
+        for scope_id in () if named else dict.fromkeys([USER, project]):
+            candidates += finder.in_places(outside.search(scope_id, detected))
+        candidates += (found for kind in list(kinds_in(workspace.toolbox))[4:] for found in kind.find(search))
+        intake, switches = _Intake(workspace, outside), ImportFilter(outside, named)
+        passed_over = _sources_in_place(workspace, project) if request.new_only else set()
+        ours = set[str]()
+        if any(isinstance(found, Found) and found.kind == SERVER for found in candidates):
+            ours = {path for scope in workspace.readable_scopes() for path in scope.our_entries()} - {*intake.claimed}
+        for found in candidates:
+            if ours and real(found.where) in ours:
+                continue
+            if isinstance(found, NoPack):
+                intake.note(found)
+            elif found.original not in passed_over:
+                intake.note(found if real(found.original) in intake.claimed else switches.applied(found))
+        intake.decide()
         yield intake
 
 
-def _identity(candidate: Found) -> tuple[str, str | None, str | None]:
-    """Its source, and its pack's fingerprint and id."""
-    pack = candidate.pack
-    return (
-        candidate.source,
-        import_candidates.fingerprint(pack, candidate.secrets) if pack else None,
-        pack.id if pack else None,
-    )
-
-
-def _description(pack: Pack | None) -> str:
+def _description(pack: Pack) -> str:
     """The description that its author gave, if any."""
-    derived = pack and pack.description in (pack_source.first_paragraph(pack.instructions), pack.name)
-    return pack.description if pack and not derived else ""
+    return "" if pack.description in (pack_source.first_paragraph(pack.instructions), pack.name) else pack.description
 
 
 class _Intake:
-    """Decides what each candidate becomes.
+    """Decides what each find becomes. Identical copies become one pack, and different ones each get an id."""
 
-    Identical copies become one pack, and different ones under one name each get an id.
-    """
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.library = workspace, workspace.library
-        self.outside = OutsideFiles(workspace)
+    def __init__(self, workspace: Workspace, outside: OutsideFiles) -> None:
+        self.workspace, self.library, self.outside = workspace, workspace.library, outside
         self.result = Imported()
-        self.batches: list[tuple[Outcome, Batch, str]] = []
+        self.new: dict[str, Found] = {}
+        """By id, as they are to be written."""
+        self.marks: dict[str, str] = {}
+        """By id: what a later import knows the same original by, even after its pack was edited."""
         self.became: list[tuple[Found, str]] = []
-        """Each candidate with the pack that it is, new or not."""
-        self.shareable: set[str] = set()
-        """The fingerprints of the candidates that a project may commit."""
-        self.in_git: set[str] = set()
-        """The fingerprints of the candidates that nobody has kept out of git."""
-        self.users_own: set[str] = set()
-        """The fingerprints of the candidates that lie in the user's own tools' places."""
+        """Each find with the pack that it is, new or not."""
         self.kept_out: list[str] = []
         """The new packs that have to stay off the library's remote."""
         self.claimed = {
@@ -236,124 +191,119 @@ class _Intake:
             for claim in claims
         }
         """The pack that each original stands for, by its real path."""
-        self._taken = {*self.library.packs, *self.library.broken, *workspace.sets.members}
-        self._kinds = {key: stored.info.kind for key, stored in self.library.packs.items()}
-        self._new: dict[str, list[tuple[Pack, str]]] = defaultdict(list)
+        self._free_ids = admission.FreeIds(workspace)
+        self._seen: set[tuple[str, ...]] = set()
+        self._fingerprints: dict[Found, str] = {}
+        self._new_by_fingerprint: dict[str, list[str]] = defaultdict(list)
         self._by_length: dict[int, list[Stored]] = defaultdict(list)
         for stored in self.library.packs.values():
             self._by_length[stored.info.words].append(stored)
 
-    def consider(self, candidate: Found) -> None:
-        if not is_unicode(candidate.source.rpartition("/")[2]):
-            self.result.failed.append(Outcome(candidate.source, reason=str(not_plain_text(candidate.source))))
-        elif (
-            within(real(candidate.source), real(self.workspace.paths.root))
-            or f"/{PROJECT_FOLDER}/skills/" in candidate.source
-        ):
-            self.result.skipped.append(Outcome(candidate.source, reason=tr("It is a pack already.")))
-        elif candidate.error:
-            self.result.failed.append(Outcome(candidate.source, reason=str(candidate.error)))
-        elif not candidate.pack:
-            self.result.skipped.append(Outcome(candidate.source, reason=candidate.skipped))
-            self.result.notes += candidate.notes
+    def note(self, found: Found | NoPack) -> None:
+        """Reports what can be no pack, and keeps the rest for `decide`. One place may have been searched twice."""
+        where = found.where
+        content, pack_id = (
+            (fingerprint(found.pack, found.secrets), found.pack.id) if isinstance(found, Found) else ("", "")
+        )
+        if (where, content, pack_id) in self._seen:
+            return
+        self._seen.add((where, content, pack_id))
+        if not is_unicode(where.rpartition("/")[2]):
+            self.result.failed.append(Outcome(where, problem=not_plain_text(where)))
+        elif within(real(where), real(self.workspace.paths.root)) or f"/{PROJECT_FOLDER}/skills/" in where:
+            self.result.skipped.append(Outcome(where, reason=tr("It is a pack already.")))
+        elif isinstance(found, Found):
+            self._fingerprints[found] = content
+        elif found.problem:
+            self.result.failed.append(Outcome(where, problem=found.problem))
         else:
-            fingerprint = import_candidates.fingerprint(candidate.pack, candidate.secrets)
-            mark = digest(f"{fingerprint} {candidate.pack.id} {candidate.pack.description}".encode())
-            twin = self._twin(candidate, candidate.pack, fingerprint, mark)
-            if known := twin or self._claimant(candidate):
+            self.result.skipped.append(Outcome(where, reason=found.reason))
+            self.result.notes += found.notes
+
+    def decide(self) -> None:
+        kept_out, copies = self.outside.kept_out_of_git(self._fingerprints), defaultdict(list)
+        for found, content in self._fingerprints.items():
+            copies[content].append(found)
+        # Skills come first for the plain ids, and of two copies the one that has a description.
+        for found in sorted(self._fingerprints, key=lambda found: (found.kind != SKILL, not _description(found.pack))):
+            content = self._fingerprints[found]
+            mark = digest(f"{content} {found.pack.id} {found.pack.description}".encode())
+            twin = self._twin(found) or self._in_library(self.workspace.state.get(facts.IMPORTED_AS, mark))
+            # What a pack claims is not new even where it reads differently: sync deals with that.
+            if known := twin or self._in_library(self.claimed.get(real(found.original), "")):
                 reason = tr("The library has it as '{id}'.", id=known)
-                self.result.skipped.append(Outcome(candidate.source, known, reason))
-            if twin or not known:
-                self.became.append((candidate, twin or self._add(candidate, candidate.pack, fingerprint, mark)))
+                self.result.skipped.append(Outcome(found.where, known, reason))
+            else:
+                twin = self._add(found, copies[content], kept_out)
+                self.marks[twin] = mark
+            if twin:
+                self.became.append((found, twin))
 
-    def _claimant(self, candidate: Found) -> str | None:
-        """The pack that claims this original. It is not new even where it reads differently: sync deals with that."""
-        pack_id = self.claimed.get(real(_original_path(candidate)))
-        return pack_id if pack_id in self.library.packs or pack_id in self.library.broken else None
+    def _in_library(self, pack_id: str) -> str:
+        return pack_id if pack_id in self.library.packs or pack_id in self.library.broken else ""
 
-    def _twin(self, candidate: Found, pack: Pack, fingerprint: str, mark: str) -> str | None:
-        """The id of the pack that this candidate already is, if any, even if it was edited since its import."""
-        alike = [
-            (stored.pack, stored.info.id)
-            for stored in self._by_length[pack.words]
-            if stored.info.description == pack.description or candidate.kind != "skill"
-        ]
-        for other, other_id in [*self._new[fingerprint], *alike]:
+    def _twin(self, found: Found) -> str:
+        """The id of a new pack, or one of the library, that holds the same. Otherwise ''."""
+        pack = found.pack
+        others = {key: self.new[key].pack for key in self._new_by_fingerprint[self._fingerprints[found]]}
+        for stored in self._by_length[pack.words]:
+            if stored.info.description == pack.description or found.kind != SKILL:
+                others[stored.info.id] = stored.pack
+        for key, other in others.items():
             # A skill or command is called by its name. A rule is the same rule under any.
-            named = (
-                candidate.kind in ("rule", "shared")
-                or pack.id in (other.id, ids.from_name(other.name))
-                or pack.kind == HOOK
-            )
-            if (
-                named
-                and _description(pack) in ("", other.description)
-                and (other_id not in self.library.packs or _is_alike(self.workspace, candidate, other))
-            ):
-                return other_id
-        earlier = self.workspace.state.get(facts.IMPORTED_AS, mark)
-        return earlier if earlier in self.library.packs or earlier in self.library.broken else None
+            is_named_alike = found.is_a_rule or pack.kind == HOOK or pack.id in (other.id, ids.from_name(other.name))
+            is_described_alike = _description(pack) in ("", other.description)
+            if is_named_alike and is_described_alike and (key in self.new or _is_alike(self.workspace, found, other)):
+                return key
+        return ""
 
-    def _add(self, candidate: Found, pack: Pack, fingerprint: str, mark: str) -> str:
-        group = f"{self.workspace.paths.skills}/custom"
-        is_of_another_kind = self._kinds.get(pack.id, pack.kind) != pack.kind
-        prefixed = ids.from_name(f"{pack.kind if is_of_another_kind else _source_name(candidate)}-{pack.id}")
-        choices = itertools.chain(
-            [pack.id, prefixed], (ids.suffixed(pack.id, str(number)) for number in itertools.count(2))
-        )
-        pack_id = next(
-            choice for choice in choices if choice not in self._taken and not os.path.lexists(f"{group}/{choice}")
-        )
-        self._taken.add(pack_id)
-        self._kinds[pack_id] = pack.kind
-        self._new[fingerprint].append((pack, pack_id))
+    def _add(self, found: Found, copies: list[Found], kept_out: Collection[str]) -> str:
+        """Gives it an id, and the fields that follow from where it and its identical `copies` lie."""
+        pack, stored = found.pack, self.library.packs.get(found.pack.id)
+        holder = stored.info if stored else self.new.get(pack.id, found).pack
+        prefix = _source_name(found) if holder.kind == pack.kind else pack.kind
+        pack_id = self._free_ids.take(ids.choices(pack.id, prefix))
         # Under another id, the pack keeps its name for display.
         changes: dict[str, object] = {} if pack_id == pack.id else {"id": None, "name": pack.name}
-        if pack_id != pack.id and candidate.kind not in ("rule", "shared", "hook"):  # and the name that people type
+        if pack_id != pack.id and not found.is_a_rule and found.kind != HOOK:  # and the name that people type
             changes |= {"typed": typed_names.of(pack), "format": pack_source.NEWEST_FORMAT}
-        self.kept_out += [pack_id] * (fingerprint not in self.in_git)
-        if fingerprint not in self.shareable:
+        # Text that is also in a file that is neither personal nor ignored is no secret.
+        in_git = [copy for copy in copies if copy.where not in kept_out]
+        if not in_git:
+            self.kept_out.append(pack_id)
+        if all(map(self.outside.is_personal, in_git)):
             changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
-        is_a_projects_command = candidate.kind == "command" and bool(checkout_of(os.path.dirname(candidate.source)))
+        is_a_projects_command = found.kind == "command" and bool(checkout_of(os.path.dirname(found.where)))
         acts = (pack.kind != SKILL or is_a_projects_command) and reader.what_acts(pack, is_a_command=True)
-        if acts and fingerprint not in self.users_own:
+        if acts and not any(self.outside.is_at_user_level(copy.where) for copy in copies):
             changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
-        if candidate.kind == pack.kind and audiences.has_server_or_hook(pack.kind, pack.settings):
-            changes["from_private_file"] = not self.outside.is_committed(candidate)
-        files = [_with_fields(file, candidate, changes) for file in candidate.files] if changes else candidate.files
-        outcome = Outcome(
-            candidate.source,
-            pack_id,
-            kind="rule" if candidate.kind == "shared" else candidate.kind,
-            summary=pack.summary,
-        )
-        self.batches.append((outcome, writer.new_folder(f"{group}/{pack_id}", files, pack_id), mark))
-        self.result.notes += candidate.notes
+        if found.kind == pack.kind and audiences.has_server_or_hook(pack.kind, pack.settings):
+            changes["from_private_file"] = not self.outside.is_committed(found)
+        self.new[pack_id] = replace(found, files=_with_fields(found, changes)) if changes else found
+        self._new_by_fingerprint[self._fingerprints[found]].append(pack_id)
+        kind = "rule" if found.is_a_rule else found.kind
+        self.result.imported.append(Outcome(found.where, pack_id, kind=kind, summary=pack.summary))
+        self.result.notes += found.notes
         return pack_id
 
 
-def _source_name(candidate: Found) -> str:
+def _source_name(found: Found) -> str:
     """Where it comes from: the tool's hidden folder, such as `codex`, or else the folder or archive that holds it."""
-    *folders, file = candidate.source.split("/")
+    *folders, file = found.where.split("/")
     if file.lower().endswith(archives.SUFFIXES):
         return file.rpartition(".")[0]
-    above = [name for name in (folders[:-1] if candidate.kind == "skill" else folders) if name not in _PLAIN_FOLDERS]
+    above = [name for name in (folders[:-1] if found.kind == SKILL else folders) if name not in _PLAIN_FOLDERS]
     return (above or ["imported"])[-1]
 
 
-def _with_fields(file: File, candidate: Found, changes: dict[str, object]) -> File:
-    """The file with these changes, if it is the one that holds the pack's fields."""
-    name, content, mode = file
-    role, is_one_file = (
-        pack_source.ROLES.get(name.lower()),
-        any(other.lower() == "skill.md" for other, *_ in candidate.files),
-    )
-    if role != (pack_source.SKILL_MD if is_one_file else pack_source.SKILL_YAML) or not candidate.pack:
-        return file
-    text = decode_exact(atomic.as_bytes(content), candidate.source)
-    if not is_one_file:
-        text = pack_source.edit_yaml(text, changes, candidate.source)
+def _with_fields(found: Found, changes: dict[str, object]) -> Files:
+    """Its files, with these changes to the one that holds the pack's fields."""
+    own = reader.roles(found.files, found.where)
+    name = own.get(pack_source.SKILL_MD) or own[pack_source.SKILL_YAML]
+    text = decode_exact(atomic.as_bytes(found.files[name].content), found.where)
+    if pack_source.SKILL_MD not in own:
+        text = pack_source.edit_yaml(text, changes, found.where)
     elif ours := {key: value for key, value in changes.items() if key in ("personal", "typed", "from_elsewhere")}:
         # Its other keys go on to the tools, and stay as they are.
-        text = pack_source.edit_skill_md(text, ours, candidate.pack.instructions, candidate.source)
-    return name, text.encode(), mode
+        text = pack_source.edit_skill_md(text, ours, found.pack.instructions, found.where)
+    return found.files | {name: found.files[name]._replace(content=text.encode())}

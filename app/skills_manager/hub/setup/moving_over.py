@@ -12,10 +12,10 @@ from typing import NamedTuple
 from skills_manager.base import remedies
 from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
-from skills_manager.base.paths import USER, posix, project_skills, relative, within
+from skills_manager.base.paths import USER, posix, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.tokens import estimate, listing_tokens
-from skills_manager.hub import history
+from skills_manager.hub.packs import admission
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
 from skills_manager.hub.setup.peer_packs import NewPack
@@ -24,14 +24,12 @@ from skills_manager.hub.views import Changed
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import peer_settings, peers, reader
 from skills_manager.library.catalog import Card, Catalog, Stored
-from skills_manager.library.pack_files import with_modes
 from skills_manager.library.peer_settings import EVERY, Settings
 from skills_manager.library.peer_sources import RULER, Sort
 from skills_manager.library.peers import Output, Peer
 from skills_manager.library.scan import Listing
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
-from skills_manager.sync import writer
 from skills_manager.sync.writer import Batch, Writer
 
 # By the start of their names in the program's folder.
@@ -63,12 +61,12 @@ class Move(NamedTuple):
     """Our ids for the program's targets."""
     packs: tuple[Stored, ...] = ()
     """The project's new packs, which are not on disk yet."""
-    batches: Sequence[Batch] = ()
-    """They create the packs, and then remove the output."""
+    new: Sequence[NewPack] = ()
+    """Those, and the ones that go into the user's library."""
+    removal: Sequence[Batch] = ()
+    """Of the program's output."""
     notes: Sequence[Problem] = ()
     removed: frozenset[str] = frozenset()
-    personal: tuple[str, ...] = ()
-    """The ids of the new packs that go into the user's library."""
     had: Mapping[str, Had] = {}
     """By tool."""
     found: Mapping[Thing, int] = {}
@@ -111,18 +109,12 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
     places = peer_output.places_of(scope.toolbox, tools, sorted(folders))
     removal = peer_output.removal(workspace, peer, settings, places, brought)
 
-    library = f"{workspace.paths.skills}/custom"
-    batches = [
-        writer.new_folder(
-            f"{library if one.is_personal else project_skills(project)}/{one.id}", with_modes(one.files), one.id
-        )
-        for one in packs
-    ]
     assert scope.own
     return Move(
         targets,
         tuple(_as_stored(scope.own, one) for one in packs if not one.is_personal),
-        [*batches, *removal.batches],
+        packs,
+        removal.batches,
         [
             *notes,
             *removal.notes,
@@ -131,7 +123,6 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
             *_mentions(packs, program),
         ],
         frozenset(removal.paths),
-        tuple(one.id for one in packs if one.is_personal),
         {tool: _had(scope, tool, removal.outputs) for tool in tools},
         Counter(_THINGS[one.source.sort] for one in packs if one.is_personal or one.source.sort is not Sort.RULE),
     )
@@ -158,7 +149,7 @@ def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
 
 
 def _as_stored(catalog: Catalog, new: NewPack) -> Stored:
-    folder = f"{catalog.root}/{new.id}"
+    folder = f"{catalog.root}/{new.pack.id}"
     files = {name: file.read() for name, file in new.files.items()}
     source = reader.Source(folder, reader.from_files(folder, new.files), files, {})
     # A large file is read again when it is needed, and as yet it lies only in the source's folder.
@@ -170,7 +161,7 @@ def _about_personal(scope: Scope, packs: list[NewPack], tools: Sequence[str]) ->
     rows = [scope.toolbox.tools[tool] for tool in tools]
     without = ", ".join(row.name for row in rows if not any("{id}" in rule.path for rule in row.project.rules))
     for one in (one for one in packs if one.is_personal):
-        text = tr("This is yours alone, so it becomes the personal pack '{id}' in your library.", id=one.id)
+        text = tr("This is yours alone, so it becomes the personal pack '{id}' in your library.", id=one.pack.id)
         if without and one.source.sort is Sort.RULE:
             text += tr(" {tools}: not given its text, since that would go into a shared file.", tools=without)
         yield Problem(text, path=one.source.path)
@@ -178,7 +169,7 @@ def _about_personal(scope: Scope, packs: list[NewPack], tools: Sequence[str]) ->
 
 def _mentions(packs: list[NewPack], program: str) -> Iterator[Problem]:
     """An agent that is told to run the program would write over our output."""
-    if names := [one.id for one in packs if re.search(rf"\b{program} (?:apply|generate)\b", one.source.body)]:
+    if names := [one.pack.id for one in packs if re.search(rf"\b{program} (?:apply|generate)\b", one.source.body)]:
         text = tr(
             "The text of these packs still says to run {program}: {names}.", program=program, names=", ".join(names)
         )
@@ -225,19 +216,21 @@ def with_packs_on(scope: Scope, move: Move) -> Scope:
 
 def carry_out(workspace: Workspace, run: Writer, project: str, move: Move) -> None:
     """No output is removed unless every pack was written."""
-    if not move.batches:
-        return
-    count = len(move.packs) + len(move.personal)
-    run.must(*move.batches[:count])
-    run.must(*move.batches[count:])
-    history.record_new(workspace)
-    if move.personal:
-        toggles.switch_packs_in(workspace, run, project, move.personal, True)
+    personal = {new.pack.id: new for new in move.new if new.is_personal}
+    shared = {new.pack.id: new for new in move.new if not new.is_personal}
+    for packs, home in ((shared, project), (personal, "")):
+        if packs and (failed := admission.admit(workspace, run, packs, home)):
+            raise next(iter(failed.values()))
+    if move.removal:
+        run.must(*move.removal)
+        workspace.reload(packs=False)
+    if personal:
+        toggles.switch_packs_in(workspace, run, project, list(personal), True)
 
 
 def added_to(report: ScopePreview, move: Move) -> ScopePreview:
     """Adds the move to a scope's report. What a preview takes to be in our way will be gone."""
-    if not (move.batches or move.notes):
+    if not (move.new or move.removal or move.notes):
         return report
     report.conflicts = [one for one in report.conflicts if not any(within(one.path, gone) for gone in move.removed)]
     report.found = dict(Counter(move.found) + Counter(report.found))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names, yaml_write
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
-from skills_manager.base.git import Answer, Repo
+from skills_manager.base.git import Answer
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_skills
 from skills_manager.base.problem import Problem
-from skills_manager.library import ignored_files
+from skills_manager.library import audience, ignored_files
+from skills_manager.library.found import Found, NoPack
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.import_candidates import Finder
 from skills_manager.library.pack_files import Files, PackFile
@@ -25,10 +27,9 @@ _EVERY_FILE = {"*", "**", "**/*"}
 _RULER_MAIN_FILES = ("AGENTS", "instructions")
 
 
-class NewPack(NamedTuple):
-    id: str
+@dataclass(kw_only=True, eq=False)
+class NewPack(Found):
     source: Source
-    files: Files
     is_personal: bool
     """Then it goes into the user's library, and not into the project."""
 
@@ -44,7 +45,7 @@ def convert(scope: Scope, peer: Peer, settings: Settings, sources: dict[str, lis
     """`sources` are by the folder that they apply to, such as `api/`, with '' for the whole project."""
     converter = _Converter(scope, peer, settings)
     listed = [(below, source) for below, found in sources.items() for source in found]
-    kept_out = Repo(scope.root).keeps_from_clones(source.path for _, source in listed)
+    kept_out = audience.kept_out_of_git(scope.root, (source.path for _, source in listed))
     if Answer.UNKNOWN in kept_out.values():
         raise Problem(tr("Git could not say which of these files it ignores, so none is copied."), path=scope.root)
     ignored = {path for path, answer in kept_out.items() if answer is Answer.YES}
@@ -91,7 +92,7 @@ class _Converter:
         files = _files(pack, companions, source, is_personal=is_personal)
         if not is_personal:
             files |= self._still_tracking(pack, files)
-        self.result.packs.append(NewPack(pack.id, source, files, is_personal))
+        self.result.packs.append(NewPack(source.path, pack, files, source=source, is_personal=is_personal))
         self.result.brought.add(source.path)
 
     def _still_tracking(self, pack: Pack, files: Files) -> Files:
@@ -124,12 +125,11 @@ class _Converter:
         return pack_source.from_yaml(source.name, yaml_write.dump({"description": description}), text, "", source.path)
 
     def _skill(self, source: Source) -> tuple[Pack, Files]:
-        found = next(self.finder.at(os.path.dirname(source.path)), None)
-        if not found or not found.pack:
-            raise (found and found.error) or Problem(found.skipped if found else "", path=source.path)
+        found = next(self.finder.under(os.path.dirname(source.path)), NoPack(source.path))
+        if isinstance(found, NoPack):
+            raise found.problem or Problem(found.reason, path=source.path)
         self.result.notes.extend(found.notes)
-        files = {name: PackFile(content, bool(mode & 0o100), not mode & 0o044) for name, content, mode in found.files}
-        return found.pack, files
+        return found.pack, found.files
 
     def _frontmatter(self, source: Source) -> dict[str, Any]:
         """rulesync has a section of keys for each tool. A SKILL.md has one set for all, which is Claude Code's."""
@@ -151,9 +151,8 @@ class _Converter:
         name = f"{below or 'project'}-instructions" if is_main else below + source.name
         if is_personal and source.sort is Sort.RULE:  # the library serves every project
             name = f"{os.path.basename(self.scope.root)}-{name}"
-        plain = ids.from_name(name)
-        choices = plain, ids.suffixed(plain, source.sort.name.lower()), ids.distinct(plain, below + source.name)
-        pack_id = next((one for one in choices if one not in self._taken), choices[-1])
+        choices = ids.choices(name, prefix="", suffix=source.sort.name.lower())
+        pack_id = next(choice for choice in choices if choice not in self._taken)
         self._taken.add(pack_id)
         return pack_id
 

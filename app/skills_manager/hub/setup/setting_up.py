@@ -117,7 +117,7 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Reques
     for conflict in theirs:
         conflicts.keep(workspace, run, scope_id, [conflict])
     report.conflicts = [one for one in report.conflicts if one not in theirs]
-    report.notes += [*copied.notes, *(Problem(one.reason) for one in copied.failed)]
+    report.notes += [*copied.notes, *copied.problems]
 
     planned = plan_for(workspace, workspace.scope(scope_id))[1]
     on = (planned.scope.inherited | planned.scope.chosen).items()
@@ -203,7 +203,8 @@ def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tupl
         for key, found in trial.in_place.variants.items()
         if found[0].stored and not found[0].off and key not in trial.left_out and found[0].original.path not in staying
     }
-    copied, became = intake.copy_in(workspace, run, intake.Request(list(groups))) if groups else (Imported(), {})
+    read = {path: found[0].stored for path, found in groups.items() if found[0].stored}
+    copied, became = intake.copy_in(workspace, run, intake.Request(list(groups)), read) if groups else (Imported(), {})
 
     packs = [(became[path].stored, found) for path, found in groups.items() if path in became]
     packs += [

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from skills_manager.adapters import ids
 from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.hub import history
-from skills_manager.hub.packs import library_packs
+from skills_manager.hub.packs import admission, library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.sources import arriving, naming, offers, plugin_sets
 from skills_manager.hub.sources.naming import Named
@@ -60,14 +59,19 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
             if enable_in:
                 workspace.scope(enable_in)  # so that a wrong folder is refused before anything is written
             library_packs.create_root(workspace, run)
-            named = naming.settle(
-                workspace, chosen.packs, wish.ids, [ids.from_name(wish.plugin)] if wish.plugin else ()
-            )
-            added, problems = arriving.write_new(workspace, run, {one.id: one.fetched for one in named if one.is_new})
+            named = naming.settle(workspace, chosen.packs, wish.ids, wish.plugin)
+            new = {
+                one.id: arriving.with_notes(workspace, one.fetched, admission.folder_for(workspace, one.id))
+                for one in named
+                if one.is_new
+            }
+            failed = admission.admit(workspace, run, new)
+            added, problems = [key for key in new if key not in failed], list(failed.values())
             problems += [*chosen.problems, *(one.problem for one in named if one.problem)]
             for one in (one for one in named if one.have):
                 try:
-                    added += [one.id] * _meet(workspace, run, one, vacated)
+                    if _reconcile_existing(workspace, run, one, vacated):
+                        added.append(one.id)
                 except Problem as problem:
                     problems.append(problem)
             workspace.reload()
@@ -94,7 +98,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
 def _vacated_paths(fetcher: Fetcher, wish: Wish, packs: list[Fetched]) -> set[str]:
     """Where the library's packs used to lie at the source, and no longer do. Asking may need the network."""
     with Workspace.reading() as workspace:
-        named = naming.settle(workspace, packs, wish.ids, [ids.from_name(wish.plugin)] if wish.plugin else ())
+        named = naming.settle(workspace, packs, wish.ids, wish.plugin)
     vacated = set()
     for pack in named:
         with contextlib.suppress(Problem):  # then it is not known to have moved
@@ -104,8 +108,8 @@ def _vacated_paths(fetcher: Fetcher, wish: Wish, packs: list[Fetched]) -> set[st
     return vacated
 
 
-def _meet(workspace: Workspace, run: Writer, named: Named, vacated: set[str]) -> bool:
-    """For a pack that the library has. Returns whether it was followed to a new folder of its source."""
+def _reconcile_existing(workspace: Workspace, run: Writer, named: Named, vacated: set[str]) -> bool:
+    """Records a known pack's new folder at its source or its plugin, or reports a clash. True if it has moved."""
     stored, fetched = named.have, named.fetched
     assert stored
     came = naming.origin_if_same_source(stored, fetched)
@@ -115,7 +119,7 @@ def _meet(workspace: Workspace, run: Writer, named: Named, vacated: set[str]) ->
     elif came and fetched.origin.plugin:  # from now on it is updated with its plugin
         joined = structs.replace(came, plugin=fetched.origin.plugin, marketplace=fetched.origin.marketplace)
         run.must(history.pack_edit(workspace, stored.folder, {origin.FILE: PackFile(joined.text().encode())}, named.id))
-    elif stored.info.content != fetched.source.pack.content:
+    elif stored.info.content != fetched.pack.content:
         fix = remedies.UPDATE_OR_RENAME
         raise Problem(tr("There is another '{id}' already.", id=named.id), path=fetched.origin.path, fix=fix)
     return bool(has_moved)
@@ -128,13 +132,8 @@ def _follow(workspace: Workspace, run: Writer, stored: Stored, fetched: Fetched)
     changes: history.PackFiles = {
         origin.FILE: PackFile(structs.replace(came, path=fetched.origin.path).text().encode())
     }
-    files = fetched.source.shared_files()
-    if stored.info.content == came.hash and files.keys().isdisjoint(stored.kept_back) and not stored.ignored:
+    if stored.info.content == came.hash and fetched.files.keys().isdisjoint(stored.kept_back) and not stored.ignored:
         history.record(workspace, workspace.library)
-        arriving.note_arrivals(workspace, run, [(stored.key, fetched.source.pack.compliance)])
-        changes = {
-            **dict.fromkeys(stored.source.files),
-            **files,
-            **arriving.notes_on(workspace, fetched, stored.folder),
-        }
+        admission.note_arrivals(workspace, run, {stored.key: fetched.pack.compliance})
+        changes = {**dict.fromkeys(stored.source.files), **arriving.with_notes(workspace, fetched, stored.folder).files}
     run.must(history.pack_edit(workspace, stored.folder, changes, stored.info.id))

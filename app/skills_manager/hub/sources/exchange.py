@@ -17,8 +17,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
-from skills_manager.hub.packs import trash
-from skills_manager.hub.sources.arriving import note_arrivals
+from skills_manager.hub.packs import admission, trash
 from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
@@ -353,7 +352,7 @@ class Exchange:
             return
         pack = reader.from_files(path, taken)  # a pack that can't be read is not let in over one that can
         if not stored or pack.compliance != stored.info.compliance:
-            note_arrivals(self.workspace, self.run, [(pack.id, pack.compliance)])
+            admission.note_arrivals(self.workspace, self.run, {pack.id: pack.compliance})
         if stored:
             changes: PackFiles = {**dict.fromkeys(had.keys() - taken.keys()), **taken}
             changes = {name: file for name, file in changes.items() if file != had.get(name)}

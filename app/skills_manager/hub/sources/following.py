@@ -83,11 +83,11 @@ def _follow_plugin(fetcher: Fetcher, marketplace: Origin, name: str, known: Know
 
 def _is_it_elsewhere(stored: Stored, came: Origin, part: Fetched) -> bool:
     """Whether a part of the same sort has the same name, in another folder."""
-    if (stored.info.kind, plugins.is_part(came.path)) != (part.source.pack.kind, plugins.is_part(part.origin.path)):
+    if (stored.info.kind, plugins.is_part(came.path)) != (part.pack.kind, plugins.is_part(part.origin.path)):
         return False
     names = {
         ids.from_name(name)
         for name in (stored.info.typed, upstream_name(stored, came), posixpath.basename(came.path))
         if name
     }
-    return posixpath.basename(came.path) == posixpath.basename(part.origin.path) or part.source.pack.id in names
+    return posixpath.basename(came.path) == posixpath.basename(part.origin.path) or part.pack.id in names

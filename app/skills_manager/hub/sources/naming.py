@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, typed_names
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.packs.admission import FreeIds
 from skills_manager.hub.sources import unreadable
 from skills_manager.hub.sources.unreadable import Unreadable
 from skills_manager.hub.workspace import Workspace
@@ -40,39 +41,29 @@ def _is_same_source(came: Origin, fetched: Fetched) -> bool:
     return came.source.removesuffix(".git") == fetched.origin.source.removesuffix(".git")
 
 
-def settle(
-    workspace: Workspace, found: Iterable[Fetched], chosen: Mapping[str, str], reserved: Collection[str] = ()
-) -> list[Named]:
-    """`chosen` has the ids that the user typed, by path in the source. `reserved` are names that no pack may get."""
-    library, named, taken = workspace.library, list[Named](), {*reserved, *workspace.sets.members}
-    contents, broken = set[str](), unreadable.from_sources(workspace, library)
-    for one in (one for one in found if one.source.pack.content not in contents or one.origin.plugin):
-        contents.add(one.source.pack.content)
-        typed = chosen.get(one.origin.path)
-        choices = [ids.from_name(typed)] if typed else _choices(one)
-        have = (
-            stored
-            for key in choices
-            if (stored := library.packs.get(key)) and key not in taken - {*workspace.sets.members}
-        )
-        free = (key for key in choices if key not in taken and _is_free(workspace, key))
-        if stored := next((stored for stored in have if _is_it(stored, one)), None):
-            named.append(Named(one, stored.info.id, stored))
-        elif same := next((pack for pack in broken if _may_be_it(pack, one, choices)), None):
-            named.append(Named(one, same.id, problem=same.problem))
-        elif key := next(free, ""):
-            named.append(Named(one, key))
+def settle(workspace: Workspace, found: Iterable[Fetched], chosen: Mapping[str, str], plugin: str = "") -> list[Named]:
+    """`chosen` has the ids that the user typed, by path in the source. A plugin's name is kept for its set."""
+    reserved = {ids.from_name(plugin)} if plugin else set()
+    free_ids, broken = FreeIds(workspace, reserved), unreadable.from_sources(workspace, workspace.library)
+    unmatched = {key: stored for key, stored in workspace.library.packs.items() if key not in reserved}
+    named, contents = list[Named](), set[str]()
+    for fetched in found:
+        if fetched.pack.content in contents and not fetched.origin.plugin:
+            continue
+        contents.add(fetched.pack.content)
+        typed = chosen.get(fetched.where)
+        choices = [ids.from_name(typed)] if typed else _choices(fetched)
+        if key := next((key for key in choices if key in unmatched and _is_it(unmatched[key], fetched)), ""):
+            named.append(Named(fetched, key, unmatched.pop(key)))
+        elif same := next((pack for pack in broken if _may_be_it(pack, fetched, choices)), None):
+            named.append(Named(fetched, same.id, problem=same.problem))
+        elif key := free_ids.take(choices):
+            named.append(Named(fetched, key))
         else:
             message = tr("There is another '{id}' already.", id=choices[-1])
             fix = tr("Choose another name.") if typed else tr("Remove or rename the other.")
-            named.append(
-                Named(
-                    one,
-                    choices[-1],
-                    problem=(UsageProblem if typed else Problem)(message, path=one.origin.path, fix=fix),
-                )
-            )
-        taken.add(named[-1].id)
+            problem = (UsageProblem if typed else Problem)(message, path=fetched.where, fix=fix)
+            named.append(Named(fetched, choices[-1], problem=problem))
     return named
 
 
@@ -80,7 +71,7 @@ def parts_to_rename(
     workspace: Workspace, parts: Sequence[Fetched], chosen: Mapping[str, str], plugin: str
 ) -> tuple[str, ...]:
     """See `Origin.renamed`. A tool would else load the other pack in a part's place, also from another scope."""
-    named = settle(workspace, parts, chosen, [ids.from_name(plugin)])
+    named = settle(workspace, parts, chosen, plugin)
     for came in (origin_if_same_source(one.have, one.fetched) for one in named):
         if came and came.plugin == parts[0].origin.plugin:  # it was settled when the plugin was first added
             return came.renamed
@@ -91,7 +82,7 @@ def parts_to_rename(
         if (stored := scope.packs.get(key))
     )
     in_use = {(info.kind, typed_names.flat(info)) for info in on}
-    packs = ((one.fetched.source.pack, one.id) for one in named if one.is_new)
+    packs = ((one.fetched.pack, one.id) for one in named if one.is_new)
     return tuple(
         f"{typed_names.of(pack)}={key}"
         for pack, key in packs
@@ -100,21 +91,11 @@ def parts_to_rename(
 
 
 def _choices(fetched: Fetched) -> list[str]:
-    """Its own id, then those with a prefix. A `skill.yaml` of the source's may state its id, so it has no other."""
-    pack, came = fetched.source.pack, fetched.origin
-    if not plugins.is_part(came.path) and SKILL_MD not in reader.roles(fetched.source.files, fetched.source.folder):
-        return [pack.id]
-    with_kind = [
-        came.prefixed(f"{pack.id}-{'command' if came.path.endswith('.md') and pack.kind == 'skill' else pack.kind}")
-    ]
-    return [pack.id, came.prefixed(pack.id), *(with_kind if came.plugin else ())]
-
-
-def _is_free(workspace: Workspace, key: str) -> bool:
-    library = workspace.library
-    return (
-        key not in library.packs and key not in library.broken and not os.path.lexists(f"{library.root}/custom/{key}")
-    )
+    """Only the first few: its files stay as they are, so the name that people type has to follow from its id."""
+    if not plugins.is_part(fetched.where) and SKILL_MD not in reader.roles(fetched.files, fetched.source.folder):
+        return [fetched.pack.id]  # a `skill.yaml` of the source's may state its id
+    choices = ids.choices(fetched.pack.id, fetched.origin.prefix, fetched.kind)
+    return list(itertools.islice(choices, 3 if fetched.origin.plugin else 2))
 
 
 def _may_be_it(pack: Unreadable, fetched: Fetched, choices: list[str]) -> bool:
@@ -124,13 +105,11 @@ def _may_be_it(pack: Unreadable, fetched: Fetched, choices: list[str]) -> bool:
 
 
 def _is_it(stored: Stored, fetched: Fetched) -> bool:
-    if stored.info.content == fetched.source.pack.content:
+    if stored.info.content == fetched.pack.content:
         return True
     came = origin_if_same_source(stored, fetched)
     # Two plugins of one marketplace, or a command and a skill, may well share a name.
     is_alike = (
-        came
-        and came.plugin in ("", fetched.origin.plugin or came.plugin)
-        and stored.info.kind == fetched.source.pack.kind
+        came and came.plugin in ("", fetched.origin.plugin or came.plugin) and stored.info.kind == fetched.pack.kind
     )
     return bool(came and is_alike and plugins.is_part(came.path) == plugins.is_part(fetched.origin.path))

@@ -102,7 +102,8 @@ def listing(typed: str, ref: str = "") -> Listing:
         with Workspace.reading() as workspace:
             named = naming.settle(workspace, found, {})
         listed = [
-            PluginOffer(one.name, one.description, Counter(map(kind_of, one.parts)), one.refusal) for one in in_plugins
+            PluginOffer(one.name, one.description, Counter(part.kind for part in one.parts), one.refusal)
+            for one in in_plugins
         ]
         return Listing(_offers(fetcher, named, ""), listed, problems)
 
@@ -112,18 +113,14 @@ def _origin(wish: Wish) -> Origin:
 
 
 def kind_of(fetched: Fetched) -> str:
-    """As people name a plugin's parts. A command is a pack of the kind `skill`."""
-    kind = fetched.source.pack.kind
-    return "command" if kind == "skill" and plugins.is_part(fetched.origin.path) else kind
+    return fetched.kind
 
 
 def propose(wish: Wish) -> Proposal:
     with fetching() as fetcher:
         chosen = choose(fetcher, wish)
         with Workspace.reading() as workspace:
-            named = naming.settle(
-                workspace, chosen.packs, wish.ids, [ids.from_name(wish.plugin)] if wish.plugin else ()
-            )
+            named = naming.settle(workspace, chosen.packs, wish.ids, wish.plugin)
         offers, room = _offers(fetcher, named, chosen.plugin.licence if chosen.plugin else ""), MAX_SHOWN_BYTES
         for offer, source in zip(offers, (one.fetched.source for one in named), strict=True):
             for name, found in source.files.items():
@@ -162,12 +159,12 @@ def _named(found: list[Fetched], problems: list[Problem], name: str) -> Fetched:
     by_id = [
         one
         for one in offered_packs.one_of_each(found)
-        if key in (one.source.pack.id, ids.from_name(os.path.basename(one.origin.path)))
+        if key in (one.pack.id, ids.from_name(os.path.basename(one.origin.path)))
     ]
     if not by_id:
         for problem in (one for one in problems if key in map(ids.from_name, one.path.split("/"))):
             raise problem  # it is there, but was refused
-        hint = closest(name, [one.source.pack.id for one in found])
+        hint = closest(name, [one.pack.id for one in found])
         raise UsageProblem(tr("The source has no skill called '{name}'.{hint}", name=name, hint=hint))
     if len({one.origin.hash for one in by_id}) > 1:
         paths = ", ".join(one.origin.path for one in by_id)
@@ -184,8 +181,8 @@ def _offers(fetcher: Fetcher, named: list[Named], licence: str) -> list[Offer]:
 
 
 def _offer(named: Named, facts: Facts) -> Offer:
-    pack, path = named.fetched.source.pack, named.fetched.origin.path
-    offer = Offer(named.id, pack.id, kind_of(named.fetched), path, pack.summary, pack.description, pack.content, facts)
+    pack, path = named.fetched.pack, named.fetched.origin.path
+    offer = Offer(named.id, pack.id, named.fetched.kind, path, pack.summary, pack.description, pack.content, facts)
     offer.installed, offer.needs_ok = bool(named.have), gates.reasons_to_hold(pack, reader.risks(named.fetched.source))
     offer.text = pack.instructions or yaml_write.dump(pack.settings)
     return offer

@@ -6,8 +6,6 @@ import os
 import tempfile
 from collections.abc import Sequence
 
-from msgspec import structs
-
 from skills_manager.base import remedies
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import in_main_checkout
@@ -16,7 +14,7 @@ from skills_manager.base.paths import USER, project_skills
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.sources.arriving import as_folder
+from skills_manager.hub.sources.arriving import with_notes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
@@ -61,7 +59,7 @@ def install(project: str) -> Report:
                 for old in {folder, pinned.packs[key].folder if key in pinned.packs else folder}:
                     if os.path.lexists(old):
                         run.must(Batch([writer.move(old, workspace.state.aside(old), project, key)]))
-                run.must(as_folder(workspace, one, folder))
+                run.must(writer.new_folder(folder, with_modes(with_notes(workspace, one, folder).files), key))
             workspace.reload()
             report = sync_scopes(workspace, run, [project])
     failed, synced = {problem.pack for problem in problems}, report.scopes[0]
@@ -94,7 +92,7 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
             path=locked.source,
             fix=tr("Ask whoever locked it."),
         )
-    return fetched._replace(origin=structs.replace(fetched.origin, plugin=locked.plugin, renamed=locked.renamed))
+    return fetched.with_origin(plugin=locked.plugin, renamed=locked.renamed)
 
 
 def unseen_copies(names: Sequence[str], project: str) -> list[Unseen]:

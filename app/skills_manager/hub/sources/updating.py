@@ -20,9 +20,9 @@ from skills_manager.delivery import lockfile
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.hub.packs import trash
+from skills_manager.hub.packs import admission, trash
 from skills_manager.hub.sources import following, naming, offers, plugin_sets, unreadable
-from skills_manager.hub.sources.arriving import note_arrivals, notes_on, write_new
+from skills_manager.hub.sources.arriving import notes_on, with_notes
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import new_risks, origin, pack_merge, plugins, reader
@@ -203,10 +203,10 @@ def _new_parts(workspace: Workspace, found: list[tuple[Fetched, tuple[str, ...]]
     named, pending = naming.settle(workspace, [fetched for fetched, _ in found], {}), []
     for one, (fetched, siblings) in zip(named, found, strict=True):
         if one.is_new and one.id not in workspace.dismissed:
-            files, came = fetched.source.shared_files(), fetched.origin
+            files, came = fetched.files, fetched.origin
             diffs = [Diff(f"{one.id}/{name}", "", _text(file)) for name, file in files.items()]
             result = Update(
-                one.id, "available", diffs, None, fetched.notes, "added", came.label, came.plugin, hash=came.hash
+                one.id, "available", diffs, None, tuple(fetched.notes), "added", came.label, came.plugin, hash=came.hash
             )
             pending.append(_Pending(result, None, fetched, files, siblings))
     return pending
@@ -247,8 +247,9 @@ def _carry_out(
     if one.stored:
         _apply(workspace, run, scope_id, one.stored, one.fetched, one.files)
     else:
-        for problem in write_new(workspace, run, {result.id: one.fetched})[1]:
-            raise problem
+        found = with_notes(workspace, one.fetched, admission.folder_for(workspace, result.id))
+        if failed := admission.admit(workspace, run, {result.id: found}):
+            raise failed[result.id]
         if in_set := plugin_sets.holding(workspace, result.plugin, one.siblings):
             plugin_sets.change(workspace, run, in_set, add=[result.id])
     stored = workspace.find(result.id, scope_id)
@@ -298,7 +299,7 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
     if base is None and came.commit:
         with contextlib.suppress(Problem):
             base = earlier.source.shared_files() if (earlier := plugins.at(fetcher, came, came.commit)) else None
-    mine, theirs = stored.source.shared_files(), fetched.source.shared_files()
+    mine, theirs = stored.source.shared_files(), fetched.files
     files, conflicts = (theirs, []) if overwrite else pack_merge.merged(base or {}, mine, theirs)
     if not overwrite:  # a file that is kept back is no part of `mine`, but is the user's all the same
         conflicts += [name for name in stored.kept_back if name in files and name not in conflicts]
@@ -323,7 +324,7 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
     except Problem as problem:
         result.state, result.problem = "failed", problem
         return pending
-    result.state, result.notes = "available", fetched.notes
+    result.state, result.notes = "available", tuple(fetched.notes)
     return pending._replace(files=files)
 
 
@@ -343,7 +344,7 @@ def _apply(workspace: Workspace, run: Writer, scope_id: str, was: Stored, fetche
         )
     history.record_scope(workspace, scope_id)
     history.keep_version(workspace, stored, fetched.source)  # the base of the next merge
-    note_arrivals(workspace, run, [(stored.key, fetched.source.pack.compliance)])
+    admission.note_arrivals(workspace, run, {stored.key: fetched.pack.compliance})
     changes: PackFiles = {**dict.fromkeys(stored.source.files.keys() - files.keys()), **files}
     changes |= {TRACKED_FILE: None, **notes_on(workspace, fetched, stored.folder)}
     ignored = {name: matched for name, matched in stored.source.ignored().items() if name not in files}

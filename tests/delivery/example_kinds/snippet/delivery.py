@@ -24,8 +24,8 @@ def find(search):
             name, text = os.path.basename(path).partition(".")[0], read_text(path)
             if not headers.find(text):
                 pack = Pack(name, name, name, name, kind="snippet", instructions=text, settings={"prefix": name})
-                files = [(file, text.encode(), 0o644) for file, text in pack_source.to_files(pack).items()]
-                yield Found(posix(path), pack, files)
+                files = {file: PackFile(text.encode()) for file, text in pack_source.to_files(pack).items()}
+                yield Found(posix(path), pack, files, "snippet")
 
 
 def read(stored):
