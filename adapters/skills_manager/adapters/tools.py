@@ -159,7 +159,9 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     nested: tuple[str, ...] = ()
     """Instruction files that it reads in sub-folders too, its own first."""
     names_in: str = ""
-    """A setting that renames its instruction file, as `file.json#some.key`."""
+    """A setting that names more instruction files, as `file.json#some.key`."""
+    skips_empty: bool = False
+    """Whether an empty file of `first_of` counts as absent. Otherwise it hides the later ones."""
     first_hides_below: bool = False
     """Whether the first of `first_of` hides the others in all its sub-folders too."""
     fallback_names_in: str = ""

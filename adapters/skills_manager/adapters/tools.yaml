@@ -101,6 +101,7 @@ codex:
     skills: [~/.agents/skills, ~/.codex/skills]
     rules: [{path: ~/.codex/AGENTS.md, format: blocks}]
     first_of: [~/.codex/AGENTS.override.md, ~/.codex/AGENTS.md]
+    skips_empty: true
     fallback_names_in: "~/.codex/config.toml#project_doc_fallback_filenames"
     may_read: [/etc/codex/skills]
     hooks:
@@ -270,6 +271,7 @@ gemini-cli:
     subagent_format: gemini-cli
     skills: [~/.gemini/skills, ~/.agents/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
+    names_in: "~/.gemini/settings.json#context.fileName"
     imports: true
     commands: [~/.gemini/commands]
     command_format: gemini
@@ -725,6 +727,7 @@ antigravity:
   user:
     skills: [~/.gemini/config/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
+    names_in: "~/.gemini/settings.json#context.fileName"
     may_read: [~/.gemini/antigravity/skills]
 antigravity-cli:
   name: Google Antigravity CLI
@@ -735,6 +738,7 @@ antigravity-cli:
   user:
     skills: [~/.gemini/antigravity-cli/skills]
     rules: [{path: ~/.gemini/GEMINI.md, format: blocks}]
+    names_in: "~/.gemini/settings.json#context.fileName"
 pi:
   name: Pi
   detect: [~/.pi/agent]

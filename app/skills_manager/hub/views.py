@@ -88,6 +88,8 @@ class ToolView(NamedTuple):
     personal: bool
     servers: str = ""
     """The file of its MCP servers."""
+    badge: str = ""
+    """Its two letters in the table of packs, where they are not those of its name."""
 
     @property
     def takes_only_servers(self) -> bool:

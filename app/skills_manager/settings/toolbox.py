@@ -114,6 +114,7 @@ class Toolbox:
             expanded(places.reads),
             expanded(places.may_read),
             expanded(places.first_of),
+            skips_empty=places.skips_empty,
             imports=places.imports,
             commands=expanded(places.commands),
             command_format=places.command_format,
