@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,10 +9,21 @@ from world import World, isolate  # noqa: E402
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    max_examples=100 if os.environ.get("CI") else 25,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+def pytest_collection_finish():
+    """Thousands of commands run in this one process. Each full collection would go through all that is imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

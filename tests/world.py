@@ -24,6 +24,14 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links, m
 _TOOL_VARIABLES = ("XDG_", "CLAUDE", "CODEX", "COPILOT", "CLINE", "GEMINI", "SKILL", "KIRO", "QWEN", "CONTINUE", "GIT_")
 
 
+def sampled(cases, most):
+    """All the cases of a sweep with `CI` set. Otherwise at most so many, evenly spread, with the first and the last."""
+    cases = list(cases)
+    if os.environ.get("CI") or len(cases) <= most:
+        return cases
+    return [cases[round(number * (len(cases) - 1) / max(most - 1, 1))] for number in range(most)]
+
+
 def isolate(monkeypatch, home):
     for name in [name for name in os.environ if name.startswith(_TOOL_VARIABLES)]:
         monkeypatch.delenv(name)

@@ -184,3 +184,14 @@ def test_an_export_of_everything_leaves_out_what_git_ignores(world, repository):
     assert "mine" in world.here("export", "-o", world.base / "out").output
     assert [name for name in files(world.base / "out") if PRIVATE in read(world.base / "out" / name)] == []
     assert "ours/SKILL.md" in files(world.base / "out")
+
+
+def test_the_copy_of_a_broken_personal_pack_stays_out_of_git(world, repository):
+    folder = world.pack(instructions=PRIVATE)
+    world.here("tools", "enable", "codex")
+    world.here("enable", "alpha", "--personal")
+    world.sync()
+    write(folder / "skill.yaml", "description: [")
+    world.here("sync", code=None)
+    assert PRIVATE in read(world.skill(root=".agents"))
+    assert_nothing_private_is_to_commit(repository)

@@ -241,7 +241,13 @@ FILES = [
 CHECKED = ["codex", "roo", "zoo-code", *FIRST_FOUND]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+@settings(
+    max_examples=settings().max_examples * 3 // 5,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    phases=[Phase.generate],
+)
 @given(
     sizes=st.dictionaries(st.sampled_from(FILES), st.sampled_from([1, 1, 9_000, 15_000]), min_size=1, max_size=5),
     tools=st.lists(st.sampled_from([*CHECKED, *FIVE, "gemini-cli"]), min_size=1, max_size=5, unique=True),

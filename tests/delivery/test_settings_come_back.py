@@ -49,7 +49,7 @@ theirs = st.fixed_dictionaries(
 launches = st.sampled_from([TRACKER, {"url": "https://example.com/mcp", "headers": {"X-Key": "${KEY}"}}])
 
 
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@settings(max_examples=settings().max_examples // 4, derandomize=True, deadline=None, database=None)
 @given(theirs, launches, st.permutations(["tracker", "second", "tidy"]))
 def test_on_then_off_leaves_each_settings_file_as_it_was(files, launch, order):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:

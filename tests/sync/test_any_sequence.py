@@ -195,7 +195,7 @@ def contents(found):
 
 
 TestStory = Story.TestCase
-TestStory.settings = settings(max_examples=max(25, settings().max_examples // 10), stateful_step_count=25)
+TestStory.settings = settings(max_examples=min(300, settings().max_examples // 4), stateful_step_count=25)
 
 
 class GitStory(RuleBasedStateMachine):

@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from world import change, files, git, posix_only, read, tree, write
+from world import change, files, git, posix_only, read, sampled, tree, write
 
 ACCIDENTS = {
     "cut in half": lambda file: os.truncate(file, file.stat().st_size // 2),
@@ -45,7 +45,7 @@ def test_each_file_of_the_state_in_turn(world, lived_in, accident):
     assert {"ledger.db", "backups.db", "audit.jsonl", "projects.json", "approvals.json", "spare.json"} <= set(names)
     for folder in (world.root, world.project):
         shutil.copytree(folder, f"{folder}.saved")
-    for name in names:
+    for name in sampled(names, 4):
         for folder in (world.root, world.project):
             shutil.rmtree(folder)
             shutil.copytree(f"{folder}.saved", folder)

@@ -10,7 +10,7 @@ import pytest
 
 import faults
 from skills_manager.sync import planner
-from world import SKM, change, files, read, timeless, tree, write
+from world import SKM, change, files, read, sampled, timeless, tree, write
 
 
 def without_folders(folder):
@@ -68,7 +68,7 @@ class Scene:
 def test_a_failure_at_every_write_step(world, kind):
     scene = Scene(world)
     assert scene.calls > 40
-    for at in range(1, scene.calls + 1):
+    for at in sampled(range(1, scene.calls + 1), 6):
         scene.reset()
         with faults.failing(kind, at), contextlib.suppress(faults.Killed):
             result = world.here("sync", code=None)
@@ -79,7 +79,7 @@ def test_a_failure_at_every_write_step(world, kind):
 
 def test_a_real_exit_in_the_middle(world):
     scene = Scene(world)
-    for at in range(5, scene.calls, 9):
+    for at in sampled(range(5, scene.calls, 9), 3):
         scene.reset()
         assert (
             subprocess.run([sys.executable, faults.__file__, str(at), "sync", "--project", world.project]).returncode

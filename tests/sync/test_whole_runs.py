@@ -8,7 +8,7 @@ import pytest
 
 import faults
 from skills_manager.base import atomic
-from world import change, git, posix_only, read, timeless, write
+from world import change, git, posix_only, read, sampled, timeless, write
 
 SKILL = "---\nname: {0}\ndescription: Use when {0}.\n---\n{1}\n"
 
@@ -120,7 +120,7 @@ def test_cut_short_at_every_write(world, prepare, kind):
     assert before != after
 
     outcomes = set()
-    for at in range(1, len(calls) + 1):
+    for at in sampled(range(1, len(calls) + 1), 6):
         with restored(world):
             with faults.failing(kind, at), contextlib.suppress(faults.Killed):
                 world.run(*command, code=None)
@@ -142,7 +142,7 @@ def test_a_stop_that_is_cut_short_is_carried_through(world, kind):
     with restored(world), faults.failing("none", 0) as calls:
         world.run("stop")
     said = ""
-    for at in range(2, len(calls) + 1):  # the first call makes sure of the root, before anything was asked
+    for at in sampled(range(2, len(calls) + 1), 5):  # the first call only makes sure of the root
         with restored(world):
             with faults.failing(kind, at), contextlib.suppress(faults.Killed):
                 world.run("stop", code=None)
@@ -165,7 +165,7 @@ def kill_before_the_end(world, *command):
 def test_a_roll_back_that_is_cut_short_starts_again(world):
     before = what_the_user_has(world)
     kill_before_the_end(world, "rename", "alpha", "beta")
-    for at in range(1, 40):
+    for at in sampled(range(1, 40), 6):
         with restored(world):
             with faults.failing("kill", at), contextlib.suppress(faults.Killed):
                 world.run("list", code=None)

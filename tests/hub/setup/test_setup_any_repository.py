@@ -80,7 +80,7 @@ def without_git(folder):
 
 
 @posix_only
-@settings(max_examples=max(30, settings().max_examples // 5))
+@settings(max_examples=settings().max_examples * 3 // 10)
 @given(
     st.dictionaries(
         st.sampled_from([*INSTRUCTIONS, *NESTED, *RULES, *SKILLS, *COMMANDS]), contents, min_size=1, max_size=8

@@ -3,7 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import Address, Block, File, Folder
@@ -39,12 +40,21 @@ def listed_as_generated(scope: Scope) -> list[str]:
     return [line[1:] for line in block.splitlines() if line.startswith("/")]
 
 
-def also_excluding(request: Request, paths: list[str]) -> list[Wanted]:
-    """The request's items, with `.git/info/exclude` still listing those of `paths` that it lists now. Else []."""
-    personal = {one.address.path for one in request.wanted if one.personal and one.owner is not BuiltIn.GIT_EXCLUDE}
+def also_excluding(request: Request, paths: Iterable[str]) -> list[Wanted]:
+    """The request's items, still keeping out of git those of `paths` that we keep out now. Else []."""
+    personal = {item.address.path for item in request.wanted if item.personal and item.owner is not BuiltIn.GIT_EXCLUDE}
     checkout = checkout_of(request.root)
-    lines = (read_text(f"{checkout.shared_folder}/info/exclude") or "").splitlines() if checkout else []
-    listed = {path for path in paths if checkout and _line(relative(join(request.root, path), checkout.top)) in lines}
+    lines_in = cache(lambda file: (read_text(file) or "").splitlines())
+
+    def is_listed(path: str) -> bool:
+        if checkout:
+            return _line(relative(join(request.root, path), checkout.top)) in lines_in(
+                f"{checkout.shared_folder}/info/exclude"
+            )
+        folder, name = _from_its_tools_folder(path)
+        return _line(name) in lines_in(request.boundary.check(f"{request.root}/{folder}.gitignore"))
+
+    listed = set(filter(is_listed, paths))
     if not listed - personal:
         return []
     blocks = filter(None, _personal_blocks(request.boundary, personal | listed))
@@ -62,9 +72,15 @@ def _personal_blocks(boundary: Boundary, paths: set[str]) -> list[Wanted | None]
     by_folder = defaultdict[str, list[str]](list)
     for path in paths:
         inside = relative(boundary.real(join(boundary.project, path)), boundary.project)
-        folder = inside[: inside.find("/") + 1] if inside.startswith(".") else ""
-        by_folder[folder].append(inside.removeprefix(folder))
+        folder, name = _from_its_tools_folder(inside)
+        by_folder[folder].append(name)
     return [_first_commit_block(boundary, f"{folder}.gitignore", names) for folder, names in sorted(by_folder.items())]
+
+
+def _from_its_tools_folder(path: str) -> tuple[str, str]:
+    """`.cursor/rules/a.mdc` gives `.cursor/` and the rest. A path in no hidden folder starts at the top."""
+    folder = path[: path.find("/") + 1] if path.startswith(".") else ""
+    return folder, path.removeprefix(folder)
 
 
 def _first_commit_block(boundary: Boundary, file: str, paths: list[str]) -> Wanted | None:

@@ -235,9 +235,11 @@ def _around_unreadable_packs(outputs: Outputs, scope: Scope, ledger: Ledger, sta
 
 
 def plan_keeping_private(request: Request, ledger: Ledger) -> tuple[Request, Plan]:
-    """A personal file that stays because the user edited it has to stay out of git too."""
+    """A personal file that stays, because the user edited it or its pack can't be read, has to stay out of git too."""
     plan = planner.make_plan(request, ledger)
     left = [conflict.address.path for conflict in (*plan.conflicts, *plan.kept)]
+    staying = {owner.id for owner in request.stays if isinstance(owner, PackOwner)}
+    left += [address_of(key, item.shape).path for key, item in ledger.items.items() if item.owner_id in staying]
     if request.scope == USER or not left or not (wanted := ignore_blocks.also_excluding(request, left)):
         return request, plan
     request = structs.replace(request, wanted=wanted)
