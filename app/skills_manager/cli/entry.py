@@ -1,5 +1,7 @@
 """Where `skm` starts. The prompt hook runs before every prompt, so it does not load the other commands."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -19,6 +21,10 @@ def main() -> None:
 
         child.serve()
     else:
+        # A command makes many small objects and next to no cycles, so the usual collections would waste a tenth of
+        # its time, and the one at its exit frees nothing that matters.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         from skills_manager.cli import main as commands
 
         with working_folder.explained_if_deleted():

@@ -2,39 +2,33 @@
 
 from __future__ import annotations
 
-import gc
+import importlib
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
 
-from skills_manager.cli import (
-    activity,
-    adding,
-    authoring,
-    compress,
-    computer,
-    discovering,
-    gates,
-    health,
-    library,
-    limit_tools,
-    routing,
-    serving,
-    setting_up,
-    sharing,
-    switches,
-    syncing,
-    tools,
-)
 from skills_manager.cli.console import show_progress, warn
 from skills_manager.hub.sync import recovery
 from skills_manager.hub.types import Problem, UsageProblem, progress
 
-# The commands of a day's work, in the order in which a newcomer needs them.
-_EVERYDAY = ("setup", "list", "search", "add", "new", "edit", "enable", "disable", "sync", "status", "health", "undo")
+# The commands of a day's work, in the order in which a newcomer needs them, each with its module.
+_EVERYDAY = {
+    "setup": "setting_up",
+    "list": "library",
+    "search": "discovering",
+    "add": "adding",
+    "new": "library",
+    "edit": "authoring",
+    "enable": "switches",
+    "disable": "switches",
+    "sync": "syncing",
+    "status": "syncing",
+    "health": "health",
+    "undo": "activity",
+}
 _EXAMPLE = (
     ("skm setup", "Once: bring in what your tools have."),
     ("skm new my-style", "Make a pack."),
@@ -42,18 +36,37 @@ _EXAMPLE = (
     ("skm enable my-style --user", "Switch it on everywhere."),
     ("skm sync", "Give it to every tool."),
 )
-_SECTIONS: dict[str, tuple[click.Command, ...]] = {
-    "Start": setting_up.COMMANDS,
-    "Library": library.COMMANDS + authoring.COMMANDS,
-    "What is on": switches.COMMANDS,
-    "Tools": tools.COMMANDS + limit_tools.COMMANDS,
-    "Sync": syncing.COMMANDS + activity.COMMANDS,
-    "When packs load": routing.COMMANDS + serving.COMMANDS,
-    "Discover": discovering.COMMANDS + adding.COMMANDS,
-    "Teams and machines": sharing.COMMANDS,
-    "Health": health.COMMANDS + compress.COMMANDS + gates.COMMANDS,
-    "This computer": computer.COMMANDS,
+_SECTIONS = {
+    "Start": ["setting_up"],
+    "Library": ["library", "authoring"],
+    "What is on": ["switches"],
+    "Tools": ["tools", "limit_tools"],
+    "Sync": ["syncing", "activity"],
+    "When packs load": ["routing", "serving"],
+    "Discover": ["discovering", "adding"],
+    "Teams and machines": ["sharing"],
+    "Health": ["health", "compress", "gates"],
+    "This computer": ["computer"],
 }
+_MODULES = [module for modules in _SECTIONS.values() for module in modules]
+
+
+def _commands_in(modules: list[str]) -> dict[str, click.Command]:
+    imported = (importlib.import_module(f"skills_manager.cli.{module}") for module in modules)
+    return {command.name: command for module in imported for command in module.COMMANDS}
+
+
+class _Commands(Mapping[str, click.Command]):
+    """All commands by name. An everyday one starts without importing the others."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        return _commands_in([_EVERYDAY[name]] if name in _EVERYDAY else _MODULES)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_commands_in(_MODULES))
+
+    def __len__(self) -> int:
+        return len(_commands_in(_MODULES))
 
 
 class _Skm(click.Group):
@@ -79,8 +92,8 @@ class _Skm(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if ctx.meta.get("lists_all_commands"):
-            for title, commands in _SECTIONS.items():
-                _write_commands(formatter, title, commands)
+            for title, modules in _SECTIONS.items():
+                _write_commands(formatter, title, _commands_in(modules).values())
             formatter.write_paragraph()
             formatter.write_text("Exit codes: 0 done, 1 something needs attention, 2 wrong usage.")
             return
@@ -97,7 +110,9 @@ def _write_commands(formatter: click.HelpFormatter, title: str, commands: Iterab
         formatter.write_dl([(command.name or "", command.get_short_help_str(80)) for command in commands])
 
 
-@click.group(cls=_Skm, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Skm, commands=_Commands(), context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="skills-manager", prog_name="skm")
 def skm() -> None:
     """Write a skill once, switch it on per project, and keep it in sync in every AI coding tool.
@@ -108,15 +123,8 @@ def skm() -> None:
         recovery.finish_the_stop()
 
 
-for _commands in _SECTIONS.values():
-    for _command in _commands:
-        skm.add_command(_command)
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # A sync makes many small objects and next to no cycles; collecting at the default pace costs a tenth of its time.
-    gc.set_threshold(100_000)
     skm(prog_name="skm")

@@ -65,7 +65,7 @@ def layout_digest(scope: Scope) -> str:
     """Of what decides a pack's output, beside the pack itself. Files that no clone has don't count."""
     variants = scope.in_place.variants if scope.in_place else {}
     private = {real(variants[key][0].original.file) for key in scope.on.personal if key in variants}
-    layout = Layout(scope.what_if(scope.trial._replace(without=private)))
+    layout = Layout(scope.what_if(scope.trial._replace(without=private)) if private else scope)
     rules = {rule.path: layout.place(rule).readers for rules in layout.rules.values() for rule in rules}
     return digest(repr((scope.delivery, scope.budget, layout.skill_roots, rules)).encode())[:_HASH_LENGTH]
 
@@ -129,6 +129,8 @@ def is_outdated(scope: Scope, lock: Lock) -> bool:
     """Whether the lock file has to become `lock`. Output that git ignores differs by machine, and is no reason."""
     if lock == scope.lock:
         return False
+    if any(not locked.own and key not in scope.lock.packs for key, locked in lock.packs.items()):
+        return True  # a library's pack is listed whatever git ignores, so git need not be asked
     entries = [*lock.packs.values(), *scope.lock.packs.values()]
     ignored = _ignored(scope, (item for locked in entries for item in locked.outputs))
 
