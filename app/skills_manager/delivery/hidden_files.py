@@ -25,19 +25,21 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean
-from skills_manager.delivery import bridge_text, file_names, recipients
+from skills_manager.delivery import bridge_text, recipients
 from skills_manager.delivery.budget import Piece, can_take
 from skills_manager.delivery.built_ins.blocks import built_in_block
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.layout import AROUND_A_COPY, Layout, Place
 from skills_manager.delivery.rule_text import Rendered, Renderer
 from skills_manager.library.relinking import Relinker, is_in_every_clone
+from skills_manager.loading.places import setting_at
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn, PackOwner
 from skills_manager.sync.plan import Value, Wanted
 
 _OWNER = BuiltIn.POINTER
 _MARKER = re.compile(r"^<!-- skills-manager[/ ].*\n?", re.M)
+_EMPTY = later("{tool} does not read {file}, since this empty file comes first.")
 _LOST = later("{tool} does not read {file}, since our {ours} comes first and can't hold its text.")
 
 
@@ -72,9 +74,11 @@ def outputs(
     """`others` is all that is wanted besides, and `taken` the room that the user's own rules have in it."""
     committed = files_with_blocks(scope, others, staying)
     created = committed | {item.address.path for item in others if isinstance(item.address, Block)}
+    layout = Layout(scope)
+    notes = list(_behind_empty_files(layout, created))
     if not created:
-        return Outputs()
-    result = _Keeper(Layout(scope), renderer, others, staying).for_everyone(committed, taken)
+        return Outputs(notes=notes)
+    result = _Keeper(layout, renderer, others, staying).for_everyone(committed, taken)
     committed |= {item.address.path for item in result.wanted}
     if scope.user:
         tools = (*scope.tools, *scope.personal_tools, *_installed_first_finders(scope))
@@ -83,7 +87,21 @@ def outputs(
             created | committed, committed
         )
         result.wanted, result.notes = [*result.wanted, *personal.wanted], personal.notes
+    result.notes = [*notes, *result.notes]
     return result
+
+
+def _behind_empty_files(layout: Layout, created: Collection[str]) -> Iterator[Problem]:
+    """An empty file of the user's, such as `AGENTS.override.md`, leaves a tool with no instructions at all."""
+    for tool in (tool for tool, places in layout.places.items() if places.first_of):
+        first, *hidden = layout.level(tool, created).first_found() or [""]
+        if (
+            hidden
+            and layout.same(first) not in map(layout.same, created)
+            and not clean(layout.users_text(first)).strip()
+        ):
+            message = tr(_EMPTY, tool=layout.scope.toolbox.tools[tool].name, file=shown(hidden[0]))
+            yield Lasting(message, path=join(layout.root, first), fix=tr("Remove the empty file."))
 
 
 def _installed_first_finders(scope: Scope) -> list[str]:
@@ -160,11 +178,11 @@ class _Keeper:
         nested = {os.path.dirname(path) for path in ours if not self.scope.is_user and not path.startswith(".")}
         for tool in layout.places:
             for folder in sorted({"", *nested}) if ours else ():
-                order = layout.first_found(tool, folder)
-                present = [path for path in order if layout.same(path) in ours or self._has_text(path, as_committed)]
+                found = layout.level(tool, ours, folder).first_found(folder)
+                present = [path for path in found if layout.same(path) in ours or self._counts(path, as_committed)]
                 theirs = next((path for path in present if layout.same(path) not in ours), "")
-                if theirs and theirs != present[0]:
-                    hidden = _Hidden(tool, theirs, present[0], order[0])
+                if theirs and theirs != present[0] and self._text(theirs).strip():
+                    hidden = _Hidden(tool, theirs, present[0], layout.first_of(tool, folder)[0])
                     if not self._arrives_anyway(hidden):
                         yield hidden
 
@@ -172,7 +190,7 @@ class _Keeper:
         """Where our committed blocks make a tool of this machine cut or drop the user's text, beside or below them."""
         layout = self.layout
         for tool, rules in layout.rules.items():
-            order = layout.first_found(tool)
+            order = layout.first_of(tool)
             path = next((path for path in order if layout.same(path) in committed or self._text(path)), "")
             if not path or path == order[0] or layout.same(path) not in committed:
                 continue
@@ -204,7 +222,8 @@ class _Keeper:
                 chain = [(folder / first_of[0]).as_posix() for folder in PurePosixPath(path).parents]
                 there = [file for file in chain if layout.same(file) in ours or not self._is_ours(file)]
                 is_hidden_by_us = there and all(layout.same(file) in ours for file in there)
-                if os.path.basename(path) in first_of[1:] and is_hidden_by_us and self._has_text(path, as_committed):
+                is_lost = is_hidden_by_us and os.path.basename(path) in first_of[1:] and self._text(path).strip()
+                if is_lost and self._counts(path, as_committed):
                     needed.append(layout.same(chain[0]))
         return needed
 
@@ -216,9 +235,7 @@ class _Keeper:
     def _text(self, path: str) -> str:
         return clean(self.layout.users_text(path)).strip("\n")
 
-    def _has_text(self, path: str, as_committed: bool) -> bool:
-        if not self._text(path).strip():
-            return False
+    def _counts(self, path: str, as_committed: bool) -> bool:
         full = self.scope.boundary.on_disk(join(self.scope.root, path))
         return not as_committed or self.scope.is_user or is_in_every_clone(full, self.scope.root)
 
@@ -302,7 +319,7 @@ class _Keeper:
 
     def _personal_setting(self, tool: str) -> str:
         setting = self.layout.places[tool].more_files_in
-        if not setting or recipients.is_the_teams(self.scope, file_names.setting_at(setting).path, self.others):
+        if not setting or recipients.is_the_teams(self.scope, setting_at(setting).path, self.others):
             return ""
         return setting
 
@@ -314,9 +331,7 @@ class _Keeper:
     def _listing(self, setting: str, found: list[_Hidden]) -> Wanted:
         paths = list(dict.fromkeys(hidden.theirs for hidden in found))
         value = Value(lambda _: paths, lambda on_disk: isinstance(on_disk, list) and all(p in on_disk for p in paths))
-        return Wanted(
-            file_names.setting_at(setting), _OWNER, (found[0].tool,), repr(paths), lambda: value, personal=True
-        )
+        return Wanted(setting_at(setting), _OWNER, (found[0].tool,), repr(paths), lambda: value, personal=True)
 
     def _lost(self, hidden: _Hidden) -> Problem:
         message = tr(_LOST, tool=self.scope.toolbox.tools[hidden.tool].name, file=hidden.theirs, ours=hidden.ours)

@@ -144,7 +144,7 @@ class Layout(Reading):
 
     def _sizes_along_chains(self, tool: str, name: str, limit: int) -> dict[str, int]:
         """By folder, with '' for the top: the size of the user's text that the tool gets there."""
-        order = self.first_found(tool)
+        order = self.first_of(tool)
         names = tuple(order[order.index(name) :]) if name in order else (name,)  # an override file is one person's
         hidden = (other for places in self.places.values() if places.first_hides_below for other in places.first_of)
         files = self.nested_files(tuple(dict.fromkeys([*names, *hidden])))

@@ -1,23 +1,28 @@
-"""Which instruction files and rule places each tool reads in one scope, given the files that are there."""
+"""What each tool would read in one scope once sync has written there, and which rule places we can use."""
 
 from __future__ import annotations
 
 import os
+import posixpath
 import re
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
-from skills_manager.adapters import at_imports, headers
+from skills_manager.adapters import headers
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base.git import Repo
-from skills_manager.base.paths import join, posix, real, relative
+from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import file_names, read_list
+from skills_manager.base.text import clean
+from skills_manager.delivery import read_list
 from skills_manager.library.originals import MAIN_FILES, Role, nested_instruction_files
 from skills_manager.library.relinking import is_in_every_clone
+from skills_manager.loading.files import Disk, Files, Overlay
+from skills_manager.loading.instructions import Level, import_targets
+from skills_manager.loading.places import Settings, as_set_up
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
 from skills_manager.sync.owners import BuiltIn
@@ -33,15 +38,24 @@ class Reading:
     def __init__(self, scope: Scope, *, for_this_person: bool = False) -> None:
         """Files such as `CLAUDE.local.md` count only `for_this_person`, since committed output can't depend on them."""
         self.scope, self.root, self._for_this_person = scope, scope.root, for_this_person
-        self.places: dict[str, Places] = {tool: file_names.places(scope, tool) for tool in scope.tools}
+        self.files: Files = Disk(scope.boundary)
+        if scope.trial.without:
+            self.files = Overlay(self.files, dict.fromkeys(scope.trial.without))
+        self.places = {tool: self._places_of(tool) for tool in scope.tools}
         self._named: dict[str, str] = {}
         self._canonical: dict[str, str] = {}
-        self._files: dict[str, MarkedText | None] = {}
-        self._reads: dict[str, set[str]] = {}
-        self._imports_in: dict[str, list[str]] = {}
+        self._shared_files: dict[str, MarkedText | None] = {}
+        self._after_sync = cache(self._lay_over)
+        self._loaded = cache(self._find_loaded)
         self._importable: dict[str, bool] = {}
         self._nested: dict[tuple[str, ...], list[str]] = {}
         self.rules = {tool: self._usable(tool) for tool in self.places}
+
+    def _places_of(self, tool: str) -> Places:
+        scope = self.scope
+        settings = Settings(scope.toolbox, self.files, "" if scope.is_user else self.root, self._for_this_person)
+        places = as_set_up(scope.toolbox.places(tool, user=scope.is_user), scope.toolbox.tools[tool], settings)
+        return places if self._for_this_person else replace(places, local="")
 
     def same(self, path: str) -> str:
         """One spelling for all the paths that lead to one place."""
@@ -52,21 +66,17 @@ class Reading:
     def _on_disk(self, path: str) -> str:
         return self.scope.boundary.on_disk(join(self.root, path))
 
-    def _exists(self, path: str) -> bool:
-        full, without = self._on_disk(path), self.scope.trial.without
-        return os.path.exists(full) and not (without and real(full) in without)
-
     def text(self, path: str) -> str | None:
         """None where there is no file that we could read. Sync reports why."""
         try:
-            return self.scope.boundary.read_text(join(self.root, path)) if self._exists(path) else None
+            return self.files.text(join(self.root, path))
         except Problem:
             return None
 
     def shared_file(self, path: str) -> MarkedText | None:
-        if path not in self._files:
-            self._files[path] = None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
-        return self._files[path]
+        if path not in self._shared_files:
+            self._shared_files[path] = None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
+        return self._shared_files[path]
 
     def users_text(self, path: str) -> str:
         """The text of a shared file without our blocks."""
@@ -103,7 +113,7 @@ class Reading:
         return os.path.isdir(folder) or not (os.path.isfile(folder) or rule.if_there)
 
     def _has_a_file_of_the_users(self, folder: str) -> bool:
-        names = os.listdir(folder) if os.path.isdir(folder) and self.scope.boundary.lets(folder) else []
+        names = self.files.listing(folder)
         return any((text := self.text(f"{folder}/{name}")) and not headers.find(text) for name in names)
 
     def _would_hide(self, path: str, owner: str) -> bool:
@@ -113,31 +123,48 @@ class Reading:
 
     def reads(self, tool: str) -> set[str]:
         """The rule places that the tool reads here, once each of them is written."""
-        if tool not in self._reads:
-            written = {rule.path for rules in self.rules.values() for rule in rules}
-            self._reads[tool] = self.loads(tool, written) | self.loads_by_our_import(tool)
-        return self._reads[tool]
+        written = {rule.path for rules in self.rules.values() for rule in rules}
+        return self.loads(tool, written) | self.loads_by_our_import(tool)
 
     def loads(self, tool: str, written: Collection[str] = (), folder: str = "") -> set[str]:
         """The places that the tool reads by itself, in `folder` or at the top. `written` will hold blocks of ours."""
-        places = self.places[tool]
-        if folder:
-            return self._with_imports(tool, [f"{folder}/{name}" for name in (*places.nested, *self._fallback(tool))])
-        first = [path for path in places.first_of if path in written or self.users_text(path).strip()][:1]
-        own = [rule.path for rule in self.rules[tool]]
-        # `.clinerules` can be one file in place of a folder.
-        own += [rule.path.partition("/{id}")[0] for rule in places.rules[:1]]
-        return self._with_imports(tool, [*own, *places.reads, *first, *self._fallback(tool), *self._local(tool)])
+        return set(self._loaded(tool, frozenset(written), folder))
+
+    def _find_loaded(self, tool: str, written: frozenset[str], folder: str) -> set[str]:
+        """Its own places count even behind an override file, which is one person's."""
+        level = self.level(tool, written, folder)
+        own = [] if folder else [rule.path for rule in self.rules[tool]]
+        return self._with_imports(level, [*own, *level.places_read(folder)])
 
     def loads_by_our_import(self, tool: str) -> set[str]:
-        return self._with_imports(tool, [path]) if (path := self._main_import(tool)) else set()
+        return self._with_imports(self.level(tool), [path]) if (path := self._main_import(tool)) else set()
 
-    def first_found(self, tool: str, folder: str = "") -> list[str]:
+    def _with_imports(self, level: Level, paths: list[str]) -> set[str]:
+        imported = level.imported(join(self.root, path) for path in paths if "{id}" not in path)
+        return set(map(self.same, [*paths, *(relative(path, self.root) for path in imported)]))
+
+    def level(self, tool: str, written: Collection[str] = (), folder: str = "") -> Level:
+        """The tool's view of the scope, or of a folder in it, if only the `written` files held blocks of ours."""
+        places = replace(self.places[tool], rules=self.places[tool].rules[:1])
+        files = self._after_sync(frozenset(written), folder)
+        return Level("user" if self.scope.is_user else "project", self.root, places, files, self.scope.toolbox.home)
+
+    def _lay_over(self, written: frozenset[str], folder: str) -> Files:
+        """Each shared file has just the user's text. Where that is none, it is there only if it is `written`."""
+        own = {rule.path for rules in self.rules.values() for rule in rules if "{id}" not in rule.path}
+        names = {name for places in self.places.values() for name in (*places.first_of, *places.nested)}
+        changes: dict[str, Callable[[], str] | None] = {}
+        for path in own | {posixpath.join(folder, name) for name in names}:
+            if (file := self.shared_file(path)) and (file.blocks or path in own):
+                has_text = bool(clean(file.user_text).strip())
+                changes[self.files.real(join(self.root, path))] = partial(self.users_text, path) if has_text else None
+        for path in (path for path in written if "{id}" not in path):
+            changes[self.files.real(join(self.root, path))] = partial(self.users_text, path)
+        return Overlay(self.files, changes)
+
+    def first_of(self, tool: str, folder: str = "") -> list[str]:
         """The files of one folder, in order, of which the tool reads only the first that exists."""
-        names = self.places[tool].first_of
-        if self._for_this_person:
-            names = tuple(dict.fromkeys([*names, *file_names.fallbacks_at_home(self.scope, tool)]))
-        return [f"{folder}/{name}" if folder else name for name in names]
+        return [posixpath.join(folder, name) for name in self.places[tool].first_of]
 
     def nested_files(self, names: tuple[str, ...]) -> list[str]:
         """The instruction files below the top: those with these names, and all that are sources in place.
@@ -154,36 +181,6 @@ class Reading:
             self._nested[names] = [path for path in below if path not in private]
         return self._nested[names]
 
-    def _local(self, tool: str) -> list[str]:
-        local = self.places[tool].local
-        return [local] if self._for_this_person and local and self._exists(local) else []
-
-    def _fallback(self, tool: str) -> list[str]:
-        places = self.places[tool]
-        has_its_own = self._local(tool) or any(map(self._exists, places.reads))
-        return [places.fallback] if places.fallback and not has_its_own else []
-
-    def _with_imports(self, tool: str, paths: list[str]) -> set[str]:
-        """These files, and those that they bring in by `@path` at any depth, if the tool follows that."""
-        found = set(map(self.same, paths))
-        waiting = [path for path in paths if "{id}" not in path] if self.places[tool].imports else []
-        while waiting:
-            for target in self._imported_by(waiting.pop()):
-                if (
-                    os.path.isfile(self._on_disk(target))
-                    and (name := self.same(relative(target, self.root))) not in found
-                ):
-                    found.add(name)
-                    waiting += [name] * self.scope.boundary.holds(self.scope.boundary.real(target))
-        return found
-
-    def _imported_by(self, path: str) -> list[str]:
-        """Where each `@word` of a file leads, whether or not a file is there."""
-        if path not in self._imports_in:
-            folder, words = os.path.dirname(join(self.root, path)), at_imports.found_in(self.users_text(path))
-            self._imports_in[path] = [posix(os.path.normpath(join(folder, word))) for word in words]
-        return self._imports_in[path]
-
     def can_be_imported(self, path: str) -> bool:
         """Whether a line `@path` gives a tool just the text of this file, which `path` names from the top.
 
@@ -191,8 +188,9 @@ class Reading:
         """
         if path not in self._importable:
             is_plain = not self.scope.is_user and not os.path.isabs(path) and not re.search(r"\s", path)
+            targets = import_targets(self._after_sync(frozenset(), ""), join(self.root, path), self.scope.toolbox.home)
             self._importable[path] = is_plain and all(
-                os.path.isfile(target) and is_in_every_clone(target, self.root) for target in self._imported_by(path)
+                os.path.isfile(target) and is_in_every_clone(target, self.root) for target in targets
             )
         return self._importable[path]
 
@@ -212,7 +210,8 @@ class Reading:
 
     def has_own_instructions(self, tool: str, folder: str = "") -> bool:
         """Whether the tool loads a main instruction file with the user's text in a folder."""
-        loaded = self.loads(tool, folder=folder) - set(map(self.same, self._local(tool)))
+        local = self.places[tool].local
+        loaded = self.loads(tool, folder=folder) - ({self.same(local)} if local else set())
         files = (path for path in loaded if "{id}" not in path and self.users_text(path).strip())
         return not all(map(self._holds_a_bridge, files))
 
@@ -226,7 +225,7 @@ class Reading:
         if not in_place or not file or not file.blocks:
             return False
         firsts = {key: variants[0].original for key, variants in in_place.variants.items()}
-        mains = {key: os.path.basename(one.path) for key, one in firsts.items() if one.role is Role.INSTRUCTIONS}
+        mains = {key: os.path.basename(first.path) for key, first in firsts.items() if first.role is Role.INSTRUCTIONS}
         lines = "".join(block.text for block in file.blocks if block.id == BuiltIn.BRIDGE.id)
         is_named = any(re.search(rf"[@`/]{re.escape(name)}(?!\S* for files)", lines) for name in mains.values())
         return is_named or any(block.id in mains for block in file.blocks)
@@ -237,7 +236,8 @@ class Reading:
         Beside a local file it still gets an import, since that brings our blocks in `AGENTS.md` along.
         """
         has_a_shared_file = any("{id}" not in rule.path for rule in self.rules[tool])
-        return self.places[tool].imports and (has_a_shared_file or bool(self._local(tool)))
+        places = self.places[tool]
+        return places.imports and (has_a_shared_file or bool(places.local and self.level(tool).has(places.local)))
 
     def _main_import(self, tool: str) -> str:
         """The main instruction file that a line `@path` of ours brings to the tool, or ''."""

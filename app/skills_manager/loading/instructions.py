@@ -17,7 +17,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.loading.files import Files
 from skills_manager.loading.loaded import Layer, Loaded
-from skills_manager.loading.places import as_set_up
+from skills_manager.loading.places import Settings, as_set_up
 from skills_manager.settings.switches import Effect, Subject, Switches
 from skills_manager.settings.toolbox import Toolbox
 
@@ -71,12 +71,14 @@ class Level(NamedTuple):
 
 def levels(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Level]:
     """The project, unless that is '', and then the home."""
+    settings = Settings(toolbox, files, project)
 
-    def level(layer: Layer, project: str) -> Level:
-        places = as_set_up(toolbox.native_places(tool, user=not project), toolbox, tool, files, project)
-        return Level(layer, project or toolbox.home, places, files, toolbox.home)
+    def level(layer: Layer, base: str) -> Level:
+        places = as_set_up(toolbox.native_places(tool, user=layer == "user"), toolbox.tools[tool], settings)
+        return Level(layer, base, places, files, toolbox.home)
 
-    return [level("project", project), level("user", "")] if project else [level("user", "")]
+    at_home = level("user", toolbox.home)
+    return [level("project", project), at_home] if project else [at_home]
 
 
 def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Loaded]:

@@ -1,56 +1,56 @@
-"""A tool's places, once its own settings have renamed its instruction file or added names to try."""
+"""A tool's places, with the instruction files that its own settings add."""
 
 from __future__ import annotations
 
 import contextlib
 import posixpath
 import re
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from skills_manager.adapters.documents import opening
 from skills_manager.adapters.documents.addresses import Key
-from skills_manager.adapters.tools import Places
+from skills_manager.adapters.tools import Places, Tool
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.loading.files import Files
 from skills_manager.settings.toolbox import Toolbox
 
 
-def as_set_up(places: Places, toolbox: Toolbox, tool: str, files: Files, project: str, *, home: bool = True) -> Places:
-    """`places` are the tool's usual ones in this project, or at user level if that is ''.
+class Settings(NamedTuple):
+    """The tools' settings that count in a project, or at user level if that is ''."""
 
-    Without `home`, only the project's own settings count: its committed files must be the same for everyone.
-    """
-    row = toolbox.tools[tool]
+    toolbox: Toolbox
+    files: Files
+    project: str
+    with_home: bool = True
+    """False for what a project commits, which must be the same for everyone."""
 
-    def names(in_project: str, at_home: str) -> list[str]:
-        """The project's setting outranks the user's."""
-        found = _file_names(files, join(project, in_project)) if project and in_project else []
-        return found or (_file_names(files, toolbox.expand(row, at_home)) if home and at_home else [])
+    def names(self, row: Tool, setting: str) -> list[str]:
+        if setting.startswith("~"):
+            return _file_names(self.files, self.toolbox.expand(row, setting)) if self.with_home else []
+        return _file_names(self.files, join(self.project, setting)) if setting and self.project else []
 
-    if project and (more := names(row.project.fallback_names_in, row.user.fallback_names_in)):
-        places = replace(places, first_of=tuple(dict.fromkeys([*places.first_of, *more])))
-    return _renamed(places, names(row.project.names_in, row.user.names_in))
+
+def as_set_up(places: Places, row: Tool, settings: Settings) -> Places:
+    """`places` are the tool's usual ones, in the project or at home."""
+    fallbacks = settings.names(row, row.project.fallback_names_in) + settings.names(row, row.user.fallback_names_in)
+    if fallbacks and places.nested:
+        places = replace(places, first_of=tuple(dict.fromkeys([*places.first_of, *fallbacks])))
+    names = settings.names(row, row.project.names_in) or settings.names(row, row.user.names_in)
+    names = [name for name in names if re.fullmatch(r"\w[\w.-]*\.md", name)]
+    if not (names and places.rules):
+        return places
+    folder = posixpath.dirname(places.rules[0].path)
+    reads = (*places.reads, *(posixpath.join(folder, name) for name in names))
+    return replace(places, reads=reads, nested=(*places.nested, *names) if places.nested else ())
 
 
 def setting_at(setting: str) -> Key:
     """`setting` is a file, `#`, and a key with dots in it."""
     file, _, key = setting.rpartition("#")
     return Key(file, tuple(key.split(".")))
-
-
-def _renamed(places: Places, names: Sequence[str]) -> Places:
-    """The tool reads the files of these names in place of its usual one. The first becomes its own."""
-    names = [name for name in names if re.fullmatch(r"\w[\w.-]*\.md", name)]
-    if not (names and places.rules):
-        return places
-    folder, usual = posixpath.split(places.rules[0].path)
-    names.sort(key=lambda name: name != usual)
-    paths = [posixpath.join(folder, name) for name in names]
-    own = replace(places.rules[0], path=paths[0])
-    return replace(places, rules=(own,), reads=(*places.reads, *paths), nested=tuple(names) if places.nested else ())
 
 
 def _file_names(files: Files, setting: str) -> list[str]:

@@ -10,9 +10,9 @@ from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
 from skills_manager.library.homes import Project
 from skills_manager.library.originals import Claim, Original
-from skills_manager.selection import holders, installed_plugins
+from skills_manager.loading.holders import Holders, as_a_plain_rule
+from skills_manager.selection import installed_plugins
 from skills_manager.selection.competition import Rivalry
-from skills_manager.selection.holders import Holders
 from skills_manager.selection.holds import Holds
 from skills_manager.selection.pack_state import Hold, PackState, Why
 from skills_manager.selection.scope_settings import ScopeSettings, WhatIf
@@ -119,7 +119,7 @@ class Scope(ScopeSettings):
         elif self._is_in_claude_code(stored):
             return (installed_plugins.CLAUDE,), ()
         else:
-            return (), holders.as_a_plain_rule(stored) if isinstance(stored.home, Project) else ()
+            return (), as_a_plain_rule(stored) if isinstance(stored.home, Project) else ()
         return self.holders.of(originals), originals
 
     def _with_hold(self, key: str, state: PackState) -> PackState:

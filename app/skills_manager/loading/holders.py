@@ -21,7 +21,7 @@ from skills_manager.settings.toolbox import Toolbox
 
 
 class Holders:
-    """Instruction files are not covered: who reads one depends on the others, which `delivery.layout` knows."""
+    """Instruction files are not covered: who reads one depends on the others, which `instructions` knows."""
 
     def __init__(self, toolbox: Toolbox, root: str, tools: Iterable[str], boundary: Boundary) -> None:
         self._toolbox, self._boundary, self._is_user = toolbox, boundary, not boundary.project
@@ -63,7 +63,8 @@ class Holders:
             if sources and real(claim.original.path) in sources:
                 found.append(structs.replace(claim, is_read_only=True))
             elif claim.is_read_only:
-                found += [claim] * (is_unchanged and is_there())
+                if is_unchanged and is_there():
+                    found.append(claim)
             elif (claim.content or is_there()) and (is_unchanged or self._can_hold(claim.original, info)):
                 found.append(claim)
         return found
