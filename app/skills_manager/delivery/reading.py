@@ -145,8 +145,7 @@ class Reading:
 
     def level(self, tool: str, written: Collection[str] = (), folder: str = "") -> Level:
         """The tool's view of the scope, or of a folder in it, if only the `written` files held blocks of ours."""
-        places = replace(self.places[tool], rules=self.places[tool].rules[:1])
-        files = self._after_sync(frozenset(written), folder)
+        places, files = self.places[tool], self._after_sync(frozenset(written), folder)
         return Level("user" if self.scope.is_user else "project", self.root, places, files, self.scope.toolbox.home)
 
     def _lay_over(self, written: frozenset[str], folder: str) -> Files:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,17 +11,18 @@ from typing import NamedTuple
 import yaml
 
 from skills_manager import resources
-from skills_manager.adapters import frontmatter, headers
+from skills_manager.adapters import frontmatter
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.adapters.fields import Fields
+from skills_manager.adapters.loose_values import json_object
 from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base import remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.health.installed import Installed, Load
-from skills_manager.health.inventory import Layer
+from skills_manager.loading.instructions import Level, levels
+from skills_manager.loading.loaded import Layer, Loaded
+from skills_manager.loading.loads import Loader
 from skills_manager.sync.owners import is_pack
 
 _FIX_FRONTMATTER = later("Mend the frontmatter.")
@@ -65,18 +65,19 @@ class Finding(NamedTuple):
 
 
 class Doctor:
-    def __init__(self, installed: Installed, pack_of: Callable[[str, Layer], str]) -> None:
+    def __init__(self, loader: Loader, pack_of: Callable[[str, Layer], str]) -> None:
         """`pack_of` gives the pack that a skill folder is the original of, or ''."""
-        self.installed, self.toolbox, self._pack_of = installed, installed.toolbox, pack_of
-        self._headers: dict[str, tuple[Fields | None, set[str]]] = {}
+        self.loader, self.toolbox, self._pack_of = loader, loader.toolbox, pack_of
+        self._flaws = cache(lambda path: _flaws(path, loader.text(path)))
 
     def examine(self, tool: str) -> Iterator[Finding]:
         """Runs every check for one tool."""
-        for level, base, places in self.installed.levels(tool):
-            yield from self._unread_output_dirs(tool, base, places, user=level == "user")
-            yield from self._hidden_blocks(tool, base, places)
-            for rule in places.rules:
-                yield from self._rule_files(tool, base, rule)
+        for layer, base, places in self.loader.levels(tool):
+            yield from self._unread_output_dirs(tool, base, places, user=layer == "user")
+        for level in levels(self.toolbox, tool, self.loader.files, self.loader.project):
+            yield from self._hidden_blocks(tool, level)
+            for rule in level.places.rules:
+                yield from self._rule_files(tool, level.base, rule)
         yield from self._skills(tool)
         yield from self._same_names(tool)
         yield from self._built_in_names(tool)
@@ -84,6 +85,10 @@ class Doctor:
 
     def _name(self, tool: str) -> str:
         return self.toolbox.tools[tool].name
+
+    def _in_its_folders(self, tool: str) -> list[Loaded]:
+        """The skills that the tool would load, outranked ones too. A plugin's are not the user's to mend."""
+        return [skill for skill in self.loader.skills(tool) if skill.layer != "plugin" and not skill.switched_off_by]
 
     def _unread_output_dirs(self, tool: str, base: str, native: Places, *, user: bool) -> Iterator[Finding]:
         """Reports an `output_dir` setting that sends our files to a folder that the tool doesn't read."""
@@ -101,12 +106,12 @@ class Doctor:
                 message = tr("{tool} does not read {folder}.", tool=self._name(tool), folder=shown(folder))
                 yield Finding(tool, "unread-place", message, fix, folder)
 
-    def _hidden_blocks(self, tool: str, base: str, places: Places) -> Iterator[Finding]:
+    def _hidden_blocks(self, tool: str, level: Level) -> Iterator[Finding]:
         """Reports our blocks in a file that the tool skips, because it reads only the first of several that exists."""
-        existing = [join(base, path) for path in places.first_of if os.path.isfile(join(base, path))]
+        existing = [join(level.base, path) for path in level.first_found()]
         for path in existing[1:]:
-            first, file = self.installed.text(existing[0]), os.path.basename(path)
-            ours = {block.id for block in MarkedText(self.installed.text(path)).blocks if is_pack(block.id)}
+            first, file = self.loader.text(existing[0]), os.path.basename(path)
+            ours = {block.id for block in MarkedText(self.loader.text(path)).blocks if is_pack(block.id)}
             if ours - {block.id for block in MarkedText(first).blocks} and file not in first:
                 message = tr("For {tool}, this file hides our blocks in {file}.", tool=self._name(tool), file=file)
                 fix = tr("Remove that file, or add a line to it: Also follow {file}.", file=file)
@@ -115,9 +120,9 @@ class Doctor:
     def _rule_files(self, tool: str, base: str, rule: RulePlace) -> Iterator[Finding]:
         """Reports rule files that are too long, have misplaced frontmatter, or that the tool doesn't pick up."""
         name, pattern = self._name(tool), join(base, rule.path)
-        is_not_in_config = rule.named_in and rule.path not in self.installed.text(join(base, rule.named_in))
-        for path in self.installed.matching(pattern):
-            text = self.installed.text(path)
+        is_not_in_config = rule.named_in and rule.path not in self.loader.text(join(base, rule.named_in))
+        for path in self.loader.matching(pattern):
+            text = self.loader.text(path)
             if 0 < rule.max_bytes < len(text.encode()) or 0 < rule.max_chars < len(text):
                 limit = (
                     tr("{n:,} bytes", n=rule.max_bytes) if rule.max_bytes else tr("{n:,} characters", n=rule.max_chars)
@@ -133,53 +138,46 @@ class Doctor:
                 yield Finding(tool, "unread-place", message, tr("Add {file} to its `read:`.", file=rule.path), path)
         suffix = pattern.partition("{id}")[2]
         if suffix not in ("", ".md"):
-            for path in self.installed.matching(pattern.removesuffix(suffix) + ".md"):
+            for path in self.loader.matching(pattern.removesuffix(suffix) + ".md"):
                 if not path.endswith(suffix) and "readme" not in os.path.basename(path).lower():
                     message = tr("{tool} reads only *{suffix} files here.", tool=name, suffix=suffix)
                     yield Finding(
                         tool, "unread-place", message, tr("Rename it to end in {suffix}.", suffix=suffix), path
                     )
 
-    def _header(self, path: str) -> tuple[Fields | None, set[str]]:
-        if path not in self._headers:
-            self._headers[path] = _flaws(path, self.installed.text(path))
-        return self._headers[path]
-
     def _skills(self, tool: str) -> Iterator[Finding]:
         """Reports skills that the tool rejects or cuts."""
         loading, name = self.toolbox.tools[tool].loading, self._name(tool)
-        for load in self.installed.all_skills(tool):
-            flaws = self._header(load.path)[1]
+        for load in self._in_its_folders(tool):
+            flaws = self._flaws(load.path)
             if flaw := next((flaw for flaw in loading.rejects or ("not-first",) if flaw in flaws), None):
                 cause, fix = map(tr, _FLAWS[flaw])
                 message = tr("{tool} drops or misreads this skill: {cause}.", tool=name, cause=cause)
                 yield Finding(tool, "frontmatter", message, fix, load.path)
-            if 0 < (limit := loading.max_skill_bytes) < len(self.installed.text(load.path).encode()):
+            if 0 < (limit := loading.max_skill_bytes) < len(self.loader.text(load.path).encode()):
                 message = tr("{tool} takes a SKILL.md of at most {limit:,} bytes.", tool=name, limit=limit)
                 yield Finding(tool, "size", message, tr("Move reference material into files beside it."), load.path)
 
-    def _is_original_and_copy(self, one: Load, other: Load) -> bool:
+    def _is_original_and_copy(self, first: Loaded, second: Loaded) -> bool:
         """They are one skill, though a copy's text is adapted to where it lies."""
-        for original, copy in ((one, other), (other, one)):
-            stamp = headers.find(clean(self.installed.text(copy.path)))
-            if stamp and stamp.pack == self._pack_of(os.path.dirname(original.path), original.level):
+        for original, copy in ((first, second), (second, first)):
+            if copy.pack and copy.pack == self._pack_of(os.path.dirname(original.path), original.layer):
                 return True
         return False
 
     def _same_names(self, tool: str) -> Iterator[Finding]:
-        rule, by_name = self.toolbox.tools[tool].loading.same_name, defaultdict(list)
-        for load in self.installed.all_skills(tool):
-            fields = self._header(load.path)[0]
-            # Claude Code names a skill after its folder, and the other tools after its frontmatter.
-            name = load.name if tool == "claude-code" or not fields else fields.text("name", load.name)
-            by_name[name].append(load)
+        row, by_name = self.toolbox.tools[tool], defaultdict(list)
+        rule, goes_by_folder = row.loading.same_name, any(switch.by_file_name for switch in row.switches)
+        for load in self._in_its_folders(tool):
+            declared = "" if goes_by_folder else self.loader.heading(load.path).name
+            by_name[declared or load.name].append(load)
         twice: list[str] = []
         for name, loads in by_name.items():
-            loads.sort(key=lambda load: load.level != rule)
-            first = _content(self.installed.text(loads[0].path))
-            differing = (load for load in loads[1:] if _content(self.installed.text(load.path)) != first)
+            loads.sort(key=lambda load: load.layer != rule)
+            first = _content(self.loader.text(loads[0].path))
+            differing = (load for load in loads[1:] if _content(self.loader.text(load.path)) != first)
             other = next((load for load in differing if not self._is_original_and_copy(loads[0], load)), None)
-            if not other and rule == "both" and len({load.level for load in loads}) > 1:
+            if not other and rule == "both" and len({load.layer for load in loads}) > 1:
                 twice.append(name)
             if other:
                 path = shown(loads[0].path)
@@ -197,7 +195,7 @@ class Doctor:
 
     def _built_in_names(self, tool: str) -> Iterator[Finding]:
         """Notes each skill that has the name of one of the tool's own skills or commands."""
-        for load in self.installed.all_skills(tool):
+        for load in self._in_its_folders(tool):
             if load.name in _built_in_names().get(tool, ()):
                 message = tr("This skill has the name of {tool}'s own /{name}.", tool=self._name(tool), name=load.name)
                 fix = tr("Rename it, unless it is meant to take that one's place.")
@@ -205,8 +203,8 @@ class Doctor:
 
     def _other_causes(self, tool: str) -> Iterator[Finding]:
         """Notes what else may be missing: trust in the folder, a restart, or a check of the tool's places."""
-        row, project = self.toolbox.tools[tool], self.installed.project
-        if not self.installed.loads(tool):
+        row, project = self.toolbox.tools[tool], self.loader.project
+        if not (self._in_its_folders(tool) or self.loader.rules(tool)):
             return
         if row.loading.needs_trust and project and not self._is_trusted(tool, project):
             message = tr("{tool} skips a project's skills until you trust its folder.", tool=row.name)
@@ -221,12 +219,10 @@ class Doctor:
             yield Finding(tool, "unverified", message, fix, note=True)
 
     def _is_trusted(self, tool: str, project: str) -> bool:
-        """Whether the tool is known to trust the project. Only Gemini CLI keeps this where we can read it."""
-        path = self.toolbox.expand(self.toolbox.tools[tool], "~/.gemini/trustedFolders.json")
-        try:
-            folders = dict(json.loads(clean(self.installed.text(path)))) if tool == "gemini-cli" else {}
-        except (ValueError, TypeError):
-            return False
+        """Whether the tool's list of projects says so. Only Gemini CLI keeps this where we can read it."""
+        row, folders = self.toolbox.tools[tool], dict[str, object]()
+        for path in row.project_lists:
+            folders |= json_object(self.loader.text(self.toolbox.expand(row, path)))
         trusted = [real(folder) for folder, level in folders.items() if level == "TRUST_FOLDER"]
         trusted += [os.path.dirname(real(folder)) for folder, level in folders.items() if level == "TRUST_PARENT"]
         return any(within(project, folder) for folder in trusted)
@@ -254,8 +250,8 @@ def _is_displaced(text: str) -> bool:
         return False
 
 
-def _flaws(path: str, text: str) -> tuple[Fields | None, set[str]]:
-    """Returns a SKILL.md's fields, if they can be read, and the keys of `_FLAWS` that apply to it."""
+def _flaws(path: str, text: str) -> set[str]:
+    """The keys of `_FLAWS` that apply to a SKILL.md."""
     found = {"bom": text.startswith("\ufeff"), "file-name": os.path.basename(path) != "SKILL.md"}
     found |= {"linked-file": os.path.islink(path), "linked-folder": os.path.islink(os.path.dirname(path))}
     fields = None
@@ -271,4 +267,4 @@ def _flaws(path: str, text: str) -> tuple[Fields | None, set[str]]:
     except (Problem, yaml.YAMLError):
         found["invalid-yaml"] = True
         found["unreadable-yaml"] = fields is None  # even with a lenient parser, which takes `description: Use when: x`
-    return fields, {flaw for flaw, is_there in found.items() if is_there}
+    return {flaw for flaw, is_there in found.items() if is_there}

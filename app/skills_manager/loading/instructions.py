@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import at_imports, frontmatter
+from skills_manager.adapters.heading import names_some_files
 from skills_manager.adapters.tools import Places
 from skills_manager.base import file_stats
 from skills_manager.base.paths import join, posix, within
@@ -18,7 +19,7 @@ from skills_manager.base.text import clean
 from skills_manager.loading.files import Files
 from skills_manager.loading.loaded import Layer, Loaded
 from skills_manager.loading.places import Settings, as_set_up
-from skills_manager.settings.switches import Effect, Subject, Switches
+from skills_manager.settings.switches import Subject, Switches
 from skills_manager.settings.toolbox import Toolbox
 
 _IMPORT_DEPTH = 4
@@ -39,7 +40,10 @@ class Level(NamedTuple):
     def first_found(self, folder: str = "") -> list[str]:
         """Those files of `first_of` that are in this folder. The tool reads the first, which hides the others."""
         paths = (posixpath.join(folder, name) for name in self.places.first_of)
-        return [path for path in paths if self.has(path)]
+        found = filter(self.has, paths)
+        if self.places.skips_empty:
+            return [path for path in found if clean(text_of(self.files, join(self.base, path))).strip()]
+        return list(found)
 
     def places_read(self, folder: str = "") -> list[str]:
         """The places that the tool reads at the top or in a sub-folder, whether or not they hold anything yet."""
@@ -84,28 +88,20 @@ def levels(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Leve
 def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Loaded]:
     """Each instruction or rule file that the tool reads, imported ones too, with its whole text."""
     switches = Switches(toolbox, project, files.text)
-    found: dict[str, Loaded] = {}
-
-    def add(path: str, level: Level, *, always: bool, certain: bool) -> None:
-        name = os.path.basename(path)
-        reason = switches.verdict(tool, Subject("rules", name, path=path)).reason
-        off = reason if reason and reason.effect is Effect.OFF else None
-        loaded = Loaded("instructions", name, path, level.layer, text_of(files, path), always, certain, off)
-        if files.real(path) not in found:
-            found[files.real(path)] = loaded
-            if not off:
-                importing.append(path)
-
+    by_real_path: dict[str, Loaded] = {}
     for level in levels(toolbox, tool, files, project):
         for patterns, certain in ((level.places_read(), True), (level.places.may_read, False)):
-            importing: list[str] = []
-            for pattern in patterns:
-                for path in matching(files, join(level.base, pattern)):
-                    add(path, level, always=_is_always_on(level, pattern, path), certain=certain)
+            found = {path: pattern for pattern in patterns for path in matching(files, join(level.base, pattern))}
+            off = {path: switches.off(tool, Subject("rules", "", path=path)) for path in found}
             # What a rule imports is in every conversation, even if the rule itself waits for certain files.
-            for path in level.imported(importing):
-                add(path, level, always=True, certain=certain)
-    return list(found.values())
+            imported = level.imported(path for path in found if not off[path])
+            for path in (*found, *imported):
+                always = _is_always_on(level, found.get(path, ""), path)
+                reason = off[path] if path in off else switches.off(tool, Subject("rules", "", path=path))
+                name, text = os.path.basename(path), text_of(files, path)
+                loaded = Loaded("instructions", name, path, level.layer, text, always, certain, reason)
+                by_real_path.setdefault(files.real(path), loaded)
+    return list(by_real_path.values())
 
 
 def text_of(files: Files, path: str) -> str:
@@ -137,11 +133,6 @@ def import_targets(files: Files, path: str, home: str) -> list[str]:
     """Where each `@path` in a file leads, whether or not a file is there."""
     words = (home + word[1:] if word.startswith("~/") else word for word in at_imports.found_in(text_of(files, path)))
     return [posix(os.path.normpath(join(os.path.dirname(path), word))) for word in words]
-
-
-def names_some_files(globs: object) -> bool:
-    """Whether a value such as `paths` narrows a rule or skill down. An empty one and `**` don't."""
-    return any(str(glob).strip() not in ("", "**") for glob in (globs if isinstance(globs, list) else [globs or ""]))
 
 
 def _is_always_on(level: Level, pattern: str, path: str) -> bool:

@@ -17,6 +17,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.loading.files import Files
 from skills_manager.settings.toolbox import Toolbox
 
+_MARKDOWN = re.compile(r"\w[\w.-]*\.md")
+
 
 class Settings(NamedTuple):
     """The tools' settings that count in a project, or at user level if that is ''."""
@@ -38,13 +40,16 @@ def as_set_up(places: Places, row: Tool, settings: Settings) -> Places:
     fallbacks = settings.names(row, row.project.fallback_names_in) + settings.names(row, row.user.fallback_names_in)
     if fallbacks and places.nested:
         places = replace(places, first_of=tuple(dict.fromkeys([*places.first_of, *fallbacks])))
-    names = settings.names(row, row.project.names_in) or settings.names(row, row.user.names_in)
-    names = [name for name in names if re.fullmatch(r"\w[\w.-]*\.md", name)]
+    in_project = settings.names(row, row.project.names_in)
+    names = [name for name in in_project or settings.names(row, row.user.names_in) if _MARKDOWN.fullmatch(name)]
     if not (names and places.rules):
         return places
-    folder = posixpath.dirname(places.rules[0].path)
-    reads = (*places.reads, *(posixpath.join(folder, name) for name in names))
-    return replace(places, reads=reads, nested=(*places.nested, *names) if places.nested else ())
+    folder, usual = posixpath.split(places.rules[0].path)
+    # Older versions read only the named files, so we write to one of those.
+    own = names[0] if in_project and usual not in names else usual
+    paths = {name: posixpath.join(folder, name) for name in (own, *names, usual)}
+    rules = (replace(places.rules[0], path=paths[own]),)
+    return replace(places, rules=rules, reads=(*places.reads, *paths.values()), nested=places.nested and tuple(paths))
 
 
 def setting_at(setting: str) -> Key:

@@ -10,8 +10,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
 from skills_manager.library.homes import Project
 from skills_manager.library.originals import Claim, Original
+from skills_manager.loading.files import Disk
 from skills_manager.loading.holders import Holders, as_a_plain_rule
-from skills_manager.selection import installed_plugins
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.holds import Holds
 from skills_manager.selection.pack_state import Hold, PackState, Why
@@ -116,8 +116,8 @@ class Scope(ScopeSettings):
             originals = tuple(variant.original for variant in self.in_place.variants[stored.info.id])
         elif stored.info.id in self.claims:
             originals = tuple(claim.original for claim in self.claims_on(stored))
-        elif self._is_in_claude_code(stored):
-            return (installed_plugins.CLAUDE,), ()
+        elif with_plugin := self._with_its_plugin(stored):
+            return with_plugin, ()
         else:
             return (), as_a_plain_rule(stored) if isinstance(stored.home, Project) else ()
         return self.holders.of(originals), originals
@@ -133,16 +133,25 @@ class Scope(ScopeSettings):
             return state._replace(held_by=Hold.STOP)
         return state
 
-    def _is_in_claude_code(self, stored: Stored) -> bool:
-        """True if Claude Code has this plugin installed, so we skip our copy.
-
-        False if the project already commits a copy.
-        """
-        if not stored.info.plugin or stored.info.plugin not in self._claude_codes_plugins:
-            return False
+    def _with_its_plugin(self, stored: Stored) -> tuple[str, ...]:
+        """The tools that have this pack's plugin installed, so we skip our copy, unless the project commits one."""
+        if not stored.info.plugin:
+            return ()
         locked = self.lock.packs.get(stored.info.id)
-        return not (locked and any(name.startswith((".claude/", ".mcp.json")) for name in locked.outputs))
+
+        def has_a_committed_copy(tool: str) -> bool:
+            places = tuple(path.partition("{id}")[0] for path in self.toolbox.tools[tool].project.all_written())
+            return any(name.startswith(places) for name in (locked.outputs if locked else ()))
+
+        return tuple(tool for tool in self._plugins.get(stored.info.plugin, ()) if not has_a_committed_copy(tool))
 
     @cached_property
-    def _claude_codes_plugins(self) -> set[str]:
-        return installed_plugins.names(self.toolbox, "" if self.is_user else self.root)
+    def _plugins(self) -> dict[str, list[str]]:
+        """By name, the tools that have each installed and on."""
+        from skills_manager.loading.loads import Loader  # few scopes need it, and it is slow to import
+
+        loader, found = Loader(self.toolbox, Disk(self.boundary), self.boundary.project), dict[str, list[str]]()
+        for tool in self.toolbox.tools:
+            for key in loader.plugins(tool):
+                found.setdefault(key.partition("@")[0], []).append(tool)
+        return found

@@ -208,9 +208,9 @@ def test_a_teammate_gets_a_skill_with_the_short_names_and_keeps_them(world, with
 
 
 def test_claude_code_does_not_get_a_plugin_that_it_has(world, market):
-    write_json(
-        world.home / ".claude/plugins/installed_plugins.json", {"version": 2, "plugins": {"database@acme": [{}]}}
-    )
+    manifest = write_json(world.home / ".claude/plugins/cache/database/package.json", {})
+    installs = {"database@acme": [{"installPath": str(manifest.parent)}]}
+    write_json(world.home / ".claude/plugins/installed_plugins.json", {"version": 2, "plugins": installs})
     settings = write_json(world.home / ".claude/settings.json", {"enabledPlugins": {"database@acme": True}})
     add(world, market, "database", "--yes")
     assert [name for name in files(world.project) if name.startswith((".claude", ".mcp"))] == []

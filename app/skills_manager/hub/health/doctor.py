@@ -15,7 +15,6 @@ from skills_manager.health.doctor import Doctor, Finding
 from skills_manager.hub.health import missing_needs
 from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.health.survey import Survey, pack_finder
-from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
@@ -42,12 +41,13 @@ def doctor(scope_id: str | None) -> list[Finding]:
             found.append(Finding("", "stopped", message, remedies.RESUME))
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
-            examiner = Doctor(installed := tools.installed_in(scope), pack_finder(scope))
+            survey = Survey(workspace.paths, scope, KnownCosts(workspace.state))
+            examiner, installed = Doctor(survey.loader, pack_finder(scope)), survey.installed
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
-            found += _lists_over_their_limits(Survey(workspace.paths, scope, KnownCosts(workspace.state)))
+            found += _lists_over_their_limits(survey)
             found += missing_needs.findings(scope, installed)
             for tool in scope.tools:
                 broken = settings_checks.unreadable(installed, tool)

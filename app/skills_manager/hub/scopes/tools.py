@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import tempfile
+from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.health.installed import Installed, Load, is_doubled
 from skills_manager.hub.views import ToolView
 from skills_manager.hub.workspace import Workspace
+from skills_manager.loading.files import Disk
+from skills_manager.loading.loaded import Loaded
+from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
 from skills_manager.settings import user_tools
 from skills_manager.sync import writer
@@ -40,9 +43,20 @@ def views(scope: Scope) -> list[ToolView]:
                 rules,
                 personal,
                 places.mcp.path if places.mcp else "",
+                badge=tool.badge,
             )
         )
     return found
+
+
+class Load(NamedTuple):
+    """A skill, or a rule of ours, as the faces show it."""
+
+    form: Literal["skill", "command", "text"]
+    """A skill's folder, a rule that points to a SKILL.md, or a rule with the text."""
+    path: str
+    level: str
+    certain: bool
 
 
 class ToolLoads(NamedTuple):
@@ -55,15 +69,31 @@ class ToolLoads(NamedTuple):
     lean_would_help: bool
 
 
-def installed_in(scope: Scope) -> Installed:
-    return Installed(scope.toolbox, scope.boundary)
+def installed_in(scope: Scope) -> Loader:
+    return Loader(scope.toolbox, Disk(scope.boundary), scope.boundary.project)
 
 
-def loads_of(scope: Scope) -> list[ToolLoads]:
-    installed, found = installed_in(scope), []
+def _as_shown(loaded: Loaded) -> Load:
+    if loaded.kind != "rule":
+        return Load("skill", loaded.path, loaded.layer, loaded.certain)
+    return Load("command" if loaded.is_pointer else "text", loaded.path, loaded.layer, loaded.certain)
+
+
+def _is_doubled(loads: list[Load]) -> bool:
+    """An always-loaded pack rightly has one line in the list and one rule text, so only a second of either counts."""
+    texts = sum(load.form == "text" for load in loads)
+    return texts > 1 or len(loads) - texts > 1
+
+
+def _loads_of(scope: Scope) -> list[ToolLoads]:
+    loader, found = installed_in(scope), []
     for tool in scope.tools:
-        loads = installed.loads(tool)
-        doubled = [name for name, places in loads.items() if is_doubled(places)]
+        by_name = defaultdict(list)
+        for loaded in (*loader.skills(tool), *loader.rules(tool)):
+            if loaded.is_on and loaded.layer != "plugin":
+                by_name[loaded.name].append(_as_shown(loaded))
+        loads = dict(sorted(by_name.items()))
+        doubled = [name for name, places in loads.items() if _is_doubled(places)]
         commands = any(load.form == "command" for name in doubled for load in loads[name])
         found.append(ToolLoads(tool, loads, doubled, commands and scope.file.delivery == "full"))
     return found
@@ -72,7 +102,7 @@ def loads_of(scope: Scope) -> list[ToolLoads]:
 def loads(scope_id: str | None) -> dict[str, list[ToolLoads]]:
     """What each tool that is on really loads, by scope."""
     with Workspace.reading() as workspace:
-        return {scope.id: loads_of(scope) for scope in workspace.readable_scopes(scope_id)}
+        return {scope.id: _loads_of(scope) for scope in workspace.readable_scopes(scope_id)}
 
 
 class NewTool(NamedTuple):
