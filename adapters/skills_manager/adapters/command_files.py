@@ -42,6 +42,8 @@ GEMINI = CommandFormat("gemini", ".toml", placeholders.GEMINI, nests=True)
 OPENCODE = CommandFormat("opencode", ".md", placeholders.OPENCODE, nests=True)
 PROMPT = CommandFormat("prompt", ".prompt.md", placeholders.WORDS, shared_keys=("argument_hint",))
 WORKFLOW = CommandFormat("workflow", ".md", placeholders.WORDS)
+USUAL = CLAUDE
+"""The format of a command whose tool has none of its own, and of a plugin's commands."""
 FORMATS = {form.name: form for form in (CLAUDE, GEMINI, OPENCODE, PROMPT, WORKFLOW)}
 
 

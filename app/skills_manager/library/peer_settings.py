@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from skills_manager.adapters import tools
 from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.loose_values import mapping
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
@@ -29,7 +30,7 @@ class Settings(NamedTuple):
     @property
     def output_paths(self) -> list[str]:
         """Where ruler was told to write, in place of a tool's usual file."""
-        rows = map(_table, _table(self.values.get("agents")).values())
+        rows = map(mapping, mapping(self.values.get("agents")).values())
         paths = (row.get(key) for row in rows for key in ("output_path", "output_path_instructions"))
         return [path.removeprefix("./") for path in paths if isinstance(path, str)]
 
@@ -54,10 +55,10 @@ def read(boundary: Boundary, program: str) -> Settings:
 
 
 def _ruler_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
-    sorts = {Sort.RULE} if _table(values.get("skills")).get("enabled") is False else {Sort.RULE, Sort.SKILL}
+    sorts = {Sort.RULE} if mapping(values.get("skills")).get("enabled") is False else {Sort.RULE, Sort.SKILL}
     targets = {our_id(name): sorts for name in _names(values.get("default_agents")) or [EVERY]}
-    for name, row in _table(values.get("agents")).items():
-        if isinstance(is_enabled := _table(row).get("enabled"), bool):
+    for name, row in mapping(values.get("agents")).items():
+        if isinstance(is_enabled := mapping(row).get("enabled"), bool):
             targets[our_id(name)] = sorts if is_enabled else set()
     return targets
 
@@ -67,17 +68,13 @@ def _rulesync_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
     named, features = values.get("targets", [EVERY]), values.get("features", [EVERY])
     targets: dict[str, set[Sort]] = {}
     for name in _names(named):
-        its_own = _table(named).get(name, _table(features).get(name, features))
+        its_own = mapping(named).get(name, mapping(features).get(name, features))
         targets.setdefault(our_id(name), set()).update(_sorts(_names(its_own)))
     return targets
 
 
 def _sorts(features: Collection[str]) -> set[Sort]:
     return {sort for sort in Sort if EVERY in features or f"{sort.name.lower()}s" in features}
-
-
-def _table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _names(value: Any) -> list[str]:

@@ -11,9 +11,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from skills_manager.adapters.documents import json_settings, toml_settings
 from skills_manager.adapters.documents.addresses import Key, Pointer
-from skills_manager.adapters.documents.opening import settings_document
+from skills_manager.adapters.documents.opening import as_settings, settings_document
+from skills_manager.adapters.loose_values import mapping
 from skills_manager.base import atomic, disk
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
@@ -94,13 +94,9 @@ def _convert_step(state: State, step: Step) -> None:
 
 
 def _secrets_of_servers(text: str) -> set[str]:
-    for load in (json_settings.load, toml_settings.load) if any(key in text for key in _SERVER_KEYS) else ():
-        with contextlib.suppress(Problem):
-            values = load(text, "")
-            lists = (values[key] for key in _SERVER_KEYS if isinstance(values.get(key), dict))
-            if entries := [entry for servers in lists for entry in servers.values()]:
-                return set().union(*map(redacted.secrets_in, [values, *entries]))
-    return set()
+    values = as_settings(text) if any(key in text for key in _SERVER_KEYS) else {}
+    entries = [entry for key in _SERVER_KEYS for entry in mapping(values.get(key)).values()]
+    return set().union(*map(redacted.secrets_in, [values, *entries])) if entries else set()
 
 
 def _blot_out_in_damaged_databases(state: State) -> None:

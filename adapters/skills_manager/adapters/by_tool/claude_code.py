@@ -7,11 +7,11 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from skills_manager.adapters import frontmatter, prompt
+from skills_manager.adapters import frontmatter, logs, prompt
 from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import json_object, mapping, positive, sequence
 from skills_manager.adapters.prompt import Entry, Fitted, Layer, Line, Plugin, Shown
@@ -33,6 +33,7 @@ _DESCRIPTION = 1536
 _USUAL_ROOM = 23_500
 """About what its own skills leave of its list, in characters."""
 _MANIFEST = ".claude-plugin/plugin.json"
+_TYPED = rf"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?({logs.NAME})</command-name>"
 _PRECEDENCE = {"local": 2, "project": 1}
 # A code block comes first, so that a comment inside it is kept.
 _CODE_OR_COMMENT = re.compile(r"(^```.*?(?:^```|\Z))|^ {0,3}<!--.*?(?:-->\n?|\Z)", re.M | re.S)
@@ -241,3 +242,30 @@ def _width(line: str) -> int:
     if line.isascii():
         return len(line)
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else unicodedata.category(char) != "Mn" for char in line)
+
+
+def runs_hooks_in_powershell() -> bool:
+    """On Windows. It prefers Git's bash."""
+    import shutil
+
+    return not (os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git"))
+
+
+def _calls_in(record: logs.Record) -> Iterator[logs.Call]:
+    content = mapping(record.get("message")).get("content")
+    if record.get("type") == "assistant":
+        for part in (part for part in map(mapping, sequence(content)) if part.get("type") == "tool_use"):
+            given, mark = mapping(part.get("input")), part.get("id") or record.get("uuid") or record.get("timestamp")
+            if part.get("name") == "Skill":
+                yield from logs.by_name(given.get("skill"), mark)
+            elif part.get("name") == "Read":
+                yield from logs.by_reading(given.get("file_path"), mark)
+            elif part.get("name") in ("Bash", "PowerShell"):
+                yield from logs.by_shell(given.get("command"), mark)
+    elif record.get("type") == "user" and not record.get("isMeta"):
+        for text in logs.texts_in(content):
+            if typed := re.match(_TYPED, text):
+                yield logs.Call(typed[1], record.get("uuid") or record.get("timestamp"))
+
+
+LOGS = logs.Dialect(("projects",), (b'"Skill"', b"command-name", *logs.FILE_NEEDLES), _calls_in)

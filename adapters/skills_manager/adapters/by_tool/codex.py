@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from skills_manager.adapters import prompt
+from skills_manager.adapters import logs, prompt
 from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import mapping, positive
 from skills_manager.adapters.prompt import Entry, Fitted, Line, Shown
@@ -21,6 +22,8 @@ _OTHER_WINDOWS = {
 _FREE_FOR_FOLDERS = 142
 """The bytes of its table of skills folders that don't count against the limit."""
 _DESCRIPTION, _INSTRUCTION_BYTES = 1024, 32768
+_EXPLICIT = r"\s*<skill>\s*<name>([^<\n]{1,128})</name>"
+_SHELLS = ("shell", "shell_command", "exec", "exec_command", "container.exec")
 
 
 class Prompt(prompt.Prompt):
@@ -150,3 +153,17 @@ def _names_that_fit(lines: list[Line], room: int) -> list[Shown]:
         room -= _cost(line.bare) if fits else 0
         shown.append(Shown(line, line.bare if fits else "", 0))
     return shown
+
+
+def _calls_in(record: logs.Record) -> Iterator[logs.Call]:
+    payload = mapping(record.get("payload")) if record.get("type") == "response_item" else {}
+    for text in logs.texts_in(payload.get("content")) if payload.get("role") != "assistant" else ():
+        if named := re.match(_EXPLICIT, text):
+            yield logs.Call(named[1], record.get("timestamp"))
+    if payload.get("type") == "local_shell_call" or payload.get("name") in _SHELLS:
+        command = str(payload.get("arguments") or payload.get("input") or payload.get("action")).replace('", "', " ")
+        command = command.replace('","', " ").replace("', '", " ")
+        yield from logs.by_shell(command, payload.get("call_id") or record.get("timestamp"))
+
+
+LOGS = logs.Dialect(("sessions", "archived_sessions"), (b"<skill>", *logs.FILE_NEEDLES), _calls_in)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 from typing import Any
 
+from skills_manager.adapters.by_tool import own_way
 from skills_manager.adapters.documents.addresses import EACH, Element
 from skills_manager.adapters.tools import HookPlace
 from skills_manager.base.paths import posix
@@ -37,12 +37,8 @@ def command(tool: str, program: tuple[str, ...], *, windows: bool = os.name == "
         return shlex.join(words)
     line = " ".join(f'"{word}"' if re.search(r"[\s&'();]", word) else word for word in words)
     # PowerShell takes a quoted path for a string unless `&` comes first, and other shells refuse that `&`.
-    return f"& {line}" if line.startswith('"') and _uses_powershell(tool) else line
-
-
-def _uses_powershell(tool: str) -> bool:
-    has_git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or shutil.which("git")
-    return tool == "gemini-cli" or (tool == "claude-code" and not has_git_bash)
+    in_powershell = own_way(tool, "runs_hooks_in_powershell", lambda: False)
+    return f"& {line}" if line.startswith('"') and in_powershell() else line
 
 
 def value(current: Any, place: HookPlace, line: str) -> dict[str, Any]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import re
-from typing import Any
 
-from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.documents import opening
 from skills_manager.adapters.kinds import variables
 from skills_manager.adapters.kinds.secret_values import Caution, Hider, is_distinctive
 from skills_manager.base.language import tr
@@ -37,7 +36,7 @@ def masked(*texts: str) -> list[str]:
 
 def _found_in(text: str, kept: set[str]) -> set[str]:
     found = set(filter(is_distinctive, kept))
-    if settings := _as_settings(text):
+    if settings := opening.as_settings(text):
         hider = Hider("", Caution.PRIVATE)
         # An import leaves paths and the defaults of references whole. Here each part of them is looked at.
         variables.in_every_text(hider.anywhere(settings), lambda rest: hider.text(" " + rest.replace(":-", " ")))
@@ -47,11 +46,3 @@ def _found_in(text: str, kept: set[str]) -> set[str]:
         hider.text(line.replace(" = ", "="))
         found.update(filter(_TOKEN_SHAPE.fullmatch, hider.found.values()))
     return found
-
-
-def _as_settings(text: str) -> dict[str, Any]:
-    """A tool's settings file, or one entry of it. Empty for any other text."""
-    for load in (json_settings.load, toml_settings.load):
-        with contextlib.suppress(Problem):
-            return load(text, "")
-    return {}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skills_manager.adapters.documents import tool_state
-from skills_manager.adapters.tools import HookPlace, McpPlace
+from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.paths import join, posix
 from skills_manager.base.problem import Problem
@@ -18,17 +18,6 @@ from skills_manager.library import settings_files
 from skills_manager.settings.toolbox import Toolbox
 
 _SUBAGENT_SUFFIXES = (".agent.md", ".md", ".toml", ".yaml", ".yml")
-# Files that we never write to, so `tools.yaml` has no row for them: a project's, and the user's.
-_OTHER_HOOKS = {
-    "cursor": (".cursor/hooks.json", "~/.cursor/hooks.json"),
-    "copilot": (".github/hooks", "~/.copilot/hooks"),
-    "windsurf": (".windsurf/hooks.json", "~/.codeium/windsurf/hooks.json"),
-}
-_OTHER_SERVERS = {
-    "kiro": (McpPlace(".kiro/settings/mcp.json"), McpPlace("~/.kiro/settings/mcp.json")),
-    "roo": (McpPlace(".roo/mcp.json"),),
-    "windsurf": (McpPlace("~/.codeium/windsurf/mcp_config.json"),),
-}
 
 
 class LeftAlone(NamedTuple):
@@ -51,26 +40,24 @@ def find(
         if tool not in toolbox.tools:
             continue
         places = toolbox.native_places(tool, user=user)
-
-        def located(paths: Sequence[str], tool: str = tool) -> list[str]:
-            return [join(root, toolbox.expand(toolbox.tools[tool], path)) for path in paths]
-
-        for folder in located(() if places.subagent_format else places.subagents):
-            found += [LeftAlone(Thing.SUBAGENT, tool, name, path) for name, path in _subagents(boundary, folder)]
-        others = [place for place in _OTHER_SERVERS.get(tool, ()) if place.path.startswith("~") == user]
+        for folder in () if places.subagent_format else places.subagents:
+            subagents = _subagents(boundary, join(root, folder))
+            found += [LeftAlone(Thing.SUBAGENT, tool, name, path) for name, path in subagents]
+        others = map(McpPlace, places.other_mcp)
         for place in filter(None, (places.mcp, *others)):
-            for path in located(place.files):
+            for path in (join(root, file) for file in place.files):
                 names = _servers(settings(path, boundary).get(place.key), are_carried=place is places.mcp)
                 found += [LeftAlone(Thing.MCP_SERVER, tool, name, path) for name in names]
-        if tool == "claude-code" and not user and (at_home := toolbox.native_places(tool, user=True).mcp):
-            # `claude mcp add` keeps a server for one person and one project there.
+        at_home = toolbox.native_places(tool, user=True).mcp
+        if not user and at_home and at_home.by_project:
             private: Any = settings(at_home.path)
-            for key in ("projects", root, at_home.key):
+            for key in (at_home.by_project, root, at_home.key):
                 private = private.get(key) if isinstance(private, dict) else None
             found += [
                 LeftAlone(Thing.MCP_SERVER, tool, name, at_home.path) for name in _servers(private, are_carried=False)
             ]
-        for place_of_hooks in located(_hook_places(tool, places.hooks, user=user)):
+        hook_files = (places.hooks.path, *places.hooks.also_read) if places.hooks else ()
+        for place_of_hooks in (join(root, file) for file in (*hook_files, *places.other_hooks)):
             for path in _files(boundary, place_of_hooks, (".json",)) or [place_of_hooks]:
                 events = _hooks(settings(path, boundary).get("hooks"))
                 found += [
@@ -110,12 +97,6 @@ def _servers(entries: Any, *, are_carried: bool) -> list[str]:
         for name, entry in items
         if name != mcp_server.NAME and (not are_carried or tool_state.is_switched_off(entry))
     ]
-
-
-def _hook_places(tool: str, place: HookPlace | None, *, user: bool) -> tuple[str, ...]:
-    if place:
-        return (place.path, *place.also_read)
-    return (_OTHER_HOOKS[tool][user],) if tool in _OTHER_HOOKS else ()
 
 
 def _hooks(events: Any) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,8 @@ import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
+from skills_manager.adapters.documents.settings_values import strings_in
 from skills_manager.adapters.kinds.hook import SAME_AS
 from skills_manager.base import atomic
 from skills_manager.base.diff import Diff
@@ -71,15 +71,8 @@ def _long_words(texts: Iterable[str]) -> set[str]:
 
 
 def _texts_of(stored: Stored) -> Iterator[str]:
-    yield from _values_in({key: value for key, value in stored.pack.settings.items() if key != SAME_AS})
+    for text in strings_in({key: value for key, value in stored.pack.settings.items() if key != SAME_AS}):
+        yield json.dumps(text, ensure_ascii=False)
     for file in stored.info.files:
         if file.size <= 16 * SMALL:
             yield atomic.as_bytes(stored.companion(file)).decode(errors="replace")
-
-
-def _values_in(settings: Any) -> Iterator[str]:
-    if isinstance(settings, dict | list):
-        for item in settings.values() if isinstance(settings, dict) else settings:
-            yield from _values_in(item)
-    elif isinstance(settings, str):
-        yield json.dumps(settings, ensure_ascii=False)

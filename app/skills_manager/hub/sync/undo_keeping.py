@@ -14,6 +14,7 @@ from msgspec import structs
 from skills_manager.adapters import ids, pack_source
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.base import disk
+from skills_manager.base.checkouts import upwards
 from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import claimed
@@ -82,18 +83,13 @@ def _packs_made_by(run: Run, workspace: Workspace) -> dict[str, list[Step]]:
         if is_main_file and top != folder and os.path.isdir(folder) and not _lies_in_a_pack(folder, top):
             folders[folder] = []
     for step in writes:
-        if folder := next((above for above in _folders_above(step.path) if above in folders), ""):
+        if folder := next((above for above in upwards(os.path.dirname(step.path)) if above in folders), ""):
             folders[folder].append(step)
     return {folder: steps for folder, steps in folders.items() if _all_new(steps)}
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    while (folder := os.path.dirname(path)) != path:
-        yield (path := folder)
-
-
 def _lies_in_a_pack(folder: str, top: str) -> bool:
-    between = (above for above in _folders_above(folder) if above != top and within(above, top))
+    between = (above for above in upwards(os.path.dirname(folder)) if above != top and within(above, top))
     return any(os.path.lexists(f"{above}/{name}") for above in between for name in ("skill.yaml", "SKILL.md"))
 
 
