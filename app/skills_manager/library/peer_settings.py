@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import tools
-from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.documents.opening import load_settings
 from skills_manager.adapters.loose_values import mapping
 from skills_manager.base.boundary import Boundary
-from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.library.peer_sources import RULER, Sort
 
@@ -43,15 +40,8 @@ def our_id(name: str) -> str:
 def read(boundary: Boundary, program: str) -> Settings:
     """Raises a Problem for a file that can't be read, since a guess could give a rule to the wrong tools."""
     path = f"{boundary.project}/{'.ruler/ruler.toml' if program == RULER else 'rulesync.jsonc'}"
-    text = clean(boundary.read_text(path) or "")
-    if program != RULER:
-        values = json_settings.load(text, path)
-        return Settings(path, _rulesync_targets(values), values)
-    try:
-        values = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Problem(tr("This is not valid TOML: {error}.", error=error), path=path) from None
-    return Settings(path, _ruler_targets(values), values)
+    values = load_settings(clean(boundary.read_text(path) or ""), path)
+    return Settings(path, _ruler_targets(values) if program == RULER else _rulesync_targets(values), values)
 
 
 def _ruler_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from skills_manager.adapters import frontmatter, logs, prompt
 from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import json_object, mapping, positive, sequence
+from skills_manager.adapters.plugin_files import MANIFEST
 from skills_manager.adapters.prompt import Entry, Fitted, Layer, Line, Plugin, Shown
 from skills_manager.base.paths import join, posix, within
 from skills_manager.base.problem import Problem
@@ -32,7 +33,6 @@ _WEEK = 7 * 24 * 3600
 _DESCRIPTION = 1536
 _USUAL_ROOM = 23_500
 """About what its own skills leave of its list, in characters."""
-_MANIFEST = ".claude-plugin/plugin.json"
 _TYPED = rf"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?({logs.NAME})</command-name>"
 _PRECEDENCE = {"local": 2, "project": 1}
 # A code block comes first, so that a comment inside it is kept.
@@ -96,14 +96,14 @@ class Prompt(prompt.Prompt):
                 found[key if name in found else name] = self._plugin(_folder_of(install, root), entry)
         # A plugin in the user's skills folder needs no installing.
         for folder in (f"{self._home}/skills/{name}" for name in sorted(self.look.listing(f"{self._home}/skills"))):
-            if self.look.is_file(f"{folder}/{_MANIFEST}"):
+            if self.look.is_file(f"{folder}/{MANIFEST}"):
                 name = str(self._manifest(folder).get("name") or os.path.basename(folder))
                 if switches.get(f"{name}@skills-dir") is not False:
                     found.setdefault(name, self._plugin(folder, {}))
         return found
 
     def _manifest(self, folder: str) -> dict[str, Any]:
-        return json_object(self.look.text(f"{folder}/{_MANIFEST}"))
+        return json_object(self.look.text(f"{folder}/{MANIFEST}"))
 
     def _applies(self, install: dict[str, Any], root: str) -> bool:
         """Whether an install is on disk, and is either for the user or for this project."""

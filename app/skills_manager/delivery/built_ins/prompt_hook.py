@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from collections.abc import Callable
 from typing import Any
 
 from skills_manager.adapters.by_tool import own_way
@@ -37,7 +38,7 @@ def command(tool: str, program: tuple[str, ...], *, windows: bool = os.name == "
         return shlex.join(words)
     line = " ".join(f'"{word}"' if re.search(r"[\s&'();]", word) else word for word in words)
     # PowerShell takes a quoted path for a string unless `&` comes first, and other shells refuse that `&`.
-    in_powershell = own_way(tool, "runs_hooks_in_powershell", lambda: False)
+    in_powershell: Callable[[], bool] = own_way(tool, "runs_hooks_in_powershell", lambda: False)
     return f"& {line}" if line.startswith('"') and in_powershell() else line
 
 
