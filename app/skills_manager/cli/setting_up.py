@@ -25,7 +25,7 @@ from skills_manager.cli.options import as_json, named_scope
 from skills_manager.hub.types import USER, relative, shown
 
 if TYPE_CHECKING:
-    from skills_manager.hub.setup.preview import Preview, ScopePreview, Thing
+    from skills_manager.hub.setup.preview import Preview, ScopePreview
 
 _NOUNS = {"instruction_files": "instruction file", "mcp_servers": "MCP server"}
 _MOST_DIFF_LINES = 24
@@ -96,7 +96,7 @@ def _say_what_was_done(found: Preview) -> None:
         say("Commit what `git status` shows. `skm list` shows the sources, and `skm sync` passes their edits on.")
 
 
-def _counts(things: dict[Thing, int]) -> str:
+def _counts(things: dict[str, int]) -> str:
     return ", ".join(count(number, _NOUNS.get(thing, thing.removesuffix("s"))) for thing, number in things.items())
 
 

@@ -50,9 +50,8 @@ def _report_dict(report: Report) -> dict[str, Any]:
     scopes = [
         {
             key: getattr(scope, key)
-            for key in ("scope", "synced", "tools", "in_sync", "stepped_down", "tokens", "listing", "budget")
+            for key in ("scope", "synced", "tools", "in_sync", "stepped_down", "tokens", "budget")
         }
-        | {"own_rules": scope.own_rules}
         | {"stays": {pack: stay.name.lower() for pack, stay in scope.stays.items()}}
         | {"changes": [change._asdict() for change in scope.changes]}
         | {key: [_conflict_dict(conflict) for conflict in getattr(scope, key)] for key in ("conflicts", "kept")}
@@ -102,8 +101,9 @@ def show_report(
 ) -> None:
     if as_json:
         values = _report_dict(report)
-        for one in values["scopes"] if loads else ():
-            one["by_tool"] = {found.tool: _loads_dict(found) for found in (loads or {}).get(one["scope"], [])}
+        for entry in values["scopes"] if loads else ():
+            entry["by_tool"] = {found.tool: _loads_dict(found) for found in (loads or {}).get(entry["scope"], [])}
+            entry |= _costs_dict(entry["scope"]) if entry["scope"] in (loads or {}) else {}
         show_json(values)
     for scope in report.scopes:
         idle = not (scope.changes or scope.in_sync or scope.kept or scope.needs_attention or scope.notes)
@@ -166,6 +166,17 @@ def _loads_dict(one: ToolLoads) -> dict[str, Any]:
     keys = ("form", "path", "level", "certain")
     loads = {name: [{key: getattr(load, key) for key in keys} for load in found] for name, found in one.loads.items()}
     return {"loads": loads, "more_than_once": one.doubled}
+
+
+def _costs_dict(scope: str) -> dict[str, dict[str, int]]:
+    from skills_manager.hub.health.starting_cost import starting_costs
+
+    costs = starting_costs(scope)
+    return {
+        "starting_tokens": {cost.tool: cost.tokens for cost in costs},
+        "listing": {cost.tool: cost.parts.skills + cost.parts.commands for cost in costs},
+        "own_rules": {cost.tool: cost.parts.instructions for cost in costs},
+    }
 
 
 def _show_starting_costs(scope: str) -> None:

@@ -38,7 +38,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
 
     bridged = bridges.outputs(scope, renderer)
     taken = [*bridged.taken, *hidden_files.room_to_leave(scope, renderer, bridged)]
-    tokens, listing = Counter[str](), Counter[str]()
+    tokens = Counter[str]()
     kinds = {chosen.stored.info.kind for chosen in on if chosen.stored.info.id not in everything.unrendered}
     for name in sorted(kinds | {SKILL}):
         job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, taken)
@@ -50,9 +50,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
         everything.unrendered |= outputs.unrendered
         everything.fitted |= outputs.fitted
         tokens.update(outputs.tokens)
-        listing.update(outputs.listing)
     everything.tokens = {tool: tokens[tool] for tool in scope.tools}
-    everything.listing = {tool: listing[tool] for tool in scope.tools}
     if shared := hidden_files.files_with_blocks(scope, everything.wanted, staying):
         bridged = bridges.outputs(scope, renderer, shared)
     everything.wanted = [*bridged.wanted, *everything.wanted]

@@ -15,7 +15,6 @@ from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, posix
 from skills_manager.base.problem import Problem
-from skills_manager.base.tokens import listing_tokens
 from skills_manager.delivery import budget, identity, name_claims, read_list, routes
 from skills_manager.delivery.budget import Fitted, Length, Level, Meter, Piece
 from skills_manager.delivery.built_ins.blocks import built_in_block
@@ -38,11 +37,6 @@ from skills_manager.sync.plan import Wanted
 PERSONAL_SHARE = 0.2
 FINDER = "find-more-skills"
 """The one skill that stands for all routed packs."""
-
-
-def line_tokens(info: PackInfo, names_only: bool) -> int:
-    """The tokens of a skill's line in a tool's list, as health counts them. Codex lists a name and a path."""
-    return listing_tokens(info.id, f"(file: r0/{info.id}/SKILL.md)") if names_only else info.listing
 
 
 class _Placing(NamedTuple):
@@ -81,7 +75,6 @@ class SkillOutputs:
         self._refused: dict[tuple[str, str], Place] = {}
         """By pack and path: where a rule is left out, since a tool would drop the whole file for it."""
         self._rivalry = self.scope.rivalry
-        self._commands: dict[str, tuple[CommandPlace, ...]] = {}
         self._shortfalls: Shortfalls = beside._shortfalls if beside else Shortfalls()
         self._copies = PackCopies(self.layout, self.renderer, self._shortfalls)
         self._claims: name_claims.NameClaims = (
@@ -97,11 +90,10 @@ class SkillOutputs:
         self._check_limits()
         self._check_always_loaded()
         self._check_refused()
-        tokens, listing = self.meter.tokens, self._listing()
         problems, notes = [*self.problems, *self._claims.problems.values()], self._shortfalls.notes(self.scope.toolbox)
         notes += self._claims.notes.values()
         return Outputs(
-            self.wanted, problems, notes, self.unrendered, self.fitted, tokens, listing, shortfalls=[self._shortfalls]
+            self.wanted, problems, notes, self.unrendered, self.fitted, self.meter.tokens, shortfalls=[self._shortfalls]
         )
 
     def _deliver_to_personal_tools(self) -> None:
@@ -127,21 +119,6 @@ class SkillOutputs:
         if FINDER in self.scope.packs or all(chosen.load != "routed" for chosen in self.job.committed.values()):
             return {}
         return {FINDER: PackState(Catalog(posix(resources.BUILT_IN), Library(), "").packs[FINDER], "listed", Why.PACK)}
-
-    def _listing(self) -> dict[str, int]:
-        """The tokens of the list that each tool builds from the skill folders that we deliver here."""
-        tokens = {}
-        for tool in self.scope.tools:
-            loading, read, total = self.scope.toolbox.tools[tool].loading, set(self.layout.skill_roots[tool]), 0
-            for key, roots in self.roots.items():
-                is_listed = (place.tool == tool and place.format.like_a_skill for place in self._commands[key])
-                copies = len(read.intersection(roots)) + any(is_listed)
-                if self.fitted[key].chosen.load == MANUAL:  # listed only by a tool that ignores its mark
-                    copies = 0 if loading.manual else len(read.intersection(roots))
-                each = line_tokens(self.fitted[key].chosen.stored.info, loading.names_only)
-                total += each * (copies if loading.same_name in ("", "both") else min(copies, 1))
-            tokens[tool] = total
-        return tokens
 
     def _needs_personal_rules(self, tool: str) -> bool:
         places = self.scope.toolbox.tools[tool]
@@ -231,7 +208,6 @@ class SkillOutputs:
             else:
                 placing = alike[traits] = self._placing(chosen, is_personal=is_personal)
             self.roots[info.id] = placing.route.roots
-            self._commands[info.id] = placing.route.commands
             try:
                 self.wanted += self._copies.wanted(chosen, placing.route, is_personal=is_personal)
             except Problem as problem:  # the pack is being saved

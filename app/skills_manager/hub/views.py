@@ -129,10 +129,7 @@ class ScopeReport(Struct):
     stays: dict[str, Stay] = field(default_factory=dict)
     """Packs whose last output stays as it is, each with why."""
     tokens: dict[str, int] = field(default_factory=dict)
-    listing: dict[str, int] = field(default_factory=dict)
-    """The tokens of each tool's own list of our skill folders, which the budget does not cap."""
-    own_rules: dict[str, int] = field(default_factory=dict)
-    """The tokens of the user's own always-on text in each tool, which the budget does not cap either."""
+    """Of the rule text that we write, which is what the budget caps."""
     budget: int = 0
 
     @property

@@ -7,9 +7,18 @@ from msgspec import Struct
 from skills_manager.security.findings import Finding
 
 
+class MainFiles(Struct):
+    """Enough of a pack to work out what it would cost."""
+
+    id: str
+    hash: str
+    """Of the whole pack."""
+    files: dict[str, bytes]
+
+
 class Facts(Struct):
     tokens: int = 0
-    """In each conversation, to list it."""
+    """In each conversation. It depends on the user's tools, so it is worked out from `packs` when it is shown."""
     tokens_in_use: int = 0
     scripts: list[str] = []
     network: list[Finding] = []
@@ -21,3 +30,5 @@ class Facts(Struct):
     licence: str = ""
     status: str = ""
     """`deprecated`, `internal` or ''."""
+    packs: list[MainFiles] = []
+    """The pack; or each part of a plugin."""

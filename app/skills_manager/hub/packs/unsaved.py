@@ -12,6 +12,7 @@ from skills_manager.base.disk import FileRead
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode
 from skills_manager.base.tokens import estimate
+from skills_manager.hub.packs import pack_costs
 from skills_manager.hub.packs.library_packs import as_if_on
 from skills_manager.hub.views import Output, ToolReach
 from skills_manager.hub.workspace import Workspace
@@ -30,6 +31,7 @@ class Preview(NamedTuple):
     tools: dict[str, str]
     stepped_down: bool
     listing_tokens: int
+    """What it adds to each conversation, as in the list of packs."""
     body_tokens: int
     reach: list[ToolReach]
     cannot_enforce: dict[str, str]
@@ -83,7 +85,7 @@ def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
         outputs,
         tools,
         stepped_down,
-        pack.info.listing,
+        pack_costs.if_saved(workspace, actual, pack),
         estimate(pack.pack.instructions + pack.info.constraints),
         reach,
         {tool: name for tool, name in tools.items() if not _can_enforce(actual, pack, tool)},

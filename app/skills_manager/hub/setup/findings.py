@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 
-from skills_manager.adapters.documents.addresses import Element, Folder
-from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.adapters.documents.addresses import Element
 from skills_manager.base import remedies
 from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery.kind import Outputs
-from skills_manager.delivery.skill_outputs import line_tokens
 from skills_manager.hub.setup import copied_secrets, not_carried
 from skills_manager.hub.setup.not_carried import LeftAlone
-from skills_manager.hub.setup.preview import Question, ScopePreview, Thing, ToolRow
+from skills_manager.hub.setup.preview import Question, ScopePreview, Thing
+from skills_manager.hub.setup.tool_rows import Measured, Table, counted, thing_of
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed, ScopeReport
 from skills_manager.library import originals
@@ -26,7 +24,6 @@ from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn
 
 _MANY_FILES = 40
-_KINDS = {SUBAGENT: Thing.SUBAGENT, SERVER: Thing.MCP_SERVER, HOOK: Thing.HOOK}
 _LEFT_ALONE = {
     Thing.SUBAGENT: later("Subagents are left as they are, and not passed on: {names}."),
     Thing.MCP_SERVER: later("MCP servers are left as they are, and not passed on: {names}."),
@@ -34,7 +31,7 @@ _LEFT_ALONE = {
 }
 
 
-def describe(planned: Planned, report: ScopeReport, held: list[Problem], questions: list[Question]) -> ScopePreview:
+def describe(planned: Planned, report: ScopeReport, held: list[Problem], questions: list[Question], before: Mapping[str, Measured], after: Mapping[str, Measured]) -> ScopePreview:
     """`report` has the changes: those to come, or those that were just made."""
     scope = planned.scope
     tools = (*scope.tools, *scope.personal_tools)
@@ -49,12 +46,13 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
         scope.toolbox, scope.boundary, scope.root, tools, user=scope.is_user, our_hooks=our_hooks
     )
 
-    found = Counter(_thing(chosen) for chosen in on.values() if chosen.originals)
-    found.update(thing for thing, _ in {(one.thing, one.name) for one in left_alone})
-    rows = [_row(planned, on, files, tool, left_alone, synced=report.synced) for tool in tools]
+    found = [thing_of(state) for state in on.values() if state.originals]
+    found += [thing for thing, _ in {(left.thing, left.name) for left in left_alone}]
+    table = Table(planned, on, files, left_alone)
+    rows = [table.row(tool, before[tool], after[tool]) for tool in tools]
     notes = [
         *report.notes,
-        *_listed_twice(planned, on),
+        *_listed_twice(scope, after),
         *_about_the_project(planned, files),
         *_left_alone(left_alone),
     ]
@@ -62,7 +60,7 @@ def describe(planned: Planned, report: ScopeReport, held: list[Problem], questio
     return ScopePreview(
         scope.id,
         rows,
-        _in_order(found),
+        counted(found),
         files,
         questions,
         held,
@@ -79,96 +77,13 @@ def _belongs_here(scope: Scope, chosen: PackState) -> bool:
     return key in scope.on.reasons or key in scope.on.personal
 
 
-def _thing(chosen: PackState) -> Thing:
-    if chosen.originals:
-        return Thing(chosen.originals[0].role.value)
-    if thing := _KINDS.get(chosen.stored.info.kind):
-        return thing
-    return Thing.COMMAND if chosen.load == "manual" else Thing.SKILL
-
-
-def _in_order(counts: Counter[Thing]) -> dict[Thing, int]:
-    return {thing: counts[thing] for thing in Thing if counts[thing]}
-
-
-def _row(
-    planned: Planned,
-    on: dict[str, PackState],
-    files: list[Changed],
-    tool: str,
-    left_alone: list[LeftAlone],
-    *,
-    synced: bool,
-) -> ToolRow:
-    scope, outputs = planned.scope, planned.outputs
-    new = {
-        (change.path, change.pack) for change in files if change.action == "create" or change.pack == BuiltIn.BRIDGE.id
-    }
-
-    def is_new(path: str, pack: str) -> bool:
-        return bool(path and new) and not new.isdisjoint(
-            (real(join(scope.root, path)), one) for one in (pack, BuiltIn.BRIDGE.id)
-        )
-
-    names_only = scope.toolbox.tools[tool].loading.names_only
-    # For each pack that the tool ends up with: whether it is new to it, and its tokens in each conversation.
-    packs = {
-        key: (False, _listing(on[key], names_only)) for key in on if tool in on[key].has and not on[key].is_users_rule
-    }
-    for wanted in outputs.wanted:
-        key = wanted.owner.id
-        if tool in wanted.tools and key in on and key not in packs and not on[key].is_users_rule:
-            packs[key] = is_new(wanted.address.path, key), _listing(on[key], names_only)
-    packs |= {one.pack: (is_new(one.path, one.pack), one.tokens) for one in outputs.reached if one.tool == tool}
-
-    has = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and not gets)
-    has.update(one.thing for one in left_alone if one.tool == tool)
-    gets = Counter(_thing(on[key]) for key, (gets, _) in packs.items() if key in on and gets)
-    rules = outputs.tokens.get(tool, 0)
-    before = sum(tokens for gets, tokens in packs.values() if not gets) + rules * synced
-    after = sum(tokens for _, tokens in packs.values()) + rules
-    if scope.toolbox.tools[tool].loading.same_name in ("", "both"):  # it lists each copy that it can see
-        for key, copies in _folders_seen(scope, outputs, tool, is_new).items():
-            before += max(copies.count(False) - 1, 0) * _listing(on[key], names_only)
-            after += (len(copies) - 1) * _listing(on[key], names_only)
-    name = scope.toolbox.tools[tool].name
-    return ToolRow(tool, name, _in_order(has), _in_order(gets), before, after, tool in scope.personal_tools)
-
-
-def _folders_seen(
-    scope: Scope, outputs: Outputs, tool: str, is_new: Callable[[str, str], bool]
-) -> dict[str, list[bool]]:
-    """For each pack, the skill folders that the tool would find, as whether each is new."""
-    places = scope.toolbox.places(tool, user=scope.is_user)
-    roots, seen = {real(join(scope.root, path)) for path in places.skills}, defaultdict[str, dict[str, bool]](dict)
-    for key, chosen in scope.chosen.items():
-        for original in chosen.originals:
-            if original.role is originals.Role.SKILL and tool in scope.holders.of([original]):
-                seen[key][real(original.path)] = False
-    for wanted in outputs.wanted:
-        key, path = wanted.owner.id, join(scope.root, wanted.address.path)
-        if isinstance(wanted.address, Folder) and key in scope.chosen and real(os.path.dirname(path)) in roots:
-            seen[key].setdefault(real(path), is_new(wanted.address.path, key))
-    return {key: list(folders.values()) for key, folders in seen.items()}
-
-
-def _listing(chosen: PackState, names_only: bool) -> int:
-    info = chosen.stored.info
-    return line_tokens(info, names_only) if info.listing and chosen.load != "manual" else 0
-
-
-def _listed_twice(planned: Planned, on: dict[str, PackState]) -> Iterator[Problem]:
+def _listed_twice(scope: Scope, after: Mapping[str, Measured]) -> Iterator[Problem]:
     """A tool that reads two vendors' folders sees both the original and the copy that another tool needs."""
-    scope = planned.scope
-    for tool in (tool for tool in scope.tools if scope.toolbox.tools[tool].loading.same_name == "both"):
-        copies = Counter(
-            wanted.owner.id
-            for wanted in planned.outputs.wanted
-            if isinstance(wanted.address, Folder) and tool in wanted.tools and wanted.owner.id in on
-            if all(wanted.address.path != original.path for original in on[wanted.owner.id].originals)
-        )
-        if twice := [key for key, number in copies.items() if number + (tool in on[key].has) > 1]:
-            row = scope.toolbox.tools[tool]
+    for tool in scope.tools:
+        row = scope.toolbox.tools[tool]
+        copies = Counter(item.name for item in after[tool].loaded if item.kind == "skill")
+        twice = [name for name, number in copies.items() if number > 1]
+        if twice and row.loading.same_name == "both":
             text = tr(
                 "{tool} reads other tools' folders too, so it lists some skills twice ({n}).",
                 tool=row.name,
@@ -220,7 +135,8 @@ def _left_alone(found: list[LeftAlone]) -> Iterator[Problem]:
         by_path = defaultdict[str, list[str]](list)
         for one in (one for one in found if one.thing is thing):
             path = os.path.dirname(one.path) if thing is Thing.SUBAGENT else one.path
-            by_path[path] += [one.name] * (one.name not in by_path[path])
+            if one.name not in by_path[path]:
+                by_path[path].append(one.name)
         fix = remedies.IMPORT_HOOKS if thing is Thing.HOOK else ""
         yield from (
             Problem(tr(sentence, names=", ".join(names)), path=path, fix=fix) for path, names in by_path.items()

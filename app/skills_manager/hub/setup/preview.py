@@ -14,7 +14,7 @@ from skills_manager.sync.conflict import Conflict
 
 
 class Thing(StrEnum):
-    """What a tool's set-up is made of. The values are keys in `setup --json`."""
+    """What a tool's set-up is made of. The values are keys in `setup --json`, as is each `Kind.key`."""
 
     INSTRUCTIONS = "instruction_files"
     RULE = "rules"
@@ -43,10 +43,10 @@ class Request(NamedTuple):
 class ToolRow(Struct):
     tool: str
     name: str
-    has: dict[Thing, int]
-    gets: dict[Thing, int]
+    has: dict[str, int]
+    gets: dict[str, int]
     tokens_before: int
-    """Of always-on text and lists of skills, in each conversation."""
+    """What each conversation starts with, as in `status`. In a project, that includes the user level."""
     tokens_after: int
     personal: bool = False
     """Whether it is on for this person alone, since the project names other tools."""
@@ -80,7 +80,7 @@ class Copied(NamedTuple):
 class ScopePreview(Struct):
     scope: str
     tools: list[ToolRow] = field(default_factory=list)
-    found: dict[Thing, int] = field(default_factory=dict)
+    found: dict[str, int] = field(default_factory=dict)
     """All that the scope holds, each thing counted once."""
     files: list[Changed] = field(default_factory=list)
     """Every file or folder that is added, or that gains a block."""

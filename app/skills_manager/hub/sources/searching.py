@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING
 
-from skills_manager.base import remedies
+from skills_manager.base import cache, remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
-from skills_manager.hub.sources import own_packs, search_index
+from skills_manager.hub.sources import fetched_sources, own_packs, search_index
 from skills_manager.hub.sources.own_packs import Own
 from skills_manager.hub.sources.results import Facts, Result, SearchResults
 from skills_manager.hub.sources.search_index import SearchIndex
@@ -38,7 +38,23 @@ def search(text: str, limit: int = 30) -> SearchResults:
     found.results.sort(key=lambda result: bool(result.facts.status))
     for result in found.results:
         own.mark(result)
+    _add_tokens(paths, own, [result.facts for result in found.results if result.facts.packs])
     return found
+
+
+def _add_tokens(paths: Paths, own: Own, results: list[Facts]) -> None:
+    """Each pack's figure is remembered until the settings or the library change, since a search must be quick."""
+    path = f"{fetched_sources.top(paths)}/tokens"
+    signature, tokens = cache.load(path, tuple[int, dict[str, int]]) or (0, {})
+    if signature != own.signature:
+        tokens = {}
+    if new := [files for facts in results for files in facts.packs if files.hash not in tokens]:
+        from skills_manager.hub.sources import offer_costs
+
+        tokens |= offer_costs.by_hash(new)
+        cache.save(path, (own.signature, tokens))
+    for facts in results:
+        facts.tokens = sum(tokens[files.hash] for files in facts.packs)
 
 
 def online(text: str) -> tuple[list[Result], list[Problem]]:

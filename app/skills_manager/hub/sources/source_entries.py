@@ -72,7 +72,7 @@ def _plugin_entry(base: Result, plugin: Plugin, entries: dict[str, Entry], licen
     result.parts, result.is_read = [Part(part.kind, part.name) for part in parts], not plugin.elsewhere
     findings = (found for part in parts for found in part.facts.findings)
     result.facts = Facts(
-        sum(part.facts.tokens for part in parts),
+        0,
         sum(part.facts.tokens_in_use for part in parts),
         [f"{part.name}/{script}" for part in parts for script in part.facts.scripts],
         [line for part in parts for line in part.facts.network],
@@ -80,5 +80,6 @@ def _plugin_entry(base: Result, plugin: Plugin, entries: dict[str, Entry], licen
         sorted(findings, key=lambda found: SEVERITIES.index(found.severity)),
         storable(plugin.licence) or ("" if plugin.elsewhere else licence),
         statuses.pop() if len(statuses) == 1 else "",
+        [files for part in parts for files in part.facts.packs],
     )
     return Entry(result, [], "\n".join(f"{part.name} {part.description}" for part in parts)[:_BODY_LENGTH])

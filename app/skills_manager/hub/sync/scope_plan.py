@@ -264,14 +264,12 @@ def _moved_out(scope: Scope) -> list[str]:
 
 def _describe(scope: Scope, outputs: Outputs, staying: dict[str, Stay]) -> ScopeReport:
     report = ScopeReport(scope.id, scope.root, tools=scope.tools, budget=scope.budget)
-    report.tokens, report.listing = outputs.tokens, outputs.listing
+    report.tokens = outputs.tokens
     report.stepped_down = {key: fitted.length.value for key, fitted in outputs.fitted.items() if fitted.stepped_down}
     report.problems += filter(None, [stays.vanished_problem(scope, staying)])
     report.problems += problems_of(scope, _supplied_by_git(scope)) + outputs.problems
     report.notes += scope.rivalry.alerts + outputs.notes + (scope.in_place.problems if scope.in_place else [])
     report.notes += notes_on_links(scope)
-    for reach in outputs.reached:
-        report.own_rules[reach.tool] = report.own_rules.get(reach.tool, 0) + reach.tokens
     if scope.machine.stopped and scope.in_place and scope.in_place.variants:
         paths = [relative(variants[0].original.handle, scope.root) for variants in scope.in_place.variants.values()]
         text = tr("The stop leaves your own files, which tools go on reading: {paths}.", paths=", ".join(paths))
