@@ -7,7 +7,7 @@ from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.hub.app.first_look import UnreadCatalog
 from skills_manager.hub.health import rows
-from skills_manager.hub.packs import library_packs
+from skills_manager.hub.packs import library_packs, pack_costs
 from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync import recovery, syncing
 from skills_manager.hub.views import Overview, PackFacts, ScopeReport, ScopeView, SetView
@@ -71,5 +71,5 @@ def overview(*, planned: bool = True) -> Overview:
 
 
 def pack_facts(scope_id: str) -> dict[str, PackFacts]:
-    found = rows.pack_facts(scope_id).items()
-    return {key: PackFacts(row.listing, row.body, row.uses, row.last_used) for key, row in found}
+    found, tokens = rows.pack_facts(scope_id).items(), pack_costs.of_all(scope_id)
+    return {key: PackFacts(tokens.get(key, row.listing), row.body, row.uses, row.last_used) for key, row in found}

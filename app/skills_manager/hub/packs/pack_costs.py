@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from skills_manager.adapters import typed_names
+from skills_manager.adapters.kind import kind_named
+from skills_manager.adapters.pack import SKILL
+from skills_manager.base.paths import real
 from skills_manager.delivery import claimed, kind
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.delivery.rule_text import Renderer
@@ -13,23 +18,65 @@ from skills_manager.hub.sync.what_if_files import Changes
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.loading.files import Disk
-from skills_manager.loading.loads import Loader
+from skills_manager.loading.loaded import Loaded
+from skills_manager.loading.loads import COMMAND, Loader
 from skills_manager.loading.memo import Memo
-from skills_manager.loading.tokens import pack_tokens
+from skills_manager.loading.tokens import tokens_of
+from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.sync.ledger_keys import address_of
 
 
 def loader_for(workspace: Workspace, scope: Scope) -> Loader:
-    return Loader(scope.toolbox, Disk(scope.boundary), "" if scope.is_user else scope.root, Memo(workspace.paths.cache))
+    return Loader(scope.toolbox, Disk(scope.boundary), scope.boundary.project, Memo(workspace.paths.cache))
 
 
-def as_loaded(scope: Scope, loader: Loader) -> Counter[str]:
-    """By pack, from the loader's files."""
-    dearest = Counter[str]()
-    for tool in scope.tools_in_use:
-        dearest |= pack_tokens(loader, tool)
+def pack_finder(states: Mapping[str, PackState]) -> Callable[[Loaded], str]:
+    """Finds a loaded thing's pack, or gives ''. The user's own files have no header, and nor have their plain copies."""
+    by_path, by_name = {}, {}
+    for key, state in states.items():
+        info = state.stored.info
+        for original in state.originals:
+            by_path[real(original.path)] = key
+        if state.originals or info.kind != SKILL:
+            names = key, typed_names.of(info), *(original.name for original in state.originals)
+            by_name |= {(info.kind, name): key for name in names}
+
+    def pack_of(loaded: Loaded) -> str:
+        if loaded.pack:
+            return loaded.pack
+        original = os.path.dirname(loaded.path) if loaded.kind == SKILL else loaded.path
+        kind = SKILL if loaded.kind == COMMAND else loaded.kind
+        return by_path.get(real(original)) or by_name.get((kind, loaded.name), "")
+
+    return pack_of
+
+
+def of_all(scope_id: str) -> dict[str, int]:
+    """Of each pack that a model is told of: as the tools load it now, or else as it would be once on."""
+    with Workspace.reading() as workspace:
+        scope = workspace.scope(scope_id)
+        loader, renderer = loader_for(workspace, scope), workspace.renderer(f"{scope.id} off")
+        packs = {key: stored for key, stored in scope.packs.items() if kind_named(stored.info.kind).has_text}
+        now = _as_loaded(scope, loader)
+        then = if_on(scope, loader, renderer, [stored for key, stored in packs.items() if key not in now])
+    loader.memo.save()
+    return {key: now.get(key, then[key]) for key in packs}
+
+
+def _tools_in_use(scope: Scope) -> tuple[str, ...]:
+    return tuple(tool for tool in scope.toolbox.tools if tool in scope.tools or scope.toolbox.detected(tool))
+
+
+def _as_loaded(scope: Scope, loader: Loader) -> Counter[str]:
+    pack_of, dearest = pack_finder((scope.user.states if scope.user else {}) | scope.states), Counter[str]()
+    for tool in _tools_in_use(scope):
+        tokens = Counter[str]()
+        for loaded in loader.loads(tool):
+            tokens[pack_of(loaded)] += tokens_of(loader, loaded)
+        for key, paid in tokens.items():
+            dearest[key] = max(dearest[key], paid)
     return dearest
 
 
@@ -37,15 +84,15 @@ def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stor
     """By pack, for packs that are off or on offer. Each gets the whole budget, so the others don't change its figure."""
     if not packs:
         return Counter()
-    tools = scope.tools or scope.tools_in_use
+    tools = scope.tools or _tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]
     ids = {stored.info.id for stored in packs}
     scope = scope.what_if(WhatIf(tools, packs_on=tuple(packs), released=ids, hides_secrets=True))
     changes: Changes = {}
     for key, state in (scope.inherited | scope.chosen).items():
-        if key in ids and not kind.check(state.stored):
+        if key in ids and not (state.is_users_rule or kind.check(state.stored)):
             job = kind.Job(scope, {key: state}, {}, (), renderer)
-            changes |= what_if_files.putting(scope.root, kind.wanted(state.stored.info.kind, job).wanted)
-    return as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))
+            changes |= what_if_files.putting(scope.root, kind.kind_named(state.stored.info.kind).wanted(job).wanted)
+    return _as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))
 
 
 def if_saved(workspace: Workspace, scope: Scope, pack: Stored) -> int:
@@ -63,4 +110,4 @@ def if_saved(workspace: Workspace, scope: Scope, pack: Stored) -> int:
         wanted = outputs_of(level, workspace.renderer(f"{level.id} draft"), more=originals).wanted
         changes |= what_if_files.removing(level.root, written)
         changes |= what_if_files.putting(level.root, (item for item in wanted if item.owner.id == key))
-    return as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))[key]
+    return _as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))[key]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from skills_manager.adapters import typed_names
 from skills_manager.adapters.kind import all_kinds, kind_named
 from skills_manager.base.paths import join, real
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
+from skills_manager.hub.packs.pack_costs import pack_finder
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Thing, ToolRow
 from skills_manager.hub.sync.scope_plan import Planned
@@ -61,12 +60,7 @@ class Table:
         """`on` are the packs that belong to the scope, and `files` what setup writes."""
         self._scope, self._outputs, self._on, self._left_alone = planned.scope, planned.outputs, on, left_alone
         self._new = {(file.path, file.pack) for file in files if file.action == "create" or file.pack == BuiltIn.BRIDGE.id}
-        self._by_path = {real(original.path): key for key, state in on.items() for original in state.originals}
-        self._by_name = {
-            (state.stored.info.kind, name): key
-            for key, state in on.items()
-            for name in (key, typed_names.of(state.stored.info), *(original.name for original in state.originals))
-        }
+        self._pack_of = pack_finder(on)
 
     def row(self, tool: str, before: Measured, after: Measured) -> ToolRow:
         has, gets = self._things(before), self._things(after)
@@ -89,13 +83,6 @@ class Table:
                 thing = _NO_PACKS.get(item.kind) or kind_named(item.kind).key
                 things[f"{thing} {item.name}"] = thing
         return things
-
-    def _pack_of(self, item: Loaded) -> str:
-        if item.pack:
-            return item.pack
-        original = os.path.dirname(item.path) if item.kind == "skill" else item.path
-        kind = "skill" if item.kind in _NO_PACKS else item.kind
-        return self._by_path.get(real(original)) or self._by_name.get((kind, item.name), "")
 
     def _delivered(self, tool: str) -> dict[str, bool]:
         """The packs that sync gives the tool or finds it to have, each with whether setup adds it."""
