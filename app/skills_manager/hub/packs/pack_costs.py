@@ -98,16 +98,23 @@ def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stor
 def if_saved(workspace: Workspace, scope: Scope, pack: Stored) -> int:
     """Of a pack with unsaved changes, as the list would have it after the next sync."""
     key, loader = pack.info.id, loader_for(workspace, scope)
-    state = (scope.inherited | scope.chosen).get(key)
-    if not state:
-        return if_on(scope, loader, workspace.renderer(f"{scope.id} draft"), [pack])[key]
-    load = pack.info.load or ("listed" if state.stored.info.load else state.load)
-    scope, changes = scope.what_if(WhatIf(changed={key: (pack, load)})), Changes()
+    if state := (scope.inherited | scope.chosen).get(key):
+        # Without a `load` of its own, a pack has the one that its place gives it.
+        load = pack.info.load or ("listed" if state.stored.info.load else state.load)
+        changed = scope.what_if(WhatIf(changed={key: (pack, load)}))
+        files = what_if_files.with_output(loader.files, _output_anew(workspace, changed, key))
+        if key in (tokens := _as_loaded(changed, loader.over(files))):
+            return tokens[key]
+    return if_on(scope, loader, workspace.renderer(f"{scope.id} draft"), [pack])[key]
+
+
+def _output_anew(workspace: Workspace, scope: Scope, pack: str) -> Changes:
+    changes: Changes = {}
     for level in filter(None, (scope.user, scope)):
         items = workspace.state.ledger(level.id).items
-        written = [address_of(place, item.shape) for place, item in items.items() if item.owner_id == key]
+        written = [address_of(key, item.shape) for key, item in items.items() if item.owner_id == pack]
         originals = claimed.wanted(level, workspace.state.backups.get)
         wanted = outputs_of(level, workspace.renderer(f"{level.id} draft"), more=originals).wanted
         changes |= what_if_files.removing(level.root, written)
-        changes |= what_if_files.putting(level.root, (item for item in wanted if item.owner.id == key))
-    return _as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))[key]
+        changes |= what_if_files.putting(level.root, (item for item in wanted if item.owner.id == pack))
+    return changes
