@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from skills_manager.adapters import frontmatter, yaml_write
-from skills_manager.base.text import clean
+from skills_manager.base.paths import Paths
+from skills_manager.base.text import clean, digest
 from skills_manager.delivery.outputs import outputs_of
+from skills_manager.delivery.rule_text import Renderer
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.sync import what_if_files
 from skills_manager.hub.sync.what_if_files import Changes
-from skills_manager.hub.workspace import renderer_for
 from skills_manager.loading.files import Files, Overlay
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
@@ -40,7 +42,7 @@ def tokens_by_tool(survey: Survey) -> dict[str, int]:
 class Trials:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._renderer = cache(partial(renderer_for, survey.paths))  # it reads the rules that sync has cached
+        self._renderer = cache(partial(_renderer, survey.paths))
 
     @cached_property
     def before(self) -> dict[str, int]:
@@ -72,6 +74,11 @@ class Trials:
         for level in filter(None, (scope.user, scope)):
             output |= what_if_files.putting(level.root, outputs_of(level, self._renderer(level.id)).wanted)
         return output
+
+
+def _renderer(paths: Paths, scope_id: str) -> Renderer:
+    """It reads the rules that sync has cached, and is never saved."""
+    return Renderer(f"{paths.cache}/rules-{digest(os.fsencode(paths.root + scope_id))[:16]}")
 
 
 def _with_folders_changed(files: Files, change: Change) -> Overlay:
