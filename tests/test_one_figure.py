@@ -83,7 +83,7 @@ def test_discover_the_editor_and_the_list_agree_on_a_pack(world, seed):
     world.run("setup", "--user", "--yes", "--tools", ",".join(chance.sample(TOOLS, chance.randint(1, 5))))
     source = world.base / "source"
     skill(source, "offered", "Offered to " + prose(chance, 60))
-    world.run("sources", "add", source)
+    world.run("source", "add", source)
 
     def in_the_list():
         return overview.pack_facts(USER)["offered"].tokens
@@ -113,7 +113,7 @@ def test_discover_the_editor_and_the_list_agree_on_a_pack(world, seed):
 
 def test_a_skill_that_a_tool_lists_twice_costs_double_in_discover_too(world):
     source = skill(world.base / "source", "offered", "Use when a release needs its notes.").parent.parent
-    world.run("sources", "add", source)
+    world.run("source", "add", source)
     world.run("delivery", "lean", "--user")
     world.run("tools", "enable", "cursor", "--user")
     [alone] = world.json("search", "offered")

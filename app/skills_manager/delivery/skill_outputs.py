@@ -21,7 +21,7 @@ from skills_manager.delivery.built_ins.blocks import built_in_block
 from skills_manager.delivery.kind import Job, Outputs
 from skills_manager.delivery.layout import Layout, Place
 from skills_manager.delivery.pack_copies import PackCopies, folder_as_named
-from skills_manager.delivery.routes import CommandPlace, Route
+from skills_manager.delivery.routes import Route
 from skills_manager.delivery.rule_levels import ladder
 from skills_manager.delivery.rule_text import Rendered
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls

@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from skills_manager.adapters import manual
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic
 from skills_manager.base.tokens import estimate
 from skills_manager.library import reader
 from skills_manager.library.fetching import Fetched
-from skills_manager.library.offer_facts import Facts
+from skills_manager.library.offer_facts import Facts, MainFiles
 from skills_manager.library.reader import Source
 from skills_manager.library.source_tree import SourceTree
 from skills_manager.security import scanner
@@ -46,7 +47,7 @@ def facts_of(fetched: Fetched, licence_around: str = "") -> Facts:
     source, pack = fetched.source, fetched.source.pack
     network = list(reader.risks(source).network)
     return Facts(
-        pack.listing,
+        0,
         estimate(pack.instructions + pack.constraints),
         scripts_of(source),
         network,
@@ -54,6 +55,14 @@ def facts_of(fetched: Fetched, licence_around: str = "") -> Facts:
         scanner.scan(source.for_scanner()),
         _own_licence(source) or licence_around,
         status_of(fetched),
+        [_main_files(source)],
+    )
+
+
+def _main_files(source: Source) -> MainFiles:
+    names = {*reader.roles(source.files, source.folder).values(), manual.POLICY_FILE} & source.files.keys()
+    return MainFiles(
+        source.pack.id, source.pack.content, {name: atomic.as_bytes(source.content(name)) for name in names}
     )
 
 

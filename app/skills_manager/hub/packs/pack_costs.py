@@ -33,7 +33,7 @@ def loader_for(workspace: Workspace, scope: Scope) -> Loader:
 
 
 def pack_finder(states: Mapping[str, PackState]) -> Callable[[Loaded], str]:
-    """Finds a loaded thing's pack, or gives ''. The user's own files have no header, and nor have their plain copies."""
+    """Finds a loaded thing's pack, or gives ''. The user's own files and their plain copies have no header."""
     by_path, by_name = {}, {}
     for key, state in states.items():
         info = state.stored.info
@@ -81,7 +81,7 @@ def _as_loaded(scope: Scope, loader: Loader) -> Counter[str]:
 
 
 def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stored]) -> Counter[str]:
-    """By pack, for packs that are off or on offer. Each gets the whole budget, so the others don't change its figure."""
+    """By pack, for packs that are off or on offer. Each gets the whole budget, whatever else is on."""
     if not packs:
         return Counter()
     tools = scope.tools or _tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]

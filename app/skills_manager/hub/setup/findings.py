@@ -21,7 +21,6 @@ from skills_manager.hub.views import Changed, ScopeReport
 from skills_manager.library import originals
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
-from skills_manager.sync.owners import BuiltIn
 
 _MANY_FILES = 40
 _LEFT_ALONE = {
@@ -31,7 +30,14 @@ _LEFT_ALONE = {
 }
 
 
-def describe(planned: Planned, report: ScopeReport, held: list[Problem], questions: list[Question], before: Mapping[str, Measured], after: Mapping[str, Measured]) -> ScopePreview:
+def describe(
+    planned: Planned,
+    report: ScopeReport,
+    held: list[Problem],
+    questions: list[Question],
+    before: Mapping[str, Measured],
+    after: Mapping[str, Measured],
+) -> ScopePreview:
     """`report` has the changes: those to come, or those that were just made."""
     scope = planned.scope
     tools = (*scope.tools, *scope.personal_tools)

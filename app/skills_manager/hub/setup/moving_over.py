@@ -14,7 +14,6 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER, posix, relative, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.base.tokens import estimate, listing_tokens
 from skills_manager.hub.packs import admission
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
@@ -26,7 +25,7 @@ from skills_manager.library import peer_settings, peers, reader
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.peer_settings import EVERY, Settings
 from skills_manager.library.peer_sources import RULER, Sort
-from skills_manager.library.peers import Output, Peer
+from skills_manager.library.peers import Peer
 from skills_manager.library.scan import Listing
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
@@ -47,13 +46,6 @@ _NOT_CARRIED = {
 _THINGS = {Sort.RULE: Thing.RULE, Sort.COMMAND: Thing.COMMAND, Sort.SKILL: Thing.SKILL}
 
 
-class Had(NamedTuple):
-    """What one tool loaded from the output that is replaced."""
-
-    things: Counter[Thing]
-    tokens: int
-
-
 class Move(NamedTuple):
     """Empty for a setup that moves over from nothing."""
 
@@ -67,8 +59,6 @@ class Move(NamedTuple):
     """Of the program's output."""
     notes: Sequence[Problem] = ()
     removed: frozenset[str] = frozenset()
-    had: Mapping[str, Had] = {}
-    """By tool."""
     found: Mapping[Thing, int] = {}
     """Without the project's rules, which setup counts by itself."""
 
@@ -123,18 +113,8 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
             *_mentions(packs, program),
         ],
         frozenset(removal.paths),
-        {tool: _had(scope, tool, removal.outputs) for tool in tools},
         Counter(_THINGS[one.source.sort] for one in packs if one.is_personal or one.source.sort is not Sort.RULE),
     )
-
-
-def _had(scope: Scope, tool: str, outputs: dict[str, Output]) -> Had:
-    places = peer_output.places_of(scope.toolbox, [tool], [""])
-    read = (output for path, output in outputs.items() if any(within(path, place) for place in places))
-    sources = {source.path: source for output in read for source in output.sources}.values()
-    tokens = sum(estimate(one.body) for one in sources if one.sort is Sort.RULE and not peer_packs.globs_of(one, ""))
-    tokens += sum(listing_tokens(one.name, one.fields.text("description")) for one in sources if one.sort is Sort.SKILL)
-    return Had(Counter(_THINGS[source.sort] for source in sources), tokens)
 
 
 def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
@@ -234,10 +214,6 @@ def added_to(report: ScopePreview, move: Move) -> ScopePreview:
         return report
     report.conflicts = [one for one in report.conflicts if not any(within(one.path, gone) for gone in move.removed)]
     report.found = dict(Counter(move.found) + Counter(report.found))
-    for row in (row for row in report.tools if row.tool in move.had):
-        things, tokens = move.had[row.tool]
-        row.has, row.gets = dict(things + Counter(row.has)), dict(Counter(row.gets) - things)
-        row.tokens_before += tokens
     written = {one.path for one in report.files}
     report.notes += [*_leaving_git(report.scope, move, written), *move.notes]
     report.files += [Changed("create", stored.folder, stored.info.id, ()) for stored in move.packs]

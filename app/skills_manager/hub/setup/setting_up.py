@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
+from skills_manager.hub.health.server_costs import KnownCosts
+from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, switched_off, variants
@@ -18,12 +20,16 @@ from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
 from skills_manager.hub.setup.moving_over import Move
 from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
-from skills_manager.hub.sync import claiming, conflicts, syncing
-from skills_manager.hub.sync.scope_plan import plan_for
+from skills_manager.hub.setup.tool_rows import Measured, measure
+from skills_manager.hub.sync import claiming, conflicts, syncing, what_if_files
+from skills_manager.hub.sync.scope_plan import Planned, plan_for
 from skills_manager.hub.trust import approving
+from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
 from skills_manager.library.in_place import SourcesInPlace, Variant
 from skills_manager.library.originals import must_stay_a_source
+from skills_manager.loading.files import Files
+from skills_manager.loading.memo import Memo
 from skills_manager.selection import sources_in_place
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import Config, ProjectFile
@@ -51,6 +57,10 @@ class _Trial(NamedTuple):
     """The ids of the originals that the request does not cover."""
     move: Move
 
+    @property
+    def all_tools(self) -> tuple[str, ...]:
+        return (*self.scope.tools, *self.scope.personal_tools)
+
     def held(self) -> list[Problem]:
         loaded = {*filter(self.in_place.is_loaded_freely, self.in_place.packs), *self.move.ids}
         return [hold for key, hold in self.scope.held.items() if key in loaded]
@@ -67,18 +77,43 @@ def usual_scopes() -> list[str]:
 def preview(request: Request) -> Preview:
     """What setup would do. Nothing is written."""
     with Workspace.reading(cache=False) as workspace:
-        return Preview([_preview(workspace, _trial(workspace, scope_id, request)) for scope_id in request.scopes])
+        memo, plans, found = Memo(workspace.paths.cache), list[tuple[Planned, Move]](), Preview()
+        for scope_id in request.scopes:
+            trial = _trial(workspace, scope_id, request)
+            if home := next((planned.scope for planned, _ in plans if planned.scope.is_user), None):
+                trial = trial._replace(scope=replace(trial.scope, user=home))
+            report, planned = _planned(workspace, trial)
+            plans.append((planned, trial.move))
+            now = _survey(workspace, planned.scope, memo)
+            before, after = measure(now, trial.all_tools), measure(now.over(_after(now.files, plans)), trial.all_tools)
+            described = findings.describe(planned, report, trial.held(), trial.questions(), before, after)
+            found.scopes.append(moving_over.added_to(described, trial.move))
+        return found
 
 
-def _preview(workspace: Workspace, trial: _Trial) -> ScopePreview:
-    held = trial.held()
-    released = trial.scope.trial._replace(released={hold.pack for hold in held})
+def _survey(workspace: Workspace, scope: Scope, memo: Memo) -> Survey:
+    return Survey(workspace.paths, scope, KnownCosts(workspace.state), memo=memo)
+
+
+def _after(files: Files, plans: list[tuple[Planned, Move]]) -> Files:
+    """A project's tools load the home's files too, so each plan is laid over those before it."""
+    for planned, move in plans:
+        if move.removal:  # the plan takes the other program's output, which will be gone, to be in its way
+            output = what_if_files.putting(planned.scope.root, planned.outputs.wanted)
+            files = what_if_files.with_output(what_if_files.after_writes(files, move.removal), output)
+        else:
+            files = what_if_files.after_writes(files, planned.plan.batches())
+    return files
+
+
+def _planned(workspace: Workspace, trial: _Trial) -> tuple[ScopeReport, Planned]:
+    released = trial.scope.trial._replace(released={hold.pack for hold in trial.held()})
     report, planned = plan_for(workspace, trial.scope.what_if(released))
     syncing.take_results(report, planned.plan, workspace.state.ledger(trial.scope.id))
     if trial.scope.is_user:  # setup claims these, or leaves them to the user's choice
         paths = [one.original.path for found in trial.in_place.in_the_way.values() for one in found]
         report.conflicts = [one for one in report.conflicts if not any(within(one.place, path) for path in paths)]
-    return moving_over.added_to(findings.describe(planned, report, held, trial.questions()), trial.move)
+    return report, planned
 
 
 def set_up(request: Request) -> Preview:
@@ -89,15 +124,25 @@ def set_up(request: Request) -> Preview:
 
 
 def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]:
+    memo, before = Memo(workspace.paths.cache), {}
     for scope_id in request.scopes:  # so that a wrong folder or tool is refused before anything is written
-        choosing_tools.for_scope(workspace, workspace.scope(scope_id), request.tools)
+        tools = choosing_tools.for_scope(workspace, scope := workspace.scope(scope_id), request.tools)
         moving_over.check(scope_id, request)
+        known = filter(scope.toolbox.tools.__contains__, (*tools.on, *tools.personal))
+        before[scope_id] = measure(_survey(workspace, scope, memo), known)
     library_packs.create_root(workspace, run)
-    return [_carry_out(workspace, run, _trial(workspace, scope_id, request), request) for scope_id in request.scopes]
+    done = [_carry_out(workspace, run, scope_id, request, before[scope_id], memo) for scope_id in request.scopes]
+    memo.save()
+    return done
 
 
-def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Request) -> Done:
-    scope_id, held, questions = trial.scope.id, trial.held(), trial.questions()
+def _carry_out(
+    workspace: Workspace, run: Writer, scope_id: str, request: Request, before: dict[str, Measured], memo: Memo
+) -> Done:
+    trial = _trial(workspace, scope_id, request)
+    named_by_a_move = (tool for tool in trial.all_tools if tool not in before)
+    before = before | measure(_survey(workspace, trial.scope, memo), named_by_a_move)
+    held, questions = trial.held(), trial.questions()
     _save_settings(workspace, run, trial)
     moving_over.carry_out(workspace, run, scope_id, trial.move)
     copied, differing = _copy_into_library(workspace, run, trial) if scope_id == USER else (Imported(), [])
@@ -122,9 +167,9 @@ def _carry_out(workspace: Workspace, run: Writer, trial: _Trial, request: Reques
     planned = plan_for(workspace, workspace.scope(scope_id))[1]
     on = (planned.scope.inherited | planned.scope.chosen).items()
     originals = {one.path: key for key, chosen in on for one in chosen.originals if within(one.path, scope.root)}
-    return Done(
-        moving_over.added_to(findings.describe(planned, report, held, questions), trial.move), copied, originals
-    )
+    after = measure(_survey(workspace, planned.scope, memo), trial.all_tools)
+    described = findings.describe(planned, report, held, questions, before, after)
+    return Done(moving_over.added_to(described, trial.move), copied, originals)
 
 
 def _trial(workspace: Workspace, scope_id: str, request: Request) -> _Trial:

@@ -59,7 +59,9 @@ class Table:
     ) -> None:
         """`on` are the packs that belong to the scope, and `files` what setup writes."""
         self._scope, self._outputs, self._on, self._left_alone = planned.scope, planned.outputs, on, left_alone
-        self._new = {(file.path, file.pack) for file in files if file.action == "create" or file.pack == BuiltIn.BRIDGE.id}
+        self._new = {
+            (file.path, file.pack) for file in files if file.action == "create" or file.pack == BuiltIn.BRIDGE.id
+        }
         self._pack_of = pack_finder(on)
 
     def row(self, tool: str, before: Measured, after: Measured) -> ToolRow:

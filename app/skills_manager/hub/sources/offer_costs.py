@@ -33,4 +33,6 @@ def _stored(workspace: Workspace, offered: MainFiles) -> Stored:
     files = {name: PackFile(data).read() for name, data in offered.files.items()}
     source = reader.Source(folder, reader.parse(folder, files), files, {})
     source.pack.id = offered.id
-    return Stored(workspace.library, Listing(folder), Card({}, source.pack, {}, reader.Risks((), ()), "", {}, 0), source)
+    return Stored(
+        workspace.library, Listing(folder), Card({}, source.pack, {}, reader.Risks((), ()), "", {}, 0), source
+    )

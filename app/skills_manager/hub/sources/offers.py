@@ -16,7 +16,7 @@ from skills_manager.base.diff import as_text
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem, UsageProblem, closest
-from skills_manager.hub.sources import fetched_sources, naming
+from skills_manager.hub.sources import fetched_sources, naming, offer_costs
 from skills_manager.hub.sources.naming import Named
 from skills_manager.hub.sources.wish import Wish
 from skills_manager.hub.workspace import Workspace
@@ -112,10 +112,6 @@ def _origin(wish: Wish) -> Origin:
     return structs.replace(origin.parse(wish.source, wish.ref), commit=wish.commit).checked()
 
 
-def kind_of(fetched: Fetched) -> str:
-    return fetched.kind
-
-
 def propose(wish: Wish) -> Proposal:
     with fetching() as fetcher:
         chosen = choose(fetcher, wish)
@@ -177,7 +173,11 @@ def _named(found: list[Fetched], problems: list[Problem], name: str) -> Fetched:
 def _offers(fetcher: Fetcher, named: list[Named], licence: str) -> list[Offer]:
     first = named[0].fetched.origin if named else None
     licence = licence or (offered_packs.licence_at(fetcher.open(first, first.commit).tree) if first else "")
-    return [_offer(one, offered_packs.facts_of(one.fetched, licence)) for one in named]
+    offers = [_offer(pack, offered_packs.facts_of(pack.fetched, licence)) for pack in named]
+    tokens = offer_costs.by_hash(structs.replace(offer.facts.packs[0], id=offer.id) for offer in offers)
+    for offer in offers:
+        offer.facts.tokens = tokens[offer.hash]
+    return offers
 
 
 def _offer(named: Named, facts: Facts) -> Offer:

@@ -9,7 +9,6 @@ from msgspec import structs
 
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources.fetched_sources import Entry
-from skills_manager.hub.sources.offers import kind_of
 from skills_manager.hub.sources.results import Facts, Part, Result
 from skills_manager.library import git, offered_packs, plugins
 from skills_manager.library.fetching import Fetched, Fetcher
@@ -43,7 +42,7 @@ def read(fetcher: Fetcher, typed: Origin) -> Contents:
     licences = {part.origin.path: plugin.licence for plugin in listed for part in plugin.parts}
     entries = {path: _pack_entry(base, one, licences.get(path) or licence) for path, one in packs.items()}
     builds = offered_packs.one_of_each(packs.values())
-    names = Counter(one.source.pack.id for one in builds)
+    names = Counter(one.pack.id for one in builds)
     distinct: dict[tuple[str, str], Entry] = {}
     # Plugins often carry the same file. Of such copies, one that is not deprecated is shown.
     for entry in sorted((entries[one.origin.path] for one in builds), key=lambda one: one.result.facts.status):
@@ -57,8 +56,8 @@ def read(fetcher: Fetcher, typed: Origin) -> Contents:
 
 
 def _pack_entry(base: Result, fetched: Fetched, licence: str) -> Entry:
-    pack = fetched.source.pack
-    result = structs.replace(base, name=pack.id, pick=pack.id, kind=kind_of(fetched), path=fetched.origin.path)
+    pack = fetched.pack
+    result = structs.replace(base, name=pack.id, pick=pack.id, kind=fetched.kind, path=fetched.origin.path)
     result.description, result.hash = storable(pack.description), pack.content
     result.facts = offered_packs.facts_of(fetched, licence)
     keywords = [storable(word) for word in (pack.name, *pack.triggers, *pack.tags) if word != pack.id]
