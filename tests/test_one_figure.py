@@ -105,7 +105,7 @@ def test_discover_the_editor_and_the_list_agree_on_a_pack(world, seed):
 
     world.run("enable", "offered", "--user")
     world.run("sync")
-    in_health = {row["name"]: row["listing"] for row in world.json("health", "usage", "--user")["skills"]}
+    in_health = {row["name"]: row["listing"] for row in world.json("health", "--user")["rows"]}
     assert in_the_list() == promised
     assert in_the_editor() == promised
     assert in_health["offered"] == promised

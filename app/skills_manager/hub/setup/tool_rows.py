@@ -6,8 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.adapters.kind import all_kinds, kind_named
+from skills_manager.adapters.pack import SERVER
 from skills_manager.base.paths import join, real
+from skills_manager.delivery.built_ins import mcp_server
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.packs.pack_costs import pack_finder
@@ -62,6 +65,11 @@ class Table:
         self._new = {
             (file.path, file.pack) for file in files if file.action == "create" or file.pack == BuiltIn.BRIDGE.id
         }
+        self._written = {
+            real(join(self._scope.root, item.address.path))
+            for item in self._outputs.wanted
+            if not isinstance(item.address, Folder)
+        }
         self._pack_of = pack_finder(on)
 
     def row(self, tool: str, before: Measured, after: Measured) -> ToolRow:
@@ -81,10 +89,16 @@ class Table:
         for item in measured.loaded:
             if (key := self._pack_of(item)) in self._on:
                 things[key] = thing_of(self._on[key])
-            elif not key:  # else it is a note of our own, or a pack of the user level
+            elif not (key or self._is_ours(item)):
                 thing = _NO_PACKS.get(item.kind) or kind_named(item.kind).key
                 things[f"{thing} {item.name}"] = thing
         return things
+
+    def _is_ours(self, item: Loaded) -> bool:
+        """Whether it is our server, or a file that is there only for our blocks. Neither is a thing of the user's."""
+        if item.kind == "instructions":
+            return real(item.path) in self._written
+        return (item.kind, item.name) == (SERVER, mcp_server.NAME)
 
     def _delivered(self, tool: str) -> dict[str, bool]:
         """The packs that sync gives the tool or finds it to have, each with whether setup adds it."""
