@@ -25,7 +25,7 @@ from skills_manager.library import peer_settings, peers, reader
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.peer_settings import EVERY, Settings
 from skills_manager.library.peer_sources import RULER, Sort
-from skills_manager.library.peers import Peer
+from skills_manager.library.peers import Output, Peer
 from skills_manager.library.scan import Listing
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
@@ -59,6 +59,8 @@ class Move(NamedTuple):
     """Of the program's output."""
     notes: Sequence[Problem] = ()
     removed: frozenset[str] = frozenset()
+    had: Mapping[str, Counter[str]] = {}
+    """By tool: the sources that were in its output. The files can't tell, since many rules are joined in one."""
     found: Mapping[Thing, int] = {}
     """Without the project's rules, which setup counts by itself."""
 
@@ -113,8 +115,16 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
             *_mentions(packs, program),
         ],
         frozenset(removal.paths),
+        {tool: _had(scope, tool, removal.outputs) for tool in tools},
         Counter(_THINGS[one.source.sort] for one in packs if one.is_personal or one.source.sort is not Sort.RULE),
     )
+
+
+def _had(scope: Scope, tool: str, outputs: dict[str, Output]) -> Counter[str]:
+    places = peer_output.places_of(scope.toolbox, [tool], [""])
+    read = (output for path, output in outputs.items() if any(within(path, place) for place in places))
+    sources = {source.path: source for output in read for source in output.sources}.values()
+    return Counter(_THINGS[source.sort] for source in sources)
 
 
 def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
@@ -214,6 +224,9 @@ def added_to(report: ScopePreview, move: Move) -> ScopePreview:
         return report
     report.conflicts = [one for one in report.conflicts if not any(within(one.path, gone) for gone in move.removed)]
     report.found = dict(Counter(move.found) + Counter(report.found))
+    for row in (row for row in report.tools if row.tool in move.had):
+        things = move.had[row.tool]
+        row.has, row.gets = dict(things + Counter(row.has)), dict(Counter(row.gets) - things)
     written = {one.path for one in report.files}
     report.notes += [*_leaving_git(report.scope, move, written), *move.notes]
     report.files += [Changed("create", stored.folder, stored.info.id, ()) for stored in move.packs]

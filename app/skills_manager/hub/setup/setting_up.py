@@ -61,6 +61,10 @@ class _Trial(NamedTuple):
     def all_tools(self) -> tuple[str, ...]:
         return (*self.scope.tools, *self.scope.personal_tools)
 
+    def had(self, before: dict[str, Measured]) -> dict[str, Measured]:
+        """Another program's output is counted by its sources. See `Move.had`."""
+        return {tool: measured.without(self.move.removed) for tool, measured in before.items()}
+
     def held(self) -> list[Problem]:
         loaded = {*filter(self.in_place.is_loaded_freely, self.in_place.packs), *self.move.ids}
         return [hold for key, hold in self.scope.held.items() if key in loaded]
@@ -86,7 +90,7 @@ def preview(request: Request) -> Preview:
             plans.append((planned, trial.move))
             now = _survey(workspace, planned.scope, memo)
             before, after = measure(now, trial.all_tools), measure(now.over(_after(now.files, plans)), trial.all_tools)
-            described = findings.describe(planned, report, trial.held(), trial.questions(), before, after)
+            described = findings.describe(planned, report, trial.held(), trial.questions(), trial.had(before), after)
             found.scopes.append(moving_over.added_to(described, trial.move))
         return found
 
@@ -168,7 +172,7 @@ def _carry_out(
     on = (planned.scope.inherited | planned.scope.chosen).items()
     originals = {one.path: key for key, chosen in on for one in chosen.originals if within(one.path, scope.root)}
     after = measure(_survey(workspace, planned.scope, memo), trial.all_tools)
-    described = findings.describe(planned, report, held, questions, before, after)
+    described = findings.describe(planned, report, held, questions, trial.had(before), after)
     return Done(moving_over.added_to(described, trial.move), copied, originals)
 
 

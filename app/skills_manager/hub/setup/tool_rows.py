@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from skills_manager.adapters.documents.addresses import Folder
 from skills_manager.adapters.kind import all_kinds, kind_named
 from skills_manager.adapters.pack import SERVER
+from skills_manager.base.checkouts import upwards
 from skills_manager.base.paths import join, real
 from skills_manager.delivery.built_ins import mcp_server
 from skills_manager.hub.health import starting_cost
@@ -33,6 +34,11 @@ class Measured(NamedTuple):
     """From the scope's own level."""
     tokens: int
     """From both levels, as `status` has it."""
+
+    def without(self, paths: Collection[str]) -> Measured:
+        """With the same tokens, but none of the things at or under these paths."""
+        left = [item for item in self.loaded if not any(above in paths for above in upwards(item.path))]
+        return self._replace(loaded=left)
 
 
 def measure(survey: Survey, tools: Iterable[str]) -> dict[str, Measured]:
