@@ -34,7 +34,7 @@ def loader_for(workspace: Workspace, scope: Scope) -> Loader:
 
 def pack_finder(states: Mapping[str, PackState]) -> Callable[[Loaded], str]:
     """Finds a loaded thing's pack, or gives ''. The user's own files and their plain copies have no header."""
-    by_path, by_name = {}, {}
+    by_path, by_name = dict[str, str](), dict[tuple[str, str], str]()
     for key, state in states.items():
         info = state.stored.info
         for original in state.originals:

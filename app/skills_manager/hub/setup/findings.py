@@ -35,8 +35,8 @@ def describe(
     report: ScopeReport,
     held: list[Problem],
     questions: list[Question],
-    before: Mapping[str, Measured],
-    after: Mapping[str, Measured],
+    before: Mapping[str, Measured] = {},
+    after: Mapping[str, Measured] = {},
 ) -> ScopePreview:
     """`report` has the changes: those to come, or those that were just made."""
     scope = planned.scope
@@ -55,7 +55,7 @@ def describe(
     found = [thing_of(state) for state in on.values() if state.originals]
     found += [thing for thing, _ in {(left.thing, left.name) for left in left_alone}]
     table = Table(planned, on, files, left_alone)
-    rows = [table.row(tool, before[tool], after[tool]) for tool in tools]
+    rows = [table.row(tool, before[tool], after[tool]) for tool in after]
     notes = [
         *report.notes,
         *_listed_twice(scope, after),
@@ -85,7 +85,7 @@ def _belongs_here(scope: Scope, chosen: PackState) -> bool:
 
 def _listed_twice(scope: Scope, after: Mapping[str, Measured]) -> Iterator[Problem]:
     """A tool that reads two vendors' folders sees both the original and the copy that another tool needs."""
-    for tool in scope.tools:
+    for tool in after:
         row = scope.toolbox.tools[tool]
         copies = Counter(item.name for item in after[tool].loaded if item.kind == "skill")
         twice = [name for name, number in copies.items() if number > 1]
