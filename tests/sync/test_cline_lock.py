@@ -6,13 +6,13 @@ import pytest
 from tests.kind_packs import USER_SERVERS, at_home, everywhere, server, values, write_json
 from tests.world import read, write
 
-from skills_manager.sync import cline_lock, replacing
+from skills_manager.sync import replacing, tool_lock
 
 
 @pytest.fixture
 def settings(world, monkeypatch):
     """Cline's file, with a server of the user's and one of ours."""
-    monkeypatch.setattr(cline_lock, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(tool_lock, "WAIT_SECONDS", 0.1)
     path = write_json(world.home / USER_SERVERS["cline"][0], {"mcpServers": {"mine": {"command": "mine"}}})
     server(world)
     everywhere(world, "tracker", tools=["cline"])
@@ -24,8 +24,8 @@ def lock_as_cline(settings):
 
 
 def once_we_wait(monkeypatch, action):
-    monkeypatch.setattr(cline_lock, "WAIT_SECONDS", 30)
-    monkeypatch.setattr(cline_lock, "_clear_if_abandoned", lambda lock: action())
+    monkeypatch.setattr(tool_lock, "WAIT_SECONDS", 30)
+    monkeypatch.setattr(tool_lock, "_clear_if_abandoned", lambda lock: action())
 
 
 @pytest.mark.parametrize("command", ["sync", "undo RUN", "stop", "uninstall --yes", "mcp install cline"])
@@ -66,7 +66,7 @@ def test_what_cline_saved_while_we_waited_stays(world, settings, monkeypatch):
 
 
 def test_an_abandoned_lock_is_cleared(world, settings, monkeypatch):
-    monkeypatch.setattr(cline_lock, "WAIT_SECONDS", 30)
+    monkeypatch.setattr(tool_lock, "WAIT_SECONDS", 30)
     server(world, server={"command": "bunx"})
     os.utime(lock_as_cline(settings), (time.time() - 11,) * 2)
     world.run("sync")

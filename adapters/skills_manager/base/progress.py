@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections.abc import Callable, Collection, Iterator
+from time import monotonic
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -21,15 +21,18 @@ _is_tracking = False
 def shown_by(listener: Listener | None) -> Iterator[None]:
     """For a face, around one command. A quick command tells the listener only of each loop's end."""
     global _listener, _next_report
-    _listener, _next_report = listener, time.monotonic() + _QUIET_SECONDS
+    _listener, _next_report = listener, monotonic() + _QUIET_SECONDS
     try:
         yield
     finally:
         _listener = None
 
 
-def track(items: Collection[T], doing: str) -> Iterator[T]:
-    """Yields the items, and reports how many are done. Of loops inside one another, only the outermost reports."""
+def track(items: Collection[T], doing: str | Callable[[T], str]) -> Iterator[T]:
+    """Yields the items, and reports how many are done. Of loops inside one another, only the outermost reports.
+
+    Where each item takes long, as a fetch does, `doing` is a function that words it, and each is reported as it starts.
+    """
     global _is_tracking
     if not _listener or _is_tracking or not items:
         yield from items
@@ -37,11 +40,14 @@ def track(items: Collection[T], doing: str) -> Iterator[T]:
     _is_tracking, total = True, len(items)
     try:
         for done, item in enumerate(items):
-            report(doing, done, total)
+            if isinstance(doing, str):
+                report(doing, done, total)
+            else:
+                _listener(doing(item), done, total)
             yield item
     finally:
         _is_tracking = False
-        report(doing, total, total)
+        report("", total, total)
 
 
 def report(doing: str, done: int, total: int) -> None:
@@ -49,6 +55,6 @@ def report(doing: str, done: int, total: int) -> None:
     global _next_report
     if _listener and done >= total:
         _listener(doing, total, total)
-    elif _listener and time.monotonic() >= _next_report:
-        _next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    elif _listener and monotonic() >= _next_report:
+        _next_report = monotonic() + _SECONDS_BETWEEN_REPORTS
         _listener(doing, done, total)

@@ -13,6 +13,7 @@ import click
 
 from skills_manager.hub.types import STEERING, USER, Conflict, shown, visible
 
+_PROGRESS_LENGTH = 60  # a line that wraps can't be wiped
 _progress_width = 0
 
 
@@ -84,7 +85,7 @@ def finish(needs_attention: object) -> None:
 def show_progress(doing: str, done: int, total: int) -> None:
     """Draws one line on stderr over the last one, and wipes it when the work has ended."""
     global _progress_width
-    line = f"{visible(doing)}: {done * 100 // total}%" if done < total else ""
+    line = f"{done * 100 // total:2}% {visible(doing)}"[:_PROGRESS_LENGTH] if done < total else ""
     if line or _progress_width:
         click.echo(f"\r{' ' * _progress_width}\r{line}", err=True, nl=False)
     _progress_width = _width(line)

@@ -18,10 +18,6 @@ _HOW_TO_START = "`skm source refresh --well-known` fetches the well-known ones, 
 _MOST_PRINTED, _MOST_IN_JSON, _DESCRIPTION_LENGTH = 10, 30, 300
 
 
-def _progress(doing: str, done: int, total: int) -> None:
-    say(f"{doing} ({done + 1} of {total})..." if done < total > 1 else f"{doing}...")
-
-
 def _place_as_dict(place: Place) -> dict[str, Any]:
     return {key: getattr(place, key) for key in place.__struct_fields__}
 
@@ -76,7 +72,7 @@ def add_source(address: str, as_json: bool) -> None:
     """
     from skills_manager.hub.sources import places
 
-    _show_fetched([places.add(address, _progress)], as_json)
+    _show_fetched([places.add(address)], as_json)
 
 
 @source.command("remove")
@@ -96,7 +92,7 @@ def refresh_sources(names: tuple[str, ...], well_known: bool, as_json: bool) -> 
     """Fetch the newest of these sources, or of all."""
     from skills_manager.hub.sources import places
 
-    refreshed = places.refresh(names, well_known, _progress)
+    refreshed = places.refresh(names, well_known)
     if not refreshed:
         say(f"There is no source yet. {_HOW_TO_START}")
     _show_fetched(refreshed, as_json)

@@ -65,7 +65,8 @@ def layout_digest(scope: Scope) -> str:
     """Of what decides a pack's output, beside the pack itself. Files that no clone has don't count."""
     variants = scope.in_place.variants if scope.in_place else {}
     private = {real(variants[key][0].original.file) for key in scope.on.personal if key in variants}
-    layout = Layout(scope.what_if(scope.trial._replace(without=private)) if private else scope)
+    is_as_tried = private == set(scope.trial.without)  # then nothing has to be worked out again
+    layout = Layout(scope if is_as_tried else scope.what_if(scope.trial._replace(without=private)))
     rules = {rule.path: layout.place(rule).readers for rules in layout.rules.values() for rule in rules}
     return digest(repr((scope.delivery, scope.budget, layout.skill_roots, rules)).encode())[:_HASH_LENGTH]
 

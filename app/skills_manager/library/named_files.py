@@ -28,6 +28,7 @@ _MENTION = re.compile(
     rf"|(?:(?<![\w./~}}$-])|(?<=SKILL_DIR\}}/)|(?<=baseDir\}}/))(?P<upward>(?:\./)?\.\./{_PATH})"
     rf"|(?:(?<=\]\()|(?<=\]: ))(?P<link>{_PATH})(?=[)#\s]))"
 )
+_PART_OF_A_MENTION = re.compile(r"\]\(|\]: |\.\./|\$\{?CLAUDE_PLUGIN_ROOT")
 # In a plugin, people also name a file from its root. A path into sources or a hidden folder means the user's project.
 _FROM_THE_ROOT = (
     r"(?:(?<![\w./~}$@-])|(?<=\s@))"
@@ -38,6 +39,15 @@ _FILE_NAME = re.compile(r"(?:\.\.?/)*[\w-][\w./-]*\.\w+")
 _MODULE = re.compile(r"(?:\bimport|\bfrom|\brequire\() ?[\"']?(?:\./?)?([\w/-]+)")
 _Targets = dict[tuple[int, int], str]
 """A path for each span of a text."""
+
+
+def _mentions(text: str) -> Iterator[re.Match[str]]:
+    """`_MENTION` is slow, so it reads only the lines that may hold one."""
+    line_end = 0
+    while part := _PART_OF_A_MENTION.search(text, line_end):
+        line_start = text.rfind("\n", 0, part.start()) + 1
+        line_end = text.find("\n", part.end()) + 1 or len(text)
+        yield from _MENTION.finditer(text, line_start, line_end)
 
 
 class NamedFiles:
@@ -52,7 +62,7 @@ class NamedFiles:
         pack's other Markdown files are followed too.
         """
         self.tree, self.own, self.is_skill, self.plugin_root = tree, own, is_skill, plugin_root
-        self._mention = _MENTION if plugin_root is None else _MENTION_IN_A_PLUGIN
+        self._mentions = _mentions if plugin_root is None else _MENTION_IN_A_PLUGIN.finditer
         self.folder = relative(real(folder) + "/", tree.top).rstrip("/")
         self.files: Files = {}
         self.notes: list[Problem] = []
@@ -84,7 +94,7 @@ class NamedFiles:
         return _with_paths(text, {span: in_pack(target) for span, target in targets.items()})
 
     def _take_all(self, text: str, start: str) -> _Targets:
-        return {found.span(): path for found in self._mention.finditer(text) if (path := self._take(found, start))}
+        return {found.span(): path for found in self._mentions(text) if (path := self._take(found, start))}
 
     def _follow_documents(self) -> dict[str, tuple[PackFile, _Targets]]:
         """Takes what the pack's other Markdown files name, and what those that are taken name in turn."""
@@ -125,7 +135,7 @@ class NamedFiles:
         for name, file in self.own.items():
             if name.lower().endswith(".md") and name.lower() != "skill.md":
                 start = posixpath.join(self.folder, posixpath.dirname(name))
-                for found in _MENTION.finditer(_text(file)):
+                for found in _mentions(_text(file)):
                     path = self._resolve(found, start)
                     if path and (found["plugin"] or not self._is_own(path)):
                         message = tr("It names `{path}`, which a copy of the skill can't reach.", path=found[0])

@@ -81,6 +81,7 @@ def _fetch(cache_folder: str, name: str) -> None:
             shutil.rmtree(folder, ignore_errors=True)
             os.rename(partial, folder)
         finally:
+            progress.report("", 1, 1)
             shutil.rmtree(partial, ignore_errors=True)
 
 

@@ -35,7 +35,7 @@ def folded(text: str) -> str:
     text = text.lower()
     if "$" in text:
         text = text.replace("${ifs}", " ")
-    if "'" in text or '"' in text:
+    if "''" in text or '""' in text:
         text = re.sub(r"""(?:''|"")(?<=[a-z]..)(?=[a-z])""", "", text)
     return text
 
@@ -51,7 +51,8 @@ def without_tables(text: str) -> str:
     def row(found: re.Match[str]) -> str:
         return re.sub(r"`[^`]*+`|\\?\|", lambda part: "¦" if part[0] == "|" else part[0].replace("\\|", "|"), found[0])
 
-    return re.sub(r"(?m)^ ?\|.*\| ?$", row, text)
+    # A pattern that starts with a plain character is found far faster than one that starts with `^`.
+    return re.sub(r"(?m)\n ?\|.*\| ?$", row, "\n" + text)[1:]
 
 
 def without_comments(text: str, language: str) -> str:

@@ -12,7 +12,7 @@ from skills_manager.base import atomic, disk
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.sync import cline_lock, replacing, spare, undo_steps
+from skills_manager.sync import replacing, spare, tool_lock, undo_steps
 from skills_manager.sync.journal import Line
 from skills_manager.sync.records import Step
 from skills_manager.sync.state import State
@@ -34,7 +34,7 @@ def take_back(state: State, lines: list[Line]) -> list[Step]:
                 replacing.prune_folders(emptied, empty_before)  # they may stand where the moved thing goes back to
                 _move_back(step)
             else:
-                with cline_lock.held_for(step.path):
+                with tool_lock.held_for(step.path):
                     _write_back(state, step)
                 emptied += [step] if not step.before else []
         except (OSError, Problem):

@@ -17,7 +17,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
-from skills_manager.sync import cline_lock, journal, replacing, settings_backups
+from skills_manager.sync import journal, replacing, settings_backups, tool_lock
 from skills_manager.sync.facts import Fact, T
 from skills_manager.sync.owners import is_pack
 from skills_manager.sync.records import Choice, Item, Part, Run, Step, Written
@@ -225,11 +225,11 @@ class Writer:
                 elif step.is_claim:
                     replacing.check_unchanged(step)
                 elif write.content is None:
-                    with cline_lock.held_for(step.path):
+                    with tool_lock.held_for(step.path):
                         replacing.remove(step, self._stage_name())
                 else:
                     self._make_folder(os.path.dirname(step.path))
-                    with cline_lock.held_for(step.path):
+                    with tool_lock.held_for(step.path):
                         replacing.put(step, write.content, self._stage_name())
                         write.seen = _signature(step.path, written_from=write.content)
             except OSError as error:

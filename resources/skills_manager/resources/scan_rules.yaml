@@ -200,6 +200,7 @@ rules:
         near: ['<<posts>>']
         lines: 12
       - words: [environ env, *posters]
+        holds: os.environ .env
         match: |-
           (?:\b(?:data|json|body|params|content|files) ?[=:] ?|\.(?:post|put|sendall)\((?:[^\n,()]{1,200}, ?)?)(?:\{ ?["']?\w{1,20}["']?: ?|\{\*\*)?(?:(?:dict|str|json\.dumps|json\.stringify)\(){0,3}
           (?:(?:os\.environ(?:\.copy\(\))?|process\.env)(?= ?[),}]| ?$)|(?:open|(?:fs\.)?readfilesync)\(["']<<env_file>>)

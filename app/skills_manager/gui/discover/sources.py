@@ -16,7 +16,6 @@ from skills_manager.gui.discover.caution import Caution
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, frame, label, row, split
-from skills_manager.hub.app import child
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.sources import places
 from skills_manager.hub.sources.results import Place
@@ -141,13 +140,13 @@ class SourcesTab(QFrame):
 
     def add_source(self, typed: str) -> None:
         if typed:
-            self._fetch(tr("Fetching the source…"), partial(places.add, typed, child.progress))
+            self._fetch(tr("Fetching the source…"), partial(places.add, typed))
 
     def fetch_well_known(self) -> None:
-        self._fetch(tr("Fetching the sources…"), partial(places.refresh, (), True, child.progress))
+        self._fetch(tr("Fetching the sources…"), partial(places.refresh, (), True))
 
     def _refresh_sources(self, addresses: tuple[str, ...]) -> None:
-        self._fetch(tr("Fetching the sources…"), partial(places.refresh, addresses, False, child.progress))
+        self._fetch(tr("Fetching the sources…"), partial(places.refresh, addresses, False))
 
     def _fetch_current(self) -> None:
         place = self._places[self.list.current or ""]

@@ -23,7 +23,7 @@ def _send(message: bytes) -> None:
         _answers.flush()
 
 
-def progress(doing: str, done: int, total: int) -> None:
+def _send_progress(doing: str, done: int, total: int) -> None:
     _send(pickle.dumps(("progress", done * 100 // max(total, 1))))
 
 
@@ -54,5 +54,5 @@ def serve() -> None:
         while True:
             chosen, call = pickle.load(calls)
             language.use(chosen)
-            with shown_by(progress):
+            with shown_by(_send_progress):
                 _send(_answer(call))

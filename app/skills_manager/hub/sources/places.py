@@ -10,13 +10,13 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
-from skills_manager.base import locking, remedies
+from skills_manager.base import locking, progress, remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, real
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.sources import fetched_sources, searching, source_entries
 from skills_manager.hub.sources.fetched_sources import FetchedSource
-from skills_manager.hub.sources.results import Place, Progress
+from skills_manager.hub.sources.results import Place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import git, origin
 from skills_manager.library.fetching import Fetcher, kept_name
@@ -39,17 +39,17 @@ def listing() -> list[Place]:
     return places
 
 
-def add(typed: str, progress: Progress | None = None) -> Place:
+def add(typed: str) -> Place:
     """Fetches a source and lists it. One that can't be fetched, or offers nothing, is not listed."""
     address = _address_of(typed)
     address = next((known for known in _addresses() if _key(known) == _key(address)), address)
     with _fetch_lock():
         _drop_unlisted()
-        place = _fetch(address, typed, progress, 0, 1)
+        [place] = [_fetch(address, typed) for address in progress.track([address], _fetching)]
         if not place.packs:
             raise Problem(" ".join([tr("It holds no skill or plugin."), *place.notes[:3]]), path=address)
         _save("source add", add=[address])
-    _index(progress, 1)
+    searching.prepare()
     return _listed([address])[0]
 
 
@@ -60,7 +60,7 @@ def remove(name: str) -> Place:
     return structs.replace(_last_known(address), is_added=False)
 
 
-def refresh(names: Collection[str] = (), well_known: bool = False, progress: Progress | None = None) -> list[Place]:
+def refresh(names: Collection[str] = (), well_known: bool = False) -> list[Place]:
     """Fetches the named sources, or else all. `well_known` first adds the shipped ones to the user's.
 
     A source that fails stops no other: its `problem` says why.
@@ -73,13 +73,13 @@ def refresh(names: Collection[str] = (), well_known: bool = False, progress: Pro
     addresses = list(dict.fromkeys(addresses)) or _addresses()
     with _fetch_lock():
         _drop_unlisted()
-        for done, address in enumerate(addresses):
+        for address in progress.track(addresses, _fetching):
             try:
-                _fetch(address, address, progress, done, len(addresses))
+                _fetch(address, address)
             except Problem as problem:
                 failed = structs.replace(_last_known(address), problem=storable(problem.in_app()))
                 FetchedSource(Paths.current(), address).save(failed)
-    _index(progress, len(addresses))
+    searching.prepare()
     return _listed(addresses)
 
 
@@ -156,7 +156,11 @@ def _fetch_lock() -> Iterator[None]:
         raise Problem.from_os(error) from None
 
 
-def _fetch(address: str, typed: str, progress: Progress | None, done: int, total: int) -> Place:
+def _fetching(address: str) -> str:
+    return tr("Fetching {source}", source=_label(address))
+
+
+def _fetch(address: str, typed: str) -> Place:
     paths, label = Paths.current(), _label(address)
     where, kept = origin.parse(typed), fetched_sources.repositories(paths)
 
@@ -164,8 +168,6 @@ def _fetch(address: str, typed: str, progress: Progress | None, done: int, total
         with tempfile.TemporaryDirectory() as scratch:
             return source_entries.read(Fetcher(scratch, kept, keep=True), where)
 
-    if progress:
-        progress(tr("Fetching {source}", source=label), done, total)
     try:
         try:
             entries, licence, problems = read()
@@ -179,12 +181,6 @@ def _fetch(address: str, typed: str, progress: Progress | None, done: int, total
     place = Place(git.without_credentials(address), label, "", licence, True, now, len(entries), notes=notes)
     FetchedSource(paths, address).save(place, entries)
     return place
-
-
-def _index(progress: Progress | None, total: int) -> None:
-    if progress:
-        progress(tr("Indexing"), total, total)
-    searching.prepare()
 
 
 def _drop_unlisted() -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,9 +12,6 @@ from msgspec import Struct
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources.wish import Wish
 from skills_manager.library.offer_facts import Facts as Facts  # for the window, which may not import the library
-
-Progress = Callable[[str, int, int], None]
-"""Is given what is being done, the number of sources that are done, and their total."""
 
 
 class Place(Struct):
