@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from skills_manager.adapters import (
     command_files,
+    dialects,
     formats,
     frontmatter,
     headers,
@@ -18,8 +19,8 @@ from skills_manager.adapters import (
 )
 from skills_manager.adapters.command_files import CommandFormat
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.formats.protocol import Format, Scoping
+from skills_manager.adapters.fields import key_name
+from skills_manager.adapters.formats.protocol import Format
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.paths import within
@@ -27,20 +28,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, lines_of
 from skills_manager.settings.toolbox import Toolbox
 
-# A frontmatter key that only one dialect has tells the dialect, whichever folder the file is in.
-_DIALECT_BY_KEY = {
-    "trigger": "trigger",
-    "inclusion": "inclusion",
-    "applyto": "applyTo",
-    "paths": "paths",
-    "alwaysapply": "mdc",
-    "globs": "mdc",
-}
 _BY_SUFFIX = {".mdc": "mdc", ".instructions.md": "applyTo"}
-_SCOPING_KEYS = (*_DIALECT_BY_KEY, "filematchpattern", "type")
 _SUFFIX = re.compile(r"(?:\.instructions|\.prompt)?\.(?:mdc?|txt)$|\.toml$", re.I)
-# Dialects that have another's key, and their own meaning for it.
-_SHARES_KEYS_WITH = {"continue": ("mdc",), "cline": ("mdc", "paths")}
 
 
 class Recognised(NamedTuple):
@@ -52,7 +41,7 @@ class Recognised(NamedTuple):
     """The format of a rule's frontmatter, or None for a command."""
     shared: bool = False
     """True for a file such as AGENTS.md, in which the user's text and our blocks stand side by side."""
-    command: CommandFormat = command_files.CLAUDE
+    command: CommandFormat = command_files.USUAL
     """A command's format."""
     typed: str = ""
     """What people type to start a command, such as `backend:new`."""
@@ -62,7 +51,7 @@ class Recogniser:
     """Recognises a rule or command file by its name and the folders that it is in."""
 
     def __init__(self, toolbox: Toolbox) -> None:
-        self._shared = {"claude.local.md"}
+        self._shared = {name.lower() for name in toolbox.local_files}
         self._folders: dict[str, Format | CommandFormat] = {}
         for name in toolbox.tools:
             for places in (toolbox.native_places(name, user=False), toolbox.native_places(name, user=True)):
@@ -76,7 +65,7 @@ class Recogniser:
                     os.path.dirname(r.path): toolbox.formats[r.format] for r in places.rules if "{id}" in r.path
                 }
                 self._folders |= dict.fromkeys(
-                    places.commands, command_files.FORMATS[places.command_format or "claude"]
+                    places.commands, command_files.FORMATS.get(places.command_format, command_files.USUAL)
                 )
 
     def recognise(self, path: str, top: str) -> Recognised | None:
@@ -86,10 +75,8 @@ class Recogniser:
         """
         folder, _, file = path.rpartition("/")
         stem = _SUFFIX.sub("", file)
-        # A file like `guidelines.md` is a tool's only in capitals, or in a tool's hidden folder.
-        belongs_to_a_tool = (
-            file.startswith(".") or stem.isupper() or "/." in folder[-22:] or file == "copilot-instructions.md"
-        )
+        # A file like `guidelines.md` is a tool's only in capitals, with a hyphen, or in a tool's hidden folder.
+        belongs_to_a_tool = file.startswith(".") or stem.isupper() or "/." in folder[-22:] or "-" in stem
         if file.lower() in self._shared and (belongs_to_a_tool or path == top):
             owner = os.path.basename(folder).lstrip(".")
             label = stem.lstrip(".").lower()
@@ -107,7 +94,7 @@ class Recogniser:
         elif by_suffix:
             form = formats.BUILT_IN[by_suffix]
         elif not form and path == top:
-            form = command_files.GEMINI if file.lower().endswith(".toml") else formats.BUILT_IN["skill"]
+            form = dialects.TOML_COMMAND if file.lower().endswith(".toml") else formats.BUILT_IN["skill"]
         if isinstance(form, CommandFormat):
             return as_command(below or file, form)
         if not form or file.lower().endswith(".toml"):
@@ -125,14 +112,14 @@ class Recogniser:
             return None, ""
         if found[1].lower() == "rules":
             return formats.BUILT_IN["paths"], found[2]
-        return command_files.GEMINI if found[3].lower() == "toml" else command_files.CLAUDE, found[2]
+        return dialects.TOML_COMMAND if found[3].lower() == "toml" else command_files.USUAL, found[2]
 
 
 def as_command(below: str, form: CommandFormat) -> Recognised | None:
     """`below` is the file's path from its folder of commands."""
     if form is command_files.PROMPT and below.lower().endswith(".md") and not below.lower().endswith(form.suffix):
         return None
-    if below.lower().endswith(".toml") != (form is command_files.GEMINI):
+    if below.lower().endswith(".toml") != (form.suffix == ".toml"):
         return None
     stem = below[: -len(form.suffix)] if below.lower().endswith(form.suffix) else _SUFFIX.sub("", below)
     typed = stem.replace("/", typed_names.NAMESPACE) if form.nests else stem.rpartition("/")[2]
@@ -186,7 +173,7 @@ def _top_sections(text: str) -> list[tuple[str, str]]:
 def _command_packs(path: str, text: str, recognised: Recognised) -> list[Pack]:
     form = recognised.command
     text = command_files.as_markdown(text, form, path)
-    if form is command_files.GEMINI and not frontmatter.split(text, path).body.strip():
+    if form.suffix == ".toml" and not frontmatter.split(text, path).body.strip():
         return []  # a TOML file with no `prompt` is no command
     pack = _pack(path, text, recognised)
     pack.typed = recognised.typed
@@ -201,9 +188,11 @@ def _pack(path: str, text: str, recognised: Recognised, *, titled: bool = False)
     pack = pack_source.from_skill_md(recognised.name, text, path)
     pack.id, pack.skill_name = ids.from_name(recognised.name), ""
     if recognised.dialect:
-        scoping = _scoping(frontmatter.split(text, path).fields(path), recognised.dialect)
+        scoping = dialects.scoping(frontmatter.split(text, path).fields(path), recognised.dialect)
         pack.globs = scoping.globs
-        pack.frontmatter = {key: value for key, value in pack.frontmatter.items() if key_name(key) not in _SCOPING_KEYS}
+        pack.frontmatter = {
+            key: value for key, value in pack.frontmatter.items() if key_name(key) not in dialects.SCOPING_KEYS
+        }
         if scoping.manual or pack.load == MANUAL:
             pack.load = MANUAL
         elif scoping.always:
@@ -216,15 +205,6 @@ def _pack(path: str, text: str, recognised: Recognised, *, titled: bool = False)
         pack.instructions = pack.description + "\n"
         pack.words = len(pack.instructions.split())
     return pack
-
-
-def _scoping(fields: Fields, dialect: Format) -> Scoping:
-    """Reads when a rule applies, in the dialect of its folder unless its keys plainly belong to another."""
-    by_keys = next((name for key, name in _DIALECT_BY_KEY.items() if key in fields.keys), "")
-    is_own_key = any(
-        dialect is formats.BUILT_IN[name] and by_keys in others for name, others in _SHARES_KEYS_WITH.items()
-    )
-    return (formats.BUILT_IN[by_keys] if by_keys and not is_own_key else dialect).read(fields)
 
 
 def is_about_its_folder(stem: str) -> bool:

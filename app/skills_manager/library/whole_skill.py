@@ -41,7 +41,8 @@ def complete(listing: Listing, source: Source, find_tree: Callable[[], SourceTre
         named = NamedFiles(tree, source.folder, files, plugin_root=plugin_lists.root_around(tree, source.folder))
         followed = [f"{listing.folder}/{name}" for name in listing.links_out if named.follow_link(name)]
         body = frontmatter.split(clean(text), main).body if SKILL_MD in own else clean(text)
-        if (rewritten := named.rewritten(body)) != body:
+        may_name_outside = named.plugin_root is not None or may_name_files(body)
+        if may_name_outside and (rewritten := named.rewritten(body)) != body:
             text = styled_like(text, clean(text).removesuffix(body) + rewritten)
         if named.plugin_root is None:
             named.report_companions()

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from skills_manager.adapters import ids, pack_source, typed_names, yaml_write
+from skills_manager.adapters import ids, pack_source, rulesync, typed_names, yaml_write
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
 from skills_manager.base.git import Answer
@@ -84,7 +84,7 @@ class _Converter:
         else:
             pack.typed = typed_names.from_file_name(source.name.replace("/", typed_names.NAMESPACE))
             pack.frontmatter = self._frontmatter(source)
-            pack.load = MANUAL if _is_manual(source) else pack.load
+            pack.load = MANUAL if source.sort is Sort.COMMAND or rulesync.is_manual(source.fields) else pack.load
         pack.delivery = "lean"
         if self._exists(pack, source, is_personal=is_personal):
             self.result.brought.add(source.path)
@@ -132,16 +132,15 @@ class _Converter:
         return found.pack, found.files
 
     def _frontmatter(self, source: Source) -> dict[str, Any]:
-        """rulesync has a section of keys for each tool. A SKILL.md has one set for all, which is Claude Code's."""
         values = {key: value for key, value in source.fields.values.items() if key not in ("name", "description")}
         if self.peer.program == RULER:
             return values
         sections = [key for key in values if isinstance(values[key], dict) and self._is_a_target(key)]
-        if lost := [key for key in sections if key != "claudecode" and values[key].keys() - {"policy"}]:
+        if lost := [key for key in sections if key != rulesync.SKILL_MD_SECTION and values[key].keys() - {"policy"}]:
             text = tr("Its settings for one tool alone are not brought over: {keys}.", keys=", ".join(lost))
             self.result.notes.append(Problem(text, path=source.path))
         shared = {key: value for key, value in values.items() if key not in (*sections, "targets")}
-        return shared | dict(source.fields.section("claudecode").values)
+        return shared | dict(source.fields.section(rulesync.SKILL_MD_SECTION).values)
 
     def _is_a_target(self, key: str) -> bool:
         return our_id(key) in self.scope.toolbox.tools or key in self.settings.targets
@@ -174,8 +173,7 @@ class _Converter:
 def globs_of(source: Source, below: str) -> tuple[str, ...]:
     if source.fields.flag("root", False):
         return ()
-    sections = (source.fields, *map(source.fields.section, ("cursor", "claudecode")))
-    globs = next(filter(None, (one.texts("globs") or one.texts("paths") for one in sections)), ())
+    globs = rulesync.globs(source.fields)
     if globs and _EVERY_FILE.isdisjoint(globs):
         return globs
     folder = below or nested_folder(source)
@@ -186,13 +184,6 @@ def nested_folder(source: Source) -> str:
     """The folder, such as `api/`, in which rulesync gives a rule an AGENTS.md of its own; else ''."""
     folder = source.fields.section("agentsmd").text("subprojectpath").removeprefix("./").strip("/")
     return f"{folder}/" if folder else ""
-
-
-def _is_manual(source: Source) -> bool:
-    fields = source.fields
-    for_claude = any(one.flag("disable_model_invocation", False) for one in (fields, fields.section("claudecode")))
-    for_codex = not fields.section("codexcli").section("policy").flag("allow_implicit_invocation", True)
-    return source.sort is Sort.COMMAND or for_claude or for_codex
 
 
 def _files(pack: Pack, companions: Files, source: Source, *, is_personal: bool) -> Files:

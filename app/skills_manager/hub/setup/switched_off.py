@@ -6,8 +6,13 @@ import os
 from collections.abc import Collection
 from functools import cache
 
+from skills_manager.adapters.pack import HOOK, SKILL
+from skills_manager.adapters.pack_source import SKILL_YAML, edit_yaml
+from skills_manager.base.atomic import as_bytes
 from skills_manager.base.language import tr
+from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
+from skills_manager.base.text import decode_exact
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.library import kind_candidates, own_switches
 from skills_manager.library.found import Found, NoPack
@@ -15,7 +20,7 @@ from skills_manager.library.in_place import SourcesInPlace
 from skills_manager.library.originals import Search
 from skills_manager.library.own_switches import OwnSwitches
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.switches import Effect
+from skills_manager.settings.switches import Effect, Reason, Verdict
 
 
 def to_disable(scope: Scope, in_place: SourcesInPlace) -> list[str]:
@@ -38,26 +43,45 @@ class ImportFilter:
         self._outside, self._toolbox, self._named = outside, outside.workspace.toolbox, named
         self._at = cache(self._search_and_switches)
 
-    def applied(self, candidate: Found) -> Found | NoPack:
+    def applied(self, found: Found) -> Found | NoPack:
         """What is named by its own path is imported all the same, with a note: an import switches nothing on."""
-        path = candidate.original
-        if candidate.kind == "hook":
-            return candidate
+        verdict = self._verdict(found)
+        if reason := verdict.reason:
+            is_named = found.original in self._named or found.where in self._named
+            is_a_limited_skill = reason.effect is Effect.LIMITED and found.pack.kind == SKILL
+            # A limit in its own frontmatter comes along, and holds in that tool.
+            keeps_its_limit = is_a_limited_skill and real(reason.file) == real(found.where)
+            is_wanted = is_named or (keeps_its_limit and self._named)
+            if not is_wanted or (is_a_limited_skill and SKILL_YAML not in found.files):
+                notes = list(own_switches.notes(self._toolbox, [(found.pack.id, reason)]))
+                return NoPack(found.where, tr("It is switched off or limited there."), notes=notes)
+            if not keeps_its_limit:
+                text = tr("It is switched off or limited there (`{key}`), and its pack is not.", key=reason.key)
+                found.notes = [*found.notes, Problem(text, path=reason.file)]
+            if is_a_limited_skill:
+                self._keep_to_its_tool(found, reason)
+        return kind_candidates.with_denied(found, verdict.denied) if verdict.denied else found
+
+    def _keep_to_its_tool(self, found: Found, reason: Reason) -> None:
+        settings = found.files[SKILL_YAML]
+        text = edit_yaml(decode_exact(as_bytes(settings.content), found.where), {"tools": [reason.tool]}, found.where)
+        found.files[SKILL_YAML] = settings._replace(content=text.encode())
+        tool = self._toolbox.tools[reason.tool].name
+        note = tr(
+            "Only {tool} knows this limit (`{key}`), so its pack is for no other tool.", tool=tool, key=reason.key
+        )
+        found.notes = [*found.notes, Problem(note, path=reason.file)]
+
+    def _verdict(self, found: Found) -> Verdict:
+        path = found.original
         file = os.path.dirname(path) if os.path.isfile(os.path.dirname(path)) else path  # see `entry_path`
-        for scope_id in self._outside.possible_scopes(path, os.path.dirname(file)):
-            search, switches = self._at(scope_id)
-            if original := search.original_at(path):
-                verdict = switches.for_this_person(original, candidate.pack, candidate.pack.settings.get("server"))
-                break
-        else:
-            return candidate
-        if verdict.reason:
-            notes = list(own_switches.notes(self._toolbox, [(candidate.pack.id, verdict.reason)]))
-            if path not in self._named and candidate.where not in self._named:
-                return NoPack(candidate.where, tr("It is switched off or limited there."), notes=notes)
-            text = tr("It is switched off or limited there (`{key}`), and its pack is not.", key=verdict.reason.key)
-            candidate.notes = [*candidate.notes, Problem(text, path=verdict.reason.file)]
-        return kind_candidates.with_denied(candidate, verdict.denied) if verdict.denied else candidate
+        for scope_id in () if found.kind == HOOK else self._outside.possible_scopes(path, os.path.dirname(file)):
+            # A project goes by its real path, or all its settings would seem to lie outside it.
+            project = scope_id if scope_id == USER else real(scope_id)
+            search, switches = self._at(project)
+            if original := search.original_at(path if scope_id == USER else project + path.removeprefix(scope_id)):
+                return switches.for_this_person(original, found.pack, found.pack.settings.get("server"))
+        return Verdict()
 
     def _search_and_switches(self, scope_id: str) -> tuple[Search, OwnSwitches]:
         search = self._outside.search(scope_id)
