@@ -81,8 +81,10 @@ def test_the_corpus_is_delivered_whole_and_leaves_no_trace(world):
     for change in report["changes"]:
         written[change["pack"]].append(Path(change["path"]))
     folders = {pack: next((path for path in paths if path.is_dir()), None) for pack, paths in written.items()}
+    # This command has a limit that only OpenCode knows, and OpenCode is not among the tools.
+    assert {one["id"] for one in result["imported"]} - set(folders) == {"projects"}
     for one in result["imported"]:
-        if one["kind"] != "skill":
+        if one["kind"] != "skill" and one["id"] in folders:
             body = source_skill(Path(one["source"]))[1].strip()
             assert without_paths(body) in without_paths(read(folders[one["id"]] / "SKILL.md"))
     for part in parts:
