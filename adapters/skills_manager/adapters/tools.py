@@ -278,6 +278,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """Its two letters in the app, where they are not those of its name."""
     peer_names: tuple[str, ...] = ()
     """What ruler and rulesync call it, beside its id."""
+    peer_places: tuple[str, ...] = ()
+    """Further folders in which those write for it."""
     verified: bool = False
     confirmed: tuple[Literal["subagents", "mcp", "pack_hooks"], ...] = ()
     """The places, at each level that has one, that the conformance suite checks with the tool's real client."""

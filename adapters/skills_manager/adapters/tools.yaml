@@ -2,6 +2,7 @@
 # `verified` rows were checked against the vendor's client, source or docs; the rest come from other managers' tables.
 claude-code:
   name: Claude Code
+  peer_places: [.claude/memories]
   peer_names: [claude, claudecode, claudecode-legacy]
   mcp_client: {names: [claude-code], splits_arguments: true}
   prompt_hook: {own_folder: '.*(?=\.jsonl$)'}
@@ -72,6 +73,7 @@ claude-code:
     - {of: [mcp_servers], key: permissions.ask, form: list, prefix: "mcp__{name}__", limits: true, files: *claude}
 codex:
   name: OpenAI Codex
+  peer_places: [.codex/memories, .agents/memories]
   badge: CX
   peer_names: [agentsmd, codexcli]  # the first stands for any tool that reads AGENTS.md
   mcp_client: {names: [codex-mcp-client]}
@@ -244,6 +246,7 @@ copilot:
     - {of: [mcp_servers], key: disabledMcpServers, form: list, files: *copilot}
 gemini-cli:
   name: Gemini CLI
+  peer_places: [.gemini/memories]
   badge: GE
   peer_names: [geminicli, gemini]
   mcp_client: {names: [gemini-cli-mcp-client]}
@@ -295,6 +298,7 @@ gemini-cli:
     - {of: [mcp_servers], key: tools.exclude, form: list, prefix: "mcp_{name}_", limits: true, files: *gemini}
 opencode:
   name: OpenCode
+  peer_places: [.opencode/memories]
   badge: OC
   mcp_client: {names: [opencode]}
   verified: true
@@ -627,6 +631,7 @@ mistral-vibe:
     needs_trust: true
 openhands:
   name: OpenHands
+  peer_places: [.openhands/microagents]
   verified: true
   detect: [~/.openhands]
   project:
@@ -719,6 +724,7 @@ augment:
     rules: [{path: "~/.augment/rules/{id}.md", format: augment}]
 antigravity:
   name: Google Antigravity (IDE)
+  peer_places: [.agent/rules, .agents/rules]
   peer_names: [antigravity-ide]
   detect: [~/.gemini/antigravity]
   project:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -13,7 +13,7 @@ from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.base import atomic, disk, notices
 from skills_manager.base.language import later
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode, digest
+from skills_manager.base.text import decode, digest, lines_of
 from skills_manager.settings.kept_secrets import KeptSecrets, fingerprint, spellings
 
 SHORTEST_IN_A_WORD = 8
@@ -22,7 +22,7 @@ _CARRIED_BY_A_SUBAGENT = ("hooks", "mcpServers", "mcp-servers", "mcp_servers")
 _MARK = re.compile(r"<secret ([0-9a-f]{32})>")
 _WORD_START = r"(?:(?<!\w)|(?<=-p))"
 """A password may stand right behind `-p`."""
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
+COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)(.*)")
 
 
 class _File(msgspec.Struct):
@@ -56,20 +56,28 @@ def secrets_in_subagent(content: bytes, path: str) -> set[str]:
             toml_settings.load(text, path) if is_toml else yaml_read.load(frontmatter.split(text, path).header, path)
         )
     except Problem:  # with its fields unknown, any line may hold one
-        lines = (
-            line.strip().replace(": ", "=").replace(" = ", "=") for line in content.decode(errors="replace").split("\n")
+        return _sure_secrets(
+            f" {line.strip()}".replace(": ", "=") for line in lines_of(content.decode(errors="replace"))
         )
-        return secrets_in_comments("\n".join(f"# {line}" for line in lines))
     return secrets_in({key: fields[key] for key in _CARRIED_BY_A_SUBAGENT if key in fields})
 
 
-def secrets_in_comments(text: str) -> set[str]:
+def secrets_in_lines(lines: Iterable[str], caution: Caution) -> Iterator[str]:
+    """Those in text that has no structure to go by."""
     from skills_manager.adapters.kinds.secret_values import Hider
 
-    hider = Hider("", Caution.SURE)
-    for comment in _COMMENT.findall(text):
-        hider.text(comment.replace(" = ", "="))
-    return {value for value in hider.found.values() if len(value) >= SHORTEST_IN_A_WORD}
+    for line in lines:
+        hider = Hider("", caution)
+        hider.text(line.replace(" = ", "="))
+        yield from hider.found.values()
+
+
+def secrets_in_comments(text: str) -> set[str]:
+    return _sure_secrets(COMMENT.findall(text))
+
+
+def _sure_secrets(lines: Iterable[str]) -> set[str]:
+    return {value for value in secrets_in_lines(lines, Caution.SURE) if len(value) >= SHORTEST_IN_A_WORD}
 
 
 def pattern_for(secrets: Iterable[str], text: str) -> str:

@@ -12,11 +12,10 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.settings.kept_secrets import KeptSecrets
-from skills_manager.sync.redacted import pattern_for
+from skills_manager.sync.redacted import COMMENT, pattern_for, secrets_in_lines
 
 # In free text, only what has this shape is masked. So prose stays readable, and no code can hide from a review.
 _TOKEN_SHAPE = re.compile(r"(?=.*\d)[\w.+/=~-]{8,}", re.A)
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*)")
 
 
 def masked(*texts: str) -> list[str]:
@@ -41,8 +40,6 @@ def _found_in(text: str, kept: set[str]) -> set[str]:
         # An import leaves paths and the defaults of references whole. Here each part of them is looked at.
         variables.in_every_text(hider.anywhere(settings), lambda rest: hider.text(" " + rest.replace(":-", " ")))
         found |= {*kept, *hider.found.values()}
-    for line in filter(_COMMENT.search, text.splitlines()) if settings else text.splitlines():
-        hider = Hider("", Caution.LIKELY if settings else Caution.SURE)
-        hider.text(line.replace(" = ", "="))
-        found.update(filter(_TOKEN_SHAPE.fullmatch, hider.found.values()))
-    return found
+    lines = filter(COMMENT.search, text.splitlines()) if settings else text.splitlines()
+    in_lines = secrets_in_lines(lines, Caution.LIKELY if settings else Caution.SURE)
+    return found.union(filter(_TOKEN_SHAPE.fullmatch, in_lines))

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skills_manager.adapters.documents import tool_state
+from skills_manager.adapters.loose_values import mapping
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.paths import join, posix
@@ -52,7 +53,7 @@ def find(
         if not user and at_home and at_home.by_project:
             private: Any = settings(at_home.path)
             for key in (at_home.by_project, root, at_home.key):
-                private = private.get(key) if isinstance(private, dict) else None
+                private = mapping(private).get(key)
             found += [
                 LeftAlone(Thing.MCP_SERVER, tool, name, at_home.path) for name in _servers(private, are_carried=False)
             ]
@@ -91,17 +92,16 @@ def _subagents(boundary: Boundary, folder: str) -> Iterator[tuple[str, str]]:
 
 def _servers(entries: Any, *, are_carried: bool) -> list[str]:
     """Of a file whose servers are carried, only those that are switched off are left."""
-    items = entries.items() if isinstance(entries, dict) else ()
     return [
         name
-        for name, entry in items
+        for name, entry in mapping(entries).items()
         if name != mcp_server.NAME and (not are_carried or tool_state.is_switched_off(entry))
     ]
 
 
 def _hooks(events: Any) -> Iterator[tuple[str, str]]:
     """Each hook's event and command. Some tools list hooks directly under the event, and others in groups."""
-    for event, entries in events.items() if isinstance(events, dict) else ():
+    for event, entries in mapping(events).items():
         for entry in _objects(entries):
             hooks = _objects(entry["hooks"]) if "hooks" in entry else [entry]
             yield from ((event, str(hook.get("command"))) for hook in hooks if not prompt_hook.is_ours(hook))

@@ -21,17 +21,6 @@ from skills_manager.sync import writer
 from skills_manager.sync.records import Step
 from skills_manager.sync.writer import Batch, Write
 
-# Where these programs write for a tool, besides the places in `tools.yaml`.
-_OTHER_PLACES = {
-    "antigravity": (".agent/rules", ".agents/rules"),
-    "claude-code": (".claude/memories",),
-    "codex": (".codex/memories", ".agents/memories"),
-    "cursor": (".cursor/commands",),
-    "gemini-cli": (".gemini/memories",),
-    "opencode": (".opencode/memories",),
-    "openhands": (".openhands/microagents",),
-}
-
 
 class Removal(NamedTuple):
     paths: list[str]
@@ -68,7 +57,7 @@ def places_of(toolbox: Toolbox, tools: Sequence[str], folders: Collection[str]) 
     places: list[str] = []
     for tool in tools:
         usual = toolbox.native_places(tool, user=False)
-        places += [*usual.all_read(), usual.local, *_OTHER_PLACES.get(tool, ())]
+        places += [*usual.all_read(), usual.local, *toolbox.tools[tool].peer_places]
     return [folder + place for folder in folders for place in dict.fromkeys(places) if place]
 
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from skills_manager.adapters.loose_values import mapping
 from skills_manager.base import checkouts
 from skills_manager.base.paths import Paths, real, within
 from skills_manager.hub.setup.not_carried import settings
@@ -40,7 +41,7 @@ def _wanted_folders(entries: Any) -> list[str]:
     """Leaves out those that the user told Codex or Gemini CLI not to trust."""
     return [
         folder
-        for folder, entry in (entries.items() if isinstance(entries, dict) else ())
+        for folder, entry in mapping(entries).items()
         if (entry.get("trust_level") if isinstance(entry, dict) else entry) not in ("untrusted", "DO_NOT_TRUST")
     ]
 
