@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.inventory import ContextItem, Skill
 
 DAYS_A_MONTH = 30
@@ -52,13 +53,13 @@ class SkillCost(NamedTuple):
     attachments: int
 
 
-def by_skill(skills: Iterable[Skill]) -> list[SkillCost]:
+def by_skill(skills: Iterable[Skill], cache: InfoCache) -> list[SkillCost]:
     """Returns a cost for each skill in each tool and layer that has it, the most expensive first."""
     found = []
     for skill in skills:
-        info = [copy.info for copy in skill.copies.values()]
-        body = max((one.body for one in info), default=0)
-        attachments = max((one.attachments for one in info), default=0)
+        sizes = [cache.info(copy.folder) for copy in skill.copies.values()]
+        body = max((size.body for size in sizes), default=0)
+        attachments = max((size.attachments for size in sizes), default=0)
         for tool, layer in dict.fromkeys((entry.tool, entry.layer) for entry in skill.entries):
             entries = [entry for entry in skill.entries if (entry.tool, entry.layer) == (tool, layer)]
             found.append(SkillCost(skill.name, layer, tool, len(entries), *split(entries), body, attachments))

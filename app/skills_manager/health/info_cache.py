@@ -1,4 +1,4 @@
-"""Caches each skill folder's description, size and scan findings, and token counts, until the files change."""
+"""Caches each skill folder's size and scan findings, until its files change."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ import os
 from msgspec import Struct
 
 from skills_manager.base import cache
-from skills_manager.base.text import digest
-from skills_manager.base.tokens import estimate
 from skills_manager.health import scanning, skill_info
 from skills_manager.health.folders import Folder
 from skills_manager.health.scanning import Scanned
@@ -17,42 +15,43 @@ from skills_manager.health.skill_info import SkillInfo
 from skills_manager.security.findings import revision
 
 _FORMAT = 2
-_MOST_TEXTS = 20_000
 
 
 class _CachedFolder(Struct, array_like=True, gc=False):
     """What is cached for one folder, with the file signatures that it is valid for."""
 
     signatures: dict[str, int]
-    info: SkillInfo
+    info: SkillInfo | None = None
     scanned: Scanned | None = None
 
 
 class _Saved(Struct, array_like=True):
     rules: str
     folders: dict[str, _CachedFolder]
-    tokens: dict[str, int]
 
 
 class InfoCache:
     def __init__(self, cache_folder: str) -> None:
         self._path = f"{cache_folder}/health-{_FORMAT}"
         saved = cache.load(self._path, _Saved)
-        self._saved = saved if saved and saved.rules == revision() else _Saved(revision(), {}, {})
+        self._saved = saved if saved and saved.rules == revision() else _Saved(revision(), {})
         self._folders: dict[str, _CachedFolder] = {}
-        self._tokens: dict[str, int] = {}
+        self._counted: dict[str, int] = {}
         self._changed = False
 
     def _cached(self, folder: Folder) -> _CachedFolder:
         if folder.path not in self._folders:
             cached = self._saved.folders.get(folder.path)
             if not cached or cached.signatures != folder.signatures or not all(folder.signatures.values()):
-                cached, self._changed = _CachedFolder(folder.signatures, skill_info.read(folder)), True
+                cached = _CachedFolder(folder.signatures)
             self._folders[folder.path] = cached
         return self._folders[folder.path]
 
     def info(self, folder: Folder) -> SkillInfo:
-        return self._cached(folder).info
+        cached = self._cached(folder)
+        if cached.info is None:
+            cached.info, self._changed = skill_info.read(folder, self._counted), True
+        return cached.info
 
     def scanned(self, folder: Folder) -> Scanned:
         cached = self._cached(folder)
@@ -60,21 +59,11 @@ class InfoCache:
             cached.scanned, self._changed = scanning.scan(folder), True
         return cached.scanned
 
-    def tokens(self, text: str) -> int:
-        """Kept by the text's digest, so that the cache holds no copy of the user's instructions."""
-        key = digest(text.encode(errors="replace"))
-        if key not in self._tokens:
-            known = self._saved.tokens.get(key)
-            self._tokens[key] = estimate(text) if known is None else known
-            self._changed |= known is None
-        return self._tokens[key]
-
     def save(self) -> None:
         """Writes the cache if anything was computed. What other scopes have cached is kept."""
         if not self._changed:
             return
         saved, self._changed = self._saved, False
         saved.folders = {path: cached for path, cached in saved.folders.items() if os.path.isdir(path)} | self._folders
-        saved.tokens = (saved.tokens if len(saved.tokens) < _MOST_TEXTS else {}) | self._tokens
         with contextlib.suppress(UnicodeEncodeError):  # a file name that is not Unicode
             cache.save(self._path, saved)

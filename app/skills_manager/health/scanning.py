@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from skills_manager.health.folders import Folder, start_of
+from skills_manager.health.folders import Folder
+from skills_manager.loading.files import start_of
 from skills_manager.security.findings import Finding
 
 MOST_BYTES = 32 << 20

@@ -48,6 +48,7 @@ class _Widths(NamedTuple):
 
 class Prompt(prompt.Prompt):
     lists_commands = True
+    runs_skills_hooks = True
     around_instructions = 50
 
     @cached_property

@@ -54,7 +54,7 @@ class Candidate:
 
     @property
     def is_typed_only(self) -> bool:
-        marked = any(one.info.manual for skill in self.skills for one in skill.copies.values())
+        marked = any(copy.heading.manual for skill in self.skills for copy in skill.copies.values())
         return marked or bool(self.chosen and self.chosen.load == MANUAL)
 
     @property

@@ -11,17 +11,17 @@ from skills_manager.health.hooks import HookFinding
 from skills_manager.health.inventory import Skill
 from skills_manager.health.overlap import Item
 from skills_manager.health.profile import Profile
-from skills_manager.health.tool_settings import CLAUDE
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
 
 
 def hooks(scope_id: str) -> list[HookFinding]:
     """The hooks that collide, are doubled or name a missing program."""
     with surveyed(scope_id) as survey:
-        inventory = survey.inventory
-        # Only Claude Code runs a skill's hooks, and copies in other tools' folders would look like doubles.
-        files = [entry.file for entry in inventory.entries.get(CLAUDE, ()) if entry.file]
-        plugins = {name: plugin.folder for name, plugin in inventory.plugins.items()}
+        loader = survey.loader
+        # Copies in the folders of tools that don't run a skill's hooks would look like doubles.
+        tools = [tool for tool in loader.toolbox.tools if loader.prompt(tool).runs_skills_hooks]
+        files = [skill.path for tool in tools for skill in loader.skills(tool) if skill.is_on]
+        plugins = {name: plugin.folder for tool in tools for name, plugin in loader.plugins(tool).items()}
         return hook_check.report(survey.scope.toolbox, survey.scope.boundary, plugins, files)
 
 
@@ -44,9 +44,10 @@ def overlap(scope_id: str) -> list[Overlap]:
 def item_of(survey: Survey, skill: Skill) -> Item:
     if stored := survey.scope.packs.get(skill.pack):
         description, digest = stored.info.description, survey.cache.info(folder_of(stored.listing)).text_digest
+    elif copy := next(iter(skill.copies.values()), None):
+        description, digest = copy.heading.description, survey.cache.info(copy.folder).text_digest
     else:
-        info = [copy.info for copy in skill.copies.values()]
-        description, digest = (info[0].description, info[0].text_digest) if info else ("", "")
+        description, digest = "", ""
     return Item(skill.key, skill.name, skill.layer, description, digest)
 
 

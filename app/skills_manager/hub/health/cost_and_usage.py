@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from skills_manager.base import progress
+from skills_manager.base.language import tr
 from skills_manager.health.cost import DAYS_A_MONTH, SkillCost, ToolCost, by_layer, by_skill, doubled
-from skills_manager.health.listing_budget import Budget
+from skills_manager.loading.budgets import Budget
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.rows import iso, never_used_share, period_of, use_of
 from skills_manager.hub.health.summary import usage_notes
@@ -24,7 +26,7 @@ class Cost(NamedTuple):
 def cost(scope_id: str, per_day: float = PER_DAY) -> Cost:
     """The tokens by skill and by tool. `per_day` is the number of conversations, for the monthly figure."""
     with surveyed(scope_id) as survey:
-        skills = by_skill(survey.inventory.skills.values())
+        skills = by_skill(progress.track(survey.inventory.skills.values(), tr("Checking skills")), survey.cache)
         dropped = {listing.tool: listing.dropped_tokens for listing in survey.listings}
         tools = [
             ToolCost(

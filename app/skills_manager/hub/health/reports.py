@@ -2,7 +2,7 @@
 
 from skills_manager.health.cost import LayerCost, SkillCost, ToolCost
 from skills_manager.health.hooks import HookFinding
-from skills_manager.health.listing_budget import LISTING, Budget, Cut
+from skills_manager.loading.budgets import LISTING, Budget, Cut
 from skills_manager.health.profile import Profile
 from skills_manager.hub.health.advice import Advice
 from skills_manager.hub.health.comparisons import Overlap, hooks, overlap, profile

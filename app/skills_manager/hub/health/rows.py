@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from skills_manager.adapters.pack import MANUAL, SKILL
+from skills_manager.base import progress
+from skills_manager.base.language import tr
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health.security_report import scan_in_place
 from skills_manager.hub.health.survey import Survey, folder_of, surveyed
@@ -63,7 +65,7 @@ def row_of(survey: Survey, skill: Skill) -> SkillRow:
     folders = [copy.folder for copy in skill.copies.values()] + ([folder_of(stored.listing)] if stored else [])
     info = survey.cache.info(folders[0]) if folders else None
     found = {finding.severity for folder in folders for finding in survey.cache.scanned(folder).findings}
-    description = info.description if info else ""
+    description = next((copy.heading.description for copy in skill.copies.values()), "")
     if stored:
         description = stored.info.description
     return SkillRow(
@@ -98,7 +100,7 @@ def pack_facts(scope_id: str) -> dict[str, SkillRow]:
     """A row for every pack, on or off. If no tool lists a pack, its `listing` is what it would cost to list it."""
     with surveyed(scope_id) as survey:
         found = {key: _other_row(survey, one) for key, one in survey.scope.packs.items() if one.info.kind != SKILL}
-        for key, stored in survey.skill_packs.items():
+        for key, stored in progress.track(survey.skill_packs.items(), tr("Checking skills")):
             row = row_of(survey, survey.inventory.of_pack(key, "user" if stored.in_library else "project"))
             is_priced = row.tools or survey.load_of(key) == "routed" or stored.info.load == MANUAL
             found[key] = row if is_priced else row._replace(listing=stored.info.listing)

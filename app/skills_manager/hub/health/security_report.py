@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skills_manager.adapters.pack import SKILL
+from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
@@ -88,7 +89,10 @@ def in_scope(survey: Survey) -> Security:
             found.append((f"pack/{name}", name, folder_of(listing)))
     for skill in survey.inventory.skills.values():
         found += [(skill.key, skill.name, copy.folder) for copy in skill.copies.values()]
-    scanned = [_ScannedFolder(key, name, folder, survey.cache.scanned(folder)) for key, name, folder in found]
+    scanned = [
+        _ScannedFolder(key, name, folder, survey.cache.scanned(folder))
+        for key, name, folder in progress.track(found, tr("Checking skills"))
+    ]
     return _report([*scanned, *_other_kinds_in_place(survey)])
 
 

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
-from skills_manager.health.listing_budget import LISTING
+from skills_manager.loading.budgets import LISTING
 from skills_manager.health.since_last_overview import OverviewRecord, SeenSkill, first_few
 from skills_manager.hub.health import security_report, starting_cost
 from skills_manager.hub.health.advice import CROWDED, Advice, advise
@@ -68,7 +69,8 @@ class Overview(NamedTuple):
 def overview(scope_id: str, *, remember: bool = True) -> Overview:
     """Builds the overview. With `remember`, the next one reports its changes against this one."""
     with surveyed(scope_id) as survey:
-        pairs = [(skill, row_of(survey, skill)) for skill in survey.inventory.skills.values()]
+        skills = progress.track(survey.inventory.skills.values(), tr("Checking skills"))
+        pairs = [(skill, row_of(survey, skill)) for skill in skills]
         pairs.sort(key=lambda pair: (-pair[1].listing, pair[1].name))
         rows, bars = [row for _, row in pairs], _bars(survey)
         tokens = max((bar.total for bar in bars), default=0)
@@ -93,7 +95,7 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
 
 def _digest(survey: Survey, skill: Skill) -> str:
     stored = survey.scope.packs.get(skill.pack)
-    copies = "".join(sorted({copy.info.digest for copy in skill.copies.values()}))
+    copies = "".join(sorted({survey.cache.info(copy.folder).digest for copy in skill.copies.values()}))
     return copies or (stored.info.digest if stored else "")
 
 

@@ -11,13 +11,11 @@ from skills_manager.adapters import typed_names
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
-from skills_manager.health import listing_budget, usage
+from skills_manager.health import usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
-from skills_manager.health.installed import Installed, Load
 from skills_manager.health.inventory import Inventory, Layer, Skill
-from skills_manager.health.listing_budget import Budget
-from skills_manager.health.tool_settings import home_of
+from skills_manager.loading.budgets import LISTING, Budget, budgets
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
@@ -38,8 +36,7 @@ def surveyed(scope_id: str) -> Iterator[Survey]:
         scope, server_costs = workspace.scope(scope_id), KnownCosts(workspace.state)
     survey = Survey(workspace.paths, scope, server_costs)
     yield survey
-    survey.cache.save()
-    survey.memo.save()
+    survey.save()
 
 
 def folder_of(listing: Listing) -> Folder:
@@ -61,24 +58,6 @@ def pack_finder(scope: Scope) -> Callable[[str, Layer], str]:
     return lambda path, layer: by_path.get(path) or by_name.get((os.path.basename(path), layer), "")
 
 
-class _Installed(Installed):
-    """Walking the skills folders is much of a warm overview's time, so no walk is repeated."""
-
-    @cached_property
-    def _by_tool(self) -> dict[str, list[Load]]:
-        return {}
-
-    def all_skills(self, tool: str) -> list[Load]:
-        if tool not in self._by_tool:
-            self._by_tool[tool] = super().all_skills(tool)
-        return self._by_tool[tool]
-
-    def skill_files(self, root: str, nested: bool) -> list[str]:
-        if nested or (root, True) not in self._skills:
-            return super().skill_files(root, nested)
-        return [path for path in self._skills[root, True] if path.count("/", len(root)) == 2]
-
-
 class Survey:
     def __init__(
         self, paths: Paths, scope: Scope, server_costs: KnownCosts, files: Files | None = None, memo: Memo | None = None
@@ -87,9 +66,17 @@ class Survey:
         self.paths, self.scope, self.server_costs = paths, scope, server_costs
         self.files, self.memo = files or Disk(scope.boundary), memo or Memo(paths.cache)
         self.loader = Loader(scope.toolbox, self.files, scope.boundary.project, self.memo)
-        self.cache = InfoCache(paths.cache)
-        self.installed = _Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
+
+    @cached_property
+    def cache(self) -> InfoCache:
+        """For the reports that look at all the files of a skill."""
+        return InfoCache(self.paths.cache)
+
+    def save(self) -> None:
+        self.memo.save()
+        if "cache" in vars(self):  # else no report has asked for it
+            self.cache.save()
 
     def over(self, files: Files, scope: Scope | None = None) -> Survey:
         """How things would be with other files."""
@@ -103,11 +90,11 @@ class Survey:
 
     @cached_property
     def inventory(self) -> Inventory:
-        scope, tools = self.scope, self.tools
+        scope = self.scope
         packs = dict[str, Layer | None].fromkeys(key for c in scope.catalogs for key in (*c.packs, *c.broken))
         for key in scope.available:
             packs[key] = "user" if scope.is_user or key in scope.inherited else "project"
-        inventory = Inventory(self.installed, tools, packs, pack_finder(scope), self.cache)
+        inventory = Inventory(self.loader, self.tools, packs, pack_finder(scope))
         for key in scope.available:
             if self.load_of(key) == "routed":  # written nowhere, yet within the tools' reach
                 inventory.of_pack(key)
@@ -124,7 +111,9 @@ class Survey:
 
     @cached_property
     def usage(self) -> Usage:
-        homes = {tool: home for tool in DIALECTS if (home := home_of(self.installed, tool))}
+        toolbox = self.scope.toolbox
+        rows = {tool: row for tool, row in toolbox.tools.items() if tool in DIALECTS and row.detect}
+        homes = {tool: toolbox.expand(row, row.detect[0]) for tool, row in rows.items()}
         try:
             found = usage.gather(self.paths.state, homes)
         except Problem as problem:
@@ -147,7 +136,7 @@ class Survey:
         """By source. Logs may call a skill by its frontmatter's name, or a plugin's without the plugin."""
         known = self.usage.tallies
         found = dict(known.get(skill.name, ()))
-        aliases = {copy.info.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
+        aliases = {copy.heading.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
         if stored := self.scope.packs.get(skill.pack):
             aliases |= {typed_names.of(stored.info), typed_names.flat(stored.info)}
         for alias in aliases - self._plain_names:
@@ -175,8 +164,8 @@ class Survey:
 
     @cached_property
     def budgets(self) -> list[Budget]:
-        return list(listing_budget.budgets(self.inventory))
+        return [budget for tool in self.tools for budget in budgets(self.loader, tool)]
 
     @property
     def listings(self) -> list[Budget]:
-        return [budget for budget in self.budgets if budget.what == listing_budget.LISTING]
+        return [budget for budget in self.budgets if budget.what == LISTING]
