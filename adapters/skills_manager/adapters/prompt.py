@@ -90,9 +90,6 @@ class Lookup(Protocol):
 class Prompt:
     """The usual way."""
 
-    lists_commands = False
-    """Whether the model is told of commands among the skills."""
-    runs_skills_hooks = False
     around_instructions = 0
     """The tokens of the words that the tool adds once there is any instruction file."""
     around_subagents = 0

@@ -13,19 +13,20 @@ from msgspec import structs
 
 from skills_manager.adapters import headers, manual
 from skills_manager.adapters.by_tool import own_way
-from skills_manager.adapters.documents import json_settings, toml_settings
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.documents.opening import load_settings
 from skills_manager.adapters.formats.protocol import points_to_its_text
 from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import mapping
 from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
 from skills_manager.adapters.prompt import Entry, Fitted, Layer, Plugin, Prompt
 from skills_manager.base import progress
+from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.loading.files import Files
+from skills_manager.loading.files import Disk, Files
 from skills_manager.loading.instructions import instructions
 from skills_manager.loading.loaded import Loaded
 from skills_manager.loading.memo import Memo
@@ -59,6 +60,10 @@ class Loader(View):
         self._switches = Switches(toolbox, project, files.text)
         self._answers: dict[tuple[object, str], object] = {}
         self._headings: dict[str, Heading] = {}
+
+    @classmethod
+    def of_disk(cls, toolbox: Toolbox, boundary: Boundary) -> Loader:
+        return cls(toolbox, Disk(boundary), boundary.project)
 
     def over(self, files: Files) -> Loader:
         return Loader(self.toolbox, files, self.project, self.memo)
@@ -119,11 +124,10 @@ class Loader(View):
     @_once
     def commands(self, tool: str) -> list[Loaded]:
         """Only those that the model is told of. A skill outranks one of its name, and the user's a project's."""
-        if not self.prompt(tool).lists_commands:
-            return []
         files: list[tuple[str, str, Layer]] = []
         for level, base, places in reversed(self.levels(tool)):
-            files += [(name, path, level) for root in places.commands for name, path in self._named(join(base, root))]
+            for root in places.listed_commands:
+                files += [(name, path, level) for name, path in self._named(join(base, root))]
         files += [(name, path, "plugin") for name, path in self._of_plugins(tool, "commands")]
         commands = [self._listed(tool, Entry(COMMAND, *file)) for file in files]
         return _first_of_each_name(commands, {skill.name for skill in self.skills(tool) if skill.is_on})
@@ -186,8 +190,7 @@ class Loader(View):
     def _settings_in(self, path: str) -> dict[str, Any]:
         with contextlib.suppress(Problem):  # `doctor` reports it
             if text := self.text(path):
-                load = toml_settings.load if path.lower().endswith(".toml") else json_settings.load
-                return load(text, path)
+                return load_settings(text, path)
         return {}
 
     @_once

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import frontmatter
-from skills_manager.adapters.documents import json_settings, toml_settings, tool_state
+from skills_manager.adapters.documents import opening, tool_state
 from skills_manager.adapters.tools import LAYERS, Layer, Switch
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
@@ -172,9 +172,8 @@ class Switches:
 
     def _load(self, file: str) -> dict[str, Any] | None:
         """None if it can't be read."""
-        load = toml_settings.load if file.lower().endswith(".toml") else json_settings.load
         try:
-            return load(self._read(file) or "", file)
+            return opening.load_settings(self._read(file) or "", file)
         except Problem:
             return None
 

@@ -48,7 +48,6 @@ class _Widths(NamedTuple):
 
 class Prompt(prompt.Prompt):
     lists_commands = True
-    runs_skills_hooks = True
     around_instructions = 50
 
     @cached_property

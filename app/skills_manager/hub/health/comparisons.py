@@ -19,7 +19,7 @@ def hooks(scope_id: str) -> list[HookFinding]:
     with surveyed(scope_id) as survey:
         loader = survey.loader
         # Copies in the folders of tools that don't run a skill's hooks would look like doubles.
-        tools = [tool for tool in loader.toolbox.tools if loader.prompt(tool).runs_skills_hooks]
+        tools = [tool for tool, row in loader.toolbox.tools.items() if row.loading.hooks_in_skills]
         files = [skill.path for tool in tools for skill in loader.skills(tool) if skill.is_on]
         plugins = {name: plugin.folder for tool in tools for name, plugin in loader.plugins(tool).items()}
         return hook_check.report(survey.scope.toolbox, survey.scope.boundary, plugins, files)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.health.cost import DAYS_A_MONTH, SkillCost, ToolCost, by_layer, by_skill, doubled
-from skills_manager.loading.budgets import Budget
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.rows import iso, never_used_share, period_of, use_of
 from skills_manager.hub.health.summary import usage_notes
 from skills_manager.hub.health.survey import surveyed
+from skills_manager.loading.budgets import Budget
 
 PER_DAY = 10
 

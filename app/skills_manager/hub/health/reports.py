@@ -2,7 +2,6 @@
 
 from skills_manager.health.cost import LayerCost, SkillCost, ToolCost
 from skills_manager.health.hooks import HookFinding
-from skills_manager.loading.budgets import LISTING, Budget, Cut
 from skills_manager.health.profile import Profile
 from skills_manager.hub.health.advice import Advice
 from skills_manager.hub.health.comparisons import Overlap, hooks, overlap, profile
@@ -11,6 +10,7 @@ from skills_manager.hub.health.rows import SkillRow, pack_facts
 from skills_manager.hub.health.security_report import Security, SkillFinding, security
 from skills_manager.hub.health.starting_cost import StartingCost, starting_costs
 from skills_manager.hub.health.summary import Overview, ToolBar, overview
+from skills_manager.loading.budgets import LISTING, Budget, Cut
 from skills_manager.security.findings import SEVERITIES
 
 __all__ = [

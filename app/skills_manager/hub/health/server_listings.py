@@ -16,7 +16,7 @@ def of_the_users(survey: Survey, tool: str) -> tuple[int, tuple[str, ...]]:
     for server in survey.loader.servers(tool):
         if not server.is_on or server.name == OUR_SERVER:
             continue
-        stored = packs[server.layer]._pack_of(server.name, server.path)
+        stored = packs[server.layer].pack_of(server.name, server.path)
         if not (test := survey.server_costs.of(stored) if stored else None):
             not_measured.append(stored.info.id if stored else server.name)
         elif line := survey.loader.prompt(tool).server_line(server.name, [offered.name for offered in test.tools]):

@@ -10,13 +10,13 @@ from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.health import cost, since_last_overview
 from skills_manager.health.inventory import Skill
-from skills_manager.loading.budgets import LISTING
 from skills_manager.health.since_last_overview import OverviewRecord, SeenSkill, first_few
 from skills_manager.hub.health import security_report, starting_cost
 from skills_manager.hub.health.advice import CROWDED, Advice, advise
 from skills_manager.hub.health.rows import SkillRow, never_used_share, period_of, row_of
 from skills_manager.hub.health.starting_cost import StartingCost
 from skills_manager.hub.health.survey import Survey, surveyed
+from skills_manager.loading.budgets import LISTING
 from skills_manager.security.findings import SEVERITIES
 
 

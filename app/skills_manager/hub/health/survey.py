@@ -15,13 +15,13 @@ from skills_manager.health import usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.inventory import Inventory, Layer, Skill
-from skills_manager.loading.budgets import LISTING, Budget, budgets
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Listing
+from skills_manager.loading.budgets import LISTING, Budget, budgets
 from skills_manager.loading.files import Disk, Files
 from skills_manager.loading.loads import Loader
 from skills_manager.loading.memo import Memo

@@ -12,19 +12,15 @@ from msgspec import structs
 from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.adapters.tools import TABLE, PromptHook
 from skills_manager.base.paths import join
-from skills_manager.health import tool_settings
-from skills_manager.health.installed import Installed
 from skills_manager.hub.routing import cards
 from skills_manager.hub.routing.listed import Listing
 from skills_manager.hub.workspace import Workspace
+from skills_manager.loading.loads import Loader
 from skills_manager.routing import index
 from skills_manager.routing.index import Doc
 from skills_manager.routing.snapshot import Snapshot
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
-
-# About what Claude Code's own skills leave of its list. Past that, it drops descriptions, and we can't tell which.
-_CLAUDE_CODES_ROOM = 23_500
 
 
 def doc(info: PackInfo, body: Callable[[], str]) -> Doc:
@@ -44,20 +40,21 @@ def rebuild(snapshot: Snapshot, scope_id: str) -> None:
     since = time.time_ns()
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        packs, installed = _routable(scope), Installed(scope.toolbox, scope.boundary)
+        packs, loader = _routable(scope), Loader.of_disk(scope.toolbox, scope.boundary)
         snapshot.index.update(docs(scope))
         makers = {key: (cards.mark(scope, one), partial(cards.card, scope, one)) for key, one in packs.items()}
         tools = {*scope.tools, *scope.personal_tools, *(scope.user.tools if scope.user else ())}
+        tools &= scope.toolbox.tools.keys()
         settings = {
             "budget": scope.budget,
             "semantic": workspace.config.semantic_fallback,
             "model": workspace.config.semantic_model,
-            "listings": {tool: _listing(scope, installed, tool) for tool in tools & scope.toolbox.tools.keys()},
+            "listings": {tool: _listing(scope, loader, tool) for tool in tools},
             "prompt_hooks": _prompt_hooks(scope),
             "always": [key for key, chosen in packs.items() if chosen.load == "always"],
         }
-        codex_settings = f"{tool_settings.home_of(installed, tool_settings.CODEX)}/config.toml"
-        snapshot.store(makers, settings, [*_inputs(workspace, scope), codex_settings], since)
+        tools_settings = [path for tool in tools for path in loader.prompt(tool).settings_files()]
+        snapshot.store(makers, settings, [*_inputs(workspace, scope), *tools_settings], since)
 
 
 def _prompt_hooks(scope: Scope) -> dict[str, dict[str, object]]:
@@ -67,20 +64,12 @@ def _prompt_hooks(scope: Scope) -> dict[str, dict[str, object]]:
     return {key: structs.asdict(row) for key, row in (rows | {"": usual}).items()}
 
 
-def _listing(scope: Scope, installed: Installed, tool: str) -> Listing:
-    levels = [(base, places) for _, base, places in installed.levels(tool)]
-    skills = [join(base, root) for base, places in levels for root in places.skills]
-    commands = [join(base, root) for base, places in levels for root in places.listed_commands]
-    return Listing(True, _describes(scope, installed, tool), skills, commands)
-
-
-def _describes(scope: Scope, installed: Installed, tool: str) -> bool:
-    if tool == tool_settings.CODEX:
-        return tool_settings.codex(installed).descriptions
-    if tool == tool_settings.CLAUDE:
-        listed = (one.stored.info for one in _routable(scope).values() if one.load != "routed" and one.is_for(tool))
-        return sum(len(f"- {info.id}: {info.description}\n") for info in listed) <= _CLAUDE_CODES_ROOM
-    return not scope.toolbox.tools[tool].loading.names_only
+def _listing(scope: Scope, loader: Loader, tool: str) -> Listing:
+    prompt = loader.prompt(tool)
+    commands = [join(base, root) for _, base, places in loader.levels(tool) for root in places.listed_commands]
+    listed = (pack.stored.info for pack in _routable(scope).values() if pack.load != "routed" and pack.is_for(tool))
+    length = sum(len(f"- {info.id}: {info.description}\n") for info in listed)
+    return Listing(True, prompt.describes_all(length), prompt.skill_roots, commands)
 
 
 def _inputs(workspace: Workspace, scope: Scope) -> list[str]:

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skills_manager.adapters.loose_values import mapping, sequence
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved
-from skills_manager.health.tool_settings import mapping, sequence
 from skills_manager.library.catalog import Stored
 from skills_manager.routing.words import without_exclusions
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,12 +9,10 @@ from typing import Any, NamedTuple
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import SERVER
 from skills_manager.adapters.tools import McpPlace
-from skills_manager.base.paths import join
-from skills_manager.base.problem import Problem
-from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
+from skills_manager.library.settings_files import OUR_SERVER
+from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.switches import Effect, Subject, Switches
 
 
 class ServerEntry(NamedTuple):
@@ -31,25 +28,18 @@ class ToolsServers:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._switches = Switches(
-            scope.toolbox, scope.boundary.project, lambda path: settings_files.text_in(scope.boundary.check(path))
-        )
+
+    @cached_property
+    def _loader(self) -> Loader:
+        return Loader.of_disk(self._scope.toolbox, self._scope.boundary)
 
     def of(self, tool: str) -> Iterator[ServerEntry]:
-        scope = self._scope
-        if not (place := scope.toolbox.native_places(tool, user=scope.is_user).mcp):
-            return
-        for path in filter(os.path.isfile, (join(scope.root, file) for file in place.files)):
-            try:
-                entries = settings_files.servers_in(scope.boundary.check(path), place)
-            except Problem:  # `doctor` reports it
-                continue
-            for name, values in entries.items():
-                reason = self._switches.verdict(tool, Subject("mcp_servers", name, name, path, values)).reason
-                if not reason or reason.effect is not Effect.OFF:
-                    yield ServerEntry(name, values, place, self._pack_of(name, path))
+        level, _, places = self._loader.levels(tool)[0]
+        for server in self._loader.servers(tool):
+            if places.mcp and server.layer == level and not server.switched_off_by and server.name != OUR_SERVER:
+                yield ServerEntry(server.name, server.entry, places.mcp, self.pack_of(server.name, server.path))
 
-    def _pack_of(self, name: str, path: str) -> Stored | None:
+    def pack_of(self, name: str, path: str) -> Stored | None:
         stored = self._packs.get(ids.from_name(name))
         own = self._originals.get((path, name), stored)
         return stored if stored and own and own.info.content == stored.info.content else None

@@ -8,10 +8,10 @@ from typing import Any
 
 from skills_manager.base.problem import Problem
 from skills_manager.base.tokens import estimate
-from skills_manager.health.installed import Installed
 from skills_manager.hub.routing.mcp import clients
 from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue, by_default, ignore
 from skills_manager.library.served_skill import Skill
+from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
 
 Tool = dict[str, Any]
@@ -29,15 +29,15 @@ _LOAD = _tool(LOAD, f"Get the instructions of a skill that {FIND} named.", {"nam
 _RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cwd": "Default: the project."}, "command")
 
 
-def tokens(scope: Scope, tool: str, installed: Installed | None = None) -> int:
+def tokens(scope: Scope, tool: str) -> int:
     """What our server's list of tools costs this tool in each conversation in the scope, if it is registered there."""
-    return sum(map(_cost, shown_to(scope, tool, installed or Installed(scope.toolbox, scope.boundary))))
+    return sum(map(_cost, shown_to(scope, tool, Loader.of_disk(scope.toolbox, scope.boundary))))
 
 
-def shown_to(scope: Scope, tool: str, installed: Installed) -> list[Tool]:
+def shown_to(scope: Scope, tool: str, loader: Loader) -> list[Tool]:
     """What a server with no options lists for this tool in the scope."""
     catalogue = by_default(scope).for_tool(tool, ignore)
-    return tools(catalogue, ignore, clients.already_in(tool, catalogue, installed))
+    return tools(catalogue, ignore, clients.already_in(tool, catalogue, loader))
 
 
 def tools(catalogue: Catalogue, warn: Callable[[Problem], None], had: Collection[str] = ()) -> list[Tool]:

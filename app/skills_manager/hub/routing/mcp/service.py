@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 
 from skills_manager.base.paths import PROJECT_FOLDER, USER, Paths
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.health.installed import Installed
 from skills_manager.hub.routing import matching
 from skills_manager.hub.routing.mcp import catalogue, clients, listing, loading
 from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue
@@ -19,6 +18,7 @@ from skills_manager.hub.sync.watcher import Watcher
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import served_folders
 from skills_manager.library.served_skill import Skill
+from skills_manager.loading.loads import Loader
 from skills_manager.routing import use_log
 
 __all__ = ["Service", "Skill"]
@@ -52,8 +52,8 @@ class Service:
             found, had = catalogue.gather(workspace, self.options, self.warn).for_tool(client, self.warn), set[str]()
             if client:
                 with contextlib.suppress(Problem):  # broken settings, which `gather` has reported
-                    installed = Installed(workspace.toolbox, self.options.boundary(workspace))
-                    had = clients.already_in(client, found, installed)
+                    loader = Loader.of_disk(workspace.toolbox, self.options.boundary(workspace))
+                    had = clients.already_in(client, found, loader)
         return listing.tools(found, self.warn, had)
 
     def load(self, name: str, args: str, cancel: threading.Event, client: str = "") -> str:
