@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -37,14 +36,6 @@ def starting_tokens(loader: Loader, tool: str) -> Parts:
         _sum(loader, loader.rules(tool)),
         subagents + prompt.around_subagents if subagents else 0,
     )
-
-
-def pack_tokens(loader: Loader, tool: str) -> Counter[str]:
-    """What each thing adds before the tool cuts its list: by the pack that its header names, or else by its name."""
-    tokens = Counter[str]()
-    for loaded in (*loader.skills(tool), *loader.commands(tool), *loader.subagents(tool), *loader.rules(tool)):
-        tokens[loaded.pack or loaded.name] += tokens_of(loader, loaded)
-    return tokens
 
 
 def tokens_of(loader: Loader, loaded: Loaded) -> int:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skills_manager.adapters.pack import MANUAL, SKILL
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base import progress
 from skills_manager.base.language import tr
 from skills_manager.health.inventory import Skill
@@ -91,17 +91,15 @@ def _other_row(survey: Survey, stored: Stored) -> SkillRow:
     """For a subagent, server or hook. No log that we read shows their use."""
     info, test = stored.info, survey.server_costs.of(stored)
     scanned = scan_in_place(stored) if stored.in_place else survey.cache.scanned(folder_of(stored.listing))
-    layer, tokens = "user" if stored.in_library else "project", test.tokens if test else info.listing
+    layer, tokens = "user" if stored.in_library else "project", test.tokens if test else 0
     risk = _worst({finding.severity for finding in scanned.findings})
     return SkillRow(info.id, info.id, layer, (), (), info.description, tokens, 0, 0, None, "", risk)
 
 
 def pack_facts(scope_id: str) -> dict[str, SkillRow]:
-    """A row for every pack, on or off. If no tool lists a pack, its `listing` is what it would cost to list it."""
+    """A row for every pack, on or off."""
     with surveyed(scope_id) as survey:
         found = {key: _other_row(survey, one) for key, one in survey.scope.packs.items() if one.info.kind != SKILL}
         for key, stored in progress.track(survey.skill_packs.items(), tr("Checking skills")):
-            row = row_of(survey, survey.inventory.of_pack(key, "user" if stored.in_library else "project"))
-            is_priced = row.tools or survey.load_of(key) == "routed" or stored.info.load == MANUAL
-            found[key] = row if is_priced else row._replace(listing=stored.info.listing)
+            found[key] = row_of(survey, survey.inventory.of_pack(key, "user" if stored.in_library else "project"))
         return found
