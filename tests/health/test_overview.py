@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from skills_manager.hub.health import reports
+from skills_manager.hub.packs import pack_costs
 from tool_homes import call, claude_log, claude_skill, plugin, rows, settings, skill
 from world import tree, write
 
@@ -85,7 +86,8 @@ def test_pack_facts_cover_packs_that_are_off(world):
     claude_log(world, call("off", 1, 7))
     facts = reports.pack_facts(world.project.as_posix())
     assert (facts["off"].tools, facts["off"].last_used[:10], facts["routed"].listing) == ((), "2026-03-07", 0)
-    assert min(facts["off"].listing, facts["off"].body, facts["off"].attachments) > 0
+    assert min(facts["off"].body, facts["off"].attachments) > 0
+    assert pack_costs.of_all("user")["off"] > 0
     assert facts["alpha"].listing == rows(world, "--project", world.project)["alpha"]["listing"]
 
 
