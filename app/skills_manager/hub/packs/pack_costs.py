@@ -9,7 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from skills_manager.adapters import typed_names
 from skills_manager.adapters.kind import kind_named
 from skills_manager.adapters.pack import SKILL
+from skills_manager.base import cache
 from skills_manager.base.paths import real
+from skills_manager.base.text import digest
 from skills_manager.delivery import claimed, kind
 from skills_manager.delivery.outputs import outputs_of
 from skills_manager.delivery.rule_text import Renderer
@@ -57,21 +59,36 @@ def of_all(scope_id: str) -> dict[str, int]:
     """Of each pack that a model is told of: as the tools load it now, or else as it would be once on."""
     with Workspace.reading() as workspace:
         scope = workspace.scope(scope_id)
-        loader, renderer = loader_for(workspace, scope), workspace.renderer(f"{scope.id} off")
+        loader = loader_for(workspace, scope)
         packs = {key: stored for key, stored in scope.packs.items() if kind_named(stored.info.kind).has_text}
         now = _as_loaded(scope, loader)
-        then = if_on(scope, loader, renderer, [stored for key, stored in packs.items() if key not in now])
+        then = _if_on_cached(workspace, scope, loader, [stored for key, stored in packs.items() if key not in now])
     loader.memo.save()
-    return {key: now.get(key, then[key]) for key in packs}
+    return {key: now[key] if key in now else then[key] for key in packs}
 
 
-def _tools_in_use(scope: Scope) -> tuple[str, ...]:
+def _if_on_cached(workspace: Workspace, scope: Scope, loader: Loader, packs: list[Stored]) -> dict[str, int]:
+    """The list asks after every change, and would otherwise read and render each pack that is off."""
+    path = f"{workspace.paths.cache}/costs-{digest(os.fsencode(workspace.paths.root + scope.id))[:16]}"
+    places = [scope.toolbox.native_places(tool, user=scope.is_user) for tool in tools_in_use(scope)]
+    setting = digest(os.fsencode(repr((scope.tools, scope.delivery, scope.budget, places))))
+    keys = {stored.info.id: f"{setting} {stored.info.id} {stored.info.digest}" for stored in packs}
+    known = cache.load(path, dict[str, int]) or {}
+    if new := [stored for stored in packs if keys[stored.info.id] not in known]:
+        tokens = if_on(scope, loader, workspace.renderer(f"{scope.id} off"), new)
+        known |= {keys[stored.info.id]: tokens[stored.info.id] for stored in new}
+        cache.save(path, {key: known[key] for key in keys.values()})
+    return {pack: known[key] for pack, key in keys.items()}
+
+
+def tools_in_use(scope: Scope) -> tuple[str, ...]:
+    """Those that are on or found."""
     return tuple(tool for tool in scope.toolbox.tools if tool in scope.tools or scope.toolbox.detected(tool))
 
 
 def _as_loaded(scope: Scope, loader: Loader) -> Counter[str]:
     pack_of, dearest = pack_finder((scope.user.states if scope.user else {}) | scope.states), Counter[str]()
-    for tool in _tools_in_use(scope):
+    for tool in tools_in_use(scope):
         tokens = Counter[str]()
         for loaded in loader.loads(tool):
             tokens[pack_of(loaded)] += tokens_of(loader, loaded)
@@ -84,7 +101,7 @@ def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stor
     """By pack, for packs that are off or on offer. Each gets the whole budget, whatever else is on."""
     if not packs:
         return Counter()
-    tools = scope.tools or _tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]
+    tools = scope.tools or tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]
     ids = {stored.info.id for stored in packs}
     scope = scope.what_if(WhatIf(tools, packs_on=tuple(packs), released=ids, hides_secrets=True))
     changes: Changes = {}

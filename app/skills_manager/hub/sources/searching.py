@@ -38,7 +38,10 @@ def search(text: str, limit: int = 30) -> SearchResults:
     found.results.sort(key=lambda result: bool(result.facts.status))
     for result in found.results:
         own.mark(result)
-    _add_tokens(paths, own, [result.facts for result in found.results if result.facts.packs])
+    try:
+        _add_tokens(paths, own, [result.facts for result in found.results if result.facts.packs])
+    except Problem as problem:  # some settings can't be read, which need not stop a search
+        return found._replace(problems=(*found.problems, problem))
     return found
 
 
