@@ -7,25 +7,23 @@ import json
 from collections.abc import Callable, Iterator
 
 from skills_manager.adapters.by_tool import own_way
-from skills_manager.adapters.documents import json_settings
+from skills_manager.adapters.documents import json_settings, opening
 from skills_manager.adapters.tools import Places
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.health import subagents
 from skills_manager.health.doctor import Finding
-from skills_manager.health.installed import Installed
-from skills_manager.library import settings_files
+from skills_manager.loading.loads import Loader
 
 
-def unreadable(installed: Installed, tool: str) -> Iterator[Problem]:
+def unreadable(loader: Loader, tool: str) -> Iterator[Problem]:
     """The tool's files of servers and hooks that don't parse, at the scope's own level."""
-    _, base, places = installed.levels(tool)[0]
+    _, base, places = loader.levels(tool)[0]
     for path in dict.fromkeys(join(base, file) for file in _settings_of(places) if file):
         try:
-            if installed.boundary.lets(path):
-                settings_files.values_in(path)
+            if loader.is_file(path):
+                opening.load_settings(loader.files.text(path) or "", path)
         except Problem as problem:
             yield problem
 
@@ -36,21 +34,21 @@ def _settings_of(places: Places) -> Iterator[str]:
     yield from (places.pack_hooks.path, places.pack_hooks.local) if places.pack_hooks else ()
 
 
-def rejected(installed: Installed, tool: str) -> Iterator[Finding]:
+def rejected(loader: Loader, tool: str) -> Iterator[Finding]:
     """What we can read and the tool can't."""
-    _, base, places = installed.levels(tool)[0]
+    _, base, places = loader.levels(tool)[0]
     if places.mcp and places.mcp.plain_json:
         path = join(base, places.mcp.path)
-        if line := _not_plain_json(clean(installed.text(path)), path):
+        if line := _not_plain_json(clean(loader.text(path)), path):
             message = tr(
                 "A comment or a trailing comma makes {tool} ignore every server in this file.",
-                tool=installed.toolbox.tools[tool].name,
+                tool=loader.toolbox.tools[tool].name,
             )
             yield Finding(tool, "comment", message, tr("Take it out."), f"{path}:{line}")
     check: Callable[[str, str], Problem | None] | None = own_way(places.subagent_format, "fatal_in_subagent", None)
     if check:
-        for path in subagents.files_in(installed, base, places):
-            if problem := check(clean(installed.text(path)), path):
+        for path in loader.subagent_files(base, places):
+            if problem := check(clean(loader.text(path)), path):
                 yield Finding(tool, "agent-tools", problem.message, problem.fix, f"{path}:{problem.line}")
 
 

@@ -42,17 +42,17 @@ def doctor(scope_id: str | None) -> list[Finding]:
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
             survey = Survey(workspace.paths, scope, KnownCosts(workspace.state))
-            examiner, installed = Doctor(survey.loader, pack_finder(scope)), survey.installed
+            examiner = Doctor(survey.loader, pack_finder(scope))
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
             found += _lists_over_their_limits(survey)
-            found += missing_needs.findings(scope, installed)
+            found += missing_needs.findings(scope, survey.installed)
             for tool in scope.tools:
-                broken = settings_checks.unreadable(installed, tool)
+                broken = settings_checks.unreadable(survey.loader, tool)
                 found += (_from_problem(one) for one in broken if real(one.path) not in reported)
-                found += settings_checks.rejected(installed, tool)
+                found += settings_checks.rejected(survey.loader, tool)
         return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
 
 
