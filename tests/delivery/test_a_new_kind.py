@@ -1,14 +1,13 @@
-"""A new kind of pack is one module, a row for each tool, and a template. Nothing else has to know of it."""
+"""A new kind of pack is one package, a row for each tool, and a template. Nothing else has to know of it."""
 
-import sys
 from pathlib import Path
 
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
 
 from skills_manager import kinds
+from skills_manager.adapters import kind
 from skills_manager.adapters.formats import protocol
-from skills_manager.delivery import kind
 from world import change, files, git, read, write
 
 
@@ -22,9 +21,10 @@ def snippets(world, monkeypatch):
         "project:\n  kinds:\n    snippet: {path: '.cursor/snippets/{id}.md', template: snippet.md}\n",
     )
     git(world.project, "init")
+    kind.kind_names.cache_clear()
     yield
-    kind.kind_named.cache_clear()
-    sys.modules.pop(f"{kinds.__name__}.snippet", None)
+    for cached in (kind.kind_names, kind.kind_named, kind._module_of):
+        cached.cache_clear()
 
 
 def test_it_is_delivered_locked_adopted_stopped_and_removed(world):

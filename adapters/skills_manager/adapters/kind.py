@@ -9,6 +9,7 @@ Its `__init__.py` has `KIND`, the facts below. Its other modules answer the ques
 | `lint.py`     | `library/lint.py`              | Advice                                            |
 | `finding.py`  | `library/kind_candidates.py`   | The user's own, in the tools' places              |
 | `form.py`     | `library/kind_fields.py`       | Its form in the editor                            |
+| `secrets.py`  | `hub/packs/typed_secrets.py`   | Values that the editor keeps outside the pack     |
 | `delivery.py` | `delivery/kind.py`             | What tools get, and how an edit comes back        |
 | `plugin.py`   | `delivery/plugin_layout.py`    | Its part in an exported plugin                    |
 | `needs.py`    | `hub/health/missing_needs.py`  | What this machine lacks for it                    |
@@ -53,6 +54,8 @@ class Kind(NamedTuple):
     runs: bool = False
     """Whether its settings start a program or reach a host."""
     outlasts_the_stop: bool = False
+    imported_only_if_named: bool = False
+    """Whether an import leaves those in the tools' places alone, unless the user names their file."""
     gate: str = later("'{id}' needs your OK: it changes what your tools do.")
     """Why one that acts, and that is not the user's own, is held."""
     first_description: str = "Use when the task calls for {title}."

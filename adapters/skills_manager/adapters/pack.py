@@ -56,7 +56,7 @@ class PackInfo(Struct, array_like=True, gc=False):
     """Whether only its owner may read its text. Files that hold only that text are private too."""
 
     kind: str = SKILL
-    """The name of the module in `delivery.kinds` that delivers it."""
+    """The name of its package in `kinds/`."""
     delivery: str = ""
     """`lean` or `full`. Without it, the scope's setting decides."""
     typed: str = ""

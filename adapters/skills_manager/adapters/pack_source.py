@@ -5,7 +5,8 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, ids, manual, typed_names, yaml_read, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
-from skills_manager.adapters.pack import DELIVERIES, HOOK, LOADS, MANUAL, SERVER, SKILL, SUBAGENT, Pack
+from skills_manager.adapters.kind import all_kinds, kind_names
+from skills_manager.adapters.pack import DELIVERIES, LOADS, MANUAL, SKILL, Pack
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, styled_like
@@ -26,7 +27,6 @@ NEWEST_FORMAT = 2
 A release that knows only format 1 would misread it.
 """
 _OUR_SKILL_KEYS = ("name", "description", "typed", "from_elsewhere")
-_OTHER_KIND_NAMES = {"agent": SUBAGENT, "sub-agent": SUBAGENT, "mcp-server": SERVER, "server": SERVER, "hooks": HOOK}
 
 
 def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, path: str) -> Pack:
@@ -62,7 +62,9 @@ def from_yaml(folder_name: str, text: str, instructions: str, constraints: str, 
 
 def kind_named(typed: str) -> str:
     name = ids.from_name(typed.strip() or SKILL)
-    return _OTHER_KIND_NAMES.get(name, name)
+    if name in kind_names():
+        return name
+    return next((kind.name for kind in all_kinds() if name in kind.other_names), name)
 
 
 def from_skill_md(folder_name: str, text: str, path: str) -> Pack:

@@ -18,12 +18,12 @@ from skills_manager.cli.options import (
     scoped,
     some_packs,
 )
-from skills_manager.hub.types import Paths, shown
+from skills_manager.hub.types import Paths, kind_named, kind_names, shown
 
 if TYPE_CHECKING:
     from skills_manager.hub.views import PackView, ToolReach
 
-_KIND = click.Choice(["skill", "subagent", "mcp", "hook"], case_sensitive=False)
+_KIND = click.Choice(kind_names(), case_sensitive=False)
 _LISTED = (
     "id",
     "name",
@@ -86,7 +86,7 @@ def new(name: str, kind: str, description: str, group: str, project: str | None)
         name, kind=kind, group=group, description=description, project=project and workspace.project_id(project)
     )
     console.show(view.path)
-    file = "skill.yaml" if kind in ("mcp", "hook") else "instructions.md"
+    file = "instructions.md" if kind_named(kind).has_text else "skill.yaml"
     say(f"Write its {file}, then switch it on with `skm enable {view.info.id} --project DIR`.")
 
 

@@ -9,7 +9,6 @@ import contextlib
 import json
 import os
 from functools import partial
-from typing import cast
 
 import msgspec
 from msgspec import structs
@@ -25,7 +24,7 @@ from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_exact, digest
 from skills_manager.delivery import commands, original_text
-from skills_manager.delivery.kind import Backup, WithOriginals, kind_named
+from skills_manager.delivery.kind import Backup, for_original
 from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
 from skills_manager.library import rule_files, settings_files
 from skills_manager.library.catalog import Stored
@@ -52,7 +51,7 @@ def wanted_for(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wa
     backup = partial(_as_found, scope, claim, backup)
     if stored.info.kind == SKILL:
         return _wanted(scope, stored, claim, backup)
-    found = cast(WithOriginals, kind_named(stored.info.kind)).for_original(scope, stored, claim, backup)
+    found = for_original(stored.info.kind, scope, stored, claim, backup)
     if found and isinstance(found.address, Key) and isinstance(value := found.render(), Value):
         found.render = partial(structs.replace, value, as_typed=partial(_as_typed, found.address, backup))
     return found

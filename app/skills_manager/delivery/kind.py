@@ -1,16 +1,15 @@
-"""A kind of pack is one module in `delivery/kinds`, named as `kind:` in `skill.yaml` names it."""
+"""What delivery asks of each kind of pack. See `adapters/kind.py`."""
 
 from __future__ import annotations
 
-import contextlib
-import importlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from skills_manager.adapters.pack import KINDS, Pack
+from skills_manager.adapters.kind import asked_of_the_kind, kind_names
+from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.tools import Places
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
@@ -18,30 +17,16 @@ from skills_manager.delivery.budget import Fitted, Piece
 from skills_manager.delivery.rule_text import Renderer
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
-from skills_manager.library.import_candidates import Finder
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Wanted
 from skills_manager.sync.records import Item
 
 Backup = Callable[[str], Content | None]
 """Gives an earlier file by its digest."""
-
-
-class Search(NamedTuple):
-    """Where an import looks."""
-
-    toolbox: Toolbox
-    project: str
-    """'' to search the tools' places at user level alone."""
-    named: Sequence[str]
-    """The paths that the user gave. With any, the tools' places are not searched, and the kind `skill` reads all."""
-    finder: Finder
 
 
 class Job(NamedTuple):
@@ -107,53 +92,42 @@ class Edit(NamedTuple):
     backup: Backup
 
 
-class Kind(Protocol):
-    """The four functions that a kind's module offers."""
-
-    def find(self, search: Search) -> Iterator[Found]:
-        """Things of this kind outside the library, each with the files that it would have as a pack."""
-
-    def read(self, stored: Stored) -> object:
-        """What the kind needs of a pack. A Problem makes the pack broken: it is reported, and its output stays."""
-
-    def wanted(self, job: Job) -> Outputs: ...
-
-    def adopt(self, edit: Edit) -> dict[str, PackFile | None]:
-        """The pack's files that change when the edit is taken into it. Raises a Problem if it can't be."""
+@asked_of_the_kind("delivery")
+def wanted(kind: str, job: Job) -> Outputs:
+    return Outputs()
 
 
-class WithOriginals(Protocol):
-    """What the kinds `subagent` and `mcp` offer too, since setup makes such packs from the user's own files."""
-
-    def for_original(self, scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
-        """What the original should hold. The backups have what it held when the pack was made."""
-
-
-@cache
-def kind_named(name: str) -> Kind:
-    module = f"skills_manager.kinds.{name.replace('-', '_')}.delivery"
-    try:
-        return cast(Kind, importlib.import_module(module))
-    except ModuleNotFoundError as error:
-        if not module.startswith(f"{error.name}."):
-            raise
-    message = tr("There is no kind of pack '{name}'.", name=name)
-    raise Problem(message, fix=tr("Remove `kind`, or upgrade Skills Manager."))
+@asked_of_the_kind("delivery")
+def adopt(kind: str, edit: Edit) -> dict[str, PackFile | None]:
+    """The pack's files that change when the edit is taken into it. Raises a Problem if it can't be."""
+    raise Problem(
+        tr("This edit can't be taken into the pack."), fix=tr("Make the change in the pack, then overwrite this.")
+    )
 
 
-def kinds_in(toolbox: Toolbox) -> Iterator[Kind]:
-    """The built-in kinds, and each other that some tool has a place for."""
-    places = [places for tool in toolbox.tools.values() for places in (tool.project, tool.user)]
-    for name in dict.fromkeys([*KINDS, *(name for one in places for name in one.kinds)]):
-        with contextlib.suppress(Problem):  # a tool file for a newer release
-            yield kind_named(name)
+@asked_of_the_kind("delivery")
+def for_original(kind: str, scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
+    """What the user's own file or entry should hold. The backups have what it held when the pack was made."""
+    return None
+
+
+@asked_of_the_kind("delivery")
+def can_enforce(kind: str, stored: Stored, places: Places) -> bool:
+    """Whether a tool can enforce the pack's limits. True also where it has no place for the pack."""
+    return True
+
+
+@asked_of_the_kind("delivery")
+def refusal(kind: str, stored: Stored) -> Problem | None:
+    """Why no tool can have a pack, though it was read."""
+    if kind in kind_names():
+        return None
+    message = tr("There is no kind of pack '{name}'.", name=kind)
+    return Problem(message, fix=tr("Remove `kind`, or upgrade Skills Manager."))
 
 
 def check(stored: Stored) -> Problem | None:
-    """The reason that a pack's kind can't deliver it, or None."""
-    try:
-        kind_named(stored.info.kind).read(stored)
-    except Problem as problem:
-        problem.path, problem.pack = problem.path or stored.folder, stored.info.id
-        return problem
-    return None
+    """A pack with a Problem here is broken: it is reported, and its output stays."""
+    if problem := refusal(stored.info.kind, stored):
+        problem.path, problem.pack = stored.folder, stored.info.id
+    return problem

@@ -42,7 +42,7 @@ def outputs_of(scope: Scope, renderer: Renderer, staying: Collection[str] = (), 
     kinds = {chosen.stored.info.kind for chosen in on if chosen.stored.info.id not in everything.unrendered}
     for name in sorted(kinds | {SKILL}):
         job = Job(scope, of_kind(scope.chosen, name), of_kind(scope.inherited, name), staying, renderer, taken)
-        outputs = kind.kind_named(name).wanted(job)
+        outputs = kind.wanted(name, job)
         everything.wanted += outputs.wanted
         everything.problems += outputs.problems
         everything.notes += outputs.notes

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from skills_manager.adapters.tools import Places
 from skills_manager.base import atomic
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import join, real
-from skills_manager.delivery.kind import Backup, Job, Outputs, Search
+from skills_manager.delivery.kind import Backup, Job, Outputs
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.selection.pack_state import PackState, Why
 from skills_manager.selection.scope import Scope
@@ -105,12 +104,3 @@ def as_outputs(job: Job, wanted: Iterable[Wanted], shortfalls: Shortfalls) -> Ou
         first = by_address.setdefault(one.address, one)
         first.tools = tuple(dict.fromkeys([*first.tools, *one.tools]))
     return Outputs(list(by_address.values()), notes=shortfalls.notes(job.scope.toolbox), shortfalls=[shortfalls])
-
-
-def found_in(search: Search, places_of: Callable[[Places], Iterable[str]], kind: str) -> Iterator[Found]:
-    """What an import finds in the tools' own places."""
-    toolbox, levels = search.toolbox, [True, False] if search.project else [True]
-    places = (toolbox.native_places(tool, user=user) for user in levels for tool in toolbox.tools if not search.named)
-    for path in dict.fromkeys(join(search.project, path) for one in places for path in places_of(one)):
-        if os.path.exists(path):
-            yield from (found for found in search.finder.at(path) if found.error or (found.pack and found.kind == kind))

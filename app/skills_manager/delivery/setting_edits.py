@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from skills_manager.adapters import pack_source
+from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.pack_source import SKILL_YAML
 from skills_manager.base.language import tr
@@ -12,7 +13,6 @@ from skills_manager.base.paths import read_text, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.kind import Edit
 from skills_manager.library.pack_files import PackFile
-from skills_manager.selection import audiences
 
 
 def both_changed() -> Problem:
@@ -42,7 +42,7 @@ def saved(edit: Edit, before: Settings, after: Settings) -> dict[str, PackFile |
     changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
     info, scope = edit.stored.info, edit.scope
     is_from_a_private_file = scope.is_user or info.id in scope.on.personal
-    if changes and is_from_a_private_file and audiences.has_server_or_hook(info.kind, after):
+    if changes and is_from_a_private_file and checking.may_hold_a_secret(info.kind, after):
         changes["from_private_file"] = True
     path = edit.stored.own_files[SKILL_YAML]
     text = pack_source.edit_yaml(read_text(path) or "", changes, path) if changes else ""

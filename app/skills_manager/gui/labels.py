@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.types import USER, Problem, in_app, shown
+from skills_manager.hub.types import USER, Kind, Problem, all_kinds, in_app, shown
 from skills_manager.hub.views import Report, ScopeReport
 
 SEVERITIES = {"critical": later("Critical"), "high": later("High"), "medium": later("Medium"), "low": later("Low")}
@@ -28,11 +28,23 @@ LOADS = {
     "routed": later("When the task matches"),
     "manual": later("Only when I type it"),
 }
-KINDS = {"skill": later("Skill"), "subagent": later("Subagent"), "mcp": later("MCP server"), "hook": later("Hook")}
+_SKILL, *_OTHER_KINDS = all_kinds()
+SORTS = (
+    _SKILL,
+    Kind("rule", "rules", later("Rule"), (later("{n} rule"), later("{n} rules"))),
+    Kind("command", "commands", later("Command"), (later("{n} command"), later("{n} commands"))),
+    *_OTHER_KINDS,
+)
+"""The kinds as users tell them apart: to them, a rule or a command is no skill."""
 
 
-def kind_name(kind: str) -> str:
-    return tr(KINDS.get(kind, kind))
+def kind_name(name: str) -> str:
+    return next((tr(sort.title) for sort in SORTS if sort.name == name), name)
+
+
+def counted_kinds(counts: Mapping[str, int]) -> str:
+    """Such as `3 skills, 1 command`."""
+    return ", ".join(tr_count(counts[sort.name], *sort.counted) for sort in SORTS if counts.get(sort.name))
 
 
 def scope_name(scope_id: str) -> str:

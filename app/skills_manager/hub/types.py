@@ -1,5 +1,6 @@
 """Names from the lower packages, re-exported for the command line, the app and the MCP server."""
 
+from skills_manager.adapters.kind import Kind, all_kinds, kind_named, kind_names
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base import progress, remedies
 from skills_manager.base.own_command import own_command
@@ -15,6 +16,7 @@ __all__ = [
     "STEERING",
     "USER",
     "Conflict",
+    "Kind",
     "Lasting",
     "PackInfo",
     "Paths",
@@ -22,7 +24,10 @@ __all__ = [
     "Run",
     "Stay",
     "UsageProblem",
+    "all_kinds",
     "in_app",
+    "kind_named",
+    "kind_names",
     "own_command",
     "progress",
     "relative",

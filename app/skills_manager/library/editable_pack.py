@@ -7,7 +7,8 @@ from typing import Any
 
 from skills_manager.adapters import frontmatter, manual, pack_source, typed_names, yaml_read
 from skills_manager.adapters.fields import Fields, key_name, split_list, word
-from skills_manager.adapters.pack import HOOK, LOADS, MANUAL, SERVER, SUBAGENT
+from skills_manager.adapters.kind import kind_named
+from skills_manager.adapters.pack import LOADS, MANUAL, SKILL
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, SKILL_MD, SKILL_YAML
 from skills_manager.adapters.yaml_read import Mapping, Plain
 from skills_manager.base.language import tr
@@ -22,7 +23,6 @@ BODIES = ("instructions", "constraints")
 _TEXTS = ("name", "version", "author", "description", "summary", "compliance", "typed")
 _LISTS = ("triggers", "tools", "globs")
 _ONLY_FOR_SKILLS = ("triggers", "globs", "load", "priority")
-_NOT_FOR = {SUBAGENT: _ONLY_FOR_SKILLS, SERVER: (*_ONLY_FOR_SKILLS, *BODIES), HOOK: (*_ONLY_FOR_SKILLS, *BODIES)}
 _IN_METADATA = ("version", "author")
 _WEIGHT = re.compile(r"(.+?)\s*[:：]\s*(-?\d+(?:\.\d+)?)")
 _NO_SEPARATORS = str.maketrans(",，、", "\x01\x02\x03")
@@ -47,7 +47,7 @@ class EditablePack:
         self.values: Values = self._typed() | bodies
         self.values["load"] = MANUAL if stored.info.load == MANUAL else self.values["load"]
         self.kind, self._of_its_kind = stored.info.kind, kind_fields.values_of(stored.info.kind, self.fields)
-        unused = _NOT_FOR.get(self.kind, ())
+        unused = (() if self.kind == SKILL else _ONLY_FOR_SKILLS) + (() if kind_named(self.kind).has_text else BODIES)
         self.values = {key: text for key, text in self.values.items() if key not in unused} | self._of_its_kind
 
     def _body_path(self, key: str) -> str:
@@ -123,7 +123,7 @@ class EditablePack:
 
     def load_changes(self, load: str) -> dict[str, Any]:
         """The keys to change for this `load`. The flag `disable-model-invocation` follows, since it would prevail."""
-        self._refuse_to_contradict_codex(load)
+        self._refuse_to_contradict_policy(load)
         flag = key_name(manual.FLAG)
         if self.is_skill_md:
             spelt = flag if flag in self.fields.keys else manual.FLAG
@@ -134,7 +134,7 @@ class EditablePack:
         without_flag = {"frontmatter": passed_on.changed({flag: None}) or None} if flag in passed_on.keys else {}
         return {"load": load or None} | without_flag
 
-    def _refuse_to_contradict_codex(self, load: str) -> None:
+    def _refuse_to_contradict_policy(self, load: str) -> None:
         path = f"{self.folder}/{manual.POLICY_FILE}"
         if load != MANUAL and manual.is_typed_only({}, (read_text(path) or "").encode()):
             message, fix = (

@@ -7,8 +7,9 @@ import posixpath
 from msgspec import Struct, ValidationError, convert, to_builtins
 
 from skills_manager.adapters import pack_source
+from skills_manager.adapters.kind import kind_named
 from skills_manager.adapters.kinds import settings
-from skills_manager.adapters.pack import HOOK, SERVER, Pack
+from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_YAML
 from skills_manager.base.atomic import as_bytes
 from skills_manager.base.language import tr
@@ -40,7 +41,7 @@ class PackFields(Struct, omit_defaults=True):
         return cls(
             version=pack.version if pack.version != "0" else "",
             author=pack.author,
-            description=pack.description if pack.kind in (SERVER, HOOK) else "",
+            description="" if kind_named(pack.kind).has_text else pack.description,
             summary=pack.summary if pack.summary != pack_source.summary_of(pack.description) else "",
             triggers=pack.triggers,
             tags=pack.tags if pack.weighted else tuple(pack.tags),

@@ -31,7 +31,6 @@ class Found:
     """What could not be brought along."""
     secrets: dict[str, str] = field(default_factory=dict)
     """The values that its pack has only references to."""
-    error = None
 
     @property
     def original(self) -> str:

@@ -1,28 +1,17 @@
-"""Reads the hooks of a settings file in Claude Code's format as packs, one for each command, with its scripts."""
+"""Reads the hooks of a settings file or plugin in Claude Code's format."""
 
 from __future__ import annotations
 
 import json
-import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import structs
-
-from skills_manager.adapters import ids, pack_source, yaml_read
+from skills_manager.adapters import yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.kinds import hook
 from skills_manager.adapters.kinds.hook import Hook
-from skills_manager.adapters.kinds.secret_values import Hider
-from skills_manager.adapters.pack import HOOK, Pack
-from skills_manager.base import disk
-from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem
-from skills_manager.library import hook_files, settings_files
-from skills_manager.library.pack_files import Files, PackFile
-
-_PROJECT = re.compile(r"^(?:\$\{?CLAUDE_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)|\$\{?HOME\}?|~|\.)/")
+from skills_manager.library import settings_files
 
 
 def hooks_in(events: Any, path: str) -> Iterator[Hook | Problem]:
@@ -34,51 +23,3 @@ def hooks_in(events: Any, path: str) -> Iterator[Hook | Problem]:
             except Problem as problem:
                 problem.line = settings_files.line_of(event, path)
                 yield problem
-
-
-def as_packs(hooks: list[Hook], path: str) -> Iterator[tuple[Pack, Files]]:
-    """`path` is the settings file. Each pack comes with the scripts that it takes along."""
-    for command in dict.fromkeys(one.command for one in hooks):
-        same = [one for one in hooks if one.command == command]
-        in_pack, script, files = _with_its_scripts(command, os.path.dirname(path))
-        in_pack = Hider("hook").text(in_pack)
-        program = _program(in_pack)
-        name = os.path.basename(script).partition(".")[0] or f"{same[0].event}-{program}"
-        description = f"Runs {script or program} at {', '.join(one.event for one in same)}."
-        pack = Pack(
-            ids.from_name(name), ids.from_name(name), description, pack_source.summary_of(description), kind=HOOK
-        )
-        pack.settings = hook.as_settings([structs.replace(one, command=in_pack) for one in same])
-        if in_pack != command:
-            pack.settings[hook.SAME_AS] = hook.mark_of(command)
-        yield pack, files
-
-
-def _program(command: str) -> str:
-    """It goes into the pack's id, which is shown everywhere. So it is never an argument or a variable's value."""
-    first = next((word for word in hook.WORD.findall(command) if not re.match(r"\w+=", word)), "")
-    name = os.path.basename(first.strip("\"'"))
-    return name if re.fullmatch(r"[\w.-]+", name) else "command"
-
-
-def _with_its_scripts(command: str, tool_folder: str) -> tuple[str, str, Files]:
-    """The command as its pack has it, its first script's name there, and the files.
-
-    What the command names in the tool's own folder comes along, with what that needs in turn.
-    """
-    top, scripts = real(tool_folder), list[str]()
-
-    def in_the_pack(word: re.Match[str]) -> str:
-        named = os.path.join(os.path.dirname(tool_folder), _PROJECT.sub("", re.sub("[\"']", "", word[0])))
-        is_written = hook_files.WRITES_NEXT_WORD.search(command, 0, word.start())
-        if is_written or not os.path.isfile(named) or not within(real(named), top):
-            return word[0]
-        if not hook_files.may_come(script := relative(real(named), top)):
-            return word[0]
-        scripts.append(script)
-        return f'"{script}"' if " " in script else script
-
-    in_pack = hook.WORD.sub(in_the_pack, command)
-    paths = {name: f"{top}/{name}" for name in hook_files.needed_by(scripts, top)}
-    files = {name: PackFile.of(path, found) for name, path in paths.items() if (found := disk.read(path))}
-    return in_pack, next(iter(scripts), ""), files

@@ -89,12 +89,10 @@ class Finder:
         folders = {path for tool in toolbox.tools for path in toolbox.native_places(tool, user=True).all_read()}
         self._user_places = sorted({*folders, *map(real, folders)}, key=len, reverse=True)
 
-    def at(self, path: str) -> Iterator[Found]:
-        return (found for found in self.under(path) if isinstance(found, Found))
-
     def in_places(self, search: Search) -> Iterator[Found | NoPack]:
         """Yields what lies in the tools' places of one scope."""
-        for place, kind in search.places.items():
+        of_other_kinds = self._other_kinds.searched(search.root, user=not search.boundary.project)
+        for place, kind in (search.places | of_other_kinds).items():
             for found in self.under(place) if os.path.exists(place) else ():
                 if "/." in found.where.removeprefix(place):  # a tool keeps its own skills in a hidden folder
                     continue

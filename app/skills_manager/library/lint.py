@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from urllib.parse import unquote
 
 from skills_manager.adapters import frontmatter, ids, pack_source, sections, yaml_read
 from skills_manager.adapters.fields import Fields
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import HOOK, MANUAL, SERVER, SKILL
+from skills_manager.adapters.kind import asked_of_the_kind, kind_named
+from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, closest
@@ -44,9 +45,6 @@ _BACKSLASH = re.compile(r"(?<![\w\\.-])(?:\.{1,2}|[\w-]{2,})(?:\\[\w-]+)+\.[A-Za
 _LINK = re.compile(
     r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: \"[^\"\n]{0,200}\")?\)|^ {0,3}\[[^\]^]{1,200}\]: +(\S*[./]\S*)$"
 )
-_OWN_SCRIPT = re.compile(r"(?<![\w/.}-])(?:\./)?(scripts/[\w./-]+)")
-_SURELY_MILLISECONDS = 5000
-_LONGER_THAN_A_PLACEHOLDER = 1000
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _NOT_A_FILE = re.compile(r"[a-z][a-z0-9+.-]*:|[#{$]|//", re.I)
 
@@ -56,12 +54,12 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     texts = unsaved or {role: (path, _text(stored, path)) for role, path in stored.own_files.items()}
     problems = stored.left_out() + missing_files.of(stored.listing, stored.info.files)
     for role, (path, text) in texts.items():
-        if line := first_files.placeholder_line(text):
-            problems.append(_placeholder(path, line))
+        if line := first_files.placeholder_line(stored.info.kind, text):
+            problems.append(still_the_placeholder(path, line))
         if role == SKILL_YAML:
             fields = Fields(yaml_read.load(text, path), path)
             problems += [*_description(stored, fields), *_settings(fields, tools)]
-            problems += _hooks(stored, fields) if stored.info.kind == HOOK else ()
+            problems += advice(stored.info.kind, stored, fields)
             continue
         first_line = 1
         if role == SKILL_MD:
@@ -74,7 +72,7 @@ def lint(stored: Stored, tools: Collection[str], unsaved: dict[str, tuple[str, s
     return problems
 
 
-def _placeholder(path: str, line: int) -> Problem:
+def still_the_placeholder(path: str, line: int) -> Problem:
     return Problem(tr("This is still the new pack's placeholder."), path=path, line=line, fix=tr("Write your own."))
 
 
@@ -84,7 +82,7 @@ def _text(stored: Stored, path: str) -> str:
 
 def _description(stored: Stored, fields: Fields) -> Iterator[Problem]:
     description, problem = fields.text("description"), partial(fields.problem, "description")
-    if stored.info.kind in (SERVER, HOOK):  # no model reads it
+    if not kind_named(stored.info.kind).has_text:  # no model reads it
         return
     if stored.info.load == MANUAL:  # no model chooses it by its description
         if fields.text("load").strip().lower() not in ("", MANUAL):
@@ -138,26 +136,10 @@ def _settings(fields: Fields, tools: Collection[str]) -> Iterator[Problem]:
             yield unknown_tool(tool, tools, fields.path, fields.line("tools"))
 
 
-def _hooks(stored: Stored, fields: Fields) -> Iterator[Problem]:
-    from skills_manager.adapters.kinds import hook
-
-    problem, files = partial(fields.problem, "hooks"), {file.path for file in stored.info.files}
-    script = f"{stored.folder}/{first_files.HOOK_SCRIPT}"
-    if first_files.HOOK_SCRIPT in files and _is_first_script(script):
-        yield _placeholder(script, 1)
-    for one in hook.read(fields):
-        for name in (name for name in _OWN_SCRIPT.findall(one.command) if name not in files):
-            yield problem(tr("The pack has no file `{name}`.", name=name), tr("Add it, or mend the command."))
-        if one.timeout >= _SURELY_MILLISECONDS:
-            yield problem(tr("`timeout` is in seconds, and {n:,} is a long time.", n=one.timeout), tr("Shorten it."))
-        if one.event.endswith("ToolUse") and one.matcher in ("bash", "edit", "write", "read"):
-            message = tr("Tool names start with a capital, so `{matcher}` matches none.", matcher=one.matcher)
-            yield problem(message, tr("Write `{text}`.", text=one.matcher.capitalize()))
-
-
-def _is_first_script(path: str) -> bool:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return first_files.is_first_script(file.read(_LONGER_THAN_A_PLACEHOLDER))
+@asked_of_the_kind("lint")
+def advice(kind: str, stored: Stored, fields: Fields) -> Iterable[Problem]:
+    """On the settings of a kind's own."""
+    return ()
 
 
 def _paths(text: str, path: str, first_line: int) -> Iterator[Problem]:

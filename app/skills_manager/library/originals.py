@@ -98,7 +98,7 @@ class Search:
         self.refused: list[Problem] = []
         """The links that lead out of the project."""
         self.places: dict[str, str] = {}
-        """Each folder and file that a tool reads, with the kind of pack that it holds."""
+        """Each folder and file in which a tool reads skills, commands or rules."""
         self.folders: dict[str, Role] = {}
         self.files: list[str] = []
         """Where instruction files can be, at the top."""
@@ -122,7 +122,6 @@ class Search:
                 for file in (join(root, file) for file in places.mcp.files):
                     self.tool_of.setdefault(file, tool)
                     self.server_places.setdefault(file, places.mcp)
-        self.places |= {path: SERVER if path in self.server_places else SUBAGENT for path in self.tool_of}
 
     def _add(self, places: Places, *, is_on: bool) -> None:
         def is_a_tools(path: str) -> bool:

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from skills_manager.adapters import command_files, ids, manual, pack_source, placeholders, typed_names
+from skills_manager.adapters import command_files, ids, manual, pack_source, typed_names
 from skills_manager.adapters.formats import skill_md
-from skills_manager.adapters.pack import HOOK, KINDS, MANUAL, SERVER, SKILL, SUBAGENT, Companion, Pack
+from skills_manager.adapters.kind import kind_named
+from skills_manager.adapters.kinds import checking
+from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
 from skills_manager.adapters.pack_source import CONSTRAINTS, INSTRUCTIONS, ROLES, SKILL_MD, SKILL_YAML
 from skills_manager.base import atomic, disk
 from skills_manager.base.atomic import Content
@@ -192,11 +194,9 @@ def parse(folder: str, files: dict[str, FileRead]) -> Pack:
     else:
         path, instructions = f"{folder}/{own[SKILL_YAML]}", texts.get(INSTRUCTIONS, "")
         pack = pack_source.from_yaml(name, texts[SKILL_YAML], instructions, texts.get(CONSTRAINTS, ""), path)
-        if pack.kind != SKILL and pack.kind in KINDS:
-            from skills_manager.adapters.kinds import checking  # most libraries hold only skills
-
+        if pack.kind != SKILL:
             checking.check(pack, texts[SKILL_YAML], path)
-        if pack.kind in (SKILL, SUBAGENT) and not instructions.strip():
+        if kind_named(pack.kind).has_text and not instructions.strip():
             path = f"{folder}/{own.get(INSTRUCTIONS, INSTRUCTIONS)}"
             fix = tr("Write the pack's instructions in it.")
             raise Problem(tr("This file is missing or empty."), path=path, line=1, fix=fix)
@@ -212,7 +212,7 @@ def parse(folder: str, files: dict[str, FileRead]) -> Pack:
         pack.untranslated = command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
     pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
-    if pack.kind in (SERVER, HOOK):  # no tool lists these by their description
+    if not kind_named(pack.kind).has_text:  # no tool lists it by its description
         pack.listing = 0
     pack.content, pack.acts = _content_digest(files), what_acts(pack)
     pack.digest = digest(
@@ -222,14 +222,8 @@ def parse(folder: str, files: dict[str, FileRead]) -> Pack:
 
 
 def what_acts(pack: Pack, *, is_a_command: bool = False) -> str:
-    """See `PackInfo.acts`. Of a skill, only one that came as a command or that is manual is looked at."""
-    if pack.kind == SKILL:
-        is_a_command |= pack.load == MANUAL or pack.from_elsewhere
-        lines = placeholders.shell_lines(pack.instructions) if is_a_command else []
-        return digest(repr((lines, [file.text_digest for file in pack.files])).encode())[:32] if lines else ""
-    from skills_manager.adapters.kinds import checking  # most libraries hold only skills
-
-    return checking.what_acts(pack) if pack.kind in KINDS else ""
+    """See `PackInfo.acts`."""
+    return checking.what_acts(pack.kind, pack, is_a_command=is_a_command)
 
 
 def _refuse_unmerged(folder: str, companions: dict[str, FileRead]) -> None:

@@ -9,7 +9,7 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.adapters.kinds import checking
 from skills_manager.base import remedies
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
@@ -17,8 +17,6 @@ from skills_manager.base.paths import shown
 from skills_manager.base.problem import Problem
 from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
-
-_CARRIED_BY_A_SUBAGENT = frozenset(("hooks", "mcpServers", "mcp-servers", "mcp_servers"))
 
 
 class Audience(NamedTuple):
@@ -42,13 +40,7 @@ def remote(url: str) -> Audience:
 
 def has_server_or_hook(kind: str, settings: Mapping[str, Any]) -> bool:
     """Whether a pack with these settings is a server or hook, or a subagent that carries one."""
-    if kind != SUBAGENT:
-        return kind in (SERVER, HOOK)
-    from skills_manager.adapters.kinds import subagent  # most libraries hold only skills
-    from skills_manager.adapters.kinds.settings import as_fields
-
-    for_tool = subagent.read(as_fields(dict(settings))).for_tool
-    return any(not _CARRIED_BY_A_SUBAGENT.isdisjoint(fields) for fields in for_tool.values())
+    return checking.may_hold_a_secret(kind, dict(settings))
 
 
 def came_from_private_file(stored: Stored, was_imported: Callable[[Stored], bool]) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from skills_manager.adapters import placeholders
-from skills_manager.adapters.pack import HOOK, SERVER, SKILL, SUBAGENT, Pack, PackInfo
+from skills_manager.adapters.kind import kind_named
+from skills_manager.adapters.kinds import checking
+from skills_manager.adapters.pack import Pack, PackInfo
 from skills_manager.base import remedies
-from skills_manager.base.language import later, tr
+from skills_manager.base.language import tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
@@ -17,12 +18,6 @@ from skills_manager.security.findings import Finding
 from skills_manager.settings.trust import Trust
 
 _DECLARED = "network"
-_ACTS = {
-    SKILL: later("'{id}' needs your OK: it runs shell commands as it loads."),
-    SUBAGENT: later("'{id}' needs your OK: this subagent brings hooks, servers or permissions of its own."),
-    SERVER: later("'{id}' needs your OK: an MCP server runs on your machine, or is given your tokens."),
-    HOOK: later("'{id}' needs your OK: a hook runs on your machine without asking."),
-}
 
 
 class Gates(NamedTuple):
@@ -66,7 +61,7 @@ class Gates(NamedTuple):
         info = stored.info
         if not info.acts or is_the_users_own(stored) or info.acts in self.trust.approved.get(stored.key, ()):
             return None
-        message = tr(_ACTS.get(info.kind, _ACTS[SKILL]), id=info.id)
+        message = tr(kind_named(info.kind).gate, id=info.id)
         fix = remedies.SHOW_THEN_APPROVE.about(info.id)
         return Problem(message, path=stored.folder, fix=fix, pack=info.id)
 
@@ -88,18 +83,9 @@ def reasons_to_hold(pack: Pack, risks: Risks) -> list[str]:
         tr("Uses the network. {file}:{line}: {text}", file=one.file, line=one.line, text=one.excerpt)
         for one in risks.network
     ]
-    declared = [tr("It says that it uses the network.")] * (pack.network and not network)
-    return [*critical, *network, *declared, *(tr("Runs on your machine: {text}", text=one) for one in _what_runs(pack))]
-
-
-def _what_runs(pack: Pack) -> list[str]:
-    if not pack.acts:
-        return []
-    if pack.kind == SKILL:
-        return placeholders.shell_lines(pack.instructions)
-    from skills_manager.adapters.kinds import checking  # most libraries hold only skills
-
-    return checking.acting_lines(pack)
+    declared = [tr("It says that it uses the network.")] if pack.network and not network else []
+    acting = checking.acting_lines(pack.kind, pack) if pack.acts else []
+    return [*critical, *network, *declared, *(tr("Runs on your machine: {text}", text=line) for line in acting)]
 
 
 def is_the_users_own(stored: Stored) -> bool:

@@ -1,29 +1,25 @@
-"""Checks the settings of a subagent, server or hook as its pack is read, while their lines are still known."""
+"""What a kind says of its settings in `skill.yaml`: whether they are sound, and what in them acts."""
 
 from __future__ import annotations
 
 import json
 
-from skills_manager.adapters import pack_source, yaml_read
+from skills_manager.adapters import yaml_read
 from skills_manager.adapters.fields import Fields
-from skills_manager.adapters.kinds import field_types, hook, server, settings, subagent
-from skills_manager.adapters.kinds.secret_values import Caution, Hider
-from skills_manager.adapters.kinds.subagent_limits import LIMITS, ToolList
-from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT, Pack
+from skills_manager.adapters.kind import asked_of_the_kind, kind_named
+from skills_manager.adapters.kinds import settings
+from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.pack import Pack
 from skills_manager.base.language import tr
 from skills_manager.base.text import digest
 
-_MODULES = {SUBAGENT: subagent, SERVER: server, HOOK: hook}
-
 
 def check(pack: Pack, skill_yaml: str, path: str) -> None:
-    module, fields = _MODULES[pack.kind], Fields(yaml_read.load(skill_yaml, path), path)
-    settings.refuse_unknown(fields, (*module.KEYS, *pack_source.KEYS))
-    field_types.check(module.read(fields), fields)
-    for name in fields.texts("tools") if pack.kind == SUBAGENT else ():
-        if any(limits.read({"tools": [name]}) for limits in LIMITS.values() if isinstance(limits, ToolList)):
-            message = tr("`tools` names the AI tools that get a pack, and '{name}' is none.", name=name)
-            raise fields.problem("tools", message, tr("Write it like `{example}`.", example="allow: [read, search]"))
+    """Runs as the pack is read, while the lines of its settings are still known."""
+    from skills_manager.adapters.kinds.secret_values import Caution, Hider  # a skill has no settings to check
+
+    fields = Fields(yaml_read.load(skill_yaml, path), path)
+    check_settings(pack.kind, fields)
     for key in pack.settings:
         hider = Hider(pack.id, Caution.SURE)
         hider.anywhere(settings.typed(pack.settings[key]))
@@ -34,29 +30,33 @@ def check(pack: Pack, skill_yaml: str, path: str) -> None:
             )
 
 
-def what_acts(pack: Pack) -> str:
-    """A digest of all in the pack that can act on the machine, its files included. '' if nothing can."""
-    acting = settings.typed(pack.settings)
-    if pack.kind == SUBAGENT:
-        acting = subagent.read(settings.as_fields(pack.settings)).acting_fields
+@asked_of_the_kind("settings")
+def check_settings(kind: str, fields: Fields) -> None:
+    """Raises a Problem if the kind can't use them. Such a pack is broken: it is reported, and its output stays."""
+
+
+@asked_of_the_kind("settings")
+def what_acts(kind: str, pack: Pack, *, is_a_command: bool = False) -> str:
+    """A digest of all in the pack that can act on the machine; '' if nothing can. By default, every setting can."""
+    return digest_with_files(settings.typed(pack.settings), pack)
+
+
+@asked_of_the_kind("settings")
+def acting_lines(kind: str, pack: Pack) -> list[str]:
+    """What `what_acts` covers, to be read before an approval."""
+    return as_lines(settings.typed(pack.settings))
+
+
+@asked_of_the_kind("settings")
+def may_hold_a_secret(kind: str, values: Settings) -> bool:
+    """Whether these settings have a command line or an address, in which no pattern finds every secret."""
+    return kind_named(kind).runs
+
+
+def digest_with_files(acting: Settings, pack: Pack) -> str:
     files = [(file.path, file.text_digest) for file in pack.files]
     return digest(repr((acting, files)).encode())[:32] if acting else ""
 
 
-def acting_lines(pack: Pack) -> list[str]:
-    """What `what_acts` covers, to be read: each command line or address."""
-    fields = settings.as_fields(pack.settings)
-    if pack.kind == HOOK:
-        return [f"{one.event}: {one.command}" for one in hook.read(fields)]
-    if pack.kind == SUBAGENT:
-        return [
-            f"{key}: {json.dumps(value, ensure_ascii=False)}"
-            for key, value in subagent.read(fields).acting_fields.items()
-        ]
-    found = server.read(fields)
-    launch = found.launch
-    given = [f"{name}={value}" for name, value in launch.get("env", {}).items()]
-    sent = [f"({name}: {value})" for name, value in launch.get("headers", {}).items()]
-    others = {key: value for key, value in (("cwd", launch.get("cwd")), ("for_tool", found.for_tool)) if value}
-    words = [*given, launch.get("command") or launch["url"], *launch.get("args", ()), *sent]
-    return [" ".join([*words, json.dumps(others, ensure_ascii=False)] if others else words)]
+def as_lines(values: Settings) -> list[str]:
+    return [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in values.items()]

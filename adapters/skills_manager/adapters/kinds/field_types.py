@@ -14,10 +14,7 @@ from msgspec import Meta
 
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.kinds import settings
-from skills_manager.adapters.kinds.hook import Hook
-from skills_manager.adapters.kinds.server import Server
 from skills_manager.adapters.kinds.settings import FOR_TOOL, Settings
-from skills_manager.adapters.kinds.subagent import Subagent
 from skills_manager.base.language import tr
 
 _CODEX, _OPENCODE = "codex", "opencode"
@@ -116,19 +113,20 @@ HOOK: Settings = {
 }
 
 
-def check(found: object, fields: Fields) -> None:
-    """`found` is the server, subagent or list of hooks that was read from `fields`."""
-    if isinstance(found, Server):
-        usable, other = (CODEX_REMOTE, CODEX_LOCAL) if "url" in found.launch else (CODEX_LOCAL, CODEX_REMOTE)
-        _check_for_tool(fields, _CODEX, CODEX_SERVER | usable | dict.fromkeys([*other, "bearer_token"]))
-        _check_for_tool(fields, _OPENCODE, OPENCODE_SERVER)
-    elif isinstance(found, Subagent):
-        _check_for_tool(fields, _OPENCODE, OPENCODE_SUBAGENT)
-    elif isinstance(found, list):
-        hooks: list[Hook] = found
-        for key, value in (pair for hook in hooks for pair in hook.further.items()):
-            if fault := _fault(value, HOOK.get(key, Any)):
-                raise fields.problem("hooks", _refusal(key, fault), tr("Mend it first."))
+def check_server(fields: Fields, *, is_remote: bool) -> None:
+    usable, other = (CODEX_REMOTE, CODEX_LOCAL) if is_remote else (CODEX_LOCAL, CODEX_REMOTE)
+    _check_for_tool(fields, _CODEX, CODEX_SERVER | usable | dict.fromkeys([*other, "bearer_token"]))
+    _check_for_tool(fields, _OPENCODE, OPENCODE_SERVER)
+
+
+def check_subagent(fields: Fields) -> None:
+    _check_for_tool(fields, _OPENCODE, OPENCODE_SUBAGENT)
+
+
+def check_hook(fields: Fields, further: Settings) -> None:
+    for key, value in further.items():
+        if fault := _fault(value, HOOK.get(key, Any)):
+            raise fields.problem("hooks", _refusal(key, fault), tr("Mend it first."))
 
 
 def _check_for_tool(fields: Fields, tool: str, types: Settings) -> None:

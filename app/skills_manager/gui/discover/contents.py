@@ -13,6 +13,7 @@ from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import column, frame, offer, tabs
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources.offers import Offer
+from skills_manager.hub.types import kind_named
 
 _FINDINGS = 2
 
@@ -26,7 +27,7 @@ def _chooser(name: str) -> QComboBox:
 
 def _as_markdown(part: Offer) -> str:
     """The description comes first, because an agent reads that in every conversation."""
-    is_settings = part.kind in ("mcp", "hook")
+    is_settings = kind_named(part.kind).runs
     text = "\n".join(f"    {line}" for line in part.text.splitlines()) if is_settings else part.text
     return f"> {' '.join(part.description.split())}\n\n{text}" if part.description.strip() else text
 
@@ -48,7 +49,7 @@ class Contents(QFrame):
 
     def show_offers(self, offers: Sequence[Offer]) -> None:
         self._offers = offers
-        names = [f"{tr('Command') if one.kind == 'command' else kind_name(one.kind)} · {one.name}" for one in offers]
+        names = [f"{kind_name(one.kind)} · {one.name}" for one in offers]
         offer(self.part, {one.path: name for one, name in zip(offers, names, strict=True)})
         self.part.setVisible(len(offers) > 1)
         findings = wording.findings(offers)

@@ -6,8 +6,7 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
-from skills_manager.gui.discover import wording
-from skills_manager.gui.labels import kind_name
+from skills_manager.gui.labels import counted_kinds, kind_name
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sources import results
 from skills_manager.hub.sources.offers import Listing
@@ -39,8 +38,8 @@ class Found(NamedTuple):
 
 def _kind(kind: str, parts: dict[str, int]) -> list[Mark]:
     if kind == "plugin":
-        return [(tr("plugin: {parts}", parts=wording.parts(parts)) if parts else tr("plugin"), "muted")]
-    return [] if kind == "skill" else [(tr("Command") if kind == "command" else kind_name(kind), "muted")]
+        return [(tr("plugin: {parts}", parts=counted_kinds(parts)) if parts else tr("plugin"), "muted")]
+    return [] if kind == "skill" else [(kind_name(kind), "muted")]
 
 
 def _warnings(facts: results.Facts) -> list[Mark]:

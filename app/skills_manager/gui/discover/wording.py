@@ -4,24 +4,14 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from skills_manager.gui.labels import SEVERITIES
-from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.gui.labels import SEVERITIES, counted_kinds
+from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.sources.offers import Offer
+from skills_manager.hub.types import kind_named
 
-_COUNTED = {
-    "skill": (later("{n} skill"), later("{n} skills")),
-    "command": (later("{n} command"), later("{n} commands")),
-    "subagent": (later("{n} subagent"), later("{n} subagents")),
-    "mcp": (later("{n} MCP server"), later("{n} MCP servers")),
-    "hook": (later("{n} hook"), later("{n} hooks")),
-}
 _A_DAY = 24 * 3600
-
-
-def parts(counts: Mapping[str, int]) -> str:
-    return ", ".join(tr_count(counts[kind], *texts) for kind, texts in _COUNTED.items() if counts.get(kind))
 
 
 def ago(moment: float) -> str:
@@ -38,7 +28,7 @@ def costs(offers: Sequence[Offer]) -> str:
 
 def runs(offers: Sequence[Offer]) -> str:
     scripts = sum(len(one.facts.scripts) for one in offers)
-    programs = parts(Counter(one.kind for one in offers if one.kind in ("mcp", "hook")))
+    programs = counted_kinds(Counter(offer.kind for offer in offers if kind_named(offer.kind).runs))
     counted = tr_count(scripts, "{n} script", "{n} scripts") if scripts else "" if programs else tr("No script")
     uses_network = any(one.facts.uses_network for one in offers)
     network = tr("uses the network") if uses_network else tr("no network request found")

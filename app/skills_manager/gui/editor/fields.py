@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from skills_manager.gui.editor.markdown import TextBox
 from skills_manager.gui.labels import LOADS
 from skills_manager.gui.widgets import label
+from skills_manager.hub.app.form_values import form
 from skills_manager.hub.language import later, tr
 
 _DETAILS = {
@@ -28,21 +29,7 @@ _DETAILS = {
     "network": later("Network"),
     "compliance": later("What it may fetch"),
 }
-TITLES = _DETAILS | {
-    "instructions": later("Instructions"),
-    "constraints": later("Hard rules"),
-    "allow": later("May use"),
-    "deny": later("May not use"),
-    "unrestricted_in": later("Exceptions"),
-    "connection": later("Where it runs"),
-    "command": later("Command"),
-    "args": later("Arguments"),
-    "env": later("Variables"),
-    "cwd": later("Working folder"),
-    "url": later("Address"),
-    "headers": later("Headers"),
-    "hooks": later("Hooks"),
-}
+_BODIES = {"instructions": later("Instructions"), "constraints": later("Hard rules")}
 _HINTS = {
     "description": later("Use when… Produces…"),
     "summary": later("Default: the start of the description"),
@@ -55,6 +42,11 @@ _HINTS = {
     "compliance": later("In your own words, such as: only our own sites"),
 }
 Box = QLineEdit | TextBox | QComboBox | QCheckBox
+
+
+def title_of(part: str, kind: str) -> str:
+    """Of any part of the editor for a pack of this kind."""
+    return tr((_DETAILS | _BODIES | {box.key: box.title for box in form(kind).boxes})[part])
 
 
 def line_box(hint: str) -> QLineEdit:
@@ -83,8 +75,8 @@ class FieldForm(QWidget):
         self._rows = form_rows(self)
         for key in _DETAILS:
             self.boxes[key] = box = self._box(key)
-            box.setAccessibleName(tr(TITLES[key]))
-            title = label(tr(TITLES[key]), "muted")
+            box.setAccessibleName(tr(_DETAILS[key]))
+            title = label(tr(_DETAILS[key]), "muted")
             title.setToolTip(tr("Saved as `{key}`", key=key))
             title.setFixedHeight(min(box.sizeHint().height(), self.boxes["name"].sizeHint().height()))
             self._rows.addRow(title, box)

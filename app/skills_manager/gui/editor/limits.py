@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from skills_manager.gui.editor.fields import line_box
 from skills_manager.gui.widgets import column, label, literal, tab_in_layout_order
 from skills_manager.hub.app.form_values import MCP, NOTHING
-from skills_manager.hub.language import later, tr
-
-_ABILITIES = {
-    "read": later("Read files"),
-    "search": later("Search files"),
-    "edit": later("Change files"),
-    "shell": later("Run shell commands"),
-    "web": later("Use the web"),
-}
+from skills_manager.hub.language import tr
 
 
 def _items(text: str) -> list[str]:
@@ -32,10 +26,10 @@ def _check_box(text: str) -> QCheckBox:
 class Abilities(QWidget):
     edited = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
         self.everything = _check_box(tr("Everything"))
-        self.boxes = {key: _check_box(tr(text)) for key, text in _ABILITIES.items()}
+        self.boxes = {key: _check_box(tr(text)) for key, text in titles.items()}
         self.servers = line_box(tr("MCP servers, such as: tracker, docs/search"))
         self.servers.setAccessibleName(tr("MCP servers"))
         self._some = QWidget()

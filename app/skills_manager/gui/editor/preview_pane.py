@@ -8,18 +8,18 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.editor.fields import TITLES
+from skills_manager.gui.editor.fields import title_of
 from skills_manager.gui.labels import trouble
 from skills_manager.gui.tool_preview import ToolPreview
 from skills_manager.gui.widgets import column, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs.saving import Note, Review
-from skills_manager.hub.types import Problem, visible
+from skills_manager.hub.types import Problem, kind_named, visible
 
 
-def _words(note: Note) -> str:
+def _words(note: Note, kind: str) -> str:
     problem = note.problem
-    place = tr(TITLES[note.part]) if note.part else os.path.basename(problem.path)
+    place = title_of(note.part, kind) if note.part else os.path.basename(problem.path)
     line = note.line if note.part else problem.line
     text = trouble([Problem(problem.message, fix=problem.fix)])
     return f"{place}{f':{line}' if line else ''} · {text}".strip(" ·")
@@ -54,11 +54,11 @@ class PreviewPane(QWidget):
         self.notes.clear()
         for note in review.notes:
             icon = icons.icon("alert", "bad" if note.blocks_saving else "warning")
-            self.notes.addItem(QListWidgetItem(icon, visible(_words(note))))
+            self.notes.addItem(QListWidgetItem(icon, visible(_words(note, review.kind))))
         self.notes.setVisible(bool(review.notes))
         advice = tr("Advice: {n}", n=len(review.notes)) if review.notes else tr("All checks pass")
         self.verdict.setText(advice if preview else tr("Mend this before saving"))
-        self.tokens.setVisible(bool(preview) and review.kind in ("skill", "subagent"))
+        self.tokens.setVisible(bool(preview) and kind_named(review.kind).has_text)
         if preview:
             listed, loaded = f"{preview.listing_tokens:,}", f"{preview.body_tokens:,}"
             self.tokens.setText(

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from skills_manager.gui.editor.fields import line_box
 from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, row, tab_in_layout_order
-from skills_manager.hub.app.form_values import as_rows, from_rows
+from skills_manager.hub.app.form_values import Box, as_rows, from_rows
 from skills_manager.hub.language import tr
 
 _REMOVE_WIDTH = 32
-
-
-class Column(NamedTuple):
-    title: str
-    stretch: int
-    hint: str = ""
-    choices: Sequence[str] = ()
 
 
 class _Row(QWidget):
@@ -38,11 +29,11 @@ class _Row(QWidget):
                 box.setCurrentText(text or one.choices[0])
                 box.currentIndexChanged.connect(table.report)
             else:
-                box = line_box(one.hint)
+                box = line_box(tr(one.hint))
                 box.setText(text)
                 box.setCursorPosition(0)
                 box.textChanged.connect(table.report)
-            box.setAccessibleName(f"{table.title}: {one.title}")
+            box.setAccessibleName(f"{table.title}: {tr(one.title)}")
             box.setMinimumWidth(40)
             self.boxes.append(box)
             layout.addWidget(box, one.stretch)
@@ -60,16 +51,16 @@ class _Row(QWidget):
 class RowTable(QWidget):
     edited = Signal(str)
 
-    def __init__(self, key: str, title: str, add: str, columns: list[Column], *, unseen: int = 0) -> None:
-        """A row has `unseen` further cells, which have no box and stay as they are."""
+    def __init__(self, box: Box) -> None:
         super().__init__()
-        self.key, self.title, self.columns, self._width = key, title, columns, len(columns) + unseen
+        self.key, self.title, self._width = box.key, tr(box.title), len(box.columns)
+        self.columns = [shown for shown in box.columns if shown.stretch]
         self.rows: list[_Row] = []
-        self.add = button(add, self._add_empty, icon="plus")
+        self.add = button(tr(box.hint), self._add_empty, icon="plus")
         self._head, titles, self._body = QWidget(), row(gap=6), column(gap=6)
-        for one in columns:
+        for one in self.columns:
             titles.addWidget(heading := ShortLabel("muted"), one.stretch)
-            heading.setText(one.title)
+            heading.setText(tr(one.title))
         titles.addSpacing(_REMOVE_WIDTH + 6)
         self._head.setLayout(titles)
         self._head.hide()
@@ -86,7 +77,7 @@ class RowTable(QWidget):
     def setText(self, text: str) -> None:
         while self.rows:
             self._drop(self.rows[-1])
-        for cells in as_rows(text, self.key):
+        for cells in as_rows(text, self.key, self._width):
             self._append(cells)
 
     def go_to(self, number: int) -> None:

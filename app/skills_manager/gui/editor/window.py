@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QTabWidget, QWidget
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.editor import pack_actions
-from skills_manager.gui.editor.fields import TITLES, FieldForm
+from skills_manager.gui.editor.fields import FieldForm, title_of
 from skills_manager.gui.editor.files import FileList
 from skills_manager.gui.editor.find_bar import FindBar
-from skills_manager.gui.editor.kind_forms import form_for
+from skills_manager.gui.editor.kind_forms import KindForm
 from skills_manager.gui.editor.markdown import MarkdownBox
 from skills_manager.gui.editor.open_draft import OpenDraft
 from skills_manager.gui.editor.preview_pane import PreviewPane
@@ -39,7 +39,7 @@ from skills_manager.hub.language import tr
 from skills_manager.hub.packs import drafts, saving
 from skills_manager.hub.packs.drafts import Draft
 from skills_manager.hub.packs.saving import Review
-from skills_manager.hub.types import shown
+from skills_manager.hub.types import kind_named, shown
 
 
 def open_editor(
@@ -75,7 +75,7 @@ class Editor(QDialog):
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
             "constraints": MarkdownBox(tr("Hard rules"), tr("What the agent must always or never do. Optional.")),
         }
-        self.kind_form = form_for(open_draft)
+        self.kind_form = KindForm(open_draft)
         self._pages: dict[QWidget, QWidget] = {}
         """Each part of the editor, with the page of the tabs that holds it."""
         self.tabs = self._tabs()
@@ -115,10 +115,10 @@ class Editor(QDialog):
         for key, box in self.bodies.items() if "instructions" in review.on_disk else ():
             page = column(box)
             page.setContentsMargins(0, 12, 0, 0)
-            is_prompt = (review.kind, key) == ("subagent", "instructions")
-            add(box, frame(page), tr("Prompt") if is_prompt else tr(TITLES[key]))
+            is_the_text = key == "instructions"
+            add(box, frame(page), tr(kind_named(review.kind).text_title) if is_the_text else title_of(key, review.kind))
         if self.kind_form.boxes:
-            add(self.kind_form, scrolled(column(self.kind_form, STRETCH)), tr(self.kind_form.TITLE))
+            add(self.kind_form, scrolled(column(self.kind_form, STRETCH)), tr(self.kind_form.form.title))
         add(self.form, scrolled(column(self.form, STRETCH)), tr("Details"))
         add(self.files, self.files, tr("Files"))
         return made
@@ -178,7 +178,7 @@ class Editor(QDialog):
     def _show_review(self) -> None:
         review, values = self.open_draft.review, self.open_draft.draft.mine
         self._showing = True
-        is_typed = review.kind in ("skill", "subagent")  # nobody types a server's or a hook's name
+        is_typed = kind_named(review.kind).has_text  # nobody types a server's or a hook's name
         self.form.show_values({key: text for key, text in values.items() if is_typed or key != "typed"})
         self.kind_form.show_draft()
         for index, (key, box) in enumerate(self.bodies.items()):
@@ -187,7 +187,7 @@ class Editor(QDialog):
             if not box.holds(values.get(key, "")):
                 box.setText(values.get(key, ""))
         self._showing = False
-        parts = ", ".join(tr(TITLES[key]) for key in review.clashes)
+        parts = ", ".join(title_of(key, review.kind) for key in review.clashes)
         self.clash.setText(tr("Changed on disk too, in the same place: {parts}", parts=parts))
         self.banner.setVisible(bool(review.clashes))
         self.files.refresh()
@@ -248,7 +248,7 @@ class Editor(QDialog):
     def _sides(self, title: str, keys: list[str], confirm: str = "") -> QDialog:
         sides, review = SideBySide(tr("On disk"), tr("Mine")), self.open_draft.review
         texts = (
-            "".join(f"── {tr(TITLES[key])} ──\n{values.get(key, '')}\n" for key in keys)
+            "".join(f"── {title_of(key, review.kind)} ──\n{values.get(key, '')}\n" for key in keys)
             for values in (review.on_disk, drafts.without_secrets(review.folder, self.open_draft.draft).mine)
         )
         sides.show_texts(*texts)

@@ -9,20 +9,12 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
+from skills_manager.gui.labels import counted_kinds
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import ignore_problem
 from skills_manager.gui.widgets import STRETCH, button, label, row
-from skills_manager.hub.language import later, tr, tr_count
+from skills_manager.hub.language import tr
 from skills_manager.hub.setup import first_run
-
-_COUNTED = {
-    "skill": (later("{n} skill"), later("{n} skills")),
-    "rule": (later("{n} rule"), later("{n} rules")),
-    "command": (later("{n} command"), later("{n} commands")),
-    "subagent": (later("{n} subagent"), later("{n} subagents")),
-    "mcp": (later("{n} MCP server"), later("{n} MCP servers")),
-    "hook": (later("{n} hook"), later("{n} hooks")),
-}
 
 
 class ImportBar(QFrame):
@@ -48,7 +40,7 @@ class ImportBar(QFrame):
             session.read(partial(first_run.news, self.page.scope_id), self._show, ignore_problem)
 
     def _show(self, found: first_run.News) -> None:
-        things = ", ".join(tr_count(found.counts[kind], *_COUNTED[kind]) for kind in _COUNTED if found.counts[kind])
+        things = counted_kinds(found.counts)
         if found.tool:
             self.text.setText(tr("{tool} has {things} that your other tools lack.", tool=found.tool, things=things))
         else:

@@ -7,16 +7,14 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QListView, QStackedWidget
 
 from skills_manager.gui import dialogs
-from skills_manager.gui.labels import KINDS
+from skills_manager.gui.labels import kind_name
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.widgets import button, empty_state, label, row
-from skills_manager.hub.language import later, tr
+from skills_manager.hub.language import tr
 from skills_manager.hub.setup import importing
 from skills_manager.hub.setup.importing import Imported, Outcome, Request
 from skills_manager.hub.types import shown
-
-_KINDS = KINDS | {"rule": later("Rule"), "shared": later("Instructions"), "command": later("Command")}
 
 
 class ImportDialog(dialogs.Dialog):
@@ -90,7 +88,7 @@ class ImportDialog(dialogs.Dialog):
             why = outcome.problem.in_app().removeprefix(outcome.source).lstrip(": ") if outcome.problem else ""
             return Row(shown(outcome.source), why, pill=(tr("Problem"), "bad"))
         return Row(
-            key, outcome.summary, shown(outcome.source), (tr(_KINDS[outcome.kind]), "muted"), key not in self._left_out
+            key, outcome.summary, shown(outcome.source), (kind_name(outcome.kind), "muted"), key not in self._left_out
         )
 
     def _flip(self, keys: list[str], on: bool) -> None:

@@ -12,12 +12,10 @@ from skills_manager.gui.pages.pack_lines import UNKNOWN, PackLines
 from skills_manager.gui.pages.pack_projects import ChooseProjects, projects_with
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import STRETCH, ShortLabel, action, button, label, menu_button, row, tooltip
-from skills_manager.hub.language import later, tr
+from skills_manager.hub.language import tr
 from skills_manager.hub.packs import editing
-from skills_manager.hub.types import USER, shown
+from skills_manager.hub.types import USER, kind_named, shown
 from skills_manager.hub.views import PackView
-
-_OTHER_KINDS = {"mcp": later("When the tool starts"), "hook": later("At the events that it names")}
 
 
 def add_loads(menu: QMenu, session: Session, lines: PackLines, keys: list[str]) -> None:
@@ -60,7 +58,7 @@ class PackFactsPane(QWidget):
     def show_pack(self, view: PackView) -> None:
         info, self._key = view.info, view.info.id
         self.projects.setVisible(can_choose_projects(self.session, view))
-        load = tr(_OTHER_KINDS.get(info.kind) or LOADS[self.lines.load(info.id) if info.kind == "skill" else "listed"])
+        load = tr(kind_named(info.kind).loads or LOADS[self.lines.load(info.id) if info.kind == "skill" else "listed"])
         self.load.setText(load)
         self.load.setAccessibleDescription(load)
         self.load.setVisible(can_choose_load(view))

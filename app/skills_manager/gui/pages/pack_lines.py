@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
-from skills_manager.gui.labels import KINDS
+from skills_manager.gui.labels import kind_name
 from skills_manager.hub.app.reach import Lacking
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.types import USER, Conflict
@@ -15,7 +15,7 @@ from skills_manager.hub.views import Overview, PackFacts, PackView, ScopeReport,
 Switch = Literal["on", "off", "inherited"]
 Order = Literal["name", "tools", "from", "tokens", "used"]
 UNKNOWN = "–"
-SHOWN_KINDS = {"skill": KINDS["skill"], "rule": later("Rule"), "command": later("Command")} | KINDS
+
 _STATES = {
     "update": (later("update"), "accent"),
     "kept": (later("edited"), "muted"),
@@ -141,7 +141,7 @@ class PackLines:
             view.info.name,
             view.info.summary,
             self.switch(key),
-            "" if kind == "skill" else tr(SHOWN_KINDS.get(kind, kind)),
+            "" if kind == "skill" else kind_name(kind),
             (tr(state[0]), state[1]) if state else None,
             self.badges(key),
             self.source(key),

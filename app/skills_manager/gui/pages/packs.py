@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from skills_manager.gui import dialogs, leaving, theme
 from skills_manager.gui.edit_pack import edit_pack
-from skills_manager.gui.labels import kind_name, scope_name
+from skills_manager.gui.labels import SORTS, kind_name, scope_name
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
 from skills_manager.gui.pages.pack_facts import add_loads, can_choose_load, can_choose_projects
 from skills_manager.gui.pages.pack_filter import Filter
 from skills_manager.gui.pages.pack_footer import CostFooter
-from skills_manager.gui.pages.pack_lines import SHOWN_KINDS, PackLines
+from skills_manager.gui.pages.pack_lines import PackLines
 from skills_manager.gui.pages.pack_projects import ChooseProjects
 from skills_manager.gui.pages.pack_table import Headings, PackList
 from skills_manager.gui.pages.pack_trash import open_trash
@@ -42,10 +42,10 @@ from skills_manager.gui.widgets import (
 from skills_manager.gui.worker import Call
 from skills_manager.hub.app import overview, pack_contents, reach
 from skills_manager.hub.health.starting_cost import starting_costs
-from skills_manager.hub.language import later, tr
+from skills_manager.hub.language import tr
 from skills_manager.hub.packs import library_packs, limit_tools, new_packs
 from skills_manager.hub.scopes import toggles
-from skills_manager.hub.types import USER
+from skills_manager.hub.types import USER, all_kinds
 from skills_manager.hub.views import Overview, PackFacts, PackView
 
 if TYPE_CHECKING:
@@ -53,12 +53,6 @@ if TYPE_CHECKING:
 
 _LOADING, _LIST, _WELCOME = range(3)
 _SEARCH_PAUSE_MS = 250
-_NEW_KINDS = {
-    "skill": later("Skill: instructions for a task"),
-    "subagent": later("Subagent: a helper with its own prompt and limits"),
-    "mcp": later("MCP server: more tools for the agent"),
-    "hook": later("Hook: a command that runs at an event"),
-}
 
 
 class PacksPage(Page):
@@ -93,7 +87,7 @@ class PacksPage(Page):
     def _bar(self) -> QWidget:
         self.search = search_box(tr("Search names and text"), self._typed)
         self.search.setMaximumWidth(260)
-        kinds = {"": tr("Any kind")} | {kind: tr(name) for kind, name in SHOWN_KINDS.items()}
+        kinds = {"": tr("Any kind")} | {sort.name: tr(sort.title) for sort in SORTS}
         self.kind = Filter(tr("Kind"), lambda: kinds, self._filter)
         self.on = Filter(tr("On or off"), lambda: {"": tr("All"), "on": tr("On"), "off": tr("Off")}, self._filter)
         self.source = Filter(tr("From"), self._sources, self._filter)
@@ -328,8 +322,8 @@ class PacksPage(Page):
         dialogs.ask(self, tr("New: {kind}", kind=kind_name(kind)), questions, tr("Create"), create)
 
     def _fill_new_menu(self, menu: QMenu) -> None:
-        for kind, text in _NEW_KINDS.items():
-            action(menu, tr(text), partial(self.ask_new, kind))
+        for kind in all_kinds():
+            action(menu, tr(kind.explained or kind.title), partial(self.ask_new, kind.name))
         menu.addSeparator()
         action(menu, tr("Import"), self.open_import)
 

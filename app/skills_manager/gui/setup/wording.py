@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
-from skills_manager.gui.labels import scope_name
+from skills_manager.gui.labels import SORTS, scope_name
 from skills_manager.hub.language import later, tr, tr_count
-from skills_manager.hub.setup.preview import ScopePreview, Thing, Variant
+from skills_manager.hub.setup.preview import ScopePreview, Variant
 from skills_manager.hub.types import Problem, in_app, shown
 
 _THINGS = {
-    Thing.INSTRUCTIONS: (later("{n} instruction file"), later("{n} instruction files")),
-    Thing.RULE: (later("{n} rule"), later("{n} rules")),
-    Thing.SKILL: (later("{n} skill"), later("{n} skills")),
-    Thing.COMMAND: (later("{n} command"), later("{n} commands")),
-    Thing.SUBAGENT: (later("{n} subagent"), later("{n} subagents")),
-    Thing.MCP_SERVER: (later("{n} MCP server"), later("{n} MCP servers")),
-    Thing.HOOK: (later("{n} hook"), later("{n} hooks")),
-}
+    "instruction_files": (later("{n} instruction file"), later("{n} instruction files")),
+    "rules": (later("{n} rule"), later("{n} rules")),
+} | {sort.key: sort.counted for sort in SORTS}
 
 
 def listed(parts: Iterable[str]) -> str:
     return tr(", ").join(parts)
 
 
-def counted(things: Mapping[Thing, int]) -> str:
+def counted(things: Mapping[Any, int]) -> str:
     """Such as `3 skills, 1 command`, or '' for nothing."""
     parts = (tr_count(things[thing], *words) for thing, words in _THINGS.items() if things.get(thing))
     return listed(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)

@@ -1,7 +1,6 @@
-"""What the editor's forms for subagents, servers and hooks need from the lower packages."""
+"""What the editor needs from the lower packages to draw a kind's form."""
 
-from skills_manager.adapters.kinds.hook import EVENTS
 from skills_manager.adapters.kinds.subagent_limits import MCP
-from skills_manager.library.kind_fields import HTTP, LOCAL, NOTHING, SSE, as_rows, from_rows
+from skills_manager.library.kind_fields import NOTHING, Box, Column, Control, as_rows, form, from_rows
 
-__all__ = ["EVENTS", "HTTP", "LOCAL", "MCP", "NOTHING", "SSE", "as_rows", "from_rows"]
+__all__ = ["MCP", "NOTHING", "Box", "Column", "Control", "as_rows", "form", "from_rows"]

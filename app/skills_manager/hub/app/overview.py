@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skills_manager.adapters.pack import HOOK
+from skills_manager.adapters.kind import kind_named
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
 from skills_manager.hub.app.first_look import UnreadCatalog
@@ -27,7 +27,7 @@ def has_update(workspace: Workspace, stored: Stored) -> bool:
 def _add_states(workspace: Workspace, scope: Scope, view: ScopeView) -> None:
     view.updates = {key for key, stored in scope.packs.items() if has_update(workspace, stored)}
     stopped = view.on.keys() - scope.on.core if scope.machine.stopped else ()
-    view.withdrawn = {key: "stopped" for key in stopped if scope.packs[key].info.kind != HOOK}  # the stop leaves hooks
+    view.withdrawn = {key: "stopped" for key in stopped if not kind_named(scope.packs[key].info.kind).outlasts_the_stop}
     view.withdrawn |= dict.fromkeys(scope.held, "held") | dict.fromkeys(scope.holds.quarantined, "quarantined")
     view.tools = [tool for tool in tools.views(scope) if tool.enabled]
 

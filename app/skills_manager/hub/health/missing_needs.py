@@ -1,129 +1,24 @@
-"""What a delivered server or hook needs and this machine lacks. Nothing is started to find out."""
+"""What a delivered pack needs and this machine lacks. Nothing is started to find out."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from skills_manager.adapters.kinds import server_entries, variables
-from skills_manager.adapters.pack import HOOK
-from skills_manager.base.language import tr
-from skills_manager.base.paths import join
-from skills_manager.base.problem import Problem
-from skills_manager.delivery import pack_folder
-from skills_manager.execution import programs
-from skills_manager.health import hooks, tool_settings
+from skills_manager.adapters.kind import all_kinds, asked_of_the_kind
+from skills_manager.health import tool_settings
 from skills_manager.health.doctor import Finding
-from skills_manager.health.folders import start_of
 from skills_manager.health.installed import Installed
 from skills_manager.health.tool_settings import CLAUDE
-from skills_manager.kinds.hook import delivery as hook
-from skills_manager.kinds.mcp import server_variables
-from skills_manager.kinds.mcp.tools_servers import ServerEntry, ToolsServers
-from skills_manager.library.catalog import Stored
 from skills_manager.selection.scope import Scope
-
-# The shell expands nothing between single quotes, which may themselves stand between double ones.
-_NOT_EXPANDED = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*")""")
-_VARIABLE = re.compile(r"(?<!\\)\$(?:\{([A-Z_][A-Z\d_]+)\}|([A-Z_][A-Z\d_]+)\b)")
-_ALWAYS_SET = re.compile(r"CLAUDE\w*|BASH\w*|(?:OLD)?PWD|HOME|PATH|SHELL|USER|E?UID|PPID|RANDOM|SECONDS|OSTYPE|IFS")
 
 
 def findings(scope: Scope, installed: Installed) -> Iterator[Finding]:
-    servers, in_claude = ToolsServers(scope), tool_settings.mapping(tool_settings.claude(installed).get("env"))
-    tools = (*scope.tools, *scope.personal_tools)
-    for tool in (tool for tool in tools if tool in scope.toolbox.tools):
-        for entry in servers.of(tool):
-            yield from _of_server(scope, entry, in_claude if tool == CLAUDE else ())
-    personal = {key: scope.inherited[key] for key in scope.on.personal if key in scope.inherited}
-    with_hooks = [tool for tool in scope.tools if scope.toolbox.native_places(tool, user=scope.is_user).pack_hooks]
-    for chosen in (scope.chosen | personal).values():
-        if chosen.stored.info.kind == HOOK and any(map(chosen.is_for, with_hooks)):
-            for one in hook.read(chosen.stored):
-                if one.further.get("shell") != "powershell":
-                    yield from _unset(chosen.stored, _variables_in(one.command), in_claude)
-                    yield from _of_command(scope, chosen.stored, one.command)
+    set_by_tool = {CLAUDE: list(tool_settings.mapping(tool_settings.claude(installed).get("env")))}
+    for kind in all_kinds():
+        yield from lacking(kind.name, scope, set_by_tool)
 
 
-def _of_server(scope: Scope, entry: ServerEntry, set_in_tool: Iterable[str]) -> Iterator[Finding]:
-    """The entry is read from the tool's file, so a value that is written there is not asked for."""
-    if not entry.stored:
-        return
-    try:
-        server, written_in = server_entries.from_entry(entry.name, entry.values, entry.place)
-    except Problem:  # sync reports it
-        return
-    values = server_variables.from_environment(server.launch) | server_variables.set_by_tools(scope)
-    if "envFile" not in entry.values:
-        yield from _unset(entry.stored, variables.needed(server.launch), [*written_in, *values, *set_in_tool])
-    launch = server_variables.filled(server.launch, written_in | values)
-    program, cwd = launch.get("command", ""), join(scope.root, launch.get("cwd", ""))
-    if program and "${" not in program and not programs.find(program, cwd, launch.get("env", {}).get("PATH")):
-        yield _no_program(entry.stored, server.launch["command"])
-
-
-def _unset(stored: Stored, needed: Iterable[str], given: Iterable[str]) -> Iterator[Finding]:
-    for name in needed:
-        if name not in given and not os.environ.get(name):
-            message = tr("'{id}' needs the variable {name}, which is not set.", id=stored.info.id, name=name)
-            yield Finding(
-                "", "variable", message, tr("Set it where your tools start, and restart them."), stored.folder
-            )
-
-
-def _no_program(stored: Stored, program: str) -> Finding:
-    if os.path.dirname(program):
-        message = tr("'{id}' runs `{program}`, which is not there.", id=stored.info.id, program=program)
-    else:
-        message = tr("'{id}' runs `{program}`, which is not on the PATH.", id=stored.info.id, program=program)
-    return Finding("", "program", message, tr("Install it, or correct the command."), stored.folder)
-
-
-def _variables_in(command: str) -> Iterator[str]:
-    """Those that a hook's command reads, unless it sets them or tests whether they are set."""
-    for found in _VARIABLE.finditer(_NOT_EXPANDED.sub(r"\1", command)):
-        name = found[1] or found[2]
-        is_handled = re.search(rf"\b{name}=|\b(?:for|read(?: -\w+)*) {name}\b|-[nz] \"?\$\{{?{name}\b", command)
-        if not is_handled and not _ALWAYS_SET.fullmatch(name):
-            yield name
-
-
-def _of_command(scope: Scope, stored: Stored, command: str) -> Iterator[Finding]:
-    for word, is_program in hooks.sure_to_run(command):
-        if name := pack_folder.file_named(word, stored.info):
-            yield from _with_crlf(stored, f"{stored.folder}/{name}", is_program)
-        elif word.startswith(variables.PACK_FOLDER):
-            yield _no_script(stored, word)
-        elif is_program and re.fullmatch(r"[\w.+-]+", word):
-            yield from [] if programs.find(word, scope.root) else [_no_program(stored, word)]
-        elif path := _outside_the_pack(scope, word):
-            if programs.find(path, scope.root):
-                yield from _with_crlf(stored, path, is_program) if scope.boundary.lets(path) else ()
-            else:
-                yield _no_program(stored, word) if os.path.isabs(word) else _no_script(stored, word)
-
-
-def _outside_the_pack(scope: Scope, word: str) -> str:
-    """The file that a word names, or '' where only the running hook would know."""
-    path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/)", lambda _: scope.toolbox.home, word)
-    if not scope.is_user:
-        path = re.sub(r"^\$\{?CLAUDE_PROJECT_DIR\}?(?=/)", lambda _: scope.root, path)
-    is_in_any_project = scope.is_user and path.startswith((".", "node_modules/"))
-    return "" if is_in_any_project or re.search(r"[$%*?\0]|^~", path) else join(scope.root, path)
-
-
-def _no_script(stored: Stored, word: str) -> Finding:
-    message = tr("'{id}' runs `{program}`, which is not there.", id=stored.info.id, program=word)
-    return Finding("", "script", message, tr("Put it into the pack's folder, or correct the command."), stored.folder)
-
-
-def _with_crlf(stored: Stored, path: str, is_program: bool) -> Iterator[Finding]:
-    """Python and Node read such a file if they are named in the command. A shell does not."""
-    try:
-        first = start_of(path, 500)[0].partition(b"\n")[0]
-    except OSError:
-        return
-    if first.startswith(b"#!") and first.endswith(b"\r") and (is_program or re.search(rb"sh\b", first)):
-        message = tr("A script of '{id}' has CRLF line endings, so Linux and macOS can't run it.", id=stored.info.id)
-        yield Finding("", "crlf", message, tr("Save it with LF line endings."), f"{path}:1")
+@asked_of_the_kind("needs")
+def lacking(kind: str, scope: Scope, set_by_tool: Mapping[str, list[str]]) -> Iterable[Finding]:
+    """For the scope's packs of this kind. `set_by_tool` has the variables that each tool's own settings set."""
+    return ()

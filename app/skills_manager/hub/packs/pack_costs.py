@@ -108,7 +108,7 @@ def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stor
     for key, state in (scope.inherited | scope.chosen).items():
         if key in ids and not (state.is_users_rule or kind.check(state.stored)):
             job = kind.Job(scope, {key: state}, {}, (), renderer)
-            changes |= what_if_files.putting(scope.root, kind.kind_named(state.stored.info.kind).wanted(job).wanted)
+            changes |= what_if_files.putting(scope.root, kind.wanted(state.stored.info.kind, job).wanted)
     return _as_loaded(scope, loader.over(what_if_files.with_output(loader.files, changes)))
 
 

@@ -67,10 +67,10 @@ def review(name: str, scope_id: str, draft: Draft | None = None) -> Review:
         changed: dict[str, str | None] = {}
         secrets: dict[str, typed_secrets.State] = {}
         try:
-            hidden = typed_secrets.to_save(stored, editor.values, {key: draft.mine[key] for key in editor.values})
+            hidden = typed_secrets.to_save(stored, editor, {key: draft.mine[key] for key in editor.values})
             changed = editor.files(hidden.values)
             edited = Unsaved(stored, changed)
-            secrets = typed_secrets.states(workspace, stored, edited, hidden.secrets)
+            secrets = dict(typed_secrets.states(editor.kind, workspace.secrets, stored, edited, hidden.secrets))
             preview = unsaved.preview(workspace, scope_id, edited)
             problems = preview.findings
         except Problem as problem:
@@ -161,10 +161,10 @@ def _write(
     values: Values,
     secrets: dict[str, str] | None = None,
 ) -> None:
-    hidden = typed_secrets.to_save(stored, editor.values, editor.values | values)
+    hidden = typed_secrets.to_save(stored, editor, editor.values | values)
     changed = editor.files(hidden.values)
     edited = Unsaved(stored, changed)  # a pack that would not load is never written
-    typed_secrets.keep(workspace, stored, edited, (secrets or {}) | hidden.secrets)
+    typed_secrets.keep(editor.kind, workspace.secrets, stored, edited, (secrets or {}) | hidden.secrets)
     history.record_scope(workspace, scope_id)
     edits = [writer.edit(path, editor.originals.get(path), text, pack=stored.info.id) for path, text in changed.items()]
     run.must(*edits)

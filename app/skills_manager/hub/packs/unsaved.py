@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import NamedTuple
 
-from skills_manager.adapters.kinds import server_entries, subagent_files
-from skills_manager.adapters.pack import SERVER, SUBAGENT
 from skills_manager.base import disk
 from skills_manager.base.disk import FileRead
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode
 from skills_manager.base.tokens import estimate
+from skills_manager.delivery import kind
 from skills_manager.hub.packs import pack_costs
 from skills_manager.hub.packs.library_packs import as_if_on
 from skills_manager.hub.views import Output, ToolReach
 from skills_manager.hub.workspace import Workspace
-from skills_manager.kinds.mcp import delivery as mcp
-from skills_manager.kinds.subagent import delivery as subagent
 from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.lint import lint
 from skills_manager.library.reader import Risks, Source
-from skills_manager.selection.scope import Scope
 
 
 class Preview(NamedTuple):
@@ -78,6 +75,7 @@ def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
     """Previews an unsaved pack as if it were on and not held."""
     actual, known = workspace.scope(scope_id), workspace.toolbox.tools
     outputs, tools, stepped_down, reach = as_if_on(workspace, actual, pack, "draft")
+    places = partial(actual.toolbox.native_places, user=actual.is_user)
     pack.scan()
     hold = actual.holds.of(pack)
     return Preview(
@@ -88,15 +86,5 @@ def preview(workspace: Workspace, scope_id: str, pack: Unsaved) -> Preview:
         pack_costs.if_saved(workspace, actual, pack),
         estimate(pack.pack.instructions + pack.info.constraints),
         reach,
-        {tool: name for tool, name in tools.items() if not _can_enforce(actual, pack, tool)},
+        {tool: name for tool, name in tools.items() if not kind.can_enforce(pack.info.kind, pack, places(tool))},
     )
-
-
-def _can_enforce(scope: Scope, pack: Stored, tool: str) -> bool:
-    """True also where the tool has no place for the pack, since accepting that would change nothing."""
-    places = scope.toolbox.native_places(tool, user=scope.is_user)
-    if pack.info.kind == SUBAGENT and places.subagents and places.subagent_format:
-        return subagent_files.limit_fields(subagent.read(pack), places.subagent_format) is not None
-    if pack.info.kind == SERVER and places.mcp:
-        return server_entries.can_enforce(mcp.server_of(pack.pack), places.mcp)
-    return True

@@ -19,7 +19,6 @@ from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, re
 from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.delivery.claimed import CLAIMS
-from skills_manager.delivery.kind import Search, kinds_in
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import admission, library_packs
 from skills_manager.hub.setup.switched_off import ImportFilter
@@ -144,12 +143,10 @@ def _intake(workspace: Workspace, request: Request, read_in_place: Mapping[str, 
         finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check)
         finder.read_in_place = read_in_place
         named, project = [posix(os.path.abspath(path)) for path in request.paths], request.scope or USER
-        search = Search(workspace.toolbox, "" if project == USER else project, named, finder)
         candidates = [found for path in progress.track(named, tr("Reading skills")) for found in finder.under(path)]
         detected = list(filter(workspace.toolbox.detected, workspace.toolbox.tools))
         for scope_id in () if named else dict.fromkeys([USER, project]):
             candidates += finder.in_places(outside.search(scope_id, detected))
-        candidates += (found for kind in list(kinds_in(workspace.toolbox))[4:] for found in kind.find(search))
         intake, switches = _Intake(workspace, outside), ImportFilter(outside, named)
         passed_over = _sources_in_place(workspace, project) if request.new_only else set()
         ours = set[str]()

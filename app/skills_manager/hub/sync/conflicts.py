@@ -14,7 +14,8 @@ from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
-from skills_manager.delivery.kind import Edit, kind_named
+from skills_manager.delivery import kind
+from skills_manager.delivery.kind import Edit
 from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned, refuse_in_place
 from skills_manager.hub.sync import claiming
@@ -177,7 +178,7 @@ def _adopt(workspace: Workspace, scope_id: str, conflicts: list[Conflict]) -> Ba
     item = workspace.state.ledger(scope_id).items.get(first.key)
     versions = partial(history.earlier_packs, workspace, stored)
     edit = Edit(workspace.scope(scope_id), stored, conflicts, item, versions, workspace.state.backups.get)
-    return history.pack_edit(workspace, stored.folder, kind_named(stored.info.kind).adopt(edit), stored.info.id)
+    return history.pack_edit(workspace, stored.folder, kind.adopt(stored.info.kind, edit), stored.info.id)
 
 
 def _deliver(workspace: Workspace, run: Writer, done: list[tuple[str, Conflict]], way: Way) -> Report:

@@ -23,6 +23,7 @@ KIND = Kind(
     loads=later("At the events that it names"),
     runs=True,
     outlasts_the_stop=True,
+    imported_only_if_named=True,
     gate=later("'{id}' needs your OK: a hook runs on your machine without asking."),
     first_description="The hook {title}.",
     first_settings=_FIRST_SETTINGS,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from msgspec import structs
 
 from skills_manager.adapters.documents import hook_identity
 from skills_manager.adapters.documents.addresses import Element
-from skills_manager.adapters.kinds import hook, settings
+from skills_manager.adapters.kinds import hook
 from skills_manager.adapters.kinds.hook import CODEX_EVENTS, EVENTS, SHARED_EVENTS, WORD, Hook
 from skills_manager.adapters.kinds.secret_values import Hider
 from skills_manager.adapters.kinds.settings import Settings
@@ -26,12 +25,11 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import pack_folder, recipients, setting_edits
-from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.delivery.kind import Edit, Job, Outputs
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.kinds.hook.settings import hooks_of
 from skills_manager.library import hook_import, settings_files
-from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
@@ -44,19 +42,6 @@ _PROJECT_VARIABLE = re.compile(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\
 _TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
 
 
-def find(search: Search) -> Iterator[Found]:
-    """A tool's hooks are left as they are, unless the user names their file."""
-    return iter(())
-
-
-def read(stored: Stored) -> list[Hook]:
-    return _hooks(stored.pack)
-
-
-def _hooks(pack: Pack) -> list[Hook]:
-    return hook.read(settings.as_fields(pack.settings))
-
-
 def wanted(job: Job) -> Outputs:
     scope, shortfalls, found = job.scope, Shortfalls(), list[Wanted]()
     for to in recipients.of(job):
@@ -66,12 +51,7 @@ def wanted(job: Job) -> Outputs:
         path = _file_for(scope, to, place, found, shortfalls)
         hooks = _hooks_for(scope, to, place, shortfalls) if path else []
         found += (_wanted(scope, to, path, one, place) for one in hooks)
-        programs = [
-            pack_folder.file_named(_unquoted(word), to.stored.info)
-            for one in hooks
-            for word in WORD.findall(one.command.rpartition("; ")[2])[:1]
-        ]
-        found += pack_folder.wanted(scope, to, programs) if hooks else []
+        found += pack_folder.wanted(scope, to, programs_of(hooks, to.stored.pack)) if hooks else []
         if hooks and place.format == _CODEX:
             shortfalls.add(Shortfall.NEEDS_TRUST, [to.tool], to.pack)
     _note_other_readers(job, found, shortfalls)
@@ -112,7 +92,7 @@ def _runs_from_home(scope: Scope, to: Recipient) -> bool:
 
 def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace, shortfalls: Shortfalls) -> list[Hook]:
     hooks = []
-    for one in read(to.stored):
+    for one in hooks_of(to.stored.pack):
         unknown = [f"`{key}`" for key in one.further if place.format == _CODEX and key not in (*_CODEX_KNOWS, "shell")]
         if one.event not in _EVENTS_OF.get(to.tool, SHARED_EVENTS):
             shortfalls.add(Shortfall.NO_SUCH_EVENT, [to.tool], to.pack, [one.event])
@@ -147,8 +127,15 @@ def _note_other_readers(job: Job, found: list[Wanted], shortfalls: Shortfalls) -
                 shortfalls.add(Shortfall.RUNS_IT_TOO, [tool], one.owner.id)
 
 
-def _unquoted(word: str) -> str:
-    return re.sub("[\"']", "", word)
+def file_named(word: str, pack: Pack) -> str:
+    """The file of the pack that a word of a command names, or ''."""
+    return pack_folder.file_named(re.sub("[\"']", "", word), pack)
+
+
+def programs_of(hooks: list[Hook], pack: Pack) -> list[str]:
+    """The pack's files that are run directly."""
+    first_words = (word for each in hooks for word in WORD.findall(each.command.rpartition("; ")[2])[:1])
+    return [file_named(word, pack) for word in first_words]
 
 
 def _folder(scope: Scope, pack: Pack, place: PackHookPlace, file: str) -> str:
@@ -172,7 +159,7 @@ def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPla
     folder = _folder(scope, pack, place, file)
 
     def located(word: re.Match[str]) -> str:
-        name = pack_folder.file_named(_unquoted(word[0]), pack)
+        name = file_named(word[0], pack)
         return f'"{folder}/{name}"' if name else word[0].replace(PACK_FOLDER, folder)
 
     command = WORD.sub(located, one.command)
@@ -209,7 +196,7 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
         for path in (one.path, one.local)
         if conflict.path == real(join(scope.root, path))
     )
-    event, hooks = address.pointer[1], _hooks(pack)
+    event, hooks = address.pointer[1], hooks_of(pack)
     as_run = [_as_the_tool_runs_it(scope, pack, one, place, file) for one in hooks]
     index = next(
         (at for at, one in enumerate(as_run) if one.event == event and re.match(address.identity, one.command)), None

@@ -20,46 +20,40 @@ from skills_manager.adapters.kinds.server import Server
 from skills_manager.adapters.kinds.server_entries import CODEX, CannotSay
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.pack import Pack
-from skills_manager.adapters.tools import McpPlace
+from skills_manager.adapters.tools import McpPlace, Places
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import pack_folder, recipients, setting_edits
-from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
+from skills_manager.delivery.kind import Backup, Edit, Job, Outputs
 from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
-from skills_manager.kinds.mcp import merged_servers
+from skills_manager.kinds.mcp import FIRST_COMMAND, merged_servers
+from skills_manager.kinds.mcp.secrets import kept_for as kept_for
+from skills_manager.kinds.mcp.secrets import secrets_of as secrets_of
+from skills_manager.kinds.mcp.settings import server_of as server_of
 from skills_manager.library import audience, settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.library.settings_files import OUR_SERVER, text_in
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.switches import Subject, Switches
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 from skills_manager.sync.records import entry_digest
 
-_PLACEHOLDER = "your-server-program"
-"""The command that a new pack starts with. No tool should try to run it."""
 
-
-def find(search: Search) -> Iterator[Found]:
-    return recipients.found_in(search, lambda places: places.mcp.files if places.mcp else (), "mcp")
-
-
-def read(stored: Stored) -> Server:
+def refusal(stored: Stored) -> Problem | None:
     if OUR_SERVER in (stored.info.id, stored.info.typed):
-        raise Problem(tr("That is the name of Skills Manager's own server."), fix=tr("Choose another name."))
-    return server_of(stored.pack)
+        return Problem(tr("That is the name of Skills Manager's own server."), fix=tr("Choose another name."))
+    return None
 
 
-def server_of(pack: Pack) -> Server:
-    return servers.read(settings.as_fields(pack.settings))
+def can_enforce(stored: Stored, places: Places) -> bool:
+    return not places.mcp or server_entries.can_enforce(server_of(stored.pack), places.mcp)
 
 
 def with_files_at(pack: Pack, folder: str) -> Server:
@@ -71,21 +65,6 @@ def with_files_at(pack: Pack, folder: str) -> Server:
         return f"{folder}/{name}" if name else word.replace(variables.PACK_FOLDER, folder)
 
     return structs.replace(server, launch=variables.in_every_text(server.launch, located)) if pack.files else server
-
-
-def secrets_of(scope: Scope, stored: Stored) -> dict[str, str]:
-    """The values that this machine has for the references of a pack."""
-    if stored.in_place and scope.in_place:
-        return scope.in_place.server_at(scope.in_place.variants[stored.info.id][0].original)[1]
-    server = server_of(stored.pack)
-    kept = kept_for(scope.machine.secrets, stored.info.id, server) if stored.in_library else {}
-    used = variables.names_in([server.launch, server.for_tool])
-    return {name: value for name, value in kept.items() if name in used}
-
-
-def kept_for(secrets: KeptSecrets, pack: str, server: Server) -> dict[str, str]:
-    secrets.move(pack, server.first_destination, server.destination)
-    return secrets.of(pack, server.destination)
 
 
 def wanted(job: Job) -> Outputs:
@@ -202,7 +181,7 @@ class _Entries:
         self._addresses.add(address)
         self.wanted.append(_wanted(to.stored, address, (to.tool,), value, personal=to.personal, private=private))
         if to.stored.info.files:
-            program = pack_folder.file_named(read(to.stored).launch.get("command", ""), to.stored.info)
+            program = pack_folder.file_named(server_of(to.stored.pack).launch.get("command", ""), to.stored.info)
             self.wanted += pack_folder.wanted(self.scope, to, [program])
 
 
@@ -223,7 +202,7 @@ def _entry_for(
     def note(reason: Shortfall, *details: str) -> None:
         shortfalls.add(reason, [to.tool], to.pack, details)
 
-    if server.launch.get("command") == _PLACEHOLDER:
+    if server.launch.get("command") == FIRST_COMMAND:
         note(Shortfall.PLACEHOLDER)
         return None
     is_enforced = server_entries.can_enforce(server, place)

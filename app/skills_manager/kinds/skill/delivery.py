@@ -2,23 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from skills_manager.adapters.pack import PackInfo
-from skills_manager.delivery.kind import Edit, Job, Outputs, Search
+from skills_manager.delivery.kind import Edit, Job, Outputs
 from skills_manager.delivery.skill_outputs import SkillOutputs
-from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
 from skills_manager.library.pack_files import PackFile
-
-
-def find(search: Search) -> Iterator[Found]:
-    return iter(())
-
-
-def read(stored: Stored) -> PackInfo:
-    """A skill has only the fields that all packs have, which the library has checked."""
-    return stored.info
 
 
 def wanted(job: Job) -> Outputs:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
 from functools import partial
 
 from msgspec import structs
@@ -11,14 +10,14 @@ from msgspec import structs
 from skills_manager.adapters import headers, typed_names
 from skills_manager.adapters.documents.addresses import File, Folder
 from skills_manager.adapters.headers import Draft
-from skills_manager.adapters.kinds import settings, subagent, subagent_files
+from skills_manager.adapters.kinds import subagent_files
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.subagent import Subagent
 from skills_manager.adapters.kinds.subagent_limits import EDIT, LIMITS, READ_ONLY
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import INSTRUCTIONS
-from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
+from skills_manager.adapters.tools import SUBAGENT_SUFFIXES, Places
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
 from skills_manager.base.merge import merge
@@ -26,12 +25,12 @@ from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact, styled_like
 from skills_manager.delivery import opencode_rules, original_text, pack_folder, recipients, setting_edits
-from skills_manager.delivery.kind import Backup, Edit, Job, Outputs, Search
+from skills_manager.delivery.kind import Backup, Edit, Job, Outputs
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.kinds.subagent.settings import subagent_of
 from skills_manager.library import kind_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.found import Found
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
 from skills_manager.selection.scope import Scope
@@ -39,21 +38,14 @@ from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 
 
-def find(search: Search) -> Iterator[Found]:
-    return recipients.found_in(search, lambda places: places.subagents, "subagent")
-
-
-def read(stored: Stored) -> Subagent:
-    return _agent(stored.pack)
-
-
-def _agent(pack: Pack) -> Subagent:
-    return subagent.read(settings.as_fields(pack.settings))
+def can_enforce(stored: Stored, places: Places) -> bool:
+    form = places.subagent_format
+    return not (form and places.subagents) or subagent_files.limit_fields(subagent_of(stored.pack), form) is not None
 
 
 def wanted(job: Job) -> Outputs:
     shortfalls, found = Shortfalls(), list[Wanted]()
-    agents = {key: read(chosen.stored) for key, chosen in (job.personal | job.committed).items()}
+    agents = {key: subagent_of(chosen.stored.pack) for key, chosen in (job.personal | job.committed).items()}
     for to in recipients.of(job):
         agent, form = agents[to.pack], to.places.subagent_format
         has_its_own = any(original.tool == to.tool for original in to.chosen.originals)
@@ -77,7 +69,9 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
     def note(reason: Shortfall, *details: str) -> None:
         shortfalls.add(reason, [to.tool], to.pack, details)
 
-    if (most := subagent_files.MAX_PROMPT.get(form)) and len(_prompt(scope, to.stored.pack)) > most:
+    if (most := subagent_files.MAX_PROMPT.get(form)) and len(
+        prompt_of(to.stored.pack, pack_folder.path(scope, to.stored.pack))
+    ) > most:
         note(Shortfall.TOO_LONG, f"{most:,}")
         return None
     fields = _limited(scope, agent, form)
@@ -140,15 +134,15 @@ def _sees_another_tools_file(scope: Scope, to: Recipient, agent: Subagent) -> bo
     return to.tool in to.chosen.has or any(map(has_a_file_in_sight, others))
 
 
-def _prompt(scope: Scope, pack: Pack) -> str:
-    folder = pack_folder.path(scope, pack)
+def prompt_of(pack: Pack, folder: str) -> str:
+    """`folder` is where its other files are."""
     parts = [pack.instructions.replace(PACK_FOLDER, folder) if pack.files else pack.instructions, pack.constraints]
     parts += [f"This subagent's other files are in `{folder}/`."] if pack.files else []
     return "\n\n".join(part.strip() for part in parts if part.strip())
 
 
 def _draft(scope: Scope, pack: Pack, name: str, fields: Settings, form: str) -> Draft:
-    text = subagent_files.render(name, pack.description, _prompt(scope, pack), fields, form)
+    text = subagent_files.render(name, pack.description, prompt_of(pack, pack_folder.path(scope, pack)), fields, form)
     return Draft.of(text.replace(headers.SLOT, headers.named_slot(pack.id, name)), pack.id, pack.version)
 
 
@@ -178,11 +172,11 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
 
 def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -> bytes | None:
     """It keeps its name, and the fields of its own that the pack has none for."""
-    original, agent = claim.original, _agent(pack)
+    original, agent = claim.original, subagent_of(pack)
     form = scope.toolbox.native_places(original.tool, user=True).subagent_format
     old_text = decode(as_found, original.path) if as_found else ""
     if old := kind_files.subagent_in(old_text, original.path, form):
-        agent = structs.replace(agent, for_tool=_agent(old).for_tool | agent.for_tool)
+        agent = structs.replace(agent, for_tool=subagent_of(old).for_tool | agent.for_tool)
     # The user's own file never had another tool's limits, so those are no reason to take it away.
     alone = Subagent(agent.allow, {form: agent.for_tool.get(form, {})})
     if (fields := _limited(scope, alone, form, nearest=True)) is None and original.tool not in agent.unrestricted_in:
@@ -190,7 +184,7 @@ def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -
     name = old.name if old else typed_names.of(pack)
     text = _draft(scope, pack, name, _as_far_as_it_can(scope, agent, form) if fields is None else fields, form).content
     if old and as_found:
-        before = _draft(scope, old, name, _limited(scope, _agent(old), form) or {}, form).content
+        before = _draft(scope, old, name, _limited(scope, subagent_of(old), form) or {}, form).content
         with contextlib.suppress(Problem):  # where it can't be edited safely, it is written anew
             typed = decode_exact(as_found, original.path)
             edited = original_text.with_change(typed, before, text, original.path, not_added=())
@@ -218,7 +212,8 @@ def adopt(edit: Edit) -> dict[str, PackFile | None]:
     if not written:
         raise setting_edits.both_changed()
     sides = [
-        _agent(one).as_settings() | {"description": one.description} for one in (pack, written, theirs, ours or written)
+        subagent_of(one).as_settings() | {"description": one.description}
+        for one in (pack, written, theirs, ours or written)
     ]
     files = setting_edits.saved(edit, sides[0], setting_edits.merged(*sides))
     if (prompt := merge(written.instructions, theirs.instructions, pack.instructions.strip() + "\n")) is None:
@@ -253,7 +248,7 @@ def _as_written(edit: Edit, form: str) -> bytes | None:
     for pack in edit.versions():
         if claim and (content := _rewritten(scope, pack, claim, as_found)) and is_it(content):
             return content
-        agent = _agent(pack)
+        agent = subagent_of(pack)
         for fields in (make(scope, agent, form) for make in (_limited, _read_only, _as_far_as_it_can)):
             draft = _draft(scope, pack, subagent_files.stem_of(path, form), fields or {}, form)
             if draft.hash == item.hash:
