@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from skills_manager.cli import console
 from skills_manager.cli.console import count, finish, say, show, show_json, show_table, some, warn
+from skills_manager.cli.leaving import can_ask
 from skills_manager.cli.options import any_packs, as_json, scoped
 from skills_manager.cli.syncing import show_report
 from skills_manager.hub.sources.wish import Wish
@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 
 _yes = click.option("--yes", is_flag=True, help="Don't ask: allow the network use and commands that are printed.")
 _PART_NAMES = {"mcp": "MCP server", "hook": "hook pack"}
-
-
-def _can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def _as_dict(one: Offer) -> dict[str, Any]:
@@ -83,12 +79,12 @@ def _show_proposal(proposal: Proposal, as_json: bool) -> None:
 
 def _is_allowed(reasons: dict[str, list[str]], *, yes: bool, is_critical: bool) -> bool:
     """Prints what needs the user's OK, and asks. A critical finding is never allowed unasked."""
-    if not reasons or not (yes or _can_ask()):
+    if not reasons or not (yes or can_ask()):
         return False
     for pack, lines in reasons.items():
         for line in lines:
             warn(f"{pack}: {line}")
-    return (yes and not is_critical) or (_can_ask() and click.confirm("Allow that?", err=True))
+    return (yes and not is_critical) or (can_ask() and click.confirm("Allow that?", err=True))
 
 
 @click.command()
@@ -122,12 +118,12 @@ def add(
 
     if plugin and (names or everything):
         raise click.UsageError("Give --plugin alone, without --skill or --all.")
-    if _can_ask():
+    if can_ask():
         say("Fetching...")
     if not (names or everything or plugin):
         listing = offers.listing(source, ref)
         _show_listing(listing, as_json)
-        if as_json or not listing.skills or not _can_ask():
+        if as_json or not listing.skills or not can_ask():
             how = "`--skill NAME`, `--plugin NAME` or `--all`" if listing.plugins else "`--skill NAME` or `--all`"
             say(f"Found {count(len(listing.skills), 'skill')}; nothing was added. Pick with {how}.")
             return finish(listing.problems or not (listing.skills or listing.plugins))
@@ -135,7 +131,7 @@ def add(
         plugin = names[1] if len(names) == 2 and names[0] == "plugin" else ""
     wish = Wish(source, ref, None if everything or plugin or names == ("all",) else names, plugin)
     seen, allow = None, False
-    if dry_run or yes or _can_ask():
+    if dry_run or yes or can_ask():
         proposal = offers.propose(wish)
         if dry_run:
             _show_proposal(proposal, as_json)

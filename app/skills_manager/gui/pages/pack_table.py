@@ -24,13 +24,12 @@ _HEADINGS: dict[Order, tuple[str, str]] = {
     "tokens": (later("Tokens"), later("What the pack adds to every conversation while it is on.")),
     "used": (later("Last used"), later("From the tools' own logs. A dash means that no log would show it.")),
 }
-_LETTERS = {"codex": "CX", "copilot": "CP", "gemini-cli": "GE", "opencode": "OC", "vscode": "VS"}
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def _letters(tool: ToolView) -> str:
     words = tool.name.split()
-    return _LETTERS.get(tool.id) or (words[0][0] + words[1][0] if len(words) > 1 else tool.name[:2]).upper()
+    return tool.badge or (words[0][0] + words[1][0] if len(words) > 1 else tool.name[:2]).upper()
 
 
 def _cells(row: QRect, width: int, tools: int) -> dict[Order, QRect]:
