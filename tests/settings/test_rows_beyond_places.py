@@ -2,10 +2,9 @@
 
 import json
 
-from world import write
-
 from skills_manager.base.paths import real
 from skills_manager.hub.setup import recent_projects
+from world import write
 
 
 def test_a_described_tools_list_of_projects_is_offered(world):

@@ -76,6 +76,11 @@ def lines_of(text: str) -> list[str]:
     return [line + "\n" for line in whole] + ([rest] if rest else [])
 
 
+def utf16_units(text: str) -> int:
+    """The length as JavaScript clients count it."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 def digest(data: bytes) -> str:
     return sha256(data).hexdigest()[:32]
 

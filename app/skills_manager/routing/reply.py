@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from skills_manager.base.text import utf16_units
 from skills_manager.base.tokens import estimate
 
 _BEFORE_TEXTS = "The user's skill library has these for this task. Follow them where they apply.\n"
@@ -47,10 +48,6 @@ class Reply(NamedTuple):
     """Too long to be whole, so given as a summary, the constraints and the file."""
     pointed: list[str]
     tokens: int
-
-
-def utf16_units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def utf8_bytes(text: str) -> int:

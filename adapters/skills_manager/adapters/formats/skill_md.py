@@ -5,6 +5,7 @@ from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.protocol import Rule, Scoping, fill
 from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import shorten
+from skills_manager.base.text import utf16_units
 
 SHARED = False
 SCOPED = False
@@ -18,18 +19,13 @@ def full_description(pack: Pack) -> str:
     return f"{pack.description.rstrip()} Triggers: {', '.join(missing)}." if missing else pack.description
 
 
-def _length(text: str) -> int:
-    """The length in UTF-16 units, which is how JavaScript clients count."""
-    return len(text.encode("utf-16-le", "replace")) // 2
-
-
 def render(rule: Rule) -> str:
     pack = rule.pack
     assert isinstance(pack, Pack)
     whole = description = full_description(pack)
-    if _length(whole) > MAX_DESCRIPTION:
+    if utf16_units(whole) > MAX_DESCRIPTION:
         start = whole[:MAX_DESCRIPTION]
-        description = shorten(whole, max(MAX_DESCRIPTION // 2, MAX_DESCRIPTION - (_length(start) - len(start))))
+        description = shorten(whole, max(MAX_DESCRIPTION // 2, MAX_DESCRIPTION - (utf16_units(start) - len(start))))
     passed_on = {key: value for key, value in pack.frontmatter.items() if key_name(key) not in ("name", "description")}
     passed_on = manual.with_flag(passed_on) if pack.load == MANUAL else passed_on
     name = pack.skill_name or typed_names.flat(pack)

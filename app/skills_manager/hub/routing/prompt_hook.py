@@ -13,11 +13,12 @@ from skills_manager.adapters.skill_variables import SESSION_ID
 from skills_manager.base import checkouts
 from skills_manager.base.paths import Paths, project_file
 from skills_manager.base.problem import Problem
+from skills_manager.base.text import utf16_units
 from skills_manager.hub.routing import snapshots
 from skills_manager.hub.routing.listed import Listing
 from skills_manager.routing import copies, stop_phrases, use_log
 from skills_manager.routing.index import Match
-from skills_manager.routing.reply import Card, Limits, utf8_bytes, utf16_units
+from skills_manager.routing.reply import Card, Limits, utf8_bytes
 from skills_manager.routing.snapshot import Snapshot
 
 if TYPE_CHECKING:
