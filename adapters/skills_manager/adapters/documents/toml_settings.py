@@ -1,7 +1,6 @@
 """A tool's TOML settings, changed so that every other byte stays."""
 
 import re
-import tomllib
 from typing import Any
 
 from skills_manager.adapters.documents.settings_document import BOM, Editor, SettingsDocument
@@ -10,6 +9,8 @@ from skills_manager.base.problem import Problem
 
 
 def load(text: str, path: str) -> dict[str, Any]:
+    import tomllib  # most commands read no TOML
+
     try:
         return tomllib.loads(text.removeprefix(BOM))
     except (ValueError, RecursionError) as error:
