@@ -185,4 +185,6 @@ def test_we_know_which_of_those_events_codex_has(machine):
     group = {"hooks": [{"type": "command", "command": "true"}]}
     put(machine.home, {".codex/hooks.json": json.dumps({"hooks": {event: [group] for event in hook.EVENTS}})})
     listing, _ = machine.clients.ask_codex("hooks/list")
-    assert {one["eventName"].lower() for one in listing["hooks"]} == {event.lower() for event in hook.CODEX_EVENTS}
+    assert {one["eventName"].lower() for one in listing["hooks"]} == {
+        event.lower() for event in hook.EVENTS_OF["codex"]
+    }

@@ -1,6 +1,9 @@
 """A new kind of pack is one package, a row for each tool, and a template. Nothing else has to know of it."""
 
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
@@ -8,6 +11,9 @@ from jinja2 import ChoiceLoader, DictLoader
 from skills_manager import kinds
 from skills_manager.adapters import kind
 from skills_manager.adapters.formats import protocol
+from skills_manager.gui.editor.kind_forms import KindForm
+from skills_manager.hub.packs import library_packs, saving
+from skills_manager.hub.types import USER
 from world import change, files, git, read, write
 
 
@@ -78,3 +84,54 @@ def test_a_pack_that_its_kind_cannot_read_is_reported_and_its_output_stays(world
     world.pack("hello", **values)
     assert said in world.here("sync", code=1).stderr and said in world.run("lint", code=1).output
     assert files(world.project) == [".cursor/snippets/hello.md"]
+
+
+def test_a_new_one_starts_with_its_first_files_and_lint_names_the_placeholder(world):
+    library_packs.new("hello", kind="snippet")
+    assert "prefix: your-prefix" in read(world.skills / "custom/hello/skill.yaml")
+    assert "This is still the new pack's placeholder" in world.run("lint", code=1).output
+
+
+def test_one_that_came_from_elsewhere_waits_for_an_ok(world):
+    world.pack("hello", kind="snippet", prefix="hi", from_elsewhere=True)
+    world.here("tools", "enable", "cursor")
+    world.here("enable", "hello")
+    assert "a snippet replaces what you type" in world.here("sync", code=1).output
+    assert files(world.project) == []
+    world.here("approve", "hello")
+    world.sync()
+    assert files(world.project) == [".cursor/snippets/hello.md"]
+
+
+def test_setup_counts_it(world):
+    world.pack("hello", kind="snippet", prefix="hi")
+    world.here("enable", "hello")
+    assert "1 snippet" in world.here("setup", "--tools", "cursor", "--yes").output
+
+
+def test_doctor_says_what_this_machine_lacks_for_it(world):
+    world.pack("hello", kind="snippet", prefix="hi")
+    world.deliver(tools=["cursor"])
+    assert "'hello' needs the variable SNIPPET_AUTHOR" in world.here("doctor", code=1).output
+
+
+def test_the_editor_draws_its_form_and_saves_what_is_typed(world, qtbot):
+    folder = world.pack("hello", kind="snippet", prefix="hi")
+    review = saving.review("hello", USER)
+    form = KindForm(SimpleNamespace(review=review, draft=review.draft))  # the app's worker would not know this kind
+    qtbot.addWidget(form)
+    form.show_draft()
+    assert form.boxes["prefix"].text() == "hi"
+    with qtbot.waitSignal(form.edited) as typed:
+        qtbot.keyClicks(form.boxes["prefix"], "o")
+    world.run("edit", "hello", "--set", "=".join(typed.args))
+    assert "prefix: ohi" in read(folder / "skill.yaml")
+
+
+def test_a_sync_of_skills_imports_no_other_kind(world):
+    world.pack()
+    world.deliver(tools=["claude-code", "codex"])
+    world.pack(instructions="Changed.\n")
+    sync = "from skills_manager.hub.sync import syncing; import sys; syncing.sync(None); print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", sync], capture_output=True, text=True, check=True).stdout.split()
+    assert {name.split(".")[2] for name in imported if name.startswith("skills_manager.kinds.")} == {"skill"}

@@ -68,8 +68,6 @@ class Outputs(Struct):
     """What the budget has made of each pack's rule."""
     tokens: dict[str, int] = field(default_factory=dict)
     """Of the rule text that each tool loads."""
-    listing: dict[str, int] = field(default_factory=dict)
-    """The tokens of each tool's own list of what we deliver."""
     reached: list[Reach] = field(default_factory=list)
     taken: list[Piece] = field(default_factory=list)
     """The room that bridges take in the tools' files."""

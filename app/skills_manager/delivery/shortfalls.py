@@ -33,7 +33,7 @@ class Shortfall(Enum):
         "{tool} has no way to say {details}, which a server may need or be restricted by, so it lacks: {packs}."
         " To give them without, name it under `unrestricted_in:` in the pack."
     )
-    RENAMED_FOR_CODEX = later(
+    RENAMED = later(
         "{tool} would merge these with another server of the same name, so it has them as {details}: {packs}."
     )
     UNRESTRICTED = later("{tool} has these without their limits, as you accepted: {packs}.")
@@ -95,9 +95,9 @@ class Shortfalls:
             else:
                 tools_of[reason, _some(list(by_pack)), _some(details)].append(toolbox.tools[tool].name)
         text = later("Fields that only one tool knows ({details}) go to that tool alone: {packs}.")
-        in_common: list[Problem] = [Lasting(tr(text, details=_some(fields), packs=_some(with_own_fields)))] * bool(
-            fields
-        )
+        in_common: list[Problem] = []
+        if fields:
+            in_common.append(Lasting(tr(text, details=_some(fields), packs=_some(with_own_fields))))
         return in_common + [
             Lasting(tr(reason.value, tool=" / ".join(tools), packs=packs, details=details))
             for (reason, packs, details), tools in tools_of.items()

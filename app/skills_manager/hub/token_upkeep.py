@@ -9,7 +9,8 @@ from typing import Any
 
 from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.documents.settings_values import strings_in
-from skills_manager.adapters.pack import HOOK, SERVER
+from skills_manager.adapters.kind import kind_named
+from skills_manager.adapters.pack import SERVER
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.language import later
@@ -71,7 +72,7 @@ def in_tools(state: State, toolbox: Toolbox) -> Iterator[str]:
 
 def in_packs(packs: Iterable[Stored]) -> Iterator[str]:
     for stored in packs:
-        if stored.info.kind in (SERVER, HOOK):
+        if kind_named(stored.info.kind).runs:
             yield from _values_in(stored.pack.settings)
 
 
@@ -102,7 +103,8 @@ def _find_by_name(state: State, toolbox: Callable[[], Toolbox], packs: Callable[
     if not owners:
         return False
     from skills_manager.adapters.kinds import variables
-    from skills_manager.kinds.mcp.delivery import kept_for, server_of
+    from skills_manager.kinds.mcp.secrets import kept_for
+    from skills_manager.kinds.mcp.settings import server_of
 
     has_found = False
     for path, name, entry, place in _entries(state, toolbox()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,13 +12,14 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import command_files, ids, pack_source
-from skills_manager.adapters.kinds import hook, variables
+from skills_manager.adapters.kinds import hook, subagent_files, variables
 from skills_manager.adapters.kinds.hook import Hook
 from skills_manager.adapters.kinds.secret_values import Caution, Hider
+from skills_manager.adapters.kinds.server_entries import IN_A_PLUGIN
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import HOOK, Pack
 from skills_manager.adapters.pack_source import SKILL_YAML
-from skills_manager.adapters.tools import McpPlace
+from skills_manager.adapters.skill_variables import PLUGIN_ROOT
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_saved
@@ -32,7 +34,6 @@ from skills_manager.library.source_tree import SourceTree
 _NOT_CARRIED = ("lspServers", "outputStyles", "monitors", "userConfig", "channels")
 # Claude Code ignores these in a plugin's subagent. In a file of its own they would begin to act.
 IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
-SERVERS = McpPlace("", format="claude-code")
 
 
 class Part(NamedTuple):
@@ -82,7 +83,7 @@ class PluginParts:
         in_skills = (path for folder in self.skill_folders() for path in self.tree.names(folder))
         skills = [posixpath.basename(posixpath.dirname(path)) for path in in_skills if path.endswith("/SKILL.md")]
         files = self._markdown_in([*self._places("commands", "commands"), *self._places("agents", "agents")])
-        others = [below[: -len(".md")].removesuffix(".agent").replace("/", ":") for _, below in files]
+        others = [re.sub(r"(?:\.agent)?\.md$", "", below, flags=re.I).replace("/", ":") for _, below in files]
         return ShortNames({self.name, str(self.manifest.get("name") or self.name)}, {*skills, *others}, self._renamed)
 
     def others(self) -> Iterator[Part]:
@@ -110,13 +111,13 @@ class PluginParts:
                     yield path, posixpath.basename(path) if path == place else path[len(place) :].lstrip("/")
 
     def _command(self, path: str, below: str, text: str) -> Iterator[Part]:
-        recognised, text = rule_files.as_command(below, command_files.CLAUDE), self.short_names.in_text(text)
+        recognised, text = rule_files.as_command(below, command_files.USUAL), self.short_names.in_text(text)
         for pack in rule_files.read(path, text, recognised, split=False) if recognised and text.strip() else ():
             yield self._with_named_files(path, pack, {"from_elsewhere": True})
 
     def _subagent(self, path: str, below: str, text: str) -> Iterator[Part]:
         text = self.short_names.in_subagent(text)
-        if pack := kind_files.subagent_in(text, path, "copilot" if below.endswith(".agent.md") else "claude-code"):
+        if pack := kind_files.subagent_in(text, path, subagent_files.form_in_a_plugin(below)):
             for own in pack.settings.get("for_tool", {}).values():
                 for key in IGNORED_IN_A_PLUGIN:
                     own.pop(key, None)
@@ -162,8 +163,8 @@ class PluginParts:
                     entry = plugin_exports.as_in_its_pack(entry)
                 uses_the_root = not exported and PACK_FOLDER in json.dumps(entry)
                 if uses_the_root and entry.get("command"):
-                    entry = entry | {"env": {"CLAUDE_PLUGIN_ROOT": PACK_FOLDER} | (entry.get("env") or {})}
-                pack = settings_files.server_pack(name, entry, SERVERS, "", Caution.SURE)[0]
+                    entry = entry | {"env": {PLUGIN_ROOT: PACK_FOLDER} | (entry.get("env") or {})}
+                pack = settings_files.server_pack(name, entry, IN_A_PLUGIN, "", Caution.SURE)[0]
             except (Problem, AttributeError, TypeError):
                 self.notes.append(
                     Problem(tr("The server '{name}' has neither a command nor a URL.", name=name), path=path)
@@ -215,7 +216,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _with_one_name_for_the_root(text: str) -> str:
-    return text.replace("${PLUGIN_ROOT}", PACK_FOLDER).replace("$CLAUDE_PLUGIN_ROOT", PACK_FOLDER)
+    return text.replace("${PLUGIN_ROOT}", PACK_FOLDER).replace(f"${PLUGIN_ROOT}", PACK_FOLDER)
 
 
 def _own_files(pack: Pack, more: dict[str, Any]) -> Files:

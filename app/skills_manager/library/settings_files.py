@@ -10,11 +10,12 @@ from typing import Any
 from msgspec import structs
 
 from skills_manager.adapters import ids, pack_source, typed_names
-from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.documents.opening import load_settings
 from skills_manager.adapters.pack import SERVER, Pack
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base import disk
+from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact
@@ -33,8 +34,7 @@ def text_in(path: str) -> str:
 
 def values_in(path: str) -> dict[str, Any]:
     """Of a JSON or TOML file; none if it is missing."""
-    load = toml_settings.load if path.lower().endswith(".toml") else json_settings.load
-    return load(text_in(path), path)
+    return load_settings(text_in(path), path)
 
 
 def line_of(name: str, path: str) -> int:
@@ -51,6 +51,14 @@ def servers_in(path: str, place: McpPlace) -> dict[str, Any]:
         message = tr("`{key}` should hold the servers by their names.", key=place.key)
         raise Problem(message, path=path, line=line_of(place.key, path), fix=tr("Mend it first."))
     return {name: entry for name, entry in entries.items() if name != OUR_SERVER}
+
+
+def servers_or_none(path: str, place: McpPlace, boundary: Boundary) -> dict[str, Any]:
+    """For callers that leave it to sync and `doctor` to report a file that can't be read."""
+    try:
+        return servers_in(boundary.check(path), place)
+    except Problem:
+        return {}
 
 
 def server_pack(name: str, entry: Any, place: McpPlace, path: str, caution: Caution) -> tuple[Pack, dict[str, str]]:

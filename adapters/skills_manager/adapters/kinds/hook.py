@@ -33,10 +33,31 @@ EVENTS = (
     *("DirectoryAdded", "PreSkillShellCommand"),
 )
 """All that Claude Code has."""
-CODEX_EVENTS = (*SHARED_EVENTS, "PermissionRequest", "PostCompact", "Interrupt")
+EVENTS_OF = {"claude-code": EVENTS, "codex": (*SHARED_EVENTS, "PermissionRequest", "PostCompact", "Interrupt")}
+"""For the tools that have more than the shared ones."""
+SET_FOR_A_HOOK = r"CLAUDE\w*"
+"""A pattern for the variables that a tool gives to each hook."""
 _EVENT_NAMED = {event.lower(): event for event in EVENTS}
 _FURTHER = ("async", "asyncRewake", "statusMessage", "shell", "if", "once", "onFailure", "commandWindows")
 _HANDLER_KEYS = ("matcher", "command", "timeout", "type", *map(key_name, _FURTHER))
+
+
+class Dialect(Struct, frozen=True):
+    """What differs between the formats that a `PackHookPlace` can name."""
+
+    knows: tuple[str, ...] = _FURTHER
+    """The further fields that it gets. A hook with any other but `shell` can't be delivered."""
+    sets_the_project: bool = True
+    """Whether a hook gets the project's folder in a variable."""
+    needs_trust: bool = False
+
+
+DIALECTS = {
+    "claude-code": Dialect(),
+    "codex": Dialect(
+        ("statusMessage", "commandWindows", "async", "onFailure"), sets_the_project=False, needs_trust=True
+    ),
+}
 
 
 class Hook(Struct, frozen=True):

@@ -37,6 +37,8 @@ class Dialect(Struct, frozen=True):
     has_cwd: bool = False
     allow_key: str = ""
     deny_key: str = ""
+    merges_levels: bool = False
+    """Whether it merges a project's server with the user's one of the same name."""
 
 
 _TYPED = {"http": "http", "sse": "sse"}
@@ -60,6 +62,7 @@ DIALECTS = {
         has_cwd=True,
         allow_key="enabled_tools",
         deny_key="disabled_tools",
+        merges_levels=True,
     ),
     "cursor": Dialect("${env:NAME}", also_knows=_EDITOR, remote_types={"http": "", "sse": ""}),
     "vscode": Dialect("${env:NAME}", also_knows=rf"{_EDITOR}|\$\{{\w+:.*", remote_types=_TYPED, has_cwd=True),
@@ -73,6 +76,9 @@ DIALECTS = {
     # Cline's editor extension fills in `${env:NAME}`, but its CLI reads the same file and hands that on as text.
     CLINE: Dialect(remote_types={"http": "streamableHttp", "sse": "sse"}, usual_remote="sse", has_cwd=True),
 }
+IN_A_PLUGIN = McpPlace("", format="claude-code")
+IN_A_PLUGINS_SECOND_FILE = McpPlace("", format="codex")
+IN_ANY_JSON_FILE = (IN_A_PLUGIN, McpPlace("", "servers", format="vscode"))
 
 
 class CannotSay(Exception):

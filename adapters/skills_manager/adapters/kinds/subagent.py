@@ -11,7 +11,8 @@ from skills_manager.adapters.kinds.subagent_limits import ABILITIES, MCP, Allow
 from skills_manager.base.language import tr
 from skills_manager.base.problem import closest
 
-CLAUDE = "claude-code"
+USUAL_FORM = "claude-code"
+"""The one that plugins have, and that most people know."""
 # People know these from Claude Code's files, so they may stand at the top too. They still go to it alone.
 _CLAUDES = ("model", "permissionMode", "maxTurns", "skills", "mcpServers", "hooks", "color", "disallowedTools")
 KEYS = ("allow", FOR_TOOL, UNRESTRICTED_IN, *map(key_name, _CLAUDES))
@@ -48,7 +49,7 @@ def read(fields: Fields) -> Subagent:
     for_tool = settings.own_fields(fields)
     at_the_top = {key: settings.typed(fields.raw(key_name(key))) for key in _CLAUDES if fields.raw(key_name(key))}
     if at_the_top:
-        for_tool[CLAUDE] = at_the_top | for_tool.get(CLAUDE, {})
+        for_tool[USUAL_FORM] = at_the_top | for_tool.get(USUAL_FORM, {})
     typed = settings.limit(fields, "allow")
     allow = None if typed is None else subagent_limits.in_order(_ability(fields, name) for name in typed)
     if typed is None:  # a limit in one tool's own words holds for the others too

@@ -9,7 +9,7 @@ from skills_manager.adapters.documents import toml_settings
 from skills_manager.adapters.kinds import settings
 from skills_manager.adapters.kinds.secret_values import Hider
 from skills_manager.adapters.kinds.settings import Settings
-from skills_manager.adapters.kinds.subagent import Subagent, limits_not_carried
+from skills_manager.adapters.kinds.subagent import USUAL_FORM, Subagent, limits_not_carried
 from skills_manager.adapters.kinds.subagent_limits import LIMITS
 from skills_manager.adapters.pack import SUBAGENT, Pack
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES
@@ -28,6 +28,10 @@ def stem_of(path: str, form: str) -> str:
         suffix for suffix in (SUBAGENT_SUFFIXES[form], *_ALSO_READ.get(form, ())) if file.lower().endswith(suffix)
     )
     return next((file[: -len(suffix)] for suffix in suffixes), "")
+
+
+def form_in_a_plugin(path: str) -> str:
+    return "copilot" if path.endswith(SUBAGENT_SUFFIXES["copilot"]) else USUAL_FORM
 
 
 def limit_fields(agent: Subagent, form: str, *, nearest: bool = False) -> Settings | None:

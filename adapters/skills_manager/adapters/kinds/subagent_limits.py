@@ -46,6 +46,8 @@ class Limits:
 
     keys: tuple[str, ...] = ()
     """The fields that `write` replaces."""
+    overrules = ""
+    """The key of the user's own settings whose rules a subagent's overrule, if any."""
 
     def read(self, own: Settings) -> Allow:
         return READ_ONLY if own.get("sandbox_mode") == "read-only" else None
@@ -65,6 +67,10 @@ class Limits:
     def lacks(self, allow: tuple[str, ...]) -> list[str]:
         """What is allowed, but that the subagent does not get in this tool."""
         return []
+
+    def with_the_users(self, fields: Settings, theirs: Settings) -> Settings:
+        """Repeats in a subagent's fields what the user refuses under `overrules`."""
+        return fields
 
 
 class ToolList(Limits):
@@ -202,6 +208,7 @@ class OpenCodePermissions(Limits):
     """The last rule that matches wins, and an agent's rules come after the user's and the built-in ones."""
 
     keys = ("permission", "tools")
+    overrules = "permission"
 
     def read(self, own: Settings) -> Allow:
         rules = _opencode_rules(own)
@@ -244,6 +251,17 @@ class OpenCodePermissions(Limits):
             rule = "allow" if ability in READ_ONLY else "ask"
             rules |= dict.fromkeys(_OPENCODE_TOOLS.get(ability, (f"{server}_{tool or '*'}",)), rule)
         return {"permission": rules | ({"read": _ALL_BUT_ENV_FILES} if READ in allow else {})}
+
+    def with_the_users(self, fields: Settings, theirs: Settings) -> Settings:
+        rules = dict(fields.get("permission", {}))
+        for tool, ours in rules.items():
+            rule = theirs.get(tool, theirs.get("*", "allow"))
+            if ours != "deny" and not (rule and _allows_all(rule)):
+                # Theirs in their order, and then our own refusals.
+                by_pattern, own = (each if isinstance(each, dict) else {"*": each} for each in (rule, ours))
+                refusals = {pattern: action for pattern, action in own.items() if action == "deny"}
+                rules[tool] = {"*": own["*"]} | by_pattern | refusals
+        return fields | {"permission": rules} if rules else fields
 
 
 LIMITS: dict[str, Limits] = {

@@ -60,10 +60,8 @@ class PreviewPane(QWidget):
         self.verdict.setText(advice if preview else tr("Mend this before saving"))
         self.tokens.setVisible(bool(preview) and kind_named(review.kind).has_text)
         if preview:
-            listed, loaded = f"{preview.listing_tokens:,}", f"{preview.body_tokens:,}"
-            self.tokens.setText(
-                tr("About {listed} tokens to list it, {loaded} to load it", listed=listed, loaded=loaded)
-            )
+            listed, used = f"{preview.listing_tokens:,}", f"{preview.body_tokens:,}"
+            self.tokens.setText(tr("{listed} tokens a conversation, {used} when used", listed=listed, used=used))
             self.preview.show_outputs(preview.outputs, preview.tools, preview.stepped_down, preview.reach)
         else:
             self.preview.show_broken()

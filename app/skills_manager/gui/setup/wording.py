@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from skills_manager.gui.labels import SORTS, scope_name
 from skills_manager.hub.language import later, tr, tr_count
@@ -20,7 +19,7 @@ def listed(parts: Iterable[str]) -> str:
     return tr(", ").join(parts)
 
 
-def counted(things: Mapping[Any, int]) -> str:
+def counted(things: Mapping[str, int]) -> str:
     """Such as `3 skills, 1 command`, or '' for nothing."""
     parts = (tr_count(things[thing], *words) for thing, words in _THINGS.items() if things.get(thing))
     return listed(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)

@@ -13,11 +13,12 @@ from msgspec import structs
 from skills_manager.adapters.documents import hook_identity
 from skills_manager.adapters.documents.addresses import Element
 from skills_manager.adapters.kinds import hook
-from skills_manager.adapters.kinds.hook import CODEX_EVENTS, EVENTS, SHARED_EVENTS, WORD, Hook
+from skills_manager.adapters.kinds.hook import DIALECTS, EVENTS_OF, SHARED_EVENTS, WORD, Hook
 from skills_manager.adapters.kinds.secret_values import Hider
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.skill_variables import PROJECT_DIR
 from skills_manager.adapters.tools import PackHookPlace
 from skills_manager.base import atomic
 from skills_manager.base.checkouts import checkout_of
@@ -35,10 +36,7 @@ from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 
-_CLAUDE, _CODEX = "claude-code", "codex"
-_CODEX_KNOWS = ("statusMessage", "commandWindows", "async", "onFailure")
-_EVENTS_OF = {_CLAUDE: EVENTS, _CODEX: CODEX_EVENTS}
-_PROJECT_VARIABLE = re.compile(r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR\})")
+_PROJECT_VARIABLE = re.compile(rf"\$(?:{PROJECT_DIR}\b|\{{{PROJECT_DIR}\}})")
 _TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
 
 
@@ -52,7 +50,7 @@ def wanted(job: Job) -> Outputs:
         hooks = _hooks_for(scope, to, place, shortfalls) if path else []
         found += (_wanted(scope, to, path, one, place) for one in hooks)
         found += pack_folder.wanted(scope, to, programs_of(hooks, to.stored.pack)) if hooks else []
-        if hooks and place.format == _CODEX:
+        if hooks and DIALECTS[place.format].needs_trust:
             shortfalls.add(Shortfall.NEEDS_TRUST, [to.tool], to.pack)
     _note_other_readers(job, found, shortfalls)
     return recipients.as_outputs(job, found, shortfalls)
@@ -93,8 +91,8 @@ def _runs_from_home(scope: Scope, to: Recipient) -> bool:
 def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace, shortfalls: Shortfalls) -> list[Hook]:
     hooks = []
     for one in hooks_of(to.stored.pack):
-        unknown = [f"`{key}`" for key in one.further if place.format == _CODEX and key not in (*_CODEX_KNOWS, "shell")]
-        if one.event not in _EVENTS_OF.get(to.tool, SHARED_EVENTS):
+        unknown = [f"`{key}`" for key in one.further if key not in (*DIALECTS[place.format].knows, "shell")]
+        if one.event not in EVENTS_OF.get(to.tool, SHARED_EVENTS):
             shortfalls.add(Shortfall.NO_SUCH_EVENT, [to.tool], to.pack, [one.event])
         elif unknown:
             shortfalls.add(Shortfall.CANNOT_SAY, [to.tool], to.pack, unknown)
@@ -147,8 +145,8 @@ def _folder(scope: Scope, pack: Pack, place: PackHookPlace, file: str) -> str:
 
 
 def _project_folder(scope: Scope, place: PackHookPlace) -> str:
-    if place.format != _CODEX:
-        return "$CLAUDE_PROJECT_DIR"
+    if DIALECTS[place.format].sets_the_project:
+        return f"${PROJECT_DIR}"
     if scope.is_user:
         return "$(git rev-parse --show-toplevel 2>/dev/null || pwd)"
     checkout = checkout_of(scope.root)
@@ -163,10 +161,11 @@ def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPla
         return f'"{folder}/{name}"' if name else word[0].replace(PACK_FOLDER, folder)
 
     command = WORD.sub(located, one.command)
-    if place.format == _CODEX:
+    dialect = DIALECTS[place.format]
+    if not dialect.sets_the_project:
         command = _PROJECT_VARIABLE.sub(lambda _: _project_folder(scope, place), command)
-        one = structs.replace(one, further={key: value for key, value in one.further.items() if key in _CODEX_KNOWS})
-    return structs.replace(one, command=command)
+    further = {key: value for key, value in one.further.items() if key in dialect.knows}
+    return structs.replace(one, command=command, further=further)
 
 
 def _wanted(scope: Scope, to: Recipient, path: str, typed: Hook, place: PackHookPlace) -> Wanted:

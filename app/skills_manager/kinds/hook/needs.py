@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from skills_manager.adapters.kinds import variables
+from skills_manager.adapters.kinds.hook import SET_FOR_A_HOOK
 from skills_manager.adapters.pack import HOOK
+from skills_manager.adapters.skill_variables import PROJECT_DIR
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.delivery import pack_folder
@@ -23,7 +25,9 @@ from skills_manager.selection.scope import Scope
 # The shell expands nothing between single quotes, which may themselves stand between double ones.
 _NOT_EXPANDED = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*")""")
 _VARIABLE = re.compile(r"(?<!\\)\$(?:\{([A-Z_][A-Z\d_]+)\}|([A-Z_][A-Z\d_]+)\b)")
-_ALWAYS_SET = re.compile(r"CLAUDE\w*|BASH\w*|(?:OLD)?PWD|HOME|PATH|SHELL|USER|E?UID|PPID|RANDOM|SECONDS|OSTYPE|IFS")
+_ALWAYS_SET = re.compile(
+    rf"{SET_FOR_A_HOOK}|BASH\w*|(?:OLD)?PWD|HOME|PATH|SHELL|USER|E?UID|PPID|RANDOM|SECONDS|OSTYPE|IFS"
+)
 
 
 def lacking(scope: Scope, set_by_tool: Mapping[str, list[str]]) -> Iterator[Finding]:
@@ -66,7 +70,7 @@ def _outside_the_pack(scope: Scope, word: str) -> str:
     """The file that a word names, or '' where only the running hook would know."""
     path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/)", lambda _: scope.toolbox.home, word)
     if not scope.is_user:
-        path = re.sub(r"^\$\{?CLAUDE_PROJECT_DIR\}?(?=/)", lambda _: scope.root, path)
+        path = re.sub(rf"^\$\{{?{PROJECT_DIR}\}}?(?=/)", lambda _: scope.root, path)
     is_in_any_project = scope.is_user and path.startswith((".", "node_modules/"))
     return "" if is_in_any_project or re.search(r"[$%*?\0]|^~", path) else join(scope.root, path)
 

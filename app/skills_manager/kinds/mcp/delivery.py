@@ -17,7 +17,7 @@ from skills_manager.adapters.kinds import server as servers
 from skills_manager.adapters.kinds import server_entries, settings, variables
 from skills_manager.adapters.kinds.secret_values import Caution, is_distinctive
 from skills_manager.adapters.kinds.server import Server
-from skills_manager.adapters.kinds.server_entries import CODEX, CannotSay
+from skills_manager.adapters.kinds.server_entries import CannotSay
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.tools import McpPlace, Places
@@ -73,7 +73,7 @@ def wanted(job: Job) -> Outputs:
         entries.add(to)
     outputs = recipients.as_outputs(job, entries.wanted, entries.shortfalls)
     if entries.merged:
-        outputs.problems += entries.merged.problems(entries.in_codex)
+        outputs.problems += entries.merged.problems()
     return outputs
 
 
@@ -82,7 +82,7 @@ class _Entries:
 
     def __init__(self, scope: Scope) -> None:
         self.scope, self.shortfalls, self.wanted = scope, Shortfalls(), list[Wanted]()
-        self.merged, self.in_codex = merged_servers.of(scope), dict[str, Settings]()
+        self.merged = merged_servers.of(scope)
         self._private_files, self._addresses = PrivateFiles(scope), set[Key]()
         self._read, self._path_of = cache(self._read_pack), cache(self._file_for)
         self._committed, self._on_disk = cache(audience.committed_servers), cache(self._servers_in)
@@ -104,10 +104,7 @@ class _Entries:
         return next((path for path in choices if os.path.lexists(join(scope.root, path))), place.path)
 
     def _servers_in(self, path: str, place: McpPlace) -> dict[str, Any]:
-        try:
-            return settings_files.servers_in(self.scope.boundary.check(join(self.scope.root, path)), place)
-        except Problem:  # the planner reports it
-            return {}
+        return settings_files.servers_or_none(join(self.scope.root, path), place, self.scope.boundary)
 
     def _note(self, reason: Shortfall, to: Recipient, *details: str) -> None:
         self.shortfalls.add(reason, [to.tool], to.pack, details)
@@ -168,11 +165,10 @@ class _Entries:
 
     def _want(self, to: Recipient, place: McpPlace, path: str, entry: Settings, *, private: bool) -> None:
         name = to.name
-        if to.tool == CODEX and self.merged:
+        if self.merged and to.tool == self.merged.tool:
             name = self.merged.name_for(name, entry)
-            self.in_codex[name] = entry
         if name != to.name:
-            self._note(Shortfall.RENAMED_FOR_CODEX, to, f"`{name}`")
+            self._note(Shortfall.RENAMED, to, f"`{name}`")
         # Where others may read the file, a variable's value in the place of its name must not pass in silence.
         rewritten = server_entries.as_the_tool_rewrites_it(entry, place)
         accepted = rewritten if rewritten != entry and path in self._private_files else entry

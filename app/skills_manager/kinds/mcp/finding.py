@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.addresses import entry_path
+from skills_manager.adapters.kinds.server_entries import IN_ANY_JSON_FILE
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace, Places
 from skills_manager.base.language import tr
@@ -14,8 +15,6 @@ from skills_manager.base.problem import Problem
 from skills_manager.library import audience, settings_files
 from skills_manager.library.found import Found, NoPack
 from skills_manager.library.kind_candidates import as_found
-
-_ANY_SERVERS = (McpPlace("", format="claude-code"), McpPlace("", "servers", format="vscode"))
 
 
 def places(of_a_tool: Places) -> tuple[str, ...]:
@@ -26,7 +25,7 @@ def found_in(path: str, of_a_tool: Places | None) -> Iterator[Found | NoPack]:
     if of_a_tool and of_a_tool.mcp:
         yield from _servers_in(path, of_a_tool.mcp)
     elif path.lower().endswith((".json", ".jsonc")):
-        for place in _ANY_SERVERS:
+        for place in IN_ANY_JSON_FILE:
             yield from _servers_in(path, place)
 
 

@@ -12,7 +12,6 @@ from typing import Any
 
 from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.kinds import server_entries
-from skills_manager.adapters.kinds.server_entries import CODEX
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
@@ -26,16 +25,18 @@ from skills_manager.settings import projects
 
 
 def of(scope: Scope) -> MergedServers | None:
-    """None unless Codex is on, and has a place for servers at both levels."""
-    if CODEX not in (*scope.tools, *scope.personal_tools):
-        return None
-    at_home, in_projects = (scope.toolbox.native_places(CODEX, user=user).mcp for user in (True, False))
-    return MergedServers(scope, at_home, in_projects) if at_home and in_projects else None
+    """None unless a tool that merges is on, and has a place for servers at both levels."""
+    for tool in (tool for tool in (*scope.tools, *scope.personal_tools) if tool in scope.toolbox.tools):
+        at_home, in_projects = (scope.toolbox.native_places(tool, user=user).mcp for user in (True, False))
+        if at_home and in_projects and server_entries.DIALECTS[at_home.format].merges_levels:
+            return MergedServers(scope, tool, at_home, in_projects)
+    return None
 
 
 class MergedServers:
-    def __init__(self, scope: Scope, at_home: McpPlace, in_projects: McpPlace) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, tool: str, at_home: McpPlace, in_projects: McpPlace) -> None:
+        self._scope, self.tool = scope, tool
+        self._ours: dict[str, Settings] = {}
         self._at_home, self._in_projects = at_home, in_projects
         self._file = join(scope.root, in_projects.path)
 
@@ -49,16 +50,17 @@ class MergedServers:
                 continue
             if not self._would_merge(choice, entry) or (choice in self._locked and choice in self._committed):
                 break
+        self._ours[choice] = entry
         return choice
 
-    def problems(self, ours: dict[str, Settings]) -> Iterator[Problem]:
-        """The clashes that remain in a project once it holds `ours`, by name."""
+    def problems(self) -> Iterator[Problem]:
+        """The clashes that remain in a project once it holds our entries."""
         scope = self._scope
         if scope.is_user or not self._users:
             return
-        on_disk = _servers(self._file, self._in_projects, scope.boundary)
+        on_disk = settings_files.servers_or_none(self._file, self._in_projects, scope.boundary)
         staying = {name: entry for name, entry in on_disk.items() if not self._is_ours(name)}
-        for name, entry in (staying | ours).items():
+        for name, entry in (staying | self._ours).items():
             if self._would_merge(name, entry):
                 yield Problem(
                     tr(
@@ -91,12 +93,15 @@ class MergedServers:
     @cached_property
     def _users(self) -> dict[str, Any]:
         is_one_file = real(self._file) == real(self._at_home.path)
-        return {} if is_one_file else _servers(self._at_home.path, self._at_home, NO_BOUNDARY)
+        return {} if is_one_file else settings_files.servers_or_none(self._at_home.path, self._at_home, NO_BOUNDARY)
 
     @cached_property
     def _in_each_project(self) -> list[dict[str, Any]]:
         folders = projects.folders(Paths.current().projects)
-        return [_servers(join(top, self._in_projects.path), self._in_projects, Boundary(top)) for top in folders]
+        return [
+            settings_files.servers_or_none(join(top, self._in_projects.path), self._in_projects, Boundary(top))
+            for top in folders
+        ]
 
     @cached_property
     def _locked(self) -> set[str]:
@@ -110,10 +115,3 @@ class MergedServers:
     @cached_property
     def _committed(self) -> dict[str, Any]:
         return audience.committed_servers(self._file, self._in_projects)
-
-
-def _servers(path: str, place: McpPlace, boundary: Boundary) -> dict[str, Any]:
-    try:
-        return settings_files.servers_in(boundary.check(path), place)
-    except Problem:  # Codex does not start with such a file, and `doctor` names it
-        return {}

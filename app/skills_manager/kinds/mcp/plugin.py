@@ -20,9 +20,6 @@ from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library import plugin_exports
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import Files
-from skills_manager.library.plugin_parts import SERVERS
-
-_CODEX = McpPlace("", format="codex")
 
 
 def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:
@@ -31,16 +28,16 @@ def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:
     if server.is_limited:
         raise Problem(tr("A plugin can't enforce its limits."))
     try:
-        entry = _entry(server, SERVERS)
+        entry = _entry(server, server_entries.IN_A_PLUGIN)
     except server_entries.CannotSay as what:
         raise Problem(tr("A plugin has no way to say {what}.", what=what)) from None
     plugin.entries(".mcp.json", "mcpServers")[name] = entry
-    for_codex = plugin.entries(SECOND_SERVERS, "mcpServers")
+    in_second_file = plugin.entries(SECOND_SERVERS, "mcpServers")
     try:
-        for_codex[name] = _entry(_started_in_the_plugin(pack), _CODEX)
+        in_second_file[name] = _entry(_started_in_the_plugin(pack), server_entries.IN_A_PLUGINS_SECOND_FILE)
     except server_entries.CannotSay as what:
         plugin.note(stored, tr("Codex does not get '{id}': it has no way to say {what}.", id=pack.id, what=what))
-    plugin.note_lost(stored, server.for_tool, entry | for_codex.get(name, {}))
+    plugin.note_lost(stored, server.for_tool, entry | in_second_file.get(name, {}))
     program = pack_folder.file_named(server_of(pack).launch.get("command", ""), pack)
     return f"#mcp/{name}", other_files(stored, [program])
 

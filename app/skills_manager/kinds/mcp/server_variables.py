@@ -7,6 +7,7 @@ import re
 
 from skills_manager.adapters.kinds import variables
 from skills_manager.adapters.kinds.settings import Settings
+from skills_manager.adapters.skill_variables import PROJECT_DIR
 from skills_manager.selection.scope import Scope
 
 
@@ -17,7 +18,7 @@ def set_by_tools(scope: Scope) -> dict[str, str]:
         "workspaceFolderBasename": os.path.basename(scope.root),
         "userHome": (scope.user or scope).root,
         "pathSeparator": os.sep,
-        "CLAUDE_PROJECT_DIR": scope.root,
+        PROJECT_DIR: scope.root,
     }
 
 

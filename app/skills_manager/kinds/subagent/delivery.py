@@ -13,7 +13,7 @@ from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.kinds import subagent_files
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.subagent import Subagent
-from skills_manager.adapters.kinds.subagent_limits import EDIT, LIMITS, READ_ONLY
+from skills_manager.adapters.kinds.subagent_limits import LIMITS, READ_ONLY
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import Pack
 from skills_manager.adapters.pack_source import INSTRUCTIONS
@@ -24,12 +24,12 @@ from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact, styled_like
-from skills_manager.delivery import opencode_rules, original_text, pack_folder, recipients, setting_edits
+from skills_manager.delivery import original_text, pack_folder, recipients, setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.kinds.subagent.settings import subagent_of
-from skills_manager.library import kind_files
+from skills_manager.library import kind_files, settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim
 from skills_manager.library.pack_files import PackFile
@@ -80,8 +80,8 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
         fields = _as_far_as_it_can(scope, agent, form)
     elif fields is None and _sees_another_tools_file(scope, to, agent):
         fields = _read_only(scope, agent, form)
-        is_all_but_enforced = agent.allow is not None and EDIT not in agent.allow and not agent.limits_outside(form)
-        note(Shortfall.WEB_STAYS_OPEN if is_all_but_enforced and form == "cursor" else Shortfall.READ_ONLY_INSTEAD)
+        is_all_but_enforced = agent.allow is not None and subagent_files.limit_fields(agent, form, nearest=True)
+        note(Shortfall.WEB_STAYS_OPEN if is_all_but_enforced else Shortfall.READ_ONLY_INSTEAD)
     elif fields is None:
         limits = [f"`{limit}`" for limit in agent.limits_outside(form)]
         note(Shortfall.LIMIT_NOT_CARRIED if limits else Shortfall.NOT_ENFORCED, *limits)
@@ -93,7 +93,7 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
         note(Shortfall.FIELDS_LOST, *lost)
     if lacking := LIMITS[form].lacks(agent.allow or ()):
         note(Shortfall.ABILITY_LOST, *(f"`{one}`" for one in lacking))
-    if fields and form == opencode_rules.FORMAT and agent.allow is not None and opencode_rules.overrules_home(scope):
+    if fields and agent.allow is not None and scope.user and "'deny'" in repr(_overruled(scope.user, form)):
         note(Shortfall.OVERRULES_YOURS)
     return fields
 
@@ -101,8 +101,19 @@ def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortf
 def _limited(scope: Scope, agent: Subagent, form: str, *, nearest: bool = False) -> Settings | None:
     """The tool's fields with the limit, or None if it can't enforce that."""
     fields = subagent_files.limit_fields(agent, form, nearest=nearest)
-    is_translated = fields is not None and fields != agent.for_tool.get(form, {}) and form == opencode_rules.FORMAT
-    return opencode_rules.with_the_users(scope, fields) if fields and is_translated else fields
+    is_translated = fields != agent.for_tool.get(form, {})
+    return LIMITS[form].with_the_users(fields, _overruled(scope, form)) if fields and is_translated else fields
+
+
+def _overruled(scope: Scope, form: str) -> Settings:
+    """The rules in this scope's own settings that a subagent's overrule. A project's are the same for everyone."""
+    key, rules = LIMITS[form].overrules, Settings()
+    place = scope.toolbox.native_places(form, user=scope.is_user).mcp if key and form in scope.toolbox.tools else None
+    for path in place.files if place else ():
+        with contextlib.suppress(Problem):  # `doctor` reports a file that can't be read
+            found = settings_files.values_in(scope.boundary.check(join(scope.root, path))).get(key)
+            rules |= found if isinstance(found, dict) else {"*": found} if isinstance(found, str) else {}
+    return rules
 
 
 def _as_far_as_it_can(scope: Scope, agent: Subagent, form: str) -> Settings:

@@ -6,7 +6,7 @@ from skills_manager.adapters import typed_names
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.kinds import subagent_files
 from skills_manager.adapters.kinds.settings import Settings
-from skills_manager.adapters.kinds.subagent import CLAUDE, Subagent
+from skills_manager.adapters.kinds.subagent import USUAL_FORM, Subagent
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.delivery.plugin_layout import PluginLayout, folder_of, other_files, text_file
@@ -26,17 +26,17 @@ def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:
         if key in fields:
             fields[key] = plugin_names.tools_in_a_plugin(fields[key], plugin.name, plugin.server_names)
     name = typed_names.flat(pack)
-    text = subagent_files.render(name, pack.description, prompt_of(pack, folder_of(pack)), fields, CLAUDE)
+    text = subagent_files.render(name, pack.description, prompt_of(pack, folder_of(pack)), fields, USUAL_FORM)
     path = f"agents/{name}.md"
     return path, {path: text_file(stored, Draft.of(text, pack.id, "").content)} | other_files(stored)
 
 
 def _with_its_limits(agent: Subagent) -> Settings:
     """Its fields. The limit is always a list under `tools`, the one form that every client of plugins knows."""
-    own = agent.for_tool.get(CLAUDE, {})
+    own = agent.for_tool.get(USUAL_FORM, {})
     kept = {key: value for key, value in own.items() if key not in IGNORED_IN_A_PLUGIN}
     denied = {key: kept.pop(key) for key in ("disallowedTools",) if key in kept and not kept.get("tools")}
-    fields = subagent_files.limit_fields(Subagent(agent.allow, {CLAUDE: kept}), CLAUDE)
+    fields = subagent_files.limit_fields(Subagent(agent.allow, {USUAL_FORM: kept}), USUAL_FORM)
     if fields is None or agent.limits_outside(""):
         raise Problem(tr("A plugin can't enforce its limits."))
     return fields | denied
