@@ -16,7 +16,6 @@ from skills_manager.adapters.documents.addresses import Address, Block, File
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.paths import join, posix, relative
 from skills_manager.base.text import clean
-from skills_manager.base.tokens import estimate
 from skills_manager.delivery import bridge_notes, bridge_text
 from skills_manager.delivery.bridge_notes import Lack
 from skills_manager.delivery.bridge_text import Line
@@ -276,7 +275,7 @@ class _Bridges:
         self.copies[rule.id].append(place)
         self.lacks += [Lack(bridge_notes.TWICE, tool, rule.chosen) for tool in place.readers if tool in has]
         for tool in reached:
-            self._reach(rule, tool, wanted.address.path, copy.tokens)
+            self._reach(rule, tool, wanted.address.path)
             if bridge_text.loses_imports(self.scope, rule.chosen, tool):
                 self.lacks.append(Lack(bridge_notes.NO_IMPORTS, tool, rule.chosen))
 
@@ -296,10 +295,8 @@ class _Bridges:
         text = bridge_text.lines(self.scope, self.renderer, place, lines)
         return not can_take(self.layout, place, text, self.result.taken)
 
-    def _reach(self, rule: _Rule, tool: str, path: str, with_header: int = 0) -> None:
-        pack = rule.chosen.stored.pack
-        tokens = 0 if pack.globs else with_header or estimate(pack.instructions)
-        self.reached[rule.id, tool] = Reach(rule.id, tool, path, tokens)
+    def _reach(self, rule: _Rule, tool: str, path: str) -> None:
+        self.reached[rule.id, tool] = Reach(rule.id, tool, path)
 
     def _path(self, place: Place, name: str) -> str:
         return place.path.replace("{id}", name)

@@ -51,8 +51,6 @@ class Reach(NamedTuple):
     tool: str
     path: str
     """The bridge that takes it there, or '' where the tool reads an original."""
-    tokens: int
-    """In every conversation, so 0 for a rule that loads only with some files."""
 
 
 class Outputs(Struct):
