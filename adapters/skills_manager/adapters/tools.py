@@ -170,6 +170,8 @@ class Places(Struct, frozen=True, forbid_unknown_fields=True):
     """A setting that lists more instruction files, in a file that can stay out of git. Written like `names_in`."""
     imports: bool = False
     """Whether a line `@path` in an instruction file brings that file in."""
+    may_import: bool = False
+    """Whether only some of its editions do that: counted like `may_read`, never relied on."""
     commands: tuple[str, ...] = ()
     """Folders of slash commands, which import finds."""
     command_format: Literal["", "claude", "gemini", "opencode", "prompt", "workflow"] = ""

@@ -210,6 +210,7 @@ copilot:
     rules: [{path: ".github/instructions/{id}.instructions.md", format: applyTo}]
     reads: [.github/copilot-instructions.md, AGENTS.md, CLAUDE.md, ".claude/rules/{id}.md"]
     may_read: [GEMINI.md]
+    may_import: true
     commands: [.github/prompts]
     command_format: prompt
     mcp: {path: .mcp.json, type: stdio, format: claude-code, also_read: [.github/mcp.json]}

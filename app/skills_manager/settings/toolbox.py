@@ -116,6 +116,7 @@ class Toolbox:
             expanded(places.first_of),
             skips_empty=places.skips_empty,
             imports=places.imports,
+            may_import=places.may_import,
             commands=expanded(places.commands),
             command_format=places.command_format,
             hooks=hooks if hooks and hooks.path else None,
