@@ -295,7 +295,7 @@ def test_a_manual_pack_is_never_routed_and_costs_no_listing(world):
     world.pack("deploy", load="manual", triggers=["deploy"])
     world.pack("notes", triggers=["deploy"], tools=["aider"])
     report = world.deliver()
-    assert set(report["listing"].values()) == set(report["tokens"].values()) == {0}
+    assert set(world.status()["listing"].values()) == set(report["tokens"].values()) == {0}
     prompt = world.here("prompt", "do not deploy yet").stdout
     assert "First of notes" in prompt
     assert "First of deploy" not in prompt

@@ -21,9 +21,11 @@ def test_match_gives_reasons_and_nothing_for_an_unrelated_task(world):
 def test_thousands_of_routed_packs_cost_one_short_entry(world):
     for number in range(40):
         world.pack(f"p{number}")
-    listed = world.deliver()
+    world.deliver()
+    listed = world.status()
     world.here("load", "routed", "--all")
-    routed = world.sync()
+    world.sync()
+    routed = world.status()
     assert {name.split("/")[2] for name in files(world.project) if "/skills/" in name} == {"find-more-skills"}
     assert (
         "skm prompt" in read(world.project / "AGENTS.md") and read(world.project / "AGENTS.md").count("begin id=") == 1

@@ -35,8 +35,8 @@ def describe(
     report: ScopeReport,
     held: list[Problem],
     questions: list[Question],
-    before: Mapping[str, Measured] = {},
-    after: Mapping[str, Measured] = {},
+    before: Mapping[str, Measured],
+    after: Mapping[str, Measured],
 ) -> ScopePreview:
     """`report` has the changes: those to come, or those that were just made."""
     scope = planned.scope
@@ -55,7 +55,7 @@ def describe(
     found = [thing_of(state) for state in on.values() if state.originals]
     found += [thing for thing, _ in {(left.thing, left.name) for left in left_alone}]
     table = Table(planned, on, files, left_alone)
-    rows = [table.row(tool, before[tool], after[tool]) for tool in after]
+    rows = [table.row(tool, before[tool], after[tool]) for tool in tools]
     notes = [
         *report.notes,
         *_listed_twice(scope, after),

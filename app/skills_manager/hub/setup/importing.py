@@ -13,6 +13,7 @@ from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.setup import findings, intake, setting_up
 from skills_manager.hub.setup import preview as setup
 from skills_manager.hub.setup.intake import Became, Imported, Outcome, Request
+from skills_manager.hub.setup.tool_rows import measure, survey_of
 from skills_manager.hub.sync import claiming, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
@@ -74,7 +75,8 @@ def _before(workspace: Workspace, scope_id: str, request: Request) -> _Before:
     report, planned = plan_for(workspace, scope)
     syncing.take_results(report, planned.plan, workspace.state.ledger(scope_id))
     on = (planned.scope.inherited | planned.scope.chosen).values()
-    notes = findings.describe(planned, report, [], []).notes
+    now = measure(survey_of(workspace, scope), (*scope.tools, *scope.personal_tools))
+    notes = findings.describe(planned, report, [], [], now, now).notes
     return _Before({one.path for chosen in on for one in chosen.originals}, set(map(str, notes)))
 
 

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
-from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, switched_off, variants
@@ -20,7 +18,7 @@ from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
 from skills_manager.hub.setup.moving_over import Move
 from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
-from skills_manager.hub.setup.tool_rows import Measured, measure
+from skills_manager.hub.setup.tool_rows import Measured, measure, survey_of
 from skills_manager.hub.sync import claiming, conflicts, syncing, what_if_files
 from skills_manager.hub.sync.scope_plan import Planned, plan_for
 from skills_manager.hub.trust import approving
@@ -88,15 +86,11 @@ def preview(request: Request) -> Preview:
                 trial = trial._replace(scope=replace(trial.scope, user=home))
             report, planned = _planned(workspace, trial)
             plans.append((planned, trial.move))
-            now = _survey(workspace, planned.scope, memo)
+            now = survey_of(workspace, planned.scope, memo)
             before, after = measure(now, trial.all_tools), measure(now.over(_after(now.files, plans)), trial.all_tools)
             described = findings.describe(planned, report, trial.held(), trial.questions(), trial.had(before), after)
             found.scopes.append(moving_over.added_to(described, trial.move))
         return found
-
-
-def _survey(workspace: Workspace, scope: Scope, memo: Memo) -> Survey:
-    return Survey(workspace.paths, scope, KnownCosts(workspace.state), memo=memo)
 
 
 def _after(files: Files, plans: list[tuple[Planned, Move]]) -> Files:
@@ -133,7 +127,7 @@ def carry_out(workspace: Workspace, run: Writer, request: Request) -> list[Done]
         tools = choosing_tools.for_scope(workspace, scope := workspace.scope(scope_id), request.tools)
         moving_over.check(scope_id, request)
         known = filter(scope.toolbox.tools.__contains__, (*tools.on, *tools.personal))
-        before[scope_id] = measure(_survey(workspace, scope, memo), known)
+        before[scope_id] = measure(survey_of(workspace, scope, memo), known)
     library_packs.create_root(workspace, run)
     done = [_carry_out(workspace, run, scope_id, request, before[scope_id], memo) for scope_id in request.scopes]
     memo.save()
@@ -145,7 +139,7 @@ def _carry_out(
 ) -> Done:
     trial = _trial(workspace, scope_id, request)
     named_by_a_move = (tool for tool in trial.all_tools if tool not in before)
-    before = before | measure(_survey(workspace, trial.scope, memo), named_by_a_move)
+    before = before | measure(survey_of(workspace, trial.scope, memo), named_by_a_move)
     held, questions = trial.held(), trial.questions()
     _save_settings(workspace, run, trial)
     moving_over.carry_out(workspace, run, scope_id, trial.move)
@@ -171,7 +165,7 @@ def _carry_out(
     planned = plan_for(workspace, workspace.scope(scope_id))[1]
     on = (planned.scope.inherited | planned.scope.chosen).items()
     originals = {one.path: key for key, chosen in on for one in chosen.originals if within(one.path, scope.root)}
-    after = measure(_survey(workspace, planned.scope, memo), trial.all_tools)
+    after = measure(survey_of(workspace, planned.scope, memo), trial.all_tools)
     described = findings.describe(planned, report, held, questions, trial.had(before), after)
     return Done(moving_over.added_to(described, trial.move), copied, originals)
 
