@@ -47,7 +47,6 @@ class _Widths(NamedTuple):
 
 
 class Prompt(prompt.Prompt):
-    lists_commands = True
     around_instructions = 50
 
     @cached_property
