@@ -38,7 +38,7 @@ PLAIN_FILES = {
     "project": [
         *("AGENTS.md", "GEMINI.md", "CONTEXT.md", "CLAUDE.local.md", "01-style.md", "by-a-rule.md", "sub/AGENTS.md"),
         *(".claude/rules/plain.md", ".claude/rules/excluded.md", ".github/copilot-instructions.md"),
-        ".clinerules/plain.md",
+        *(".clinerules/plain.md", ".clinerules/other.md"),
     ],
 }
 OTHER_FILES = {
@@ -133,7 +133,9 @@ def run(request, tmp_path_factory, offline):
         project = str(machine.project) if place == "project" else ""
         said = Loader(scope.toolbox, Disk(scope.boundary._replace(project=project)), project).loads(tool)
     first = Sessions(offline, machine.home, machine.project).prompt(tool).requests[0]
-    return Run(said, set(MARK.findall(json.dumps(first))))
+    # Gemini CLI also draws the project's tree of folders.
+    text = re.sub(r"───[^\\]*", "", json.dumps(first, ensure_ascii=False))
+    return Run(said, set(MARK.findall(text)))
 
 
 def marks(things) -> set[str]:
@@ -147,7 +149,10 @@ def test_what_we_say_is_in_every_conversation_is_sent(run):
 
 
 def test_nothing_else_is_sent(run):
-    assert run.sent - marks(loaded for loaded in run.said if loaded.is_on and loaded.always) == set()
+    """What only some editions of a tool read is not counted, so it comes without its text."""
+    said = [loaded for loaded in run.said if loaded.is_on and loaded.always]
+    perhaps = "\n".join(Path(loaded.path).read_text(encoding="utf-8") for loaded in said if not loaded.certain)
+    assert run.sent - marks(said) - set(MARK.findall(perhaps)) == set()
 
 
 def test_we_know_what_its_own_switches_keep_out(run):

@@ -140,7 +140,8 @@ class Reading:
         return self._with_imports(self.level(tool), [path]) if (path := self._main_import(tool)) else set()
 
     def _with_imports(self, level: Level, paths: list[str]) -> set[str]:
-        imported = level.imported(join(self.root, path) for path in paths if "{id}" not in path)
+        importing = [path for path in paths if "{id}" not in path] if level.places.imports else []
+        imported = level.imported(join(self.root, path) for path in importing)
         return set(map(self.same, [*paths, *(relative(path, self.root) for path in imported)]))
 
     def level(self, tool: str, written: Collection[str] = (), folder: str = "") -> Level:

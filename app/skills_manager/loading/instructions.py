@@ -9,7 +9,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from skills_manager.adapters import at_imports, frontmatter
+from skills_manager.adapters.by_tool import own_way
 from skills_manager.adapters.heading import names_some_files
 from skills_manager.adapters.tools import Places
 from skills_manager.base import file_stats
@@ -19,7 +22,7 @@ from skills_manager.base.text import clean
 from skills_manager.loading.files import Files
 from skills_manager.loading.loaded import Layer, Loaded
 from skills_manager.loading.places import Settings, as_set_up
-from skills_manager.settings.switches import Subject, Switches
+from skills_manager.settings.switches import Reason, Subject, Switches
 from skills_manager.settings.toolbox import Toolbox
 
 _IMPORT_DEPTH = 4
@@ -58,8 +61,8 @@ class Level(NamedTuple):
         return list(filter(None, [*own, *places.reads, *self.first_found()[:1], places.local, *fallback]))
 
     def imported(self, paths: Iterable[str]) -> list[str]:
-        """The files that these bring in by `@path`, if the tool follows that. Paths are absolute."""
-        waiting = deque((path, 0) for path in paths if self.places.imports)
+        """The files that these bring in by `@path`, for a tool that follows that. Paths are absolute."""
+        waiting = deque((path, 0) for path in paths)
         found: dict[str, str] = {}
         while waiting:
             path, depth = waiting.popleft()
@@ -89,18 +92,31 @@ def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> lis
     """Each instruction or rule file that the tool reads, imported ones too, with its whole text."""
     switches = Switches(toolbox, project, files.text)
     by_real_path: dict[str, Loaded] = {}
+    rules: list[str] = []
+
+    def switched_off_by(path: str) -> Reason | None:
+        return switches.off(tool, Subject("rules", os.path.basename(path), path=path))
+
+    def add(level: Level, path: str, *, always: bool, certain: bool) -> None:
+        name, text = os.path.basename(path), text_of(files, path)
+        loaded = Loaded("instructions", name, path, level.layer, text, always, certain, switched_off_by(path))
+        by_real_path.setdefault(files.real(path), loaded)
+
     for level in levels(toolbox, tool, files, project):
         for patterns, certain in ((level.places_read(), True), (level.places.may_read, False)):
             found = {path: pattern for pattern in patterns for path in matching(files, join(level.base, pattern))}
-            off = {path: switches.off(tool, Subject("rules", "", path=path)) for path in found}
+            for path, pattern in found.items():
+                add(level, path, always=_is_always_on(level, pattern, path), certain=certain)
+                if certain and "{id}" in pattern:
+                    rules.append(files.real(path))
             # What a rule imports is in every conversation, even if the rule itself waits for certain files.
-            imported = level.imported(path for path in found if not off[path])
-            for path in (*found, *imported):
-                always = _is_always_on(level, found.get(path, ""), path)
-                reason = off[path] if path in off else switches.off(tool, Subject("rules", "", path=path))
-                name, text = os.path.basename(path), text_of(files, path)
-                loaded = Loaded("instructions", name, path, level.layer, text, always, certain, reason)
-                by_real_path.setdefault(files.real(path), loaded)
+            if level.places.imports or level.places.may_import:
+                for path in level.imported(path for path in found if not switched_off_by(path)):
+                    add(level, path, always=True, certain=certain and level.places.imports)
+    if own_way(tool, "ONE_RULE_OF_A_NAME", False):
+        winners = {by_real_path[path].name: path for path in rules}
+        for path in set(rules) - set(winners.values()):
+            by_real_path[path] = replace(by_real_path[path], outranked=True)
     return list(by_real_path.values())
 
 
