@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from skills_manager.adapters.documents import json_settings, toml_settings
+from skills_manager.adapters.documents.opening import load_settings
 from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace
 from skills_manager.base.git import Answer, Repo
@@ -43,9 +43,8 @@ def committed_servers(path: str, place: McpPlace) -> dict[str, Any]:
     repo = Repo(folder)
     if os.path.isabs(place.path) or not os.path.isdir(folder) or repo.tracks(name) is not Answer.YES:
         return {}
-    load = toml_settings.load if name.lower().endswith(".toml") else json_settings.load
     try:
-        entries = load(repo.ask("cat-file", "blob", f":./{name}") or "", path).get(place.key)
+        entries = load_settings(repo.ask("cat-file", "blob", f":./{name}") or "", path).get(place.key)
     except Problem:
         return {}
     return entries if isinstance(entries, dict) else {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -15,13 +15,13 @@ from skills_manager.adapters import headers, ids, pack_source, yaml_write
 from skills_manager.adapters.globs import without_braces
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack
 from skills_manager.adapters.pack_source import ROLES, SKILL_MD
+from skills_manager.adapters.skill_variables import PLUGIN_ROOT
 from skills_manager.base import disk
 from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, read_text, real, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.library import archives, keep_back, origin, reader, rule_files, source_tree, whole_skill
-from skills_manager.library.catalog import Stored
 from skills_manager.library.found import OURS, Found, NoPack
 from skills_manager.library.ignored_files import IgnoredFiles
 from skills_manager.library.kind_candidates import KindFinder
@@ -34,6 +34,9 @@ from skills_manager.library.scan import Check, Listing, Scan
 from skills_manager.library.skills_lock import Entry, SkillsLocks
 from skills_manager.library.source_tree import SourceTree
 from skills_manager.settings.toolbox import Toolbox
+
+Read = Callable[[Listing, dict[str, str]], Source]
+"""As `reader.read`, for a caller that has read some skills already."""
 
 
 def fingerprint(pack: Pack, values: dict[str, str] | None = None) -> str:
@@ -77,10 +80,8 @@ class Finder:
     Archives are unpacked under `scratch`, which has to exist until their packs are written.
     """
 
-    def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check) -> None:
-        self.check = check
-        self.read_in_place: Mapping[str, Stored] = {}
-        """The skills that the caller has read already, by folder."""
+    def __init__(self, toolbox: Toolbox, scratch: str, *, split: bool, check: Check, read: Read = reader.read) -> None:
+        self.check, self._read = check, read
         self.recogniser, self.scratch, self.split = rule_files.Recogniser(toolbox), scratch, split
         self._other_kinds = KindFinder(toolbox)
         self._locks = SkillsLocks(check)
@@ -92,7 +93,7 @@ class Finder:
     def in_places(self, search: Search) -> Iterator[Found | NoPack]:
         """Yields what lies in the tools' places of one scope."""
         of_other_kinds = self._other_kinds.searched(search.root, user=not search.boundary.project)
-        for place, kind in (search.places | of_other_kinds).items():
+        for place, kind in (dict.fromkeys(search.skill_places, SKILL) | of_other_kinds).items():
             for found in self.under(place) if os.path.exists(place) else ():
                 if "/." in found.where.removeprefix(place):  # a tool keeps its own skills in a hidden folder
                     continue
@@ -127,7 +128,11 @@ class Finder:
             return
         yield from (NoPack(problem.path, problem.message) for problem in scan.problems + scan.conflict_copies)
         yield from map(_refused, scan.refused)
-        read = partial(self._read, IgnoredFiles(top))
+        ignored = IgnoredFiles(top)
+
+        def read(listing: Listing) -> Source:
+            return self._read(listing, ignored.of(listing))
+
         for listing in scan.packs:
             at_user_level = any(within(listing.folder, place) for place in self._user_places)
             installed = self._locks.entry_for(listing.folder, at_user_level=at_user_level)
@@ -139,13 +144,6 @@ class Finder:
             yield _refused(self._locks.problems.pop())
         for path in sorted(scan.loose):
             yield from self._file(path, top)
-
-    def _read(self, ignored_files: IgnoredFiles, listing: Listing) -> Source:
-        ignored, stored = ignored_files.of(listing), self.read_in_place.get(listing.folder)
-        if not stored or (stored.listing, stored.ignored) != (listing, ignored):
-            return reader.read(listing, ignored)
-        # Its pack has been fitted to the other tools' places, but its files are as they lie.
-        return stored.source._replace(pack=reader.parse(listing.folder, stored.source.files))
 
     def _source_of(self, folder: str, top: str) -> SourceTree:
         """Where the files that something in `folder` names may come from."""
@@ -197,7 +195,7 @@ class Finder:
 
     def _bring_named_files(self, pack: Pack, path: str, top: str) -> tuple[Files, list[Problem]]:
         """Points a rule or command at copies of the files that it links to. Returns those, and what is missing."""
-        if not any(sign in pack.instructions for sign in ("](", "]: ", "../", "CLAUDE_PLUGIN_ROOT")):
+        if not any(sign in pack.instructions for sign in ("](", "]: ", "../", PLUGIN_ROOT)):
             return {}, []
         folder = os.path.dirname(real(path))
         named = NamedFiles(self._source_of(folder, top), folder, {}, is_skill=False)

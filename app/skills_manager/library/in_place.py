@@ -13,7 +13,7 @@ import msgspec
 from skills_manager.adapters import command_files, headers, ids, pack_source, typed_names
 from skills_manager.adapters.documents import tool_state
 from skills_manager.adapters.documents.marked_text import MarkedText
-from skills_manager.adapters.formats import skill_md
+from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.pack import MANUAL, SKILL, Pack, PackInfo
 from skills_manager.base import cache, disk, merge_markers, progress, remedies
 from skills_manager.base.git import Answer
@@ -21,7 +21,6 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, relative, shown, within
 from skills_manager.base.problem import Lasting, Problem
 from skills_manager.base.text import clean, digest
-from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import audience, keep_back, kind_files, own_switches, reader, rule_files, settings_files
 from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.homes import InPlace
@@ -95,6 +94,7 @@ class SourcesInPlace(Catalog):
         """The packs whose every original is off or limited in its own tool."""
         self.unknown: dict[str, Reason] = {}
         """Those that may be, in a file that can't be read. They count as broken, so that their copies stay."""
+        self._skills_as_read: dict[str, tuple[Listing, dict[str, str], Source]] = {}
         self._switches = own_switches.OwnSwitches(toolbox, search)
         super().__init__(search.root, home, cache_folder)
 
@@ -326,13 +326,10 @@ class SourcesInPlace(Catalog):
 
     def _listing(self, original: Original) -> Listing:
         if original.role is not Role.SKILL:
-            caution = {self.search.caution_for(original.file).name: 1} if original.role is Role.SERVER else {}
-            # A server's pack has to be read anew when another file denies other tools of it.
-            denied = self._verdict(original).denied if original.role is Role.SERVER else {}
-            signatures = {"": disk.settled_signature(os.stat(self._on_disk(original.file)))} | {
-                f"deny {name}": 1 for name in denied
-            }
-            return Listing(original.path, signatures | caution)
+            signatures = {"": disk.settled_signature(os.stat(self._on_disk(original.file)))}
+            if original.role is Role.SERVER:  # its pack also depends on who can read the file, and on what others deny
+                signatures[repr((self.search.caution_for(original.file), list(self._verdict(original).denied)))] = 1
+            return Listing(original.path, signatures)
         folder = self._on_disk(original.path)
         scan = Scan(folder, foreign=True, check=self.search.boundary.check)
         listing = next((listing for listing in scan.packs if listing.folder == folder), None)
@@ -355,13 +352,19 @@ class SourcesInPlace(Catalog):
         move = Relinker(self.search.boundary.real(original.path), f"{self.root}/.tool/skills/name", self._project)
         if original.role is Role.SKILL:
             source = reader.read(listing, ignored)
-            source.pack.instructions = move.skill(source.pack.instructions)
-            return source
+            self._skills_as_read[listing.folder] = listing, ignored, source
+            relinked = msgspec.structs.replace(source.pack, instructions=move.skill(source.pack.instructions))
+            return source._replace(pack=relinked)
         pack, found = self._read_file(original)
         if pack.load != "always":
             move.source = os.path.dirname(move.source)
             pack.instructions = move.text(pack.instructions)
         return Source(os.path.dirname(original.path), pack, {os.path.basename(original.path): found}, {})
+
+    def as_it_lies(self, listing: Listing, ignored: dict[str, str]) -> Source:
+        """What `reader.read` gives. A skill that was just read here, and is unchanged, is not read again."""
+        known = self._skills_as_read.pop(listing.folder, None)
+        return known[2] if known and known[:2] == (listing, ignored) else reader.read(listing, ignored)
 
     def _read_file(self, original: Original) -> tuple[Pack, disk.FileRead]:
         path, target = original.path, self.search.boundary.real(original.path)
@@ -383,11 +386,10 @@ class SourcesInPlace(Catalog):
         # Our blocks in the file, and the line endings of a checkout, are no change to the source.
         gist = pack.instructions.strip(), pack.globs, pack.load, pack.load != "always" and found.text_digest
         pack.digest = pack.content = digest(repr(gist).encode())
-        pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
         pack.private = found.private
         if pack.load != "always":
             pack.untranslated = command_files.untranslated(pack)
-        pack.acts = reader.what_acts(pack, is_a_command=original.role is Role.COMMAND)
+        pack.acts = checking.what_acts(pack.kind, pack, is_a_command=original.role is Role.COMMAND)
         return pack, found
 
     def _instructions(self, original: Original, text: str) -> Pack:

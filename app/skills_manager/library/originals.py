@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from skills_manager.adapters import precedence
 from skills_manager.adapters.documents.addresses import entry_path
 from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
 from skills_manager.adapters.tools import McpPlace, Places
@@ -23,8 +24,7 @@ from skills_manager.library.conflict_copies import is_conflict_copy
 from skills_manager.library.scan import is_unicode
 from skills_manager.settings.toolbox import Toolbox
 
-MAIN_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md", "AGENT.md")
-"""Instruction files that count in any folder, whichever tools are on. Of several, the earliest is passed on."""
+MAIN_FILES = precedence.MAIN_FILES
 _DEPENDENCIES = ("node_modules", "bower_components", "vendor", "third_party", "site-packages", "venv", "Pods")
 _SAMPLES = ("fixtures", "fixture", "__fixtures__", "test-fixtures", "testdata", "test_data", "templates", "template")
 _NOT_SEARCHED = frozenset(name.lower() for name in (*_DEPENDENCIES, *_SAMPLES))
@@ -97,7 +97,7 @@ class Search:
         self.root, self.boundary = root, boundary
         self.refused: list[Problem] = []
         """The links that lead out of the project."""
-        self.places: dict[str, str] = {}
+        self.skill_places: list[str] = []
         """Each folder and file in which a tool reads skills, commands or rules."""
         self.folders: dict[str, Role] = {}
         self.files: list[str] = []
@@ -130,11 +130,12 @@ class Search:
 
         for role, folders in ((Role.SKILL, places.skills), (Role.COMMAND, places.commands)):
             for folder in (join(self.root, folder) for folder in folders if is_a_tools(folder)):
-                self.folders[folder], self.places[folder] = role, SKILL
+                self.folders[folder] = role
+                self.skill_places.append(folder)
         rules = (*(rule.path for rule in places.rules), *places.reads, *places.first_of, places.local)
         for path in filter(is_a_tools, filter(None, rules)):
             folder, has_id, suffix = join(self.root, path).partition("/{id}")
-            self.places[folder] = SKILL
+            self.skill_places.append(folder)
             if has_id:
                 self.folders[folder], self._rule_suffixes[folder] = Role.RULE, suffix
             # `.clinerules` can be one file in place of a folder.
@@ -180,10 +181,11 @@ class Search:
     def precedence(self, original: Original) -> tuple[int, int, str]:
         """Of several things under one name, other tools get the first in this order."""
         path = relative(original.path, self.root)
-        name, top = os.path.basename(path), path.partition("/")[0]
-        by_name = MAIN_FILES.index(name) if name in MAIN_FILES else len(MAIN_FILES)
-        by_folder = {".agents": 0, ".claude": 1, ".mcp.json": 1, ".claude.json": 1}.get(top, 2)
-        return list(Role).index(original.role), by_name if original.role is Role.INSTRUCTIONS else by_folder, path
+        if original.role is Role.INSTRUCTIONS:
+            rank = precedence.of_instruction_file(os.path.basename(path))
+        else:
+            rank = precedence.of_place(path.partition("/")[0])
+        return list(Role).index(original.role), rank, path
 
     def _may_follow(self, path: str) -> bool:
         if not (is_inside := self.boundary.lets(path)):

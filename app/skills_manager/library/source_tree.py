@@ -35,6 +35,8 @@ class SourceTree:
 
     def names(self, path: str) -> list[str]:
         """The file at `path`, or the files below it. Empty if there is none inside the source."""
+        if not os.path.exists(f"{self.top}/{path}"):  # the usual answer, and far quicker than resolving the path
+            return []
         target = real(f"{self.top}/{path}")
         if not within(target, self.top) or not _is_content(relative(target, self.top)):
             return []

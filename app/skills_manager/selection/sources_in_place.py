@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.pack import KINDS, SKILL
+from skills_manager.adapters.kind import kind_names
+from skills_manager.adapters.pack import SKILL
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.library import originals
 from skills_manager.library.homes import InPlace
@@ -48,7 +49,7 @@ def _switched_on(scope: Scope) -> dict[tuple[str, str], str]:
     names: dict[tuple[str, str], str] = {}
     for key in scope.on.reasons:
         if not (stored := scope.packs.get(key)):
-            names |= {(kind, key): key for kind in KINDS if _may_be_of_kind(scope, key, kind)}
+            names |= {(kind, key): key for kind in kind_names() if _may_be_of_kind(scope, key, kind)}
         else:
             names[stored.info.kind, key if stored.info.kind == SKILL else ids.from_name(stored.info.typed or key)] = key
     return names

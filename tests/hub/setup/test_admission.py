@@ -1,12 +1,14 @@
 """However a pack comes in, it gets its id by one rule, and keeps its limits."""
 
 import itertools
+import time
 from collections import Counter
 
 import pytest
 from tests.world import read, write
 
 from skills_manager.adapters import ids
+from skills_manager.base import disk
 from skills_manager.hub.setup import importing
 from skills_manager.library import reader
 
@@ -45,7 +47,9 @@ def test_a_failure_is_a_problem_that_each_face_can_word(world):
 
 def test_setup_reads_an_original_once(world, monkeypatch):
     original = write(world.home / ".claude/skills/x/SKILL.md", skill()).parent
-    write(original / "notes.md", "More.\n")
+    notes = write(original / "notes.md", "More.\n")
+    while not disk.settled_signature(notes.stat()):  # a file that has only just been saved is read anew
+        time.sleep(0.02)
     folders, read_pack = Counter(), reader.read
 
     def counted(listing, ignored):

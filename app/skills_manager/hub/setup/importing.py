@@ -35,7 +35,7 @@ def bring_in(request: Request) -> Imported:
         step, elsewhere = _as_setup(workspace, request) if request.take_over else (None, list(request.paths))
         result = Imported()
         if elsewhere or not step:
-            result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere), {})
+            result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere))
             for scope_id in dict.fromkeys([USER, request.scope or USER]):
                 _claim_originals(workspace, run, scope_id, became)
         if step:

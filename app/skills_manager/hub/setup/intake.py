@@ -6,11 +6,12 @@ import contextlib
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from skills_manager.adapters import ids, pack_source, typed_names
+from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, Pack
 from skills_manager.base import atomic, progress
 from skills_manager.base.checkouts import checkout_of
@@ -27,10 +28,9 @@ from skills_manager.kinds.mcp import delivery as mcp
 from skills_manager.library import archives, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.import_candidates import Finder, fingerprint
+from skills_manager.library.import_candidates import Finder, Read, fingerprint
 from skills_manager.library.pack_files import Files
 from skills_manager.library.scan import is_unicode
-from skills_manager.selection import audiences
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Writer
 
@@ -88,15 +88,15 @@ class Request(NamedTuple):
 
 
 def preview(workspace: Workspace, request: Request) -> Imported:
-    with _intake(workspace, request, {}) as intake:
+    with _intake(workspace, request, reader.read) as intake:
         return intake.result
 
 
 def copy_in(
-    workspace: Workspace, run: Writer, request: Request, read_in_place: Mapping[str, Stored]
+    workspace: Workspace, run: Writer, request: Request, read: Read = reader.read
 ) -> tuple[Imported, dict[str, Became]]:
     """Also returns the pack that each original is now, new or not, by the path of its file or skill folder."""
-    with _intake(workspace, request, read_in_place) as intake:
+    with _intake(workspace, request, read) as intake:
         library_packs.create_root(workspace, run)
         new = {pack_id: found for pack_id, found in intake.new.items() if pack_id not in request.leave_out}
         _keep_off_the_remote(workspace, run, [pack_id for pack_id in intake.kept_out if pack_id in new])
@@ -134,14 +134,13 @@ def _keep_off_the_remote(workspace: Workspace, run: Writer, pack_ids: list[str])
 
 
 @contextlib.contextmanager
-def _intake(workspace: Workspace, request: Request, read_in_place: Mapping[str, Stored]) -> Iterator[_Intake]:
+def _intake(workspace: Workspace, request: Request, read: Read) -> Iterator[_Intake]:
     for path in request.paths:
         if not os.path.exists(path) and not os.path.isfile(os.path.dirname(path)):  # see `entry_path`
             raise UsageProblem(tr("There is no such file or folder."), path=path)
     with tempfile.TemporaryDirectory() as scratch:
         outside = OutsideFiles(workspace, request.scope)
-        finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check)
-        finder.read_in_place = read_in_place
+        finder = Finder(workspace.toolbox, posix(scratch), split=request.split, check=outside.check, read=read)
         named, project = [posix(os.path.abspath(path)) for path in request.paths], request.scope or USER
         candidates = [found for path in progress.track(named, tr("Reading skills")) for found in finder.under(path)]
         detected = list(filter(workspace.toolbox.detected, workspace.toolbox.tools))
@@ -271,10 +270,10 @@ class _Intake:
         if all(map(self.outside.is_personal, in_git)):
             changes |= {"personal": True, "format": pack_source.NEWEST_FORMAT}
         is_a_projects_command = found.kind == "command" and bool(checkout_of(os.path.dirname(found.where)))
-        acts = (pack.kind != SKILL or is_a_projects_command) and reader.what_acts(pack, is_a_command=True)
+        acts = (pack.kind != SKILL or is_a_projects_command) and checking.what_acts(pack.kind, pack, is_a_command=True)
         if acts and not any(self.outside.is_at_user_level(copy.where) for copy in copies):
             changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
-        if found.kind == pack.kind and audiences.has_server_or_hook(pack.kind, pack.settings):
+        if found.kind == pack.kind and checking.may_hold_a_secret(pack.kind, pack.settings):
             changes["from_private_file"] = not self.outside.is_committed(found)
         self.new[pack_id] = replace(found, files=_with_fields(found, changes)) if changes else found
         self._new_by_fingerprint[self._fingerprints[found]].append(pack_id)

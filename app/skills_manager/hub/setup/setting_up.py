@@ -225,7 +225,7 @@ def _with_settings(workspace: Workspace, scope: Scope, tools: Tools, disabled: t
 def _save_settings(workspace: Workspace, run: Writer, trial: _Trial) -> None:
     scope, now = trial.scope, workspace.register(trial.scope.id, run, afresh=True)
     text = scope.file.text
-    if scope.is_user:  # what is neither copied nor a source needs no switch
+    if scope.is_user and scope.file.disabled:  # what is neither copied nor a source needs no switch
         sources = sources_in_place.added_to(scope, workspace.paths.cache).in_place
         needed = {*now.file.disabled, *(sources.variants if sources else ())}
         text = _with_settings(
@@ -246,8 +246,8 @@ def _copy_into_library(workspace: Workspace, run: Writer, trial: _Trial) -> tupl
         for key, found in trial.in_place.variants.items()
         if found[0].stored and not found[0].off and key not in trial.left_out and found[0].original.path not in staying
     }
-    read = {path: found[0].stored for path, found in groups.items() if found[0].stored}
-    copied, became = intake.copy_in(workspace, run, intake.Request(list(groups)), read) if groups else (Imported(), {})
+    request, read = intake.Request(list(groups)), trial.in_place.as_it_lies
+    copied, became = intake.copy_in(workspace, run, request, read) if groups else (Imported(), {})
 
     packs = [(became[path].stored, found) for path, found in groups.items() if path in became]
     packs += [
