@@ -95,7 +95,8 @@ class Finder:
         of_other_kinds = self._other_kinds.searched(search.root, user=not search.boundary.project)
         for place, kind in (dict.fromkeys(search.skill_places, SKILL) | of_other_kinds).items():
             for found in self.under(place) if os.path.exists(place) else ():
-                if "/." in found.where.removeprefix(place):  # a tool keeps its own skills in a hidden folder
+                # A tool keeps its own skills in a hidden folder.
+                if within(found.where, place) and "/." in found.where.removeprefix(place):
                     continue
                 # A settings file also holds hooks, which come only from a file that the user names.
                 if kind == SKILL or (found.problem if isinstance(found, NoPack) else found.kind == kind):
