@@ -103,6 +103,16 @@ def test_one_that_came_from_elsewhere_waits_for_an_ok(world):
     assert files(world.project) == [".cursor/snippets/hello.md"]
 
 
+def test_the_stop_leaves_it_if_its_kind_says_so(world, monkeypatch):
+    outlasting = kind.kind_named("snippet")._replace(outlasts_the_stop=True)
+    monkeypatch.setattr("skills_manager.kinds.snippet.KIND", outlasting)
+    kind.kind_named.cache_clear()
+    world.pack("hello", kind="snippet", prefix="hi")
+    world.deliver(tools=["cursor"])
+    world.run("stop")
+    assert files(world.project) == [".cursor/snippets/hello.md"]
+
+
 def test_setup_counts_it(world):
     world.pack("hello", kind="snippet", prefix="hi")
     world.here("enable", "hello")

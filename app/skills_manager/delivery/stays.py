@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from skills_manager.adapters.documents.addresses import Block, Element, Key
 from skills_manager.adapters.documents.marked_text import MarkedText
+from skills_manager.adapters.kind import kind_named
 from skills_manager.base import remedies
 from skills_manager.base.checkouts import upwards
 from skills_manager.base.language import tr
@@ -40,7 +41,8 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     stays |= dict.fromkeys(absent, Stay.NOT_CHECKED_OUT)
     stays |= dict.fromkeys(_with_stand_ins(scope), Stay.LINKS_AS_TEXT)
     if scope.machine.stopped:  # the emergency stop also removes the output of packs that can't be read
-        guards = dict.fromkeys(owners_of_entries(scope.lock, ledger, Element), Stay.GUARD)
+        outlasting = owners_of_entries(scope.lock, ledger, Element) | (delivered & outlast_the_stop(scope))
+        guards = dict.fromkeys(outlasting, Stay.GUARD)
         return guards | {key: stay for key, stay in stays.items() if key in scope.on.core}
     if scope.in_place and scope.in_place.search.has_unreadable_settings:  # any server may have come from there
         stays |= dict.fromkeys(owners_of_entries(scope.lock, ledger, Key) - scope.packs.keys(), Stay.BROKEN)
@@ -59,6 +61,10 @@ def staying_packs(scope: Scope, ledger: Ledger, dismissed: Collection[str]) -> d
     if gone and (broken or _looks_like_an_accident(scope, gone, delivered)):
         stays |= dict.fromkeys(gone, Stay.VANISHED)
     return stays
+
+
+def outlast_the_stop(scope: Scope) -> set[str]:
+    return {key for key, stored in scope.packs.items() if kind_named(stored.info.kind).outlasts_the_stop}
 
 
 def _with_stand_ins(scope: Scope) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.paths import USER
@@ -34,7 +35,7 @@ class Holds:
             is_private = stored.home.scope == USER or self._on.keeps_private(stored.info.id)
         else:
             is_private = audiences.came_from_private_file(stored, self._scope.machine.history.was_imported)
-        return is_private and audiences.has_server_or_hook(stored.info.kind, stored.pack.settings)
+        return is_private and checking.may_hold_a_secret(stored.info.kind, stored.pack.settings)
 
     def is_unseen(self, stored: Stored, audience: Audience) -> bool:
         """Whether the user has yet to read the pack, as it is now, and let it go to this audience."""

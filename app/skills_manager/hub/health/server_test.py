@@ -20,8 +20,10 @@ from skills_manager.hub.health import server_costs
 from skills_manager.hub.health.server_costs import ServerTest, ServerTool
 from skills_manager.hub.health.server_text import ServerText
 from skills_manager.hub.workspace import Workspace
-from skills_manager.kinds.mcp import delivery as mcp
 from skills_manager.kinds.mcp import server_variables
+from skills_manager.kinds.mcp.delivery import with_files_at
+from skills_manager.kinds.mcp.secrets import secrets_of
+from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library.catalog import Stored
 from skills_manager.library.pack_files import chunks_of
 from skills_manager.selection.scope import Scope
@@ -45,8 +47,8 @@ def test(name: str, scope_id: str) -> ServerTest:
         with Workspace.writing("mcp test") as (workspace, run):
             scope, stored = workspace.scope(scope_id), workspace.find(name, scope_id)
             _check_may_run(scope, stored)
-            server, pack = mcp.with_files_at(stored.pack, posix(folder)), stored.info.id
-            private = server_variables.from_environment(server.launch) | mcp.secrets_of(scope, stored)
+            server, pack = with_files_at(stored.pack, posix(folder)), stored.info.id
+            private = server_variables.from_environment(server.launch) | secrets_of(scope, stored)
             values = private | server_variables.set_by_tools(scope)
             if lacking := _lacking(server, values):
                 return ServerTest(pack, error=lacking)
@@ -97,7 +99,7 @@ def _lacking(server: Server, values: dict[str, str]) -> str:
 
 def _copy_files(stored: Stored, folder: str) -> None:
     """The server runs from a copy, as under a tool: that is what was approved, and it can't write into the pack."""
-    program = pack_folder.file_named(mcp.server_of(stored.pack).launch.get("command", ""), stored.info)
+    program = pack_folder.file_named(server_of(stored.pack).launch.get("command", ""), stored.info)
     for file in stored.info.files:
         os.makedirs(os.path.dirname(path := f"{folder}/{file.path}"), exist_ok=True)
         with open(path, "wb") as copy:

@@ -7,7 +7,7 @@ from skills_manager.base.paths import join, real
 from skills_manager.hub.setup.preview import Copied
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed
-from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.mcp.secrets import secrets_of
 
 
 def among(planned: Planned, files: list[Changed]) -> list[Copied]:
@@ -17,4 +17,4 @@ def among(planned: Planned, files: list[Changed]) -> list[Copied]:
         path, pack = real(join(scope.root, wanted.address.path)), wanted.owner.id
         if wanted.private and isinstance(wanted.address, Key) and (path, pack) in changed and pack in scope.packs:
             paths.setdefault(pack, []).append(path)
-    return [Copied(pack, list(mcp.secrets_of(scope, scope.packs[pack])), paths[pack]) for pack in paths]
+    return [Copied(pack, list(secrets_of(scope, scope.packs[pack])), paths[pack]) for pack in paths]

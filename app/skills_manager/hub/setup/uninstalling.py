@@ -16,7 +16,8 @@ from skills_manager.delivery.built_ins import connections
 from skills_manager.hub import token_upkeep
 from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
-from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.mcp.secrets import kept_for
+from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library.originals import is_there
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf
@@ -64,7 +65,7 @@ def _forget_tokens(workspace: Workspace) -> None:
     needed = {pack: secrets.all_of(pack) for pack in library.broken}
     for pack, stored in library.packs.items():
         if stored.info.kind == SERVER:
-            needed[pack] = set(mcp.kept_for(secrets, pack, mcp.server_of(stored.pack)).values())
+            needed[pack] = set(kept_for(secrets, pack, server_of(stored.pack)).values())
     for pack, claim in token_upkeep.claims_with_secrets(workspace.state):
         if (pack in library.packs or pack in library.broken) and not is_there(
             claim.original, workspace.toolbox, user=claim.scope == USER

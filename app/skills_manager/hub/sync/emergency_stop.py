@@ -95,6 +95,8 @@ def _sweep(workspace: Workspace, run: Writer, scope_id: str, report: Report) -> 
     entries = {address: owner for address, owner in request.unlisted.items() if isinstance(owner, PackOwner)}
     guards = {owner.id for address, owner in entries.items() if isinstance(address, Element)}
     guards |= stays.owners_of_entries(Lock(), workspace.state.ledger(scope_id), Element)
+    with contextlib.suppress(Problem):  # the sync has reported a scope that can't be read
+        guards |= stays.outlast_the_stop(workspace.scope(scope_id))
     staying: list[Owner] = [*map(PackOwner, _core(workspace, scope_id) | guards), *BuiltIn]
     request = structs.replace(
         request, stays=dict.fromkeys(staying, Stay.NOT_ASKED), unlisted=entries, claims_any_pack=True
