@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import plistlib
 import re
 import struct
 import subprocess
@@ -80,6 +79,8 @@ def content(paths: Paths, program: tuple[str, ...]) -> bytes:
     # A login session lacks the shell's variables, so another library is named outright.
     command = [*program, "--tray", *(() if paths.is_usual else ("--root", paths.root))]
     if PLATFORM == "darwin":
+        import plistlib
+
         return plistlib.dumps({"Label": _name(paths), "ProgramArguments": command, "RunAtLoad": True})
     return (_shortcut if PLATFORM == "win32" else _desktop_entry)(command)
 
