@@ -47,7 +47,7 @@ def named_slot(pack: str, written_as: str) -> str:
 
 
 def find(text: str) -> Stamp | None:
-    header = _HEADER.search(text)
+    header = " skills-manager/" in text and _HEADER.search(text)  # the first test is far faster
     if not header:
         return None
     values = dict(pair.split("=", 1) for pair in header[2].split() if "=" in pair)

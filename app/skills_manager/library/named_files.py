@@ -35,6 +35,7 @@ _FROM_THE_ROOT = (
     r"(?P<bare>(?:\./)?(?!(?:src|app|tests?|packages)/)\w[\w-]*/[\w@%+./-]*\.\w+)(?![\w/])"
 )
 _MENTION_IN_A_PLUGIN = re.compile(f"{_MENTION.pattern}|{_FROM_THE_ROOT}")
+_END_OF_A_PATH = re.compile(r"/[\w@%+.-]*\.\w")
 _FILE_NAME = re.compile(r"(?:\.\.?/)*[\w-][\w./-]*\.\w+")
 _MODULE = re.compile(r"(?:\bimport|\bfrom|\brequire\() ?[\"']?(?:\./?)?([\w/-]+)")
 _Targets = dict[tuple[int, int], str]
@@ -42,12 +43,16 @@ _Targets = dict[tuple[int, int], str]
 
 
 def _mentions(text: str) -> Iterator[re.Match[str]]:
-    """`_MENTION` is slow, so it reads only the lines that may hold one."""
+    return _on_lines_with(_PART_OF_A_MENTION, _MENTION, text)
+
+
+def _on_lines_with(needed: re.Pattern[str], slow: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The matches of a slow pattern, which reads only the lines that have a part that it needs."""
     line_end = 0
-    while part := _PART_OF_A_MENTION.search(text, line_end):
+    while part := needed.search(text, line_end):
         line_start = text.rfind("\n", 0, part.start()) + 1
         line_end = text.find("\n", part.end()) + 1 or len(text)
-        yield from _MENTION.finditer(text, line_start, line_end)
+        yield from slow.finditer(text, line_start, line_end)
 
 
 class NamedFiles:
@@ -218,7 +223,7 @@ def may_name_files(text: str) -> bool:
 
 
 def may_name_a_plugins_files(text: str) -> bool:
-    return bool(re.search(_FROM_THE_ROOT, text))
+    return any(_on_lines_with(_END_OF_A_PATH, re.compile(_FROM_THE_ROOT), text))
 
 
 def _written(found: re.Match[str]) -> str:

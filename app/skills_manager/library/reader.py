@@ -10,7 +10,6 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from skills_manager.adapters import command_files, ids, manual, pack_source, typed_names
-from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.kind import kind_named
 from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.pack import MANUAL, SKILL, Companion, Pack
@@ -22,7 +21,6 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode_saved, digest, too_large
-from skills_manager.base.tokens import listing_tokens
 from skills_manager.library import ignored_files, keep_back, origin
 from skills_manager.library.keep_back import Reason
 from skills_manager.library.pack_files import SMALL, Files, PackFile, chunks_of
@@ -211,9 +209,6 @@ def parse(folder: str, files: dict[str, FileRead]) -> Pack:
     if pack.load == MANUAL or "$ARGUMENTS" in pack.instructions:
         pack.untranslated = command_files.untranslated(pack)
     pack.private = any(files[name].private for name in own.values())
-    pack.listing = listing_tokens(pack.id, skill_md.full_description(pack)[: skill_md.MAX_DESCRIPTION])
-    if not kind_named(pack.kind).has_text:  # no tool lists it by its description
-        pack.listing = 0
     pack.content, pack.acts = _content_digest(files), what_acts(pack)
     pack.digest = digest(
         "\0".join(f"{name}\0{found.digest}{found.executable:d}" for name, found in files.items()).encode()

@@ -64,4 +64,4 @@ class Relinker:
             is_outside = not within(path, self.source) and within(path, self.project or path)
             return self._spelled(path) if is_outside and is_in_every_clone(path, self.project) else found[0]
 
-        return _LEADS_UP.sub(moved, text)
+        return _LEADS_UP.sub(moved, text) if "../" in text else text

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from skills_manager.adapters import yaml_read
-from skills_manager.adapters.fields import key_name, word
-from skills_manager.adapters.pack import HOOK, SERVER, SUBAGENT
+from skills_manager.adapters import pack_source, yaml_read
+from skills_manager.adapters.fields import key_name
+from skills_manager.adapters.pack import SKILL
 from skills_manager.adapters.yaml_read import Mapping
 from skills_manager.base.problem import Problem
 from skills_manager.security.source import Source
@@ -28,8 +28,8 @@ def in_settings(text: str) -> list[PackCommand]:
         values = yaml_read.load(text, "")
     except Problem:  # such a pack reaches no tool
         return []
-    kinds = (word(str(value)) for key, value in values.items() if key_name(key) == "kind")
-    return list(_anywhere_in(values)) if next(kinds, "") in (HOOK, SERVER, SUBAGENT) else []
+    kinds = (str(value) for key, value in values.items() if key_name(key) == "kind")
+    return [] if pack_source.kind_named(next(kinds, "")) == SKILL else list(_anywhere_in(values))
 
 
 def _anywhere_in(value: Any) -> Iterator[PackCommand]:
