@@ -38,7 +38,8 @@ def _not_utf8(message: str, path: str, line: int) -> Problem:
 
 def clean(text: str) -> str:
     """Removes a BOM and makes every line end in LF, so that a text is the same whichever editor saved it."""
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def visible(text: str) -> str:
