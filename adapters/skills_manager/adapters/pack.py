@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-KINDS = SKILL, SUBAGENT, SERVER, HOOK = "skill", "subagent", "mcp", "hook"
+SKILL, SUBAGENT, SERVER, HOOK = "skill", "subagent", "mcp", "hook"
 MANUAL = "manual"
 LOADS = ("always", "listed", "routed", MANUAL)
 DELIVERIES = ("full", "lean")

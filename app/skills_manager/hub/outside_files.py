@@ -6,8 +6,8 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import PurePath
 
+from skills_manager.base.checkouts import upwards
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import USER, project_file, real, relative
 from skills_manager.hub.workspace import Workspace
@@ -40,7 +40,7 @@ class OutsideFiles:
         return set(map(os.path.normcase, places))
 
     def is_at_user_level(self, path: str) -> bool:
-        return any(os.path.normcase(one) in self._user_places for one in (PurePath(path), *PurePath(path).parents))
+        return any(os.path.normcase(above) in self._user_places for above in upwards(path))
 
     def check(self, path: str) -> None:
         """Raises if a link leads `path` out of any project that it is named in. User-level tool folders pass."""

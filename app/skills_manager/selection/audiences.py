@@ -6,10 +6,9 @@ No pattern finds every secret in a command line, an address or a script, so the 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from skills_manager.adapters.kinds import checking
 from skills_manager.base import remedies
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
@@ -36,11 +35,6 @@ def export() -> Audience:
 
 def remote(url: str) -> Audience:
     return Audience(f"remote {url}", url)
-
-
-def has_server_or_hook(kind: str, settings: Mapping[str, Any]) -> bool:
-    """Whether a pack with these settings is a server or hook, or a subagent that carries one."""
-    return checking.may_hold_a_secret(kind, dict(settings))
 
 
 def came_from_private_file(stored: Stored, was_imported: Callable[[Stored], bool]) -> bool:

@@ -9,7 +9,8 @@ from skills_manager.base.paths import project_skills
 from skills_manager.base.problem import Problem
 from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
-from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.mcp.secrets import kept_for
+from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library.found import Found
 from skills_manager.library.pack_files import with_modes
 from skills_manager.sync import writer
@@ -67,6 +68,6 @@ def note_arrivals(workspace: Workspace, run: Writer, compliance: Mapping[str, st
 def keep_secrets(workspace: Workspace, pack_id: str, found: Found, *, is_new: bool) -> None:
     """Of two values for one name, the one that is kept already stays. What a removed pack left does not count."""
     if found.secrets:
-        server = mcp.server_of(found.pack)
-        kept = {} if is_new else mcp.kept_for(workspace.secrets, pack_id, server)
+        server = server_of(found.pack)
+        kept = {} if is_new else kept_for(workspace.secrets, pack_id, server)
         workspace.secrets.keep(pack_id, server.destination, found.secrets | kept)

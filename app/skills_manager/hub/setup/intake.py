@@ -24,7 +24,8 @@ from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import admission, library_packs
 from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
-from skills_manager.kinds.mcp import delivery as mcp
+from skills_manager.kinds.mcp.secrets import kept_for
+from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library import archives, reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.found import Found, NoPack
@@ -121,7 +122,7 @@ def _sources_in_place(workspace: Workspace, scope_id: str) -> set[str]:
 def _is_alike(workspace: Workspace, found: Found, pack: Pack) -> bool:
     """`pack` is in the library. Where this machine keeps no value for it, the one that was found will do."""
     is_its_server = found.pack.kind == pack.kind == SERVER and found.pack.id in (pack.id, ids.from_name(pack.name))
-    values = found.secrets | (mcp.kept_for(workspace.secrets, pack.id, mcp.server_of(pack)) if is_its_server else {})
+    values = found.secrets | (kept_for(workspace.secrets, pack.id, server_of(pack)) if is_its_server else {})
     return fingerprint(found.pack, values | found.secrets) == fingerprint(pack, values)
 
 
@@ -157,7 +158,7 @@ def _intake(workspace: Workspace, request: Request, read: Read) -> Iterator[_Int
             if isinstance(found, NoPack):
                 intake.note(found)
             elif found.original not in passed_over:
-                intake.note(found if real(found.original) in intake.claimed else switches.applied(found))
+                intake.note(found if intake.claimant(found) else switches.applied(found))
         intake.decide()
         yield intake
 
@@ -187,6 +188,7 @@ class _Intake:
             for claim in claims
         }
         """The pack that each original stands for, by its real path."""
+        self._root = real(workspace.paths.root)
         self._free_ids = admission.FreeIds(workspace)
         self._seen: set[tuple[str, ...]] = set()
         self._fingerprints: dict[Found, str] = {}
@@ -206,7 +208,7 @@ class _Intake:
         self._seen.add((where, content, pack_id))
         if not is_unicode(where.rpartition("/")[2]):
             self.result.failed.append(Outcome(where, problem=not_plain_text(where)))
-        elif within(real(where), real(self.workspace.paths.root)) or f"/{PROJECT_FOLDER}/skills/" in where:
+        elif within(real(where), self._root) or f"/{PROJECT_FOLDER}/skills/" in where:
             self.result.skipped.append(Outcome(where, reason=tr("It is a pack already.")))
         elif isinstance(found, Found):
             self._fingerprints[found] = content
@@ -226,7 +228,7 @@ class _Intake:
             mark = digest(f"{content} {found.pack.id} {found.pack.description}".encode())
             twin = self._twin(found) or self._in_library(self.workspace.state.get(facts.IMPORTED_AS, mark))
             # What a pack claims is not new even where it reads differently: sync deals with that.
-            if known := twin or self._in_library(self.claimed.get(real(found.original), "")):
+            if known := twin or self._in_library(self.claimant(found)):
                 reason = tr("The library has it as '{id}'.", id=known)
                 self.result.skipped.append(Outcome(found.where, known, reason))
             else:
@@ -234,6 +236,9 @@ class _Intake:
                 self.marks[twin] = mark
             if twin:
                 self.became.append((found, twin))
+
+    def claimant(self, found: Found) -> str:
+        return self.claimed.get(real(found.original), "") if self.claimed else ""
 
     def _in_library(self, pack_id: str) -> str:
         return pack_id if pack_id in self.library.packs or pack_id in self.library.broken else ""

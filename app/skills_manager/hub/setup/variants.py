@@ -47,7 +47,7 @@ def _texts(first: Variant, other: Variant) -> tuple[str, str]:
 
 
 def is_alike(first: Variant, other: Variant) -> bool:
-    if real(first.original.path) == real(other.original.path):
+    if first is other or real(first.original.path) == real(other.original.path):
         return True
     is_one_pack = first.stored and other.stored and first.stored.info.content == other.stored.info.content
     if is_one_pack and first.original.role is not Role.SERVER:

@@ -31,9 +31,8 @@ from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.kinds.mcp import FIRST_COMMAND, merged_servers
-from skills_manager.kinds.mcp.secrets import kept_for as kept_for
-from skills_manager.kinds.mcp.secrets import secrets_of as secrets_of
-from skills_manager.kinds.mcp.settings import server_of as server_of
+from skills_manager.kinds.mcp.secrets import secrets_of
+from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library import audience, settings_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.originals import Claim
