@@ -94,7 +94,7 @@ def outputs(
 def _behind_empty_files(layout: Layout, created: Collection[str]) -> Iterator[Problem]:
     """An empty file of the user's, such as `AGENTS.override.md`, leaves a tool with no instructions at all."""
     for tool in (tool for tool, places in layout.places.items() if places.first_of):
-        first, *hidden = layout.level(tool, created).first_found() or [""]
+        first, *hidden = layout.reader(tool, created).first_found() or [""]
         if (
             hidden
             and layout.same(first) not in map(layout.same, created)
@@ -178,7 +178,7 @@ class _Keeper:
         nested = {os.path.dirname(path) for path in ours if not self.scope.is_user and not path.startswith(".")}
         for tool in layout.places:
             for folder in sorted({"", *nested}) if ours else ():
-                found = layout.level(tool, ours, folder).first_found(folder)
+                found = layout.reader(tool, ours, folder).first_found(folder)
                 present = [path for path in found if layout.same(path) in ours or self._counts(path, as_committed)]
                 theirs = next((path for path in present if layout.same(path) not in ours), "")
                 if theirs and theirs != present[0] and self._text(theirs).strip():

@@ -21,7 +21,7 @@ from skills_manager.delivery import read_list
 from skills_manager.library.originals import MAIN_FILES, Role, nested_instruction_files
 from skills_manager.library.relinking import is_in_every_clone
 from skills_manager.loading.files import Disk, Files, Overlay
-from skills_manager.loading.instructions import Level, import_targets
+from skills_manager.loading.instructions import Reader, import_targets
 from skills_manager.loading.places import Settings, as_set_up
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
@@ -49,6 +49,7 @@ class Reading:
         self._loaded = cache(self._find_loaded)
         self._importable: dict[str, bool] = {}
         self._nested: dict[tuple[str, ...], list[str]] = {}
+        self._reads: dict[str, set[str]] = {}
         self.rules = {tool: self._usable(tool) for tool in self.places}
 
     def _places_of(self, tool: str) -> Places:
@@ -123,8 +124,10 @@ class Reading:
 
     def reads(self, tool: str) -> set[str]:
         """The rule places that the tool reads here, once each of them is written."""
-        written = {rule.path for rules in self.rules.values() for rule in rules}
-        return self.loads(tool, written) | self.loads_by_our_import(tool)
+        if tool not in self._reads:
+            written = {rule.path for rules in self.rules.values() for rule in rules}
+            self._reads[tool] = self.loads(tool, written) | self.loads_by_our_import(tool)
+        return self._reads[tool]
 
     def loads(self, tool: str, written: Collection[str] = (), folder: str = "") -> set[str]:
         """The places that the tool reads by itself, in `folder` or at the top. `written` will hold blocks of ours."""
@@ -132,22 +135,22 @@ class Reading:
 
     def _find_loaded(self, tool: str, written: frozenset[str], folder: str) -> set[str]:
         """Its own places count even behind an override file, which is one person's."""
-        level = self.level(tool, written, folder)
+        reader = self.reader(tool, written, folder)
         own = [] if folder else [rule.path for rule in self.rules[tool]]
-        return self._with_imports(level, [*own, *level.places_read(folder)])
+        return self._with_imports(reader, [*own, *reader.places_read(folder)])
 
     def loads_by_our_import(self, tool: str) -> set[str]:
-        return self._with_imports(self.level(tool), [path]) if (path := self._main_import(tool)) else set()
+        return self._with_imports(self.reader(tool), [path]) if (path := self._main_import(tool)) else set()
 
-    def _with_imports(self, level: Level, paths: list[str]) -> set[str]:
-        importing = [path for path in paths if "{id}" not in path] if level.places.imports else []
-        imported = level.imported(join(self.root, path) for path in importing)
+    def _with_imports(self, reader: Reader, paths: list[str]) -> set[str]:
+        importing = [path for path in paths if "{id}" not in path] if reader.places.imports else []
+        imported = reader.imported(join(self.root, path) for path in importing)
         return set(map(self.same, [*paths, *(relative(path, self.root) for path in imported)]))
 
-    def level(self, tool: str, written: Collection[str] = (), folder: str = "") -> Level:
+    def reader(self, tool: str, written: Collection[str] = (), folder: str = "") -> Reader:
         """The tool's view of the scope, or of a folder in it, if only the `written` files held blocks of ours."""
         places, files = self.places[tool], self._after_sync(frozenset(written), folder)
-        return Level("user" if self.scope.is_user else "project", self.root, places, files, self.scope.toolbox.home)
+        return Reader("user" if self.scope.is_user else "project", self.root, places, files, self.scope.toolbox.home)
 
     def _lay_over(self, written: frozenset[str], folder: str) -> Files:
         """Each shared file has just the user's text. Where that is none, it is there only if it is `written`."""
@@ -184,7 +187,7 @@ class Reading:
     def can_be_imported(self, path: str) -> bool:
         """Whether a line `@path` gives a tool just the text of this file, which `path` names from the top.
 
-        Gemini CLI refuses another tool's folder at user level, and puts an error for an `@word` that is no file.
+        Gemini CLI refuses another tool's folder at user reader, and puts an error for an `@word` that is no file.
         """
         if path not in self._importable:
             is_plain = not self.scope.is_user and not os.path.isabs(path) and not re.search(r"\s", path)
@@ -237,7 +240,7 @@ class Reading:
         """
         has_a_shared_file = any("{id}" not in rule.path for rule in self.rules[tool])
         places = self.places[tool]
-        return places.imports and (has_a_shared_file or bool(places.local and self.level(tool).has(places.local)))
+        return places.imports and (has_a_shared_file or bool(places.local and self.reader(tool).has(places.local)))
 
     def _main_import(self, tool: str) -> str:
         """The main instruction file that a line `@path` of ours brings to the tool, or ''."""

@@ -20,7 +20,7 @@ from skills_manager.base.language import later, tr
 from skills_manager.base.paths import join, real, shown, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.loading.instructions import Level, levels
+from skills_manager.loading.instructions import Reader, readers
 from skills_manager.loading.loaded import Layer, Loaded
 from skills_manager.loading.loads import Loader
 from skills_manager.sync.owners import is_pack
@@ -74,10 +74,10 @@ class Doctor:
         """Runs every check for one tool."""
         for layer, base, places in self.loader.levels(tool):
             yield from self._unread_output_dirs(tool, base, places, user=layer == "user")
-        for level in levels(self.toolbox, tool, self.loader.files, self.loader.project):
-            yield from self._hidden_blocks(tool, level)
-            for rule in level.places.rules:
-                yield from self._rule_files(tool, level.base, rule)
+        for reader in readers(self.toolbox, tool, self.loader.files, self.loader.project):
+            yield from self._hidden_blocks(tool, reader)
+            for rule in reader.places.rules:
+                yield from self._rule_files(tool, reader.base, rule)
         yield from self._skills(tool)
         yield from self._same_names(tool)
         yield from self._built_in_names(tool)
@@ -106,9 +106,9 @@ class Doctor:
                 message = tr("{tool} does not read {folder}.", tool=self._name(tool), folder=shown(folder))
                 yield Finding(tool, "unread-place", message, fix, folder)
 
-    def _hidden_blocks(self, tool: str, level: Level) -> Iterator[Finding]:
+    def _hidden_blocks(self, tool: str, reader: Reader) -> Iterator[Finding]:
         """Reports our blocks in a file that the tool skips, because it reads only the first of several that exists."""
-        existing = [join(level.base, path) for path in level.first_found()]
+        existing = [join(reader.base, path) for path in reader.first_found()]
         for path in existing[1:]:
             first, file = self.loader.text(existing[0]), os.path.basename(path)
             ours = {block.id for block in MarkedText(self.loader.text(path)).blocks if is_pack(block.id)}
@@ -223,8 +223,8 @@ class Doctor:
         row, folders = self.toolbox.tools[tool], dict[str, object]()
         for path in row.project_lists:
             folders |= json_object(self.loader.text(self.toolbox.expand(row, path)))
-        trusted = [real(folder) for folder, level in folders.items() if level == "TRUST_FOLDER"]
-        trusted += [os.path.dirname(real(folder)) for folder, level in folders.items() if level == "TRUST_PARENT"]
+        trusted = [real(folder) for folder, trust in folders.items() if trust == "TRUST_FOLDER"]
+        trusted += [os.path.dirname(real(folder)) for folder, trust in folders.items() if trust == "TRUST_PARENT"]
         return any(within(project, folder) for folder in trusted)
 
 

@@ -28,8 +28,8 @@ from skills_manager.settings.toolbox import Toolbox
 _IMPORT_DEPTH = 4
 
 
-class Level(NamedTuple):
-    """One tool's view of a project, or of the home."""
+class Reader(NamedTuple):
+    """One tool, looking for its instructions in a project or at home."""
 
     layer: Layer
     base: str
@@ -76,16 +76,16 @@ class Level(NamedTuple):
         return list(found.values())
 
 
-def levels(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Level]:
+def readers(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Reader]:
     """The project, unless that is '', and then the home."""
     settings = Settings(toolbox, files, project)
 
-    def level(layer: Layer, base: str) -> Level:
+    def reader(layer: Layer, base: str) -> Reader:
         places = as_set_up(toolbox.native_places(tool, user=layer == "user"), toolbox.tools[tool], settings)
-        return Level(layer, base, places, files, toolbox.home)
+        return Reader(layer, base, places, files, toolbox.home)
 
-    at_home = level("user", toolbox.home)
-    return [level("project", project), at_home] if project else [at_home]
+    at_home = reader("user", toolbox.home)
+    return [reader("project", project), at_home] if project else [at_home]
 
 
 def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Loaded]:
@@ -97,22 +97,22 @@ def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> lis
     def switched_off_by(path: str) -> Reason | None:
         return switches.off(tool, Subject("rules", os.path.basename(path), path=path))
 
-    def add(level: Level, path: str, *, always: bool, certain: bool) -> None:
+    def add(reader: Reader, path: str, *, always: bool, certain: bool) -> None:
         name, text = os.path.basename(path), text_of(files, path)
-        loaded = Loaded("instructions", name, path, level.layer, text, always, certain, switched_off_by(path))
+        loaded = Loaded("instructions", name, path, reader.layer, text, always, certain, switched_off_by(path))
         by_real_path.setdefault(files.real(path), loaded)
 
-    for level in levels(toolbox, tool, files, project):
-        for patterns, certain in ((level.places_read(), True), (level.places.may_read, False)):
-            found = {path: pattern for pattern in patterns for path in matching(files, join(level.base, pattern))}
+    for reader in readers(toolbox, tool, files, project):
+        for patterns, certain in ((reader.places_read(), True), (reader.places.may_read, False)):
+            found = {path: pattern for pattern in patterns for path in matching(files, join(reader.base, pattern))}
             for path, pattern in found.items():
-                add(level, path, always=_is_always_on(level, pattern, path), certain=certain)
+                add(reader, path, always=_is_always_on(reader, pattern, path), certain=certain)
                 if certain and "{id}" in pattern:
                     rules.append(files.real(path))
             # What a rule imports is in every conversation, even if the rule itself waits for certain files.
-            if level.places.imports or level.places.may_import:
-                for path in level.imported(path for path in found if not switched_off_by(path)):
-                    add(level, path, always=True, certain=certain and level.places.imports)
+            if reader.places.imports or reader.places.may_import:
+                for path in reader.imported(path for path in found if not switched_off_by(path)):
+                    add(reader, path, always=True, certain=certain and reader.places.imports)
     if own_way(tool, "ONE_RULE_OF_A_NAME", False):
         winners = {by_real_path[path].name: path for path in rules}
         for path in set(rules) - set(winners.values()):
@@ -151,15 +151,15 @@ def import_targets(files: Files, path: str, home: str) -> list[str]:
     return [posix(os.path.normpath(join(os.path.dirname(path), word))) for word in words]
 
 
-def _is_always_on(level: Level, pattern: str, path: str) -> bool:
+def _is_always_on(reader: Reader, pattern: str, path: str) -> bool:
     """False for a rule that waits for certain files, or for the model or the user to ask for it."""
     if "{id}" not in pattern:
         return True
     values: dict[str, Any] = {}
     with contextlib.suppress(Problem):
-        document = frontmatter.split(clean(text_of(level.files, path)), path)
+        document = frontmatter.split(clean(text_of(reader.files, path)), path)
         values = dict(document.fields(path).values) if document.header else {}
-    if any(rule.path == pattern and rule.format == "paths" for rule in level.places.rules):
+    if any(rule.path == pattern and rule.format == "paths" for rule in reader.places.rules):
         return not names_some_files(values.get("paths"))
     if "alwaysApply" in values or path.endswith(".mdc"):
         return str(values.get("alwaysApply")).lower() == "true"
