@@ -9,6 +9,7 @@ from skills_manager.base.paths import USER, real
 from skills_manager.hub.app import overview
 from skills_manager.hub.health.starting_cost import starting_costs
 from skills_manager.hub.packs import saving
+from skills_manager.hub.sources import offers, searching
 from world import git, write
 
 TOOLS = ("claude-code", "codex", "cursor", "copilot", "gemini-cli", "opencode")
@@ -109,6 +110,22 @@ def test_discover_the_editor_and_the_list_agree_on_a_pack(world, seed):
     assert in_the_list() == promised
     assert in_the_editor() == promised
     assert in_health["offered"] == promised
+
+
+def test_discover_gives_the_figure_of_the_project_that_it_adds_to(world):
+    source = skill(world.base / "source", "offered", "Use when a release needs its notes.").parent.parent
+    world.run("source", "add", source)
+    world.run("tools", "enable", "claude-code", "--user")
+    world.here("tools", "enable", *TOOLS)
+    project = real(world.project)
+    [at_home] = searching.search("offered").results
+    [found] = searching.search("offered", scope_id=project).results
+    [offer] = offers.propose(found.wish, project).offers
+    world.here("add", source, "--skill", "offered", "--yes", "--enable")
+    in_the_list = overview.pack_facts(project)["offered"].tokens
+    assert found.facts.tokens == in_the_list
+    assert offer.facts.tokens == in_the_list
+    assert at_home.facts.tokens < in_the_list
 
 
 def test_a_skill_that_a_tool_lists_twice_costs_double_in_discover_too(world):

@@ -116,7 +116,9 @@ class FindTab(QFrame):
         self.pause.stop()
         if self._searching:
             self._searching.cancelled = True
-        self._searching = self.session.read(partial(searching.search, self._text), done, self._failed)
+        self._searching = self.session.read(
+            partial(searching.search, self._text, scope_id=self.reader.scope_id), done, self._failed
+        )
 
     def _show(self) -> None:
         rows = self._listed
@@ -206,7 +208,9 @@ class FindTab(QFrame):
 
         typed = self._text
         self._start_fetching(tr("Looking…"))
-        call = self._fetching = self.session.run_aside(partial(pasted_source.look, typed), done, failed)
+        call = self._fetching = self.session.run_aside(
+            partial(pasted_source.look, typed, self.reader.scope_id), done, failed
+        )
 
     def _ask_online(self) -> None:
         def done(answer: tuple[list[results.Result], list[Problem]]) -> None:

@@ -148,7 +148,9 @@ class Reader(QStackedWidget):
 
         # A source that is slow to answer holds up only the reading of its own packs.
         lane = "fetched" if is_at_hand else f"{wish.source} {wish.plugin}"
-        call = self._reading = self.session.run_aside(partial(offers.propose, wish), self._show, failed, lane=lane)
+        call = self._reading = self.session.run_aside(
+            partial(offers.propose, wish, self.scope_id), self._show, failed, lane=lane
+        )
 
     def _show(self, proposal: Proposal) -> None:
         assert self.found

@@ -16,7 +16,7 @@ def is_address(text: str) -> bool:
     return bool(_ADDRESS.fullmatch(text)) or os.path.isabs(text) or text.startswith(("~/", "~\\"))
 
 
-def look(typed: str) -> tuple[str, offers.Listing]:
+def look(typed: str, scope_id: str) -> tuple[str, offers.Listing]:
     """The source's label, and what it offers."""
-    listing = offers.listing(typed)
+    listing = offers.listing(typed, scope_id=scope_id)
     return origin.parse(git.without_credentials(typed)).label, listing

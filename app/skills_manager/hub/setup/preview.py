@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -43,8 +43,8 @@ class Request(NamedTuple):
 class ToolRow(Struct):
     tool: str
     name: str
-    has: dict[Any, int]
-    gets: dict[Any, int]
+    has: dict[str, int]
+    gets: dict[str, int]
     tokens_before: int
     """What each conversation starts with, as in `status`. In a project, that includes the user level."""
     tokens_after: int
@@ -80,7 +80,7 @@ class Copied(NamedTuple):
 class ScopePreview(Struct):
     scope: str
     tools: list[ToolRow] = field(default_factory=list)
-    found: dict[Any, int] = field(default_factory=dict)
+    found: dict[str, int] = field(default_factory=dict)
     """All that the scope holds, each thing counted once."""
     files: list[Changed] = field(default_factory=list)
     """Every file or folder that is added, or that gains a block."""

@@ -1,10 +1,9 @@
-"""What packs on offer would add to each conversation, once they are on everywhere."""
+"""What packs on offer would add to each conversation, once they are on in a scope."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from skills_manager.base.paths import USER
 from skills_manager.hub.packs import pack_costs
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
@@ -14,11 +13,11 @@ from skills_manager.library.pack_files import PackFile
 from skills_manager.library.scan import Listing
 
 
-def by_hash(offered: Iterable[MainFiles]) -> dict[str, int]:
+def by_hash(scope_id: str, offered: Iterable[MainFiles]) -> dict[str, int]:
     waiting, tokens = {files.hash: files for files in offered}, {}
     with Workspace.reading() as workspace:
-        scope = workspace.scope(USER)
-        loader, renderer = pack_costs.loader_for(workspace, scope), workspace.renderer(f"{USER} offers")
+        scope = workspace.scope(scope_id)
+        loader, renderer = pack_costs.loader_for(workspace, scope), workspace.renderer(f"{scope_id} offers")
         while waiting:  # packs of one name would take each other's place, so they go in turn
             by_id = {files.id: files for files in waiting.values()}
             costs = pack_costs.if_on(scope, loader, renderer, [_stored(workspace, files) for files in by_id.values()])

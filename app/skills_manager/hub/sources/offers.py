@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.base.diff import as_text
 from skills_manager.base.language import tr
-from skills_manager.base.paths import Paths
+from skills_manager.base.paths import USER, Paths
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.sources import fetched_sources, naming, offer_costs
 from skills_manager.hub.sources.naming import Named
@@ -93,7 +93,8 @@ def fetching() -> Iterator[Fetcher]:
         yield Fetcher(scratch, fetched_sources.repositories(Paths.current()))
 
 
-def listing(typed: str, ref: str = "") -> Listing:
+def listing(typed: str, ref: str = "", scope_id: str = USER) -> Listing:
+    """The tokens are for a pack that is on in that scope."""
     with fetching() as fetcher:
         where = origin.parse(typed, ref)
         found, problems = fetcher.offered(where)
@@ -105,19 +106,21 @@ def listing(typed: str, ref: str = "") -> Listing:
             PluginOffer(one.name, one.description, Counter(part.kind for part in one.parts), one.refusal)
             for one in in_plugins
         ]
-        return Listing(_offers(fetcher, named, ""), listed, problems)
+        return Listing(_offers(fetcher, named, "", scope_id), listed, problems)
 
 
 def _origin(wish: Wish) -> Origin:
     return structs.replace(origin.parse(wish.source, wish.ref), commit=wish.commit).checked()
 
 
-def propose(wish: Wish) -> Proposal:
+def propose(wish: Wish, scope_id: str = USER) -> Proposal:
+    """The tokens are for a pack that is on in that scope."""
     with fetching() as fetcher:
         chosen = choose(fetcher, wish)
         with Workspace.reading() as workspace:
             named = naming.settle(workspace, chosen.packs, wish.ids, wish.plugin)
-        offers, room = _offers(fetcher, named, chosen.plugin.licence if chosen.plugin else ""), MAX_SHOWN_BYTES
+        offers = _offers(fetcher, named, chosen.plugin.licence if chosen.plugin else "", scope_id)
+        room = MAX_SHOWN_BYTES
         for offer, source in zip(offers, (one.fetched.source for one in named), strict=True):
             for name, found in source.files.items():
                 room -= found.size
@@ -170,11 +173,11 @@ def _named(found: list[Fetched], problems: list[Problem], name: str) -> Fetched:
     return by_id[0]
 
 
-def _offers(fetcher: Fetcher, named: list[Named], licence: str) -> list[Offer]:
+def _offers(fetcher: Fetcher, named: list[Named], licence: str, scope_id: str) -> list[Offer]:
     first = named[0].fetched.origin if named else None
     licence = licence or (offered_packs.licence_at(fetcher.open(first, first.commit).tree) if first else "")
     offers = [_offer(pack, offered_packs.facts_of(pack.fetched, licence)) for pack in named]
-    tokens = offer_costs.by_hash(structs.replace(offer.facts.packs[0], id=offer.id) for offer in offers)
+    tokens = offer_costs.by_hash(scope_id, [structs.replace(offer.facts.packs[0], id=offer.id) for offer in offers])
     for offer in offers:
         offer.facts.tokens = tokens[offer.hash]
     return offers

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import TYPE_CHECKING
 
 from skills_manager.base import cache, remedies
 from skills_manager.base.language import tr
-from skills_manager.base.paths import Paths
+from skills_manager.base.paths import USER, Paths, project_file, read_text
 from skills_manager.base.problem import Problem
+from skills_manager.base.text import digest
 from skills_manager.hub.sources import fetched_sources, own_packs, search_index
 from skills_manager.hub.sources.own_packs import Own
 from skills_manager.hub.sources.results import Facts, Result, SearchResults
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from skills_manager.routing.embeddings import Embedder
 
 
-def search(text: str, limit: int = 30) -> SearchResults:
+def search(text: str, limit: int = 30, scope_id: str = USER) -> SearchResults:
     """Ranks what has been fetched, best first. Deprecated and internal packs come last. An empty text finds none."""
     paths = Paths.current()
     own = own_packs.current(paths)
@@ -39,23 +41,25 @@ def search(text: str, limit: int = 30) -> SearchResults:
     for result in found.results:
         own.mark(result)
     try:
-        _add_tokens(paths, own, [result.facts for result in found.results if result.facts.packs])
+        _add_tokens(paths, own, scope_id, [result.facts for result in found.results if result.facts.packs])
     except Problem as problem:  # some settings can't be read, which need not stop a search
         return found._replace(problems=(*found.problems, problem))
     return found
 
 
-def _add_tokens(paths: Paths, own: Own, results: list[Facts]) -> None:
+def _add_tokens(paths: Paths, own: Own, scope_id: str, results: list[Facts]) -> None:
     """Each pack's figure is remembered until the settings or the library change, since a search must be quick."""
     path = f"{fetched_sources.top(paths)}/tokens"
-    signature, tokens = cache.load(path, tuple[int, dict[str, int]]) or (0, {})
-    if signature != own.signature:
+    in_project = "" if scope_id == USER else read_text(project_file(scope_id))
+    settings = digest(os.fsencode(f"{own.signature} {scope_id} {in_project}"))
+    cached_for, tokens = cache.load(path, tuple[str, dict[str, int]]) or ("", {})
+    if cached_for != settings:
         tokens = {}
     if new := [files for facts in results for files in facts.packs if files.hash not in tokens]:
         from skills_manager.hub.sources import offer_costs
 
-        tokens |= offer_costs.by_hash(new)
-        cache.save(path, (own.signature, tokens))
+        tokens |= offer_costs.by_hash(scope_id, new)
+        cache.save(path, (settings, tokens))
     for facts in results:
         facts.tokens = sum(tokens[files.hash] for files in facts.packs)
 
