@@ -48,8 +48,6 @@ class PackInfo(Struct, array_like=True, gc=False):
     weighted: bool = False
     """Whether its tags came with weights."""
     generate: str = ""
-    listing: int = 0
-    """The tokens of its entry in a tool's list of skills."""
     personal: bool = False
     """Whether it stays out of every file that a project commits."""
     private: bool = False

@@ -6,10 +6,9 @@ from skills_manager.adapters import yaml_write
 from skills_manager.adapters.kind import kind_named
 from skills_manager.adapters.pack import SKILL, PackInfo
 from skills_manager.adapters.pack_source import NEWEST_FORMAT, SKILL_YAML
-from skills_manager.library.found import File
 
 
-def first_files(kind_name: str, pack_id: str, title: str, description: str) -> list[File]:
+def first_files(kind_name: str, pack_id: str, title: str, description: str) -> list[tuple[str, bytes, int]]:
     kind = kind_named(kind_name)
     values: dict[str, object] = {} if kind.name == SKILL else {"format": NEWEST_FORMAT, "kind": kind.name}
     values |= {"name": title} if title != pack_id else {}

@@ -8,14 +8,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skills_manager.adapters.pack import SKILL, Pack
-from skills_manager.base.atomic import Content
 from skills_manager.base.language import later
 from skills_manager.base.problem import Problem
 from skills_manager.library.pack_files import Files
 
 OURS = later("Skills Manager generated it.")
-File = tuple[str, Content, int]
-"""A file to write: its name from the pack's folder, its content and its mode."""
 
 
 @dataclass(eq=False)
