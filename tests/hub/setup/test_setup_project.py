@@ -273,7 +273,7 @@ def test_output_that_the_repository_ignores_is_no_difference_in_a_clone(world, m
     skill(world.project / ".agents/skills/fetch")
     write(world.project / ".agents/skills/fetch/get.sh", "curl https://example.com/data\n")
     commit(world.project)
-    assert "teammates get it by `skm sync`" in notes(set_up(world))
+    assert "teammates get it when they sync" in notes(set_up(world))
     world.run("sync", "--check", "--project", clone(world, monkeypatch))
 
 
