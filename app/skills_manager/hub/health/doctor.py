@@ -48,7 +48,7 @@ def doctor(scope_id: str | None) -> list[Finding]:
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
             found += _lists_over_their_limits(survey)
-            found += missing_needs.findings(scope, survey.installed)
+            found += missing_needs.findings(scope, survey.loader)
             for tool in scope.tools:
                 broken = settings_checks.unreadable(survey.loader, tool)
                 found += (_from_problem(one) for one in broken if real(one.path) not in reported)

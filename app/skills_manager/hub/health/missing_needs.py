@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from skills_manager.adapters.kind import all_kinds, asked_of_the_kind
-from skills_manager.health import tool_settings
 from skills_manager.health.doctor import Finding
-from skills_manager.health.installed import Installed
-from skills_manager.health.tool_settings import CLAUDE
+from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
 
 
-def findings(scope: Scope, installed: Installed) -> Iterator[Finding]:
-    set_by_tool = {CLAUDE: list(tool_settings.mapping(tool_settings.claude(installed).get("env")))}
+def findings(scope: Scope, loader: Loader) -> Iterator[Finding]:
+    set_by_tool = {tool: list(loader.prompt(tool).variables()) for tool in scope.toolbox.tools}
     for kind in all_kinds():
         yield from lacking(kind.name, scope, set_by_tool)
 
