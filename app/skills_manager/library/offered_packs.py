@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from skills_manager.adapters import manual
+from skills_manager.adapters import manual, tool_builds
 from skills_manager.adapters.pack import Pack
 from skills_manager.base import atomic
 from skills_manager.base.tokens import estimate
@@ -36,9 +36,6 @@ _LICENCES = {
 }
 _SAYS_DEPRECATED = re.compile(
     r"^\W{0,3}(?:deprecated|已?[废弃][弃用])\b|\b(?:this skill is|\[|\()\s?deprecated\b", re.I
-)
-_TOOL_FOLDER = re.compile(
-    r"\..*|claude(?:-code)?|codex|cursor|gemini(?:-cli)?|copilot|opencode|windsurf|cline|kiro|agents"
 )
 
 
@@ -114,12 +111,13 @@ def one_of_each(found: Iterable[Fetched]) -> list[Fetched]:
     for one in found:
         folders = one.origin.path.lower().split("/")[:-1]
         rest = (
-            name for name in folders if not _TOOL_FOLDER.fullmatch(name) and name not in ("dist", "build", "source")
+            name
+            for name in folders
+            if not tool_builds.FOLDER.fullmatch(name) and name not in ("dist", "build", "source")
         )
         builds.setdefault((one.source.pack.kind, one.source.pack.id, *rest), []).append(one)
     return [min(copies, key=_preference) for copies in builds.values()]
 
 
-def _preference(one: Fetched) -> tuple[int, str]:
-    tools = [name.lstrip(".") for name in one.origin.path.lower().split("/")[:-1] if _TOOL_FOLDER.fullmatch(name)]
-    return 0 if not tools else 1 if "agents" in tools else 2 if tools[-1].startswith("claude") else 3, one.origin.path
+def _preference(fetched: Fetched) -> tuple[int, str]:
+    return tool_builds.rank(fetched.origin.path), fetched.origin.path
