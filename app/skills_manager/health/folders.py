@@ -9,7 +9,6 @@ from typing import NamedTuple
 from skills_manager.base import disk, file_stats
 from skills_manager.base.paths import real, within
 from skills_manager.library.scan import MAX_DEPTH, MAX_FILES
-from skills_manager.loading.files import start_of as start_of
 
 
 class Folder(NamedTuple):

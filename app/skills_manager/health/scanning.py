@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skills_manager.health.folders import Folder
 from skills_manager.loading.files import start_of
-from skills_manager.security.findings import Finding
+from skills_manager.security.findings import SEVERITIES, Finding
 
 MOST_BYTES = 32 << 20
+_PLAIN_HEADER = re.compile(rb"^# skills-manager/\d+(?: [a-z]{2,9}=[\w.:+-]{1,64}){1,5}\n(?=---)", re.M)
+"""Our header at the end of the frontmatter, in a form that leaves no room for a command or a sentence."""
 
 
 class Scanned(Struct, array_like=True, gc=False):
@@ -20,20 +23,27 @@ class Scanned(Struct, array_like=True, gc=False):
 
 
 def scan(folder: Folder) -> Scanned:
+    findings, unread = list[Finding](), []
+    for name in sorted(folder.signatures):
+        path = f"{folder.path}/{name}"
+        try:
+            data, size = start_of(path, MOST_BYTES)
+        except OSError:
+            unread.append(path)
+            continue
+        if size > MOST_BYTES:
+            unread.append(path)
+        findings += _in_file(name, data)
+    return Scanned(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)), unread)
+
+
+def _in_file(name: str, data: bytes) -> list[Finding]:
+    """Without our header, a copy is the same as its original, whose findings the scanner remembers."""
     from skills_manager.security import scanner
 
-    unread = []
-
-    def files() -> Iterator[tuple[str, bytes]]:
-        for name in sorted(folder.signatures):
-            path = f"{folder.path}/{name}"
-            try:
-                data, size = start_of(path, MOST_BYTES)
-            except OSError:
-                unread.append(path)
-                continue
-            if size > MOST_BYTES:
-                unread.append(path)
-            yield name, data
-
-    return Scanned(scanner.scan(files()), unread)
+    header = _PLAIN_HEADER.search(data) if name == "SKILL.md" else None
+    if not header:
+        return scanner.scan([(name, data)])
+    found = scanner.scan([(name, data[: header.start()] + data[header.end() :])])
+    lines_above = data.count(b"\n", 0, header.start())
+    return [replace(finding, line=finding.line + 1) if finding.line > lines_above else finding for finding in found]

@@ -78,13 +78,14 @@ class Switches:
         self._layers = [layer for layer in LAYERS if layer in layers and (project or layer == "user")]
         self._values = cache(self._load)
         self._settings = cache(self._find_settings)
+        self._in_use = cache(self._find_in_use)
 
     def verdict(self, tool: str, subject: Subject) -> Verdict:
         """What switches the subject off or limits it for this tool. Off counts first, and then unknown."""
         reasons, denied = list[Reason](), dict[str, Reason]()
         if tool_state.is_switched_off(subject.entry):
             return Verdict(Reason(Effect.OFF, tool, subject.path, subject.name))
-        for switch in self._about(tool, subject):
+        for switch in (switch for switch in self._toolbox.tools[tool].switches if subject.sort in switch.of):
             effect = Effect.LIMITED if switch.limits else Effect.OFF
             try:
                 for file, key, server_tool in self._hits(tool, switch, subject):
@@ -101,19 +102,26 @@ class Switches:
         """What switches it off for certain. Quicker than `verdict`, which reads each thing's file for limits."""
         if tool_state.is_switched_off(subject.entry):
             return Reason(Effect.OFF, tool, subject.path, subject.name)
-        for switch in self._about(tool, subject):
+        for switch in self._in_use(tool, subject.sort):
             with contextlib.suppress(_Unreadable):
-                for file, key, server_tool in () if switch.limits else self._hits(tool, switch, subject):
+                for file, key, server_tool in self._hits(tool, switch, subject):
                     if not server_tool:
                         return Reason(Effect.OFF, tool, file, key)
         return None
 
-    def _about(self, tool: str, subject: Subject) -> list[Switch]:
-        switches = self._toolbox.tools[tool].switches
-        return [switch for switch in switches if subject.sort in switch.of and subject.path.endswith(switch.only_in)]
+    def _find_in_use(self, tool: str, sort: str) -> list[Switch]:
+        """The switches that may turn things of this sort off here. Most are set nowhere."""
+        found = []
+        for switch in self._toolbox.tools[tool].switches:
+            with contextlib.suppress(_Unreadable):
+                if sort in switch.of and not switch.limits and (not switch.files or self._settings(tool, switch)):
+                    found.append(switch)
+        return found
 
     def _hits(self, tool: str, switch: Switch, subject: Subject) -> Iterator[tuple[str, str, str]]:
         """The file and key of each; and a server's tool, where just that is refused."""
+        if not subject.path.endswith(switch.only_in):
+            return
         names = [subject.file_name] if switch.by_file_name else [subject.name, subject.file_name]
         names = list(dict.fromkeys(filter(None, names)))
         settings = self._settings(tool, switch) if switch.files else self._frontmatter(switch, subject.path)

@@ -19,6 +19,7 @@ from skills_manager.health.inventory import Inventory, Layer, Skill
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
+from skills_manager.hub.packs.pack_costs import tools_in_use
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.scan import Listing
@@ -85,10 +86,9 @@ class Survey:
         return Survey(self.paths, scope or self.scope, self.server_costs, files, self.memo)
 
     @cached_property
-    def tools(self) -> list[str]:
+    def tools(self) -> tuple[str, ...]:
         """Those that are on or found."""
-        toolbox = self.scope.toolbox
-        return [tool for tool in toolbox.tools if tool in self.scope.tools or toolbox.detected(tool)]
+        return tools_in_use(self.scope)
 
     @cached_property
     def inventory(self) -> Inventory:
