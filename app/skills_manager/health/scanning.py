@@ -13,7 +13,7 @@ from skills_manager.security.findings import SEVERITIES, Finding
 
 MOST_BYTES = 32 << 20
 _PLAIN_HEADER = re.compile(rb"^# skills-manager/\d+(?: [a-z]{2,9}=[\w.:+-]{1,64}){1,5}\n(?=---)", re.M)
-"""Our header at the end of the frontmatter, in a form that leaves no room for a command or a sentence."""
+"""Our header at the end of the frontmatter, as we write it."""
 
 
 class Scanned(Struct, array_like=True, gc=False):
@@ -44,6 +44,8 @@ def _in_file(name: str, data: bytes) -> list[Finding]:
     header = _PLAIN_HEADER.search(data) if name == "SKILL.md" else None
     if not header:
         return scanner.scan([(name, data)])
-    found = scanner.scan([(name, data[: header.start()] + data[header.end() :])])
-    lines_above = data.count(b"\n", 0, header.start())
-    return [replace(finding, line=finding.line + 1) if finding.line > lines_above else finding for finding in found]
+    header_line = data.count(b"\n", 0, header.start()) + 1
+    found = [replace(finding, line=header_line) for finding in scanner.scan([(name, header[0])])]
+    for finding in scanner.scan([(name, data[: header.start()] + data[header.end() :])]):
+        found.append(finding if finding.line < header_line else replace(finding, line=finding.line + 1))
+    return found
