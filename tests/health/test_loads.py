@@ -73,7 +73,9 @@ def test_a_copy_with_our_header_is_scanned_as_its_original_and_keeps_its_own_lin
     original = put(world.base / "a/risky/SKILL.md", text)
     copy = put(world.base / "b/risky/SKILL.md", text.replace("---\nDo", f"{header}---\nDo"))
     scans, in_text = Counter(), scanner._in_text
-    monkeypatch.setattr(scanner, "_in_text", lambda source, rules: scans.update([source.text]) or in_text(source, rules))
+    monkeypatch.setattr(
+        scanner, "_in_text", lambda source, rules: scans.update([source.text]) or in_text(source, rules)
+    )
     found = security_report.security("user", [str(original.parent), str(copy.parent)]).findings
     assert {finding.line for finding in found} == {6, 7}
     assert sum(count for scanned, count in scans.items() if "curl" in scanned) == 1
