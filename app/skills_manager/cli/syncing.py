@@ -28,6 +28,7 @@ from skills_manager.cli.options import as_json, scoped
 from skills_manager.hub.types import USER, Conflict, Lasting, Problem, relative, shown
 
 if TYPE_CHECKING:
+    from skills_manager.hub.health.starting_cost import ScopeLoads, StartingCost
     from skills_manager.hub.scopes.tools import ToolLoads
     from skills_manager.hub.views import Report, ScopeReport
 
@@ -97,13 +98,14 @@ def _show_scope(scope: ScopeReport, *, applied: bool, tokens: bool) -> None:
 
 
 def show_report(
-    report: Report, as_json: bool, *, applied: bool, loads: dict[str, list[ToolLoads]] | None = None, each: bool = False
+    report: Report, as_json: bool, *, applied: bool, loads: dict[str, ScopeLoads] | None = None, each: bool = False
 ) -> None:
     if as_json:
         values = _report_dict(report)
         for entry in values["scopes"] if loads else ():
-            entry["by_tool"] = {found.tool: _loads_dict(found) for found in (loads or {}).get(entry["scope"], [])}
-            entry |= _costs_dict(entry["scope"]) if entry["scope"] in (loads or {}) else {}
+            found = (loads or {}).get(entry["scope"])
+            entry["by_tool"] = {tool.tool: _loads_dict(tool) for tool in found.tools} if found else {}
+            entry |= _costs_dict(found.costs) if found else {}
         show_json(values)
     for scope in report.scopes:
         idle = not (scope.changes or scope.in_sync or scope.kept or scope.needs_attention or scope.notes)
@@ -112,8 +114,8 @@ def show_report(
         if not as_json:
             _show_scope(scope, applied=applied, tokens=loads is not None)
             if loads and scope.scope in loads:
-                _show_starting_costs(scope.scope)
-                _show_loads(scope.scope, loads[scope.scope], each)
+                _show_starting_costs(loads[scope.scope].costs)
+                _show_loads(scope.scope, loads[scope.scope].tools, each)
         is_quiet = (
             applied and scope.in_sync and not any(change.action in ("create", "remove") for change in scope.changes)
         )
@@ -168,10 +170,7 @@ def _loads_dict(one: ToolLoads) -> dict[str, Any]:
     return {"loads": loads, "more_than_once": one.doubled}
 
 
-def _costs_dict(scope: str) -> dict[str, dict[str, int]]:
-    from skills_manager.hub.health.starting_cost import starting_costs
-
-    costs = starting_costs(scope)
+def _costs_dict(costs: list[StartingCost]) -> dict[str, dict[str, int]]:
     return {
         "starting_tokens": {cost.tool: cost.tokens for cost in costs},
         "listing": {cost.tool: cost.parts.skills + cost.parts.commands for cost in costs},
@@ -179,11 +178,9 @@ def _costs_dict(scope: str) -> dict[str, dict[str, int]]:
     }
 
 
-def _show_starting_costs(scope: str) -> None:
-    from skills_manager.hub.health.starting_cost import starting_costs
-
-    if costs := [f"{one.tool} {one.tokens:,}" for one in starting_costs(scope) if one.tokens]:
-        show(f"  Tokens in every conversation: {', '.join(costs)}")
+def _show_starting_costs(costs: list[StartingCost]) -> None:
+    if figures := [f"{cost.tool} {cost.tokens:,}" for cost in costs if cost.tokens]:
+        show(f"  Tokens in every conversation: {', '.join(figures)}")
 
 
 def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:
@@ -219,11 +216,11 @@ def _show_loads(scope: str, found: list[ToolLoads], each: bool) -> None:
 @scoped("here")
 def status(each: bool, as_json: bool, scope: str | None) -> None:
     """Show what is in sync or needs you, and what each tool loads."""
-    from skills_manager.hub.scopes import tools
+    from skills_manager.hub.health import starting_cost
     from skills_manager.hub.sync import syncing
 
     report = syncing.status(scope)
-    show_report(report, as_json, applied=False, loads=tools.loads(scope), each=each)
+    show_report(report, as_json, applied=False, loads=starting_cost.with_loads(scope), each=each)
     finish(report.needs_attention)
 
 

@@ -14,7 +14,6 @@ from skills_manager.base.problem import Problem
 from skills_manager.health import usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
-from skills_manager.health.installed import Installed
 from skills_manager.health.inventory import Inventory, Layer, Skill
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
@@ -68,7 +67,6 @@ class Survey:
         self.paths, self.scope, self.server_costs = paths, scope, server_costs
         self.files, self.memo = files or Disk(scope.boundary), memo or Memo(paths.cache)
         self.loader = Loader(scope.toolbox, self.files, scope.boundary.project, self.memo)
-        self.installed = Installed(scope.toolbox, scope.boundary)
         self.problems: list[Problem] = []
 
     @cached_property

@@ -13,7 +13,6 @@ from skills_manager.base.paths import posix
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub.views import ToolView
 from skills_manager.hub.workspace import Workspace
-from skills_manager.loading.files import Disk
 from skills_manager.loading.loaded import Loaded
 from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
@@ -69,10 +68,6 @@ class ToolLoads(NamedTuple):
     lean_would_help: bool
 
 
-def installed_in(scope: Scope) -> Loader:
-    return Loader(scope.toolbox, Disk(scope.boundary), scope.boundary.project)
-
-
 def _as_shown(loaded: Loaded) -> Load:
     if loaded.kind != "rule":
         return Load("skill", loaded.path, loaded.layer, loaded.certain)
@@ -85,8 +80,8 @@ def _is_doubled(loads: list[Load]) -> bool:
     return texts > 1 or len(loads) - texts > 1
 
 
-def _loads_of(scope: Scope) -> list[ToolLoads]:
-    loader, found = installed_in(scope), []
+def loads_of(scope: Scope, loader: Loader) -> list[ToolLoads]:
+    found = []
     for tool in scope.tools:
         by_name = defaultdict(list)
         for loaded in (*loader.skills(tool), *loader.rules(tool)):
@@ -102,7 +97,8 @@ def _loads_of(scope: Scope) -> list[ToolLoads]:
 def loads(scope_id: str | None) -> dict[str, list[ToolLoads]]:
     """What each tool that is on really loads, by scope."""
     with Workspace.reading() as workspace:
-        return {scope.id: _loads_of(scope) for scope in workspace.readable_scopes(scope_id)}
+        scopes = workspace.readable_scopes(scope_id)
+        return {scope.id: loads_of(scope, Loader.of_disk(scope.toolbox, scope.boundary)) for scope in scopes}
 
 
 class NewTool(NamedTuple):

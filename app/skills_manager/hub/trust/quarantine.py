@@ -13,11 +13,11 @@ from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub.packs import trash
 from skills_manager.hub.packs.trash import Trashed
-from skills_manager.hub.scopes import tools
 from skills_manager.hub.sync.scope_plan import Wishes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
+from skills_manager.loading.loads import Loader
 from skills_manager.sync import writer
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.records import Toggle
@@ -78,15 +78,16 @@ def quarantine(names: Sequence[str], scope_id: str) -> Quarantined:
 
 def _copies(workspace: Workspace, scope_id: str) -> dict[str, set[str]]:
     """The skill folders in all tools' places, by id. One that is really the library's own is never among them."""
-    installed, found = tools.installed_in(workspace.scope(scope_id)), dict[str, set[str]]()
+    scope, found = workspace.scope(scope_id), dict[str, set[str]]()
+    loader = Loader.of_disk(scope.toolbox, scope.boundary)
     sources = [real(workspace.paths.skills), *workspace.library.links]
     for tool, row in workspace.toolbox.tools.items():
-        for _, base, places in installed.levels(tool):
+        for _, base, places in loader.levels(tool):
             for root in places.skills:
                 # A `skills/` at the top of a project is a tool's only where that tool is used.
                 if not (root[0] == "." or os.path.isabs(root) or workspace.toolbox.detected(tool)):
                     continue
-                for file in installed.skill_files(os.path.join(base, root), row.loading.nested):
+                for file in loader.skill_files(os.path.join(base, root), row.loading.nested):
                     parent, name = os.path.split(os.path.dirname(file))
                     if not any(within(f"{real(parent)}/{name}", source) for source in sources):
                         found.setdefault(ids.from_name(name), set()).add(f"{real(parent)}/{name}")
