@@ -9,7 +9,7 @@ from skills_manager.adapters import formats, headers
 from skills_manager.adapters.formats.protocol import Rule
 from skills_manager.adapters.globs import without_braces
 from skills_manager.adapters.pack import PackInfo
-from skills_manager.library import rule_files
+from skills_manager.library.tool_files import rule_files
 from world import REPOSITORY, SHARED, change, files, read, split_skill, tree, write
 
 

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from skills_manager.library import gitignore
+from skills_manager.library.files import gitignore
 from world import change, files, git, posix_only, read, write
 
 KEY = "-----BEGIN OPENSSH " + "PRIVATE KEY-----\n" + "b3BlbnNzaC1rZXkt" * 4 + "\n"

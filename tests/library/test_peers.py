@@ -1,6 +1,6 @@
 """Telling the output of ruler and rulesync from hand-written files."""
 
-from skills_manager.library import peers
+from skills_manager.library.other_managers import peers
 from world import write
 
 SKILL = "---\nname: deploy\ndescription: Deploys.\n---\n\nBuild.\n\nShip.\n"

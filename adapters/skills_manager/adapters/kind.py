@@ -6,9 +6,9 @@ Its `__init__.py` has `KIND`, the facts below. Its other modules answer the ques
 | Module        | Answers the questions in       | About                                             |
 |---------------|--------------------------------|---------------------------------------------------|
 | `settings.py` | `adapters/kinds/checking.py`   | Its keys in `skill.yaml`, and what in them acts   |
-| `lint.py`     | `library/lint.py`              | Advice                                            |
-| `finding.py`  | `library/kind_candidates.py`   | The user's own, in the tools' places              |
-| `form.py`     | `library/kind_fields.py`       | Its form in the editor                            |
+| `lint.py`     | `library/editing/lint.py`      | Advice                                            |
+| `finding.py`  | `library/tool_files/`          | The user's own, in the tools' places              |
+| `form.py`     | `library/editing/`             | Its form in the editor                            |
 | `secrets.py`  | `hub/packs/typed_secrets.py`   | Values that the editor keeps outside the pack     |
 | `delivery.py` | `delivery/kind.py`             | What tools get, and how an edit comes back        |
 | `plugin.py`   | `delivery/plugin_layout.py`    | Its part in an exported plugin                    |

@@ -23,12 +23,14 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode_exact, digest
-from skills_manager.delivery import commands, original_text
+from skills_manager.delivery import original_text
 from skills_manager.delivery.kind import Backup, for_original
-from skills_manager.delivery.skill_folder import SkillFolder, skill_draft
-from skills_manager.library import rule_files, settings_files
+from skills_manager.delivery.skills import commands
+from skills_manager.delivery.skills.skill_folder import SkillFolder, skill_draft
+from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Original, Role, skill_file
+from skills_manager.library.own_files.originals import Claim, Original, Role, skill_file
+from skills_manager.library.tool_files import rule_files
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.facts import Fact

@@ -14,14 +14,14 @@ from skills_manager.base.paths import read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, decode
 from skills_manager.delivery import claimed
+from skills_manager.delivery.edits.skill_edits import Adoption
 from skills_manager.delivery.kind import Edit
-from skills_manager.delivery.skill_edits import Adoption
 from skills_manager.library.catalog import Stored
-from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.keep_back import reason_to_keep_back
-from skills_manager.library.originals import Claim, Original, Role, skill_file
-from skills_manager.library.pack_files import PackFile
-from skills_manager.library.scan import OUR_NOTES, Listing
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.keep_back import reason_to_keep_back
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.files.scan import OUR_NOTES, Listing
+from skills_manager.library.own_files.originals import Claim, Original, Role, skill_file
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.records import Ledger
 

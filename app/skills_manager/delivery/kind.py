@@ -13,12 +13,12 @@ from skills_manager.adapters.tools import Places
 from skills_manager.base.atomic import Content
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.delivery.budget import Fitted, Piece
-from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.rules.budget import Fitted, Piece
+from skills_manager.delivery.rules.rule_text import Renderer
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.own_files.originals import Claim
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.conflict import Conflict

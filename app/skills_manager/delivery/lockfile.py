@@ -18,10 +18,11 @@ from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean, digest
-from skills_manager.delivery.layout import Layout
-from skills_manager.library import origin, sparse_checkout
+from skills_manager.delivery.places.layout import Layout
+from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
 from skills_manager.library.homes import InPlace, Project
+from skills_manager.library.own_files import sparse_checkout
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.lock import Lock, Locked

@@ -15,11 +15,13 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import bridges, commands, hidden_files, kind, lockfile
+from skills_manager.delivery import kind, lockfile
+from skills_manager.delivery.bridging import bridges, hidden_files
 from skills_manager.delivery.built_ins import connections, ignore_blocks
 from skills_manager.delivery.kind import Job, Outputs
-from skills_manager.delivery.rule_text import Renderer
-from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.delivery.rules.rule_text import Renderer
+from skills_manager.delivery.skills import commands
+from skills_manager.delivery.skills.skill_outputs import FINDER
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.toolbox import Toolbox

@@ -12,8 +12,8 @@ from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.kinds.variables import PACK_FOLDER
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.paths import join
-from skills_manager.delivery.commands import FILES_ROOT
 from skills_manager.delivery.recipients import Recipient
+from skills_manager.delivery.skills.commands import FILES_ROOT
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted

@@ -17,11 +17,11 @@ from skills_manager.adapters.pack import MANUAL, Pack
 from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.delivery.skill_folder import SkillFolder
-from skills_manager.library import exported_fields, plugin_exports
+from skills_manager.delivery.skills.skill_folder import SkillFolder
 from skills_manager.library.catalog import Stored
-from skills_manager.library.exported_fields import ExportedFields, PackFields
-from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.files.pack_files import Files, PackFile
+from skills_manager.library.plugin_packs import exported_fields, plugin_exports
+from skills_manager.library.plugin_packs.exported_fields import ExportedFields, PackFields
 
 _OUR_COMMENT = re.compile(r"^<!-- skills-manager:\w+ -->\n", re.M)
 

@@ -14,7 +14,7 @@ from skills_manager.base.paths import join, real
 from skills_manager.delivery.kind import Backup, Job, Outputs
 from skills_manager.delivery.shortfalls import Shortfalls
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim
+from skills_manager.library.own_files.originals import Claim
 from skills_manager.selection.pack_state import PackState, Why
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.plan import Wanted

@@ -14,9 +14,10 @@ from skills_manager.base.checkouts import upwards
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import bridges, lockfile
-from skills_manager.delivery.skill_outputs import FINDER
-from skills_manager.library import sparse_checkout
+from skills_manager.delivery import lockfile
+from skills_manager.delivery.bridging import bridges
+from skills_manager.delivery.skills.skill_outputs import FINDER
+from skills_manager.library.own_files import sparse_checkout
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.lock import Lock
 from skills_manager.sync.owners import is_pack

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skills_manager.base import disk, file_stats
 from skills_manager.base.paths import real, within
-from skills_manager.library.scan import MAX_DEPTH, MAX_FILES
+from skills_manager.library.files.scan import MAX_DEPTH, MAX_FILES
 
 
 class Folder(NamedTuple):

@@ -19,12 +19,13 @@ from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import clean, decode_saved, digest
 from skills_manager.hub.locked_copies import refuse_pinned
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import ignored_files, reader
+from skills_manager.library import reader
 from skills_manager.library.catalog import Catalog, Stored
-from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.pack_files import Files, PackFile, mode_of_copy
+from skills_manager.library.files import ignored_files
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.pack_files import Files, PackFile, mode_of_copy
+from skills_manager.library.files.scan import Scan
 from skills_manager.library.reader import Source
-from skills_manager.library.scan import Scan
 from skills_manager.sync import writer
 from skills_manager.sync.backups import Version
 from skills_manager.sync.records import Part, Step

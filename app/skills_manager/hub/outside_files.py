@@ -11,9 +11,9 @@ from skills_manager.base.checkouts import upwards
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import USER, project_file, real, relative
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import archives, audience
+from skills_manager.library.files import archives, audience
 from skills_manager.library.found import Found
-from skills_manager.library.originals import Search, is_an_override
+from skills_manager.library.own_files.originals import Search, is_an_override
 
 
 class OutsideFiles:

@@ -19,7 +19,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Role
+from skills_manager.library.own_files.originals import Claim, Role
 from skills_manager.settings.kept_secrets import Outline
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import redacted

@@ -21,14 +21,14 @@ from skills_manager.base.text import digest
 from skills_manager.delivery import lockfile
 from skills_manager.delivery.built_ins import connections, format_1
 from skills_manager.delivery.claimed import CLAIMS
-from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.rules.rule_text import Renderer
 from skills_manager.delivery.user_edits import LAST_LOOK
 from skills_manager.hub import token_upkeep
 from skills_manager.library import secrets_list
 from skills_manager.library.catalog import Catalog, Stored
+from skills_manager.library.files.scan import is_unicode
 from skills_manager.library.homes import Library, Pinned, Project
-from skills_manager.library.originals import Claim
-from skills_manager.library.scan import is_unicode
+from skills_manager.library.own_files.originals import Claim
 from skills_manager.selection import sources_in_place
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.pack_history import Remembered

@@ -18,12 +18,13 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
-from skills_manager.library import keep_back, reader
+from skills_manager.library import reader
+from skills_manager.library.files import keep_back
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.keep_back import Reason
+from skills_manager.library.files.scan import Listing, Scan, is_unicode
 from skills_manager.library.homes import Home, InPlace, Library
-from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.keep_back import Reason
 from skills_manager.library.reader import Risks, Source
-from skills_manager.library.scan import Listing, Scan, is_unicode
 from skills_manager.security.findings import revision
 
 _INFO_FIELDS = len(PackInfo.__struct_fields__)

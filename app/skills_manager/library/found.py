@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skills_manager.adapters.pack import SKILL, Pack
 from skills_manager.base.language import later
 from skills_manager.base.problem import Problem
-from skills_manager.library.pack_files import Files
+from skills_manager.library.files.pack_files import Files
 
 OURS = later("Skills Manager generated it.")
 

@@ -12,8 +12,8 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.library import origin
-from skills_manager.library.pack_files import Files
-from skills_manager.library.scan import Listing
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.files.scan import Listing
 
 _LFS_START = b"version https://git-lfs.github.com/spec/"
 _LFS_SIZES = range(100, 1024)

@@ -15,7 +15,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import clean
-from skills_manager.library.scan import ORIGIN_FILE
+from skills_manager.library.files.scan import ORIGIN_FILE
 
 FILE = ORIGIN_FILE
 _WEB_LINK = re.compile(r"(https?://.+?)(?:/-)?/(?:tree|blob|src(?:/branch)?)/(.+?)(?:/SKILL\.md)?/?")

@@ -21,10 +21,11 @@ from skills_manager.base.git import Repo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES, clean, decode_saved, digest, too_large
-from skills_manager.library import ignored_files, keep_back, origin
-from skills_manager.library.keep_back import Reason
-from skills_manager.library.pack_files import SMALL, Files, PackFile, chunks_of
-from skills_manager.library.scan import OUR_NOTES, Listing
+from skills_manager.library import origin
+from skills_manager.library.files import ignored_files, keep_back
+from skills_manager.library.files.keep_back import Reason
+from skills_manager.library.files.pack_files import SMALL, Files, PackFile, chunks_of
+from skills_manager.library.files.scan import OUR_NOTES, Listing
 from skills_manager.security.findings import Finding
 
 _MERGE = re.compile(r"^<{7} ", re.M)

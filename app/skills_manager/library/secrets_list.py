@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 from skills_manager.base import atomic, disk
 from skills_manager.base.paths import read_text, relative
-from skills_manager.library import gitignore, secrets
 from skills_manager.library.catalog import Catalog
-from skills_manager.library.keep_back import Reason, reason_to_keep_back
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files import gitignore, secrets
+from skills_manager.library.files.keep_back import Reason, reason_to_keep_back
+from skills_manager.library.files.pack_files import PackFile
 
 _BEGIN = "# Secrets in packs. Skills Manager rewrites the lines from here"
 _END = "# to here."

@@ -14,8 +14,8 @@ from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.paths import join, real
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Original, Role
-from skills_manager.library.originals import is_there as is_still_there
+from skills_manager.library.own_files.originals import Claim, Original, Role
+from skills_manager.library.own_files.originals import is_there as is_still_there
 from skills_manager.settings.files import tool_id
 from skills_manager.settings.toolbox import Toolbox
 

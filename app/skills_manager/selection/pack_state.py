@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Original, Role
+from skills_manager.library.own_files.originals import Original, Role
 from skills_manager.settings.files import tool_id
 
 

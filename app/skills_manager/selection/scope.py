@@ -9,7 +9,7 @@ from skills_manager.adapters.pack import SKILL
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
 from skills_manager.library.homes import Project
-from skills_manager.library.originals import Claim, Original
+from skills_manager.library.own_files.originals import Claim, Original
 from skills_manager.loading.files import Disk
 from skills_manager.loading.holders import Holders, as_a_plain_rule
 from skills_manager.selection.competition import Rivalry

@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.paths import USER
 from skills_manager.library.catalog import Catalog, Stored
-from skills_manager.library.in_place import SourcesInPlace
-from skills_manager.library.originals import Claim
+from skills_manager.library.own_files.in_place import SourcesInPlace
+from skills_manager.library.own_files.originals import Claim
 from skills_manager.settings.files import Config, ProjectFile, ScopeFile, Sets
 from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.lock import Lock, LockFile

@@ -8,10 +8,10 @@ from skills_manager.adapters import ids
 from skills_manager.adapters.kind import kind_names
 from skills_manager.adapters.pack import SKILL
 from skills_manager.base.checkouts import in_main_checkout
-from skills_manager.library import originals
 from skills_manager.library.homes import InPlace
-from skills_manager.library.in_place import SourcesInPlace, Taken
-from skills_manager.library.originals import Original, Role
+from skills_manager.library.own_files import originals
+from skills_manager.library.own_files.in_place import SourcesInPlace, Taken
+from skills_manager.library.own_files.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
 

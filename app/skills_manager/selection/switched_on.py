@@ -8,8 +8,8 @@ from functools import cached_property
 
 from skills_manager.adapters import ids
 from skills_manager.base.git import Answer
-from skills_manager.library import audience
 from skills_manager.library.catalog import Stored
+from skills_manager.library.files import audience
 from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope_settings import ScopeSettings
 from skills_manager.settings.lock import Locked

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from skills_manager.base.problem import Problem
 from skills_manager.hub.packs import compression
 from skills_manager.hub.types import USER
-from skills_manager.library.compress import by_rules
+from skills_manager.library.editing.compress import by_rules
 from world import REPOSITORY, SHARED, SKM, change, posix_only, read, split_skill, tree, write
 
 LONG = (

@@ -9,7 +9,7 @@ import pytest
 
 from skills_manager.base.paths import Paths
 from skills_manager.hub.sources import adding, offers, places, searching
-from skills_manager.library import git as our_git
+from skills_manager.library.network import git as our_git
 from web_site import serving
 from world import change, git, read, write
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from skills_manager.library import skills_sh, web
+from skills_manager.library.network import skills_sh, web
 from web_site import serving
 
 HIT = {"id": "acme/data/pdf", "name": "pdf", "source": "acme/data", "installs": 1200}

@@ -7,9 +7,9 @@ import os
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.library.catalog import Card, Catalog
-from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.scan import Listing
 from skills_manager.library.reader import Risks
-from skills_manager.library.scan import Listing
 
 
 class UnreadCatalog(Catalog):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skills_manager.hub.packs import text_editor
-from skills_manager.library.originals import skill_file
+from skills_manager.library.own_files.originals import skill_file
 
 
 def open_in_editor(path: str) -> None:

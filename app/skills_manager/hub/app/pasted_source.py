@@ -6,7 +6,8 @@ import os
 import re
 
 from skills_manager.hub.sources import offers
-from skills_manager.library import git, origin
+from skills_manager.library import origin
+from skills_manager.library.network import git
 
 _ADDRESS = re.compile(r"\w+://\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*/\w\S*", re.ASCII)
 

@@ -12,12 +12,12 @@ from msgspec import structs
 from skills_manager.adapters import ids
 from skills_manager.adapters.pack import MANUAL
 from skills_manager.base.language import tr
-from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.delivery.skills.skill_outputs import FINDER
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health.rows import SkillRow
 from skills_manager.hub.health.survey import Survey
 from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.library.originals import Role
+from skills_manager.library.own_files.originals import Role
 from skills_manager.selection.pack_state import PackState, Why
 
 ENOUGH_DAYS = 7

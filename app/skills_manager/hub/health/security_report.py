@@ -19,7 +19,7 @@ from skills_manager.hub.health.survey import Survey, folder_of, surveyed
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.scan import Scan
+from skills_manager.library.files.scan import Scan
 from skills_manager.security.findings import SEVERITIES, Finding
 
 

@@ -25,7 +25,7 @@ from skills_manager.kinds.mcp.delivery import with_files_at
 from skills_manager.kinds.mcp.secrets import secrets_of
 from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import chunks_of
+from skills_manager.library.files.pack_files import chunks_of
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.records import Toggle
 

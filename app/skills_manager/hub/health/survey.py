@@ -21,7 +21,7 @@ from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.packs.pack_costs import tools_in_use
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.scan import Listing
+from skills_manager.library.files.scan import Listing
 from skills_manager.loading.budgets import LISTING, Budget, budgets
 from skills_manager.loading.files import Disk, Files
 from skills_manager.loading.loads import Loader

@@ -11,7 +11,7 @@ from skills_manager.adapters import frontmatter, yaml_write
 from skills_manager.base.paths import Paths
 from skills_manager.base.text import clean, digest
 from skills_manager.delivery.outputs import outputs_of
-from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.rules.rule_text import Renderer
 from skills_manager.health.inventory import Skill
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey

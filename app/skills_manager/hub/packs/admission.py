@@ -11,8 +11,8 @@ from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
 from skills_manager.kinds.mcp.secrets import kept_for
 from skills_manager.kinds.mcp.settings import server_of
+from skills_manager.library.files.pack_files import with_modes
 from skills_manager.library.found import Found
-from skills_manager.library.pack_files import with_modes
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Writer
 

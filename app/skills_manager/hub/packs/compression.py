@@ -25,8 +25,8 @@ from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.hub.packs.editing import field_edit
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import compress
 from skills_manager.library.catalog import Stored
+from skills_manager.library.editing import compress
 
 LIMIT = compress.LIMIT
 TIMEOUT = 120.0

@@ -15,7 +15,7 @@ from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem, too_new
 from skills_manager.base.text import digest
 from skills_manager.hub.packs import typed_secrets
-from skills_manager.library.editable_pack import BODIES, Values
+from skills_manager.library.editing.editable_pack import BODIES, Values
 
 FORMAT = 1
 

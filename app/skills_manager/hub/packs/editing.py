@@ -13,7 +13,7 @@ from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned, refuse_pinned
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.editable_pack import EditablePack
+from skills_manager.library.editing.editable_pack import EditablePack
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Batch
 

@@ -17,7 +17,7 @@ from skills_manager.hub.sync.scope_plan import Wishes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Role
+from skills_manager.library.own_files.originals import Role
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import undo_steps, writer
 from skills_manager.sync.owners import PackOwner

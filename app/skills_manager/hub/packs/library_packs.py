@@ -25,9 +25,9 @@ from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.views import Output, PackDetail, PackView, ToolReach
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import lint as linter
 from skills_manager.library.catalog import Catalog, Stored
-from skills_manager.library.first_files import first_files
+from skills_manager.library.editing import lint as linter
+from skills_manager.library.editing.first_files import first_files
 from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf

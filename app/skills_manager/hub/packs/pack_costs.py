@@ -14,7 +14,7 @@ from skills_manager.base.paths import real
 from skills_manager.base.text import digest
 from skills_manager.delivery import claimed, kind
 from skills_manager.delivery.outputs import outputs_of
-from skills_manager.delivery.rule_text import Renderer
+from skills_manager.delivery.rules.rule_text import Renderer
 from skills_manager.hub.sync import what_if_files
 from skills_manager.hub.sync.what_if_files import Changes
 from skills_manager.hub.workspace import Workspace

@@ -16,10 +16,10 @@ from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.locked_copies import editable
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.lint import lint
-from skills_manager.library.originals import skill_file
-from skills_manager.library.pack_files import PackFile
-from skills_manager.library.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
+from skills_manager.library.editing.lint import lint
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.files.scan import MAX_BYTES, MAX_DEPTH, MAX_FILES, OUR_NOTES
+from skills_manager.library.own_files.originals import skill_file
 
 
 def inside(folder: str, name: str) -> str:

@@ -21,10 +21,10 @@ from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.scopes.toggles import log_switches
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.editable_pack import EditablePack
+from skills_manager.library.editing.editable_pack import EditablePack
+from skills_manager.library.files.pack_files import with_modes
 from skills_manager.library.homes import Home, Library
-from skills_manager.library.pack_files import with_modes
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.selection import gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import Config, ScopeFile

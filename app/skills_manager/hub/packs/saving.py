@@ -19,7 +19,7 @@ from skills_manager.hub.packs.drafts import Draft
 from skills_manager.hub.packs.unsaved import Preview, Unsaved
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.editable_pack import BODIES, EditablePack, Values
+from skills_manager.library.editing.editable_pack import BODIES, EditablePack, Values
 from skills_manager.sync import writer
 from skills_manager.sync.writer import Writer
 

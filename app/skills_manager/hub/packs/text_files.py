@@ -18,7 +18,7 @@ from skills_manager.hub.locked_copies import editable
 from skills_manager.hub.packs import pack_files
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
 
 _LARGEST = 2 << 20
 _ENCODINGS = {

@@ -10,14 +10,10 @@ from skills_manager.adapters.kind import asked_of_the_kind, kind_names
 from skills_manager.adapters.kinds.secret_values import Caution
 from skills_manager.base.language import tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.library import kind_fields
 from skills_manager.library.catalog import Stored
-from skills_manager.library.editable_pack import EditablePack
-from skills_manager.library.kind_fields import (
-    Control,
-    Hidden,
-    Values,
-)
+from skills_manager.library.editing import kind_fields
+from skills_manager.library.editing.editable_pack import EditablePack
+from skills_manager.library.editing.kind_fields import Control, Hidden, Values
 from skills_manager.settings.kept_secrets import KeptSecrets
 
 State = Literal["kept", "typed", "left behind", "not kept"]

@@ -18,7 +18,7 @@ from skills_manager.hub.views import Output, ToolReach
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
-from skills_manager.library.lint import lint
+from skills_manager.library.editing.lint import lint
 from skills_manager.library.reader import Risks, Source
 
 

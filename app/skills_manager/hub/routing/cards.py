@@ -9,7 +9,7 @@ from skills_manager.adapters.fields import key_name
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.adapters.placeholders import SKILL_FOLDER
 from skills_manager.adapters.skill_variables import PLUGIN_ROOT, PROJECT_DIR, SKILL_DIR
-from skills_manager.delivery import identity
+from skills_manager.delivery.rules import identity
 from skills_manager.execution.arguments import Arguments
 from skills_manager.routing import reply
 from skills_manager.routing.reply import Card

@@ -15,7 +15,7 @@ from skills_manager.base.problem import UsageProblem, closest
 from skills_manager.delivery import lockfile
 from skills_manager.hub.views import Switched
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import own_switches
+from skills_manager.library.own_files import own_switches
 from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer

@@ -10,7 +10,7 @@ from skills_manager.hub.setup import variants
 from skills_manager.hub.setup.preview import Question
 from skills_manager.hub.sync import conflicts, syncing
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.originals import Role
+from skills_manager.library.own_files.originals import Role
 
 
 def choose(scope_id: str, question: Question, *, second: bool) -> int:

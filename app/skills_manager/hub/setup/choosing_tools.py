@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skills_manager.adapters.tools import Places
 from skills_manager.base.paths import project_file, read_text, relative
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.originals import Original, Role, Search
+from skills_manager.library.own_files.originals import Original, Role, Search
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.settings.toolbox import Toolbox

@@ -18,7 +18,7 @@ from skills_manager.hub.setup.preview import Question, ScopePreview, Thing
 from skills_manager.hub.setup.tool_rows import Measured, Table, counted, thing_of
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed, ScopeReport
-from skills_manager.library import originals
+from skills_manager.library.own_files import originals
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
 

@@ -17,7 +17,7 @@ from skills_manager.hub.setup.tool_rows import measure, survey_of
 from skills_manager.hub.sync import claiming, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.workspace import Workspace, project_or_repository_around
-from skills_manager.library.originals import Role, must_stay_a_source
+from skills_manager.library.own_files.originals import Role, must_stay_a_source
 from skills_manager.sync.writer import Writer
 
 __all__ = ["Imported", "Outcome", "Request", "bring_in", "preview"]

@@ -26,12 +26,13 @@ from skills_manager.hub.setup.switched_off import ImportFilter
 from skills_manager.hub.workspace import Workspace
 from skills_manager.kinds.mcp.secrets import kept_for
 from skills_manager.kinds.mcp.settings import server_of
-from skills_manager.library import archives, reader
+from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
+from skills_manager.library.files import archives
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.files.scan import is_unicode
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.import_candidates import Finder, Read, fingerprint
-from skills_manager.library.pack_files import Files
-from skills_manager.library.scan import is_unicode
+from skills_manager.library.importing.import_candidates import Finder, Read, fingerprint
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Writer
 

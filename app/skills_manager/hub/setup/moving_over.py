@@ -21,12 +21,13 @@ from skills_manager.hub.setup.peer_packs import NewPack
 from skills_manager.hub.setup.preview import Request, ScopePreview, Thing
 from skills_manager.hub.views import Changed
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import peer_settings, peers, reader
+from skills_manager.library import reader
 from skills_manager.library.catalog import Card, Catalog, Stored
-from skills_manager.library.peer_settings import EVERY, Settings
-from skills_manager.library.peer_sources import RULER, Sort
-from skills_manager.library.peers import Output, Peer
-from skills_manager.library.scan import Listing
+from skills_manager.library.files.scan import Listing
+from skills_manager.library.other_managers import peer_settings, peers
+from skills_manager.library.other_managers.peer_settings import EVERY, Settings
+from skills_manager.library.other_managers.peer_sources import RULER, Sort
+from skills_manager.library.other_managers.peers import Output, Peer
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.sync.writer import Batch, Writer

@@ -12,10 +12,10 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import posix, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import peer_sources
-from skills_manager.library.peer_edits import Edits
-from skills_manager.library.peer_settings import Settings
-from skills_manager.library.peers import Output, Peer
+from skills_manager.library.other_managers import peer_sources
+from skills_manager.library.other_managers.peer_edits import Edits
+from skills_manager.library.other_managers.peer_settings import Settings
+from skills_manager.library.other_managers.peers import Output, Peer
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync import writer
 from skills_manager.sync.records import Step

@@ -13,14 +13,14 @@ from skills_manager.base.git import Answer
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_skills
 from skills_manager.base.problem import Problem
-from skills_manager.library import audience, ignored_files
+from skills_manager.library.files import audience, ignored_files
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.pack_files import Files, PackFile
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.ignored_files import IgnoredFiles
-from skills_manager.library.import_candidates import Finder
-from skills_manager.library.pack_files import Files, PackFile
-from skills_manager.library.peer_settings import EVERY, Settings, our_id
-from skills_manager.library.peer_sources import RULER, Sort, Source
-from skills_manager.library.peers import Peer
+from skills_manager.library.importing.import_candidates import Finder
+from skills_manager.library.other_managers.peer_settings import EVERY, Settings, our_id
+from skills_manager.library.other_managers.peer_sources import RULER, Sort, Source
+from skills_manager.library.other_managers.peers import Peer
 from skills_manager.selection.scope import Scope
 
 _EVERY_FILE = {"*", "**", "**/*"}

@@ -14,11 +14,12 @@ from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact
 from skills_manager.hub.outside_files import OutsideFiles
-from skills_manager.library import kind_candidates, own_switches
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.in_place import SourcesInPlace
-from skills_manager.library.originals import Search
-from skills_manager.library.own_switches import OwnSwitches
+from skills_manager.library.own_files import own_switches
+from skills_manager.library.own_files.in_place import SourcesInPlace
+from skills_manager.library.own_files.originals import Search
+from skills_manager.library.own_files.own_switches import OwnSwitches
+from skills_manager.library.tool_files import kind_candidates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.switches import Effect, Reason, Verdict
 

@@ -18,7 +18,7 @@ from skills_manager.hub.sync import activity, remove_output
 from skills_manager.hub.workspace import Workspace
 from skills_manager.kinds.mcp.secrets import kept_for
 from skills_manager.kinds.mcp.settings import server_of
-from skills_manager.library.originals import is_there
+from skills_manager.library.own_files.originals import is_there
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.sync.plan import Request, Wanted

@@ -13,9 +13,9 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, shown
 from skills_manager.hub.setup import preview
 from skills_manager.library.catalog import Stored
-from skills_manager.library.import_candidates import plain_values, shared_settings, with_values
-from skills_manager.library.in_place import SourcesInPlace, Variant
-from skills_manager.library.originals import Original, Role
+from skills_manager.library.importing.import_candidates import plain_values, shared_settings, with_values
+from skills_manager.library.own_files.in_place import SourcesInPlace, Variant
+from skills_manager.library.own_files.originals import Original, Role
 from skills_manager.selection.scope import Scope
 
 

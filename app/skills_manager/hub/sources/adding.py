@@ -22,10 +22,11 @@ from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.trust import approving
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import origin, plugins
+from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
-from skills_manager.library.fetching import Fetched, Fetcher
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.offers.fetching import Fetched, Fetcher
+from skills_manager.library.plugin_packs import plugins
 from skills_manager.sync.writer import Writer
 
 

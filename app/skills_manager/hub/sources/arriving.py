@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import ignored_files, origin
+from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
-from skills_manager.library.fetching import Fetched
+from skills_manager.library.files import ignored_files
+from skills_manager.library.files.ignored_files import IgnoredFiles
+from skills_manager.library.files.pack_files import Files, PackFile
 from skills_manager.library.found import Found
-from skills_manager.library.ignored_files import IgnoredFiles
+from skills_manager.library.offers.fetching import Fetched
 from skills_manager.library.origin import Origin
-from skills_manager.library.pack_files import Files, PackFile
 
 
 def upstream_name(stored: Stored, came: Origin) -> str:

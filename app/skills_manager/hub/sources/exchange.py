@@ -21,13 +21,16 @@ from skills_manager.hub.packs import admission, trash
 from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git, gitignore, ignored_files, keep_back, origin, pack_merge, reader
+from skills_manager.library import origin, reader
 from skills_manager.library.catalog import Stored
-from skills_manager.library.conflict_copies import is_conflict_copy
-from skills_manager.library.fetching import pack_folders, parts_by_text
-from skills_manager.library.pack_files import Files, PackFile, with_modes
-from skills_manager.library.remote import Remote, Tree
-from skills_manager.library.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
+from skills_manager.library.editing import pack_merge
+from skills_manager.library.files import gitignore, ignored_files, keep_back
+from skills_manager.library.files.conflict_copies import is_conflict_copy
+from skills_manager.library.files.pack_files import Files, PackFile, with_modes
+from skills_manager.library.files.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
+from skills_manager.library.network import git
+from skills_manager.library.network.remote import Remote, Tree
+from skills_manager.library.offers.fetching import pack_folders, parts_by_text
 from skills_manager.selection import audiences
 from skills_manager.selection.audiences import Audience
 from skills_manager.settings.files import Sets

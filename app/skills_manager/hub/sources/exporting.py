@@ -22,7 +22,7 @@ from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import SMALL, Files, chunks_of, with_modes
+from skills_manager.library.files.pack_files import SMALL, Files, chunks_of, with_modes
 from skills_manager.selection import audiences
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer

@@ -12,10 +12,11 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.hub.locked_copies import is_pinned
 from skills_manager.hub.sources.arriving import upstream_name
-from skills_manager.library import origin, plugins
+from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
-from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
+from skills_manager.library.plugin_packs import plugins
 
 Known = list[tuple[Stored, Origin]]
 

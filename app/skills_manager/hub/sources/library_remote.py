@@ -11,8 +11,9 @@ from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.sources.exchange import Exchange, Exchanged
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git, origin, remote_cache
-from skills_manager.library.remote import Remote
+from skills_manager.library import origin
+from skills_manager.library.network import git, remote_cache
+from skills_manager.library.network.remote import Remote
 from skills_manager.selection import audiences
 from skills_manager.sync import facts
 

@@ -14,10 +14,11 @@ from skills_manager.hub.packs.admission import FreeIds
 from skills_manager.hub.sources import unreadable
 from skills_manager.hub.sources.unreadable import Unreadable
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import origin, plugins, reader
+from skills_manager.library import origin, reader
 from skills_manager.library.catalog import Stored
-from skills_manager.library.fetching import Fetched
+from skills_manager.library.offers.fetching import Fetched
 from skills_manager.library.origin import Origin
+from skills_manager.library.plugin_packs import plugins
 
 
 class Named(NamedTuple):

@@ -8,9 +8,9 @@ from skills_manager.hub.packs import pack_costs
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
 from skills_manager.library.catalog import Card, Stored
-from skills_manager.library.offer_facts import MainFiles
-from skills_manager.library.pack_files import PackFile
-from skills_manager.library.scan import Listing
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.files.scan import Listing
+from skills_manager.library.offers.offer_facts import MainFiles
 
 
 def by_hash(scope_id: str, offered: Iterable[MainFiles]) -> dict[str, int]:

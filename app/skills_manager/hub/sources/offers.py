@@ -20,11 +20,13 @@ from skills_manager.hub.sources import fetched_sources, naming, offer_costs
 from skills_manager.hub.sources.naming import Named
 from skills_manager.hub.sources.wish import Wish
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import offered_packs, origin, plugins, reader
-from skills_manager.library.fetching import Fetched, Fetcher
-from skills_manager.library.offer_facts import Facts
+from skills_manager.library import origin, reader
+from skills_manager.library.offers import offered_packs
+from skills_manager.library.offers.fetching import Fetched, Fetcher
+from skills_manager.library.offers.offer_facts import Facts
 from skills_manager.library.origin import Origin
-from skills_manager.library.plugins import Plugin
+from skills_manager.library.plugin_packs import plugins
+from skills_manager.library.plugin_packs.plugins import Plugin
 from skills_manager.selection import gates
 
 MAX_SHOWN_BYTES = 20 << 20

@@ -18,8 +18,9 @@ from skills_manager.hub.sources import fetched_sources, searching, source_entrie
 from skills_manager.hub.sources.fetched_sources import FetchedSource
 from skills_manager.hub.sources.results import Place
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import git, origin
-from skills_manager.library.fetching import Fetcher, kept_name
+from skills_manager.library import origin
+from skills_manager.library.network import git
+from skills_manager.library.offers.fetching import Fetcher, kept_name
 from skills_manager.routing.words import storable
 from skills_manager.settings import sources
 from skills_manager.settings.sources import Sources

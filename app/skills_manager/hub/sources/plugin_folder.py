@@ -17,7 +17,7 @@ from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.delivery.plugin_layout import as_json
-from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.files.pack_files import Files, PackFile
 from skills_manager.sync import writer
 from skills_manager.sync.facts import Fact
 from skills_manager.sync.records import Step

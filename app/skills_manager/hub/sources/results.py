@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources.wish import Wish
-from skills_manager.library.offer_facts import Facts as Facts  # for the window, which may not import the library
+from skills_manager.library.offers.offer_facts import Facts as Facts  # the window may not import the library
 
 
 class Place(Struct):

@@ -66,7 +66,7 @@ def _add_tokens(paths: Paths, own: Own, scope_id: str, results: list[Facts]) -> 
 
 def online(text: str) -> tuple[list[Result], list[Problem]]:
     """Sends the text to skills.sh. That knows only names, so nothing is known of what these results do."""
-    from skills_manager.library import skills_sh
+    from skills_manager.library.network import skills_sh
 
     try:
         hits = skills_sh.search(text)

@@ -10,10 +10,12 @@ from msgspec import structs
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources.fetched_sources import Entry
 from skills_manager.hub.sources.results import Facts, Part, Result
-from skills_manager.library import git, offered_packs, plugins
-from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.network import git
+from skills_manager.library.offers import offered_packs
+from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
-from skills_manager.library.plugins import Plugin
+from skills_manager.library.plugin_packs import plugins
+from skills_manager.library.plugin_packs.plugins import Plugin
 from skills_manager.routing.words import storable
 from skills_manager.security.findings import SEVERITIES
 

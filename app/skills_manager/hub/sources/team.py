@@ -20,11 +20,12 @@ from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.views import Report
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import ignored_files, plugins
-from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.files import ignored_files
+from skills_manager.library.files.pack_files import with_modes
 from skills_manager.library.homes import InPlace, Project
+from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
-from skills_manager.library.pack_files import with_modes
+from skills_manager.library.plugin_packs import plugins
 from skills_manager.selection import audiences, gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.lock import Locked

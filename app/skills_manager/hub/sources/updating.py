@@ -25,12 +25,15 @@ from skills_manager.hub.sources import following, naming, offers, plugin_sets, u
 from skills_manager.hub.sources.arriving import notes_on, with_notes
 from skills_manager.hub.trust import approving
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import new_risks, origin, pack_merge, plugins, reader
+from skills_manager.library import origin, reader
 from skills_manager.library.catalog import Stored
-from skills_manager.library.fetching import Fetched, Fetcher
+from skills_manager.library.editing import pack_merge
+from skills_manager.library.files.pack_files import Files, PackFile
+from skills_manager.library.files.scan import TRACKED_FILE
+from skills_manager.library.offers import new_risks
+from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
-from skills_manager.library.pack_files import Files, PackFile
-from skills_manager.library.scan import TRACKED_FILE
+from skills_manager.library.plugin_packs import plugins
 from skills_manager.selection import gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.lock import Locked

@@ -16,7 +16,7 @@ from skills_manager.base.git import Repo
 from skills_manager.base.paths import USER, Paths, join, real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.delivery import lockfile
-from skills_manager.delivery.layout import Layout
+from skills_manager.delivery.places.layout import Layout
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.sync.scope_plan import Planned, plan_for, plan_scope
 from skills_manager.hub.views import Changed, Report, ScopeReport

@@ -16,7 +16,7 @@ from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub import history
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim, Original, Role
+from skills_manager.library.own_files.originals import Claim, Original, Role
 from skills_manager.sync import redacted
 from skills_manager.sync.writer import Writer
 

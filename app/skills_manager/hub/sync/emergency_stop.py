@@ -16,7 +16,7 @@ from skills_manager.base.own_command import own_command
 from skills_manager.base.paths import USER, Paths, read_text, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import stays
-from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.delivery.skills.skill_outputs import FINDER
 from skills_manager.hub.sync import remove_output
 from skills_manager.hub.sync.scope_plan import Wishes
 from skills_manager.hub.sync.syncing import sync_scopes

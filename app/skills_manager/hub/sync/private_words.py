@@ -17,7 +17,7 @@ from skills_manager.base.diff import Diff
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import SMALL
+from skills_manager.library.files.pack_files import SMALL
 from skills_manager.selection.scope import Scope
 
 _LONG_WORD = re.compile(r"[^\W_]{8,}")

@@ -17,12 +17,13 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, join, real, relative
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.text import MAX_TEXT_BYTES
-from skills_manager.delivery import bridges, claimed, lockfile, stays
+from skills_manager.delivery import claimed, lockfile, stays
+from skills_manager.delivery.bridging import bridges
 from skills_manager.delivery.built_ins import connections, ignore_blocks, login_file
 from skills_manager.delivery.built_ins.connections import Connections
 from skills_manager.delivery.kind import Outputs
 from skills_manager.delivery.outputs import outputs_of, places_to_search
-from skills_manager.delivery.skill_outputs import FINDER
+from skills_manager.delivery.skills.skill_outputs import FINDER
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored

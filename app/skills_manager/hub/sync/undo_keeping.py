@@ -22,7 +22,7 @@ from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub.put_aside import Store
 from skills_manager.hub.sync.scope_plan import base_request, staging_place
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.originals import Claim, Role
+from skills_manager.library.own_files.originals import Claim, Role
 from skills_manager.sync import planner, replacing, undo_steps
 from skills_manager.sync.facts import Fact
 from skills_manager.sync.ledger_keys import address_of

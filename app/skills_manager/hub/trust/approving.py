@@ -13,9 +13,10 @@ from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.trust import sharing
 from skills_manager.hub.trust.sharing import Unseen
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import reader, served_folders
+from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.reader import Source
+from skills_manager.library.serving import served_folders
 from skills_manager.selection import gates
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer

@@ -16,7 +16,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_saved
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
 from skills_manager.selection import audiences
 from skills_manager.selection.audiences import Audience
 from skills_manager.selection.scope import Scope

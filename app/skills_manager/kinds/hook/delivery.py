@@ -25,13 +25,15 @@ from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real, relative
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import pack_folder, recipients, setting_edits
+from skills_manager.delivery import pack_folder, recipients
+from skills_manager.delivery.edits import setting_edits
 from skills_manager.delivery.kind import Edit, Job, Outputs
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.kinds.hook.settings import hooks_of
-from skills_manager.library import hook_import, settings_files
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library import settings_files
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.tool_files import hook_import
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted

@@ -21,10 +21,10 @@ from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.kinds.hook import script_files
 from skills_manager.library import settings_files
+from skills_manager.library.files.pack_files import Files, PackFile
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.hook_import import hooks_in
-from skills_manager.library.kind_candidates import as_found
-from skills_manager.library.pack_files import Files, PackFile
+from skills_manager.library.tool_files.hook_import import hooks_in
+from skills_manager.library.tool_files.kind_candidates import as_found
 
 _PROJECT = re.compile(r"^(?:\$\{?CLAUDE_PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\)|\$\{?HOME\}?|~|\.)/")
 _OUR_HOOK = re.compile(r"(?:skm|skills_manager\.cli)\S* hook run\b|/\.agents/command-files/")

@@ -12,16 +12,7 @@ from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.library.kind_fields import (
-    Box,
-    Column,
-    Control,
-    Form,
-    Hidden,
-    Values,
-    as_rows,
-    from_rows,
-)
+from skills_manager.library.editing.kind_fields import Box, Column, Control, Form, Hidden, Values, as_rows, from_rows
 
 _COLUMNS = (
     Column(later("Event"), 5, choices=EVENTS),

@@ -12,7 +12,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.kinds.hook import KIND
 from skills_manager.library.catalog import Stored
-from skills_manager.library.lint import still_the_placeholder
+from skills_manager.library.editing.lint import still_the_placeholder
 
 _OWN_SCRIPT = re.compile(r"(?<![\w/.}-])(?:\./)?(scripts/[\w./-]+)")
 _SURELY_MILLISECONDS = 5000

@@ -12,9 +12,9 @@ from skills_manager.adapters.pack import Pack
 from skills_manager.delivery.plugin_layout import PluginLayout, folder_of, other_files
 from skills_manager.kinds.hook.delivery import file_named, programs_of
 from skills_manager.kinds.hook.settings import hooks_of
-from skills_manager.library import plugin_exports, plugin_names
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import Files
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.plugin_packs import plugin_exports, plugin_names
 
 
 def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:

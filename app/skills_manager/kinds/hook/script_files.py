@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from skills_manager.base import disk
-from skills_manager.library.pack_files import SMALL
+from skills_manager.library.files.pack_files import SMALL
 
 _CODE = re.compile(r"\.(?:sh|bash|zsh|fish|py|[cm]?[jt]s|rb|pl|php|lua|ps1|psm1|bat|cmd|awk|jq|sed)$", re.I)
 _RECORD = re.compile(r"(?:^|/)logs?/|\.(?:log(?:\.\w+)?|jsonl|ndjson|db|sqlite3?|pid|lock)$", re.I)

@@ -25,7 +25,8 @@ from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
-from skills_manager.delivery import pack_folder, recipients, setting_edits
+from skills_manager.delivery import pack_folder, recipients
+from skills_manager.delivery.edits import setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs
 from skills_manager.delivery.private_files import PrivateFiles
 from skills_manager.delivery.recipients import Recipient
@@ -33,10 +34,11 @@ from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.kinds.mcp import FIRST_COMMAND, merged_servers
 from skills_manager.kinds.mcp.secrets import secrets_of
 from skills_manager.kinds.mcp.settings import server_of
-from skills_manager.library import audience, settings_files
+from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files import audience
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.own_files.originals import Claim
 from skills_manager.library.settings_files import OUR_SERVER, text_in
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.switches import Subject, Switches

@@ -12,9 +12,10 @@ from skills_manager.adapters.secret_patterns import Caution
 from skills_manager.adapters.tools import McpPlace, Places
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.library import audience, settings_files
+from skills_manager.library import settings_files
+from skills_manager.library.files import audience
 from skills_manager.library.found import Found, NoPack
-from skills_manager.library.kind_candidates import as_found
+from skills_manager.library.tool_files.kind_candidates import as_found
 
 
 def places(of_a_tool: Places) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from skills_manager.adapters.kinds.secret_values import Caution, Hider
 from skills_manager.adapters.kinds.settings import UNRESTRICTED_IN, Settings
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.library.kind_fields import (
+from skills_manager.library.editing.kind_fields import (
     EXCEPTIONS,
     Box,
     Column,

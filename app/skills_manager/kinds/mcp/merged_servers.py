@@ -19,7 +19,8 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, join, real, shown
 from skills_manager.base.problem import Problem
 from skills_manager.delivery import lockfile
-from skills_manager.library import audience, settings_files
+from skills_manager.library import settings_files
+from skills_manager.library.files import audience
 from skills_manager.selection.scope import Scope
 from skills_manager.settings import projects
 

@@ -17,9 +17,9 @@ from skills_manager.delivery import pack_folder
 from skills_manager.delivery.plugin_layout import PluginLayout, folder_of, other_files
 from skills_manager.kinds.mcp.delivery import with_files_at
 from skills_manager.kinds.mcp.settings import server_of
-from skills_manager.library import plugin_exports
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import Files
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.plugin_packs import plugin_exports
 
 
 def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:

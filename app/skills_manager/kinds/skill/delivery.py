@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skills_manager.delivery.kind import Edit, Job, Outputs
-from skills_manager.delivery.skill_outputs import SkillOutputs
-from skills_manager.library.pack_files import PackFile
+from skills_manager.delivery.skills.skill_outputs import SkillOutputs
+from skills_manager.library.files.pack_files import PackFile
 
 
 def wanted(job: Job) -> Outputs:
@@ -12,7 +12,8 @@ def wanted(job: Job) -> Outputs:
 
 
 def adopt(edit: Edit) -> dict[str, PackFile | None]:
-    from skills_manager.delivery import claimed_edits, skill_edits  # not needed for a sync
+    from skills_manager.delivery import claimed_edits  # not needed for a sync
+    from skills_manager.delivery.edits import skill_edits
 
     claim = claimed_edits.claim_of(edit)
     return claimed_edits.adopt(edit, claim) if claim else skill_edits.adopt(edit)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from skills_manager.adapters import command_files, typed_names
 from skills_manager.base.language import tr
-from skills_manager.delivery import commands
 from skills_manager.delivery.plugin_layout import PluginLayout, folder_of, other_files, skill_files, text_file
+from skills_manager.delivery.skills import commands
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import Files
+from skills_manager.library.files.pack_files import Files
 
 
 def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:

@@ -24,15 +24,17 @@ from skills_manager.base.merge import merge
 from skills_manager.base.paths import join, read_text, real, relative, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, decode_exact, styled_like
-from skills_manager.delivery import original_text, pack_folder, recipients, setting_edits
+from skills_manager.delivery import original_text, pack_folder, recipients
+from skills_manager.delivery.edits import setting_edits
 from skills_manager.delivery.kind import Backup, Edit, Job, Outputs
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.kinds.subagent.settings import subagent_of
-from skills_manager.library import kind_files, settings_files
+from skills_manager.library import settings_files
 from skills_manager.library.catalog import Stored
-from skills_manager.library.originals import Claim
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
+from skills_manager.library.own_files.originals import Claim
+from skills_manager.library.tool_files import kind_files
 from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted

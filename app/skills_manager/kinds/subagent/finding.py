@@ -9,9 +9,9 @@ from skills_manager.adapters.tools import Places
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
 from skills_manager.base.text import clean
-from skills_manager.library import kind_files
 from skills_manager.library.found import OURS, Found, NoPack
-from skills_manager.library.kind_candidates import as_found
+from skills_manager.library.tool_files import kind_files
+from skills_manager.library.tool_files.kind_candidates import as_found
 
 
 def places(of_a_tool: Places) -> tuple[str, ...]:

@@ -7,15 +7,7 @@ from skills_manager.adapters.kinds import settings, subagent
 from skills_manager.adapters.kinds.settings import UNRESTRICTED_IN, Settings
 from skills_manager.base.language import later, tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.library.kind_fields import (
-    EXCEPTIONS,
-    Box,
-    Control,
-    Form,
-    Values,
-    as_limit,
-    lists,
-)
+from skills_manager.library.editing.kind_fields import EXCEPTIONS, Box, Control, Form, Values, as_limit, lists
 
 _ABILITIES = {
     "read": later("Read files"),

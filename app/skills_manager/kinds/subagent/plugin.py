@@ -12,10 +12,10 @@ from skills_manager.base.problem import Problem
 from skills_manager.delivery.plugin_layout import PluginLayout, folder_of, other_files, text_file
 from skills_manager.kinds.subagent.delivery import prompt_of
 from skills_manager.kinds.subagent.settings import subagent_of
-from skills_manager.library import plugin_names
 from skills_manager.library.catalog import Stored
-from skills_manager.library.pack_files import Files
-from skills_manager.library.plugin_parts import IGNORED_IN_A_PLUGIN
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.plugin_packs import plugin_names
+from skills_manager.library.plugin_packs.plugin_parts import IGNORED_IN_A_PLUGIN
 
 
 def add_to_plugin(stored: Stored, plugin: PluginLayout) -> tuple[str, Files]:

@@ -4,7 +4,7 @@ from skills_manager.adapters import headers
 from skills_manager.adapters.documents.addresses import File
 from skills_manager.adapters.formats.protocol import fill
 from skills_manager.delivery.kind import Outputs
-from skills_manager.library.pack_files import PackFile
+from skills_manager.library.files.pack_files import PackFile
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 

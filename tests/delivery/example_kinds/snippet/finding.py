@@ -3,7 +3,7 @@ import os
 from skills_manager.adapters import headers
 from skills_manager.adapters.pack import Pack
 from skills_manager.base.paths import read_text
-from skills_manager.library.kind_candidates import as_found
+from skills_manager.library.tool_files.kind_candidates import as_found
 
 
 def found_in(path, of_a_tool):

@@ -1,4 +1,4 @@
-from skills_manager.library.kind_fields import Box, Form
+from skills_manager.library.editing.kind_fields import Box, Form
 
 
 def form():

@@ -15,9 +15,10 @@ from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.routing.mcp.options import DEFAULT_FOLDERS, Options
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import reader, served_folders
+from skills_manager.library import reader
 from skills_manager.library.reader import Source
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving import served_folders
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import DEFAULT_BUDGET, tool_id

@@ -7,7 +7,7 @@ import os
 from skills_manager.adapters import tools, typed_names
 from skills_manager.adapters.pack import SKILL
 from skills_manager.hub.routing.mcp.catalogue import Catalogue
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.loading.loads import Loader
 
 

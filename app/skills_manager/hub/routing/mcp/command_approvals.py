@@ -17,7 +17,7 @@ from skills_manager.execution import template
 from skills_manager.hub.routing.mcp import catalogue
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.sync.facts import MAY_RUN_COMMANDS
 from skills_manager.sync.records import Toggle
 from skills_manager.sync.writer import Writer

@@ -10,7 +10,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.tokens import estimate
 from skills_manager.hub.routing.mcp import clients
 from skills_manager.hub.routing.mcp.catalogue import FIND, LOAD, RUN, Catalogue, by_default, ignore
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
 

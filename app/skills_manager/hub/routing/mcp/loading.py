@@ -9,7 +9,7 @@ from skills_manager.execution import template
 from skills_manager.execution.arguments import Arguments
 from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.routing.mcp.running import Runner
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 
 _FILES_NAMED = 20
 

@@ -17,7 +17,7 @@ from skills_manager.execution.template import Command
 from skills_manager.hub.routing.mcp.catalogue import RUN
 from skills_manager.hub.routing.mcp.options import Options
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.sync.records import Toggle
 
 _MAX_LOGGED = 2000

@@ -16,8 +16,8 @@ from skills_manager.hub.routing.mcp.running import Reply, Runner
 from skills_manager.hub.scopes import projects
 from skills_manager.hub.sync.watcher import Watcher
 from skills_manager.hub.workspace import Workspace
-from skills_manager.library import served_folders
-from skills_manager.library.served_skill import Skill
+from skills_manager.library.serving import served_folders
+from skills_manager.library.serving.served_skill import Skill
 from skills_manager.loading.loads import Loader
 from skills_manager.routing import use_log
 

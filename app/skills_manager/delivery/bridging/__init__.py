@@ -1,0 +1,1 @@
+"""Takes the user's own always-on text to the tools that lack it."""

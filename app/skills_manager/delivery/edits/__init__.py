@@ -1,0 +1,1 @@
+"""Traces an edit of a delivered file back to its pack."""

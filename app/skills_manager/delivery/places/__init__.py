@@ -1,0 +1,1 @@
+"""Where in a scope we write for each tool."""

@@ -1,0 +1,1 @@
+"""Rule text, fitted into the token budget."""

@@ -1,0 +1,1 @@
+"""Skill folders and command files."""

@@ -1,0 +1,112 @@
+"""The skill folders and command files of one scope's packs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from skills_manager.adapters import command_files, typed_names
+from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.headers import Draft
+from skills_manager.adapters.pack import MANUAL, PackInfo
+from skills_manager.base.paths import join, shown
+from skills_manager.base.revision import revision
+from skills_manager.delivery.places import routes
+from skills_manager.delivery.places.layout import Layout
+from skills_manager.delivery.places.routes import CommandPlace, Route
+from skills_manager.delivery.rules.rule_text import Renderer
+from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
+from skills_manager.delivery.skills import commands
+from skills_manager.delivery.skills.skill_folder import SkillFolder
+from skills_manager.library.catalog import Stored
+from skills_manager.selection.pack_state import PackState
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Wanted
+
+
+def folder_as_named(root: str, info: PackInfo) -> str:
+    """A pack's folder as generated text names it: from the project's folder, or from `~` at user level."""
+    return f"{shown(root) if os.path.isabs(root) else root}/{typed_names.flat(info)}"
+
+
+class PackCopies:
+    def __init__(self, layout: Layout, renderer: Renderer, shortfalls: Shortfalls) -> None:
+        self.layout, self.scope, self.renderer, self.shortfalls = layout, layout.scope, renderer, shortfalls
+        self._loading = {tool: self.scope.toolbox.tools[tool].loading for tool in self.scope.tools}
+        self._readers = {
+            root: tuple(tool for tool in self.scope.tools if tool in readers)
+            for root, readers in layout.root_readers.items()
+        }
+
+    def wanted(self, chosen: PackState, route: Route, *, is_personal: bool) -> Iterator[Wanted]:
+        stored, info = chosen.stored, chosen.stored.info
+        plain = SkillFolder(stored)
+        for root in route.roots:
+            readers = self._readers.get(root, ())
+            policy = chosen.load == MANUAL and any(self._loading[tool].manual == "policy" for tool in readers)
+            content = SkillFolder(stored, policy=True) if policy else plain
+            yield _folder(root, content, readers, is_personal, " policy" * policy)
+        files_at = ""
+        if route.commands and commands.has_files(info):
+            root = route.roots[0] if route.roots else self._files_root()
+            files_at = folder_as_named(root, info)
+            if not route.roots:
+                yield _folder(root, plain, tuple(place.tool for place in route.commands), is_personal)
+        for place in route.commands:
+            yield self._command(stored, place, files_at, is_personal)
+
+    def _files_root(self) -> str:
+        return join(self.scope.root, commands.FILES_ROOT) if self.scope.is_user else commands.FILES_ROOT
+
+    def _command(self, stored: Stored, place: CommandPlace, files_at: str, is_personal: bool) -> Wanted:
+        info = stored.info
+
+        def render() -> Draft:
+            return commands.command_draft(stored.pack, place.format, files_at)
+
+        draft = self.renderer.command(f"{info.id, info.digest, info.typed, place.format.name, files_at}", render)
+        address, recipe = File(place.format.path(place.folder, info)), draft.hash + " private" * info.private
+        wanted = Wanted(address, PackOwner(info.id), (place.tool,), recipe, lambda: draft, is_personal, info.version)
+        wanted.source, wanted.private = info.digest, info.private
+        return wanted
+
+    def note_shortfalls(self, chosen: PackState, route: Route, other_roots: list[str]) -> None:
+        """`other_roots` hold the pack too, for the tools that the project commits files for."""
+        info = chosen.stored.info
+        if chosen.load != MANUAL and not (info.typed or info.skill_name or info.untranslated):
+            return
+        name = typed_names.of(info)
+        readers = [tool for root in route.roots for tool in self._readers.get(root, ()) if tool not in chosen.has]
+        self.shortfalls.add(Shortfall.NAME_REFUSED, (tool for tool in readers if self._refuses(tool, info)), name)
+        forms = {tool: self._skill_syntax(tool) for tool in readers}
+        by_command = {place.tool: place.format for place in route.commands}
+        for tool, form in (forms | {tool: form.name for tool, form in by_command.items()}).items():
+            if lost := info.untranslated.get(form):
+                self.shortfalls.add(Shortfall.UNTRANSLATED, [tool], name, lost)
+            if typed_names.NAMESPACE in info.typed and not (tool in by_command and by_command[tool].nests):
+                self.shortfalls.add(Shortfall.NO_NAMESPACES, [tool], name)
+        if chosen.load != MANUAL:
+            return
+        roots = set(map(self.layout.same, (*route.roots, *other_roots)))
+        ignoring = routes.ignoring_the_mark(self.layout)
+        exposed = [tool for tool, read in ignoring.items() if roots & read and tool not in chosen.has]
+        self.shortfalls.add(Shortfall.MARK_IGNORED, exposed, name)
+        self.shortfalls.add(Shortfall.NO_MANUAL_FORM, (tool for tool in route.left_out if tool not in exposed), name)
+
+    def _skill_syntax(self, tool: str) -> str:
+        place = routes.command_place(self.layout, tool)
+        return place.format.name if place and place.format.like_a_skill else command_files.AS_SKILL
+
+    def _refuses(self, tool: str, info: PackInfo) -> bool:
+        rejects, folder = self._loading[tool].rejects, typed_names.flat(info)
+        name = info.skill_name or folder
+        return ("name-differs" in rejects and name != folder) or ("name-not-ascii" in rejects and not name.isascii())
+
+
+def _folder(root: str, content: SkillFolder, tools: tuple[str, ...], is_personal: bool, variant: str = "") -> Wanted:
+    info = content.stored.info
+    address, recipe = Folder(f"{root}/{typed_names.flat(info)}"), f"{info.digest}{revision()}{info.privacy}{variant}"
+    wanted = Wanted(address, PackOwner(info.id), tools, recipe, content.draft, is_personal, info.version)
+    wanted.source, wanted.private = info.digest, info.private
+    wanted.companions, wanted.companion = content.files, content.content
+    return wanted

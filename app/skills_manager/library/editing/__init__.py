@@ -1,0 +1,1 @@
+"""Making, checking and changing a pack's text."""

@@ -1,0 +1,1 @@
+"""Which files a pack has, and which of them never leave it."""

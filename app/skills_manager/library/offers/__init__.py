@@ -1,0 +1,1 @@
+"""Fetches a source, and tells what it offers."""

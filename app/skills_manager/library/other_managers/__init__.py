@@ -1,0 +1,1 @@
+"""What ruler and rulesync generate, and from what."""

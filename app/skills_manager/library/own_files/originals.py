@@ -1,0 +1,311 @@
+"""Finds the user's own files in the tools' places: instruction files, rules, skills, commands, subagents, servers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from enum import StrEnum
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from skills_manager.adapters import precedence
+from skills_manager.adapters.documents.addresses import entry_path
+from skills_manager.adapters.pack import SERVER, SKILL, SUBAGENT
+from skills_manager.adapters.tools import McpPlace, Places
+from skills_manager.base.boundary import Boundary
+from skills_manager.base.git import Repo
+from skills_manager.base.paths import join, posix, real, relative, within
+from skills_manager.base.problem import Problem
+from skills_manager.library import settings_files
+from skills_manager.library.files import audience
+from skills_manager.library.files.conflict_copies import is_conflict_copy
+from skills_manager.library.files.scan import is_unicode
+from skills_manager.settings.toolbox import Toolbox
+
+MAIN_FILES = precedence.MAIN_FILES
+_DEPENDENCIES = ("node_modules", "bower_components", "vendor", "third_party", "site-packages", "venv", "Pods")
+_SAMPLES = ("fixtures", "fixture", "__fixtures__", "test-fixtures", "testdata", "test_data", "templates", "template")
+_NOT_SEARCHED = frozenset(name.lower() for name in (*_DEPENDENCIES, *_SAMPLES))
+_DEEPEST_IN_A_PLACE = 4
+
+
+class Role(StrEnum):
+    INSTRUCTIONS = "instruction_files"
+    RULE = "rules"
+    SKILL = "skills"
+    COMMAND = "commands"
+    SUBAGENT = "subagents"
+    SERVER = "mcp_servers"
+
+    @property
+    def kind(self) -> str:
+        """Of the pack that such an original is."""
+        return SUBAGENT if self is Role.SUBAGENT else SERVER if self is Role.SERVER else SKILL
+
+
+class Original(Struct, frozen=True):
+    """A file, skill folder or server entry of the user's, where a tool reads it."""
+
+    path: str
+    """As the tool names it, with no link followed. For a server, see `entry_path`."""
+    role: Role
+    place: str
+    """The tool's folder that it lies in or under. For an instruction file, the folder that it applies to.
+
+    For a server, the settings file.
+    """
+    tool: str = ""
+    """For a subagent or server: the tool whose format it has."""
+    name: str = ""
+    """A server's name in its file. In a claim, a subagent's name too."""
+
+    @property
+    def file(self) -> str:
+        """What lies on the disk."""
+        return self.place if self.role is Role.SERVER else self.path
+
+    @property
+    def handle(self) -> str:
+        """What the user reads, and types to name it."""
+        return f"{self.place}#{self.name}" if self.role is Role.SERVER else self.path
+
+
+class Claim(Struct, frozen=True):
+    """An original that a library pack was made from. It counts as that pack's output, where it lies."""
+
+    original: Original
+    scope: str
+    content: str
+    """The pack's `content` when the original held the same. Empty where the two differed from the start."""
+    digest: str = ""
+    """Of the original's main file, which the backups keep."""
+    files: tuple[str, ...] = ()
+    """The other regular files of its folder."""
+    links: tuple[str, ...] = ()
+    """The links in its folder, which stay the user's."""
+    is_read_only: bool = False
+    """Whether it is never rewritten or removed, as in a project. It then counts only while its pack is unchanged."""
+
+
+class Search:
+    """One search of one scope. Folders are listed, and of the files only those with servers are read."""
+
+    def __init__(self, toolbox: Toolbox, root: str, boundary: Boundary, tools_on: Collection[str]) -> None:
+        """With no project in `boundary`, it is the user level."""
+        self.root, self.boundary = root, boundary
+        self.refused: list[Problem] = []
+        """The links that lead out of the project."""
+        self.skill_places: list[str] = []
+        """Each folder and file in which a tool reads skills, commands or rules."""
+        self.folders: dict[str, Role] = {}
+        self.files: list[str] = []
+        """Where instruction files can be, at the top."""
+        self._rule_suffixes: dict[str, str] = {}
+        self.tool_of: dict[str, str] = {}
+        """For each folder of subagents and file of servers: the tool whose format it has."""
+        self.server_places: dict[str, McpPlace] = {}
+        """By file."""
+        self.entries: dict[str, Any] = {}
+        """What `found` read of each server, by its original's path."""
+        self.has_unreadable_settings = False
+        self.caution_for = cache(lambda file: audience.caution_for(file, boundary.project))
+        """How much of the servers in a file is kept out of their packs."""
+        for tool in toolbox.tools:
+            places = toolbox.native_places(tool, user=not boundary.project)
+            self._add(places, is_on=tool in tools_on)
+            for folder in (join(root, folder) for folder in places.subagents if places.subagent_format):
+                self.folders[folder] = Role.SUBAGENT
+                self.tool_of.setdefault(folder, tool)
+            if places.mcp:
+                for file in (join(root, file) for file in places.mcp.files):
+                    self.tool_of.setdefault(file, tool)
+                    self.server_places.setdefault(file, places.mcp)
+
+    def _add(self, places: Places, *, is_on: bool) -> None:
+        def is_a_tools(path: str) -> bool:
+            """`skills/` or `CONVENTIONS.md` at the top of a project is a tool's only where that tool is on."""
+            return is_on or os.path.isabs(path) or path.startswith(".") or path in (*MAIN_FILES, places.local)
+
+        for role, folders in ((Role.SKILL, places.skills), (Role.COMMAND, places.commands)):
+            for folder in (join(self.root, folder) for folder in folders if is_a_tools(folder)):
+                self.folders[folder] = role
+                self.skill_places.append(folder)
+        rules = (*(rule.path for rule in places.rules), *places.reads, *places.first_of, places.local)
+        for path in filter(is_a_tools, filter(None, rules)):
+            folder, has_id, suffix = join(self.root, path).partition("/{id}")
+            self.skill_places.append(folder)
+            if has_id:
+                self.folders[folder], self._rule_suffixes[folder] = Role.RULE, suffix
+            # `.clinerules` can be one file in place of a folder.
+            if folder not in self.files and not is_an_override(folder):
+                self.files.append(folder)
+
+    def found(self) -> list[Original]:
+        found = [Original(path, Role.INSTRUCTIONS, self.root) for path in self.files if self._is_file(path)]
+        for folder, role in self.folders.items():
+            if os.path.isdir(self.boundary.on_disk(folder)) and self._may_follow(folder):
+                found += (
+                    Original(path, role, folder, self.tool_of.get(folder, ""))
+                    for path in self._under(folder, folder, role)
+                )
+        found += (original for file in self.server_places if self._is_file(file) for original in self._servers(file))
+        if self.boundary.project:
+            nested = (f"{self.root}/{name}" for name in nested_instruction_files(self.root))
+            found += (
+                Original(path, Role.INSTRUCTIONS, os.path.dirname(path)) for path in nested if self._is_file(path)
+            )
+        return sorted(found, key=self.precedence)
+
+    def original_at(self, path: str) -> Original | None:
+        """What a file, skill folder or entry is, if it lies in one of these places. No folder is listed."""
+        if (file := os.path.dirname(path)) in self.server_places:
+            return Original(path, Role.SERVER, file, self.tool_of[file], unquote(os.path.basename(path)))
+        if path in self.files and os.path.isfile(path):
+            return Original(path, Role.INSTRUCTIONS, self.root)
+        place = max((folder for folder in self.folders if within(path, folder)), key=len, default="")
+        return Original(path, self.folders[place], place) if place else None
+
+    def _servers(self, file: str) -> Iterator[Original]:
+        try:
+            entries = settings_files.servers_in(self.boundary.on_disk(file), self.server_places[file])
+        except Problem as problem:
+            self.refused.append(problem)
+            self.has_unreadable_settings = True
+            return
+        for name, entry in entries.items():
+            self.entries[path := entry_path(file, name)] = entry
+            yield Original(path, Role.SERVER, file, self.tool_of[file], name)
+
+    def precedence(self, original: Original) -> tuple[int, int, str]:
+        """Of several things under one name, other tools get the first in this order."""
+        path = relative(original.path, self.root)
+        if original.role is Role.INSTRUCTIONS:
+            rank = precedence.of_instruction_file(os.path.basename(path))
+        else:
+            rank = precedence.of_place(path.partition("/")[0])
+        return list(Role).index(original.role), rank, path
+
+    def _may_follow(self, path: str) -> bool:
+        if not (is_inside := self.boundary.lets(path)):
+            self.refused.append(self.boundary.refusal(path))
+        return is_inside
+
+    def _is_file(self, path: str) -> bool:
+        return os.path.isfile(self.boundary.on_disk(path)) and self._may_follow(path)
+
+    def _under(self, folder: str, place: str, role: Role, depth: int = 1) -> Iterator[str]:
+        try:
+            with os.scandir(self.boundary.on_disk(folder)) as listing:
+                entries = [entry for entry in listing if _may_be_a_source(entry.name)]
+        except OSError as error:
+            self.refused.append(Problem.from_os(error, folder))
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            on_disk = self.boundary.on_disk(path)
+            if path in self.folders or ((entry.is_symlink() or on_disk != path) and not self._may_follow(path)):
+                continue
+            if not os.path.isdir(on_disk):
+                if (
+                    role is not Role.SKILL
+                    and os.path.isfile(on_disk)
+                    and path.endswith(self._rule_suffixes.get(place, ""))
+                ):
+                    yield path
+            elif role is Role.SKILL and skill_file(on_disk):
+                yield path
+            elif depth < _DEEPEST_IN_A_PLACE and not within(self.boundary.real(folder), real(on_disk)):
+                yield from self._under(path, place, role, depth + 1)
+
+
+def is_an_override(path: str) -> bool:
+    """Whether an instruction file replaces the others for one person."""
+    return ".override." in os.path.basename(path)
+
+
+def _may_be_a_source(name: str) -> bool:
+    # Codex keeps its own skills in `.system`.
+    return not name.startswith(".") and name != "node_modules" and is_unicode(name) and not is_conflict_copy(name)
+
+
+def must_stay_a_source(original: Original, search: Search) -> bool:
+    """At user level: whether an original is passed on from where it lies, and is never copied into the library.
+
+    So are instruction files, and whatever a dotfile manager or git looks after.
+    """
+    if original.role is Role.INSTRUCTIONS:
+        return True
+    if original.role is Role.SERVER:
+        return os.path.islink(original.file)
+    is_skill = original.role is Role.SKILL
+    main = skill_file(original.path) if is_skill else original.path
+    target = real(main)
+    leads_out = not any(within(target, folder) for folder in search.folders)
+    if not is_skill or leads_out:
+        return leads_out
+    names = os.listdir(original.path)
+    return os.path.islink(main) or ".git" in names or "SKILL.md" not in names
+
+
+def is_there(original: Original, toolbox: Toolbox, *, user: bool) -> bool:
+    if original.role is not Role.SERVER:
+        return os.path.lexists(original.path)
+    place = toolbox.native_places(original.tool, user=user).mcp if original.tool in toolbox.tools else None
+    try:
+        return bool(place and original.name in settings_files.servers_in(original.file, place))
+    except Problem:  # it may well be, in a file that can't be read now
+        return True
+
+
+def stem(path: str) -> str:
+    return os.path.basename(path).partition(".")[0]
+
+
+def skill_file(folder: str) -> str:
+    """The path of a folder's `SKILL.md`, or ''."""
+    return next(filter(os.path.isfile, (f"{folder}/{name}" for name in ("SKILL.md", "skill.md", "Skill.md"))), "")
+
+
+def in_nested_places(search: Search) -> list[str]:
+    """The tools' folders that a repository has below its top, such as `web/.cursor/rules`."""
+    places = [place for folder in search.folders if (place := relative(folder, search.root)).startswith(".")]
+    found = set[str]()
+    for path in Repo(search.root).files(*(f":(glob)*/**/{place}/**" for place in places)) or ():
+        folder = path.partition("/.")[0]
+        if _is_in_searched_folders(search.root, f"{folder}/"):
+            found.update(f"{folder}/{place}" for place in places if path.startswith(f"{folder}/{place}/"))
+    return sorted(found)
+
+
+def nested_instruction_files(root: str, names: Collection[str] = MAIN_FILES) -> list[str]:
+    """Relative to `root`. Dependency folders are never entered, and in a repository nor is what git ignores."""
+    repo, paths = Repo(root), None
+    if repo.top:
+        skipped = [f"--exclude={name}/" for name in (".*", *_DEPENDENCIES)]
+        even_if_ignored = [f"--exclude=!{name}" for name in names]
+        patterns = [f":(glob)*/**/{name}" for name in names]
+        options = ["--cached", "--others", "--exclude-standard", *skipped, *even_if_ignored]
+        paths = repo.files(*patterns, options=options)
+    if paths is None:
+        paths = []
+        for folder, folders, files in os.walk(root):
+            inside = relative(posix(folder), root)
+            folders[:] = [name for name in folders if _is_searched(f"{posix(folder)}/{name}")]
+            paths += [f"{inside}/{name}" for name in files if inside and name in names]
+    return [path for path in dict.fromkeys(paths) if is_unicode(path) and _is_in_searched_folders(root, path)]
+
+
+def _is_in_searched_folders(root: str, path: str) -> bool:
+    names = path.split("/")[:-1]
+    return all(_is_searched("/".join([root, *names[:depth]])) for depth in range(1, len(names) + 1))
+
+
+def _is_searched(folder: str) -> bool:
+    name = os.path.basename(folder)
+    if name.startswith(".") or name.lower() in _NOT_SEARCHED:
+        return False
+    is_apart = any(os.path.lexists(f"{folder}/{mark}") for mark in (".git", ".skills-manager", "pyvenv.cfg"))
+    return not is_apart and not skill_file(folder)

@@ -1,0 +1,125 @@
+"""What an original's own tool says of it. One that is off or limited there is not passed on."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+
+from skills_manager.adapters.pack import PackInfo
+from skills_manager.adapters.tools import Places
+from skills_manager.base.git import Answer
+from skills_manager.base.language import later, tr
+from skills_manager.base.paths import join, relative
+from skills_manager.base.problem import Lasting, Problem
+from skills_manager.library import settings_files
+from skills_manager.library.files import audience
+from skills_manager.library.own_files.originals import Original, Role, Search, skill_file, stem
+from skills_manager.settings.switches import Effect, Reason, Subject, Switches, Verdict
+from skills_manager.settings.toolbox import Toolbox
+
+_SENTENCES = {
+    Effect.OFF: later("{tool} has these switched off (`{key}`), so they are not passed on: {names}."),
+    Effect.LIMITED: later(
+        "{tool} limits these in a way that can't be carried (`{key}`), so they are not passed on: {names}."
+    ),
+    Effect.UNKNOWN: later(
+        "This can't be read, and {tool} may have these switched off in it, so they are held back: {names}."
+    ),
+}
+_FOR_YOU_ALONE = later(
+    "{tool} has these off or limited for you alone (`{key}`), which the project's files don't follow: {names}."
+)
+
+
+class OwnSwitches:
+    def __init__(self, toolbox: Toolbox, search: Search) -> None:
+        self._toolbox, self._search, self._project = toolbox, search, search.boundary.project
+        self._read = lru_cache(8)(self._text_in)  # several switches may look at one skill's frontmatter
+        self._all = Switches(toolbox, self._project, self._read)
+        self._in_the_project = Switches(toolbox, self._project, self._read, ["project"])
+        self._in_every_clone = Switches(toolbox, self._project, self._read_unless_ignored, ["project"])
+        self._owners = cache(self._find_owners)
+
+    def for_this_person(self, original: Original, info: PackInfo | None, entry: object = None) -> Verdict:
+        """By every settings file. `info` is the original as it was read, and `entry` that of a server."""
+        return self._verdict(self._all, original, self._subject(original, info, entry))
+
+    def for_the_team(self, original: Original, info: PackInfo | None, entry: object = None) -> Verdict:
+        """By the files that a project commits, so that its output is the same for everyone."""
+        subject = self._subject(original, info, entry)
+        is_hit = any(self._verdict(self._in_the_project, original, subject))  # only then is git asked
+        return self._verdict(self._in_every_clone, original, subject) if is_hit else Verdict()
+
+    def _text_in(self, path: str) -> str:
+        boundary = self._search.boundary
+        return settings_files.text_in(boundary.on_disk(boundary.check(path)))
+
+    def _read_unless_ignored(self, path: str) -> str | None:
+        is_settings = path.endswith((".json", ".jsonc", ".toml")) and os.path.lexists(path)
+        is_personal = is_settings and audience.kept_out_of_git(self._project, [path])[path] is Answer.YES
+        return None if is_personal else self._read(path)  # if git can't say, what it switches off stays off
+
+    def _verdict(self, switches: Switches, original: Original, subject: Subject) -> Verdict:
+        place = os.path.basename(original.path) if original.role is Role.INSTRUCTIONS else original.place
+        verdicts = [switches.verdict(tool, subject) for tool in self._owners(original.role, place)]
+        reason = next((verdict.reason for verdict in verdicts if verdict.reason), None)
+        return Verdict(reason, {name: why for verdict in verdicts for name, why in verdict.denied.items()})
+
+    def _find_owners(self, role: Role, place: str) -> list[str]:
+        """The tools whose own place this is, and not one that they merely read too. `.agents/` is every reader's."""
+        own_places = {tool: self._places(places, role) for tool, places in self._with_switches.items()}
+        readers = [tool for tool, places in own_places.items() if place in places]
+        if relative(place, self._search.root).startswith(".agents/"):
+            return readers
+        others = () if role is Role.INSTRUCTIONS else readers[1:]
+        return [*readers[:1], *(tool for tool in others if own_places[tool][0] == place)]
+
+    @cached_property
+    def _with_switches(self) -> dict[str, Places]:
+        tools = (tool for tool, row in self._toolbox.tools.items() if row.switches)
+        return {tool: self._toolbox.native_places(tool, user=not self._project) for tool in tools}
+
+    def _places(self, places: Places, role: Role) -> list[str]:
+        """Its own first. Instruction files go by their names."""
+        rules = [*(rule.path for rule in places.rules), *places.reads, places.local]
+        if role is Role.INSTRUCTIONS:
+            return [os.path.basename(path) for path in rules]
+        paths = {
+            Role.RULE: [path.partition("/{id}")[0] for path in rules if "{id}" in path],
+            Role.SKILL: places.skills,
+            Role.COMMAND: places.commands,
+            Role.SUBAGENT: places.subagents,
+            Role.SERVER: places.mcp.files if places.mcp else (),
+        }
+        return [join(self._search.root, path) for path in paths[role]]
+
+    def _subject(self, original: Original, info: PackInfo | None, entry: object) -> Subject:
+        role, path = original.role, original.path
+        if role is Role.SERVER:
+            return Subject(role.value, original.name, original.name, original.file, entry)
+        if role is Role.SKILL:
+            return Subject(
+                role.value,
+                info.skill_name if info else "",
+                os.path.basename(path),
+                skill_file(self._search.boundary.on_disk(path)),
+            )
+        if role is Role.COMMAND:
+            return Subject(role.value, "", (info and info.typed) or stem(path), path)
+        return Subject(role.value, info.name if info else "", stem(path), path)
+
+
+def notes(toolbox: Toolbox, found: Iterable[tuple[str, Reason]], *, for_you_alone: bool = False) -> Iterator[Problem]:
+    """One for each switch, with the names of all that it holds back."""
+    names = defaultdict[Reason, list[str]](list)
+    for name, reason in found:
+        names[reason].append(name)
+    for reason, some in names.items():
+        sentence = _FOR_YOU_ALONE if for_you_alone else _SENTENCES[reason.effect]
+        text = tr(sentence, tool=toolbox.tools[reason.tool].name, key=reason.key, names=", ".join(dict.fromkeys(some)))
+        if reason.effect is not Effect.UNKNOWN:
+            yield Lasting(text, path=reason.file)
+        elif not for_you_alone:
+            yield Problem(text, path=reason.file, fix=tr("Mend it first."))

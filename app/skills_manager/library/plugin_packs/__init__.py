@@ -1,0 +1,1 @@
+"""A plugin as packs, and packs as a plugin."""

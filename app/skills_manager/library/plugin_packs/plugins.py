@@ -1,0 +1,171 @@
+"""Fetches plugins, each as the packs that its parts become."""
+
+from __future__ import annotations
+
+import contextlib
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import structs
+
+from skills_manager.adapters import ids
+from skills_manager.adapters.pack import SKILL
+from skills_manager.base.language import tr
+from skills_manager.base.paths import relative
+from skills_manager.base.problem import Problem, UsageProblem, closest
+from skills_manager.library import reader
+from skills_manager.library.files.pack_files import Files
+from skills_manager.library.files.scan import Scan
+from skills_manager.library.importing import plugin_lists
+from skills_manager.library.importing.plugin_lists import Listed
+from skills_manager.library.network import git
+from skills_manager.library.offers.fetching import Fetched, Fetcher, Opened, write_files
+from skills_manager.library.origin import Origin
+from skills_manager.library.plugin_packs.plugin_parts import Part, PluginParts
+
+
+class Plugin(NamedTuple):
+    name: str
+    description: str
+    parts: tuple[Fetched, ...] = ()
+    notes: tuple[Problem, ...] = ()
+    """What of it can't be carried."""
+    licence: str = ""
+    elsewhere: str = ""
+    """The other repository that holds it, while that has not been fetched. Its parts are not known until then."""
+    refusal: Problem | None = None
+
+
+def listed(fetcher: Fetcher, marketplace: Origin) -> list[Plugin]:
+    """All the plugins of a source. No other repository is fetched."""
+    found = []
+    for one in _listed(fetcher, marketplace):
+        try:
+            if one.elsewhere or one.refusal:
+                address = one.elsewhere.source if one.elsewhere else ""
+                found.append(Plugin(one.name, one.description, elsewhere=address, refusal=one.refusal))
+            else:
+                found.append(_read(fetcher, one, marketplace))
+        except Problem as problem:
+            found.append(Plugin(one.name, one.description, refusal=problem))
+    return found
+
+
+def named(fetcher: Fetcher, marketplace: Origin, name: str) -> Plugin | None:
+    """One plugin, from wherever its marketplace says. None if that does not list it."""
+    one = next((one for one in _listed(fetcher, marketplace) if ids.from_name(one.name) == ids.from_name(name)), None)
+    if one and one.refusal:
+        raise one.refusal
+    return one and _read(fetcher, one, marketplace)
+
+
+def unknown(fetcher: Fetcher, marketplace: Origin, name: str) -> Problem:
+    hint = closest(name, [one.name for one in _listed(fetcher, marketplace)])
+    return UsageProblem(tr("The source has no plugin called '{name}'.{hint}", name=name, hint=hint))
+
+
+def is_part(path: str) -> bool:
+    """Whether an origin's path is that of a command, subagent, server or hooks, and not a folder."""
+    return path.lower().endswith(".md") or "/#" in f"/{path}"
+
+
+def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
+    """The skill or other part at a recorded origin, at `commit` or else at its ref. None if it is not there.
+
+    A skill comes as its plugin gives it if the origin names a plugin, or has the hash of that form.
+    """
+    skill = None if is_part(origin.path) else fetcher.one(origin, commit)
+    if not is_part(origin.path) and not (skill and (origin.plugin or origin.hash not in ("", skill.origin.hash))):
+        return skill
+    opened = fetcher.open(origin.checked(), commit)
+    for parts in _plugins_around(opened, origin):
+        if skill:
+            short = _as_its_plugin_gives_it(fetcher, parts, skill)
+            if origin.plugin == parts.name or short.origin.hash == origin.hash:
+                return short.with_origin(plugin=origin.plugin or parts.name, renamed=origin.renamed)
+        elif part := next((part for part in parts.others() if part.path == origin.path), None):
+            return _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, origin, opened))
+    return skill
+
+
+def _plugins_around(opened: Opened, origin: Origin) -> Iterator[PluginParts]:
+    """Those that the source lists, and then each folder above the path, as if it were one."""
+    folders = origin.path.partition("#")[0].split("/")[:-1]
+    candidates = [Listed("", root="/".join(folders[:depth])) for depth in range(len(folders), -1, -1)]
+    with contextlib.suppress(Problem):  # a broken list must not keep a skill from its update
+        listed = plugin_lists.listed_in(opened.tree, origin)
+        candidates[:0] = (one for one in listed if not (one.elsewhere or one.refusal))
+    for one in (one for one in candidates if f"/{origin.path}/".startswith(f"/{one.root}/".replace("//", "/"))):
+        with contextlib.suppress(Problem):
+            yield PluginParts(opened.tree, one, origin.new_names)
+
+
+def _listed(fetcher: Fetcher, marketplace: Origin) -> list[Listed]:
+    return plugin_lists.listed_in(fetcher.open(marketplace, marketplace.commit).tree, marketplace)
+
+
+def _read(fetcher: Fetcher, one: Listed, marketplace: Origin) -> Plugin:
+    home = one.elsewhere or marketplace
+    opened = fetcher.open(home, home.commit)
+    parts = PluginParts(opened.tree, one._replace(root=home.path) if one.elsewhere else one, marketplace.new_names)
+    found = [*_skills(fetcher, parts, home, opened), *_others(fetcher, parts, home, opened)]
+    listed_at = "#".join(filter(None, (git.without_credentials(marketplace.source), marketplace.ref)))
+    belongs = {"plugin": one.name, "marketplace": listed_at if one.elsewhere else "", "renamed": marketplace.renamed}
+    by_path = {part.origin.path: part.with_origin(**belongs) for part in found}
+    if not found and not opened.tree.names(parts.root):
+        raise Problem(tr("The folder of the plugin '{name}' is missing.", name=one.name), path=parts.root)
+    description = one.description or str(parts.manifest.get("description") or "")
+    return Plugin(
+        one.name, description, tuple(by_path.values()), tuple(parts.notes), str(parts.manifest.get("license") or "")
+    )
+
+
+def _skills(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:
+    for folder in parts.skill_folders():
+        found, problems = fetcher.under(structs.replace(home, path=folder), opened.commit)
+        parts.notes += problems
+        yield from (_as_its_plugin_gives_it(fetcher, parts, skill) for skill in found)
+
+
+def _as_its_plugin_gives_it(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
+    return _with_exported_fields(fetcher, parts, _with_short_names(fetcher, parts, skill))
+
+
+def _with_exported_fields(fetcher: Fetcher, parts: PluginParts, part: Fetched) -> Fetched:
+    path = part.origin.path.removeprefix(parts.root).lstrip("/")
+    files = parts.exported.changed_files(path, part.pack, part.files)
+    return _with_files(fetcher, part, files) if files else part
+
+
+def _with_short_names(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
+    """No tool knows a pack as `PLUGIN:NAME`."""
+    changed = parts.short_names.in_documents(skill.files)
+    return _with_files(fetcher, skill, skill.files | changed) if changed else skill
+
+
+def _with_files(fetcher: Fetcher, part: Fetched, files: Files) -> Fetched:
+    write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(part.source.folder)}", files)
+    source = reader.read(Scan(folder, foreign=True).packs[0], {})
+    source.pack.id = part.pack.id
+    return Fetched(structs.replace(part.origin, hash=source.pack.content), source, part.notes, part.kind)
+
+
+def _others(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:
+    for part in parts.others():
+        try:
+            yield _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, home, opened))
+        except Problem as problem:
+            parts.notes.append(Problem(problem.message, path=part.path))
+
+
+def _as_fetched(fetcher: Fetcher, part: Part, home: Origin, opened: Opened) -> Fetched:
+    write_files(folder := posixpath.join(fetcher.new_folder(), "skills", part.id), part.files)
+    listing = Scan(posixpath.dirname(folder)).packs[0]
+    if listing.error:
+        raise listing.error
+    source = reader.read(listing, {})
+    for note in part.notes:
+        note.path = relative(note.path, opened.tree.top)
+    came_from = Origin(git.without_credentials(home.source), home.ref, part.path, opened.commit, source.pack.content)
+    return Fetched(came_from, source, part.notes, "command" if source.pack.kind == SKILL else "")

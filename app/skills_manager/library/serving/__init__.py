@@ -1,0 +1,1 @@
+"""Packs and plain folders as the MCP server presents them."""
