@@ -39,12 +39,14 @@ def main(arguments: "list[str]") -> int:
         arguments = ["test", *arguments]
     if arguments[:1] == ["test"]:
         install("semantic,test")
+        # The tests start hundreds of processes, and each would compile the source again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         checks = [
             ["ruff", "check"],
             ["ruff", "format", "--check"],
             ["mypy"],
             ["lint-imports"],
-            ["pytest", "-n", "auto"],
+            ["pytest", "-n", "auto", "--dist", "worksteal"],
         ]
         commands = [["pytest", *arguments[1:]]] if arguments[1:] else checks
         return max(abs(subprocess.call([BIN / name, *rest], cwd=HERE)) for name, *rest in commands)

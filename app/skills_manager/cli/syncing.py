@@ -44,7 +44,8 @@ _LISTED_AFTER_SYNC = 12
 
 
 def _conflict_dict(conflict: Conflict) -> dict[str, Any]:
-    return {key: getattr(conflict, key) for key in ("path", "pack", "kind", "cause", "line", "message")}
+    fields = {key: getattr(conflict, key) for key in ("path", "pack", "kind", "cause", "line")}
+    return fields | {"message": conflict_text(conflict)}
 
 
 def _report_dict(report: Report) -> dict[str, Any]:

@@ -60,7 +60,12 @@ class Worker:
     def ask(self, work: Callable[[], T], otherwise: T) -> T:
         """Waits for the result, which is `otherwise` if the call fails. Not for the UI thread."""
         answer: SimpleQueue[T] = SimpleQueue()
-        self.submit(Call(work, lambda kind, value: answer.put(value if kind == "result" else otherwise)))
+
+        def take(kind: str, value: Any) -> None:
+            if kind != "progress":
+                answer.put(value if kind == "result" else otherwise)
+
+        self.submit(Call(work, take))
         return answer.get()
 
     def close_when_done(self) -> None:

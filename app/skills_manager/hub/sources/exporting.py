@@ -98,7 +98,10 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
             run.must(*(writer.new_folder(f"{target}/{key}", with_modes(files), key) for key, files in folders.items()))
         left_out = [problem for stored in packs for problem in stored.left_out()]
         if personal := [key for key, stored in scope.packs.items() if not names and _is_personal(scope, stored)]:
-            message = tr("These are personal, so they are exported only by name: {ids}.", ids=", ".join(personal))
+            message = tr(
+                "These are personal, so they are exported only by name: {ids}.",
+                ids=", ".join(f"'{key}'" for key in personal),
+            )
             left_out.append(Problem(message))
         return [stored.info.id for stored in named.values()], [*held_back.values(), *left_out]
 
