@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from skills_manager.health.info_cache import InfoCache
-from skills_manager.health.inventory import ContextItem, Skill
+from skills_manager.health.inventory import Skill
+from skills_manager.loading.loaded import Loaded
+from skills_manager.loading.loads import Loader
+from skills_manager.loading.tokens import tokens_of, total_tokens
 
 DAYS_A_MONTH = 30
 LAYERS = ("user", "project", "plugin")
@@ -57,19 +60,21 @@ def by_skill(skills: Iterable[Skill], cache: InfoCache) -> list[SkillCost]:
     """Returns a cost for each skill in each tool and layer that has it, the most expensive first."""
     found = []
     for skill in skills:
-        sizes = [cache.info(copy.folder) for copy in skill.copies.values()]
+        sizes = [cache.info(folder) for folder in skill.folders]
         body = max((size.body for size in sizes), default=0)
         attachments = max((size.attachments for size in sizes), default=0)
-        for tool, layer in dict.fromkeys((entry.tool, entry.layer) for entry in skill.entries):
-            entries = [entry for entry in skill.entries if (entry.tool, entry.layer) == (tool, layer)]
-            found.append(SkillCost(skill.name, layer, tool, len(entries), *split(entries), body, attachments))
+        for tool, things in skill.loaded.items():
+            for layer in dict.fromkeys(loaded.layer for loaded in things):
+                here = [loaded for loaded in things if loaded.layer == layer]
+                listing, rules = split(skill.loader, here)
+                found.append(SkillCost(skill.name, layer, tool, len(here), listing, rules, body, attachments))
     return sorted(found, key=lambda cost: (-cost.listing - cost.rules, cost.name))
 
 
-def split(entries: list[ContextItem]) -> tuple[int, int]:
+def split(loader: Loader, things: list[Loaded]) -> tuple[int, int]:
     """Returns the tokens of the skill listing, and those of rule text."""
-    listing = sum(entry.tokens for entry in entries if entry.form == "skill")
-    return listing, sum(entry.tokens for entry in entries) - listing
+    rules = total_tokens(loader, (loaded for loaded in things if loaded.kind == "rule"))
+    return total_tokens(loader, things) - rules, rules
 
 
 def by_layer(costs: list[SkillCost], tool: str) -> tuple[LayerCost, ...]:
@@ -81,17 +86,18 @@ def by_layer(costs: list[SkillCost], tool: str) -> tuple[LayerCost, ...]:
     return tuple(layers)
 
 
-def doubled(entries: list[ContextItem]) -> int:
+def doubled(skills: Iterable[Skill], tool: str) -> int:
     """The tokens that are paid twice.
 
     An always-loaded pack rightly has one listing line and one rule text, so only a second of either counts.
     """
     seen: set[tuple[str, bool]] = set()
     twice = 0
-    for entry in entries:
-        key = entry.name, entry.form == "text"
-        if key in seen:
-            twice += entry.tokens
-        elif entry.tokens:
-            seen.add(key)
+    for skill in sorted(skills, key=lambda skill: skill.layer != "project"):
+        for loaded in skill.loaded.get(tool, ()):
+            key = skill.name, loaded.kind == "rule" and not loaded.is_pointer
+            if key in seen:
+                twice += tokens_of(skill.loader, loaded)
+            elif tokens_of(skill.loader, loaded):
+                seen.add(key)
     return twice

@@ -74,7 +74,7 @@ class Doctor:
         """Runs every check for one tool."""
         for layer, base, places in self.loader.levels(tool):
             yield from self._unread_output_dirs(tool, base, places, user=layer == "user")
-        for reader in readers(self.toolbox, tool, self.loader.files, self.loader.project):
+        for reader in readers(self.loader, tool):
             yield from self._hidden_blocks(tool, reader)
             for rule in reader.places.rules:
                 yield from self._rule_files(tool, reader.base, rule)

@@ -14,8 +14,6 @@ from skills_manager.health.scanning import Scanned
 from skills_manager.health.skill_info import SkillInfo
 from skills_manager.security.findings import revision
 
-_FORMAT = 2
-
 
 class _CachedFolder(Struct, array_like=True, gc=False):
     """What is cached for one folder, with the file signatures that it is valid for."""
@@ -32,7 +30,7 @@ class _Saved(Struct, array_like=True):
 
 class InfoCache:
     def __init__(self, cache_folder: str) -> None:
-        self._path = f"{cache_folder}/health-{_FORMAT}"
+        self._path = f"{cache_folder}/health"
         saved = cache.load(self._path, _Saved)
         self._saved = saved if saved and saved.rules == revision() else _Saved(revision(), {})
         self._folders: dict[str, _CachedFolder] = {}

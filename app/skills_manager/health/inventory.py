@@ -2,72 +2,45 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
-
-from msgspec import Struct, field
 
 from skills_manager.adapters.heading import Heading
 from skills_manager.health import folders
 from skills_manager.health.folders import Folder
-from skills_manager.loading.loaded import Layer as Layer
-from skills_manager.loading.loaded import Loaded
+from skills_manager.loading.loaded import Layer, Loaded
 from skills_manager.loading.loads import Loader
-from skills_manager.loading.tokens import tokens_of
-
-Form = Literal["skill", "command", "text"]
-"""How a tool gets a skill: as a folder, as a rule that points to a SKILL.md, or as a rule with the text."""
+from skills_manager.loading.tokens import total_tokens
 
 
 @dataclass
-class Copy:
-    """One of the folders in which a skill is installed."""
-
-    file: str
-    """The path of its `SKILL.md`."""
-    heading: Heading
-
-    @cached_property
-    def folder(self) -> Folder:
-        return folders.listed(self.file.rpartition("/")[0])
-
-
-class ContextItem(Struct, gc=False):
-    """What one tool reads for one skill at the start of every conversation: a line of its listing, or rule text."""
-
-    tool: str
-    skill: str
-    """The key of its skill."""
-    name: str
-    layer: Layer
-    form: Form
-    tokens: int
-    text: str
-    """The line in the listing. It is '' for a rule, and for a skill that only the user can call."""
-    file: str
-
-
-class Skill(Struct, gc=False):
+class Skill:
     """One skill with all its copies. `pack` is our pack's id, or '' if the skill is not ours."""
 
+    loader: Loader
     key: str
     name: str
     pack: str
     layer: Layer
-    copies: dict[str, Copy] = field(default_factory=dict)
-    entries: list[ContextItem] = field(default_factory=list)
+    copies: dict[str, str] = field(default_factory=dict)
+    """The `SKILL.md` of each folder in which it is installed."""
+    loaded: dict[str, list[Loaded]] = field(default_factory=dict)
+    """By tool, what that reads for it at the start of every conversation: lines of its listing, and rule text."""
+
+    @cached_property
+    def folders(self) -> list[Folder]:
+        return [folders.listed(folder) for folder in self.copies]
 
     @property
-    def tools(self) -> tuple[str, ...]:
-        return tuple(sorted({entry.tool for entry in self.entries}))
+    def headings(self) -> list[Heading]:
+        return [self.loader.heading(file) for file in self.copies.values()]
 
-    def tokens_by_tool(self) -> dict[str, int]:
-        paid: dict[str, int] = {}
-        for entry in self.entries:
-            paid[entry.tool] = paid.get(entry.tool, 0) + entry.tokens
-        return paid
+    @property
+    def tokens(self) -> Counter[str]:
+        """By tool, before any limit on the whole list."""
+        return Counter({tool: total_tokens(self.loader, things) for tool, things in self.loaded.items()})
 
 
 class Inventory:
@@ -89,17 +62,19 @@ class Inventory:
         """
         self._loader, self._packs, self._pack_of = loader, packs, pack_of
         self.skills: dict[str, Skill] = {}
-        self.entries: dict[str, list[ContextItem]] = {tool: [] for tool in tools}
-        for tool in self.entries:
+        for tool in tools:
             for loaded in loader.skills(tool):
                 # One that is off or outranked costs nothing, but its folder is there, and may load tomorrow.
                 skill = self._with_copy(loaded)
                 if loaded.is_on:
-                    self._add(skill, tool, loaded, "skill")
+                    skill.loaded.setdefault(tool, []).append(loaded)
             for rule in loader.rules(tool):
                 skill = self._skill(rule.name, rule.name if rule.name in packs else "", rule.layer)
                 if rule.is_on:
-                    self._add(skill, tool, rule, "command" if rule.is_pointer else "text")
+                    skill.loaded.setdefault(tool, []).append(rule)
+
+    def loaded_by(self, tool: str) -> list[Loaded]:
+        return [loaded for skill in self.skills.values() for loaded in skill.loaded.get(tool, ())]
 
     def of_pack(self, pack: str, layer: Layer = "user") -> Skill:
         """The skill for one of our packs. It is added to the inventory if no tool loads it."""
@@ -108,7 +83,7 @@ class Inventory:
     def _skill(self, name: str, pack: str, layer: Layer) -> Skill:
         key = f"pack/{pack}" if pack else f"{layer}/{name}"
         if key not in self.skills:
-            self.skills[key] = Skill(key, pack or name, pack, self._packs.get(pack) or layer)
+            self.skills[key] = Skill(self._loader, key, pack or name, pack, self._packs.get(pack) or layer)
         return self.skills[key]
 
     def _with_copy(self, loaded: Loaded) -> Skill:
@@ -120,11 +95,5 @@ class Inventory:
         else:
             pack = self._pack_of(folder, loaded.layer)
         skill = self._skill(loaded.name, pack, loaded.layer)
-        skill.copies.setdefault(folder, Copy(loaded.path, heading))
+        skill.copies.setdefault(folder, loaded.path)
         return skill
-
-    def _add(self, skill: Skill, tool: str, loaded: Loaded, form: Form) -> None:
-        tokens, line = tokens_of(self._loader, loaded), loaded.text if form == "skill" else ""
-        entry = ContextItem(tool, skill.key, skill.name, loaded.layer, form, tokens, line, loaded.path)
-        skill.entries.append(entry)
-        self.entries[tool].append(entry)

@@ -6,6 +6,7 @@ import os
 from typing import Literal, NamedTuple
 
 from skills_manager.adapters.prompt import Shown
+from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.loading.loads import Loader
 from skills_manager.loading.memo import Memo
@@ -51,6 +52,13 @@ class Budget(NamedTuple):
     def hurts(self) -> bool:
         """Whether something of the user's is over the limit. A tool's own skills can exceed a small one alone."""
         return bool(self.over and (self.what != LISTING or self.listed or self.cut))
+
+    def excess(self) -> str:
+        """Says by how much it is over the limit."""
+        figures = {"tool": self.name, "over": self.over, "unit": tr(self.unit)}
+        if self.what == LISTING:
+            return tr("{tool}'s list of skills is {over:,} {unit} over its limit.", **figures)
+        return tr("{tool}'s {file} is {over:,} {unit} over its limit.", file=self.what, **figures)
 
 
 def budgets(loader: Loader, tool: str) -> list[Budget]:

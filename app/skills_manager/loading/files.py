@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
-from skills_manager.base import disk
+from skills_manager.base import disk, file_stats
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.checkouts import upwards
 from skills_manager.base.paths import within
+from skills_manager.base.problem import Problem
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.library import settings_files
 
@@ -42,17 +44,14 @@ class Disk:
     def __init__(self, boundary: Boundary) -> None:
         self._boundary = boundary
         self._listings: dict[str, dict[str, bool]] = {}
-        self._texts: dict[str, str | None] = {}
-        self._real: dict[str, str] = {}
         self._links: set[str] = set()
 
+    @remembered
     def real(self, path: str) -> str:
-        if path not in self._real:
-            folder, _, name = path.rpartition("/")
-            # Asking the system takes a call for each level, and a listing has told us already.
-            is_plain = name in self._listings.get(folder, ()) and path not in self._links
-            self._real[path] = f"{self.real(folder)}/{name}" if folder and is_plain else self._boundary.real(path)
-        return self._real[path]
+        folder, _, name = path.rpartition("/")
+        # Asking the system takes a call for each level, and a listing has told us already.
+        is_plain = name in self._listings.get(folder, ()) and path not in self._links
+        return f"{self.real(folder)}/{name}" if folder and is_plain else self._boundary.real(path)
 
     def _lets(self, path: str) -> bool:
         project = self._boundary.project
@@ -82,13 +81,12 @@ class Disk:
                 names[entry.name] = os.path.isdir(boundary.on_disk(path))
         return names
 
+    @remembered
     def text(self, path: str) -> str | None:
-        if path not in self._texts:
-            # A tool's settings may be of any size: some keep their history there.
-            is_settings = path.endswith((".json", ".toml")) and self.is_file(path)
-            read = settings_files.text_in if is_settings else self._boundary.read_text
-            self._texts[path] = read(self._boundary.on_disk(path) if is_settings else path)
-        return self._texts[path]
+        # A tool's settings may be of any size: some keep their history there.
+        if path.endswith((".json", ".toml")) and self.is_file(path):
+            return settings_files.text_in(self._boundary.on_disk(path))
+        return self._boundary.read_text(path)
 
     def lenient_text(self, path: str) -> str:
         try:
@@ -158,3 +156,28 @@ class Overlay:
 
     def signature(self, path: str) -> int:
         return 0 if self.real(path) in self._changes else self._below.signature(path)
+
+
+def text_of(files: Files, path: str) -> str:
+    """A file's text, or '' if it is missing or can't be read."""
+    try:
+        return files.text(path) or ""
+    except Problem:
+        return ""
+
+
+def matching(files: Files, pattern: str) -> list[str]:
+    """The files that a rule's path matches. `{id}` in it stands for any name, in sub-folders too."""
+    folder, _, name = pattern.rpartition("/")
+    if "{id}" not in name:
+        return [pattern] if files.is_file(pattern) else []
+    return sorted(path for path in _files_below(files, folder, set()) if path.endswith(name.partition("{id}")[2]))
+
+
+def _files_below(files: Files, folder: str, visited: set[str]) -> Iterator[str]:
+    if (resolved := files.real(folder)) in visited:  # links can lead in a circle
+        return
+    visited.add(resolved)
+    for name, is_folder in sorted(files.listing(folder).items()):
+        if not file_stats.is_ignored(name):
+            yield from _files_below(files, f"{folder}/{name}", visited) if is_folder else [f"{folder}/{name}"]

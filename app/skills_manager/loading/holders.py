@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import cache, partial
 
 from msgspec import structs
 
@@ -24,9 +24,8 @@ class Holders:
     """Instruction files are not covered: who reads one depends on the others, which `instructions` knows."""
 
     def __init__(self, toolbox: Toolbox, root: str, tools: Iterable[str], boundary: Boundary) -> None:
-        self._toolbox, self._boundary, self._is_user = toolbox, boundary, not boundary.project
+        self._toolbox, self._real, self._is_user = toolbox, cache(boundary.real), not boundary.project
         self._readers = defaultdict[tuple[Role, str], list[str]](list)
-        self._resolved: dict[str, str] = {}
         for tool in tools:
             places = toolbox.native_places(tool, user=self._is_user)
             rules = (*(rule.path for rule in places.rules), *places.reads)
@@ -45,9 +44,7 @@ class Holders:
         return tuple(dict.fromkeys(tool for original in originals for tool in self._of_one(original)))
 
     def _of_one(self, original: Original) -> list[str]:
-        if original.place not in self._resolved:
-            self._resolved[original.place] = self._boundary.real(original.place)
-        readers = self._readers[original.role, self._resolved[original.place]]
+        readers = self._readers[original.role, self._real(original.place)]
         if original.role is Role.SKILL and os.path.dirname(original.path) != original.place:
             return [tool for tool in readers if self._toolbox.tools[tool].loading.nested]
         return readers

@@ -6,7 +6,7 @@ import contextlib
 import os
 import posixpath
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -15,15 +15,14 @@ from skills_manager.adapters import at_imports, frontmatter
 from skills_manager.adapters.by_tool import own_way
 from skills_manager.adapters.heading import names_some_files
 from skills_manager.adapters.tools import Places
-from skills_manager.base import file_stats
 from skills_manager.base.paths import join, posix, within
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.loading.files import Files
+from skills_manager.loading.files import Files, matching, text_of
 from skills_manager.loading.loaded import Layer, Loaded
 from skills_manager.loading.places import Settings, as_set_up
-from skills_manager.settings.switches import Reason, Subject, Switches
-from skills_manager.settings.toolbox import Toolbox
+from skills_manager.loading.view import View
+from skills_manager.settings.switches import Reason, Subject
 
 _IMPORT_DEPTH = 4
 
@@ -76,33 +75,30 @@ class Reader(NamedTuple):
         return list(found.values())
 
 
-def readers(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Reader]:
-    """The project, unless that is '', and then the home."""
-    settings = Settings(toolbox, files, project)
-
-    def reader(layer: Layer, base: str) -> Reader:
-        places = as_set_up(toolbox.native_places(tool, user=layer == "user"), toolbox.tools[tool], settings)
-        return Reader(layer, base, places, files, toolbox.home)
-
-    at_home = reader("user", toolbox.home)
-    return [reader("project", project), at_home] if project else [at_home]
+def readers(view: View, tool: str) -> list[Reader]:
+    """One for each of the tool's levels."""
+    row, settings = view.toolbox.tools[tool], Settings(view.toolbox, view.files, view.project)
+    return [
+        Reader(level, base, as_set_up(places, row, settings), view.files, view.toolbox.home)
+        for level, base, places in view.levels(tool)
+    ]
 
 
-def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> list[Loaded]:
+def instructions(view: View, tool: str) -> list[Loaded]:
     """Each instruction or rule file that the tool reads, imported ones too, with its whole text."""
-    switches = Switches(toolbox, project, files.text)
+    files = view.files
     by_real_path: dict[str, Loaded] = {}
     rules: list[str] = []
 
     def switched_off_by(path: str) -> Reason | None:
-        return switches.off(tool, Subject("rules", os.path.basename(path), path=path))
+        return view.switches.off(tool, Subject("rules", os.path.basename(path), path=path))
 
     def add(reader: Reader, path: str, *, always: bool, certain: bool) -> None:
         name, text = os.path.basename(path), text_of(files, path)
         loaded = Loaded("instructions", name, path, reader.layer, text, always, certain, switched_off_by(path))
         by_real_path.setdefault(files.real(path), loaded)
 
-    for reader in readers(toolbox, tool, files, project):
+    for reader in readers(view, tool):
         for patterns, certain in ((reader.places_read(), True), (reader.places.may_read, False)):
             found = {path: pattern for pattern in patterns for path in matching(files, join(reader.base, pattern))}
             for path, pattern in found.items():
@@ -118,31 +114,6 @@ def instructions(toolbox: Toolbox, tool: str, files: Files, project: str) -> lis
         for path in set(rules) - set(winners.values()):
             by_real_path[path] = replace(by_real_path[path], outranked=True)
     return list(by_real_path.values())
-
-
-def text_of(files: Files, path: str) -> str:
-    """A file's text, or '' if it is missing or can't be read."""
-    try:
-        return files.text(path) or ""
-    except Problem:
-        return ""
-
-
-def matching(files: Files, pattern: str) -> list[str]:
-    """The files that a rule's path matches. `{id}` in it stands for any name, in sub-folders too."""
-    folder, _, name = pattern.rpartition("/")
-    if "{id}" not in name:
-        return [pattern] if files.is_file(pattern) else []
-    return sorted(path for path in _files_below(files, folder, set()) if path.endswith(name.partition("{id}")[2]))
-
-
-def _files_below(files: Files, folder: str, visited: set[str]) -> Iterator[str]:
-    if (resolved := files.real(folder)) in visited:  # links can lead in a circle
-        return
-    visited.add(resolved)
-    for name, is_folder in sorted(files.listing(folder).items()):
-        if not file_stats.is_ignored(name):
-            yield from _files_below(files, f"{folder}/{name}", visited) if is_folder else [f"{folder}/{name}"]
 
 
 def import_targets(files: Files, path: str, home: str) -> list[str]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterator
-from functools import wraps
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator
+from typing import Any
 
 from msgspec import structs
 
@@ -25,30 +24,18 @@ from skills_manager.base.boundary import Boundary
 from skills_manager.base.language import tr
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import clean
 from skills_manager.loading.files import Disk, Files
 from skills_manager.loading.instructions import instructions
 from skills_manager.loading.loaded import Loaded
 from skills_manager.loading.memo import Memo
 from skills_manager.loading.view import View
-from skills_manager.settings.switches import Subject, Switches
+from skills_manager.settings.switches import Subject
 from skills_manager.settings.toolbox import Toolbox
 from skills_manager.sync.owners import is_pack
 
-T = TypeVar("T")
 COMMAND = "command"
-
-
-def _once(method: Callable[[Loader, str], T]) -> Callable[[Loader, str], T]:
-    """Keeps a method's answer for each tool."""
-
-    @wraps(method)
-    def remembered(loader: Loader, tool: str) -> T:
-        if (method, tool) not in loader._answers:
-            loader._answers[method, tool] = method(loader, tool)
-        return cast(T, loader._answers[method, tool])
-
-    return remembered
 
 
 class Loader(View):
@@ -57,9 +44,6 @@ class Loader(View):
     def __init__(self, toolbox: Toolbox, files: Files, project: str, memo: Memo | None = None) -> None:
         super().__init__(toolbox, files, project)
         self.memo = memo or Memo()
-        self._switches = Switches(toolbox, project, files.text)
-        self._answers: dict[tuple[object, str], object] = {}
-        self._headings: dict[str, Heading] = {}
 
     @classmethod
     def of_disk(cls, toolbox: Toolbox, boundary: Boundary) -> Loader:
@@ -72,12 +56,11 @@ class Loader(View):
         kinds = self.instructions, self.rules, self.skills, self.commands, self.subagents, self.servers
         return [loaded for of_kind in kinds for loaded in of_kind(tool)]
 
+    @remembered
     def heading(self, path: str) -> Heading:
-        if path not in self._headings:
-            self._headings[path] = self.memo.heading(self.files, path)
-        return self._headings[path]
+        return self.memo.heading(self.files, path)
 
-    @_once
+    @remembered
     def prompt(self, tool: str) -> Prompt:
         levels = self.levels(tool)
         roots = [join(base, root) for _, base, places in levels for root in places.skills]
@@ -85,17 +68,17 @@ class Loader(View):
         state_file = join(home, at_home.mcp.path) if at_home.mcp else ""
         return own_way(tool, "Prompt", Prompt)(self.toolbox.tools[tool], self, roots, state_file)
 
-    @_once
+    @remembered
     def plugins(self, tool: str) -> dict[str, Plugin]:
         return self.prompt(tool).plugins()
 
-    @_once
+    @remembered
     def fitted(self, tool: str) -> Fitted:
         """The tool's list of skills and commands, after its cuts."""
         listed = (*self.skills(tool), *self.commands(tool))
         return self.prompt(tool).fit([loaded.line for loaded in listed if loaded.line and loaded.is_on])
 
-    @_once
+    @remembered
     def skills(self, tool: str) -> list[Loaded]:
         loading, by_real_folder = self.toolbox.tools[tool].loading, dict[str, Loaded]()
         for level, base, places in self.levels(tool):
@@ -121,7 +104,7 @@ class Loader(View):
                 declared = self.heading(path).name if folder == plugin.folder else ""
                 yield Entry(SKILL, f"{key.partition('@')[0]}:{declared or os.path.basename(folder)}", path, "plugin")
 
-    @_once
+    @remembered
     def commands(self, tool: str) -> list[Loaded]:
         """Only those that the model is told of. A skill outranks one of its name, and the user's a project's."""
         files: list[tuple[str, str, Layer]] = []
@@ -148,7 +131,7 @@ class Loader(View):
         """A skill or command, with its line in the tool's list."""
         heading = self.heading(entry.path)
         subject = Subject(f"{entry.kind}s", heading.name, entry.name, entry.path)
-        off = None if entry.layer == "plugin" else self._switches.off(tool, subject)
+        off = None if entry.layer == "plugin" else self.switches.off(tool, subject)
         line = None if self._is_typed_only(tool, entry.path) else self.prompt(tool).line(entry, heading)
         text = line.text if line else ""
         return Loaded(*entry, text, bool(line), certain, off, heading.pack, line=line)
@@ -159,7 +142,7 @@ class Loader(View):
             return manual.is_typed_only({}, self.text(f"{folder}/{manual.POLICY_FILE}").encode())
         return mark == "flag" and self.heading(path).manual
 
-    @_once
+    @remembered
     def subagents(self, tool: str) -> list[Loaded]:
         """Of two with one name, the nearer counts."""
         files: list[tuple[str, str, Layer]] = []
@@ -171,19 +154,19 @@ class Loader(View):
             heading, file_name = self.heading(path), os.path.basename(path).partition(".")[0]
             if heading.described and not heading.is_primary:
                 name = prefix + (heading.name or file_name)
-                off = self._switches.off(tool, Subject("subagents", name, prefix + file_name, path))
+                off = self.switches.off(tool, Subject("subagents", name, prefix + file_name, path))
                 text = self.prompt(tool).subagent_line(name, heading)
                 found.append(Loaded(SUBAGENT, name, path, layer, text, switched_off_by=off, pack=heading.pack))
         return _first_of_each_name(found)
 
-    @_once
+    @remembered
     def servers(self, tool: str) -> list[Loaded]:
         """Our own among them. Of two with one name, the project's counts."""
         found = []
         for level, base, places in self.levels(tool):
             for path in (join(base, file) for file in (places.mcp.files if places.mcp else ())):
                 for name, entry in mapping(places.mcp and self._settings_in(path).get(places.mcp.key)).items():
-                    off = self._switches.off(tool, Subject("mcp_servers", name, name, path, entry))
+                    off = self.switches.off(tool, Subject("mcp_servers", name, name, path, entry))
                     found.append(Loaded(SERVER, name, path, level, switched_off_by=off, entry=entry))
         return _first_of_each_name(found)
 
@@ -193,11 +176,11 @@ class Loader(View):
                 return load_settings(text, path)
         return {}
 
-    @_once
+    @remembered
     def _rule_files(self, tool: str) -> list[Loaded]:
-        return instructions(self.toolbox, tool, self.files, self.project)
+        return instructions(self, tool)
 
-    @_once
+    @remembered
     def rules(self, tool: str) -> list[Loaded]:
         """The rules that we wrote, each a file or a block. A pack that is split over several files counts once."""
         found = []
@@ -207,7 +190,7 @@ class Loader(View):
                 found.append(structs.replace(file, kind="rule", name=pack, text=sent, pack=pack, is_pointer=points))
         return found
 
-    @_once
+    @remembered
     def instructions(self, tool: str) -> list[Loaded]:
         """Each instruction or rule file as it is sent, without our `rules`."""
         prompt, found = self.prompt(tool), []

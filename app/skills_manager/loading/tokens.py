@@ -28,12 +28,15 @@ class Parts(NamedTuple):
 def starting_tokens(loader: Loader, tool: str) -> Parts:
     """What each conversation starts with. Servers are left at 0, since no file says what they send."""
     listing, prompt = budgets.listing(loader, tool), loader.prompt(tool)
-    instructions, subagents = _sum(loader, loader.instructions(tool)), _sum(loader, loader.subagents(tool))
+    instructions, subagents = (
+        total_tokens(loader, loader.instructions(tool)),
+        total_tokens(loader, loader.subagents(tool)),
+    )
     return Parts(
         listing.skill_tokens,
         listing.command_tokens,
         instructions + prompt.around_instructions if instructions else 0,
-        _sum(loader, loader.rules(tool)),
+        total_tokens(loader, loader.rules(tool)),
         subagents + prompt.around_subagents if subagents else 0,
     )
 
@@ -43,5 +46,5 @@ def tokens_of(loader: Loader, loaded: Loaded) -> int:
     return loader.memo.tokens(loaded.text) if loaded.is_on and loaded.always else 0
 
 
-def _sum(loader: Loader, things: Iterable[Loaded]) -> int:
+def total_tokens(loader: Loader, things: Iterable[Loaded]) -> int:
     return sum(tokens_of(loader, loaded) for loaded in things)

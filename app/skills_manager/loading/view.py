@@ -8,8 +8,9 @@ from typing import Literal
 from skills_manager.adapters.tools import SUBAGENT_SUFFIXES, Places, Tool
 from skills_manager.base.file_stats import is_ignored
 from skills_manager.base.paths import join
-from skills_manager.loading import instructions
-from skills_manager.loading.files import Files
+from skills_manager.base.remembered import remembered
+from skills_manager.loading.files import Files, matching, text_of
+from skills_manager.settings.switches import Switches
 from skills_manager.settings.toolbox import Toolbox
 
 Level = Literal["project", "user"]
@@ -21,7 +22,7 @@ class View:
     def __init__(self, toolbox: Toolbox, files: Files, project: str) -> None:
         """`project` is '' at user level."""
         self.toolbox, self.files, self.project = toolbox, files, project
-        self._skill_files: dict[tuple[str, bool], list[str]] = {}
+        self.switches = Switches(toolbox, project, files.text)
 
     def levels(self, tool: str) -> list[tuple[Level, str, Places]]:
         """Each level that the tool reads here, with its base folder and the tool's places in it."""
@@ -32,7 +33,7 @@ class View:
 
     def text(self, path: str) -> str:
         """A file's text, or '' if it is missing, unreadable or behind a link out of the project."""
-        return instructions.text_of(self.files, path)
+        return text_of(self.files, path)
 
     def expand(self, tool: Tool, path: str) -> str:
         return self.toolbox.expand(tool, path)
@@ -50,11 +51,10 @@ class View:
         folder, _, name = path.rpartition("/")
         return self.real(path) != f"{self.real(folder)}/{name}"
 
+    @remembered
     def skill_files(self, root: str, nested: bool) -> list[str]:
         """The `SKILL.md` of each skill in a folder of skills."""
-        if (root, nested) not in self._skill_files:
-            self._skill_files[root, nested] = sorted(self._skills_in(root, _NESTED_SKILLS if nested else 0))
-        return self._skill_files[root, nested]
+        return sorted(self._skills_in(root, _NESTED_SKILLS if nested else 0))
 
     def _skills_in(self, root: str, depth: int) -> Iterator[str]:
         for name, is_folder in self.listing(root).items():
@@ -68,7 +68,7 @@ class View:
 
     def matching(self, pattern: str) -> list[str]:
         """The existing files that a path matches. `{id}` in it stands for any name."""
-        return instructions.matching(self.files, pattern)
+        return matching(self.files, pattern)
 
     def subagent_files(self, base: str, places: Places) -> list[str]:
         if not places.subagent_format:

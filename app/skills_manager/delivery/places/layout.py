@@ -11,6 +11,7 @@ from skills_manager.adapters import formats
 from skills_manager.adapters.formats.protocol import Format
 from skills_manager.adapters.tools import RulePlace
 from skills_manager.base.paths import join, within
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import MAX_TEXT_BYTES
 from skills_manager.delivery.places.reading import Reading
 from skills_manager.selection.scope import Scope
@@ -88,7 +89,6 @@ class Layout(Reading):
         for tool, roots in self.skill_roots.items():
             for root in roots:
                 self.root_readers.setdefault(root, set()).add(tool)
-        self._roots: dict[tuple[tuple[str, ...], ...], list[str]] = {}
         self._by_path: dict[str, Place] = {}
 
     def place(self, rule: RulePlace) -> Place:
@@ -171,18 +171,17 @@ class Layout(Reading):
         """Whether a tool that follows imports reads a place that is not its own."""
         return self.places[tool].imports and all(self.same(rule.path) != place.path for rule in self.rules[tool])
 
+    @remembered
     def roots_for(self, tools: tuple[str, ...], has: tuple[str, ...] = ()) -> list[str]:
         """The skill folders that reach `tools`, and where possible none of those that `has` the skill already.
 
         A tool with no skills of its own still needs the folder that its command block names.
         """
-        if (tools, has) not in self._roots:
-            options: dict[str, Sequence[str]] = {
-                tool: [root for root in roots if self.root_readers[root].isdisjoint(has)] or roots
-                for tool, roots in self.skill_roots.items()
-            }
-            roots = fewest(tools, options, self.root_readers, self.places.keys() - tools)
-            if not roots and any(self.rules[tool] for tool in tools):
-                roots = [self.same(join(self.root, SHARED_SKILLS) if self.scope.is_user else SHARED_SKILLS)]
-            self._roots[tools, has] = roots
-        return self._roots[tools, has]
+        options: dict[str, Sequence[str]] = {
+            tool: [root for root in roots if self.root_readers[root].isdisjoint(has)] or roots
+            for tool, roots in self.skill_roots.items()
+        }
+        roots = fewest(tools, options, self.root_readers, self.places.keys() - tools)
+        if not roots and any(self.rules[tool] for tool in tools):
+            roots = [self.same(join(self.root, SHARED_SKILLS) if self.scope.is_user else SHARED_SKILLS)]
+        return roots

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from skills_manager.adapters.tools import Places, RulePlace
 from skills_manager.base.git import Repo
 from skills_manager.base.paths import join, relative
 from skills_manager.base.problem import Problem
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import clean
 from skills_manager.delivery.places import read_list
 from skills_manager.library.own_files.originals import MAIN_FILES, Role, nested_instruction_files
@@ -43,13 +44,6 @@ class Reading:
             self.files = Overlay(self.files, dict.fromkeys(scope.trial.without))
         self.places = {tool: self._places_of(tool) for tool in scope.tools}
         self._named: dict[str, str] = {}
-        self._canonical: dict[str, str] = {}
-        self._shared_files: dict[str, MarkedText | None] = {}
-        self._after_sync = cache(self._lay_over)
-        self._loaded = cache(self._find_loaded)
-        self._importable: dict[str, bool] = {}
-        self._nested: dict[tuple[str, ...], list[str]] = {}
-        self._reads: dict[str, set[str]] = {}
         self.rules = {tool: self._usable(tool) for tool in self.places}
 
     def _places_of(self, tool: str) -> Places:
@@ -58,11 +52,10 @@ class Reading:
         places = as_set_up(scope.toolbox.places(tool, user=scope.is_user), scope.toolbox.tools[tool], settings)
         return places if self._for_this_person else replace(places, local="")
 
+    @remembered
     def same(self, path: str) -> str:
         """One spelling for all the paths that lead to one place."""
-        if path not in self._canonical:
-            self._canonical[path] = self._named.setdefault(self.scope.boundary.real(join(self.root, path)), path)
-        return self._canonical[path]
+        return self._named.setdefault(self.scope.boundary.real(join(self.root, path)), path)
 
     def _on_disk(self, path: str) -> str:
         return self.scope.boundary.on_disk(join(self.root, path))
@@ -74,10 +67,9 @@ class Reading:
         except Problem:
             return None
 
+    @remembered
     def shared_file(self, path: str) -> MarkedText | None:
-        if path not in self._shared_files:
-            self._shared_files[path] = None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
-        return self._shared_files[path]
+        return None if (text := self.text(path)) is None else _as_sync_leaves_it(text)
 
     def users_text(self, path: str) -> str:
         """The text of a shared file without our blocks."""
@@ -122,18 +114,18 @@ class Reading:
         comes_early = path != "AGENTS.md" and any(path in first_of[:-1] for first_of in lists)
         return comes_early and not self.users_text(path).strip()
 
+    @remembered
     def reads(self, tool: str) -> set[str]:
         """The rule places that the tool reads here, once each of them is written."""
-        if tool not in self._reads:
-            written = {rule.path for rules in self.rules.values() for rule in rules}
-            self._reads[tool] = self.loads(tool, written) | self.loads_by_our_import(tool)
-        return self._reads[tool]
+        written = {rule.path for rules in self.rules.values() for rule in rules}
+        return self.loads(tool, written) | self.loads_by_our_import(tool)
 
     def loads(self, tool: str, written: Collection[str] = (), folder: str = "") -> set[str]:
         """The places that the tool reads by itself, in `folder` or at the top. `written` will hold blocks of ours."""
         return set(self._loaded(tool, frozenset(written), folder))
 
-    def _find_loaded(self, tool: str, written: frozenset[str], folder: str) -> set[str]:
+    @remembered
+    def _loaded(self, tool: str, written: frozenset[str], folder: str) -> set[str]:
         """Its own places count even behind an override file, which is one person's."""
         reader = self.reader(tool, written, folder)
         own = [] if folder else [rule.path for rule in self.rules[tool]]
@@ -152,7 +144,8 @@ class Reading:
         places, files = self.places[tool], self._after_sync(frozenset(written), folder)
         return Reader("user" if self.scope.is_user else "project", self.root, places, files, self.scope.toolbox.home)
 
-    def _lay_over(self, written: frozenset[str], folder: str) -> Files:
+    @remembered
+    def _after_sync(self, written: frozenset[str], folder: str) -> Files:
         """Each shared file has just the user's text. Where that is none, it is there only if it is `written`."""
         own = {rule.path for rules in self.rules.values() for rule in rules if "{id}" not in rule.path}
         names = {name for places in self.places.values() for name in (*places.first_of, *places.nested)}
@@ -169,33 +162,29 @@ class Reading:
         """The files of one folder, in order, of which the tool reads only the first that exists."""
         return [posixpath.join(folder, name) for name in self.places[tool].first_of]
 
+    @remembered
     def nested_files(self, names: tuple[str, ...]) -> list[str]:
         """The instruction files below the top: those with these names, and all that are sources in place.
 
         Those that git ignores count only `for_this_person`.
         """
-        if names not in self._nested:
-            in_place = self.scope.in_place
-            found = [relative(path, self.root) for path in in_place.instruction_files] if in_place else []
-            if others := [name for name in names if not (in_place and name in MAIN_FILES)]:
-                found += nested_instruction_files(self.root, others)
-            below = [path for path in dict.fromkeys(found) if "/" in path and not path.startswith(".")]
-            private = Repo(self.root).surely_ignored(below) if below and not self._for_this_person else []
-            self._nested[names] = [path for path in below if path not in private]
-        return self._nested[names]
+        in_place = self.scope.in_place
+        found = [relative(path, self.root) for path in in_place.instruction_files] if in_place else []
+        if others := [name for name in names if not (in_place and name in MAIN_FILES)]:
+            found += nested_instruction_files(self.root, others)
+        below = [path for path in dict.fromkeys(found) if "/" in path and not path.startswith(".")]
+        private = Repo(self.root).surely_ignored(below) if below and not self._for_this_person else []
+        return [path for path in below if path not in private]
 
+    @remembered
     def can_be_imported(self, path: str) -> bool:
         """Whether a line `@path` gives a tool just the text of this file, which `path` names from the top.
 
         Gemini CLI refuses another tool's folder at user reader, and puts an error for an `@word` that is no file.
         """
-        if path not in self._importable:
-            is_plain = not self.scope.is_user and not os.path.isabs(path) and not re.search(r"\s", path)
-            targets = import_targets(self._after_sync(frozenset(), ""), join(self.root, path), self.scope.toolbox.home)
-            self._importable[path] = is_plain and all(
-                os.path.isfile(target) and is_in_every_clone(target, self.root) for target in targets
-            )
-        return self._importable[path]
+        is_plain = not self.scope.is_user and not os.path.isabs(path) and not re.search(r"\s", path)
+        targets = import_targets(self._after_sync(frozenset(), ""), join(self.root, path), self.scope.toolbox.home)
+        return is_plain and all(os.path.isfile(target) and is_in_every_clone(target, self.root) for target in targets)
 
     @cached_property
     def main_sources(self) -> dict[str, str]:

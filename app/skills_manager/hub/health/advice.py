@@ -99,8 +99,10 @@ class _Adviser:
         self._survey, self._skills, self._trials = survey, skills, Trials(survey)
         editable = [one.chosen.stored for one in skills if one.chosen and one.can_be_edited]
         self._shorter = short_descriptions.proposed(survey.paths, editable)
-        listed = ({entry.skill for entry in entries if entry.text} for entries in survey.inventory.entries.values())
-        self._is_crowded = any(len(skills) > CROWDED for skills in listed)
+        listed = Counter[str]()
+        for skill in survey.inventory.skills.values():
+            listed.update(tool for tool, things in skill.loaded.items() if any(loaded.line for loaded in things))
+        self._is_crowded = any(number > CROWDED for number in listed.values())
 
     def groups(self) -> dict[tuple[_Reason, str], _Group]:
         """A skill goes under its first reason. If it is not ticked there, it goes under the next one too."""

@@ -42,7 +42,7 @@ class Candidate:
     @cached_property
     def tokens(self) -> Counter[str]:
         """By tool, before any limit on the whole list."""
-        return sum((Counter(skill.tokens_by_tool()) for skill in self.skills), Counter())
+        return sum((skill.tokens for skill in self.skills), Counter())
 
     @property
     def uses(self) -> int | None:
@@ -54,7 +54,7 @@ class Candidate:
 
     @property
     def is_typed_only(self) -> bool:
-        marked = any(copy.heading.manual for skill in self.skills for copy in skill.copies.values())
+        marked = any(heading.manual for skill in self.skills for heading in skill.headings)
         return marked or bool(self.chosen and self.chosen.load == MANUAL)
 
     @property

@@ -42,13 +42,10 @@ def overlap(scope_id: str) -> list[Overlap]:
 
 
 def item_of(survey: Survey, skill: Skill) -> Item:
-    if stored := survey.scope.packs.get(skill.pack):
-        description, digest = stored.info.description, survey.cache.info(folder_of(stored.listing)).text_digest
-    elif copy := next(iter(skill.copies.values()), None):
-        description, digest = copy.heading.description, survey.cache.info(copy.folder).text_digest
-    else:
-        description, digest = "", ""
-    return Item(skill.key, skill.name, skill.layer, description, digest)
+    stored = survey.scope.packs.get(skill.pack)
+    folders = [folder_of(stored.listing)] if stored else skill.folders
+    digest = survey.cache.info(folders[0]).text_digest if folders else ""
+    return Item(skill.key, skill.name, skill.layer, survey.description(skill), digest)
 
 
 def profile(scope_id: str) -> Profile:
@@ -57,7 +54,7 @@ def profile(scope_id: str) -> Profile:
         scope = survey.scope
         if scope.is_user:
             return Profile([], [], [])
-        loaded = {skill.name: item_of(survey, skill).description for skill in survey.inventory.skills.values()}
+        loaded = {skill.name: survey.description(skill) for skill in survey.inventory.skills.values()}
         off = [key for key in survey.skill_packs if key not in scope.available and key not in loaded]
         described = [(key, scope.packs[key].info.description) for key in off]
         return profile_check.report(scope.root, list(loaded.items()), described)

@@ -11,7 +11,7 @@ from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.rows import iso, never_used_share, period_of, use_of
 from skills_manager.hub.health.summary import usage_notes
 from skills_manager.hub.health.survey import surveyed
-from skills_manager.loading.budgets import Budget
+from skills_manager.loading.budgets import Budget, listing
 
 PER_DAY = 10
 
@@ -27,15 +27,14 @@ def cost(scope_id: str, per_day: float = PER_DAY) -> Cost:
     """The tokens by skill and by tool. `per_day` is the number of conversations, for the monthly figure."""
     with surveyed(scope_id) as survey:
         skills = by_skill(progress.track(survey.inventory.skills.values(), tr("Checking skills")), survey.cache)
-        dropped = {listing.tool: listing.dropped_tokens for listing in survey.listings}
         tools = [
             ToolCost(
                 start.tool,
                 start.name,
                 by_layer(skills, start.tool),
                 start.tokens,
-                doubled(survey.inventory.entries[start.tool]),
-                dropped[start.tool],
+                doubled(survey.inventory.skills.values(), start.tool),
+                listing(survey.loader, start.tool).dropped_tokens,
                 round(start.tokens * per_day * DAYS_A_MONTH),
                 start.parts.subagents,
                 start.parts.servers,

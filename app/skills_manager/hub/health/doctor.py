@@ -13,12 +13,14 @@ from skills_manager.base.problem import Problem
 from skills_manager.health import settings_checks
 from skills_manager.health.doctor import Doctor, Finding
 from skills_manager.hub.health import missing_needs
-from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.health.survey import Survey, pack_finder
+from skills_manager.hub.health.survey import pack_finder
+from skills_manager.hub.packs.pack_costs import loader_for
 from skills_manager.hub.sync import syncing
 from skills_manager.hub.views import ScopeReport
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import missing_files
+from skills_manager.loading import budgets
+from skills_manager.loading.loads import Loader
 from skills_manager.selection.scope import Scope
 
 __all__ = ["Finding", "doctor"]
@@ -41,34 +43,28 @@ def doctor(scope_id: str | None) -> list[Finding]:
             found.append(Finding("", "stopped", message, remedies.RESUME))
         reports = {one.scope: one for one in report.scopes}
         for scope in workspace.readable_scopes(scope_id):
-            survey = Survey(workspace.paths, scope, KnownCosts(workspace.state))
-            examiner = Doctor(survey.loader, pack_finder(scope))
+            loader = loader_for(workspace, scope)
+            examiner = Doctor(loader, pack_finder(scope))
             found += [*_from_sync(reports[scope.id]), *_notes(scope, reports[scope.id])]
             for stored in (scope.packs[key] for key in scope.chosen if key in scope.packs):
                 found += map(_from_problem, missing_files.of(stored.listing, stored.info.files))
             found += (finding for tool in scope.tools for finding in examiner.examine(tool))
-            found += _lists_over_their_limits(survey)
-            found += missing_needs.findings(scope, survey.loader)
+            found += _lists_over_their_limits(scope, loader)
+            found += missing_needs.findings(scope, loader)
             for tool in scope.tools:
-                broken = settings_checks.unreadable(survey.loader, tool)
+                broken = settings_checks.unreadable(loader, tool)
                 found += (_from_problem(one) for one in broken if real(one.path) not in reported)
-                found += settings_checks.rejected(survey.loader, tool)
+                found += settings_checks.rejected(loader, tool)
         return sorted(dict.fromkeys(found), key=lambda finding: finding.note)
 
 
-def _lists_over_their_limits(survey: Survey) -> Iterator[Finding]:
+def _lists_over_their_limits(scope: Scope, loader: Loader) -> Iterator[Finding]:
     """Only a note where every skill is still named."""
-    for budget in survey.listings:
-        if budget.hurts and budget.tool in survey.scope.tools:
-            message = tr(
-                "{tool}'s list of skills is {over:,} {unit} over its limit.",
-                tool=budget.name,
-                over=budget.over,
-                unit=tr(budget.unit),
-            )
+    for tool in filter(scope.tools.__contains__, scope.toolbox.tools):
+        if (budget := budgets.listing(loader, tool)).hurts:
             all_named = bool(budget.cut) and all(cut.how != "unlisted" for cut in budget.cut)
             fix = tr("Switch some packs off, or let them load when the task matches.")
-            yield Finding(budget.tool, "size", message, fix, note=all_named)
+            yield Finding(budget.tool, "size", budget.excess(), fix, note=all_named)
 
 
 def _from_problem(problem: Problem) -> Finding:

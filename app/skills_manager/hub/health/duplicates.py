@@ -45,7 +45,7 @@ def pairs(scope_id: str) -> list[Pair]:
 
 
 def _side(survey: Survey, skill: Skill) -> Side:
-    return Side(row_of(survey, skill), skill.pack, next((copy.file for copy in skill.copies.values()), ""))
+    return Side(row_of(survey, skill), skill.pack, next(iter(skill.copies.values()), ""))
 
 
 def texts(pair: Pair, scope_id: str) -> list[str]:

@@ -62,20 +62,17 @@ def use_of(survey: Survey, skill: Skill) -> tuple[int | None, str]:
 
 def row_of(survey: Survey, skill: Skill) -> SkillRow:
     stored = survey.scope.packs.get(skill.pack)
-    folders = [copy.folder for copy in skill.copies.values()] + ([folder_of(stored.listing)] if stored else [])
+    folders = skill.folders + ([folder_of(stored.listing)] if stored else [])
     info = survey.cache.info(folders[0]) if folders else None
     found = {finding.severity for folder in folders for finding in survey.cache.scanned(folder).findings}
-    description = next((copy.heading.description for copy in skill.copies.values()), "")
-    if stored:
-        description = stored.info.description
     return SkillRow(
         skill.name,
         skill.pack,
         skill.layer,
         tuple(skill.copies),
-        skill.tools,
-        description,
-        max(skill.tokens_by_tool().values(), default=0),
+        tuple(sorted(skill.loaded)),
+        survey.description(skill),
+        max(skill.tokens.values(), default=0),
         info.body if info else 0,
         info.attachments if info else 0,
         *use_of(survey, skill),

@@ -88,7 +88,7 @@ def in_scope(survey: Survey) -> Security:
             name = ids.get(listing.folder) or os.path.basename(listing.folder)
             found.append((f"pack/{name}", name, folder_of(listing)))
     for skill in survey.inventory.skills.values():
-        found += [(skill.key, skill.name, copy.folder) for copy in skill.copies.values()]
+        found += [(skill.key, skill.name, folder) for folder in skill.folders]
     scanned = [
         _ScannedFolder(key, name, folder, survey.cache.scanned(folder))
         for key, name, folder in progress.track(found, tr("Checking skills"))

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from skills_manager.hub.health import server_listings
-from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.health.survey import Survey, surveyed
+from skills_manager.hub.health.survey import Survey, survey_of, surveyed
 from skills_manager.hub.scopes.tools import ToolLoads, loads_of
 from skills_manager.hub.workspace import Workspace
 from skills_manager.loading.budgets import Budget, budgets
@@ -40,11 +39,11 @@ class ScopeLoads(NamedTuple):
 def with_loads(scope_id: str | None) -> dict[str, ScopeLoads]:
     """What each tool loads and what that costs, by scope, from one look at each."""
     with Workspace.reading() as workspace:
-        scopes, server_costs = list(workspace.readable_scopes(scope_id)), KnownCosts(workspace.state)
-    found, memo = {}, Memo(workspace.paths.cache)
-    for scope in scopes:
-        survey = Survey(workspace.paths, scope, server_costs, memo=memo)
-        found[scope.id] = ScopeLoads(loads_of(scope, survey.loader), of_survey(survey))
+        memo = Memo(workspace.paths.cache)
+        surveys = [survey_of(workspace, scope, memo) for scope in workspace.readable_scopes(scope_id)]
+    found = {}
+    for survey in surveys:
+        found[survey.scope.id] = ScopeLoads(loads_of(survey.scope, survey.loader), of_survey(survey))
     memo.save()
     return found
 

@@ -16,7 +16,7 @@ from skills_manager.hub.health.advice import CROWDED, Advice, advise
 from skills_manager.hub.health.rows import SkillRow, never_used_share, period_of, row_of
 from skills_manager.hub.health.starting_cost import StartingCost
 from skills_manager.hub.health.survey import Survey, surveyed
-from skills_manager.loading.budgets import LISTING
+from skills_manager.loading import budgets
 from skills_manager.security.findings import SEVERITIES
 
 
@@ -95,20 +95,20 @@ def overview(scope_id: str, *, remember: bool = True) -> Overview:
 
 def _digest(survey: Survey, skill: Skill) -> str:
     stored = survey.scope.packs.get(skill.pack)
-    copies = "".join(sorted({survey.cache.info(copy.folder).digest for copy in skill.copies.values()}))
+    copies = "".join(sorted({survey.cache.info(folder).digest for folder in skill.folders}))
     return copies or (stored.info.digest if stored else "")
 
 
 def _bars(survey: Survey) -> list[ToolBar]:
-    bars, listings = [], {listing.tool: listing for listing in survey.listings}
+    bars = []
     for start in starting_cost.of_survey(survey):
-        entries, listing = survey.inventory.entries[start.tool], listings[start.tool]
+        things, listing = survey.inventory.loaded_by(start.tool), budgets.listing(survey.loader, start.tool)
         bars.append(
             ToolBar(
                 start.tool,
                 start.name,
-                sum(bool(entry.text) for entry in entries),
-                *cost.split(entries),
+                sum(bool(loaded.line) for loaded in things),
+                *cost.split(survey.loader, things),
                 listing.used,
                 listing.limit,
                 listing.unit,
@@ -131,11 +131,7 @@ def _tool_notes(survey: Survey, bars: list[ToolBar]) -> Iterator[str]:
     for budget in survey.budgets:
         if not budget.hurts:
             continue
-        excess = {"tool": budget.name, "over": budget.over, "unit": tr(budget.unit)}
-        if budget.what == LISTING:
-            note = tr("{tool}'s list of skills is {over:,} {unit} over its limit.", **excess)
-        else:
-            note = tr("{tool}'s {file} is {over:,} {unit} over its limit.", file=budget.what, **excess)
+        note = budget.excess()
         if lost := budget.dropped_tokens:
             note += " " + tr("It leaves out about {tokens:,} tokens, of {n:,} skills.", tokens=lost, n=len(budget.cut))
         yield note
@@ -163,7 +159,7 @@ def usage_notes(survey: Survey) -> Iterator[str]:
     """Says where use is unknown, because logs are missing or can't be read."""
     periods, tools = survey.usage.periods, survey.scope.toolbox.tools
     yield from (problem.in_app() for problem in survey.problems)
-    loading = [tool for tool, entries in survey.inventory.entries.items() if entries]
+    loading = filter(survey.inventory.loaded_by, survey.tools)
     if not periods and survey.inventory.skills:
         yield tr("No logs of Claude Code, Codex, the prompt hook or MCP were found, so use is unknown.")
     elif unseen := [tools[tool].name for tool in loading if tool not in periods]:

@@ -14,16 +14,17 @@ from skills_manager.base.problem import Problem
 from skills_manager.health import usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
-from skills_manager.health.inventory import Inventory, Layer, Skill
+from skills_manager.health.inventory import Inventory, Skill
 from skills_manager.health.transcripts import DIALECTS
 from skills_manager.health.usage import Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
-from skills_manager.hub.packs.pack_costs import tools_in_use
+from skills_manager.hub.packs.pack_costs import loader_for, tools_in_use
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.files.scan import Listing
-from skills_manager.loading.budgets import LISTING, Budget, budgets
-from skills_manager.loading.files import Disk, Files
+from skills_manager.loading.budgets import Budget, budgets
+from skills_manager.loading.files import Files
+from skills_manager.loading.loaded import Layer
 from skills_manager.loading.loads import Loader
 from skills_manager.loading.memo import Memo
 from skills_manager.routing import use_log
@@ -34,10 +35,14 @@ from skills_manager.selection.scope import Scope
 def surveyed(scope_id: str) -> Iterator[Survey]:
     """The lock is given back first: a first reading of the logs takes a while, and must delay no sync."""
     with Workspace.reading() as workspace:
-        scope, server_costs = workspace.scope(scope_id), KnownCosts(workspace.state)
-    survey = Survey(workspace.paths, scope, server_costs)
+        survey = survey_of(workspace, workspace.scope(scope_id))
     yield survey
     survey.save()
+
+
+def survey_of(workspace: Workspace, scope: Scope, memo: Memo | None = None) -> Survey:
+    """Of the disk as it is now."""
+    return Survey(workspace.paths, scope, KnownCosts(workspace.state), loader_for(workspace, scope, memo))
 
 
 def folder_of(listing: Listing) -> Folder:
@@ -60,13 +65,9 @@ def pack_finder(scope: Scope) -> Callable[[str, Layer], str]:
 
 
 class Survey:
-    def __init__(
-        self, paths: Paths, scope: Scope, server_costs: KnownCosts, files: Files | None = None, memo: Memo | None = None
-    ) -> None:
-        """It looks at the disk, unless it is given other files."""
-        self.paths, self.scope, self.server_costs = paths, scope, server_costs
-        self.files, self.memo = files or Disk(scope.boundary), memo or Memo(paths.cache)
-        self.loader = Loader(scope.toolbox, self.files, scope.boundary.project, self.memo)
+    def __init__(self, paths: Paths, scope: Scope, server_costs: KnownCosts, loader: Loader) -> None:
+        self.paths, self.scope, self.server_costs, self.loader = paths, scope, server_costs, loader
+        self.files, self.memo = loader.files, loader.memo
         self.problems: list[Problem] = []
 
     @cached_property
@@ -81,7 +82,7 @@ class Survey:
 
     def over(self, files: Files, scope: Scope | None = None) -> Survey:
         """How things would be with other files."""
-        return Survey(self.paths, scope or self.scope, self.server_costs, files, self.memo)
+        return Survey(self.paths, scope or self.scope, self.server_costs, self.loader.over(files))
 
     @cached_property
     def tools(self) -> tuple[str, ...]:
@@ -104,6 +105,11 @@ class Survey:
     def skill_packs(self) -> dict[str, Stored]:
         """The scope's packs without its subagents, servers and hooks."""
         return {key: stored for key, stored in self.scope.packs.items() if stored.info.kind == SKILL}
+
+    def description(self, skill: Skill) -> str:
+        if stored := self.scope.packs.get(skill.pack):
+            return stored.info.description
+        return next((heading.description for heading in skill.headings), "")
 
     def load_of(self, pack: str) -> str:
         """'' for a pack that is off, or no pack."""
@@ -136,7 +142,7 @@ class Survey:
         """By source. Logs may call a skill by its frontmatter's name, or a plugin's without the plugin."""
         known = self.usage.tallies
         found = dict(known.get(skill.name, ()))
-        aliases = {copy.heading.name for copy in skill.copies.values()} | {skill.name.rpartition(":")[2]}
+        aliases = {heading.name for heading in skill.headings} | {skill.name.rpartition(":")[2]}
         if stored := self.scope.packs.get(skill.pack):
             aliases |= {typed_names.of(stored.info), typed_names.flat(stored.info)}
         for alias in aliases - self._plain_names:
@@ -160,12 +166,8 @@ class Survey:
             return bool(sources - DIALECTS.keys() or (sources and self._hook_points))
         if load == "always":
             return False
-        return not sources.isdisjoint(skill.tools) if skill.tools else bool(sources)
+        return not sources.isdisjoint(skill.loaded) if skill.loaded else bool(sources)
 
     @cached_property
     def budgets(self) -> list[Budget]:
         return [budget for tool in self.tools for budget in budgets(self.loader, tool)]
-
-    @property
-    def listings(self) -> list[Budget]:
-        return [budget for budget in self.budgets if budget.what == LISTING]

@@ -30,8 +30,8 @@ from skills_manager.selection.scope_settings import WhatIf
 from skills_manager.sync.ledger_keys import address_of
 
 
-def loader_for(workspace: Workspace, scope: Scope) -> Loader:
-    return Loader(scope.toolbox, Disk(scope.boundary), scope.boundary.project, Memo(workspace.paths.cache))
+def loader_for(workspace: Workspace, scope: Scope, memo: Memo | None = None) -> Loader:
+    return Loader(scope.toolbox, Disk(scope.boundary), scope.boundary.project, memo or Memo(workspace.paths.cache))
 
 
 def pack_finder(states: Mapping[str, PackState]) -> Callable[[Loaded], str]:

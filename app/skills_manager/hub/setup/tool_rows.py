@@ -13,18 +13,15 @@ from skills_manager.base.checkouts import upwards
 from skills_manager.base.paths import join, real
 from skills_manager.delivery.built_ins import mcp_server
 from skills_manager.hub.health import starting_cost
-from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.health.survey import Survey
+from skills_manager.hub.health.survey import survey_of as survey_of
 from skills_manager.hub.packs.pack_costs import pack_finder
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Thing, ToolRow
 from skills_manager.hub.sync.scope_plan import Planned
 from skills_manager.hub.views import Changed
-from skills_manager.hub.workspace import Workspace
 from skills_manager.loading.loaded import Loaded
-from skills_manager.loading.memo import Memo
 from skills_manager.selection.pack_state import PackState
-from skills_manager.selection.scope import Scope
 from skills_manager.sync.owners import BuiltIn
 
 _NO_PACKS = {"instructions": Thing.INSTRUCTIONS, "rule": Thing.RULE, "command": Thing.COMMAND}
@@ -43,10 +40,6 @@ class Measured(NamedTuple):
         """With the same tokens, but none of the things at or under these paths."""
         left = [item for item in self.loaded if not any(above in paths for above in upwards(item.path))]
         return self._replace(loaded=left)
-
-
-def survey_of(workspace: Workspace, scope: Scope, memo: Memo | None = None) -> Survey:
-    return Survey(workspace.paths, scope, KnownCosts(workspace.state), memo=memo)
 
 
 def measure(survey: Survey, tools: Iterable[str]) -> dict[str, Measured]:
