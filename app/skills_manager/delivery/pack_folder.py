@@ -15,7 +15,6 @@ from skills_manager.base.paths import join
 from skills_manager.delivery.recipients import Recipient
 from skills_manager.delivery.skills.commands import FILES_ROOT
 from skills_manager.selection.scope import Scope
-from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted
 
 
@@ -38,9 +37,6 @@ def wanted(scope: Scope, to: Recipient, programs: Collection[str] = ()) -> list[
     files = tuple(structs.replace(file, executable=True) if file.path in programs else file for file in info.files)
     text = f"<!-- {headers.SLOT} -->\nThe files of the pack `{info.id}`. This is not a skill.\n"
     draft = Draft.of(text, info.id, info.version, ((file.path, file.text_digest) for file in files))
-    recipe = f"{info.digest} {info.privacy}"
-    one = Wanted(
-        Folder(path(scope, info)), PackOwner(info.id), (to.tool,), recipe, lambda: draft, to.personal, info.version
-    )
-    one.source, one.companions, one.companion = info.digest, files, to.stored.companion
-    return [one]
+    folder = to.gets(Folder(path(scope, info)), f"{info.digest} {info.privacy}", draft)
+    folder.companions, folder.companion = files, to.stored.companion
+    return [folder]

@@ -7,17 +7,20 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from skills_manager.adapters.documents.addresses import Address
+from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.tools import Places
 from skills_manager.base import atomic
 from skills_manager.base.git import Answer, Repo
 from skills_manager.base.paths import join, real
 from skills_manager.delivery.kind import Backup, Job, Outputs
-from skills_manager.delivery.shortfalls import Shortfalls
+from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.library.catalog import Stored
 from skills_manager.library.own_files.originals import Claim
 from skills_manager.selection.pack_state import PackState, Why
 from skills_manager.selection.scope import Scope
-from skills_manager.sync.plan import Wanted
+from skills_manager.sync.owners import PackOwner
+from skills_manager.sync.plan import Value, Wanted
 
 
 class Recipient(NamedTuple):
@@ -28,6 +31,7 @@ class Recipient(NamedTuple):
     places: Places
     name: str
     personal: bool
+    shortfalls: Shortfalls
 
     @property
     def stored(self) -> Stored:
@@ -37,13 +41,20 @@ class Recipient(NamedTuple):
     def pack(self) -> str:
         return self.chosen.stored.info.id
 
+    def note(self, reason: Shortfall, *details: str) -> None:
+        self.shortfalls.add(reason, [self.tool], self.pack, details)
+
+    def gets(self, address: Address, recipe: str, content: Draft | Value) -> Wanted:
+        info, owner = self.stored.info, PackOwner(self.pack)
+        return Wanted(address, owner, (self.tool,), recipe, lambda: content, self.personal, info.version, info.digest)
+
     def has_it_unchanged(self, scope: Scope) -> bool:
         """Whether the tool loads an original that sync has no need to write."""
         claims = (claim for claim in scope.claims_on(self.stored) if self.tool in scope.holders.of([claim.original]))
         return self.tool in self.chosen.has and all(claim.content == self.stored.info.content for claim in claims)
 
 
-def of(job: Job) -> Iterator[Recipient]:
+def of(job: Job, shortfalls: Shortfalls) -> Iterator[Recipient]:
     """Those for committed files come first. What is on at user level is loaded from there, in every project."""
     scope = job.scope
     added = {key: chosen for key, chosen in job.personal.items() if chosen.why is Why.PERSONAL}
@@ -55,7 +66,7 @@ def of(job: Job) -> Iterator[Recipient]:
         has_the_plugin = tool in chosen.has and not chosen.originals
         if chosen.is_for(tool) and tool in scope.toolbox.tools and not has_the_plugin:
             places = scope.toolbox.native_places(tool, user=scope.is_user)
-            yield Recipient(chosen, tool, places, names[chosen.stored.info.id], personal)
+            yield Recipient(chosen, tool, places, names[chosen.stored.info.id], personal, shortfalls)
 
 
 def _names(packs: dict[str, PackState]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Scans one skill's files."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from msgspec import structs
@@ -14,47 +14,38 @@ from skills_manager.security.source import Source
 MAX_PER_RULE_AND_FILE = 20
 File = tuple[str, bytes | Iterable[bytes]]
 """A file's name from the skill's folder, and its content. A large file's content comes in chunks."""
-_RulesFor = Callable[[Source], rules.RuleSet]
 _MOST_REMEMBERED = 50_000
-_scanned: dict[tuple[str, bytes, _RulesFor], list[Finding]] = {}
+_scanned: dict[tuple[str, bytes, bool], list[Finding]] = {}
 
 
 def scan(files: Iterable[File]) -> list[Finding]:
     """Returns every finding, the worst first."""
-    return _search(files, _every_rule)
+    return _search(files, for_the_gate=False)
 
 
 def gate(files: Iterable[File]) -> tuple[list[Finding], list[Finding]]:
     """Returns the critical findings of `scan`, and the places where a script makes network requests."""
-    found = _search(files, _gating_rules)
+    found = _search(files, for_the_gate=True)
     return [one for one in found if one.rule != rules.NETWORK], [one for one in found if one.rule == rules.NETWORK]
 
 
-def _every_rule(source: Source) -> rules.RuleSet:
-    return rules.reported()
-
-
-def _gating_rules(source: Source) -> rules.RuleSet:
-    return rules.gating(source.file_type == "script")
-
-
-def _search(files: Iterable[File], rules_for: _RulesFor) -> list[Finding]:
+def _search(files: Iterable[File], for_the_gate: bool) -> list[Finding]:
     found: list[Finding] = []
     for name, content in files:
         if isinstance(content, bytes):
-            found += _in_file(name, content, rules_for)
+            found += _in_file(name, content, for_the_gate)
         else:
-            found += _in_large_file(name, content, rules_for)
+            found += _in_large_file(name, content, for_the_gate)
     return sorted(found, key=_worst_first)
 
 
-def _in_file(name: str, content: bytes, rules_for: _RulesFor) -> list[Finding]:
+def _in_file(name: str, content: bytes, for_the_gate: bool) -> list[Finding]:
     """A file is scanned once, however many copies of its skill there are."""
-    key = name, sha256(content).digest(), rules_for
+    key = name, sha256(content).digest(), for_the_gate
     if (found := _scanned.get(key)) is None:
         text = decode(name, content) or ""
         is_settings = name.lower() == "skill.yaml" and "kind" in text.lower()
-        found = list((_in_settings if is_settings else _in_text)(Source(name, text), rules_for))
+        found = list((_in_settings if is_settings else _in_text)(Source(name, text), for_the_gate))
         if len(_scanned) >= _MOST_REMEMBERED:
             _scanned.clear()
         _scanned[key] = found
@@ -65,22 +56,23 @@ def _worst_first(finding: Finding) -> tuple[int, str, int, str, str]:
     return SEVERITIES.index(finding.severity), finding.file, finding.line, finding.rule, finding.mark
 
 
-def _in_text(source: Source, rules_for: _RulesFor) -> Iterator[Finding]:
+def _in_text(source: Source, for_the_gate: bool) -> Iterator[Finding]:
     matched: dict[rules.Rule, list[Hit]] = {}
-    for rule, variant in rules_for(source).candidates(source.folded):
+    rule_set = rules.gating(source.file_type == "script") if for_the_gate else rules.reported()
+    for rule, variant in rule_set.candidates(source.folded):
         if source.is_among(variant.kinds):
             matched.setdefault(rule, []).extend(hits(variant, source))
     for rule, places in matched.items():
         yield from _findings(rule, source, places)
 
 
-def _in_settings(source: Source, rules_for: _RulesFor) -> list[Finding]:
+def _in_settings(source: Source, for_the_gate: bool) -> list[Finding]:
     """A command of a hook or server is judged as a script, and that replaces what the same rule found in its text."""
     from skills_manager.security import pack_commands
 
-    as_text, as_scripts = list(_in_text(source, rules_for)), []
+    as_text, as_scripts = list(_in_text(source, for_the_gate)), []
     for command in pack_commands.in_settings(source.text):
-        found = (finding for script in command.scripts for finding in _in_text(script, rules_for))
+        found = (finding for script in command.scripts for finding in _in_text(script, for_the_gate))
         worst: dict[str, Finding] = {}
         for finding in sorted(found, key=_worst_first):
             worst.setdefault(finding.rule, finding)
@@ -91,14 +83,14 @@ def _in_settings(source: Source, rules_for: _RulesFor) -> list[Finding]:
     return as_text + as_scripts
 
 
-def _in_large_file(name: str, chunks: Iterable[bytes], rules_for: _RulesFor) -> Iterator[Finding]:
+def _in_large_file(name: str, chunks: Iterable[bytes], for_the_gate: bool) -> Iterator[Finding]:
     """Scans a file piece by piece. A command may use a value from another piece, so each mark covers the whole file."""
     from skills_manager.security.large_files import LargeFile
 
     file = LargeFile(name, chunks)
     by_rule_and_line: dict[str, dict[int, Finding]] = {}
     for lines_above, piece in file.pieces():
-        for finding in _in_text(piece, rules_for):
+        for finding in _in_text(piece, for_the_gate):
             line = lines_above + finding.line
             by_rule_and_line.setdefault(finding.rule, {}).setdefault(line, structs.replace(finding, line=line))
     for by_line in by_rule_and_line.values():

@@ -41,7 +41,7 @@ class Scoping(NamedTuple):
 
 
 class Format(Protocol):
-    """A module with these four names is a format."""
+    """A module or object with these four names is a format."""
 
     SHARED: bool
     """Whether it writes marked blocks into a file of the user's, rather than files of its own."""

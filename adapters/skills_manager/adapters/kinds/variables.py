@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from skills_manager.adapters.documents.settings_values import strings_in
+
 REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?P<default>:-[^}]*)?\}|(?P<other>\$\{\w+:[^}]+\}|\{file:[^}]+\})")
 EDITOR_NAMES = ("workspaceFolder", "workspaceFolderBasename", "userHome", "pathSeparator")
 """These look like variables, but Cursor and VS Code fill them in themselves."""
@@ -40,14 +42,7 @@ def filled(value: Any, known: dict[str, str]) -> Any:
 
 
 def references(value: Any) -> Iterator[re.Match[str]]:
-    texts: list[str] = []
-
-    def note(text: str) -> str:
-        texts.append(text)
-        return text
-
-    in_every_text(value, note)
-    return (found for text in texts for found in REFERENCE.finditer(text))
+    return (found for text in strings_in(value) for found in REFERENCE.finditer(text))
 
 
 def names_in(value: Any) -> list[str]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 import re
 from collections.abc import Sequence
 
+from skills_manager.adapters.loose_values import json_object
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.checkouts import checkout_of, in_main_checkout
 from skills_manager.base.problem import Problem
@@ -71,9 +70,7 @@ def _repository(boundary: Boundary) -> list[str]:
     root, checkout = boundary.project, checkout_of(boundary.project)
     manifests = _text(boundary, f"{root}/pyproject.toml") + _text(boundary, f"{root}/Cargo.toml")
     git_settings = _text(NO_BOUNDARY, f"{checkout.shared_folder}/config") if checkout and checkout.top == root else ""
-    there, package = set(os.listdir(root)), {}
-    with contextlib.suppress(ValueError, TypeError, RecursionError):
-        package = dict(json.loads(_text(boundary, f"{root}/package.json")))
+    there, package = set(os.listdir(root)), json_object(_text(boundary, f"{root}/package.json"))
     # A name that every clone shares comes before the folder's own.
     named = (
         re.fullmatch(_NAME, str(package.get("name", "")))

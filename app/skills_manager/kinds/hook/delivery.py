@@ -35,7 +35,6 @@ from skills_manager.library import settings_files
 from skills_manager.library.files.pack_files import PackFile
 from skills_manager.library.tool_files import hook_import
 from skills_manager.selection.scope import Scope
-from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Value, Wanted
 
 _PROJECT_VARIABLE = re.compile(rf"\$(?:{PROJECT_DIR}\b|\{{{PROJECT_DIR}\}})")
@@ -44,36 +43,36 @@ _TOP_OF_CHECKOUT = "$(git rev-parse --show-toplevel)"
 
 def wanted(job: Job) -> Outputs:
     scope, shortfalls, found = job.scope, Shortfalls(), list[Wanted]()
-    for to in recipients.of(job):
+    for to in recipients.of(job, shortfalls):
         if not (place := to.places.pack_hooks):
-            shortfalls.add(Shortfall.OTHER_HOOK_FORMAT, [to.tool], to.pack)
+            to.note(Shortfall.OTHER_HOOK_FORMAT)
             continue
-        path = _file_for(scope, to, place, found, shortfalls)
-        hooks = _hooks_for(scope, to, place, shortfalls) if path else []
+        path = _file_for(scope, to, place, found)
+        hooks = _hooks_for(scope, to, place) if path else []
         found += (_wanted(scope, to, path, one, place) for one in hooks)
         found += pack_folder.wanted(scope, to, programs_of(hooks, to.stored.pack)) if hooks else []
         if hooks and DIALECTS[place.format].needs_trust:
-            shortfalls.add(Shortfall.NEEDS_TRUST, [to.tool], to.pack)
+            to.note(Shortfall.NEEDS_TRUST)
     _note_other_readers(job, found, shortfalls)
     return recipients.as_outputs(job, found, shortfalls)
 
 
-def _file_for(scope: Scope, to: Recipient, place: PackHookPlace, found: list[Wanted], shortfalls: Shortfalls) -> str:
+def _file_for(scope: Scope, to: Recipient, place: PackHookPlace, found: list[Wanted]) -> str:
     """'' if the tool gets no entry in this scope."""
     if recipients.would_double(scope, to, place.path):
-        shortfalls.add(Shortfall.WOULD_DOUBLE, [to.tool], to.pack)
+        to.note(Shortfall.WOULD_DOUBLE)
         return ""
     if _runs_from_home(scope, to):
         # What is committed already is a teammate's too, and stays.
         is_committed = (locked := scope.lock.packs.get(to.pack)) and any(
             key.startswith(f"{place.path}#") for key in locked.outputs
         )
-        shortfalls.add(Shortfall.FIRES_TWICE if is_committed else Shortfall.ON_EVERYWHERE, [to.tool], to.pack)
+        to.note(Shortfall.FIRES_TWICE if is_committed else Shortfall.ON_EVERYWHERE)
         return place.path if is_committed else ""
     if not to.personal or any(one.address.path == place.path and one.owner.id == to.pack for one in found):
         return place.path
     if recipients.is_the_teams(scope, path := place.local or place.path, found):
-        shortfalls.add(Shortfall.SHARED_FILE, [to.tool], to.pack)
+        to.note(Shortfall.SHARED_FILE)
         return ""
     return path
 
@@ -90,14 +89,14 @@ def _runs_from_home(scope: Scope, to: Recipient) -> bool:
     return bool((own := at_home(to.tool).pack_hooks) and own.path in files)
 
 
-def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace, shortfalls: Shortfalls) -> list[Hook]:
+def _hooks_for(scope: Scope, to: Recipient, place: PackHookPlace) -> list[Hook]:
     hooks = []
     for one in hooks_of(to.stored.pack):
         unknown = [f"`{key}`" for key in one.further if key not in (*DIALECTS[place.format].knows, "shell")]
         if one.event not in EVENTS_OF.get(to.tool, SHARED_EVENTS):
-            shortfalls.add(Shortfall.NO_SUCH_EVENT, [to.tool], to.pack, [one.event])
+            to.note(Shortfall.NO_SUCH_EVENT, one.event)
         elif unknown:
-            shortfalls.add(Shortfall.CANNOT_SAY, [to.tool], to.pack, unknown)
+            to.note(Shortfall.CANNOT_SAY, *unknown)
         elif not _runs_the_original(scope, to.stored.pack, one.event, place):
             hooks.append(one)
     return hooks
@@ -127,15 +126,25 @@ def _note_other_readers(job: Job, found: list[Wanted], shortfalls: Shortfalls) -
                 shortfalls.add(Shortfall.RUNS_IT_TOO, [tool], one.owner.id)
 
 
-def file_named(word: str, pack: Pack) -> str:
+def _file_named(word: str, pack: Pack) -> str:
     """The file of the pack that a word of a command names, or ''."""
     return pack_folder.file_named(re.sub("[\"']", "", word), pack)
+
+
+def from_the_packs_folder(command: str, pack: Pack) -> str:
+    """A hook's command, with each word that names one of the pack's files starting at `PACK_FOLDER`."""
+
+    def located(word: re.Match[str]) -> str:
+        name = _file_named(word[0], pack)
+        return f'"{PACK_FOLDER}/{name}"' if name else word[0]
+
+    return WORD.sub(located, command)
 
 
 def programs_of(hooks: list[Hook], pack: Pack) -> list[str]:
     """The pack's files that are run directly."""
     first_words = (word for each in hooks for word in WORD.findall(each.command.rpartition("; ")[2])[:1])
-    return [file_named(word, pack) for word in first_words]
+    return [_file_named(word, pack) for word in first_words]
 
 
 def _folder(scope: Scope, pack: Pack, place: PackHookPlace, file: str) -> str:
@@ -156,13 +165,7 @@ def _project_folder(scope: Scope, place: PackHookPlace) -> str:
 
 
 def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPlace, file: str) -> Hook:
-    folder = _folder(scope, pack, place, file)
-
-    def located(word: re.Match[str]) -> str:
-        name = file_named(word[0], pack)
-        return f'"{folder}/{name}"' if name else word[0].replace(PACK_FOLDER, folder)
-
-    command = WORD.sub(located, one.command)
+    command = from_the_packs_folder(one.command, pack).replace(PACK_FOLDER, _folder(scope, pack, place, file))
     dialect = DIALECTS[place.format]
     if not dialect.sets_the_project:
         command = _PROJECT_VARIABLE.sub(lambda _: _project_folder(scope, place), command)
@@ -171,12 +174,9 @@ def _as_the_tool_runs_it(scope: Scope, pack: Pack, one: Hook, place: PackHookPla
 
 
 def _wanted(scope: Scope, to: Recipient, path: str, typed: Hook, place: PackHookPlace) -> Wanted:
-    info, one = to.stored.info, _as_the_tool_runs_it(scope, to.stored.pack, typed, place, path)
-    address = Element(path, ("hooks", one.event), hook_identity.of(one.command))
-    value = Value(lambda on_disk: one.as_group(), partial(_runs, one))
-    return Wanted(
-        address, PackOwner(info.id), (to.tool,), info.digest, lambda: value, to.personal, info.version, info.digest
-    )
+    as_run = _as_the_tool_runs_it(scope, to.stored.pack, typed, place, path)
+    address = Element(path, ("hooks", as_run.event), hook_identity.of(as_run.command))
+    return to.gets(address, to.stored.info.digest, Value(lambda on_disk: as_run.as_group(), partial(_runs, as_run)))
 
 
 def _runs(one: Hook, group: Any) -> bool:

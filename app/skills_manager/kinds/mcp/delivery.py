@@ -69,10 +69,10 @@ def with_files_at(pack: Pack, folder: str) -> Server:
 
 
 def wanted(job: Job) -> Outputs:
-    entries = _Entries(job.scope)
-    for to in recipients.of(job):
+    entries, shortfalls = _Entries(job.scope), Shortfalls()
+    for to in recipients.of(job, shortfalls):
         entries.add(to)
-    outputs = recipients.as_outputs(job, entries.wanted, entries.shortfalls)
+    outputs = recipients.as_outputs(job, entries.wanted, shortfalls)
     if entries.merged:
         outputs.problems += entries.merged.problems()
     return outputs
@@ -82,7 +82,7 @@ class _Entries:
     """Collects the entries that one scope should hold, and what each tool lacks."""
 
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.shortfalls, self.wanted = scope, Shortfalls(), list[Wanted]()
+        self.scope, self.wanted = scope, list[Wanted]()
         self.merged = merged_servers.of(scope)
         self._private_files, self._addresses = PrivateFiles(scope), set[Key]()
         self._read, self._path_of = cache(self._read_pack), cache(self._file_for)
@@ -107,22 +107,19 @@ class _Entries:
     def _servers_in(self, path: str, place: McpPlace) -> dict[str, Any]:
         return settings_files.servers_or_none(join(self.scope.root, path), place, self.scope.boundary)
 
-    def _note(self, reason: Shortfall, to: Recipient, *details: str) -> None:
-        self.shortfalls.add(reason, [to.tool], to.pack, details)
-
     def add(self, to: Recipient) -> None:
         scope, place = self.scope, to.places.mcp
         if to.has_it_unchanged(scope):
             return
         if not place:
-            self._note(Shortfall.NO_PLACE, to, tr("MCP servers"))
+            to.note(Shortfall.NO_PLACE, tr("MCP servers"))
         elif recipients.would_double(scope, to, path := self._path_of(place)):
-            self._note(Shortfall.WOULD_DOUBLE, to)
+            to.note(Shortfall.WOULD_DOUBLE)
         elif to.personal and Key(path, (place.key, to.name)) not in self._addresses and self._is_the_teams(path):
-            self._note(Shortfall.SHARED_FILE, to)
+            to.note(Shortfall.SHARED_FILE)
         elif to.tool in to.chosen.has:  # `for_original` sees to its entry, so only the notes count
             server, secrets = self._read(to.stored)
-            _entry_for(to, place, _beyond_own_settings(scope, to.tool, to.name, server), secrets, self.shortfalls)
+            _entry_for(to, place, _beyond_own_settings(scope, to.tool, to.name, server), secrets)
             self._note_if_left_as_it_is(to, place, path)
         else:
             self._add_copy(to, place, path)
@@ -131,12 +128,12 @@ class _Entries:
         server, secrets = self._read(to.stored)
         is_private = bool(secrets) and path in self._private_files
         given = secrets if is_private else self._committed_values(to, place, path)
-        if (entry := _entry_for(to, place, server, given, self.shortfalls)) is not None:
+        if (entry := _entry_for(to, place, server, given)) is not None:
             if lacking := [name for name in secrets if name not in given]:
-                self._note(Shortfall.ONLY_A_REFERENCE, to, *lacking)
+                to.note(Shortfall.ONLY_A_REFERENCE, *lacking)
             needed = variables.needed([server.launch, server.for_tool])
             if unset := [name for name in needed if name not in secrets and name not in os.environ]:
-                self._note(Shortfall.NO_VALUE_HERE, to, *unset)
+                to.note(Shortfall.NO_VALUE_HERE, *unset)
             self._want(to, place, path, entry, private=is_private)
 
     def _note_if_left_as_it_is(self, to: Recipient, place: McpPlace, path: str) -> None:
@@ -144,7 +141,7 @@ class _Entries:
         with contextlib.suppress(Problem):
             own = server_entries.from_entry(to.name, self._on_disk(path, place).get(to.name), place)
             if _values_for_original(self.scope, server, *own, secrets if path in self._private_files else {}) is None:
-                self._note(Shortfall.KEEPS_ITS_OWN, to)
+                to.note(Shortfall.KEEPS_ITS_OWN)
 
     def _committed_values(self, to: Recipient, place: McpPlace, path: str) -> dict[str, str]:
         """Those of a project's own server that its repository holds already."""
@@ -169,14 +166,14 @@ class _Entries:
         if self.merged and to.tool == self.merged.tool:
             name = self.merged.name_for(name, entry)
         if name != to.name:
-            self._note(Shortfall.RENAMED, to, f"`{name}`")
+            to.note(Shortfall.RENAMED, f"`{name}`")
         # Where others may read the file, a variable's value in the place of its name must not pass in silence.
         rewritten = server_entries.as_the_tool_rewrites_it(entry, place)
         accepted = rewritten if rewritten != entry and path in self._private_files else entry
         updated = partial(tool_state.updated, ours=entry, rewritten=accepted)
         value, address = Value(updated, partial(_means_the_same, name, entry, place)), Key(path, (place.key, name))
         self._addresses.add(address)
-        self.wanted.append(_wanted(to.stored, address, (to.tool,), value, personal=to.personal, private=private))
+        self.wanted.append(structs.replace(to.gets(address, to.stored.info.digest, value), private=private))
         if to.stored.info.files:
             program = pack_folder.file_named(server_of(to.stored.pack).launch.get("command", ""), to.stored.info)
             self.wanted += pack_folder.wanted(self.scope, to, [program])
@@ -191,34 +188,28 @@ def _beyond_own_settings(scope: Scope, tool: str, name: str, server: Server) -> 
     return structs.replace(server, deny=tuple(each for each in server.deny if each not in denied))
 
 
-def _entry_for(
-    to: Recipient, place: McpPlace, server: Server, secrets: dict[str, str], shortfalls: Shortfalls
-) -> Settings | None:
+def _entry_for(to: Recipient, place: McpPlace, server: Server, secrets: dict[str, str]) -> Settings | None:
     """None if the tool does not get it."""
-
-    def note(reason: Shortfall, *details: str) -> None:
-        shortfalls.add(reason, [to.tool], to.pack, details)
-
     if server.launch.get("command") == FIRST_COMMAND:
-        note(Shortfall.PLACEHOLDER)
+        to.note(Shortfall.PLACEHOLDER)
         return None
     is_enforced = server_entries.can_enforce(server, place)
     if not is_enforced and to.tool not in server.unrestricted_in:
-        note(Shortfall.NOT_ENFORCED)
+        to.note(Shortfall.NOT_ENFORCED)
         return None
     vital = [] if to.tool in to.chosen.has else server_entries.not_carried(server, place)
     if vital and to.tool not in server.unrestricted_in:
-        note(Shortfall.NEEDS_A_FIELD, *(f"`{key}`" for key in vital))
+        to.note(Shortfall.NEEDS_A_FIELD, *(f"`{key}`" for key in vital))
         return None
     try:
         entry = server_entries.to_entry(server, place, secrets)
     except CannotSay as what:
-        note(Shortfall.CANNOT_SAY, str(what))
+        to.note(Shortfall.CANNOT_SAY, str(what))
         return None
     if not is_enforced:
-        note(Shortfall.UNRESTRICTED)
+        to.note(Shortfall.UNRESTRICTED)
     if lost := [f"`{key}`" for own in server.for_tool.values() for key in own if key not in entry]:
-        note(Shortfall.FIELDS_LOST, *lost)
+        to.note(Shortfall.FIELDS_LOST, *lost)
     return entry
 
 
@@ -229,23 +220,6 @@ def _means_the_same(name: str, entry: Settings, place: McpPlace, on_disk: Any) -
     except Problem:
         return False
     return (one.launch, one.allow, one.deny) == (other.launch, other.allow, other.deny)
-
-
-def _wanted(
-    stored: Stored, address: Key, tools: tuple[str, ...], value: Value, *, personal: bool, private: bool
-) -> Wanted:
-    info = stored.info
-    return Wanted(
-        address,
-        PackOwner(info.id),
-        tools,
-        info.digest,
-        lambda: value,
-        personal,
-        info.version,
-        info.digest,
-        private=private,
-    )
 
 
 def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
@@ -272,14 +246,9 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
         return entry if on_disk is None else tool_state.updated(on_disk, tool_state.without_saved(entry))
 
     address, tools = Key(original.file, (place.key, original.name)), scope.holders.of([original])
-    return _wanted(
-        stored,
-        address,
-        tools,
-        Value(given, is_claimed=True),
-        personal=False,
-        private=bool(own or secrets),
-    )
+    info, value = stored.info, Value(given, is_claimed=True)
+    wanted = Wanted(address, PackOwner(info.id), tools, info.digest, lambda: value, False, info.version, info.digest)
+    return structs.replace(wanted, private=bool(own or secrets))
 
 
 class _WouldLoseAValue(Exception):

@@ -60,7 +60,8 @@ class MergedServers:
         if scope.is_user or not self._users:
             return
         on_disk = settings_files.servers_or_none(self._file, self._in_projects, scope.boundary)
-        staying = {name: entry for name, entry in on_disk.items() if not self._is_ours(name)}
+        file, written = real(self._file), set(scope.our_entries())
+        staying = {name: entry for name, entry in on_disk.items() if entry_path(file, name) not in written}
         for name, entry in (staying | self._ours).items():
             if self._would_merge(name, entry):
                 yield Problem(
@@ -72,9 +73,6 @@ class MergedServers:
                     path=self._file,
                     fix=tr("Rename yours in {path} before you start Codex here.", path=shown(self._at_home.path)),
                 )
-
-    def _is_ours(self, name: str) -> bool:
-        return entry_path(real(self._file), name) in self._written
 
     def _would_merge(self, name: str, entry: Settings) -> bool:
         if self._scope.is_user:
@@ -108,10 +106,6 @@ class MergedServers:
     def _locked(self) -> set[str]:
         entries = lockfile.locked_entries(self._scope.lock)
         return {key.pointer[-1] for key in entries if isinstance(key, Key) and key.path == self._in_projects.path}
-
-    @cached_property
-    def _written(self) -> set[str]:
-        return set(self._scope.our_entries())
 
     @cached_property
     def _committed(self) -> dict[str, Any]:

@@ -24,8 +24,7 @@ def set_by_tools(scope: Scope) -> dict[str, str]:
 
 def from_environment(launch: Settings) -> dict[str, str]:
     """An empty variable counts as not set."""
-    names = (found["name"] for found in variables.references(launch))
-    return {name: os.environ[name] for name in names if name and os.environ.get(name)}
+    return {name: os.environ[name] for name in variables.names_in(launch) if os.environ.get(name)}
 
 
 def filled(launch: Settings, values: dict[str, str]) -> Settings:

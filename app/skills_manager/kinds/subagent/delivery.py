@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from functools import partial
 
 from msgspec import structs
 
@@ -48,7 +47,7 @@ def can_enforce(stored: Stored, places: Places) -> bool:
 def wanted(job: Job) -> Outputs:
     shortfalls, found = Shortfalls(), list[Wanted]()
     agents = {key: subagent_of(chosen.stored.pack) for key, chosen in (job.personal | job.committed).items()}
-    for to in recipients.of(job):
+    for to in recipients.of(job, shortfalls):
         agent, form = agents[to.pack], to.places.subagent_format
         has_its_own = any(original.tool == to.tool for original in to.chosen.originals)
         # A tool that reads another's file does not know its limits, so then it needs a file of its own.
@@ -58,45 +57,40 @@ def wanted(job: Job) -> Outputs:
         if is_served and to.has_it_unchanged(job.scope):
             continue
         if not (form and to.places.subagents):
-            shortfalls.add(Shortfall.NO_PLACE, [to.tool], to.pack, [tr("subagents")])
-        elif (fields := _fields_for(job.scope, to, agent, shortfalls)) is not None and not is_served:
+            to.note(Shortfall.NO_PLACE, tr("subagents"))
+        elif (fields := _fields_for(job.scope, to, agent)) is not None and not is_served:
             found += [_file(job.scope, to, fields), *pack_folder.wanted(job.scope, to)]
     return recipients.as_outputs(job, found, shortfalls)
 
 
-def _fields_for(scope: Scope, to: Recipient, agent: Subagent, shortfalls: Shortfalls) -> Settings | None:
+def _fields_for(scope: Scope, to: Recipient, agent: Subagent) -> Settings | None:
     """None if the tool does not get it."""
     form = to.places.subagent_format
-
-    def note(reason: Shortfall, *details: str) -> None:
-        shortfalls.add(reason, [to.tool], to.pack, details)
-
-    if (most := subagent_files.MAX_PROMPT.get(form)) and len(
-        prompt_of(to.stored.pack, pack_folder.path(scope, to.stored.pack))
-    ) > most:
-        note(Shortfall.TOO_LONG, f"{most:,}")
+    most = subagent_files.MAX_PROMPT.get(form)
+    if most and len(prompt_of(to.stored.pack, pack_folder.path(scope, to.stored.pack))) > most:
+        to.note(Shortfall.TOO_LONG, f"{most:,}")
         return None
     fields = _limited(scope, agent, form)
     if fields is None and to.tool in agent.unrestricted_in:
-        note(Shortfall.UNRESTRICTED)
+        to.note(Shortfall.UNRESTRICTED)
         fields = _as_far_as_it_can(scope, agent, form)
     elif fields is None and _sees_another_tools_file(scope, to, agent):
         fields = _read_only(scope, agent, form)
         is_all_but_enforced = agent.allow is not None and subagent_files.limit_fields(agent, form, nearest=True)
-        note(Shortfall.WEB_STAYS_OPEN if is_all_but_enforced else Shortfall.READ_ONLY_INSTEAD)
+        to.note(Shortfall.WEB_STAYS_OPEN if is_all_but_enforced else Shortfall.READ_ONLY_INSTEAD)
     elif fields is None:
         limits = [f"`{limit}`" for limit in agent.limits_outside(form)]
-        note(Shortfall.LIMIT_NOT_CARRIED if limits else Shortfall.NOT_ENFORCED, *limits)
+        to.note(Shortfall.LIMIT_NOT_CARRIED if limits else Shortfall.NOT_ENFORCED, *limits)
         return None
     others = (
         key for tool, own in agent.for_tool.items() if tool != form for key in own if key not in _limit_keys(tool)
     )
     if lost := [f"`{key}`" for key in others if key not in (fields or {})]:
-        note(Shortfall.FIELDS_LOST, *lost)
+        to.note(Shortfall.FIELDS_LOST, *lost)
     if lacking := LIMITS[form].lacks(agent.allow or ()):
-        note(Shortfall.ABILITY_LOST, *(f"`{one}`" for one in lacking))
+        to.note(Shortfall.ABILITY_LOST, *(f"`{one}`" for one in lacking))
     if fields and agent.allow is not None and scope.user and "'deny'" in repr(_overruled(scope.user, form)):
-        note(Shortfall.OVERRULES_YOURS)
+        to.note(Shortfall.OVERRULES_YOURS)
     return fields
 
 
@@ -164,10 +158,9 @@ def _file(scope: Scope, to: Recipient, fields: Settings) -> Wanted:
     name = to.name if to.name == to.name.lower() else info.id  # Gemini CLI takes no capitals
     draft = _draft(scope, to.stored.pack, name, fields, form)
     address = File(f"{to.places.subagents[0]}/{name}{SUBAGENT_SUFFIXES[form]}")
-    recipe = draft.hash + " private" * info.private
-    one = Wanted(address, PackOwner(info.id), (to.tool,), recipe, lambda: draft, to.personal, info.version)
-    one.source, one.private = info.digest, info.private
-    return one
+    file = to.gets(address, f"{draft.hash} private" if info.private else draft.hash, draft)
+    file.private = info.private
+    return file
 
 
 def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> Wanted | None:
@@ -178,9 +171,8 @@ def for_original(scope: Scope, stored: Stored, claim: Claim, backup: Backup) -> 
     if content is None:
         return None
     tools, recipe = scope.holders.of([claim.original]), f"{info.digest} {claim.digest} {is_unchanged}"
-    one = Wanted(File(claim.original.path), PackOwner(info.id), tools, recipe, lambda: content, False, info.version)
-    one.source = info.digest
-    return one
+    address = File(claim.original.path)
+    return Wanted(address, PackOwner(info.id), tools, recipe, lambda: content, False, info.version, info.digest)
 
 
 def _rewritten(scope: Scope, pack: Pack, claim: Claim, as_found: bytes | None) -> bytes | None:
@@ -255,11 +247,11 @@ def _as_written(edit: Edit, form: str) -> bytes | None:
     as_found = recipients.as_found(claim, edit.backup)
     if not item:
         return None
-    is_it = partial(_has_digest, item.files[""].text_digest)
-    if as_found and is_it(as_found):
+    written = item.files[""].text_digest
+    if as_found and disk.digests(as_found)[1] == written:
         return as_found
     for pack in edit.versions():
-        if claim and (content := _rewritten(scope, pack, claim, as_found)) and is_it(content):
+        if claim and (content := _rewritten(scope, pack, claim, as_found)) and disk.digests(content)[1] == written:
             return content
         agent = subagent_of(pack)
         for fields in (make(scope, agent, form) for make in (_limited, _read_only, _as_far_as_it_can)):
@@ -267,7 +259,3 @@ def _as_written(edit: Edit, form: str) -> bytes | None:
             if draft.hash == item.hash:
                 return draft.content.encode()
     raise setting_edits.both_changed()
-
-
-def _has_digest(text_digest: str, content: bytes) -> bool:
-    return disk.digests(content)[1] == text_digest
