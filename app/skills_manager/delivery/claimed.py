@@ -156,7 +156,7 @@ def _rendered(scope: Scope, pack: Pack, original: Original) -> str:
         return commands.text_at(scope, pack, original.path)
     places = (rule for tool in scope.toolbox.tools for rule in scope.toolbox.native_places(tool, user=True).rules)
     names = [rule.format for rule in places if os.path.dirname(rule.path) == original.place]
-    form = scope.toolbox.formats[names[0]] if names else formats.paths
+    form = scope.toolbox.formats[names[0]] if names else formats.BUILT_IN["paths"]
     text = form.render(Rule(structs.replace(pack, files=()), "text", pack.instructions, pack.constraints))
     # The user's file had no title of ours above its text.
     return headers.Draft.of(text, pack.id, pack.version).content.replace(f"# {pack.name}\n\n", "", 1)

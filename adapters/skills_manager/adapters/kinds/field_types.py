@@ -125,8 +125,7 @@ def check_subagent(fields: Fields) -> None:
 
 def check_hook(fields: Fields, further: Settings) -> None:
     for key, value in further.items():
-        if fault := _fault(value, HOOK.get(key, Any)):
-            raise fields.problem("hooks", _refusal(key, fault), tr("Mend it first."))
+        _check_type(key, value, HOOK, fields, line_of="hooks")
 
 
 def _check_for_tool(fields: Fields, tool: str, types: Settings) -> None:
@@ -137,17 +136,12 @@ def _check_for_tool(fields: Fields, tool: str, types: Settings) -> None:
             if key in types and types[key] is None:
                 message = tr("`{key}` has no effect here.", key=key)
                 raise own.problem(key_name(key), message, tr("Take it out."))
-            if fault := _fault(value, types.get(key, Any)):
-                raise own.problem(key_name(key), _refusal(key, fault), tr("Mend it first."))
+            _check_type(key, value, types, own, line_of=key_name(key))
 
 
-def _fault(value: object, wanted: Any) -> str:
+def _check_type(key: str, value: object, types: Settings, fields: Fields, *, line_of: str) -> None:
     try:
-        msgspec.convert(value, wanted)
-    except msgspec.ValidationError as error:
-        return str(error)
-    return ""
-
-
-def _refusal(key: str, fault: str) -> str:
-    return tr("A tool would refuse its settings for this value of `{key}`: {fault}.", key=key, fault=fault)
+        msgspec.convert(value, types.get(key, Any))
+    except msgspec.ValidationError as fault:
+        message = tr("A tool would refuse its settings for this value of `{key}`: {fault}.", key=key, fault=fault)
+        raise fields.problem(line_of, message, tr("Mend it first.")) from None

@@ -27,13 +27,9 @@ def in_order(allowed: Iterable[str]) -> tuple[str, ...]:
 
 
 def _names(value: Any) -> list[str]:
-    return (
-        split_list(value)
-        if isinstance(value, str)
-        else [str(name) for name in value]
-        if isinstance(value, list)
-        else []
-    )
+    if isinstance(value, list):
+        return [str(name) for name in value]
+    return split_list(value) if isinstance(value, str) else []
 
 
 def _server_and_tool(ability: str) -> tuple[str, str]:

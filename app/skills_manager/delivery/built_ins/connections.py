@@ -109,13 +109,11 @@ class Connections:
 
     def addresses(self, one: Connection) -> list[File | Key | Element]:
         """All that the connection writes: a prompt hook has a second entry."""
-        return [address for address in (self.address(one), self._reset_address(one)) if address]
-
-    def _reset_address(self, one: Connection) -> Element | None:
-        if one.owner is not BuiltIn.PROMPT_HOOK or not self.address(one):
-            return None
-        hooks = self.toolbox.native_places(one.tool, user=self.is_user).hooks
-        return prompt_hook.reset_address(one.path, hooks) if hooks else None
+        if not (address := self.address(one)):
+            return []
+        hooks = one.owner is BuiltIn.PROMPT_HOOK and self.toolbox.native_places(one.tool, user=self.is_user).hooks
+        reset = prompt_hook.reset_address(one.path, hooks) if hooks else None
+        return [address, reset] if reset else [address]
 
     def on_disk(self, one: Connection) -> Any:
         """The entry's value, or the login file's bytes. None if it is not there, or its file can't be read."""

@@ -63,7 +63,7 @@ class Adoption:
         self.conflict = edit.conflicts[0]
         self.files: dict[str, PackFile | None] = {}
         if self.stored.info.generate:
-            raise Problem(tr("This pack's text is generated."), fix=remedies.COPY_THEN_OVERWRITE)
+            raise _not_adopted(tr("This pack's text is generated."))
 
     def _written_hash(self, text: str) -> tuple[str, str]:
         """The hash of what we wrote there ('' if we never did), and the text without its header."""
@@ -75,7 +75,7 @@ class Adoption:
     def _no_base(self, edited: str) -> Problem:
         message = tr("The pack has changed too, and the version that this was made from is not on this machine.")
         both = Diff("", edited, as_text(self.conflict.ours)).unified(self.conflict.pack)
-        return Problem(f"{message}\n{both}", fix=remedies.COPY_THEN_OVERWRITE)
+        return _not_adopted(f"{message}\n{both}")
 
     def _versions(self) -> Iterator[Pack]:
         """The pack as it is and as it was. A typed name that came from its folder is not among a version's files."""
@@ -114,9 +114,7 @@ class Adoption:
         texts = command_edits.changed_texts(base, form, old.body, new.content, files_at)
         values = command_edits.sorted_by_owner(base, form, self._frontmatter_changes(base, old, new, None))
         if "command" in values and SKILL_MD in self.stored.own_files:
-            raise Problem(
-                tr("A pack that is one SKILL.md can't hold one tool's own keys."), fix=remedies.COPY_THEN_OVERWRITE
-            )
+            raise _not_adopted(tr("A pack that is one SKILL.md can't hold one tool's own keys."))
         self._save(base, texts, values)
 
     def skill(self, text: str) -> None:
@@ -134,9 +132,7 @@ class Adoption:
             origins |= {"description": PackText(whole, whole)} if old.fields("").text("description") != whole else {}
             texts = carry_back(old.body, new.content, origins, INSTRUCTIONS)
             if set(_COMMENT.findall(new.header)) - set(_COMMENT.findall(old.header)):
-                raise Problem(
-                    tr("A comment in the frontmatter can't go back into the pack."), fix=remedies.COPY_THEN_OVERWRITE
-                )
+                raise _not_adopted(tr("A comment in the frontmatter can't go back into the pack."))
         values = self._frontmatter_changes(base, old, new, texts.pop("description", None))
         self._save(base, texts, values)
         self._new_files(join(self.scope.root, self.conflict.key), edited if written else None)
@@ -200,7 +196,7 @@ class Adoption:
             raise self._no_base(as_text(theirs))
         if max(current.size, PackFile(base).size, PackFile(theirs).size) > disk.KEPT_IN_MEMORY:
             message = tr("Both sides changed {name}, which is too large to merge, so nothing was adopted.", name=name)
-            raise Problem(message, fix=remedies.COPY_THEN_OVERWRITE)
+            raise _not_adopted(message)
         ours = decode_exact(atomic.as_bytes(self.stored.source.content(name)), conflict.path)
         was, edited = (decode(atomic.as_bytes(side), conflict.path) for side in (base, theirs))
         merged = styled_like(ours, _merged(name, was, edited, clean(ours)))
@@ -231,10 +227,7 @@ class Adoption:
         if (globs := place.format.read(after).globs) != place.format.read(before).globs:
             values["globs"] = list(globs) or None
         elif dict(before.values) != dict(after.values):
-            raise Problem(
-                tr("Of a rule's frontmatter, only the globs can go back into the pack."),
-                fix=remedies.COPY_THEN_OVERWRITE,
-            )
+            raise _not_adopted(tr("Of a rule's frontmatter, only the globs can go back into the pack."))
         origins = _origins(base, place.format, piece)
         texts = carry_back(old.body, new.content, origins, INSTRUCTIONS if piece.rule.form == "text" else CONSTRAINTS)
         if INSTRUCTIONS in texts and INSTRUCTIONS in origins:
@@ -282,7 +275,7 @@ class Adoption:
                     edited=value,
                     current=_value(pack, key),
                 )
-                raise Problem(message, fix=remedies.COPY_THEN_OVERWRITE)
+                raise _not_adopted(message)
         if not merged[INSTRUCTIONS].strip():
             raise Problem(tr("The edit leaves the pack no instructions."), fix=tr("Switch the pack off instead."))
         passed_on = {
@@ -307,6 +300,10 @@ class Adoption:
 
     def _put(self, path: str, text: str) -> None:
         self.files[path.rpartition("/")[2]] = PackFile(text.encode())
+
+
+def _not_adopted(reason: str) -> Problem:
+    return Problem(reason, fix=remedies.COPY_THEN_OVERWRITE)
 
 
 def _mentions(text: str, path: str) -> bool:
@@ -340,5 +337,5 @@ def _merged(name: str, base: str, edited: str, current: str) -> str:
     if merged is None:
         both = Diff(name, edited, current).unified(name)
         message = tr("Both sides changed the same lines of {name}, so nothing was adopted.", name=name)
-        raise Problem(f"{message}\n{both}", fix=remedies.COPY_THEN_OVERWRITE)
+        raise _not_adopted(f"{message}\n{both}")
     return merged
