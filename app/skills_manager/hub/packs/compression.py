@@ -21,9 +21,8 @@ from skills_manager.adapters.pack_source import SKILL_MD
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.tokens import listing_tokens
-from skills_manager.hub import history
 from skills_manager.hub.locked_copies import is_pinned
-from skills_manager.hub.packs.editing import field_edit
+from skills_manager.hub.packs.editing import change_fields
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.editing import compress
@@ -120,9 +119,8 @@ def accept(proposals: Sequence[Proposal], scope_id: str) -> int:
             written = stored.info.summary != _default_summary(stored.info.description)
             if _takes_summary(stored) and not written:
                 changes["summary"] = proposal.summary
-            edits[proposal.id] = field_edit(stored, changes)
-        history.record_scope(workspace, scope_id)
-        run.must(*edits.values())
+            edits[stored] = changes
+        change_fields(workspace, run, scope_id, edits)
         return run.run.id
 
 

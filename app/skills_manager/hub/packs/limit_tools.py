@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from skills_manager.adapters.pack import PackInfo
 from skills_manager.base.language import tr
 from skills_manager.base.problem import UsageProblem
-from skills_manager.hub import history
 from skills_manager.hub.packs import editing
 from skills_manager.hub.packs.library_packs import tools_of
 from skills_manager.hub.scopes import tools
@@ -61,8 +60,8 @@ def _save(
     scope_id: str,
     wanted: Callable[[PackInfo], tuple[str, ...]],
 ) -> Limits:
-    packs = {stored.info.id: stored for stored in (workspace.find(name, scope_id) for name in names)}
-    changed = {key: new for key, one in packs.items() if set(new := wanted(one.info)) != set(tools_of(one.info))}
-    history.record_scope(workspace, scope_id)
-    run.must(*(editing.field_edit(packs[key], {"tools": list(new) or None}) for key, new in changed.items()))
-    return changed
+    packs = [workspace.find(name, scope_id) for name in names]
+    changed = {stored: new for stored in packs if set(new := wanted(stored.info)) != set(tools_of(stored.info))}
+    fields = {stored: {"tools": list(new) or None} for stored, new in changed.items()}
+    editing.change_fields(workspace, run, scope_id, fields)
+    return {stored.info.id: new for stored, new in changed.items()}

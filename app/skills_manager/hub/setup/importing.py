@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from skills_manager.base.language import tr
@@ -32,21 +32,32 @@ def preview(request: Request) -> Imported:
 def bring_in(request: Request) -> Imported:
     """Imports what the request finds, as one run."""
     with Workspace.writing("import") as (workspace, run):
-        step, elsewhere = _as_setup(workspace, request) if request.take_over else (None, list(request.paths))
-        result = Imported()
-        if elsewhere or not step:
-            result, became = intake.copy_in(workspace, run, request._replace(paths=elsewhere))
-            for scope_id in dict.fromkeys([USER, request.scope or USER]):
-                _claim_originals(workspace, run, scope_id, became)
-        if step:
-            text = tr("Only imported: it is in no place that a tool reads.")
-            result.notes += [Problem(text, path=path) for path in elsewhere]
-            before = [_before(workspace, scope_id, request) for scope_id in step.scopes]
-            after = setting_up.carry_out(workspace, run, step._replace(is_confirmed=False))
-            for old, done in zip(before, after, strict=True):
-                _add(result, done, old)
+        result = _take_over(workspace, run, request) if request.take_over else _copy(workspace, run, request)
         result.run = run.run.id if run.run.steps else 0
         return result
+
+
+def _copy(workspace: Workspace, run: Writer, request: Request) -> Imported:
+    result, became = intake.copy_in(workspace, run, request)
+    for scope_id in dict.fromkeys([USER, request.scope or USER]):
+        _claim_originals(workspace, run, scope_id, became)
+    return result
+
+
+def _take_over(workspace: Workspace, run: Writer, request: Request) -> Imported:
+    step, elsewhere, unreadable = _as_setup(workspace, request)
+    result = _copy(workspace, run, request._replace(paths=elsewhere)) if elsewhere else Imported()
+    text = tr("Only imported: it is in no place that a tool reads.")
+    result.notes += [Problem(text, path=path) for path in elsewhere]
+    before = [_before(workspace, scope_id, request) for scope_id in step.scopes]
+    after = setting_up.carry_out(workspace, run, step._replace(is_confirmed=False))
+    for old, done in zip(before, after, strict=True):
+        _add(result, done, old)
+    # Setup passes over what it can't read, or only notes it. An import counts that as failed, and says it once.
+    failed = {str(outcome.problem): outcome for outcome in (*result.failed, *unreadable)}
+    result.failed = list(failed.values())
+    result.notes = [note for note in result.notes if str(note) not in failed]
+    return result
 
 
 def _claim_originals(workspace: Workspace, run: Writer, scope_id: str, became: Mapping[str, Became]) -> None:
@@ -95,38 +106,43 @@ def _add(result: Imported, done: setting_up.Done, before: _Before) -> None:
     result.failed += [Outcome(problem.path, problem=problem) for problem in (*done.report.problems, *conflicts)]
 
 
-def _as_setup(workspace: Workspace, request: Request) -> tuple[setup.Request, list[str]]:
-    """The setup that covers the request, and the paths that lie in no tool's place."""
-    if not request.paths:
-        scopes = [request.scope] if request.scope else setting_up.usual_scopes()
-        if request.as_listed:
-            scopes = _scopes_listed(workspace, request) or scopes
-        return setup.Request(scopes, leave_out=_left_out(workspace, request)), []
-    scope_of: dict[str, str] = {}
-    for path in request.paths:
-        if not os.path.exists(path):
-            raise UsageProblem(tr("There is no such file or folder."), path=path)
-        folder, name = os.path.split(os.path.abspath(path))
-        named = posix(os.path.join(folder, name))
-        scope_of[path] = _scope_holding(workspace, named) or _scope_holding(workspace, f"{real(folder)}/{name}")
-    only = [posix(os.path.abspath(path)) for path, scope_id in scope_of.items() if scope_id]
-    scopes = list(dict.fromkeys(filter(None, scope_of.values())))
-    step = setup.Request(scopes, only=[*only, *map(real, only)], leave_out=_left_out(workspace, request))
-    return step, [path for path, scope_id in scope_of.items() if not scope_id]
+def _as_setup(workspace: Workspace, request: Request) -> tuple[setup.Request, list[str], list[Outcome]]:
+    """The setup that covers the request, the paths that lie in no tool's place, and what can't be read."""
+    scopes = [request.scope] if request.scope else setting_up.usual_scopes()
+    project = scopes[-1]
+    listed = intake.preview(workspace, request if request.paths else request._replace(scope=project))
+    left_out = [outcome.source for outcome in listed.imported if outcome.id in request.leave_out]
+    if request.paths:
+        scope_of = {path: _scope_named_by(workspace, path) for path in request.paths}
+        only = [posix(os.path.abspath(path)) for path, scope_id in scope_of.items() if scope_id]
+        scopes = list(dict.fromkeys(filter(None, scope_of.values())))
+        step = setup.Request(scopes, only=[*only, *map(real, only)], leave_out=left_out)
+        return step, [path for path, scope_id in scope_of.items() if not scope_id], listed.failed
+    if request.as_listed:
+        scopes = _scopes_listed(listed, project, request.leave_out) or scopes
+    unreadable = [outcome for outcome in listed.failed if request.as_listed or _level(outcome, project) in scopes]
+    return setup.Request(scopes, leave_out=left_out), [], unreadable
 
 
-def _scopes_listed(workspace: Workspace, request: Request) -> list[str]:
-    """The scopes that hold what is new and not left out. What lies outside the project is the user level's."""
-    found, project = intake.preview(workspace, request), request.scope or USER
-    wanted = {one.id for one in found.imported}.difference(request.leave_out)
-    sources = [one.source for one in (*found.imported, *found.skipped) if one.id in wanted]
-    holding = {project if project != USER and within(source, project) else USER for source in sources}
+def _level(outcome: Outcome, project: str) -> str:
+    """What lies outside the project is the user level's."""
+    return project if project != USER and within(outcome.source, project) else USER
+
+
+def _scopes_listed(listed: Imported, project: str, leave_out: Collection[str]) -> list[str]:
+    """The scopes that hold what is new and not left out."""
+    wanted = {outcome.id for outcome in listed.imported}.difference(leave_out)
+    holding = {_level(outcome, project) for outcome in (*listed.imported, *listed.skipped) if outcome.id in wanted}
     return [scope_id for scope_id in dict.fromkeys([USER, project]) if scope_id in holding]
 
 
-def _left_out(workspace: Workspace, request: Request) -> list[str]:
-    found = intake.preview(workspace, request).imported if request.leave_out else []
-    return [outcome.source for outcome in found if outcome.id in request.leave_out]
+def _scope_named_by(workspace: Workspace, path: str) -> str:
+    """By the path as it was typed, or else with the links above it followed."""
+    if not os.path.exists(path):
+        raise UsageProblem(tr("There is no such file or folder."), path=path)
+    folder, name = os.path.split(os.path.abspath(path))
+    named = posix(os.path.join(folder, name))
+    return _scope_holding(workspace, named) or _scope_holding(workspace, f"{real(folder)}/{name}")
 
 
 def _scope_holding(workspace: Workspace, path: str) -> str:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from skills_manager.adapters import ids, pack_source, typed_names
 from skills_manager.adapters.kinds import checking
 from skills_manager.adapters.pack import HOOK, SERVER, SKILL, Pack
-from skills_manager.base import atomic, progress
+from skills_manager.base import progress
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
 from skills_manager.base.paths import PROJECT_FOLDER, USER, posix, read_text, real, within
 from skills_manager.base.problem import Problem, UsageProblem, not_plain_text
-from skills_manager.base.text import decode_exact, digest
+from skills_manager.base.text import digest
 from skills_manager.delivery.claimed import CLAIMS
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.packs import admission, library_packs
@@ -29,10 +29,10 @@ from skills_manager.kinds.mcp.settings import server_of
 from skills_manager.library import reader
 from skills_manager.library.catalog import Stored
 from skills_manager.library.files import archives
-from skills_manager.library.files.pack_files import Files
 from skills_manager.library.files.scan import is_unicode
 from skills_manager.library.found import Found, NoPack
 from skills_manager.library.importing.import_candidates import Finder, Read, fingerprint
+from skills_manager.library.tool_files.kind_files import with_fields
 from skills_manager.sync import facts, writer
 from skills_manager.sync.writer import Writer
 
@@ -281,7 +281,9 @@ class _Intake:
             changes |= {"from_elsewhere": True, "format": pack_source.NEWEST_FORMAT}
         if found.kind == pack.kind and checking.may_hold_a_secret(pack.kind, pack.settings):
             changes["from_private_file"] = not self.outside.is_committed(found)
-        self.new[pack_id] = replace(found, files=_with_fields(found, changes)) if changes else found
+        if pack_source.SKILL_MD in reader.roles(found.files, found.where):  # its other keys go on to the tools
+            changes = {key: value for key, value in changes.items() if key in ("personal", "typed", "from_elsewhere")}
+        self.new[pack_id] = replace(found, files=with_fields(found.files, changes, found.where)) if changes else found
         self._new_by_fingerprint[self._fingerprints[found]].append(pack_id)
         kind = "rule" if found.is_a_rule else found.kind
         self.result.imported.append(Outcome(found.where, pack_id, kind=kind, summary=pack.summary))
@@ -296,16 +298,3 @@ def _source_name(found: Found) -> str:
         return file.rpartition(".")[0]
     above = [name for name in (folders[:-1] if found.kind == SKILL else folders) if name not in _PLAIN_FOLDERS]
     return (above or ["imported"])[-1]
-
-
-def _with_fields(found: Found, changes: dict[str, object]) -> Files:
-    """Its files, with these changes to the one that holds the pack's fields."""
-    own = reader.roles(found.files, found.where)
-    name = own.get(pack_source.SKILL_MD) or own[pack_source.SKILL_YAML]
-    text = decode_exact(atomic.as_bytes(found.files[name].content), found.where)
-    if pack_source.SKILL_MD not in own:
-        text = pack_source.edit_yaml(text, changes, found.where)
-    elif ours := {key: value for key, value in changes.items() if key in ("personal", "typed", "from_elsewhere")}:
-        # Its other keys go on to the tools, and stay as they are.
-        text = pack_source.edit_skill_md(text, ours, found.pack.instructions, found.where)
-    return found.files | {name: found.files[name]._replace(content=text.encode())}

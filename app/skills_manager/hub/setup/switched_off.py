@@ -7,19 +7,17 @@ from collections.abc import Collection
 from functools import cache
 
 from skills_manager.adapters.pack import HOOK, SKILL
-from skills_manager.adapters.pack_source import SKILL_YAML, edit_yaml
-from skills_manager.base.atomic import as_bytes
+from skills_manager.adapters.pack_source import SKILL_YAML
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode_exact
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.library.found import Found, NoPack
 from skills_manager.library.own_files import own_switches
 from skills_manager.library.own_files.in_place import SourcesInPlace
 from skills_manager.library.own_files.originals import Search
 from skills_manager.library.own_files.own_switches import OwnSwitches
-from skills_manager.library.tool_files import kind_candidates
+from skills_manager.library.tool_files import kind_candidates, kind_files
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.switches import Effect, Reason, Verdict
 
@@ -64,9 +62,7 @@ class ImportFilter:
         return kind_candidates.with_denied(found, verdict.denied) if verdict.denied else found
 
     def _keep_to_its_tool(self, found: Found, reason: Reason) -> None:
-        settings = found.files[SKILL_YAML]
-        text = edit_yaml(decode_exact(as_bytes(settings.content), found.where), {"tools": [reason.tool]}, found.where)
-        found.files[SKILL_YAML] = settings._replace(content=text.encode())
+        found.files = kind_files.with_fields(found.files, {"tools": [reason.tool]}, found.where)
         tool = self._toolbox.tools[reason.tool].name
         note = tr(
             "Only {tool} knows this limit (`{key}`), so its pack is for no other tool.", tool=tool, key=reason.key

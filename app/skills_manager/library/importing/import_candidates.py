@@ -35,7 +35,7 @@ from skills_manager.library.own_files.originals import Search
 from skills_manager.library.reader import Source
 from skills_manager.library.tool_files import rule_files
 from skills_manager.library.tool_files.kind_candidates import KindFinder
-from skills_manager.library.tool_files.kind_files import own_files
+from skills_manager.library.tool_files.kind_files import own_files, with_fields
 from skills_manager.settings.toolbox import Toolbox
 
 Read = Callable[[Listing, dict[str, str]], Source]
@@ -254,6 +254,5 @@ def _from_folder(
             del files[own[SKILL_MD]]
             files |= own_files(pack, private=source.pack.private)
         elif typed:
-            text = pack_source.edit_skill_md(text, {"typed": typed}, pack.instructions, where)
-            files[own[SKILL_MD]] = files[own[SKILL_MD]]._replace(content=text.encode())
+            files = with_fields(files, {"typed": typed}, where)
     return Found(where, pack, files, notes=notes)
