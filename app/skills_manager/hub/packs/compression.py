@@ -13,11 +13,10 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from skills_manager.adapters import pack_source, yaml_write
 from skills_manager.adapters.fields import Fields, key_name
 from skills_manager.adapters.formats.skill_md import full_description
 from skills_manager.adapters.pack import SKILL, Pack
-from skills_manager.adapters.pack_source import SKILL_MD
+from skills_manager.adapters.pack_source import SKILL_MD, summary_of
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.base.tokens import listing_tokens
@@ -91,10 +90,10 @@ def _proposal(pack: Pack, takes_summary: bool, agents_wording: compress.Wording 
     if not wording:
         return None
     description, summary = wording
-    if pack.summary != _default_summary(pack.description):
+    if pack.summary != summary_of(pack.description):
         summary = pack.summary  # its author wrote it
     elif not takes_summary:
-        summary = _default_summary(description)
+        summary = summary_of(description)
     before, after = _cost(pack, pack.description), _cost(pack, description)
     by: Literal["rules", "agent"] = "agent" if agents_wording else "rules"
     return Proposal(pack.id, description, summary, pack.description, before, after, by) if after < before else None
@@ -116,7 +115,7 @@ def accept(proposals: Sequence[Proposal], scope_id: str) -> int:
             if not proposal.description.strip():
                 raise UsageProblem(tr("The description of {id} can't be empty.", id=proposal.id))
             changes = {"description": proposal.description}
-            written = stored.info.summary != _default_summary(stored.info.description)
+            written = stored.info.summary != summary_of(stored.info.description)
             if _takes_summary(stored) and not written:
                 changes["summary"] = proposal.summary
             edits[stored] = changes
@@ -130,10 +129,6 @@ def _takes_summary(stored: Stored) -> bool:
     A key added to a `SKILL.md` goes on to the tools, and claude.ai refuses an upload with an unknown one.
     """
     return SKILL_MD not in stored.own_files or "summary" in map(key_name, stored.pack.frontmatter)
-
-
-def _default_summary(description: str) -> str:
-    return pack_source.from_yaml("pack", yaml_write.dump({"description": description}), "", "", "").summary
 
 
 def _cost(pack: Pack, description: str) -> int:

@@ -60,7 +60,8 @@ def keep_one(kept_name: str, dropped_name: str, scope_id: str) -> KeptOne:
         before = list(workspace.readable_scopes())
         _check_can_take_over(workspace, kept, dropped, before)
         try:
-            _swap_in_sets(workspace, run, kept, dropped)
+            if _is_in_a_set(workspace, dropped):
+                toggles.save_sets(workspace, run, toggles.sets_without(workspace, [dropped.id], kept.id))
             _put_in_trash(workspace, run, kept, dropped)
             for scope in before:
                 _follow_switch(workspace, run, kept, dropped, scope)
@@ -98,9 +99,9 @@ def _has_on(scope: Scope, pack: _Found) -> bool:
     return pack.is_known_in(scope) and pack.id in (*scope.on.reasons, *scope.on.personal)
 
 
-def _sets_with(workspace: Workspace, pack: _Found) -> list[str]:
+def _is_in_a_set(workspace: Workspace, pack: _Found) -> bool:
     is_in_library = pack.is_known_in(workspace.scope(USER))
-    return [key for key, members in workspace.sets.members.items() if is_in_library and pack.id in members]
+    return is_in_library and any(pack.id in members for members in workspace.sets.members.values())
 
 
 def _check_can_take_over(workspace: Workspace, kept: _Found, dropped: _Found, scopes: list[Scope]) -> None:
@@ -111,23 +112,13 @@ def _check_can_take_over(workspace: Workspace, kept: _Found, dropped: _Found, sc
         raise Problem(tr("No tool gets '{name}' now, so it can't take another's place.", name=kept.id))
     needing = [scope for scope in scopes if _has_on(scope, dropped)]
     is_out_of_reach = any(not kept.is_known_in(scope) for scope in needing)
-    if is_out_of_reach or (_sets_with(workspace, dropped) and not kept.is_known_in(workspace.scope(USER))):
+    if is_out_of_reach or (_is_in_a_set(workspace, dropped) and not kept.is_known_in(workspace.scope(USER))):
         message = tr(
             "'{dropped}' is also used where '{kept}' is not available. Nothing was changed.",
             dropped=dropped.id,
             kept=kept.id,
         )
         raise Problem(message, fix=tr("Keep the other one."))
-
-
-def _swap_in_sets(workspace: Workspace, run: Writer, kept: _Found, dropped: _Found) -> None:
-    sets, changed = workspace.sets, dict[str, list[str] | None]()
-    for key in _sets_with(workspace, dropped):
-        changed[sets.labels[key]] = list(dict.fromkeys(kept.id if p == dropped.id else p for p in sets.members[key]))
-    if changed:
-        before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
-        run.must(writer.edit(sets.path, sets.text, sets.with_members(changed)))
-        toggles.log_switches(workspace, run, before)
 
 
 def _put_in_trash(workspace: Workspace, run: Writer, kept: _Found, dropped: _Found) -> None:

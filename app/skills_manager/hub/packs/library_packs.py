@@ -166,12 +166,8 @@ def show(name: str, scope_id: str | None = None, tool: str | None = None) -> Pac
             stepped_down,
             scope.holds.of(stored),
             reach,
-            _settings_text(stored),
+            yaml_write.dump(stored.pack.settings),
         )
-
-
-def _settings_text(stored: Stored) -> str:
-    return yaml_write.dump(stored.pack.settings)
 
 
 class Trial(NamedTuple):
@@ -214,7 +210,7 @@ def _reach(scope: Scope, stored: Stored, everything: Outputs, tool: str) -> Tool
 
 
 def _output(wanted: Wanted) -> Output:
-    path = shown(wanted.address.path) + "/SKILL.md" * isinstance(wanted.address, Folder)
+    path = shown(wanted.address.path) + ("/SKILL.md" if isinstance(wanted.address, Folder) else "")
     if isinstance(rendered := wanted.render(), Draft):
         return Output(path, wanted.tools, rendered.text(now()))
     if isinstance(rendered, bytes):

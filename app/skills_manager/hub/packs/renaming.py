@@ -18,7 +18,7 @@ from skills_manager.hub.locked_copies import editable, is_pinned
 from skills_manager.hub.packs import drafts
 from skills_manager.hub.packs.library_packs import create_root
 from skills_manager.hub.routing.mcp import command_approvals
-from skills_manager.hub.scopes.toggles import log_switches
+from skills_manager.hub.scopes import toggles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.library.editing.editable_pack import EditablePack
@@ -113,7 +113,7 @@ def rename(name: str, new_name: str, scope_id: str) -> Named:
             _carry_history(workspace, stored, new_id)
         if may_run:  # the old path's approval stays: it holds again if the run is undone, and for that content alone
             command_approvals.set_in(run, scope_id, Skill.of(workspace.find(new_id, scope_id)), True)
-        log_switches(workspace, run, before)
+        toggles.log_switches(workspace, run, before)
         history.record_scope(workspace, scope_id)
         unreached = set(workspace.scope_ids()) - {scope.id for scope in readable} if stored.in_library else set()
         return Named(new_id, folder, run.run.id if run.run.steps else 0, sorted(unreached))
@@ -156,7 +156,7 @@ def _swapped(names: Sequence[str], old_id: str, new_id: str) -> list[str]:
 
 
 def _references(workspace: Workspace, scopes: list[Scope], stored: Stored, new_id: str) -> list[Batch]:
-    old_id, sets, edits = stored.info.id, workspace.sets, []
+    old_id, edits = stored.info.id, []
     for scope in scopes:
         for file in filter(None, (scope.file, scope.personal)):
             changes = _swaps(file, old_id, new_id)
@@ -164,11 +164,8 @@ def _references(workspace: Workspace, scopes: list[Scope], stored: Stored, new_i
                 changes["packs"] = [*file.fields.texts("packs"), new_id]  # a set had it on, and sets are the library's
             if changes:
                 edits.append(writer.edit(file.path, file.text, file.edited(changes), scope.id))
-    members: dict[str, list[str] | None] = {
-        sets.labels[key]: _swapped(packs, old_id, new_id) for key, packs in sets.members.items() if old_id in packs
-    }
-    if members and stored.in_library:
-        edits.append(writer.edit(sets.path, sets.text, sets.with_members(members)))
+    if stored.in_library:
+        edits.append(toggles.sets_edit(workspace, toggles.sets_without(workspace, [old_id], new_id)))
     return edits
 
 
@@ -201,7 +198,7 @@ def _carry_trust(workspace: Workspace, stored: Stored, home: Home, new_id: str, 
         if old in by_key:
             by_key[new] = list(by_key[old]) if leave else by_key.pop(old)
     for keys in (trust.made_here, trust.quarantined):
-        keys[:] = [key for key in keys if key != new and (leave or key != old)] + [new] * (old in keys)
+        keys[:] = [key for key in keys if key != new and (leave or key != old)] + ([new] if old in keys else [])
     if home != stored.home:  # a repository's `compliance` text stays untrusted in the library
         trust.note_arrival(new, stored.info.compliance)
 

@@ -13,7 +13,7 @@ from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub import history
 from skills_manager.hub.locked_copies import refuse_in_place
 from skills_manager.hub.put_aside import Store, Trashed
-from skills_manager.hub.scopes.toggles import log_switches
+from skills_manager.hub.scopes import toggles
 from skills_manager.hub.workspace import Workspace
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
@@ -49,7 +49,7 @@ def remove_in(workspace: Workspace, run: Writer, scope: Scope, pack_ids: Sequenc
     workspace.dismiss(workspace.dismissed | set(pack_ids))
     workspace.reload()
     _switch_off(workspace, run, set(pack_ids))
-    log_switches(workspace, run, before)
+    toggles.log_switches(workspace, run, before)
 
 
 def _refuse_nested(folder: str, others: list[str]) -> None:
@@ -78,23 +78,14 @@ def _switch_off(workspace: Workspace, run: Writer, pack_ids: set[str]) -> None:
             changes = {key: [p for p in named if p not in gone] for key, named in lists.items() if gone & set(named)}
             if changes:
                 edits.append(writer.edit(file.path, file.text, file.edited(changes), scope.id))
-    gone, sets = pack_ids - workspace.library.packs.keys(), workspace.sets
-    touched = {sets.labels[name]: members for name, members in sets.members.items() if gone & set(members)}
-    if touched:
-        text = sets.with_members({label: [p for p in members if p not in gone] for label, members in touched.items()})
-        edits.append(writer.edit(sets.path, sets.text, text))
-    run.must(*edits)
+    without = toggles.sets_without(workspace, pack_ids - workspace.library.packs.keys())
+    run.must(*edits, toggles.sets_edit(workspace, without))
 
 
 def listing() -> list[Trashed]:
     """What is in the trash, newest first."""
     with Workspace.reading() as workspace:
-        return held_in(workspace, workspace.state.trash)
-
-
-def held_in(workspace: Workspace, trash: str) -> list[Trashed]:
-    """What can be restored from the trash or the quarantine, the last removed first."""
-    return Store(workspace, trash).items()
+        return Store(workspace, workspace.state.trash).items()
 
 
 def problems() -> list[Problem]:
@@ -107,7 +98,7 @@ def problems() -> list[Problem]:
 def restore(name: str) -> str:
     """Moves the last removed copy of a pack back where it was, switched off. Returns that folder."""
     with Workspace.writing("restore") as (workspace, run):
-        pack_id, trashed = ids.from_name(name), held_in(workspace, workspace.state.trash)
+        pack_id, trashed = ids.from_name(name), Store(workspace, workspace.state.trash).items()
         found = next((item for item in trashed if item.id == pack_id), None)
         if not found:
             hint = closest(pack_id, [item.id for item in trashed])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from msgspec import structs
@@ -20,7 +20,10 @@ from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import writer
 from skills_manager.sync.records import Toggle
-from skills_manager.sync.writer import Writer
+from skills_manager.sync.writer import Batch, Writer
+
+SetChanges = dict[str, list[str] | None]
+"""The new packs of each set, by its name. None deletes a set."""
 
 
 def switch_packs(scope_id: str, names: Sequence[str] | None, on: bool) -> Switched:
@@ -167,24 +170,19 @@ def log_switches(workspace: Workspace, run: Writer, before: dict[str, set[str]])
 def switch_tools(scope_id: str, names: Sequence[str], on: bool) -> tuple[str, ...]:
     """Returns the tools that are on afterwards."""
     with Workspace.writing("tools") as (workspace, run):
-        return switch_tools_in(workspace, run, scope_id, names, on)
-
-
-def switch_tools_in(
-    workspace: Workspace, run: Writer, scope_id: str, names: Sequence[str], on: bool
-) -> tuple[str, ...]:
-    stale = () if on else workspace.scope(scope_id).named_tools
-    tools = list(dict.fromkeys(name if name in stale else workspace.tool_id(name) for name in names))
-    scope = workspace.register(scope_id, run)
-    was_on = scope.named_tools
-    if scope.is_user:
-        text = workspace.config.with_tools(was_on, dict.fromkeys(tools, on))
-    else:
-        listed = [*was_on, *(t for t in tools if t not in was_on)] if on else [t for t in was_on if t not in tools]
-        text = scope.file.edited({"tools": listed})
-    save(workspace, run, scope, text)
-    run.run.toggles += [Toggle(scope_id, "on" if on else "off", tool=tool) for tool in tools if (tool in was_on) != on]
-    return workspace.scope(scope_id).tools
+        stale = () if on else workspace.scope(scope_id).named_tools
+        tools = list(dict.fromkeys(name if name in stale else workspace.tool_id(name) for name in names))
+        scope = workspace.register(scope_id, run)
+        was_on = scope.named_tools
+        switched = [tool for tool in tools if (tool in was_on) != on]
+        if scope.is_user:
+            text = workspace.config.with_tools(was_on, dict.fromkeys(tools, on))
+        else:
+            listed = [*was_on, *switched] if on else [tool for tool in was_on if tool not in switched]
+            text = scope.file.edited({"tools": listed})
+        save(workspace, run, scope, text)
+        run.run.toggles += [Toggle(scope_id, "on" if on else "off", tool=tool) for tool in switched]
+        return workspace.scope(scope_id).tools
 
 
 def switch_personal(project: str, kind: Literal["packs", "tools"], names: Sequence[str], on: bool) -> None:
@@ -235,12 +233,8 @@ def change_set(name: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -
         members = workspace.sets.members.get(key, ())
         gone = {workspace.pack_id(pack, user, members) for pack in remove}
         added = [workspace.pack_id(pack, user) for pack in add]
-        before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
-        text = workspace.sets.with_members(
-            {name.strip(): [pack for pack in dict.fromkeys([*members, *added]) if pack not in gone]}
-        )
-        run.must(writer.edit(workspace.sets.path, workspace.sets.text, text))
-        log_switches(workspace, run, before)
+        staying = [pack for pack in dict.fromkeys([*members, *added]) if pack not in gone]
+        save_sets(workspace, run, {name.strip(): staying})
         return workspace.sets.members[key]
 
 
@@ -248,15 +242,33 @@ def delete_set(name: str) -> None:
     """Deletes a set. Its packs stay in the library."""
     with Workspace.writing("set") as (workspace, run):
         key = _need_set(workspace, name)
-        scopes = list(workspace.readable_scopes())
-        before = {scope.id: set(scope.on.reasons) for scope in scopes}
-        edits = [writer.edit(workspace.sets.path, workspace.sets.text, workspace.sets.with_members({name: None}))]
-        for scope in scopes:
+        edits = []
+        for scope in workspace.readable_scopes():
             if key in scope.file.sets:
                 text = scope.file.edited({"sets": [other for other in scope.file.sets if other != key]})
                 edits.append(writer.edit(scope.file.path, scope.file.text, text, scope.id))
-        run.must(*edits)
-        log_switches(workspace, run, before)
+        save_sets(workspace, run, {name: None}, *edits)
+
+
+def save_sets(workspace: Workspace, run: Writer, changes: SetChanges, *with_them: Batch) -> None:
+    """Writes these sets, and logs each pack that this switches in any scope."""
+    before = {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
+    run.must(sets_edit(workspace, changes), *with_them)
+    log_switches(workspace, run, before)
+
+
+def sets_edit(workspace: Workspace, changes: SetChanges) -> Batch:
+    sets = workspace.sets
+    return writer.edit(sets.path, sets.text, sets.with_members(changes) if changes else sets.text)
+
+
+def sets_without(workspace: Workspace, gone: Collection[str], successor: str = "") -> SetChanges:
+    """The sets that have any of these packs, without them, or with a `successor` in their place."""
+    return {
+        name: list(filter(None, dict.fromkeys(successor if pack in gone else pack for pack in members)))
+        for name, members in workspace.sets.members.items()
+        if any(pack in gone for pack in members)
+    }
 
 
 def _need_set(workspace: Workspace, name: str) -> str:

@@ -86,13 +86,11 @@ class _Converter:
             pack.frontmatter = self._frontmatter(source)
             pack.load = MANUAL if source.role is Role.COMMAND or rulesync.is_manual(source.fields) else pack.load
         pack.delivery = "lean"
-        if self._exists(pack, source, is_personal=is_personal):
-            self.result.brought.add(source.path)
-            return
-        files = _files(pack, companions, source, is_personal=is_personal)
-        if not is_personal:
-            files |= self._still_tracking(pack, files)
-        self.result.packs.append(NewPack(source.path, pack, files, source=source, is_personal=is_personal))
+        if not self._exists(pack, source, is_personal=is_personal):
+            files = _files(pack, companions, source, is_personal=is_personal)
+            if not is_personal:
+                files |= self._still_tracking(pack, files)
+            self.result.packs.append(NewPack(source.path, pack, files, source=source, is_personal=is_personal))
         self.result.brought.add(source.path)
 
     def _still_tracking(self, pack: Pack, files: Files) -> Files:

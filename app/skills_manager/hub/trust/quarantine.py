@@ -12,7 +12,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import real, within
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub.packs import trash
-from skills_manager.hub.packs.trash import Trashed
+from skills_manager.hub.put_aside import Store, Trashed
 from skills_manager.hub.sync.scope_plan import Wishes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.views import Report
@@ -107,7 +107,7 @@ def _deliver(workspace: Workspace, run: Writer, packs: set[str]) -> Report:
 def listing() -> list[Trashed]:
     with Workspace.reading() as workspace:
         packs = [Trashed(os.path.basename(key), "", "", "") for key in workspace.trust.quarantined]
-        return packs + trash.held_in(workspace, workspace.state.quarantine)
+        return packs + Store(workspace, workspace.state.quarantine).items()
 
 
 def restore(name: str) -> list[str]:
@@ -117,7 +117,7 @@ def restore(name: str) -> list[str]:
         return [trash.restore(name)]
     with Workspace.writing("restore") as (workspace, run):
         keys = [key for key in workspace.trust.quarantined if os.path.basename(key) == pack_id]
-        oldest_first = trash.held_in(workspace, workspace.state.quarantine)[::-1]
+        oldest_first = Store(workspace, workspace.state.quarantine).items()[::-1]
         newest = {item.original: item for item in oldest_first if item.id == pack_id}
         run.must(*(Batch([writer.move(item.path, item.original, pack=pack_id)]) for item in newest.values()))
         workspace.trust.quarantined = [key for key in workspace.trust.quarantined if key not in keys]
