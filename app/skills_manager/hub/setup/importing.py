@@ -9,11 +9,12 @@ from typing import NamedTuple
 from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, posix, real, within
 from skills_manager.base.problem import Problem, UsageProblem
+from skills_manager.hub.health.survey import survey_of
 from skills_manager.hub.outside_files import OutsideFiles
 from skills_manager.hub.setup import findings, intake, setting_up
 from skills_manager.hub.setup import preview as setup
 from skills_manager.hub.setup.intake import Became, Imported, Outcome, Request
-from skills_manager.hub.setup.tool_rows import measure, survey_of
+from skills_manager.hub.setup.tool_rows import measure
 from skills_manager.hub.sync import claiming, syncing
 from skills_manager.hub.sync.scope_plan import plan_for
 from skills_manager.hub.workspace import Workspace, project_or_repository_around

@@ -18,7 +18,7 @@ from skills_manager.hub.packs import admission
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, peer_output, peer_packs
 from skills_manager.hub.setup.peer_packs import NewPack
-from skills_manager.hub.setup.preview import Request, ScopePreview
+from skills_manager.hub.setup.preview import Request, ScopePreview, Thing
 from skills_manager.hub.views import Changed
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import reader
@@ -26,9 +26,8 @@ from skills_manager.library.catalog import Card, Catalog, Stored
 from skills_manager.library.files.scan import Listing
 from skills_manager.library.other_managers import peer_settings, peers
 from skills_manager.library.other_managers.peer_settings import EVERY, Settings
-from skills_manager.library.other_managers.peer_sources import RULER
+from skills_manager.library.other_managers.peer_sources import RULER, Sort
 from skills_manager.library.other_managers.peers import Output, Peer
-from skills_manager.library.own_files.originals import Role
 from skills_manager.selection.scope import Scope
 from skills_manager.settings.files import ProjectFile
 from skills_manager.sync.writer import Batch, Writer
@@ -43,6 +42,9 @@ _NOT_CARRIED = {
     ".aiignore": later("files that an agent must not read"),
     "checks": later("checks"),
 }
+
+
+_THINGS = {Sort.RULE: Thing.RULE, Sort.COMMAND: Thing.COMMAND, Sort.SKILL: Thing.SKILL}
 
 
 class Move(NamedTuple):
@@ -60,7 +62,7 @@ class Move(NamedTuple):
     removed: frozenset[str] = frozenset()
     had: Mapping[str, Counter[str]] = {}
     """By tool: the sources that were in its output. The files can't tell, since many rules are joined in one."""
-    found: Mapping[str, int] = {}
+    found: Mapping[Thing, int] = {}
     """Without the project's rules, which setup counts by itself."""
 
     @property
@@ -115,7 +117,7 @@ def plan(workspace: Workspace, project: str, program: str, named_tools: Sequence
         ],
         frozenset(removal.paths),
         {tool: _had(scope, tool, removal.outputs) for tool in tools},
-        Counter(one.source.role for one in packs if one.is_personal or one.source.role is not Role.RULE),
+        Counter(_THINGS[one.source.sort] for one in packs if one.is_personal or one.source.sort is not Sort.RULE),
     )
 
 
@@ -123,7 +125,7 @@ def _had(scope: Scope, tool: str, outputs: dict[str, Output]) -> Counter[str]:
     places = peer_output.places_of(scope.toolbox, [tool], [""])
     read = (output for path, output in outputs.items() if any(within(path, place) for place in places))
     sources = {source.path: source for output in read for source in output.sources}.values()
-    return Counter(source.role for source in sources)
+    return Counter(_THINGS[source.sort] for source in sources)
 
 
 def _nested_sources(peer: Peer, settings: Settings) -> list[str]:
@@ -151,7 +153,7 @@ def _about_personal(scope: Scope, packs: list[NewPack], tools: Sequence[str]) ->
     without = ", ".join(row.name for row in rows if not any("{id}" in rule.path for rule in row.project.rules))
     for one in (one for one in packs if one.is_personal):
         text = tr("This is yours alone, so it becomes the personal pack '{id}' in your library.", id=one.pack.id)
-        if without and one.source.role is Role.RULE:
+        if without and one.source.sort is Sort.RULE:
             text += tr(" {tools}: not given its text, since that would go into a shared file.", tools=without)
         yield Problem(text, path=one.source.path)
 
@@ -168,7 +170,7 @@ def _mentions(packs: list[NewPack], program: str) -> Iterator[Problem]:
 def _what_stays(scope: Scope, peer: Peer, settings: Settings) -> Iterator[Problem]:
     program, folder = peer.program, f"{peer.root}/.{peer.program}"
     known = {*scope.toolbox.tools, EVERY}
-    if unknown := [tool for tool, roles in settings.targets.items() if roles and tool not in known]:
+    if unknown := [tool for tool, sorts in settings.targets.items() if sorts and tool not in known]:
         text = tr("These targets are no tools that Skills Manager knows: {names}.", names=", ".join(unknown))
         yield Problem(text, path=settings.path)
 

@@ -18,9 +18,8 @@ from skills_manager.library.files.pack_files import Files
 from skills_manager.library.found import Found, NoPack
 from skills_manager.library.importing.import_candidates import Finder
 from skills_manager.library.other_managers.peer_settings import EVERY, Settings, our_id
-from skills_manager.library.other_managers.peer_sources import ROLES, RULER, Source
+from skills_manager.library.other_managers.peer_sources import RULER, Sort, Source
 from skills_manager.library.other_managers.peers import Peer
-from skills_manager.library.own_files.originals import Role
 from skills_manager.library.tool_files.kind_files import own_files, with_fields
 from skills_manager.selection.scope import Scope
 
@@ -50,10 +49,11 @@ def convert(scope: Scope, peer: Peer, settings: Settings, sources: dict[str, lis
     if Answer.UNKNOWN in kept_out.values():
         raise Problem(tr("Git could not say which of these files it ignores, so none is copied."), path=scope.root)
     ignored = {path for path, answer in kept_out.items() if answer is Answer.YES}
-    rules = [source.path for _, source in listed if source.role is Role.RULE and source.path not in ignored]
+    rules = [source.path for _, source in listed if source.sort is Sort.RULE and source.path not in ignored]
     # Packs are written in the order of their priority, so that keeps the order of the rules.
     priorities = {path: len(rules) - number for number, path in enumerate(rules)}
-    for below, source in sorted(listed, key=lambda pair: ROLES.index(pair[1].role)):
+    # Skills choose their ids first, since a skill's id is also the name of its folder.
+    for below, source in sorted(listed, key=lambda pair: -pair[1].sort.value):
         is_personal = source.path in ignored or source.fields.flag("localroot", False)
         try:
             converter.add(source, below, priorities.get(source.path, 0), is_personal=is_personal)
@@ -76,15 +76,15 @@ class _Converter:
 
     def add(self, source: Source, below: str, priority: int, *, is_personal: bool) -> None:
         tools = self._tools(source)
-        pack, companions = self._skill(source) if source.role is Role.SKILL else (self._text(source), {})
+        pack, companions = self._skill(source) if source.sort is Sort.SKILL else (self._text(source), {})
         pack.id, pack.tools = self._id(source, below, is_personal=is_personal), tools
-        if source.role is Role.RULE:
+        if source.sort is Sort.RULE:
             pack.load, pack.priority, pack.globs = "always", priority, globs_of(source, below)
             pack.name, pack.frontmatter = pack.id.replace("-", " ").capitalize(), {}
         else:
             pack.typed = typed_names.from_file_name(source.name.replace("/", typed_names.NAMESPACE))
             pack.frontmatter = self._frontmatter(source)
-            pack.load = MANUAL if source.role is Role.COMMAND or rulesync.is_manual(source.fields) else pack.load
+            pack.load = MANUAL if source.sort is Sort.COMMAND or rulesync.is_manual(source.fields) else pack.load
         pack.delivery = "lean"
         if not self._exists(pack, source, is_personal=is_personal):
             files = _files(pack, companions, source, is_personal=is_personal)
@@ -104,13 +104,13 @@ class _Converter:
         settings, known = self.settings, self.scope.toolbox.tools
         named = source.fields.texts("targets") if "targets" in source.fields.keys else (EVERY,)
         if self.peer.program == RULER or EVERY in named:
-            in_use = [tool for tool, roles in settings.targets.items() if roles and (tool in known or tool == EVERY)]
-            tools = [tool for tool in in_use if settings.gives(tool, source.role)]
+            in_use = [tool for tool, sorts in settings.targets.items() if sorts and (tool in known or tool == EVERY)]
+            tools = [tool for tool in in_use if settings.gives(tool, source.sort)]
             if tools == in_use or EVERY in tools:
                 return ()
         else:
             tools = [tool for tool in dict.fromkeys(map(our_id, named)) if tool in known]
-            tools = [tool for tool in tools if not settings.targets.get(tool) or settings.gives(tool, source.role)]
+            tools = [tool for tool in tools if not settings.targets.get(tool) or settings.gives(tool, source.sort)]
         if not tools:
             raise Problem(tr("it is generated for no tool that Skills Manager knows."), path=source.path)
         return tuple(tools)
@@ -144,11 +144,11 @@ class _Converter:
         return our_id(key) in self.scope.toolbox.tools or key in self.settings.targets
 
     def _id(self, source: Source, below: str, *, is_personal: bool) -> str:
-        is_main = self.peer.program == RULER and source.role is Role.RULE and source.name in _RULER_MAIN_FILES
+        is_main = self.peer.program == RULER and source.sort is Sort.RULE and source.name in _RULER_MAIN_FILES
         name = f"{below or 'project'}-instructions" if is_main else below + source.name
-        if is_personal and source.role is Role.RULE:  # the library serves every project
+        if is_personal and source.sort is Sort.RULE:  # the library serves every project
             name = f"{os.path.basename(self.scope.root)}-{name}"
-        choices = ids.choices(name, prefix="", suffix=source.role.name.lower())
+        choices = ids.choices(name, prefix="", suffix=source.sort.name.lower())
         pack_id = next(choice for choice in choices if choice not in self._taken)
         self._taken.add(pack_id)
         return pack_id

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from skills_manager.base.paths import USER, real, within
 from skills_manager.base.problem import Problem
+from skills_manager.hub.health.survey import survey_of
 from skills_manager.hub.packs import library_packs
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.setup import choosing_tools, findings, intake, moving_over, switched_off, variants
@@ -18,7 +19,7 @@ from skills_manager.hub.setup.choosing_tools import Tools
 from skills_manager.hub.setup.intake import Imported
 from skills_manager.hub.setup.moving_over import Move
 from skills_manager.hub.setup.preview import Preview, Question, Request, ScopePreview
-from skills_manager.hub.setup.tool_rows import Measured, measure, survey_of
+from skills_manager.hub.setup.tool_rows import Measured, measure
 from skills_manager.hub.sync import claiming, conflicts, syncing, what_if_files
 from skills_manager.hub.sync.scope_plan import Planned, plan_for
 from skills_manager.hub.trust import approving

@@ -10,20 +10,19 @@ from skills_manager.adapters.documents.opening import load_settings
 from skills_manager.adapters.loose_values import mapping
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.text import clean
-from skills_manager.library.other_managers.peer_sources import ROLES, RULER
-from skills_manager.library.own_files.originals import Role
+from skills_manager.library.other_managers.peer_sources import RULER, Sort
 
 EVERY = "*"
 
 
 class Settings(NamedTuple):
     path: str
-    targets: dict[str, set[Role]]
+    targets: dict[str, set[Sort]]
     """What each tool gets, by our id if it has one. `EVERY` stands for the tools that are not named."""
     values: dict[str, Any]
 
-    def gives(self, tool: str, role: Role) -> bool:
-        return role in self.targets.get(tool, self.targets.get(EVERY, ()))
+    def gives(self, tool: str, sort: Sort) -> bool:
+        return sort in self.targets.get(tool, self.targets.get(EVERY, ()))
 
     @property
     def output_paths(self) -> list[str]:
@@ -45,27 +44,27 @@ def read(boundary: Boundary, program: str) -> Settings:
     return Settings(path, _ruler_targets(values) if program == RULER else _rulesync_targets(values), values)
 
 
-def _ruler_targets(values: dict[str, Any]) -> dict[str, set[Role]]:
-    roles = {Role.RULE} if mapping(values.get("skills")).get("enabled") is False else {Role.RULE, Role.SKILL}
-    targets = {our_id(name): roles for name in _names(values.get("default_agents")) or [EVERY]}
+def _ruler_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
+    sorts = {Sort.RULE} if mapping(values.get("skills")).get("enabled") is False else {Sort.RULE, Sort.SKILL}
+    targets = {our_id(name): sorts for name in _names(values.get("default_agents")) or [EVERY]}
     for name, row in mapping(values.get("agents")).items():
         if isinstance(is_enabled := mapping(row).get("enabled"), bool):
-            targets[our_id(name)] = roles if is_enabled else set()
+            targets[our_id(name)] = sorts if is_enabled else set()
     return targets
 
 
-def _rulesync_targets(values: dict[str, Any]) -> dict[str, set[Role]]:
+def _rulesync_targets(values: dict[str, Any]) -> dict[str, set[Sort]]:
     """`targets` and `features` are each a list, or an object with an entry for each tool."""
     named, features = values.get("targets", [EVERY]), values.get("features", [EVERY])
-    targets: dict[str, set[Role]] = {}
+    targets: dict[str, set[Sort]] = {}
     for name in _names(named):
         its_own = mapping(named).get(name, mapping(features).get(name, features))
-        targets.setdefault(our_id(name), set()).update(_roles(_names(its_own)))
+        targets.setdefault(our_id(name), set()).update(_sorts(_names(its_own)))
     return targets
 
 
-def _roles(features: Collection[str]) -> set[Role]:
-    return {role for role in ROLES if EVERY in features or role.value in features}
+def _sorts(features: Collection[str]) -> set[Sort]:
+    return {sort for sort in Sort if EVERY in features or f"{sort.name.lower()}s" in features}
 
 
 def _names(value: Any) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from skills_manager.adapters import frontmatter
@@ -13,17 +14,20 @@ from skills_manager.base.boundary import Boundary
 from skills_manager.base.paths import posix, relative
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
-from skills_manager.library.own_files.originals import Role
 
 RULER, RULESYNC = "ruler", "rulesync"
 _FETCHED = ".curated/"
 """Where rulesync puts what it fetched from other repositories."""
-ROLES = (Role.SKILL, Role.COMMAND, Role.RULE)
-"""What a source can be. In this order they choose their ids, since a skill's is also the name of its folder."""
+
+
+class Sort(Enum):
+    RULE = auto()
+    COMMAND = auto()
+    SKILL = auto()
 
 
 class Source(NamedTuple):
-    role: Role
+    sort: Sort
     name: str
     """A skill's folder name. For a rule or command, its path below their folder without `.md`, as in `git/commit`."""
     path: str
@@ -45,32 +49,32 @@ class Sources(NamedTuple):
 def read(boundary: Boundary, folder: str, program: str) -> Sources:
     """The sources in `folder`, which is a `.ruler` or a `.rulesync`."""
     sources = Sources([], [])
-    for role, name, path in _listed(boundary, folder, program):
+    for sort, name, path in _listed(boundary, folder, program):
         try:
             text = clean(boundary.read_text(path) or "")
-            if program == RULER and role is Role.RULE:  # ruler copies the whole file, frontmatter included
-                sources.found.append(Source(role, name, path, Fields(Mapping(), path), text))
+            if program == RULER and sort is Sort.RULE:  # ruler copies the whole file, frontmatter included
+                sources.found.append(Source(sort, name, path, Fields(Mapping(), path), text))
             else:
                 document = frontmatter.split(text, path)
-                sources.found.append(Source(role, name, path, document.fields(path), document.content))
+                sources.found.append(Source(sort, name, path, document.fields(path), document.content))
         except Problem as problem:
             sources.unreadable.append(problem)
     sources.found.sort(key=lambda source: not source.fields.flag("root", False))
     return sources
 
 
-def _listed(boundary: Boundary, folder: str, program: str) -> Iterator[tuple[Role, str, str]]:
+def _listed(boundary: Boundary, folder: str, program: str) -> Iterator[tuple[Sort, str, str]]:
     if program == RULER:
         names = _markdown_names(boundary, folder, skip=("skills", "agents"))
         first = "AGENTS" if "AGENTS" in names else "instructions"
         for name in sorted(names, key=lambda name: name != first):
-            yield Role.RULE, name, f"{folder}/{name}.md"
+            yield Sort.RULE, name, f"{folder}/{name}.md"
     else:
-        for role, below in ((Role.RULE, f"{folder}/rules"), (Role.COMMAND, f"{folder}/commands")):
+        for sort, below in ((Sort.RULE, f"{folder}/rules"), (Sort.COMMAND, f"{folder}/commands")):
             for name in _markdown_names(boundary, below):
-                yield role, name.removeprefix(_FETCHED), f"{below}/{name}.md"
+                yield sort, name.removeprefix(_FETCHED), f"{below}/{name}.md"
     for skill in skill_folders(boundary, f"{folder}/skills"):
-        yield Role.SKILL, os.path.basename(skill), f"{skill}/SKILL.md"
+        yield Sort.SKILL, os.path.basename(skill), f"{skill}/SKILL.md"
 
 
 def _markdown_names(boundary: Boundary, folder: str, skip: tuple[str, ...] = ()) -> list[str]:
