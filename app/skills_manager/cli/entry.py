@@ -22,8 +22,8 @@ def main() -> None:
         child.serve()
     else:
         # A command makes many small objects and next to no cycles, so the usual collections would waste a tenth of
-        # its time, and the one at its exit frees nothing that matters.
-        gc.set_threshold(100_000)
+        # its time, and the one at its exit frees nothing that matters. Others may run for days, but a sync ends soon.
+        gc.set_threshold(1_000_000 if arguments[:1] in (["sync"], ["status"]) else 100_000)
         atexit.register(gc.freeze)
         from skills_manager.cli import main as commands
 

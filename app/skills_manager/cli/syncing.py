@@ -148,13 +148,17 @@ def finish_with_conflicts(conflicts: list[Conflict]) -> None:
 def sync(dry_run: bool, check: bool, yes: bool, as_json: bool, scope: str | None) -> None:
     """Bring every tool's files up to date."""
     from skills_manager.hub import workspace
-    from skills_manager.hub.sync import checking, syncing
+    from skills_manager.hub.sync import syncing
 
     here = None
     with contextlib.suppress(FileNotFoundError):  # the working folder may have been deleted
         here = None if scope else workspace.project_around(".")
-    if dry_run or check:
-        report = checking.check(scope, here=here) if check else syncing.status(scope, cache=False)
+    if check:
+        from skills_manager.hub.sync import checking
+
+        report = checking.check(scope, here=here)
+    elif dry_run:
+        report = syncing.status(scope, cache=False)
     else:
         report = syncing.sync(scope, here=here)
         if report.needs_attention and leaving.ask_after_sync(scope, yes):

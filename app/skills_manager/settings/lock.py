@@ -17,6 +17,8 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode, digest
 
 MAX_BYTES = 16 << 20
+_TEXT_FIELDS = ("version", "hash", "source", "ref", "path", "commit", "group", "by", "plugin", "layout", "submodule")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Locked(Struct, array_like=True, gc=False):
@@ -66,14 +68,14 @@ class Lock(Struct):
             f'settings: "{self.settings}"',
             f"max_inject_tokens: {self.budget}",
             f"sets: {json.dumps(self.sets)}",
-            *([f"output_dirs: {json.dumps(self.output_dirs, ensure_ascii=False)}"] if self.output_dirs else []),
+            *([f"output_dirs: {_as_json(self.output_dirs)}"] if self.output_dirs else []),
             *([f"tools: {json.dumps(self.tools)}"] if self.tools else []),
             "packs:",
         ]
         for key, pack in sorted(self.packs.items()):
             lines.append(f'  "{key}":')
             values = structs.asdict(pack).items()
-            lines += [f"    {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in values if value]
+            lines += [f"    {name}: {_as_json(value)}" for name, value in values if value]
         return "\n".join(lines) + "\n"
 
 
@@ -118,24 +120,9 @@ class LockFile:
                 raise fields.problem("packs", tr("'{id}' is no locked pack.", id=key), fix)
             entry = Fields(values, self.path)
             outputs = {str(path): str(found) for path, found in entry.section("outputs").values.items()}
-            version, content, source, ref, path, commit, group = map(entry.text, Locked.__struct_fields__[:7])
-            own = entry.flag("own", False)
-            packs[str(key)] = Locked(
-                version,
-                content,
-                source,
-                ref,
-                path,
-                commit,
-                group,
-                own,
-                entry.text("by"),
-                outputs,
-                entry.text("plugin"),
-                entry.texts("renamed"),
-                entry.text("layout"),
-                entry.text("submodule"),
-            )
+            texts = {name: entry.text(name) for name in _TEXT_FIELDS}
+            own, renamed = entry.flag("own", False), entry.texts("renamed")
+            packs[str(key)] = Locked(**texts, own=own, outputs=outputs, renamed=renamed)
         members = {ids.from_name(name): tuple(map(ids.from_name, sets.texts(name))) for name in sets.keys}
         moved = {str(tool): str(folder) for tool, folder in fields.section("output_dirs").values.items()}
         budget = fields.integer("max_inject_tokens", -1)

@@ -17,7 +17,8 @@ _SLACK_DAYS = 10
 def prune(state: State) -> None:
     """Call it between runs, and not during the emergency stop: `resume` reads all runs since that began."""
     audit = state.audit
-    oldest, first_kept = next(audit.starts(), None), audit.head().id - KEPT_RUNS + 1
+    first_kept = audit.head().id - KEPT_RUNS + 1
+    oldest = next(audit.starts(), None) if first_kept > 1 else None  # a first sync's entry can be megabytes long
     if not oldest or oldest.id >= first_kept or oldest.time >= _days_ago(KEPT_DAYS + _SLACK_DAYS):
         return
     since = _days_ago(KEPT_DAYS)

@@ -17,7 +17,7 @@ from skills_manager.base import atomic, database
 from skills_manager.base.language import later
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
-from skills_manager.sync import facts, journal, roll_back, spare
+from skills_manager.sync import facts, journal, spare
 from skills_manager.sync.audit import Head
 from skills_manager.sync.records import Run
 from skills_manager.sync.state import State
@@ -94,6 +94,8 @@ def recover(state: State) -> None:
 def _settle(state: State, *, tell: bool, last_try: bool) -> None:
     lines = journal.read(state.journal)
     if lines and last_run(state).id < lines[0].run.id:
+        from skills_manager.sync import roll_back  # few commands need it, and it is slow to import
+
         run = lines[0].run
         run.steps = roll_back.take_back(state, lines)
         if run.steps and not last_try:

@@ -52,6 +52,7 @@ class IgnoredFiles:
         self._top, self._real_top = top, real(top)
         self._repositories: dict[str, _Surroundings] = {}
         self._marks: dict[str, int] = {}
+        self._folders: dict[str, list[str]] = {}
 
     def of(self, listing: Listing) -> dict[str, str]:
         """Each ignored file of the pack, with the file or folder that a pattern matched."""
@@ -107,10 +108,12 @@ class IgnoredFiles:
 
     def _folders_above(self, folder: str) -> list[str]:
         """The folders from `top` down to the parent of `folder`."""
-        folders: list[str] = []
-        while folder != (parent := os.path.dirname(folder)) and within(parent, self._top):
-            folders.insert(0, folder := parent)
-        return folders
+        parent = os.path.dirname(folder)
+        if parent == folder or not within(parent, self._top):
+            return []
+        if parent not in self._folders:
+            self._folders[parent] = [*self._folders_above(parent), parent]
+        return self._folders[parent]
 
     def _repository(self, folder: str) -> _Surroundings:
         if folder not in self._repositories:
