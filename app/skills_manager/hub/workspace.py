@@ -247,8 +247,7 @@ class Workspace:
 
     def _places_in_projects(self) -> Iterator[str]:
         for tool in self.toolbox.tools:
-            places = self.toolbox.native_places(tool, user=False)
-            for place in (*places.all_read(), *places.of_other_kinds()):
+            for place in self.toolbox.read_in_projects(tool):
                 yield from filter(None, checkouts.upwards(place))
 
     def is_on_a_branch_without_us(self, scope_id: str) -> bool:

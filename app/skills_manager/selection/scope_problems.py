@@ -46,7 +46,7 @@ def notes_on_links(scope: Scope) -> list[Problem]:
     """We follow a link that git has checked out as text, but the tools can't."""
     if not scope.boundary.stand_ins:
         return []
-    places = [place for tool in scope.tools for place in _places_of(scope, tool)]
+    places = [place for tool in scope.tools for place in scope.toolbox.read_in_projects(tool)]
     links = [relative(link, scope.root) for link in scope.boundary.stand_ins]
     read = [link for link in links if any(within(link, place) or within(place, link) for place in places)]
     if not read:
@@ -56,11 +56,6 @@ def notes_on_links(scope: Scope) -> list[Problem]:
         paths=", ".join(read[:_MOST_NAMED]),
     )
     return [Lasting(message, path=scope.root, fix=tr("Clone again with `git clone -c core.symlinks=true`."))]
-
-
-def _places_of(scope: Scope, tool: str) -> list[str]:
-    places = scope.toolbox.native_places(tool, user=False)
-    return [*places.all_read(), *places.of_other_kinds()]
 
 
 def _why_missing(scope: Scope, key: str) -> Problem:

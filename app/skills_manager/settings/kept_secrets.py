@@ -14,8 +14,9 @@ from msgspec import Struct, field
 
 from skills_manager.base import atomic, disk
 from skills_manager.base.language import tr
-from skills_manager.base.problem import Problem, too_new
+from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
+from skills_manager.settings import versioned
 
 FORMAT = 1
 HELD_DAYS = 30
@@ -62,11 +63,7 @@ class _Held(Struct, array_like=True):
     until: int
 
 
-class _Versioned(Struct):
-    format: int
-
-
-class _File(_Versioned):
+class _File(versioned.Versioned):
     values: ByPack
     elsewhere: ByPack = field(default_factory=dict)
     """The fingerprints of values that only the tools' files have, as after an uninstall."""
@@ -103,9 +100,7 @@ class KeptSecrets:
             self._saved = disk.whole(self.path, found) if found else b""
             if not found:
                 return _File(FORMAT, {})
-            if (version := msgspec.json.decode(self._saved, type=_Versioned).format) > FORMAT:
-                raise too_new(self.path, version)
-            return msgspec.json.decode(self._saved, type=_File)
+            return versioned.decode(self._saved, _File, self.path, FORMAT)
         except OSError as error:
             raise Problem.from_os(error, self.path) from None
         except (msgspec.DecodeError, UnicodeDecodeError):

@@ -5,7 +5,8 @@ import msgspec
 from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
-from skills_manager.base.problem import Problem, too_new
+from skills_manager.base.problem import Problem
+from skills_manager.settings import versioned
 
 FORMAT = 1
 
@@ -22,16 +23,10 @@ class _File(msgspec.Struct):
     projects: dict[str, Registered]
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def load(path: str) -> dict[str, Registered]:
     text = read_text(path)
     try:
-        if text is not None and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise too_new(path, found)
-        return msgspec.json.decode(text, type=_File).projects if text is not None else {}
+        return versioned.decode(text, _File, path, FORMAT).projects if text is not None else {}
     except msgspec.DecodeError as error:
         fix = remedies.REGISTER_PROJECTS_AGAIN
         raise Problem(tr("The list of projects is damaged: {error}.", error=error), path=path, fix=fix) from None

@@ -129,6 +129,11 @@ class Toolbox:
             kinds={kind: place for kind, place in kinds.items() if place.path},
         )
 
+    def read_in_projects(self, name: str) -> list[str]:
+        """Every file and folder of a project that the tool usually reads, for packs of any kind."""
+        places = self.tools[name].project
+        return [*places.all_read(), *places.of_other_kinds()]
+
     def shared_output_dirs(self) -> dict[str, str]:
         """The `output_dir`s that name a place inside a project, and so decide where committed files go."""
         return {tool: folder for tool, folder in self.output_dirs.items() if _stays_in_project(folder)}

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 from skills_manager.base.language import tr
 from skills_manager.base.paths import read_text
-from skills_manager.base.problem import Problem, too_new
+from skills_manager.base.problem import Problem
+from skills_manager.settings import versioned
 
 FORMAT = 1
 
@@ -34,16 +35,10 @@ class Trust(Struct):
         return msgspec.json.format(msgspec.json.encode(self), indent=1).decode() + "\n"
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def load(path: str) -> Trust:
     text = read_text(path)
     try:
-        if text is not None and (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise too_new(path, found)
-        return msgspec.json.decode(text, type=Trust) if text is not None else Trust()
+        return versioned.decode(text, Trust, path, FORMAT) if text is not None else Trust()
     except msgspec.DecodeError as error:
         fix = tr("Delete the file, and approve again.")
         raise Problem(tr("The approvals are damaged: {error}.", error=error), path=path, fix=fix) from None

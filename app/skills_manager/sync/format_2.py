@@ -18,6 +18,7 @@ from skills_manager.base import atomic, disk
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import decode_exact, digest
 from skills_manager.sync import journal, redacted, settings_backups
+from skills_manager.sync.ledger_keys import entry_in
 from skills_manager.sync.records import Run, Step
 from skills_manager.sync.state import State
 
@@ -85,7 +86,7 @@ def _convert_step(state: State, step: Step) -> None:
     new = _text(state, step.after) if step.after else ""
     with contextlib.suppress(Problem):
         document, removed = settings_document(old, step.path), dict[Pointer, settings_backups.Typed]()
-        for address in (settings_backups.address_in(part) for part in step.parts if not part.written):
+        for address in (entry_in(part) for part in step.parts if not part.written):
             if isinstance(address, Key):
                 with_it = document.text()
                 document.remove(address)

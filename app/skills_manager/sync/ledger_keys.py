@@ -5,7 +5,7 @@ from __future__ import annotations
 from urllib.parse import quote, unquote
 
 from skills_manager.adapters.documents.addresses import Address, Block, Element, Entry, File, Folder, Key
-from skills_manager.sync.records import Shape
+from skills_manager.sync.records import Part, Shape
 
 _SHAPES: dict[type, Shape] = {Folder: "folder", File: "file", Block: "block", Key: "key", Element: "element"}
 
@@ -30,6 +30,13 @@ def address_of(key: str, shape: Shape) -> Address:
         return Block(path, fragment)
     parts = tuple(map(unquote, fragment.split("/")[1:]))
     return Key(path, parts) if shape == "key" else Element(path, parts[:-1], parts[-1])
+
+
+def entry_in(part: Part) -> Entry:
+    """The address of one part of a step on a shared file."""
+    address = address_of(part.key, part.shape)
+    assert not isinstance(address, Folder | File)
+    return address
 
 
 def container_key(path: str, pointer: tuple[str, ...]) -> str:

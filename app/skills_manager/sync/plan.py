@@ -136,12 +136,9 @@ class Request(Struct, frozen=True):
     def knows(self, owner: Owner) -> bool:
         return isinstance(owner, PackOwner) and (self.claims_any_pack or owner.id in self.known)
 
-    def stay_of(self, owner: Owner) -> Stay | None:
-        return Stay.NOT_ASKED if self.only is not None and owner not in self.only else self.stays.get(owner)
-
     def leaves(self, owner: Owner, *, wanted: bool) -> bool:
         """Whether an item of this owner is left as it is."""
-        stay = self.stay_of(owner)
+        stay = Stay.NOT_ASKED if self.only is not None and owner not in self.only else self.stays.get(owner)
         return bool(stay and not (wanted and stay.still_updates))
 
 

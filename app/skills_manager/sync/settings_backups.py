@@ -12,14 +12,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from skills_manager.adapters.documents.addresses import Element, Key, Pointer
+from skills_manager.adapters.documents.addresses import Entry, Key, Pointer
 from skills_manager.adapters.documents.opening import settings_document
 from skills_manager.adapters.documents.protocol import Document
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.sync import redacted, splices
-from skills_manager.sync.ledger_keys import address_of, container_key
-from skills_manager.sync.records import Part, Step, entry_digest
+from skills_manager.sync.ledger_keys import container_key, entry_in
+from skills_manager.sync.records import Step, entry_digest
 from skills_manager.sync.splices import Splice
 from skills_manager.sync.state import State
 
@@ -49,12 +49,6 @@ class Typed(Struct):
     took_its_place: str
 
 
-def address_in(part: Part) -> Key | Element:
-    address = address_of(part.key, part.shape)
-    assert isinstance(address, Key | Element)
-    return address
-
-
 def _key(step: Step) -> str:
     return digest(" ".join([step.before, step.after, *(part.key for part in step.parts)]).encode())
 
@@ -82,7 +76,7 @@ def keep(
     `harmless` are the digests of entries that are known to hold no secret.
     """
     document = settings_document(old, step.path)
-    addresses = [address_in(part) for part in step.parts]
+    addresses = [entry_in(part) for part in step.parts]
     values = [document.get(address) for address in addresses]
     secrets = state.secrets.every_value() | _secrets_of_others(values, harmless)
     # A splice may take in some of a neighbour.
@@ -106,7 +100,7 @@ def _secrets_of_others(entries: list[Any], harmless: Collection[str]) -> set[str
     return {secret for entry in others for secret in redacted.secrets_in(entry)}
 
 
-def _neighbours(document: Document, addresses: list[Key | Element]) -> list[Any]:
+def _neighbours(document: Document, addresses: list[Entry]) -> list[Any]:
     parents = {address.pointer[:-1] for address in addresses if isinstance(address, Key)} - {()}
     containers = (document.get(Key("", parent)) for parent in parents)
     return [entry for container in containers if container for entry in container.values()]

@@ -15,6 +15,7 @@ from msgspec import Struct, field
 from skills_manager.base import atomic, database, disk, notices
 from skills_manager.base.language import later
 from skills_manager.settings.kept_secrets import Outline
+from skills_manager.settings.versioned import Versioned
 from skills_manager.sync.records import Skip
 
 PROJECTS = "projects.json"
@@ -34,11 +35,7 @@ class Spare(Struct):
     """None in a spare of state format 2."""
 
 
-class _Versioned(Struct):
-    format: int
-
-
-class _Projects(_Versioned):
+class _Projects(Versioned):
     projects: dict[str, dict[str, object]]
 
 
@@ -63,7 +60,7 @@ def _sound_text(path: str) -> str | None:
         found = disk.read(path)
         text = disk.whole(path, found).decode() if found else ""
         if path.endswith(".json"):
-            msgspec.json.decode(text, type=_Projects if path.endswith(PROJECTS) else _Versioned)
+            msgspec.json.decode(text, type=_Projects if path.endswith(PROJECTS) else Versioned)
         return text if text and "\0" not in text else None
     return None
 

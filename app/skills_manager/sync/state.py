@@ -35,6 +35,7 @@ CREATE TABLE IF NOT EXISTS ledgers (scope TEXT PRIMARY KEY, synced INTEGER, data
 CREATE TABLE IF NOT EXISTS empties (path TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
+_STORE_LEDGER = "REPLACE INTO ledgers VALUES (?, ?, ?)"
 _LEDGER_LOST = later("It was damaged or missing. Your choices are restored, and our files are found by their headers.")
 _MADE_ANEW = later("It was damaged or missing, and is made anew.")
 
@@ -130,7 +131,7 @@ class State:
             db.executemany("REPLACE INTO empties VALUES (?)", [(path,) for path in copy.empties])
             for scope in {*copy.synced, *copy.skips}:
                 ledger = self._ledger_from_spare(scope)
-                db.execute("REPLACE INTO ledgers VALUES (?, ?, ?)", (scope, ledger.synced, _encoded(ledger)))
+                db.execute(_STORE_LEDGER, (scope, ledger.synced, msgspec.msgpack.encode(ledger)))
 
     def _ledger_from_spare(self, scope: str) -> Ledger:
         copy = self.spare or Spare()
@@ -192,7 +193,7 @@ class State:
         """A scope's ledger. Callers change it in place, and get the same object until `store` saves it."""
         if scope not in self._ledgers:
             row = self.db.execute("SELECT data FROM ledgers WHERE scope = ?", (scope,)).fetchone()
-            data = row[0] if row else _encoded(Ledger())
+            data = row[0] if row else msgspec.msgpack.encode(Ledger())
             try:
                 self._ledgers[scope] = msgspec.msgpack.decode(data, type=Ledger), data
             except (msgspec.DecodeError, UnicodeDecodeError):
@@ -206,8 +207,8 @@ class State:
     def store(self) -> None:
         """Moves the ledgers from memory into the run's transaction."""
         for scope, (ledger, stored) in self._ledgers.items():
-            if (data := _encoded(ledger)) != stored:
-                self.db.execute("REPLACE INTO ledgers VALUES (?, ?, ?)", (scope, ledger.synced, data))
+            if (data := msgspec.msgpack.encode(ledger)) != stored:
+                self.db.execute(_STORE_LEDGER, (scope, ledger.synced, data))
         self._ledgers.clear()
 
     def commit(self) -> None:
@@ -256,7 +257,3 @@ class State:
             (self.empties.add if empty else self.empties.discard)(path)
             statement = "INSERT INTO empties VALUES (?)" if empty else "DELETE FROM empties WHERE path = ?"
             self.db.execute(statement, (path,))
-
-
-def _encoded(ledger: Ledger) -> bytes:
-    return msgspec.msgpack.encode(ledger)

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from skills_manager.adapters.documents.addresses import Entry, File, Folder, Pointer
+from skills_manager.adapters.documents.addresses import Pointer
 from skills_manager.adapters.documents.marked_text import MarkedText
 from skills_manager.adapters.documents.opening import settings_document
 from skills_manager.adapters.documents.protocol import Document
@@ -22,7 +22,7 @@ from skills_manager.base.text import decode_exact, digest
 from skills_manager.settings.kept_secrets import HELD_DAYS
 from skills_manager.sync import settings_backups, splices, writer
 from skills_manager.sync.backups import GENERATED_DAYS
-from skills_manager.sync.ledger_keys import address_of
+from skills_manager.sync.ledger_keys import entry_in
 from skills_manager.sync.records import Part, Run, Skip, Step, Toggle, entry_digest
 from skills_manager.sync.state import State
 from skills_manager.sync.writer import Batch, Write, Writer
@@ -202,13 +202,13 @@ def _with_blocks_as_before(step: Step, old: str, now: str) -> str | None:
     if was.damage or document.damage:
         return None
     for part in step.parts:
-        if not _put_entry_back(document, part, was.get(_entry_of(part)), ()):
+        if not _put_entry_back(document, part, was.get(entry_in(part)), ()):
             return None
     return document.text()
 
 
 def _put_entry_back(document: Document, part: Part, earlier: Any, empty_above: Collection[Pointer]) -> bool:
-    address = _entry_of(part)
+    address = entry_in(part)
     current = document.get(address)
     if current is not None and entry_digest(current) != part.written:
         return False
@@ -217,9 +217,3 @@ def _put_entry_back(document: Document, part: Part, earlier: Any, empty_above: C
     elif current is not None:
         document.remove(address, empty_above)
     return True
-
-
-def _entry_of(part: Part) -> Entry:
-    address = address_of(part.key, part.shape)
-    assert not isinstance(address, Folder | File)
-    return address

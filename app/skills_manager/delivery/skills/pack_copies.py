@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from skills_manager.adapters import command_files, typed_names
-from skills_manager.adapters.documents.addresses import File, Folder
+from skills_manager.adapters.documents.addresses import Block, File, Folder
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import MANUAL, PackInfo
 from skills_manager.base.paths import join, shown
@@ -29,6 +29,14 @@ def folder_as_named(root: str, info: PackInfo) -> str:
     return f"{shown(root) if os.path.isabs(root) else root}/{typed_names.flat(info)}"
 
 
+def wanted_text(address: Block | File, info: PackInfo, tools: tuple[str, ...], draft: Draft, personal: bool) -> Wanted:
+    """A pack's rule or command."""
+    recipe = f"{draft.hash} private" if info.private else draft.hash
+    wanted = Wanted(address, PackOwner(info.id), tools, recipe, lambda: draft, personal, info.version)
+    wanted.source, wanted.private = info.digest, info.private
+    return wanted
+
+
 class PackCopies:
     def __init__(self, layout: Layout, renderer: Renderer, shortfalls: Shortfalls) -> None:
         self.layout, self.scope, self.renderer, self.shortfalls = layout, layout.scope, renderer, shortfalls
@@ -45,7 +53,7 @@ class PackCopies:
             readers = self._readers.get(root, ())
             policy = chosen.load == MANUAL and any(self._loading[tool].manual == "policy" for tool in readers)
             content = SkillFolder(stored, policy=True) if policy else plain
-            yield _folder(root, content, readers, is_personal, " policy" * policy)
+            yield _folder(root, content, readers, is_personal, " policy" if policy else "")
         files_at = ""
         if route.commands and commands.has_files(info):
             root = route.roots[0] if route.roots else self._files_root()
@@ -65,10 +73,7 @@ class PackCopies:
             return commands.command_draft(stored.pack, place.format, files_at)
 
         draft = self.renderer.command(f"{info.id, info.digest, info.typed, place.format.name, files_at}", render)
-        address, recipe = File(place.format.path(place.folder, info)), draft.hash + " private" * info.private
-        wanted = Wanted(address, PackOwner(info.id), (place.tool,), recipe, lambda: draft, is_personal, info.version)
-        wanted.source, wanted.private = info.digest, info.private
-        return wanted
+        return wanted_text(File(place.format.path(place.folder, info)), info, (place.tool,), draft, is_personal)
 
     def note_shortfalls(self, chosen: PackState, route: Route, other_roots: list[str]) -> None:
         """`other_roots` hold the pack too, for the tools that the project commits files for."""

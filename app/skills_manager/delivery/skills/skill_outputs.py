@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import partial
 from typing import NamedTuple
 
 from skills_manager import resources
@@ -26,13 +25,13 @@ from skills_manager.delivery.rules.rule_levels import ladder
 from skills_manager.delivery.rules.rule_text import Rendered
 from skills_manager.delivery.shortfalls import Shortfall, Shortfalls
 from skills_manager.delivery.skills import name_claims
-from skills_manager.delivery.skills.pack_copies import PackCopies, folder_as_named
+from skills_manager.delivery.skills.pack_copies import PackCopies, folder_as_named, wanted_text
 from skills_manager.library.catalog import Catalog
 from skills_manager.library.homes import Library
 from skills_manager.library.own_files.originals import Role
 from skills_manager.selection.competition import Rivalry
 from skills_manager.selection.pack_state import PackState, Why
-from skills_manager.sync.owners import BuiltIn, PackOwner
+from skills_manager.sync.owners import BuiltIn
 from skills_manager.sync.plan import Wanted
 
 # Committed files can't depend on anyone's core packs, so listed packs leave this share of the budget free for them.
@@ -279,10 +278,7 @@ class SkillOutputs:
         for number, file in enumerate(piece.files, 1):
             path = place.path.replace("{id}", info.id if number == 1 else f"{info.id}.{number}")
             address = Block(path, info.id) if place.format.SHARED else File(path)
-            recipe, render = file.draft.hash + " private" * info.private, partial(_same, file.draft)
-            wanted = Wanted(address, PackOwner(info.id), place.readers, recipe, render, is_personal, info.version)
-            wanted.source, wanted.private = info.digest, info.private
-            self.wanted.append(wanted)
+            self.wanted.append(wanted_text(address, info, place.readers, file.draft, is_personal))
 
     def _rule_places(self) -> list[Place]:
         return list(dict.fromkeys(self.layout.place(rule) for rules in self.layout.rules.values() for rule in rules))
@@ -344,7 +340,3 @@ class SkillOutputs:
             )
             fix = tr("Shorten the file or the constraints.")
             self.problems.append(Problem(message, path=join(self.scope.root, path), fix=fix))
-
-
-def _same(draft: Draft) -> Draft:
-    return draft
