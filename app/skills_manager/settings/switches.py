@@ -6,7 +6,6 @@ import contextlib
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum
-from functools import cache
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import frontmatter
@@ -14,6 +13,7 @@ from skills_manager.adapters.documents import opening, tool_state
 from skills_manager.adapters.tools import LAYERS, Layer, Switch
 from skills_manager.base.paths import join, real
 from skills_manager.base.problem import Problem
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import clean
 from skills_manager.settings.toolbox import Toolbox
 
@@ -76,9 +76,6 @@ class Switches:
     def __init__(self, toolbox: Toolbox, project: str, read: Read, layers: Collection[Layer] = LAYERS) -> None:
         self._toolbox, self._project, self._read = toolbox, project, read
         self._layers = [layer for layer in LAYERS if layer in layers and (project or layer == "user")]
-        self._values = cache(self._load)
-        self._settings = cache(self._find_settings)
-        self._in_use = cache(self._find_in_use)
 
     def verdict(self, tool: str, subject: Subject) -> Verdict:
         """What switches the subject off or limits it for this tool. Off counts first, and then unknown."""
@@ -109,7 +106,12 @@ class Switches:
                         return Reason(Effect.OFF, tool, file, key)
         return None
 
-    def _find_in_use(self, tool: str, sort: str) -> list[Switch]:
+    def in_force(self, tool: str, sort: str) -> list[_Setting]:
+        """What the tool's settings files say that may switch things of this sort off."""
+        return [found for switch in self._in_use(tool, sort) if switch.files for found in self._settings(tool, switch)]
+
+    @remembered
+    def _in_use(self, tool: str, sort: str) -> list[Switch]:
         """The switches that may turn things of this sort off here. Most are set nowhere."""
         found = []
         for switch in self._toolbox.tools[tool].switches:
@@ -158,7 +160,8 @@ class Switches:
             or item.get("serverCommand") == [entry.get("command"), *_as_list(entry.get("args"))]
         )
 
-    def _find_settings(self, tool: str, switch: Switch) -> list[_Setting]:
+    @remembered
+    def _settings(self, tool: str, switch: Switch) -> list[_Setting]:
         """What each file has under the key, up to `{name}`. A later one outranks an earlier."""
         found = []
         keys = [self._project if key == "{project}" else key for key in switch.key.partition("{name}")[0].split(".")]
@@ -178,7 +181,8 @@ class Switches:
         servers = self._toolbox.native_places(tool, user=True).mcp if is_servers else None
         return servers.path if servers else self._toolbox.expand(row, path)
 
-    def _load(self, file: str) -> dict[str, Any] | None:
+    @remembered
+    def _values(self, file: str) -> dict[str, Any] | None:
         """None if it can't be read."""
         try:
             return opening.load_settings(self._read(file) or "", file)

@@ -16,6 +16,7 @@ from skills_manager.base.git import Answer, Repo
 from skills_manager.base.language import tr
 from skills_manager.base.paths import real, relative, within
 from skills_manager.base.problem import Problem, too_new
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import MAX_TEXT_BYTES, too_large
 from skills_manager.library.files import gitignore
 from skills_manager.library.files.pack_files import Files, PackFile
@@ -50,9 +51,7 @@ class IgnoredFiles:
     def __init__(self, top: str) -> None:
         """The ignore files from a pack up to `top` count, and so do those of the repository that the pack is in."""
         self._top, self._real_top = top, real(top)
-        self._repositories: dict[str, _Surroundings] = {}
         self._marks: dict[str, int] = {}
-        self._folders: dict[str, list[str]] = {}
 
     def of(self, listing: Listing) -> dict[str, str]:
         """Each ignored file of the pack, with the file or folder that a pattern matched."""
@@ -106,26 +105,22 @@ class IgnoredFiles:
     def _really_at(self, folder: str, link: str) -> str:
         return link or (self._real_top + folder[len(self._top) :] if within(folder, self._top) else real(folder))
 
+    @remembered
     def _folders_above(self, folder: str) -> list[str]:
         """The folders from `top` down to the parent of `folder`."""
         parent = os.path.dirname(folder)
         if parent == folder or not within(parent, self._top):
             return []
-        if parent not in self._folders:
-            self._folders[parent] = [*self._folders_above(parent), parent]
-        return self._folders[parent]
+        return [*self._folders_above(parent), parent]
 
+    @remembered
     def _repository(self, folder: str) -> _Surroundings:
-        if folder not in self._repositories:
-            parent = os.path.dirname(folder)
-            if os.path.exists(f"{folder}/.git"):
-                found = _top_of_repository(folder)
-            elif parent != folder and (outer := self._repository(parent)).git_index:
-                found = outer._replace(rule_files=(*outer.rule_files, (f"{parent}/{gitignore.FILE}", parent)))
-            else:
-                found = _Surroundings()
-            self._repositories[folder] = found
-        return self._repositories[folder]
+        parent = os.path.dirname(folder)
+        if os.path.exists(f"{folder}/.git"):
+            return _top_of_repository(folder)
+        if parent != folder and (outer := self._repository(parent)).git_index:
+            return outer._replace(rule_files=(*outer.rule_files, (f"{parent}/{gitignore.FILE}", parent)))
+        return _Surroundings()
 
     def _tracked(self, listing: Listing) -> list[str]:
         """The files that git tracks here, or tracked where the pack came from. No pattern hides those."""
