@@ -5,6 +5,7 @@ import pytest
 from skills_manager.base.tokens import estimate
 from skills_manager.hub.routing.mcp import listing
 from skills_manager.hub.workspace import Workspace
+from skills_manager.loading.loads import Loader
 from world import write
 
 
@@ -23,8 +24,9 @@ def test_a_tool_is_not_shown_what_it_has_already(world, connect, skill, mode):
     assert "- listed:" in claude.call("find_skills", task="listed is needed")
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in shown.values()]
     with Workspace.reading() as workspace:
-        counted = listing.tokens(workspace.scope(world.project.as_posix()), "claude-code")
-    assert counted == pytest.approx(estimate(json.dumps(sent)), rel=0.05)
+        scope = workspace.scope(world.project.as_posix())
+        counted = listing.shown_to(scope, "claude-code", Loader.of_disk(scope.toolbox, scope.boundary))
+    assert estimate(json.dumps(counted)) == pytest.approx(estimate(json.dumps(sent)), rel=0.05)
 
 
 @pytest.mark.parametrize("name", ["codex-mcp-client", "a-stranger"])

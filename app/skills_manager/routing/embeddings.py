@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 from skills_manager.base import progress
 from skills_manager.base.language import tr
@@ -20,14 +20,11 @@ _DOWNLOADS = {ENGLISH: "onnx/model_quantized.onnx", MULTILINGUAL: "model.safeten
 _LIBRARIES = ("numpy", "tokenizers", "onnxruntime", "huggingface_hub")
 
 
-class Embedder:
-    """The two models in use: one for English tasks, and one for the rest.
+class Embedder(NamedTuple):
+    """The two models in use: one for English tasks, and one for the rest. They may be the same."""
 
-    They may be the same.
-    """
-
-    def __init__(self, english: Model, other: Model) -> None:
-        self.english, self.other = english, other
+    english: Model
+    other: Model
 
 
 def available() -> bool:

@@ -6,6 +6,7 @@ The prompt hook imports this module, so it uses only a little of the standard li
 from __future__ import annotations
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -54,6 +55,26 @@ class IndexProblem(Problem):
     """SQLite failed on the index. It has a type of its own, so that it is never taken for a failure of `state/`."""
 
 
+# SQLite has no checksums, so damage can also show as a row that is missing, or a value that makes no sense.
+FILE_FAILURES = (sqlite3.Error, IndexProblem, ValueError, TypeError, LookupError)
+
+
+def discard_file(path: str, error: Exception) -> None:
+    """Deletes an index so that the next command rebuilds it, unless the error only says that it is in use."""
+    if getattr(error.__cause__ or error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+
+
+def embedder_for(cache_folder: str, model: str | None) -> Embedder | None:
+    """The embedding model, if it is already on this machine. `model` is None if it is off. Nothing is downloaded."""
+    if model is None:
+        return None
+    from skills_manager.routing import embeddings
+
+    return embeddings.load(cache_folder, model)
+
+
 @contextlib.contextmanager
 def as_index_problem() -> Iterator[None]:
     try:
@@ -67,6 +88,14 @@ class Index:
         self._db = db
         if _DOCS not in self._tables():
             self._create()
+
+    @classmethod
+    @contextlib.contextmanager
+    def in_memory(cls, copy_of: sqlite3.Connection | None = None) -> Iterator[Index]:
+        with as_index_problem(), contextlib.closing(sqlite3.connect(":memory:")) as db:
+            if copy_of:
+                copy_of.backup(db)
+            yield cls(db)
 
     def update(self, docs: Iterable[Doc]) -> None:
         """Makes the index hold exactly these docs. If a body can't be read, the index stays as it was."""
@@ -84,7 +113,7 @@ class Index:
 
     def embed(self, embedder: Embedder) -> None:
         """Computes the missing vectors now, so that no prompt has to."""
-        models = dict.fromkeys([embedder.english, embedder.other])
+        models = dict.fromkeys(embedder)
         missing = {model: model.vectors.missing(self._passages(model).values()) for model in models}
         done = 0
         for model, texts in missing.items():

@@ -9,35 +9,21 @@ import contextlib
 import json
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from skills_manager.routing.index import Index, IndexProblem, Match, as_index_problem
+from skills_manager.routing import inputs
+from skills_manager.routing.index import FILE_FAILURES, Index, Match, as_index_problem, discard_file
 from skills_manager.routing.reply import Card
 
 if TYPE_CHECKING:
     from skills_manager.routing.embeddings import Embedder
 
 T = TypeVar("T")
-# SQLite has no checksums, so damage can also show as a row that is missing, or a value that makes no sense.
-_FILE_FAILURES = (sqlite3.Error, IndexProblem, ValueError, TypeError, LookupError)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS snapshot (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS cards (id TEXT PRIMARY KEY, mark TEXT, card TEXT);
 """
-
-
-def _signature_of(paths: Iterable[bytes]) -> tuple[int, int]:
-    """Returns one signature for all these files, and the time of the latest change to any of them."""
-    marks = []
-    for path in paths:
-        try:
-            status = os.stat(path)
-            marks.append((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
-        except OSError:
-            marks.append((0, 0, 0))
-    return hash(tuple(marks)), max(marks, default=(0,))[0]
 
 
 class Snapshot:
@@ -50,7 +36,7 @@ class Snapshot:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         try:
             self._open(path)
-        except _FILE_FAILURES as error:
+        except FILE_FAILURES as error:
             self._do_without_the_file(error)
 
     def _open(self, path: str) -> None:
@@ -66,15 +52,7 @@ class Snapshot:
             raise
 
     def _do_without_the_file(self, error: Exception) -> None:
-        """Switches to memory.
-
-        The file is deleted so that the next command rebuilds it, unless the error only says that another process is
-        using it.
-        """
-        cause = error.__cause__ or error
-        if getattr(cause, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
-            with contextlib.suppress(OSError):
-                os.unlink(self._path)
+        discard_file(self._path, error)
         with as_index_problem():
             self._open(":memory:")
 
@@ -82,7 +60,7 @@ class Snapshot:
         """Runs a query, and again in memory if it fails: damage deep in the file shows only when a query reaches it."""
         try:
             return query()
-        except _FILE_FAILURES as error:
+        except FILE_FAILURES as error:
             self.db.close()
             self._do_without_the_file(error)
         with as_index_problem():
@@ -97,7 +75,7 @@ class Snapshot:
 
     def _is_current(self) -> bool:
         paths = self._get("paths")
-        return bool(paths) and _signature_of(paths.split(b"\0"))[0] == self._get("signature")
+        return bool(paths) and inputs.signature(paths.split(b"\0")) == self._get("signature")
 
     def match(self, task: str, *, weak: bool = False, embedder: Embedder | None = None) -> list[Match]:
         return self._query(lambda: self.index.match(task, weak=weak, embedder=embedder))
@@ -133,13 +111,10 @@ class Snapshot:
         )
         self.db.executemany("REPLACE INTO cards VALUES (?, ?, ?)", changed)
         encoded = list(map(os.fsencode, paths))
-        signature, latest = _signature_of(encoded)
-        # If a file changed during the build, we may have read its old content. A signature of 0 forces another build.
-        trusted = latest < since - 20_000_000 or latest > time.time_ns()
         values = {
             "settings": json.dumps(settings),
             "paths": b"\0".join(encoded),
-            "signature": signature if trusted else 0,
+            "signature": inputs.signature(encoded, since),
         }
         self.db.executemany("REPLACE INTO snapshot VALUES (?, ?)", values.items())
         self.db.commit()

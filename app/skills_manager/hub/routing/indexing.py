@@ -47,8 +47,7 @@ def rebuild(snapshot: Snapshot, scope_id: str) -> None:
         tools &= scope.toolbox.tools.keys()
         settings = {
             "budget": scope.budget,
-            "semantic": workspace.config.semantic_fallback,
-            "model": workspace.config.semantic_model,
+            "model": workspace.config.semantic_model if workspace.config.semantic_fallback else None,
             "listings": {tool: _listing(scope, loader, tool) for tool in tools},
             "prompt_hooks": _prompt_hooks(scope),
             "always": [key for key, chosen in packs.items() if chosen.load == "always"],

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sqlite3
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from skills_manager.hub.routing import indexing, snapshots
 from skills_manager.hub.sync import emergency_stop
 from skills_manager.hub.workspace import Workspace
 from skills_manager.routing import copies, embeddings, stop_phrases
-from skills_manager.routing.index import Index, Match
+from skills_manager.routing.index import Index, Match, embedder_for
 from skills_manager.routing.reply import Card, Limits, Reply
 from skills_manager.routing.snapshot import Snapshot
 from skills_manager.sync import writer
@@ -30,8 +29,8 @@ class Matcher:
 
     def __init__(self, paths: Paths, snapshot: Snapshot, scope_id: str) -> None:
         self._copies = snapshots.copies_folder(paths, scope_id)
-        self.snapshot, self.embedder = snapshot, snapshots.embedder(paths, snapshot)
-        self.lacks_model = snapshot.settings["semantic"] and not self.embedder
+        self.snapshot, self.embedder = snapshot, embedder_for(paths.cache, snapshot.settings["model"])
+        self.lacks_model = snapshot.settings["model"] is not None and not self.embedder
         if self.embedder:
             snapshot.embed(self.embedder)
 
@@ -82,8 +81,7 @@ def stops(task: str) -> emergency_stop.Stopped | None:
 
 def match_among(task: str, packs: Iterable[Pack]) -> list[Match]:
     """Matches a task by words alone, among packs that need not be in any library."""
-    with contextlib.closing(sqlite3.connect(":memory:")) as db:
-        index = Index(db)
+    with Index.in_memory() as index:
         index.update(indexing.doc(pack, partial(str, pack.instructions)) for pack in packs)
         return index.match(task, weak=True)
 

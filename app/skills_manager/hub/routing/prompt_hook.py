@@ -17,7 +17,7 @@ from skills_manager.base.text import utf16_units
 from skills_manager.hub.routing import snapshots
 from skills_manager.hub.routing.listed import Listing
 from skills_manager.routing import copies, stop_phrases, use_log
-from skills_manager.routing.index import Match
+from skills_manager.routing.index import Match, embedder_for
 from skills_manager.routing.reply import Card, Limits, utf8_bytes
 from skills_manager.routing.snapshot import Snapshot
 
@@ -86,7 +86,7 @@ def _folders_for_copies(client: PromptHook, transcript: str) -> list[str]:
 
 def _matches(paths: Paths, snapshot: Snapshot, prompt: str) -> list[Match]:
     try:
-        return snapshot.match(prompt, embedder=snapshots.embedder(paths, snapshot))
+        return snapshot.match(prompt, embedder=embedder_for(paths.cache, snapshot.settings["model"]))
     except Problem:  # the model is damaged, and words alone still find most
         return snapshot.match(prompt)
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +13,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.hub.routing import indexing, sample_tasks, snapshots
 from skills_manager.hub.routing.sample_tasks import Task
 from skills_manager.hub.workspace import Workspace
-from skills_manager.routing.index import Index, Match, as_index_problem
+from skills_manager.routing.index import Index, Match, embedder_for
 
 
 class Contest(NamedTuple):
@@ -46,7 +44,8 @@ class Contest(NamedTuple):
 def try_pack(typed: str, scope_id: str, tasks: Sequence[str] = (), *, weak: bool = False) -> list[Contest]:
     """Matches `tasks`, or else the pack's own, as if the pack were on. Nothing is switched."""
     paths = Paths.current()
-    with snapshots.current(paths, scope_id) as snapshot, _copy_of(snapshot.db) as index:
+    # On a copy, so that the hook never sees the pack that is tried.
+    with snapshots.current(paths, scope_id) as snapshot, Index.in_memory(copy_of=snapshot.db) as index:
         with Workspace.reading() as workspace:
             scope, stored = workspace.scope(scope_id), workspace.find(typed, scope_id)
             key = stored.info.id
@@ -55,18 +54,10 @@ def try_pack(typed: str, scope_id: str, tasks: Sequence[str] = (), *, weak: bool
             tried = indexing.doc(stored.info, partial(str, stored.pack.instructions))
             index.update([*indexing.docs(scope), tried])
             chosen = list(map(Task, tasks)) or sample_tasks.of(stored)
-        embedder = snapshots.embedder(paths, snapshot)
+        embedder = embedder_for(paths.cache, snapshot.settings["model"])
         if embedder:
             index.embed(embedder)
         return [_contest(key, task, index.match(task.text, weak=weak, embedder=embedder)) for task in chosen]
-
-
-@contextlib.contextmanager
-def _copy_of(db: sqlite3.Connection) -> Iterator[Index]:
-    """The scope's index in memory, so that the hook never sees the pack that is tried."""
-    with as_index_problem(), contextlib.closing(sqlite3.connect(":memory:")) as copy:
-        db.backup(copy)
-        yield Index(copy)
 
 
 def _contest(key: str, task: Task, matches: list[Match]) -> Contest:

@@ -5,14 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from skills_manager.base.paths import Paths
 from skills_manager.base.text import digest
 from skills_manager.routing.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from skills_manager.routing.embeddings import Embedder
 
 
 def _name(paths: Paths, scope_id: str) -> str:
@@ -33,13 +29,3 @@ def current(paths: Paths, scope_id: str) -> Iterator[Snapshot]:
 
     with contextlib.closing(Snapshot(f"{paths.cache}/routing-{_name(paths, scope_id)}.db", build)) as snapshot:
         yield snapshot
-
-
-def embedder(paths: Paths, snapshot: Snapshot) -> Embedder | None:
-    """The embedding model, if it is switched on and already on this machine. Nothing is downloaded."""
-    settings = snapshot.settings
-    if not settings["semantic"]:
-        return None
-    from skills_manager.routing import embeddings
-
-    return embeddings.load(paths.cache, settings["model"])

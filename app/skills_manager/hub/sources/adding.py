@@ -26,6 +26,7 @@ from skills_manager.library import origin
 from skills_manager.library.catalog import Stored
 from skills_manager.library.files.pack_files import PackFile
 from skills_manager.library.offers.fetching import Fetched, Fetcher
+from skills_manager.library.origin import Origin
 from skills_manager.library.plugin_packs import plugins
 from skills_manager.sync.writer import Writer
 
@@ -93,7 +94,7 @@ def add(wish: Wish, *, seen: Collection[str] | None = None, allow: bool = False,
             else:  # a sync reports them itself
                 user = workspace.scope(USER)
                 problems += filter(None, (user.holds.of(user.packs[key]) for key in added if key in user.packs))
-            return Added(added, problems, offers.notes_of(chosen), in_set, report, run.run.id if run.run.steps else 0)
+            return Added(added, problems, chosen.notes, in_set, report, run.run.id if run.run.steps else 0)
 
 
 def _vacated_paths(fetcher: Fetcher, wish: Wish, packs: list[Fetched]) -> set[str]:
@@ -114,22 +115,20 @@ def _reconcile_existing(workspace: Workspace, run: Writer, named: Named, vacated
     stored, fetched = named.have, named.fetched
     assert stored
     came = naming.origin_if_same_source(stored, fetched)
-    has_moved = came and came.path != fetched.origin.path and came.path in vacated
-    if has_moved:
-        _follow(workspace, run, stored, fetched)
-    elif came and fetched.origin.plugin:  # from now on it is updated with its plugin
+    if came and came.path != fetched.origin.path and came.path in vacated:
+        _follow(workspace, run, stored, came, fetched)
+        return True
+    if came and fetched.origin.plugin:  # from now on it is updated with its plugin
         joined = structs.replace(came, plugin=fetched.origin.plugin, marketplace=fetched.origin.marketplace)
         run.must(history.pack_edit(workspace, stored.folder, {origin.FILE: PackFile(joined.text().encode())}, named.id))
     elif stored.info.content != fetched.pack.content:
         fix = remedies.UPDATE_OR_RENAME
         raise Problem(tr("There is another '{id}' already.", id=named.id), path=fetched.origin.path, fix=fix)
-    return bool(has_moved)
+    return False
 
 
-def _follow(workspace: Workspace, run: Writer, stored: Stored, fetched: Fetched) -> None:
+def _follow(workspace: Workspace, run: Writer, stored: Stored, came: Origin, fetched: Fetched) -> None:
     """Records a pack's new folder at its source. An unedited copy is renewed; `update` merges an edited one."""
-    came = origin.of(stored.folder)
-    assert came
     changes: history.PackFiles = {
         origin.FILE: PackFile(structs.replace(came, path=fetched.origin.path).text().encode())
     }

@@ -69,11 +69,8 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
     A `target` that ends in .zip is an archive. Returns the packs, and the packs and files left out.
     """
     with Workspace.writing("export") as (workspace, run):
-        scope, packs, audience = (
-            workspace.scope(scope_id),
-            _named_or_all(workspace, names, scope_id),
-            audiences.export(),
-        )
+        scope, audience = workspace.scope(scope_id), audiences.export()
+        packs = _named_or_all(workspace, names, scope_id)
         held_back = {
             stored: audiences.held_back(stored, audience) for stored in packs if scope.holds.is_unseen(stored, audience)
         }
@@ -83,8 +80,9 @@ def export(names: Sequence[str], target: str, scope_id: str) -> tuple[list[str],
             raise Problem(" ".join(hold.message for hold in holds), fix=holds[0].fix)
         target, is_zip = real(target), target.lower().endswith((".zip", ".skill"))
         named = _by_folder_name(packs)
+        # Subagents, servers and hooks have no standard form, so they go as they are here, for `import` or `add`.
         folders = {
-            name: skill_files(stored) if stored.info.kind == SKILL else _as_pack(stored)
+            name: skill_files(stored) if stored.info.kind == SKILL else stored.source.shared_files()
             for name, stored in named.items()
         }
         _refuse_the_library(workspace, target)
@@ -186,11 +184,6 @@ def _by_folder_name(packs: list[Stored]) -> dict[str, Stored]:
     names = {key: typed_names.flat(stored.info) for key, stored in by_id.items()}
     wanted = Counter(name for key in by_id for name in {key, names[key].casefold()})
     return {names[key] if wanted[names[key].casefold()] == 1 else key: stored for key, stored in by_id.items()}
-
-
-def _as_pack(stored: Stored) -> Files:
-    """Subagents, servers and hooks have no standard form, so they go as they are here, for `import` or `add`."""
-    return stored.source.shared_files()
 
 
 def _write_zip(run: Writer, target: str, folders: dict[str, Files]) -> None:

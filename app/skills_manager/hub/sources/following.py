@@ -17,6 +17,8 @@ from skills_manager.library.catalog import Stored
 from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.origin import Origin
 from skills_manager.library.plugin_packs import plugins
+from skills_manager.selection.scope import Scope
+from skills_manager.settings.lock import Locked
 
 Known = list[tuple[Stored, Origin]]
 
@@ -31,6 +33,18 @@ class Newest(NamedTuple):
 def plugin_of(stored: Stored, came: Origin) -> tuple[Origin, str] | None:
     """The marketplace and name of the plugin that a pack of the library belongs to."""
     return (came.listed_at, came.plugin) if came.plugin and stored.in_library else None
+
+
+def origin_of(locked: Locked) -> Origin:
+    return Origin(
+        locked.source, locked.ref, locked.path, locked.commit, locked.hash, plugin=locked.plugin, renamed=locked.renamed
+    )
+
+
+def check_locked(came: Origin, scope: Scope) -> None:
+    """Refuses an origin from the lock file that points at this machine's folders."""
+    if not came.is_shared and scope.lock_file:
+        came.check_inside(scope.boundary, scope.lock_file.path)
 
 
 def look_up(fetcher: Fetcher, known: Known, boundary: Boundary) -> Newest:

@@ -24,7 +24,6 @@ from skills_manager.library import origin, reader
 from skills_manager.library.offers import offered_packs
 from skills_manager.library.offers.fetching import Fetched, Fetcher
 from skills_manager.library.offers.offer_facts import Facts
-from skills_manager.library.origin import Origin
 from skills_manager.library.plugin_packs import plugins
 from skills_manager.library.plugin_packs.plugins import Plugin
 from skills_manager.selection import gates
@@ -88,6 +87,10 @@ class Chosen(NamedTuple):
     plugin: Plugin | None
     problems: list[Problem]
 
+    @property
+    def notes(self) -> list[Problem]:
+        return [*(self.plugin.notes if self.plugin else ()), *(note for pack in self.packs for note in pack.notes)]
+
 
 @contextlib.contextmanager
 def fetching() -> Iterator[Fetcher]:
@@ -99,7 +102,7 @@ def listing(typed: str, ref: str = "", scope_id: str = USER) -> Listing:
     """The tokens are for a pack that is on in that scope."""
     with fetching() as fetcher:
         where = origin.parse(typed, ref)
-        found, problems = fetcher.offered(where)
+        found, problems = fetcher.under(fetcher.resolved(where))
         in_plugins = [] if where.path else plugins.listed(fetcher, where)
         found = sorted(offered_packs.one_of_each(found), key=lambda one: bool(offered_packs.status_of(one)))
         with Workspace.reading() as workspace:
@@ -109,10 +112,6 @@ def listing(typed: str, ref: str = "", scope_id: str = USER) -> Listing:
             for one in in_plugins
         ]
         return Listing(_offers(fetcher, named, "", scope_id), listed, problems)
-
-
-def _origin(wish: Wish) -> Origin:
-    return structs.replace(origin.parse(wish.source, wish.ref), commit=wish.commit).checked()
 
 
 def propose(wish: Wish, scope_id: str = USER) -> Proposal:
@@ -127,27 +126,24 @@ def propose(wish: Wish, scope_id: str = USER) -> Proposal:
             for name, found in source.files.items():
                 room -= found.size
                 offer.files[name] = as_text(source.content(name)) if room >= 0 else tr("(too much to show)")
-        return Proposal(offers, notes_of(chosen), [*chosen.problems, *(one.problem for one in named if one.problem)])
-
-
-def notes_of(chosen: Chosen) -> list[Problem]:
-    return [*(chosen.plugin.notes if chosen.plugin else ()), *(note for one in chosen.packs for note in one.notes)]
+        return Proposal(offers, chosen.notes, [*chosen.problems, *(one.problem for one in named if one.problem)])
 
 
 def choose(fetcher: Fetcher, wish: Wish) -> Chosen:
+    where = structs.replace(origin.parse(wish.source, wish.ref), commit=wish.commit).checked()
     if wish.plugin:
-        if not (plugin := plugins.named(fetcher, _origin(wish), wish.plugin)):
-            raise plugins.unknown(fetcher, _origin(wish), wish.plugin)
+        if not (plugin := plugins.named(fetcher, where, wish.plugin)):
+            raise plugins.unknown(fetcher, where, wish.plugin)
         with Workspace.reading() as workspace:
             renamed = naming.parts_to_rename(workspace, plugin.parts, wish.ids, wish.plugin)
         if renamed:  # its texts have to call those parts by their ids
-            plugin = plugins.named(fetcher, structs.replace(_origin(wish), renamed=renamed), wish.plugin) or plugin
+            plugin = plugins.named(fetcher, structs.replace(where, renamed=renamed), wish.plugin) or plugin
         return Chosen(list(plugin.parts), plugin, [])
     paths = [name for name in wish.names or () if plugins.is_part(name)]
-    parts = [plugins.at(fetcher, structs.replace(_origin(wish), path=path), wish.commit) for path in paths]
+    parts = [plugins.at(fetcher, structs.replace(where, path=path), wish.commit) for path in paths]
     if paths and all(parts) and len(paths) == len(wish.names or ()):
         return Chosen(list(filter(None, parts)), None, [])
-    found, problems = fetcher.offered(_origin(wish))
+    found, problems = fetcher.under(fetcher.resolved(where), wish.commit)
     if wish.names is not None:
         return Chosen([_named(found, problems, name) for name in wish.names], None, [])
     return Chosen([one for one in offered_packs.one_of_each(found) if not offered_packs.status_of(one)], None, problems)

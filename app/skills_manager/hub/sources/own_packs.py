@@ -14,10 +14,10 @@ from skills_manager.base.paths import Paths
 from skills_manager.base.problem import Problem
 from skills_manager.hub.sources import fetched_sources
 from skills_manager.hub.sources.results import Result
+from skills_manager.routing import inputs
 from skills_manager.routing.words import spell_out, terms
 
 _MOST_COMPARED = 3
-_SETTLED_NS = 20_000_000
 
 
 class OwnPack(Struct, array_like=True, gc=False):
@@ -62,22 +62,12 @@ class Own(Struct):
 def current(paths: Paths) -> Own:
     path = f"{fetched_sources.top(paths)}/own"
     own = cache.load(path, Own)
-    if not own or own.signature != _signature(own.inputs)[0]:
+    if not own or own.signature != inputs.signature(own.inputs):
         started, own = time.time_ns(), _read()
-        own.signature, last_change = _signature(own.inputs)
-        if not started - _SETTLED_NS < last_change <= time.time_ns():  # else a file may have changed as it was read
+        own.signature = inputs.signature(own.inputs)
+        if own.signature == inputs.signature(own.inputs, started):
             cache.save(path, own)
     return own
-
-
-def _signature(paths: list[bytes]) -> tuple[int, int]:
-    """One number for the state of these files, and when the last of them changed."""
-    marks = [(0, 0, 0)] * len(paths)
-    for number, path in enumerate(paths):
-        with contextlib.suppress(OSError):
-            status = os.stat(path)
-            marks[number] = status.st_ctime_ns, status.st_mtime_ns, status.st_size
-    return hash(tuple(marks)), max(marks, default=(0,))[0]
 
 
 def _key(source: str, sort: str, name: str) -> str:
@@ -98,19 +88,19 @@ def _read() -> Own:
     with Workspace.reading() as workspace:
         config, library, sources = workspace.config, workspace.library, Sources(workspace.paths.root)
         own = Own(sources.addresses, config.semantic_model if config.semantic_fallback else None)
-        inputs = {config.path, sources.path, library.root, *library.groups, *(one.folder for one in library.listings)}
+        read = {config.path, sources.path, library.root, *library.groups, *(pack.folder for pack in library.listings)}
         for key, stored in library.packs.items():
-            inputs.update(stored.own_files.values())
+            read.update(stored.own_files.values())
             for word in _words(key, stored.info.description):
                 own.by_word.setdefault(word, []).append(len(own.packs))
             own.packs.append(OwnPack(key, stored.info.description))
             own.ids[stored.info.content] = key
             with contextlib.suppress(Problem):  # `update` reports a damaged note
                 if stored.listing.has_origin and (came := origin.of(stored.folder)):
-                    inputs.add(f"{stored.folder}/{origin.FILE}")
+                    read.add(f"{stored.folder}/{origin.FILE}")
                     own.ids[_key(came.source, "path", came.path)] = key
                     own.ids[_key(came.source, "name", stored.info.skill_name or key)] = key
                     if came.plugin:
                         own.ids[_key(came.listed_at.source, "plugin", came.plugin)] = ids.from_name(came.plugin)
-    own.inputs = list(map(os.fsencode, inputs))
+    own.inputs = list(map(os.fsencode, read))
     return own

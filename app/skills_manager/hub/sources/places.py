@@ -15,7 +15,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, real
 from skills_manager.base.problem import Problem, UsageProblem, closest
 from skills_manager.hub.sources import fetched_sources, searching, source_entries
-from skills_manager.hub.sources.fetched_sources import FetchedSource
+from skills_manager.hub.sources.fetched_sources import Entry, FetchedSource
 from skills_manager.hub.sources.results import Place
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library import origin
@@ -45,7 +45,6 @@ def add(typed: str) -> Place:
     address = _address_of(typed)
     address = next((known for known in _addresses() if _key(known) == _key(address)), address)
     with _fetch_lock():
-        _drop_unlisted()
         [place] = [_fetch(address, typed) for address in progress.track([address], _fetching)]
         if not place.packs:
             raise Problem(" ".join([tr("It holds no skill or plugin."), *place.notes[:3]]), path=address)
@@ -73,7 +72,6 @@ def refresh(names: Collection[str] = (), well_known: bool = False) -> list[Place
         _save("source add", add=addresses)
     addresses = list(dict.fromkeys(addresses)) or _addresses()
     with _fetch_lock():
-        _drop_unlisted()
         for address in progress.track(addresses, _fetching):
             try:
                 _fetch(address, address)
@@ -147,11 +145,12 @@ def _save(action: str, add: Iterable[str] = (), remove: Collection[str] = ()) ->
 
 @contextlib.contextmanager
 def _fetch_lock() -> Iterator[None]:
-    """One fetch at a time writes the cache. It is not the library's lock, so a slow server holds up no sync."""
+    """One fetch at a time tidies and writes the cache. Unlike the library's lock, this one holds up no sync."""
     top = fetched_sources.top(Paths.current())
     try:
         os.makedirs(top, 0o700, exist_ok=True)
         with locking.exclusive(f"{top}/lock"):
+            _drop_unlisted()
             yield
     except OSError as error:
         raise Problem.from_os(error) from None
@@ -165,7 +164,7 @@ def _fetch(address: str, typed: str) -> Place:
     paths, label = Paths.current(), _label(address)
     where, kept = origin.parse(typed), fetched_sources.repositories(paths)
 
-    def read() -> source_entries.Contents:
+    def read() -> tuple[list[Entry], str, list[Problem]]:
         with tempfile.TemporaryDirectory() as scratch:
             return source_entries.read(Fetcher(scratch, kept, keep=True), where)
 

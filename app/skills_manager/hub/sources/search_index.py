@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import sqlite3
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +16,7 @@ from skills_manager.base.text import digest
 from skills_manager.hub.sources import fetched_sources
 from skills_manager.hub.sources.fetched_sources import FetchedSource
 from skills_manager.hub.sources.results import Result
-from skills_manager.routing.index import Doc, Index, IndexProblem, as_index_problem
+from skills_manager.routing.index import FILE_FAILURES, Doc, Index, as_index_problem, discard_file
 from skills_manager.routing.words import fold, runs
 
 if TYPE_CHECKING:
@@ -70,7 +69,8 @@ class SearchIndex:
         fetched, docs, rows = [], [], []
         for source in sources:
             entries = source.entries()
-            fetched += [source.address] * (entries is not None)
+            if entries is not None:
+                fetched.append(source.address)
             for entry in entries or ():
                 one = entry.result
                 # A number, since the ranker takes an id's words for a name. A stranger's triggers are only keywords.
@@ -97,9 +97,7 @@ def use(paths: Paths, addresses: list[str], work: Callable[[SearchIndex], T]) ->
     try:
         with contextlib.closing(sqlite3.connect(path)) as db:
             return work(SearchIndex(db, sources))
-    except (sqlite3.Error, IndexProblem, ValueError, TypeError, LookupError) as error:
-        if getattr(error.__cause__ or error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
-            with contextlib.suppress(OSError):
-                os.unlink(path)
+    except FILE_FAILURES as error:
+        discard_file(path, error)
     with as_index_problem(), contextlib.closing(sqlite3.connect(":memory:")) as db:
         return work(SearchIndex(db, sources))

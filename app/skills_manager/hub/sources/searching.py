@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import TYPE_CHECKING
 
 from skills_manager.base import cache, remedies
 from skills_manager.base.language import tr
@@ -15,9 +14,7 @@ from skills_manager.hub.sources import fetched_sources, own_packs, search_index
 from skills_manager.hub.sources.own_packs import Own
 from skills_manager.hub.sources.results import Facts, Result, SearchResults
 from skills_manager.hub.sources.search_index import SearchIndex
-
-if TYPE_CHECKING:
-    from skills_manager.routing.embeddings import Embedder
+from skills_manager.routing.index import embedder_for
 
 
 def search(text: str, limit: int = 30, scope_id: str = USER) -> SearchResults:
@@ -28,7 +25,7 @@ def search(text: str, limit: int = 30, scope_id: str = USER) -> SearchResults:
     def find(index: SearchIndex) -> SearchResults:
         problems = []
         try:
-            results = index.find(text, limit, _embedder(paths, own))
+            results = index.find(text, limit, embedder_for(paths.cache, own.model))
         except Problem as problem:  # the model is damaged, and words alone still find most
             results, problems = index.find(text, limit, None), [problem]
         if missing := len(own.sources) - len(index.fetched):
@@ -95,15 +92,7 @@ def prepare() -> None:
 
     def embed(index: SearchIndex) -> None:
         with contextlib.suppress(Problem):  # a search reports a damaged model
-            if embedder := _embedder(paths, own):
+            if embedder := embedder_for(paths.cache, own.model):
                 index.ranker.embed(embedder)
 
     search_index.use(paths, own.sources, embed)
-
-
-def _embedder(paths: Paths, own: Own) -> Embedder | None:
-    if own.model is None:
-        return None
-    from skills_manager.routing import embeddings
-
-    return embeddings.load(paths.cache, own.model)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from msgspec import structs
 
@@ -22,13 +21,8 @@ from skills_manager.security.findings import SEVERITIES
 _BODY_LENGTH = 40_000
 
 
-class Contents(NamedTuple):
-    entries: list[Entry]
-    licence: str
-    notes: list[Problem]
-
-
-def read(fetcher: Fetcher, typed: Origin) -> Contents:
+def read(fetcher: Fetcher, typed: Origin) -> tuple[list[Entry], str, list[Problem]]:
+    """Returns the entries, the source's licence, and what in it could not be read."""
     where = fetcher.resolved(typed)
     opened = fetcher.open(where)
     skills, notes = fetcher.under(where)
@@ -54,7 +48,7 @@ def read(fetcher: Fetcher, typed: Origin) -> Contents:
         distinct.setdefault((result.name, result.hash), entry)
     whole = [_plugin_entry(base, plugin, entries, licence) for plugin in listed if plugin.parts or plugin.elsewhere]
     notes += [plugin.refusal for plugin in listed if plugin.refusal]
-    return Contents([*distinct.values(), *whole], licence, notes)
+    return [*distinct.values(), *whole], licence, notes
 
 
 def _pack_entry(base: Result, fetched: Fetched, licence: str) -> Entry:

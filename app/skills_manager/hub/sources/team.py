@@ -14,6 +14,7 @@ from skills_manager.base.paths import USER, project_skills
 from skills_manager.base.problem import Problem, UsageProblem
 from skills_manager.hub import history
 from skills_manager.hub.scopes import toggles
+from skills_manager.hub.sources import following
 from skills_manager.hub.sources.arriving import with_notes
 from skills_manager.hub.sync.syncing import sync_scopes
 from skills_manager.hub.trust import sharing
@@ -24,7 +25,6 @@ from skills_manager.library.files import ignored_files
 from skills_manager.library.files.pack_files import with_modes
 from skills_manager.library.homes import InPlace, Project
 from skills_manager.library.offers.fetching import Fetched, Fetcher
-from skills_manager.library.origin import Origin
 from skills_manager.library.plugin_packs import plugins
 from skills_manager.selection import audiences, gates
 from skills_manager.selection.scope import Scope
@@ -73,11 +73,8 @@ def _verified(fetcher: Fetcher, locked: Locked, scope: Scope) -> Fetched:
 
     So a lock file can't obtain anything from a shared address that its author did not have already.
     """
-    came = Origin(
-        locked.source, locked.ref, locked.path, locked.commit, locked.hash, plugin=locked.plugin, renamed=locked.renamed
-    )
-    if not came.is_shared and scope.lock_file:
-        came.check_inside(scope.boundary, scope.lock_file.path)
+    came = following.origin_of(locked)
+    following.check_locked(came, scope)
     try:
         fetched = plugins.at(fetcher, came, locked.commit)
     except Problem:

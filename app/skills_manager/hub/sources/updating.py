@@ -95,13 +95,14 @@ def update(
         wanted = _with_members(scope, names)
         not_installed = {key: locked for key, locked in _not_installed(scope).items() if not names or key in wanted}
         known = _known(workspace, scope, names, not_installed)
-        broken = _broken(workspace, scope, wanted, [came.plugin for _, came, _ in known])
+        broken = _broken(workspace, scope, wanted, [came.plugin for _, came in known])
+        bases = {stored: _base(workspace, stored, came) for stored, came in known}
     with offers.fetching() as fetcher:
         locked_only = [_look_up_locked(fetcher, scope, key, locked) for key, locked in not_installed.items()]
-        at_their_sources = following.look_up(fetcher, [(stored, came) for stored, came, _ in known], scope.boundary)
+        at_their_sources = following.look_up(fetcher, known, scope.boundary)
         pending = [
-            _prepare(fetcher, stored, came, base, overwrite, at_their_sources.versions[stored.key])
-            for stored, came, base in known
+            _prepare(fetcher, stored, came, bases[stored], overwrite, at_their_sources.versions[stored.key])
+            for stored, came in known
         ]
         with Workspace.writing("update") as (workspace, run):
             pending += _new_parts(workspace, at_their_sources.new_parts)
@@ -113,9 +114,8 @@ def update(
                     except Problem as problem:
                         one.result.state, one.result.problem = "failed", problem
             _remember(workspace, pending)
-            workspace.state.put(
-                facts.UPDATES_CHECKED, time.time() if not names else workspace.state.get(facts.UPDATES_CHECKED)
-            )
+            if not names:
+                workspace.state.put(facts.UPDATES_CHECKED, time.time())
     return [*(one.result for one in pending), *locked_only, *broken]
 
 
@@ -138,33 +138,35 @@ def _not_installed(scope: Scope) -> dict[str, Locked]:
 
 def _look_up_locked(fetcher: Fetcher, scope: Scope, key: str, locked: Locked) -> Update:
     """The lock file has all that it takes to ask. Only an installed pack can be updated."""
-    assert scope.lock_file
-    came = Origin(
-        locked.source, locked.ref, locked.path, locked.commit, locked.hash, plugin=locked.plugin, renamed=locked.renamed
-    )
+    came = following.origin_of(locked)
     result = Update(key, source=came.label, plugin=came.plugin)
     try:
-        if not came.is_shared:
-            came.check_inside(scope.boundary, scope.lock_file.path)
+        following.check_locked(came, scope)
         newest = following.newest_of(fetcher, came, key)
     except Problem as problem:
         result.state, result.problem = "failed", problem
         return result
     if not newest:
-        message = tr("'{key}' is no longer at its source. Your copy stays.", key=key)
-        result.state, result.problem = "gone", Problem(message, path=came.source)
+        result.state, result.problem = "gone", _gone(key, came)
     elif newest.origin.hash != locked.hash and newest.origin.commit != locked.commit:
         message = tr("The locked version of '{id}' is not on this machine.", id=key)
         fix = remedies.INSTALL_THEN_UPDATE
         result.state, result.problem, result.hash = "available", Problem(message, fix=fix), newest.origin.hash
-        old = None
-        with contextlib.suppress(Problem):  # then all of the new version is shown
-            old = earlier.source if (earlier := plugins.at(fetcher, came, came.commit)) else None
-        result.new_risks = new_risks.between(old, newest.source)
-        before, after = old.shared_files() if old else {}, newest.source.shared_files()
-        changed = (name for name in sorted({*before, *after}) if _differ(before.get(name), after.get(name)))
-        result.diffs = [Diff(f"{key}/{name}", _text(before.get(name)), _text(after.get(name))) for name in changed]
+        old = _as_it_came(fetcher, came)  # without it, all of the new version is shown
+        result.new_risks = new_risks.between(old.source if old else None, newest.source)
+        result.diffs = _diffs(key, old.files if old else {}, newest.files)
     return result
+
+
+def _gone(key: str, came: Origin, fix: str = "") -> Problem:
+    return Problem(tr("'{key}' is no longer at its source. Your copy stays.", key=key), path=came.source, fix=fix)
+
+
+def _as_it_came(fetcher: Fetcher, came: Origin) -> Fetched | None:
+    """The version at the recorded commit, if the source still has it."""
+    with contextlib.suppress(Problem):
+        return plugins.at(fetcher, came, came.commit)
+    return None
 
 
 def _broken(workspace: Workspace, scope: Scope, wanted: set[str], plugins_asked: list[str]) -> list[Update]:
@@ -178,10 +180,8 @@ def _broken(workspace: Workspace, scope: Scope, wanted: set[str], plugins_asked:
     ]
 
 
-def _known(
-    workspace: Workspace, scope: Scope, names: Sequence[str], not_installed: Collection[str]
-) -> list[tuple[Stored, Origin, Files | None]]:
-    """Each pack to update, with its origin, and its files as they were fetched."""
+def _known(workspace: Workspace, scope: Scope, names: Sequence[str], not_installed: Collection[str]) -> following.Known:
+    """Each pack to update, with its origin."""
     with_source = {
         stored: came
         for stored in scope.packs.values()
@@ -195,7 +195,7 @@ def _known(
     named += [stored for stored in with_source if any(stored.info.id in scope.on.set_members(name) for name in sets)]
     whole_plugins = {following.plugin_of(stored, with_source[stored]) for stored in named} - {None}
     return [
-        (stored, came, _base(workspace, stored, came))
+        (stored, came)
         for stored, came in with_source.items()
         if not names or stored in named or following.plugin_of(stored, came) in whole_plugins
     ]
@@ -204,14 +204,11 @@ def _known(
 def _new_parts(workspace: Workspace, found: list[tuple[Fetched, tuple[str, ...]]]) -> list[_Pending]:
     """A part that the user has removed does not come back."""
     named, pending = naming.settle(workspace, [fetched for fetched, _ in found], {}), []
-    for one, (fetched, siblings) in zip(named, found, strict=True):
-        if one.is_new and one.id not in workspace.dismissed:
-            files, came = fetched.files, fetched.origin
-            diffs = [Diff(f"{one.id}/{name}", "", _text(file)) for name, file in files.items()]
-            result = Update(
-                one.id, "available", diffs, None, tuple(fetched.notes), "added", came.label, came.plugin, hash=came.hash
-            )
-            pending.append(_Pending(result, None, fetched, files, siblings))
+    for part, (fetched, siblings) in zip(named, found, strict=True):
+        if part.is_new and part.id not in workspace.dismissed:
+            came, diffs, notes = fetched.origin, _diffs(part.id, {}, fetched.files), tuple(fetched.notes)
+            result = Update(part.id, "available", diffs, None, notes, "added", came.label, came.plugin, hash=came.hash)
+            pending.append(_Pending(result, None, fetched, siblings=siblings))
     return pending
 
 
@@ -286,9 +283,8 @@ def _prepare(
     elif not fetched and following.plugin_of(stored, came) and stored.info.content == came.hash:
         result.state, result.change, result.hash = "available", "removed", f"without {came.hash}"
     elif not fetched:
-        message = tr("'{key}' is no longer at its source. Your copy stays.", key=result.id)
         fix = tr("To stop asking, delete its {file}.", file=origin.FILE)
-        result.state, result.problem = "gone", Problem(message, path=came.source, fix=fix)
+        result.state, result.problem = "gone", _gone(result.id, came, fix)
     elif (fetched.origin.hash, fetched.origin.path, fetched.origin.source) != (came.hash, came.path, came.source):
         result.hash = fetched.origin.hash
         return _merged(fetcher, _Pending(result, stored, fetched), came, base, overwrite)
@@ -299,18 +295,13 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
     """The new version with the user's edits, unless those are in the way."""
     result, stored, fetched, key = pending.result, pending.stored, pending.fetched, pending.result.id
     assert stored and fetched
-    if base is None and came.commit:
-        with contextlib.suppress(Problem):
-            base = earlier.source.shared_files() if (earlier := plugins.at(fetcher, came, came.commit)) else None
+    if base is None and came.commit and (earlier := _as_it_came(fetcher, came)):
+        base = earlier.files
     mine, theirs = stored.source.shared_files(), fetched.files
     files, conflicts = (theirs, []) if overwrite else pack_merge.merged(base or {}, mine, theirs)
     if not overwrite:  # a file that is kept back is no part of `mine`, but is the user's all the same
         conflicts += [name for name in stored.kept_back if name in files and name not in conflicts]
-    shown = theirs if conflicts else files
-    names = conflicts or [name for name in sorted({*mine, *files}) if _differ(mine.get(name), files.get(name))]
-    result.diffs = [
-        Diff(f"{key}/{name}", _text(mine.get(name)), _text(shown.get(name)), bool(conflicts)) for name in names
-    ]
+    result.diffs = _diffs(key, mine, theirs if conflicts else files, conflicts)
     if conflicts:
         message = tr(
             "You and the source both changed {files}, so '{key}' stays as it is.", files=", ".join(conflicts), key=key
@@ -331,8 +322,14 @@ def _merged(fetcher: Fetcher, pending: _Pending, came: Origin, base: Files | Non
     return pending._replace(files=files)
 
 
-def _differ(one: PackFile | None, other: PackFile | None) -> bool:
-    return not (one and other and (one.digest, one.executable) == (other.digest, other.executable))
+def _diffs(key: str, before: Files, after: Files, conflicts: Sequence[str] = ()) -> list[Diff]:
+    """Of the files in conflict; with none, of all that differ."""
+    names = conflicts or [name for name in sorted({*before, *after}) if _differ(before.get(name), after.get(name))]
+    return [Diff(f"{key}/{name}", _text(before.get(name)), _text(after.get(name)), bool(conflicts)) for name in names]
+
+
+def _differ(old: PackFile | None, new: PackFile | None) -> bool:
+    return not (old and new and (old.digest, old.executable) == (new.digest, new.executable))
 
 
 def _text(file: PackFile | None) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -17,6 +18,7 @@ from typing import IO, NamedTuple
 
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
+from skills_manager.library.files.pack_files import PackFile, chunks_of
 
 _OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", "-c", "fetch.recurseSubmodules=no"),
@@ -135,6 +137,17 @@ def _failure(errors: str, url: str) -> Problem:
     types = {_OTHER_HASH: OtherHash, _UNSUPPORTED: Unsupported, _NO_REPOSITORY: NoRepository, _DAMAGED: Damaged}
     error_type = next((one for pattern, one in types.items() if pattern.search(errors)), Problem)
     return error_type(tr("git failed: {cause}", cause=cause), path=url, fix=tr("Check the address and the network."))
+
+
+def write_change(stream: IO[bytes], path: str, file: PackFile | None) -> None:
+    """Adds a file to a commit, as `git fast-import` reads it. None removes the file."""
+    quoted = json.dumps(path, ensure_ascii=False).encode()
+    if file:
+        stream.write(b"M %s inline %s\ndata %d\n" % (b"755" if file.executable else b"644", quoted, file.size))
+        stream.writelines(chunks_of(file.content))
+        stream.write(b"\n")
+    else:
+        stream.write(b"D %s\n" % quoted)
 
 
 class Repository:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tempfile
 import time
 from collections.abc import Mapping
@@ -94,15 +93,7 @@ class Remote:
                 stream.write(b"from %s\n" % self.commit.encode())
             # Removals come first, since a new file may take the place of a folder.
             for path, file in sorted(changes.items(), key=lambda change: change[1] is not None):
-                quoted = json.dumps(path, ensure_ascii=False).encode()
-                if file:
-                    stream.write(
-                        b"M %s inline %s\ndata %d\n" % (b"755" if file.executable else b"644", quoted, file.size)
-                    )
-                    stream.writelines(chunks_of(file.content))
-                    stream.write(b"\n")
-                else:
-                    stream.write(b"D %s\n" % quoted)
+                git.write_change(stream, path, file)
             stream.seek(0)
             self.repository.run("fast-import", "--quiet", "--force", data=stream)
         return self.repository.commit_of("refs/outgoing")

@@ -17,7 +17,7 @@ import zipfile
 import zlib
 from base64 import b64encode
 from collections.abc import Generator, Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 from urllib.parse import quote
 
 import httpx2
@@ -26,6 +26,7 @@ import msgspec
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import MAX_TEXT_BYTES
+from skills_manager.library.files.pack_files import Files, PackFile
 from skills_manager.library.files.scan import MAX_BYTES
 from skills_manager.library.network import git, web
 
@@ -39,11 +40,6 @@ _COMMIT = b"commit refs/site\ncommitter site <> 0 +0000\ndata 0\n"
 
 class NoIndex(Problem):
     """The site has none at this address."""
-
-
-class _File(NamedTuple):
-    data: bytes
-    executable: bool = False
 
 
 class _Index(msgspec.Struct):
@@ -91,7 +87,8 @@ def fetch(repository: git.Repository, url: str) -> tuple[str, list[Problem]]:
         problems = []
         for name, entry in {str(entry.get("name")): entry for entry in index.skills}.items():
             try:
-                _write(stream, name, _skill(session, index_url, entry, has_digests=bool(index.schema)))
+                for path, file in _skill(session, index_url, entry, has_digests=bool(index.schema)).items():
+                    git.write_change(stream, f"{name}/{path}", file)
             except web.Unreachable:
                 raise  # each further skill would wait as long
             except Problem as problem:
@@ -137,7 +134,7 @@ def _index(session: httpx2.Client, url: str) -> tuple[_Index, str]:
     raise NoIndex(tr("It has no `.well-known` index of skills."), path=shown, fix=fix)
 
 
-def _skill(session: httpx2.Client, index_url: str, entry: dict[str, Any], *, has_digests: bool) -> dict[str, _File]:
+def _skill(session: httpx2.Client, index_url: str, entry: dict[str, Any], *, has_digests: bool) -> Files:
     name, link, names = entry.get("name"), entry.get("url"), entry.get("files")
     if not (isinstance(name, str) and _NAME.fullmatch(name) and git.is_safe_path(name)):
         raise _bad_entry()
@@ -147,21 +144,21 @@ def _skill(session: httpx2.Client, index_url: str, entry: dict[str, Any], *, has
         data, _ = web.get(session, web.followed(index_url, link), limit, _SECONDS)
         if str(entry.get("digest")).lower() != f"sha256:{hashlib.sha256(data).hexdigest()}":
             raise Problem(tr("Its content does not match the digest in the index, so it is refused."))
-        return _within_limits(_archive_files(data)) if is_archive else {"SKILL.md": _File(data)}
+        return _within_limits(_archive_files(data)) if is_archive else {"SKILL.md": PackFile(data)}
     if has_digests or not isinstance(names, list):
         raise _bad_entry()
     if len(names) > MAX_SKILL_FILES:
         raise _too_large()
     links = {path: web.followed(index_url, quote(f"{name}/{path}")) for path in map(_inside, names)}
     return _within_limits(
-        (path, _File(web.get(session, link, MAX_SKILL_BYTES, _SECONDS)[0])) for path, link in links.items()
+        (path, PackFile(web.get(session, link, MAX_SKILL_BYTES, _SECONDS)[0])) for path, link in links.items()
     )
 
 
-def _within_limits(found: Iterator[tuple[str, _File]]) -> dict[str, _File]:
+def _within_limits(found: Iterator[tuple[str, PackFile]]) -> Files:
     files, size = {}, 0
     for count, (path, file) in enumerate(found, 1):
-        files[path], size = file, size + len(file.data)
+        files[path], size = file, size + file.size
         if size > MAX_SKILL_BYTES or count > MAX_SKILL_FILES:
             raise _too_large()
     tops = {path.partition("/")[0] for path in files}
@@ -172,30 +169,30 @@ def _within_limits(found: Iterator[tuple[str, _File]]) -> dict[str, _File]:
     return files
 
 
-def _archive_files(data: bytes) -> Iterator[tuple[str, _File]]:
+def _archive_files(data: bytes) -> Iterator[tuple[str, PackFile]]:
     try:
         yield from (_zip_files if data.startswith(b"PK") else _tar_files)(io.BytesIO(data))
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError) as error:
         raise Problem(tr("The archive can't be unpacked: {cause}.", cause=str(error).partition("\n")[0])) from None
 
 
-def _zip_files(data: IO[bytes]) -> Iterator[tuple[str, _File]]:
+def _zip_files(data: IO[bytes]) -> Iterator[tuple[str, PackFile]]:
     with zipfile.ZipFile(data, metadata_encoding="utf-8") as archive:
         for entry in (one for one in archive.infolist() if not (one.is_dir() or one.filename.startswith("__MACOSX/"))):
             mode = entry.external_attr >> 16
             _check_entry(entry.filename, entry.file_size, is_plain=stat.S_IFMT(mode) in (0, stat.S_IFREG))
             with archive.open(entry) as file:
-                yield _inside(entry.filename), _File(file.read(entry.file_size), bool(mode & 0o100))
+                yield _inside(entry.filename), PackFile(file.read(entry.file_size), bool(mode & 0o100))
 
 
-def _tar_files(data: IO[bytes]) -> Iterator[tuple[str, _File]]:
+def _tar_files(data: IO[bytes]) -> Iterator[tuple[str, PackFile]]:
     with tarfile.open(fileobj=data, encoding="utf-8") as archive:
         for count, entry in enumerate(archive):
             if count > 10 * MAX_SKILL_FILES:  # folders count here too
                 raise _too_large()
             _check_entry(entry.name, entry.size, is_plain=entry.isfile() or entry.isdir())
             if file := archive.extractfile(entry):
-                yield _inside(entry.name), _File(file.read(), bool(entry.mode & 0o100))
+                yield _inside(entry.name), PackFile(file.read(), bool(entry.mode & 0o100))
 
 
 def _check_entry(name: str, size: int, *, is_plain: bool) -> None:
@@ -209,13 +206,6 @@ def _inside(named: object) -> str:
     if not (isinstance(named, str) and git.is_safe_path(path := named.removeprefix("./"))):
         raise Problem(tr("It names a path outside itself: {name}.", name=ascii(named)[:200]))
     return path
-
-
-def _write(stream: IO[bytes], name: str, files: dict[str, _File]) -> None:
-    """As `git fast-import` reads it. A path starts with the skill's plain name, so it needs no quotes."""
-    for path, (data, executable) in files.items():
-        mode = "100755" if executable else "100644"
-        stream.writelines([f"M {mode} inline {name}/{path}\ndata {len(data)}\n".encode(), data, b"\n"])
 
 
 def _bad_entry() -> Problem:

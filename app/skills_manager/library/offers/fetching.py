@@ -172,17 +172,13 @@ class Fetcher:
         """Splits a web link's `REF/PATH` into the two. A branch's name may hold slashes, so we ask the repository."""
         if not origin.path or origin.path.startswith("/"):
             return structs.replace(origin, path=origin.path.strip("/"))
-        names = git.Repository(tempfile.mkdtemp(dir=self.scratch)).branches(origin.source)
+        names = git.Repository(self.new_folder()).branches(origin.source)
         fitting = [name for name in names if f"{origin.path}/".startswith(f"{name}/")]
         named = max(fitting, key=len, default=origin.path.split("/")[0])
         return structs.replace(origin, ref=origin.ref or named, path=origin.path[len(named) + 1 :]).checked()
 
-    def offered(self, origin: Origin) -> tuple[list[Fetched], list[Problem]]:
-        """Returns all the packs under a source that the user typed, and a problem for each one that can't be read."""
-        return self.under(self.resolved(origin), origin.commit)
-
     def under(self, origin: Origin, commit: str = "") -> tuple[list[Fetched], list[Problem]]:
-        """Like `offered`, for a path from the top of the source."""
+        """Returns all the packs under a `resolved` origin, and a problem for each one that can't be read."""
         return self._packs(origin, commit, exact=False)
 
     def one(self, origin: Origin, commit: str = "", *, whole: bool = True) -> Fetched | None:
@@ -249,27 +245,27 @@ class Fetcher:
         inside = tree if within(real(listing.folder), tree.top) else SourceTree(listing.folder)
         added, notes = whole_skill.complete(listing, source, lambda: inside)
         if added:
-            folder = f"{self.new_folder()}/{os.path.basename(listing.folder)}"
-            write_files(folder, source.shared_files() | added)
-            copy = Scan(folder, foreign=True).packs[0]
-            if copy.error:
-                raise copy.error
-            source = reader.read(copy, {})
+            source = self.as_source(os.path.basename(listing.folder), source.shared_files() | added)
         return source, notes
+
+    def as_source(self, name: str, files: Files, *, foreign: bool = True) -> Source:
+        """Writes files to a scratch folder called `name`, and reads them as a pack. For `foreign`, see `Scan`."""
+        folder = f"{self.new_folder()}/skills/{name}"
+        for file_name, file in files.items():
+            os.makedirs(os.path.dirname(path := f"{folder}/{file_name}"), exist_ok=True)
+            with open(path, "wb") as output:
+                output.writelines(chunks_of(file.content))
+            os.chmod(path, file.mode)
+        listing = Scan(folder if foreign else os.path.dirname(folder), foreign=foreign).packs[0]
+        if listing.error:
+            raise listing.error
+        return reader.read(listing, {})
 
 
 def _check_file(boundary: Boundary, path: str) -> None:
     """A local source may link to a skill's folder anywhere, but a linked `SKILL.md` has to stay inside the source."""
     if os.path.isfile(path):
         boundary.check(path)
-
-
-def write_files(folder: str, files: Files) -> None:
-    for name, file in files.items():
-        os.makedirs(os.path.dirname(path := f"{folder}/{name}"), exist_ok=True)
-        with open(path, "wb") as output:
-            output.writelines(chunks_of(file.content))
-        os.chmod(path, file.mode)
 
 
 def _not_fetched(tree: SourceTree, folder: str) -> tuple[tuple[str, ...], list[Problem]]:

@@ -9,7 +9,7 @@ from skills_manager.adapters.pack_source import ROLES
 from skills_manager.base import atomic
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
-from skills_manager.library.files.pack_files import SMALL, Files
+from skills_manager.library.files.pack_files import SMALL, Files, PackFile
 from skills_manager.library.files.scan import MAX_FILES
 from skills_manager.library.importing.source_tree import SourceTree
 
@@ -24,18 +24,11 @@ def of_a_server(tree: SourceTree, root: str, entry: str) -> tuple[Files, list[Pr
 
     Also returns why each other file was left out.
     """
-    files, notes = _read(tree, root, [name for name in _below(tree, root) if not _OTHER_PARTS.match(name)])
-    scripts = (
-        atomic.as_bytes(file.content) for name, file in files.items() if file.size <= SMALL and name != "package.json"
-    )
     known = _below(tree, root)
-    folders = {folder for name in known for folder in _folders_above(name)}
-    named = _mentioned(" ".join([entry, *(data.decode(errors="replace") for data in scripts)]), {*known, *folders})
-    more, left_out = _read(
-        tree,
-        root,
-        [name for name in known if _OTHER_PARTS.match(name) and not named.isdisjoint((name, *_folders_above(name)))],
-    )
+    files, notes = _read(tree, root, [name for name in known if not _OTHER_PARTS.match(name)])
+    scripts = [_text(file) for name, file in files.items() if name != "package.json"]
+    named = _at_or_below(_mentioned(" ".join([entry, *scripts]), _with_folders(known)), known)
+    more, left_out = _read(tree, root, list(filter(_OTHER_PARTS.match, named)))
     return files | more, notes + left_out
 
 
@@ -48,22 +41,31 @@ def all_in(tree: SourceTree, folder: str) -> tuple[Files, list[Problem]]:
 def named_by(tree: SourceTree, root: str, commands: list[str]) -> tuple[Files, list[Problem]]:
     """What the commands name, with the folders of those scripts, and all that those name in turn."""
     known, files, notes = _below(tree, root), Files(), list[Problem]()
-    folders = {folder for name in known for folder in _folders_above(name)}
-    scripts = {path for command in commands for path in _mentioned(command, {*known, *folders})}
+    paths = _with_folders(known)
+    scripts = {path for command in commands for path in _mentioned(command, paths)}
     waiting = {posixpath.dirname(path) or path if path in known else path for path in scripts}
     tried = set[str]()
-    while new := [
-        name for name in known if name not in tried and not waiting.isdisjoint((name, *_folders_above(name)))
-    ]:
+    while new := [name for name in _at_or_below(waiting, known) if name not in tried]:
         tried.update(new)
         found, left_out = _read(tree, root, new)
-        files, notes, waiting = files | found, notes + left_out, set()
+        files, notes = files | found, notes + left_out
         # A document's paths are examples, and would draw in the whole repository.
-        for file in (
-            file for name, file in found.items() if file.size <= SMALL and not name.endswith((".md", ".json"))
-        ):
-            waiting |= _mentioned(atomic.as_bytes(file.content).decode(errors="replace"), {*known, *folders})
+        texts = (_text(file) for name, file in found.items() if not name.endswith((".md", ".json")))
+        waiting = {path for text in texts for path in _mentioned(text, paths)}
     return files, notes
+
+
+def _text(file: PackFile) -> str:
+    """A large file is no script, and counts as empty."""
+    return atomic.as_bytes(file.content).decode(errors="replace") if file.size <= SMALL else ""
+
+
+def _with_folders(names: list[str]) -> set[str]:
+    return {path for name in names for path in (name, *_folders_above(name))}
+
+
+def _at_or_below(paths: set[str], names: list[str]) -> list[str]:
+    return [name for name in names if not paths.isdisjoint((name, *_folders_above(name)))]
 
 
 def _mentioned(text: str, known: set[str]) -> set[str]:

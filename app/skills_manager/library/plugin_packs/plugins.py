@@ -10,19 +10,17 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skills_manager.adapters import ids
-from skills_manager.adapters.pack import SKILL
 from skills_manager.base.language import tr
 from skills_manager.base.paths import relative
 from skills_manager.base.problem import Problem, UsageProblem, closest
-from skills_manager.library import reader
 from skills_manager.library.files.pack_files import Files
-from skills_manager.library.files.scan import Scan
+from skills_manager.library.found import Found
 from skills_manager.library.importing import plugin_lists
 from skills_manager.library.importing.plugin_lists import Listed
 from skills_manager.library.network import git
-from skills_manager.library.offers.fetching import Fetched, Fetcher, Opened, write_files
+from skills_manager.library.offers.fetching import Fetched, Fetcher, Opened
 from skills_manager.library.origin import Origin
-from skills_manager.library.plugin_packs.plugin_parts import Part, PluginParts
+from skills_manager.library.plugin_packs.plugin_parts import PluginParts
 
 
 class Plugin(NamedTuple):
@@ -84,8 +82,8 @@ def at(fetcher: Fetcher, origin: Origin, commit: str = "") -> Fetched | None:
             short = _as_its_plugin_gives_it(fetcher, parts, skill)
             if origin.plugin == parts.name or short.origin.hash == origin.hash:
                 return short.with_origin(plugin=origin.plugin or parts.name, renamed=origin.renamed)
-        elif part := next((part for part in parts.others() if part.path == origin.path), None):
-            return _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, origin, opened))
+        elif part := next((part for part in parts.others() if part.where == origin.path), None):
+            return _as_fetched(fetcher, parts, part, origin, opened)
     return skill
 
 
@@ -129,7 +127,10 @@ def _skills(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) 
 
 
 def _as_its_plugin_gives_it(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
-    return _with_exported_fields(fetcher, parts, _with_short_names(fetcher, parts, skill))
+    """With short names, since no tool knows a pack as `PLUGIN:NAME`."""
+    if changed := parts.short_names.in_documents(skill.files):
+        skill = _with_files(fetcher, skill, skill.files | changed)
+    return _with_exported_fields(fetcher, parts, skill)
 
 
 def _with_exported_fields(fetcher: Fetcher, parts: PluginParts, part: Fetched) -> Fetched:
@@ -138,15 +139,8 @@ def _with_exported_fields(fetcher: Fetcher, parts: PluginParts, part: Fetched) -
     return _with_files(fetcher, part, files) if files else part
 
 
-def _with_short_names(fetcher: Fetcher, parts: PluginParts, skill: Fetched) -> Fetched:
-    """No tool knows a pack as `PLUGIN:NAME`."""
-    changed = parts.short_names.in_documents(skill.files)
-    return _with_files(fetcher, skill, skill.files | changed) if changed else skill
-
-
 def _with_files(fetcher: Fetcher, part: Fetched, files: Files) -> Fetched:
-    write_files(folder := f"{fetcher.new_folder()}/{posixpath.basename(part.source.folder)}", files)
-    source = reader.read(Scan(folder, foreign=True).packs[0], {})
+    source = fetcher.as_source(posixpath.basename(part.source.folder), files)
     source.pack.id = part.pack.id
     return Fetched(structs.replace(part.origin, hash=source.pack.content), source, part.notes, part.kind)
 
@@ -154,18 +148,14 @@ def _with_files(fetcher: Fetcher, part: Fetched, files: Files) -> Fetched:
 def _others(fetcher: Fetcher, parts: PluginParts, home: Origin, opened: Opened) -> Iterator[Fetched]:
     for part in parts.others():
         try:
-            yield _with_exported_fields(fetcher, parts, _as_fetched(fetcher, part, home, opened))
+            yield _as_fetched(fetcher, parts, part, home, opened)
         except Problem as problem:
-            parts.notes.append(Problem(problem.message, path=part.path))
+            parts.notes.append(Problem(problem.message, path=part.where))
 
 
-def _as_fetched(fetcher: Fetcher, part: Part, home: Origin, opened: Opened) -> Fetched:
-    write_files(folder := posixpath.join(fetcher.new_folder(), "skills", part.id), part.files)
-    listing = Scan(posixpath.dirname(folder)).packs[0]
-    if listing.error:
-        raise listing.error
-    source = reader.read(listing, {})
+def _as_fetched(fetcher: Fetcher, parts: PluginParts, part: Found, home: Origin, opened: Opened) -> Fetched:
+    source = fetcher.as_source(part.pack.id, part.files, foreign=False)
     for note in part.notes:
         note.path = relative(note.path, opened.tree.top)
-    came_from = Origin(git.without_credentials(home.source), home.ref, part.path, opened.commit, source.pack.content)
-    return Fetched(came_from, source, part.notes, "command" if source.pack.kind == SKILL else "")
+    came_from = Origin(git.without_credentials(home.source), home.ref, part.where, opened.commit, source.pack.content)
+    return _with_exported_fields(fetcher, parts, Fetched(came_from, source, part.notes, part.kind))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 from skills_manager.adapters import headers, ids, pack_source
@@ -60,30 +61,22 @@ def to_watch(folders: tuple[str, ...], boundary: Boundary) -> Iterator[str]:
             yield from [one.link for one in Scan(folder, foreign=True, check=boundary.check).packs if one.link]
 
 
+@dataclass(frozen=True)
 class _CacheKey:
-    """The key under which a read skill is cached.
+    """The key under which a read skill is cached. Two are equal if nothing that the skill depends on has changed."""
 
-    Two keys are equal if nothing that the skill depends on has changed.
-    """
-
-    def __init__(self, listing: Listing, ignored_files: IgnoredFiles) -> None:
-        self.listing, self.ignored_files = listing, ignored_files
-        ignore_mark = ignored_files.mark(listing)
-        self.is_settled = bool(ignore_mark) and all(listing.signatures.values())
-        self._state = listing.folder, tuple(listing.signatures.items()), ignore_mark
-
-    def __hash__(self) -> int:
-        return hash(self._state)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _CacheKey) and self._state == other._state
+    state: tuple[object, ...]
+    listing: Listing = field(compare=False)
+    ignored_files: IgnoredFiles = field(compare=False)
 
 
 def _skill(listing: Listing, ignored_files: IgnoredFiles) -> Source:
     if listing.error:
         raise listing.error
-    key = _CacheKey(listing, ignored_files)
-    return (_read if key.is_settled else _read.__wrapped__)(key)
+    ignore_mark = ignored_files.mark(listing)
+    key = _CacheKey((listing.folder, tuple(listing.signatures.items()), ignore_mark), listing, ignored_files)
+    is_settled = ignore_mark and all(listing.signatures.values())
+    return (_read if is_settled else _read.__wrapped__)(key)
 
 
 @lru_cache(4096)

@@ -29,11 +29,6 @@ _LOAD = _tool(LOAD, f"Get the instructions of a skill that {FIND} named.", {"nam
 _RUN = _tool(RUN, "Run a shell command and get its output.", {"command": "", "cwd": "Default: the project."}, "command")
 
 
-def tokens(scope: Scope, tool: str) -> int:
-    """What our server's list of tools costs this tool in each conversation in the scope, if it is registered there."""
-    return sum(map(_cost, shown_to(scope, tool, Loader.of_disk(scope.toolbox, scope.boundary))))
-
-
 def shown_to(scope: Scope, tool: str, loader: Loader) -> list[Tool]:
     """What a server with no options lists for this tool in the scope."""
     catalogue = by_default(scope).for_tool(tool, ignore)
