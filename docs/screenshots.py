@@ -313,7 +313,7 @@ def discover(window):
     settle(window.session)
     scenes = {"safe-migrations": "", "database": "-plugin", "seed-data": "-network", "sql-tuning": "-taken"}
     for name, suffix in scenes.items():
-        page.finder.list.go_to(next(key for key, one in page.finder.list.found.items() if one.name == name))
+        page.finder.list.go_to(next(key for key, one in page.finder.list.items.items() if one.name == name))
         yield f"discover{suffix}", window
     for number, name in ((1, "updates"), (2, "sources")):
         page.tabs.setCurrentIndex(number)

@@ -79,7 +79,7 @@ def counting_presses():
 
 
 def names(page):
-    return [one.name for one in page.finder.list.found.values()]
+    return [one.name for one in page.finder.list.items.values()]
 
 
 def click_row_button(desk, page, name):

@@ -95,8 +95,7 @@ def log(
         entries, problems = activity.verify()
         if as_json:
             show_json({"entries": entries, "problems": [problem.as_dict() for problem in problems]})
-        for problem in problems:
-            warn(problem)
+        warn(*problems)
         say(f"The log of {count(entries, 'change')} is {'not ' if problems else ''}intact.")
         return finish(problems)
     found = activity.log(
@@ -128,8 +127,7 @@ def undo(run: int | None) -> None:
     from skills_manager.hub.sync import activity
 
     result = activity.undo(run)
-    for problem in result.left:
-        warn(problem)
+    warn(*result.left)
     extent = "In part: " if result.left else ""
     say(f"{result.text}. {extent}{count(result.files, 'file')} put back.")
     if result.left:

@@ -61,8 +61,7 @@ def _show_listing(listing: Listing, as_json: bool) -> None:
     else:
         show_table(map(_row, listing.skills))
         show_table(map(_plugin_row, listing.plugins))
-    for problem in (*listing.problems, *(one.refusal for one in listing.plugins if one.refusal)):
-        warn(problem)
+    warn(*listing.problems, *(one.refusal for one in listing.plugins if one.refusal))
 
 
 def _show_proposal(proposal: Proposal, as_json: bool) -> None:
@@ -73,8 +72,7 @@ def _show_proposal(proposal: Proposal, as_json: bool) -> None:
             show(f"==> {one.id}/{name}", bold=True)
             show(text)
     show_table(map(_row, [] if as_json else proposal.offers))
-    for problem in (*proposal.notes, *proposal.problems):
-        warn(problem)
+    warn(*proposal.notes, *proposal.problems)
 
 
 def _is_allowed(reasons: dict[str, list[str]], *, yes: bool, is_critical: bool) -> bool:
@@ -149,8 +147,7 @@ def _show_added(result: Added, as_json: bool) -> None:
     ]
     if as_json:
         show_json({"added": result.ids, "set": result.set or None, "problems": [one.as_dict() for one in problems]})
-    for problem in (*result.notes, *(problems if as_json else result.problems)):
-        warn(problem)
+    warn(*result.notes, *(problems if as_json else result.problems))
     if result.report and not as_json:
         show_report(result.report, False, applied=True)
     added = f"Added {some(result.ids)}" + f", as the set {result.set}" * bool(result.set) + "."
@@ -194,8 +191,7 @@ def update(names: tuple[str, ...], check: bool, overwrite: bool, as_json: bool, 
         show_json(list(map(_update_as_dict, results)))
     for one in (one for one in results if one.state != "current" and not as_json):
         _show_update(one)
-    for text in dict.fromkeys(str(problem) for one in results for problem in (*one.notes, one.problem) if problem):
-        warn(text)
+    warn(*dict.fromkeys(str(problem) for one in results for problem in (*one.notes, one.problem) if problem))
     updated = [one.id for one in results if one.state == "updated"]
     current = sum(one.state == "current" for one in results)
     if updated:

@@ -61,8 +61,7 @@ def edit(
     if drafts.exists(folder):
         say("The app holds unsaved work on this pack. These changes will be merged into it.")
     errors, advice = pack_files.findings(folder, scope)
-    for problem in errors + advice:
-        warn(problem)
+    warn(*errors + advice)
     finish(errors)
 
 
@@ -95,8 +94,7 @@ def rename(name: str, new_name: str, scope: str) -> None:
         if click.confirm(question, err=True):
             kept = keeping_one.keep_one(new_name, name, scope)
             say(f"'{new_name}' has the switches and sets of '{name}' now. `skm undo` takes that back.")
-            for problem in kept.problems:
-                warn(str(problem))
+            warn(*kept.problems)
             finish(kept.problems)
             return
     made = renaming.rename(name, new_name, scope)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
-
 import click
 
 from skills_manager.cli.console import count, say, show, show_json, warn
+from skills_manager.cli.leaving import can_ask
 from skills_manager.cli.options import any_packs, as_json, scoped
 
 
@@ -25,8 +24,7 @@ def compress(names: tuple[str, ...], everything: bool, agent: bool, yes: bool, a
         raise click.UsageError("Name packs, or give --all.")
     proposals = compression.propose(names or None, scope, agent=agent)
     saving = sum(one.before - one.after for one in proposals)
-    for note in dict.fromkeys(one.note for one in proposals if one.note):
-        warn(note)
+    warn(*dict.fromkeys(one.note for one in proposals if one.note))
     if not proposals:
         say(
             f"Nothing to shorten. A description stays as it is if it has up to {compression.LIMIT} characters,"
@@ -41,9 +39,9 @@ def compress(names: tuple[str, ...], everything: bool, agent: bool, yes: bool, a
         show(f"Saves about {count(saving, 'token')} a conversation, in each tool that lists these in full.")
     if proposals and (left := len(set(names)) - len(proposals)) > 0:
         say(f"No proposal for {count(left, 'pack')}: short already, or not to be shortened safely.")
-    can_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
+    asks = not as_json and can_ask()
     run = None
-    if proposals and (yes or (can_ask and click.confirm(f"Change {count(len(proposals), 'pack')}?", err=True))):
+    if proposals and (yes or (asks and click.confirm(f"Change {count(len(proposals), 'pack')}?", err=True))):
         run = compression.accept(proposals, scope)
         say(f"Changed {count(len(proposals), 'pack')}. `skm sync` carries it out; `skm undo {run}` takes it back.")
     elif proposals:

@@ -27,8 +27,9 @@ def say(text: object) -> None:
     click.echo(visible(str(text)), err=True)
 
 
-def warn(text: object) -> None:
-    click.secho(visible(str(text)), err=True, fg="yellow")
+def warn(*texts: object) -> None:
+    for text in texts:
+        click.secho(visible(str(text)), err=True, fg="yellow")
 
 
 def show_json(value: object, indent: int | None = 2) -> None:

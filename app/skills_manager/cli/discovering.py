@@ -170,8 +170,7 @@ def search(words: tuple[str, ...], online: bool, as_json: bool) -> None:
         show_json(list(map(_as_dict, results)))
     for one in [] if as_json else results:
         _show_result(one)
-    for problem in (*found.problems, *failures):
-        warn(problem)
+    warn(*found.problems, *failures)
     if found.sources:
         searched = f"{count(found.packs, 'pack')} in {count(found.sources, 'source')}"
         say(f"{count(len(results), 'result')}. Searched {searched}.")

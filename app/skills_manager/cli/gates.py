@@ -17,8 +17,7 @@ def quarantine(names: tuple[str, ...], scope: str) -> None:
     from skills_manager.hub.trust import quarantine as quarantining
 
     result = quarantining.quarantine(names, scope)
-    for problem in result.problems:
-        warn(problem)
+    warn(*result.problems)
     say(f"Quarantined {some([*result.packs, *map(shown, result.moved)])}. `skm restore NAME` brings one back.")
     finish(result.problems)
 
@@ -31,8 +30,7 @@ def restore(names: tuple[str, ...], as_json: bool) -> None:
     from skills_manager.hub.packs import trash
     from skills_manager.hub.trust import quarantine as quarantining
 
-    for problem in trash.problems():
-        warn(problem)
+    warn(*trash.problems())
     for name in names:
         say(f"It is back at {', '.join(map(shown, quarantining.restore(name)))}.")
     places = {} if names else {"quarantine": quarantining.listing(), "trash": trash.listing()}

@@ -118,8 +118,7 @@ def list_packs(kind: str | None, as_json: bool, scope: str) -> None:
         say(f"There is no pack of that kind. Try `skm setup` or `skm new ID --kind {kind}`.")
     else:
         say("There are no packs yet. Try `skm init --starter`, `skm import` or `skm new ID`.")
-    for problem in found.problems:
-        warn(problem)
+    warn(*found.problems)
     finish(found.problems)
 
 
@@ -217,8 +216,7 @@ def import_packs(
         show_json({name: [outcome.as_dict() for outcome in outcomes] for name, outcomes in groups.items()})
     else:
         show_table((outcome.id, outcome.kind, shown(outcome.source)) for outcome in result.imported)
-    for message in [*result.notes, *result.problems]:
-        warn(message)
+    warn(*result.notes, *result.problems)
     counts = f"{len(result.imported):,}, skipped {len(result.skipped):,}, failed {len(result.failed):,}"
     say(
         f"{'Would import' if dry_run else 'Imported'} {counts}"

@@ -170,8 +170,7 @@ def _show_stop(stopped: Stopped) -> None:
     if report.needs_attention:
         show_report(report, False, applied=True)
     else:
-        for note in (note for scope in report.scopes for note in scope.notes):
-            warn(note)
+        warn(*(note for scope in report.scopes for note in scope.notes))
     if stopped.remaining:
         warn(f"The stop is on and {went} went, but tools can still read these. Delete them, or `skm quarantine` them:")
         warn("\n".join(f"  {shown(path)}" for path in stopped.remaining))

@@ -39,8 +39,7 @@ def library(action: str | None, url: str | None, yes: bool) -> None:
         result = library_remote.sync()
         if leaving.ask(result.unseen, yes):
             result = library_remote.sync(result)
-        for problem in (*result.notes, *result.problems):
-            warn(problem)
+        warn(*result.notes, *result.problems)
         say(f"Received {some(result.received) or 'nothing'}. Sent {some(result.sent) or 'no pack'}.")
         finish(result.problems)
     else:
@@ -66,8 +65,7 @@ def export(names: tuple[str, ...], output: str, plugin: str | None, yes: bool, s
     else:
         leaving.ask(exporting.unseen_in_plugin(plugin, scope), yes)
         packs, left_out = exporting.export_plugin(plugin, output, scope)
-    for problem in left_out:
-        warn(problem)
+    warn(*left_out)
     say(f"Exported {count(len(packs), 'pack')} to {shown(output)}.")
 
 

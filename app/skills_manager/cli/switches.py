@@ -187,8 +187,7 @@ def copy_into_project(names: tuple[str, ...], yes: bool, scope: str) -> None:
 
     leaving.ask(team.unseen_copies(names, scope), yes)
     copied, held_back = team.copy_in(names, scope)
-    for problem in held_back:
-        warn(problem)
+    warn(*held_back)
     if copied:
         say(f"The project has its own {some(copied)} now, in .skills-manager/skills.")
     finish(held_back)

@@ -15,8 +15,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.layouts import STRETCH, row
 from skills_manager.gui.text_and_tables import text_view
-from skills_manager.gui.widgets import STRETCH, button, label, open_folder, row
+from skills_manager.gui.widgets import button, label, open_folder
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import shown
 

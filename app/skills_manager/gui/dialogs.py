@@ -8,13 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from skills_manager.gui import theme
-from skills_manager.gui.widgets import STRETCH, Item, button, column, label, row
+from skills_manager.gui.layouts import STRETCH, Item, column, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import visible
 
 
 class Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, items: list[Item], confirm: str = "", width: int = 440) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, items: list[Item], confirm: str = "", width: int = 440, height: int = 0
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(visible(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -24,6 +27,12 @@ class Dialog(QDialog):
         self.setLayout(column(label(title, "heading"), *items, buttons, margins=(theme.MARGIN, theme.MARGIN), gap=10))
         self.confirm.setVisible(bool(confirm))
         self.confirm.setDefault(True)
+        if height:
+            self.resize(width, height)
+
+    def ask(self, confirmed: Callable[[], object]) -> None:
+        self.accepted.connect(confirmed)
+        self.open()
 
 
 def ask(
@@ -44,8 +53,7 @@ def ask(
     dialog = Dialog(parent, title, [*items, *more], confirm)
     dialog.confirm.setEnabled(False)
     boxes[0].textChanged.connect(lambda text: dialog.confirm.setEnabled(bool(text.strip())))
-    dialog.accepted.connect(lambda: answered(*(box.text().strip() for box in boxes)))
-    dialog.open()
+    dialog.ask(lambda: answered(*(box.text().strip() for box in boxes)))
     boxes[0].setFocus()
 
 

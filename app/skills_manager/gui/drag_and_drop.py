@@ -8,8 +8,9 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import dialogs
+from skills_manager.gui.layouts import STRETCH, row
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, button, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup import dropped_files
 from skills_manager.hub.setup.dropped_files import Dropped

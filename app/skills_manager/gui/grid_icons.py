@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QLabel
 
 from skills_manager.gui import theme
-from skills_manager.gui.widgets import label, row
+from skills_manager.gui.layouts import row
+from skills_manager.gui.widgets import label
 from skills_manager.hub.app.grid import State
 from skills_manager.hub.language import later, tr
 

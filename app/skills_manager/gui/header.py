@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from skills_manager.gui import icons, needs, theme
 from skills_manager.gui.labels import ago, scope_name, scope_place
+from skills_manager.gui.layouts import STRETCH, row
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, ShortLabel, action, button, label, literal, menu_button, row, tooltip
+from skills_manager.gui.widgets import ShortLabel, action, button, label, literal, menu_button, tooltip
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.types import USER
 

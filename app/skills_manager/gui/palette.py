@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from skills_manager.gui.commands import Command
+from skills_manager.gui.layouts import column
 from skills_manager.gui.rows import Row, RowList
-from skills_manager.gui.widgets import column, label, search_box
+from skills_manager.gui.widgets import label, search_box
 from skills_manager.hub.language import tr
 
 _MOST = 200
@@ -50,18 +51,17 @@ class Palette(QDialog):
         found = list(range(len(self.commands)))
         for word in typed.split():
             found = [number for number in found if word in self._searched[number][1]]
-        keys = [str(number) for number in sorted(found, key=rank)[:_MOST]]
-        self.list.show_keys(keys)
-        self.nothing.setVisible(not keys)
-        if keys:
-            self.list.go_to(keys[0])
+        self.list.show_items({str(number): self.commands[number] for number in sorted(found, key=rank)[:_MOST]})
+        self.nothing.setVisible(not found)
+        if found:
+            self.list.go_to(self.list.keys[0])
 
-    def _describe(self, key: str) -> Row:
-        one = self.commands[int(key)]
-        keys = QKeySequence(one.keys).toString(QKeySequence.SequenceFormat.NativeText)
-        return Row(one.title, " · ".join(filter(None, [one.kind, one.text])), pill=(keys, "muted") if keys else None)
+    def _describe(self, command: Command) -> Row:
+        keys = QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText)
+        text = " · ".join(filter(None, [command.kind, command.text]))
+        return Row(command.title, text, pill=(keys, "muted") if keys else None)
 
     def _run(self) -> None:
-        if key := self.list.current:
+        if command := self.list.current_item:
             self.accept()
-            self.commands[int(key)].run()
+            command.run()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import (
     QItemSelectionModel,
@@ -24,6 +24,7 @@ from skills_manager.gui import theme
 from skills_manager.hub.types import visible
 
 Index = QModelIndex | QPersistentModelIndex
+T = TypeVar("T")
 ROW_HEIGHT = 48
 _SWITCH = QSize(32, 18)
 
@@ -83,6 +84,13 @@ def switch_area(area: QRect) -> QRect:
     return QRect(QPoint(area.left() + 20, area.center().y() - _SWITCH.height() // 2 + 1), _SWITCH)
 
 
+def draw_switch(painter: QPainter, area: QRect, on: bool) -> None:
+    track = switch_area(area)
+    fill(painter, track, "accent" if on else "outline", 9)
+    knob = QRect(track.left() + (16 if on else 2), track.top() + 2, 14, 14)
+    fill(painter, knob, "on_accent" if on else "surface", 7)
+
+
 class _Model(QStringListModel):
     """Qt's own model counts the rows: a view asks for that twice a row."""
 
@@ -104,49 +112,34 @@ class _Model(QStringListModel):
         return row.title if role == Qt.ItemDataRole.DisplayRole else f"{row.text} {row.pill[0] if row.pill else ''}"
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: QListView, model: _Model) -> None:
+class Painted(QStyledItemDelegate):
+    """Rows of one height, each drawn by a function that gets its area."""
+
+    def __init__(self, view: QListView, height: int, draw: Callable[[QPainter, Index, QRect], None]) -> None:
         super().__init__(view)
-        self.view, self.model = view, model
+        self._height, self._draw = height, draw
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, ROW_HEIGHT)
+        return QSize(100, self._height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, area = self.model.describe(self.model.keys[index.row()]), option.rect
         painter.save()
-        draw_background(painter, self.view, index, area.adjusted(8, 1, -8, -1))
-        left, right = area.left() + 20, area.right() - 18
-        if row.on is not None:
-            track = switch_area(area)
-            fill(painter, track, "accent" if row.on else "outline", 9)
-            fill(
-                painter,
-                QRect(track.left() + (16 if row.on else 2), track.top() + 2, 14, 14),
-                "on_accent" if row.on else "surface",
-                7,
-            )
-            left = track.right() + 14
-        if row.pill:
-            right -= draw_pill(painter, right, area.center().y(), *row.pill) + 10
-        line = QRect(left, area.top() + 6, right - left, 19)
-        taken = draw_text(painter, line, row.title, theme.font(strong=True), "text")
-        draw_text(painter, line.adjusted(taken + 8, 1, 0, 0), row.aside, theme.font(11), "muted")
-        draw_text(painter, line.translated(0, 18), row.text, theme.font(12), "muted")
+        self._draw(painter, index, option.rect)
         painter.restore()
 
 
-class RowList(QListView):
-    """Rows are keys; `describe` turns one into what is shown. A click on its switch, or Space, flips it."""
+class RowList(QListView, Generic[T]):
+    """Items by key; `describe` turns one into its row. A click on its switch, or Space, flips it."""
 
     flipped = Signal(list, bool)
     moved = Signal()
 
-    def __init__(self, name: str, describe: Callable[[str], Row]) -> None:
+    def __init__(self, name: str, describe: Callable[[T], Row], height: int = ROW_HEIGHT) -> None:
         super().__init__()
-        self._model = _Model(describe, self)
+        self.items: dict[str, T] = {}
+        self._model = _Model(lambda key: describe(self.items[key]), self)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self, self._model))
+        self.setItemDelegate(Painted(self, height, self._draw_row))
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -165,6 +158,10 @@ class RowList(QListView):
         return self.keys[index.row()] if index.isValid() else None
 
     @property
+    def current_item(self) -> T | None:
+        return self.items.get(self.current or "")
+
+    @property
     def selected(self) -> list[str]:
         spans = self.selectionModel().selection()
         return [
@@ -173,8 +170,9 @@ class RowList(QListView):
             for key in self.keys[spans.at(number).top() : spans.at(number).bottom() + 1]
         ]
 
-    def show_keys(self, keys: Sequence[str]) -> None:
+    def show_items(self, items: dict[str, T]) -> None:
         """The current row stays current, if it is still there."""
+        self.items, keys = items, list(items)
         if keys != self.keys:
             current, position = self.current, self.verticalScrollBar().value()
             self._model.keys = keys
@@ -193,6 +191,20 @@ class RowList(QListView):
 
     def switch_of(self, key: str) -> QRect:
         return switch_area(self.visualRect(self._model.index(self.keys.index(key))))
+
+    def _draw_row(self, painter: QPainter, index: Index, area: QRect) -> None:
+        row = self._model.describe(self.keys[index.row()])
+        draw_background(painter, self, index, area.adjusted(8, 1, -8, -1))
+        left, right = area.left() + 20, area.right() - 18
+        if row.on is not None:
+            draw_switch(painter, area, row.on)
+            left = switch_area(area).right() + 14
+        if row.pill:
+            right -= draw_pill(painter, right, area.center().y(), *row.pill) + 10
+        line = QRect(left, area.top() + 6, right - left, 19)
+        taken = draw_text(painter, line, row.title, theme.font(strong=True), "text")
+        draw_text(painter, line.adjusted(taken + 8, 1, 0, 0), row.aside, theme.font(11), "muted")
+        draw_text(painter, line.translated(0, 18), row.text, theme.font(12), "muted")
 
     def _flip(self, keys: list[str]) -> None:
         states = [self._model.describe(key).on for key in keys]

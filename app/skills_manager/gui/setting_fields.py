@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QWidget
 
-from skills_manager.gui.widgets import column, label, row
+from skills_manager.gui.layouts import column, row
+from skills_manager.gui.widgets import Remark, label
 
 Save = Callable[[str], object]
 _CONTROL_WIDTH = 300
@@ -55,19 +56,17 @@ class Field(QFrame):
     def __init__(self, title: str, hint: str, control: QWidget) -> None:
         super().__init__()
         self.control, self._hint = control, hint
-        self.refusal, explanation = label(role="warning", wrap=True), label(hint, "muted", wrap=True)
+        self.refusal, explanation = Remark(), label(hint, "muted", wrap=True)
         control.setAccessibleName(title)
         control.setFixedWidth(_CONTROL_WIDTH)
         words = column(label(title, wrap=True), explanation, gap=2)
-        line = row(words, control, gap=24)
-        line.setStretchFactor(words, 1)
+        line = row(words, control, gap=24, grows=words)
         self.setLayout(column(line, self.refusal, gap=4))
         explanation.setVisible(bool(hint))
         self.refuse("")
 
     def refuse(self, reason: str) -> None:
         self.refusal.setText(reason)
-        self.refusal.setVisible(bool(reason))
         self.control.setAccessibleDescription(reason or self._hint)
 
     def show_value(self, value: str) -> None:

@@ -10,8 +10,9 @@ from PySide6.QtGui import QFontMetricsF, QResizeEvent, QTextBlockFormat, QTextCu
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.layouts import column, row
 from skills_manager.gui.text_and_tables import text_view
-from skills_manager.gui.widgets import column, label, row
+from skills_manager.gui.widgets import label
 from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr_count
 from skills_manager.hub.sync.diffs import Diff

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeySequence, QPainter, QPen, QPolygon
 from PySide6.QtWidgets import (
     QFrame,
@@ -13,13 +13,12 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QMenu,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
 )
 
 from skills_manager.gui import icons, theme
-from skills_manager.gui.rows import Index, draw_background, draw_pill, draw_text, fill
-from skills_manager.gui.widgets import STRETCH, button, column, label, row, scrolled, tooltip
+from skills_manager.gui.layouts import STRETCH, column, row, scrolled
+from skills_manager.gui.rows import Index, Painted, draw_background, draw_pill, draw_text, fill
+from skills_manager.gui.widgets import button, label, tooltip
 from skills_manager.hub.language import tr
 
 _HEIGHT = 30
@@ -59,7 +58,7 @@ class Section(QListWidget):
         self.quiet = quiet
         self.entries: list[Entry] = []
         self.setAccessibleName(name)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(Painted(self, _HEIGHT, self._draw_row))
         self.setMouseTracking(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -67,6 +66,30 @@ class Section(QListWidget):
         self._fill_menu = fill_menu
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
+
+    def _draw_row(self, painter: QPainter, index: Index, area: QRect) -> None:
+        entry, area = self.entries[index.row()], area.adjusted(0, 1, 0, -1)
+        selected = draw_background(painter, self, index, area)
+        if selected and self.quiet:
+            fill(painter, area.adjusted(1, 1, -1, -1), "muted_soft", 5)
+        stands_out = selected and not self.quiet
+        middle, right = area.center().y(), area.right() - 8
+        icons.icon(entry.icon, "accent" if stands_out else "muted").paint(
+            painter, QRect(area.left() + 10, middle - 7, 16, 16)
+        )
+        figure = entry.note or (f"{entry.number:,}" if entry.number else "")
+        if figure and entry.tone:
+            right -= draw_pill(painter, right, middle, figure, entry.tone)
+        elif figure:
+            width = QFontMetrics(theme.font(12)).horizontalAdvance(figure) + 2
+            right -= draw_text(
+                painter, QRect(right - width, area.top(), width, area.height()), figure, theme.font(12), "muted"
+            )
+        elif entry.tone:
+            _draw_dot(painter, QPoint(right - 5, middle + 1), entry.tone)
+            right -= 18
+        text = QRect(area.left() + 36, area.top(), right - area.left() - 40, area.height())
+        draw_text(painter, text, entry.text, theme.font(strong=selected), "accent" if stands_out else "text")
 
     def _selected(self) -> None:
         if items := self.selectedItems():
@@ -99,41 +122,6 @@ class Section(QListWidget):
         self.viewport().update()
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, section: Section) -> None:
-        super().__init__(section)
-        self.section = section
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, _HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry, area = self.section.entries[index.row()], option.rect.adjusted(0, 1, 0, -1)
-        painter.save()
-        selected = draw_background(painter, self.section, index, area)
-        if selected and self.section.quiet:
-            fill(painter, area.adjusted(1, 1, -1, -1), "muted_soft", 5)
-        stands_out = selected and not self.section.quiet
-        middle, right = area.center().y(), area.right() - 8
-        icons.icon(entry.icon, "accent" if stands_out else "muted").paint(
-            painter, QRect(area.left() + 10, middle - 7, 16, 16)
-        )
-        figure = entry.note or (f"{entry.number:,}" if entry.number else "")
-        if figure and entry.tone:
-            right -= draw_pill(painter, right, middle, figure, entry.tone)
-        elif figure:
-            width = QFontMetrics(theme.font(12)).horizontalAdvance(figure) + 2
-            right -= draw_text(
-                painter, QRect(right - width, area.top(), width, area.height()), figure, theme.font(12), "muted"
-            )
-        elif entry.tone:
-            _draw_dot(painter, QPoint(right - 5, middle + 1), entry.tone)
-            right -= 18
-        text = QRect(area.left() + 36, area.top(), right - area.left() - 40, area.height())
-        draw_text(painter, text, entry.text, theme.font(strong=selected), "accent" if stands_out else "text")
-        painter.restore()
-
-
 class Sidebar(QFrame):
     def __init__(
         self,
@@ -158,13 +146,11 @@ class Sidebar(QFrame):
         logo.setPixmap(icons.app_icon().pixmap(26, 26))
         lists = column(self.pages, margins=(10, 0), gap=0)
         for title, add, section in ((tr("Projects"), self.add_project, scopes), (tr("Sets"), self.new_set, sets)):
-            heading = row(label(title, "section"), STRETCH, add)
-            heading.setContentsMargins(10, 10, 0, 0)
+            heading = row(label(title, "section"), STRETCH, add, margins=(10, 10, 0, 0))
             lists.addLayout(heading)
             lists.addWidget(section)
         lists.addStretch()
         area = scrolled(lists)
-        top = row(logo, label("Skills Manager", "heading"), STRETCH, gap=8)
-        top.setContentsMargins(18, 15, 4, 14)
+        top = row(logo, label("Skills Manager", "heading"), STRETCH, gap=8, margins=(18, 15, 4, 14))
         foot = column(self.foot, row(self.go, STRETCH, self.set_up), margins=(10, 8), gap=2)
         self.setLayout(column(top, area, foot, gap=0))

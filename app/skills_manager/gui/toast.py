@@ -9,8 +9,9 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.layouts import row
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import button, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 
 _SHOWN_MS = 12_000
@@ -30,10 +31,7 @@ class FloatingMessage(QFrame):
         self.dismiss = button("", dismissed or self.hide, role="quiet", icon="close", name=tr("Dismiss"))
         self._buttons = (*buttons, self.dismiss)
         self._focus_before: QWidget | None = None
-        line = row(self.text, *self._buttons, gap=6)
-        line.setContentsMargins(16, 7, 8, 7)
-        line.setStretchFactor(self.text, 1)
-        self.setLayout(line)
+        self.setLayout(row(self.text, *self._buttons, gap=6, margins=(16, 7, 8, 7), grows=self.text))
         self.hide()
 
     def say(self, text: str) -> None:

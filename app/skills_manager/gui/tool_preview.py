@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from skills_manager.gui.layouts import STRETCH, column, row
 from skills_manager.gui.text_and_tables import set_text, text_view
-from skills_manager.gui.widgets import STRETCH, column, label, offer, row
+from skills_manager.gui.widgets import Remark, choice_box, label, offer
 from skills_manager.hub.language import tr
 from skills_manager.hub.views import Output, ToolReach
 
@@ -14,17 +15,14 @@ class ToolPreview(QWidget):
     def __init__(self, title: str = "") -> None:
         super().__init__()
         self._outputs: list[Output] | None = []
-        self.tool, self.text = QComboBox(), text_view(tr("Preview"))
-        self.tool.setAccessibleName(tr("Tool"))
+        self.tool, self.text = choice_box(tr("Tool"), self._show_text), text_view(tr("Preview"))
         self.tool.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.tool.activated.connect(lambda _: self._show_text())
         why = tr("To fit the token budget, its rule is shortened or left out here. Its skill folder is whole.")
         self.stepped = label(why, "warning", wrap=True)
         top = row(label(title, "strong"), STRETCH, self.tool) if title else self.tool
         self._reach: dict[str, ToolReach] = {}
-        self.remarks = label(role="warning", wrap=True)
+        self.remarks = Remark()
         self.setLayout(column(top, self.stepped, self.remarks, self.text))
-        self.remarks.hide()
         self.stepped.hide()
 
     def show_outputs(
@@ -54,7 +52,6 @@ class ToolPreview(QWidget):
         if reach and reach.has and not text:
             text = tr("Has it in {path}", path=reach.has[0])
         self.remarks.setText("\n".join(reach.remarks) if reach else "")
-        self.remarks.setVisible(bool(self.remarks.text()))
         scrolled = self.text.verticalScrollBar().value()
         set_text(self.text, text or tr("This tool gets no file for it."))
         self.text.verticalScrollBar().setValue(scrolled)

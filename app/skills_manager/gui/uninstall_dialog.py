@@ -5,9 +5,10 @@ from __future__ import annotations
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.layouts import Item
 from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import text_view
-from skills_manager.gui.widgets import Item, label
+from skills_manager.gui.widgets import label
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup import uninstalling
 from skills_manager.hub.setup.uninstalling import Removal
@@ -27,8 +28,7 @@ def ask(parent: QWidget, session: Session) -> None:
             640,
         )
         dialog.confirm.setDefault(False)  # Enter alone must not do it
-        dialog.accepted.connect(lambda: session.fetch(uninstalling.uninstall, report))
-        dialog.open()
+        dialog.ask(lambda: session.fetch(uninstalling.uninstall, report))
 
     def report(removal: Removal) -> None:
         text = tr("Removed what was delivered. It stays away until you sync.")

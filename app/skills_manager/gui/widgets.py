@@ -3,123 +3,57 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QButtonGroup,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
-    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
-    QScrollArea,
-    QSizePolicy,
-    QSplitter,
-    QTabBar,
-    QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
-from skills_manager.gui import icons, theme
+from skills_manager.gui import icons
+from skills_manager.gui.layouts import STRETCH, column, frame, row
 from skills_manager.hub.types import visible
-
-STRETCH = None
-Item = QWidget | QLayout | None
-Box = TypeVar("Box", bound=QBoxLayout)
-
-
-def _filled(box: Box, items: tuple[Item, ...], margins: tuple[int, int], gap: int) -> Box:
-    box.setContentsMargins(margins[0], margins[1], margins[0], margins[1])
-    box.setSpacing(gap)
-    for item in items:
-        if item is None:
-            box.addStretch()
-        elif isinstance(item, QLayout):
-            box.addLayout(item)
-        else:
-            box.addWidget(item)
-    return box
-
-
-def row(*items: Item, margins: tuple[int, int] = (0, 0), gap: int = theme.GAP) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), items, margins, gap)
-
-
-def column(*items: Item, margins: tuple[int, int] = (0, 0), gap: int = theme.GAP) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, margins, gap)
-
-
-def frame(layout: QLayout, name: str = "") -> QFrame:
-    made = QFrame()
-    made.setObjectName(name)
-    made.setLayout(layout)
-    return made
-
-
-def scrolled(layout: QLayout) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(frame(layout, "scrolled"))
-    return area
-
-
-def tab_in_layout_order(root: QWidget) -> None:
-    """Tab goes through widgets in the order that they were added, which is wrong for rows that come later."""
-
-    def inside(layout: QLayout | None) -> Iterator[QWidget]:
-        for item in filter(None, (layout.itemAt(number) for number in range(layout.count()))) if layout else ():
-            widget = item.widget()
-            if isinstance(widget, QScrollArea):
-                widget = widget.widget()
-            if widget and widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
-                yield widget
-            yield from inside(widget.layout() if widget else item.layout())
-
-    for first, second in pairwise(inside(root.layout())):
-        QWidget.setTabOrder(first, second)
-
-
-def split(left: QWidget, right: QWidget, sizes: tuple[int, int]) -> QSplitter:
-    made = QSplitter()
-    made.setHandleWidth(1)
-    made.setChildrenCollapsible(False)
-    for index, widget in enumerate((left, right)):
-        made.addWidget(widget)
-        made.setStretchFactor(index, sizes[index])
-    made.setSizes(list(sizes))
-    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-    return made
 
 
 class _PlainLabel(QLabel):
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", text: str = "", *, wrap: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
+        super().setText(visible(text))
         self.setProperty("role", role)
+        if wrap:
+            self.setWordWrap(True)
+            self.setMinimumWidth(1)
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def setText(self, text: str) -> None:
         super().setText(visible(text))
 
 
+class Remark(_PlainLabel):
+    """Wrapped text that takes no room while it is empty."""
+
+    def __init__(self, role: str = "warning") -> None:
+        super().__init__(role, wrap=True)
+        self.hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setVisible(bool(text))
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    made = _PlainLabel(role)
-    made.setText(text)
-    if wrap:
-        made.setWordWrap(True)
-        made.setMinimumWidth(1)
-        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return made
+    return _PlainLabel(role, text, wrap=wrap)
 
 
 class ShortLabel(_PlainLabel):
@@ -134,11 +68,18 @@ class ShortLabel(_PlainLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
+class Button(QPushButton):
+    def retitle(self, text: str) -> None:
+        """For screen readers too."""
+        self.setText(literal(text))
+        self.setAccessibleName(text)
+
+
 def button(
     text: str, clicked: Callable[[], object] | None = None, *, role: str = "", icon: str = "", name: str = ""
-) -> QPushButton:
+) -> Button:
     """One with no text needs a `name`, for its tooltip and for screen readers."""
-    made = QPushButton((" " if icon and text else "") + literal(text))
+    made = Button((" " if icon and text else "") + literal(text))
     made.setProperty("role", role)
     made.setAccessibleName(name or text)
     made.setToolTip(tooltip(name))
@@ -190,12 +131,13 @@ def chips(parent: QWidget, texts: list[str], chosen: Callable[[], object]) -> tu
     return group, box
 
 
-def tabs(name: str) -> QTabWidget:
-    made, bar = QTabWidget(), QTabBar()
-    bar.setAccessibleName(name)
-    bar.setDrawBase(False)
-    made.setTabBar(bar)
-    bar.setExpanding(False)
+def choice_box(name: str, chosen: Callable[[], object], *, shrinks: bool = False) -> QComboBox:
+    """`chosen` hears only of the user's choices. One that `shrinks` is not as wide as its longest choice."""
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.activated.connect(lambda _: chosen())
+    if shrinks:
+        made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return made
 
 

@@ -16,6 +16,7 @@ from skills_manager.gui.commands import Command
 from skills_manager.gui.discover.daily_check import DailyCheck
 from skills_manager.gui.header import Header
 from skills_manager.gui.labels import scope_name, scope_place, scope_state
+from skills_manager.gui.layouts import column, frame, row
 from skills_manager.gui.notice_bar import NoticeBar
 from skills_manager.gui.pages.activity import ActivityPage
 from skills_manager.gui.pages.needs_you import NeedsYouPage
@@ -29,7 +30,7 @@ from skills_manager.gui.setup.screen import SetupScreen
 from skills_manager.gui.sidebar import Entry, Section, Sidebar
 from skills_manager.gui.stop_bar import StopBar
 from skills_manager.gui.toast import MessageStack, Toast
-from skills_manager.gui.widgets import action, column, frame, open_folder, row
+from skills_manager.gui.widgets import action, open_folder
 from skills_manager.hub.app import told_changes
 from skills_manager.hub.app.told_changes import Told
 from skills_manager.hub.language import tr, tr_count

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from skills_manager.gui.widgets import ShortLabel, row
+from skills_manager.gui.layouts import row
+from skills_manager.gui.widgets import ShortLabel
 from skills_manager.hub.language import tr
 
 
@@ -15,9 +16,7 @@ class BusyLine(QFrame):
         self.bar.setAccessibleName(tr("Progress"))
         self.bar.setTextVisible(False)
         self.bar.setFixedWidth(120)
-        line = row(self.bar, self.text, gap=10)
-        line.setStretchFactor(self.text, 1)
-        self.setLayout(line)
+        self.setLayout(row(self.bar, self.text, gap=10, grows=self.text))
         self.hide()
 
     def start(self, text: str) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from skills_manager.gui.widgets import column, label
+from skills_manager.gui.layouts import column
+from skills_manager.gui.widgets import label
 from skills_manager.hub.types import visible
 
 _TALLEST = 170

@@ -4,25 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui.discover import wording
 from skills_manager.gui.labels import kind_name
+from skills_manager.gui.layouts import column, frame, tabs
 from skills_manager.gui.markdown_view import MarkdownView
 from skills_manager.gui.text_and_tables import set_text, text_view
-from skills_manager.gui.widgets import column, frame, offer, tabs
+from skills_manager.gui.widgets import choice_box, offer
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources.offers import Offer
 from skills_manager.hub.types import kind_named
 
 _FINDINGS = 2
-
-
-def _chooser(name: str) -> QComboBox:
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return made
 
 
 def _as_markdown(part: Offer) -> str:
@@ -36,15 +30,14 @@ class Contents(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._offers: Sequence[Offer] = ()
-        self.part, self.file = _chooser(tr("Part of the plugin")), _chooser(tr("File"))
+        self.part = choice_box(tr("Part of the plugin"), self._show_part, shrinks=True)
+        self.file = choice_box(tr("File"), self._show_file, shrinks=True)
         self.text, self.file_text = MarkdownView(tr("Instructions")), text_view(tr("The file's text"))
         self.findings = text_view(tr("Findings"))
         self.tabs = tabs(tr("Contents"))
         self.tabs.addTab(frame(column(self.text, margins=(0, 10))), tr("Read"))
         self.tabs.addTab(frame(column(self.file, self.file_text, margins=(0, 10))), tr("Files"))
         self.tabs.addTab(frame(column(self.findings, margins=(0, 10))), tr("Findings"))
-        self.part.activated.connect(lambda _: self._show_part())
-        self.file.activated.connect(lambda _: self._show_file())
         self.setLayout(column(self.part, self.tabs, gap=4))
 
     def show_offers(self, offers: Sequence[Offer]) -> None:

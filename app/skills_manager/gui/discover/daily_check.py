@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
+from skills_manager.gui.layouts import row
 from skills_manager.gui.session import Session, ignore_problem
-from skills_manager.gui.widgets import button, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.app import preferences
 from skills_manager.hub.language import tr
 
@@ -51,9 +52,7 @@ class DailyOffer(QFrame):
         )
         self.accept = button(tr("Check daily"), partial(self._answer, "true"))
         self.decline = button(tr("No, thanks"), partial(self._answer, "false"), role="quiet")
-        line = row(text, self.accept, self.decline, margins=(theme.MARGIN, 6))
-        line.setStretchFactor(text, 1)
-        self.setLayout(line)
+        self.setLayout(row(text, self.accept, self.decline, margins=(theme.MARGIN, 6), grows=text))
         self.hide()
 
     def refresh(self) -> None:

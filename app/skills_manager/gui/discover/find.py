@@ -15,8 +15,9 @@ from skills_manager.gui.discover.found import Found
 from skills_manager.gui.discover.reader import Reader
 from skills_manager.gui.discover.results import Headings, Results
 from skills_manager.gui.discover.sources import SourcesTab
+from skills_manager.gui.layouts import column, frame, row, stacked
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import button, column, empty_state, frame, label, row, search_box, tooltip
+from skills_manager.gui.widgets import Remark, button, empty_state, label, search_box, tooltip
 from skills_manager.gui.worker import Call
 from skills_manager.hub.app import pasted_source
 from skills_manager.hub.language import tr, tr_count
@@ -53,33 +54,29 @@ class FindTab(QFrame):
         self.ask.setEnabled(False)
         self.keep = button(tr("Keep as a source"), lambda: sources.add_source(self._text))
         self.keep.hide()
-        self.hint, self.trouble = label(role="muted", wrap=True), label(role="warning", wrap=True)
-        self.trouble.hide()
+        self.hint, self.trouble = label(role="muted", wrap=True), Remark()
         self.busy = BusyLine()
         self.list = Results(self._have)
         self.list.moved.connect(self._show_current)
         self.list.taken.connect(self._take)
         self.fetch = button(tr("Fetch the well-known sources"), sources.fetch_well_known, role="primary")
-        self.stack = QStackedWidget()
-        self._add_states()
+        self.stack = self._states()
         parts = row(self.search, self.ask, self.keep), self.hint, self.trouble, self.busy, sources.new_busy_line()
-        top = column(*parts)
-        top.setContentsMargins(theme.MARGIN, 12, theme.MARGIN, 6)
+        top = column(*parts, margins=(theme.MARGIN, 12, theme.MARGIN, 6))
         self.setLayout(column(top, self.stack, gap=0))
         reader.added.connect(self._added.__setitem__)
         sources.working.connect(self.fetch.setDisabled)
 
-    def _add_states(self) -> None:
+    def _states(self) -> QStackedWidget:
         offer = tr("Fetch some well-known repositories once, and search them on this machine. Nothing in them is run.")
         example = tr("Describe a task, such as “change a database schema safely”, or type a name.")
-        for state in (
+        return stacked(
             frame(column()),
             empty_state("search", tr("Find skills by what you need"), offer, self.fetch),
             empty_state("search", tr("Find skills by what you need"), example),
             empty_state("search", tr("Nothing found"), tr("Try other words, ask skills.sh, or add a source.")),
             frame(column(Headings(self.list), self.list, gap=0)),
-        ):
-            self.stack.addWidget(state)
+        )
 
     @property
     def _text(self) -> str:
@@ -126,7 +123,7 @@ class FindTab(QFrame):
             offline = [found.from_search(one) for one in self._offline.results]
             known = {(one.source, one.name) for one in offline}
             rows = [one for one in self._online if (one.source, one.name) not in known] + offline
-        self.list.show_found(rows)
+        self.list.show_items({result.key: result for result in rows})
         if rows and self._is_new_text:
             self.list.go_to(rows[0].key)
             self.list.scrollToTop()
@@ -155,10 +152,10 @@ class FindTab(QFrame):
         return f"{hint} {tr('Searching {packs} in {sources}.', packs=packs, sources=sources)}"
 
     def _show_current(self) -> None:
-        self.reader.show_found(self.list.found.get(self.list.current or ""))
+        self.reader.show_found(self.list.current_item)
 
     def _take(self) -> None:
-        if pack_id := self._have(self.list.found[self.list.current or ""]):
+        if pack_id := self._have(self.list.items[self.list.current or ""]):
             self.reader.opened.emit(pack_id)
         else:
             self.reader.add_if_plain()
@@ -190,7 +187,6 @@ class FindTab(QFrame):
         # An address may hold a password or a private path, and is no question for a directory.
         self.ask.setEnabled(bool(self._text) and not pasted_source.is_address(self._text))
         self.trouble.setText(labels.trouble(problems[:3]))
-        self.trouble.setVisible(bool(problems))
 
     def _failed(self, problem: Problem) -> None:
         self._fetched([problem])

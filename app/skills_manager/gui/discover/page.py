@@ -13,9 +13,10 @@ from skills_manager.gui.discover.find import FindTab
 from skills_manager.gui.discover.reader import Reader
 from skills_manager.gui.discover.sources import SourcesTab
 from skills_manager.gui.discover.updates import UpdatesTab
+from skills_manager.gui.layouts import STRETCH, column, frame, row, split
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, column, frame, label, row, split
+from skills_manager.gui.widgets import label
 from skills_manager.hub.language import tr
 from skills_manager.hub.views import PackView
 
@@ -38,8 +39,7 @@ class DiscoverPage(Page):
         self.count = label(role="count")
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.daily = DailyOffer(session)
-        top = row(frame(row(self.tabs, STRETCH), "tabs"))
-        top.setContentsMargins(theme.MARGIN, 6, theme.MARGIN, 0)
+        top = row(frame(row(self.tabs, STRETCH), "tabs"), margins=(theme.MARGIN, 6, theme.MARGIN, 0))
         panes = split(frame(column(top, self.stack, gap=0)), self.reader, (650, 400))
         self.setLayout(column(panes, self.daily, gap=0))
         self.reader.opened.connect(self._open)

@@ -15,21 +15,9 @@ from skills_manager.gui.discover.caution import Caution
 from skills_manager.gui.discover.contents import Contents
 from skills_manager.gui.discover.found import Found
 from skills_manager.gui.discover.new_names import NewNames
+from skills_manager.gui.layouts import column, frame, row, scrolled, tab_in_layout_order
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import (
-    ShortLabel,
-    action,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    literal,
-    menu_button,
-    row,
-    scrolled,
-    tab_in_layout_order,
-)
+from skills_manager.gui.widgets import Remark, ShortLabel, action, button, empty_state, label, literal, menu_button
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources import adding, offers
@@ -74,17 +62,15 @@ class Reader(QStackedWidget):
             heading = label(name, "muted")
             heading.setAlignment(Qt.AlignmentFlag.AlignTop)
             form.addRow(heading, value)
-        self.busy, self.trouble = BusyLine(), label(role="warning", wrap=True)
+        self.busy, self.trouble = BusyLine(), Remark()
         self.again = button(tr("Fetch and read it"), self._read_again)
         self.needs_ok, self.names, self.contents = Caution(tr("Needs your OK")), NewNames(), Contents()
         self.names.edited.connect(self._read_again)
         buttons = frame(row(self.add, self.where, gap=1))
-        head = self._head = row(self.title, buttons)
-        head.setStretchFactor(self.title, 1)
+        head = self._head = row(self.title, buttons, grows=self.title)
         head.setAlignment(buttons, Qt.AlignmentFlag.AlignLeft)
         notices = self.busy, self.needs_ok, self.names, self.trouble, self.again
-        body = column(head, form, *notices, self.contents, margins=(theme.MARGIN, 14), gap=10)
-        body.setStretchFactor(self.contents, 1)
+        body = column(head, form, *notices, self.contents, margins=(theme.MARGIN, 14), gap=10, grows=self.contents)
         advice = tr("Choose a result to see its text, what it costs and what it runs. Reading runs nothing.")
         self.addWidget(empty_state("packs", tr("Read it before you add it"), advice))
         self.addWidget(scrolled(body))  # so that a long caution never makes the window grow
@@ -172,7 +158,6 @@ class Reader(QStackedWidget):
     def _show_trouble(self, problems: list[Problem]) -> None:
         self.busy.hide()
         self.trouble.setText(labels.trouble(problems[:3]) + (f" +{len(problems) - 3}" if problems[3:] else ""))
-        self.trouble.setVisible(bool(problems))
 
     @property
     def _lines_to_allow(self) -> list[str]:
@@ -245,7 +230,7 @@ class Reader(QStackedWidget):
             ended()
 
         def failed(problem: Problem) -> None:
-            self.session.said.emit(labels.trouble([problem]), True, 0)
+            self.session.fail(problem)
             if self._proposal is proposal:  # the source may have changed
                 self._read_again()
             ended()

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.discover.found import Found
-from skills_manager.gui.rows import ROW_HEIGHT, Index, Row, RowList, draw_background, draw_pill, draw_text
+from skills_manager.gui.rows import Index, Row, RowList, draw_background, draw_pill, draw_text
 from skills_manager.hub.language import tr
 
 _RIGHT, _CENTRE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignCenter
@@ -25,24 +25,24 @@ def _columns(area: QRect) -> tuple[QRect, QRect, QRect, QRect]:
     return QRect(theme.MARGIN, top, source.left() - theme.MARGIN - 12, height), source, tokens, button
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: Results) -> None:
-        super().__init__(view)
-        self.view = view
+class Results(RowList[Found]):
+    taken = Signal()
+    """The current row's button was clicked, or Enter pressed."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, ROW_HEIGHT)
+    def __init__(self, have: Callable[[Found], str]) -> None:
+        """`have` gives a result's id in the library, or ''."""
+        super().__init__(tr("Results"), self._describe)
+        self.have = have
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        found, area = self.view.found[self.view.keys[index.row()]], option.rect
+    def _draw_row(self, painter: QPainter, index: Index, area: QRect) -> None:
+        found = self.items[self.keys[index.row()]]
         name, source, tokens, button = _columns(area)
-        painter.save()
         painter.fillRect(name.left(), area.bottom(), button.right() - name.left(), 1, theme.colour("hover"))
-        draw_background(painter, self.view, index, area.adjusted(8, 0, -8, -1))
+        draw_background(painter, self, index, area.adjusted(8, 0, -8, -1))
         line = QRect(name.left(), area.top() + 5, name.width(), 19)
         left = line.left() + draw_text(painter, line, found.name, theme.font(strong=True), "text") + 8
         metrics = QFontMetrics(theme.font(11))
-        for text, tone in self.view.marks(found):
+        for text, tone in self.marks(found):
             if (room := line.right() - left - 16) > 30:
                 shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
                 left += metrics.horizontalAdvance(shown) + 16
@@ -55,37 +55,18 @@ class _Delegate(QStyledItemDelegate):
         painter.setPen(theme.colour("outline"))
         painter.drawRoundedRect(QRectF(button).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
         painter.setPen(theme.colour("text"))
-        painter.drawText(button, _CENTRE, tr("Open") if self.view.have(found) else tr("Add"))
+        painter.drawText(button, _CENTRE, tr("Open") if self.have(found) else tr("Add"))
         painter.setFont(theme.font())
         painter.drawText(tokens, _RIGHT, "" if found.tokens is None else f"{found.tokens:,}")
-        painter.restore()
-
-
-class Results(RowList):
-    taken = Signal()
-    """The current row's button was clicked, or Enter pressed."""
-
-    def __init__(self, have: Callable[[Found], str]) -> None:
-        """`have` gives a result's id in the library, or ''."""
-        super().__init__(tr("Results"), self._describe)
-        self.have = have
-        self.found: dict[str, Found] = {}
-        self.setItemDelegate(_Delegate(self))
 
     def marks(self, found: Found) -> list[tuple[str, str]]:
         return [(tr("in your library"), "good")] * bool(self.have(found)) + list(found.marks)
 
-    def _describe(self, key: str) -> Row:
+    def _describe(self, found: Found) -> Row:
         """For screen readers."""
-        if not (found := self.found.get(key)):
-            return Row("", "")
         tokens = "" if found.tokens is None else tr("{n} tokens", n=found.tokens)
         marks = (text for text, _ in self.marks(found))
         return Row(found.name, " · ".join(filter(None, [found.line, *marks, found.source, tokens])))
-
-    def show_found(self, found: Sequence[Found]) -> None:
-        self.found = {one.key: one for one in found}
-        self.show_keys(list(self.found))
 
     def button_of(self, key: str) -> QRect:
         return _columns(self.visualRect(self.model().index(self.keys.index(key), 0)))[3]

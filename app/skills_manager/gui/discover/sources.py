@@ -9,13 +9,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from skills_manager.gui import labels, theme
+from skills_manager.gui import theme
 from skills_manager.gui.discover import wording
 from skills_manager.gui.discover.busy_line import BusyLine
 from skills_manager.gui.discover.caution import Caution
+from skills_manager.gui.layouts import STRETCH, column, frame, row, split
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, frame, label, row, split
+from skills_manager.gui.widgets import ShortLabel, button, label
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.sources import places
 from skills_manager.hub.sources.results import Place
@@ -35,7 +36,6 @@ class SourcesTab(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._places: dict[str, Place] = {}
         self._busy_lines: list[BusyLine] = []
         self.address = QLineEdit()
         self.address.setPlaceholderText(tr("owner/repo, a git or web address, or a folder"))
@@ -69,33 +69,26 @@ class SourcesTab(QFrame):
 
     def refresh(self) -> None:
         def show(listed: list[Place]) -> None:
-            self._places = {place.address: place for place in listed}
-            self.list.show_keys(list(self._places))
+            self.list.show_items({place.address: place for place in listed})
             self.fetch_all.setVisible(any(place.is_added for place in listed))
             self.well_known.setVisible(not all(place.is_added for place in listed))
             self._show_current()
 
-        self.session.read(places.listing, show, self._tell_of)
+        self.session.read(places.listing, show)
 
-    def _describe(self, address: str) -> Row:
-        if not (place := self._places.get(address)):
-            return Row("", "")
+    def _describe(self, place: Place) -> Row:
         pill = (tr("Failed"), "bad") if place.problem else (tr("Ready"), "good") if place.fetched_at else None
         return Row(place.label, place.topic or shown(place.address), _state(place), pill)
 
     def _show_current(self) -> None:
-        if not (place := self._places.get(self.list.current or "")):
+        if not (place := self.list.current_item):
             return
         self.title.setText(place.label)
         self.about.setText("\n".join(filter(None, [shown(place.address), place.topic, place.licence, _state(place)])))
-        self.fetch.setText(tr("Refresh") if place.is_added else tr("Fetch"))
-        self.fetch.setAccessibleName(self.fetch.text())
+        self.fetch.retitle(tr("Refresh") if place.is_added else tr("Fetch"))
         self.remove.setVisible(place.is_added)
         self.problem.show_lines(tr("The last fetch failed"), [place.problem] if place.problem else [])
         self.notes.show_lines(tr("Could not be read"), place.notes)
-
-    def _tell_of(self, problem: Problem) -> None:
-        self.session.said.emit(labels.trouble([problem]), True, 0)
 
     def _fetch(self, text: str, work: Callable[[], Place | list[Place]]) -> None:
         def ended() -> None:
@@ -111,7 +104,7 @@ class SourcesTab(QFrame):
             ended()
 
         def failed(problem: Problem) -> None:
-            self._tell_of(problem)
+            self.session.fail(problem)
             ended()
 
         def advance(percent: int) -> None:
@@ -149,7 +142,7 @@ class SourcesTab(QFrame):
         self._fetch(tr("Fetching the sources…"), partial(places.refresh, addresses, False))
 
     def _fetch_current(self) -> None:
-        place = self._places[self.list.current or ""]
+        place = self.list.items[self.list.current or ""]
         self._refresh_sources((place.address,)) if place.is_added else self.add_source(place.address)
 
     def _remove(self) -> None:

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import dialogs, labels, theme
 from skills_manager.gui.discover.busy_line import BusyLine
 from skills_manager.gui.discover.caution import Caution
 from skills_manager.gui.labels import some
+from skills_manager.gui.layouts import STRETCH, column, frame, row, split, stacked
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.side_by_side import SideBySide
-from skills_manager.gui.widgets import ShortLabel, button, column, empty_state, frame, label, row, split
+from skills_manager.gui.widgets import Remark, ShortLabel, button, empty_state, label
 from skills_manager.hub.app import taking_updates
 from skills_manager.hub.app.taking_updates import Taken, Waiting
 from skills_manager.hub.language import tr, tr_count
@@ -25,31 +26,26 @@ class UpdatesTab(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.scope_id = session, USER
-        self._waiting: dict[str, Waiting] = {}
         self._fetched_for: set[str] = set()
         """The marked packs whose change has been asked for, so that one that fails is not asked for again and again."""
         self.state, self.busy = ShortLabel("muted"), BusyLine()
         self.check = button(tr("Check now"), self._check, icon="sync")
         self.update_all = button(tr("Update all"), self._ask_all)
-        top = row(self.state, self.busy, self.check, self.update_all, margins=(theme.MARGIN, 10))
-        top.setStretchFactor(self.state, 1)
+        top = row(self.state, self.busy, self.check, self.update_all, margins=(theme.MARGIN, 10), grows=self.state)
         top.setStretchFactor(self.busy, 1)
         self.list = RowList(tr("Updates"), self._describe)
         self.list.moved.connect(self._show_current)
-        self.title, self.trouble = ShortLabel("title"), label(role="warning", wrap=True)
-        self.take = button(tr("Update"), lambda: self._take([self._waiting[self.list.current or ""]]), role="primary")
+        self.title, self.trouble = ShortLabel("title"), Remark()
+        self.take = button(tr("Update"), lambda: self._take([self.list.items[self.list.current or ""]]), role="primary")
         self.risks, self.summary = Caution(tr("New in this version")), label(role="muted", wrap=True)
         self.sides = SideBySide(tr("Now"), tr("Update"))
-        head = row(self.title, self.take)
-        head.setStretchFactor(self.title, 1)
-        body = column(
-            head, self.risks, self.summary, self.trouble, self.sides, None, margins=(theme.MARGIN, 12), gap=10
-        )
-        body.setStretchFactor(self.sides, 1)
+        head = row(self.title, self.take, grows=self.title)
+        parts = head, self.risks, self.summary, self.trouble, self.sides, STRETCH
+        body = column(*parts, margins=(theme.MARGIN, 12), gap=10, grows=self.sides)
         advice = tr("You see each change before it is made, and your own edits are merged in.")
-        self.stack = QStackedWidget()
-        self.stack.addWidget(empty_state("check", tr("No update is waiting"), advice))
-        self.stack.addWidget(split(self.list, frame(body), (340, 700)))
+        self.stack = stacked(
+            empty_state("check", tr("No update is waiting"), advice), split(self.list, frame(body), (340, 700))
+        )
         self.setLayout(column(top, self.stack, gap=0))
         self._show_waiting([])
 
@@ -76,7 +72,7 @@ class UpdatesTab(QFrame):
 
     def _failed(self, problem: Problem) -> None:
         self._set_busy("")
-        self.session.said.emit(labels.trouble([problem]), True, 0)
+        self.session.fail(problem)
 
     def _check(self, names: Sequence[str] = ()) -> None:
         def done(scope_id: str, waiting: list[Waiting]) -> None:
@@ -94,43 +90,36 @@ class UpdatesTab(QFrame):
 
     @property
     def _ready(self) -> list[Waiting]:
-        return [one for one in self._waiting.values() if one.state == "available"]
+        return [one for one in self.list.items.values() if one.state == "available"]
 
     def _show_waiting(self, waiting: list[Waiting]) -> None:
-        self._waiting = {one.key: one for one in waiting}
-        self.list.show_keys(list(self._waiting))
+        self.list.show_items({update.key: update for update in waiting})
         self.stack.setCurrentIndex(bool(waiting))
         self.update_all.setEnabled(bool(self._ready))
         self._show_current()
 
-    def _describe(self, key: str) -> Row:
-        if not (one := self._waiting.get(key)):
-            return Row("", "")
+    def _describe(self, update: Waiting) -> Row:
         pills = {
-            "available": (tr("New risks"), "warning") if one.risks else None,
+            "available": (tr("New risks"), "warning") if update.risks else None,
             "conflict": (tr("You edited it"), "warning"),
             "gone": (tr("Gone from its source"), "muted"),
         }
-        first = one.parts[0]
-        return Row(
-            one.name, first.source, tr("plugin") if first.plugin else "", pills.get(one.state, (tr("Failed"), "bad"))
-        )
+        first, pill = update.parts[0], pills.get(update.state, (tr("Failed"), "bad"))
+        return Row(update.name, first.source, tr("plugin") if first.plugin else "", pill)
 
     def _show_current(self) -> None:
-        if not (one := self._waiting.get(self.list.current or "")):
+        if not (one := self.list.current_item):
             return
         self.title.setText(one.name)
         self.risks.show_lines(tr("New in this version"), one.risks)
         text = tr("Allow and update") if one.allows else tr("Update")
         if one.state == "conflict":
             text = tr("Allow and replace my edits") if one.allows else tr("Replace my edits")
-        self.take.setText(text)
-        self.take.setAccessibleName(text)
+        self.take.retitle(text)
         self.take.setVisible(one.state in ("available", "conflict"))
         self.summary.setText(self._summary(one))
         problems = [problem for part in one.parts for problem in (part.problem, *part.notes) if problem]
         self.trouble.setText(labels.trouble(problems[:3]))
-        self.trouble.setVisible(bool(problems))
         diffs = [diff for part in one.parts for diff in part.diffs]
         self.sides.show_diffs(diffs)
         self.sides.setVisible(bool(diffs))
@@ -152,13 +141,12 @@ class UpdatesTab(QFrame):
         confirm = tr("Allow and update all") if any(one.allows for one in ready) else tr("Update all")
         dialog = dialogs.Dialog(self, tr("Update all"), [risks], confirm, 620)
         risks.show_lines(tr("New in these versions"), lines)
-        dialog.accepted.connect(partial(self._take, ready))
-        dialog.open()
+        dialog.ask(partial(self._take, ready))
 
     def _take(self, chosen: list[Waiting]) -> None:
         def done(taken: Taken) -> None:
             keys = {one.key for one in chosen}
-            self._show_waiting([one for key, one in self._waiting.items() if key not in keys])
+            self._show_waiting([one for key, one in self.list.items.items() if key not in keys])
             self._set_busy("")
             if taken.problems:  # what is still marked is fetched anew
                 self._fetched_for = set()

@@ -14,7 +14,8 @@ from skills_manager.gui.editor.find_bar import FindBar
 from skills_manager.gui.editor.markdown import MarkdownBox, TextBox
 from skills_manager.gui.editor.open_draft import OpenDraft
 from skills_manager.gui.labels import trouble
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, label, row
+from skills_manager.gui.layouts import STRETCH, column, row
+from skills_manager.gui.widgets import Remark, ShortLabel, button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import text_files
 from skills_manager.hub.packs.text_files import Saved, TextFile
@@ -32,8 +33,7 @@ class FileEditor(QDialog):
         self.box.setText(file.text)
         self.box.textChanged.connect(self._show_status)
         self.find_bar = FindBar(self, lambda: self.box)
-        title, self.status, self.failure = ShortLabel("title"), label(role="muted"), label(role="warning", wrap=True)
-        title.setText(file.name)
+        title, self.status, self.failure = ShortLabel("title", file.name), label(role="muted"), Remark()
         self.save = button(tr("Save"), self._save, role="primary")
         find, close = button(tr("Find"), self.find_bar.open, icon="search"), button(tr("Close"), self.reject)
         head = row(title, STRETCH, self.status, find, close, self.save)
@@ -43,7 +43,6 @@ class FileEditor(QDialog):
             one.setAutoDefault(False)
         QShortcut(QKeySequence.StandardKey.Save, self, self._save)
         QShortcut(QKeySequence("Ctrl+W"), self, self.reject)
-        self.failure.hide()
         self._show_status()
         self.box.setFocus()
 
@@ -56,8 +55,7 @@ class FileEditor(QDialog):
         note = label(tr("What you typed in {name} is not saved.", name=self._file.name), wrap=True)
         question = Dialog(self, tr("Discard these changes?"), [note], tr("Discard"))
         question.confirm.setDefault(False)
-        question.accepted.connect(self.accept)
-        question.open()
+        question.ask(self.accept)
 
     def _show_status(self) -> None:
         is_changed = self._file.is_new or not self.box.holds(self._file.text)
@@ -77,7 +75,6 @@ class FileEditor(QDialog):
         def failed(problem: Problem) -> None:
             self._set_saving(False)
             self.failure.setText(trouble([problem]))
-            self.failure.show()
 
         if self.save.isEnabled():
             open_draft, sent = self._open_draft, self.box.text()

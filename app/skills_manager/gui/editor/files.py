@@ -13,8 +13,9 @@ from skills_manager.gui import dialogs
 from skills_manager.gui.editor.file_editor import FileEditor
 from skills_manager.gui.editor.open_draft import OpenDraft
 from skills_manager.gui.editor.pack_actions import open_file
+from skills_manager.gui.layouts import STRETCH, column, row
 from skills_manager.gui.text_and_tables import fill_table, table
-from skills_manager.gui.widgets import STRETCH, button, column, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import pack_files, text_files
 from skills_manager.hub.packs.text_files import TextFile

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from skills_manager.gui.widgets import button, label, row
+from skills_manager.gui.layouts import row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 
 

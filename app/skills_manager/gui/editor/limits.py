@@ -8,7 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from skills_manager.gui.editor.fields import line_box
-from skills_manager.gui.widgets import column, label, literal, tab_in_layout_order
+from skills_manager.gui.layouts import column, tab_in_layout_order
+from skills_manager.gui.widgets import label, literal
 from skills_manager.hub.app.form_values import MCP, NOTHING
 from skills_manager.hub.language import tr
 

@@ -44,8 +44,7 @@ def _ask_name(parent: QWidget, title: str, start: str, note: str, answered: Call
     box.setAccessibleName(tr("Name"))
     dialog = dialogs.Dialog(parent, title, [box, label(note, "muted", wrap=True)], title)
     box.textChanged.connect(lambda text: dialog.confirm.setEnabled(bool(text.strip())))
-    dialog.accepted.connect(lambda: answered(box.text()))
-    dialog.open()
+    dialog.ask(lambda: answered(box.text()))
     box.selectAll()
     box.setFocus()
 

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from skills_manager.gui import icons, theme
 from skills_manager.gui.editor.fields import title_of
 from skills_manager.gui.labels import trouble
+from skills_manager.gui.layouts import column
 from skills_manager.gui.tool_preview import ToolPreview
-from skills_manager.gui.widgets import column, label
+from skills_manager.gui.widgets import label
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs.saving import Note, Review
 from skills_manager.hub.types import Problem, kind_named, visible
@@ -44,9 +45,9 @@ class PreviewPane(QWidget):
         self.notes.itemActivated.connect(self._choose)
         self.notes.itemClicked.connect(self._choose)
         self.preview = ToolPreview(tr("What each tool gets"))
-        box = column(self.preview, self.tokens, self.verdict, self.notes)
-        box.setContentsMargins(theme.MARGIN, 0, 0, 0)
-        box.setStretchFactor(self.preview, 1)
+        box = column(
+            self.preview, self.tokens, self.verdict, self.notes, margins=(theme.MARGIN, 0, 0, 0), grows=self.preview
+        )
         self.setLayout(box)
 
     def show_review(self, review: Review) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from skills_manager.gui.editor.fields import line_box
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, row, tab_in_layout_order
+from skills_manager.gui.layouts import STRETCH, column, row, tab_in_layout_order
+from skills_manager.gui.widgets import ShortLabel, button
 from skills_manager.hub.app.form_values import Box, as_rows, from_rows
 from skills_manager.hub.language import tr
 
@@ -59,8 +60,7 @@ class RowTable(QWidget):
         self.add = button(tr(box.hint), self._add_empty, icon="plus")
         self._head, titles, self._body = QWidget(), row(gap=6), column(gap=6)
         for one in self.columns:
-            titles.addWidget(heading := ShortLabel("muted"), one.stretch)
-            heading.setText(tr(one.title))
+            titles.addWidget(ShortLabel("muted", tr(one.title)), one.stretch)
         titles.addSpacing(_REMOVE_WIDTH + 6)
         self._head.setLayout(titles)
         self._head.hide()

@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from skills_manager.gui.editor.fields import line_box
-from skills_manager.gui.widgets import column, label, tab_in_layout_order
+from skills_manager.gui.layouts import column, tab_in_layout_order
+from skills_manager.gui.widgets import Remark
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.packs.typed_secrets import State
 
@@ -24,7 +25,7 @@ _STATES: dict[State, str] = {
 class SecretBox(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.name, self.state, self.warning = name, label(role="muted", wrap=True), label(role="warning", wrap=True)
+        self.name, self.state, self.warning = name, Remark("muted"), Remark()
         self.value = line_box(tr("Type a value to keep on this machine"))
         self.value.setEchoMode(QLineEdit.EchoMode.Password)
         self.value.setAccessibleName(tr("The value of {name}", name=name))
@@ -32,9 +33,8 @@ class SecretBox(QWidget):
 
     def show_state(self, state: State) -> None:
         text = tr(_STATES[state], name=self.name)
-        for one, is_shown in ((self.state, state != "left behind"), (self.warning, state == "left behind")):
-            one.setText(text)
-            one.setVisible(is_shown)
+        self.state.setText("" if state == "left behind" else text)
+        self.warning.setText(text if state == "left behind" else "")
         self.value.setAccessibleDescription(text)
         self.value.setVisible(state != "typed")
 

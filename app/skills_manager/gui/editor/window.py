@@ -18,23 +18,10 @@ from skills_manager.gui.editor.kind_forms import KindForm
 from skills_manager.gui.editor.markdown import MarkdownBox
 from skills_manager.gui.editor.open_draft import OpenDraft
 from skills_manager.gui.editor.preview_pane import PreviewPane
+from skills_manager.gui.layouts import STRETCH, column, frame, row, scrolled, split, tabs
 from skills_manager.gui.session import Session
 from skills_manager.gui.side_by_side import SideBySide
-from skills_manager.gui.widgets import (
-    STRETCH,
-    ShortLabel,
-    action,
-    button,
-    column,
-    frame,
-    label,
-    menu_button,
-    open_folder,
-    row,
-    scrolled,
-    split,
-    tabs,
-)
+from skills_manager.gui.widgets import Remark, ShortLabel, action, button, label, menu_button, open_folder
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import drafts, saving
 from skills_manager.hub.packs.drafts import Draft
@@ -68,8 +55,11 @@ class Editor(QDialog):
         self.setWindowTitle(tr("Edit {name}", name=review.id))
         self.open_draft = open_draft = OpenDraft(self, session, scope_id, review)
         self._showing = False
-        self.title, self.status, path = ShortLabel("title"), label(role="muted"), ShortLabel("muted")
-        path.setText(shown(review.folder))
+        self.title, self.status, path = (
+            ShortLabel("title"),
+            label(role="muted"),
+            ShortLabel("muted", shown(review.folder)),
+        )
         self.form, self.files, self.preview_pane = FieldForm(), FileList(open_draft), PreviewPane()
         self.bodies = {
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
@@ -84,23 +74,20 @@ class Editor(QDialog):
         self.more = menu_button(button("", icon="more", name=tr("More")), self._fill_menu)
         head = row(column(self.title, path, gap=2), STRETCH, self.status, self.more, button(tr("Close"), self.reject))
         head.addWidget(self.save)
-        self.failure, self.clash = label(role="warning", wrap=True), label(wrap=True)
+        self.failure, self.clash = Remark(), label(wrap=True)
         self.compare = button(tr("Compare…"), self._compare)
         self.take_theirs = button(tr("Use the one on disk"), partial(open_draft.settle, keep_mine=False))
         self.keep_mine = button(tr("Keep mine"), partial(open_draft.settle, keep_mine=True))
-        choices = row(self.clash, self.compare, self.take_theirs, self.keep_mine, margins=(12, 8))
-        choices.setStretchFactor(self.clash, 1)
+        choices = row(self.clash, self.compare, self.take_theirs, self.keep_mine, margins=(12, 8), grows=self.clash)
         self.banner = frame(choices, "banner")
         self.banner.setProperty("tone", "warning")
-        left = column(self.tabs, self.find_bar)
-        left.setContentsMargins(0, 0, theme.MARGIN, 0)
+        left = column(self.tabs, self.find_bar, margins=(0, 0, theme.MARGIN, 0))
         panes = split(frame(left), self.preview_pane, (640, 480))
         self.setLayout(column(head, self.failure, self.banner, panes, margins=(theme.MARGIN, 14), gap=10))
         self.resize(QSize(1180, 700).boundedTo(self.screen().availableSize() - QSize(40, 60)))
         for one in self.findChildren(QPushButton):  # Enter in a field presses none of them
             one.setAutoDefault(False)
         self._connect()
-        self._show_failure("")
         self._show_review()
         self._open_tab(0)
 
@@ -113,8 +100,7 @@ class Editor(QDialog):
 
         review = self.open_draft.review
         for key, box in self.bodies.items() if "instructions" in review.on_disk else ():
-            page = column(box)
-            page.setContentsMargins(0, 12, 0, 0)
+            page = column(box, margins=(0, 12, 0, 0))
             is_the_text = key == "instructions"
             add(box, frame(page), tr(kind_named(review.kind).text_title) if is_the_text else title_of(key, review.kind))
         if self.kind_form.boxes:
@@ -131,7 +117,7 @@ class Editor(QDialog):
         self.preview_pane.chosen.connect(self._go_to)
         self.open_draft.reviewed.connect(self._show_review)
         self.open_draft.edited.connect(self._show_status)
-        self.open_draft.failed.connect(self._show_failure)
+        self.open_draft.failed.connect(self.failure.setText)
         QShortcut(QKeySequence.StandardKey.Save, self, self._save)
         QShortcut(QKeySequence.StandardKey.New, self, self._new_file)
         QShortcut(QKeySequence("Ctrl+W"), self, self.reject)
@@ -201,10 +187,6 @@ class Editor(QDialog):
         self.status.setText(unsaved if self.open_draft.is_changed else tr("Saved"))
         self.save.setEnabled(self.open_draft.is_changed and not review.clashes)
 
-    def _show_failure(self, text: str) -> None:
-        self.failure.setText(text)
-        self.failure.setVisible(bool(text))
-
     def _open_tab(self, index: int) -> None:
         if self.tabs.isTabVisible(index):
             self.tabs.setCurrentIndex(index)
@@ -245,22 +227,19 @@ class Editor(QDialog):
         menu.addSeparator()
         action(menu, tr("Discard my changes…"), self._ask_discard if open_draft.is_changed else None)
 
-    def _sides(self, title: str, keys: list[str], confirm: str = "") -> QDialog:
+    def _sides(self, title: str, keys: list[str], confirm: str = "") -> dialogs.Dialog:
         sides, review = SideBySide(tr("On disk"), tr("Mine")), self.open_draft.review
         texts = (
             "".join(f"── {title_of(key, review.kind)} ──\n{values.get(key, '')}\n" for key in keys)
             for values in (review.on_disk, drafts.without_secrets(review.folder, self.open_draft.draft).mine)
         )
         sides.show_texts(*texts)
-        dialog = dialogs.Dialog(self, title, [sides], confirm, 900)
-        dialog.resize(900, 520)
-        dialog.open()
-        return dialog
+        return dialogs.Dialog(self, title, [sides], confirm, 900, 520)
 
     def _compare(self) -> None:
-        self._sides(tr("Compare versions"), self.open_draft.review.clashes)
+        self._sides(tr("Compare versions"), self.open_draft.review.clashes).open()
 
     def _ask_discard(self) -> None:
-        self._sides(tr("Discard these changes?"), self.open_draft.draft.changed, tr("Discard")).accepted.connect(
+        self._sides(tr("Discard these changes?"), self.open_draft.draft.changed, tr("Discard")).ask(
             self.open_draft.discard
         )

@@ -5,26 +5,14 @@ from __future__ import annotations
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget
-
 from skills_manager.gui import theme
 from skills_manager.gui.labels import TOGGLES, VERBS, local_time, scope_name, some
+from skills_manager.gui.layouts import column, frame, row, split, stacked
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import fill_table, table
-from skills_manager.gui.widgets import (
-    ShortLabel,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    offer,
-    row,
-    search_box,
-    split,
-)
+from skills_manager.gui.widgets import ShortLabel, button, choice_box, empty_state, label, offer, search_box
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.sync import activity
 from skills_manager.hub.sync.activity import Filter, Logged
@@ -39,13 +27,11 @@ class ActivityPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._runs: dict[str, Logged] = {}
         self.pack = search_box(tr("Search by pack"), self._load)
-        self.where, self.tool, self.period = QComboBox(), QComboBox(), QComboBox()
-        for box, name in ((self.where, tr("Project")), (self.tool, tr("Tool")), (self.period, tr("When"))):
-            box.setAccessibleName(name)
+        self.where, self.tool = choice_box(tr("Project"), self._load), choice_box(tr("Tool"), self._load)
+        self.period = choice_box(tr("When"), self._load)
+        for box in (self.where, self.tool, self.period):
             box.setMinimumWidth(140)
-            box.activated.connect(lambda _: self._load())
         offer(self.period, {days: tr(text) for days, text in _PERIODS.items()})
         self.list = RowList(tr("Activity"), self._describe)
         self.list.moved.connect(self._show_current)
@@ -58,21 +44,14 @@ class ActivityPage(Page):
         head = row(column(self.title, self.subtitle, gap=2), self.undo)
         head.setStretch(0, 1)
         detail = column(head, self.files, margins=(theme.MARGIN, 12))
-        self.stack = QStackedWidget()
-        self.stack.addWidget(
-            empty_state(
-                "activity", tr("Nothing here yet"), tr("Each change that you make is listed here, and can be undone.")
-            )
+        advice = tr("Each change that you make is listed here, and can be undone.")
+        self.stack = stacked(
+            empty_state("activity", tr("Nothing here yet"), advice),
+            split(self.list, frame(detail), (500, 520)),
+            empty_state("search", tr("No change matches"), tr("Clear the search or a filter.")),
         )
-        self.stack.addWidget(split(self.list, frame(detail), (500, 520)))
-        self.stack.addWidget(empty_state("search", tr("No change matches"), tr("Clear the search or a filter.")))
-        self.setLayout(
-            column(
-                row(self.pack, self.where, self.tool, self.period, self.verify, margins=(theme.MARGIN, 12)),
-                self.stack,
-                gap=0,
-            )
-        )
+        filters = row(self.pack, self.where, self.tool, self.period, self.verify, margins=(theme.MARGIN, 12))
+        self.setLayout(column(filters, self.stack, gap=0))
 
     def refresh(self) -> None:
         scopes = self.session.overview.scopes
@@ -88,19 +67,14 @@ class ActivityPage(Page):
         self.session.read(partial(activity.changes, wanted, _RUNS), partial(self._loaded, wanted))
 
     def _loaded(self, wanted: Filter, found: list[Logged]) -> None:
-        newest = next(iter(self._runs), None)
-        self._runs = {str(logged.run.id): logged for logged in found}
         self.stack.setCurrentIndex(1 if found else 2 if any(wanted) else 0)
-        follows = self.list.current == newest
-        self.list.show_keys(list(self._runs))
+        follows = self.list.current == next(iter(self.list.keys), None)  # the newest
+        self.list.show_items({str(logged.run.id): logged for logged in found})
         if follows and found:
             self.list.go_to(self.list.keys[0])
         self._show_current()
 
-    def _describe(self, key: str) -> Row:
-        if key not in self._runs:
-            return Row(key, "")
-        logged = self._runs[key]
+    def _describe(self, logged: Logged) -> Row:
         run = logged.run
         facts = [
             local_time(run.time),
@@ -111,7 +85,7 @@ class ActivityPage(Page):
         return Row(logged.text, " · ".join(filter(None, facts)), pill=pill)
 
     def _show_current(self) -> None:
-        if not (logged := self._runs.get(self.list.current or "")):
+        if not (logged := self.list.current_item):
             return
         run = logged.run
         self.title.setText(logged.text)

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
 from skills_manager.gui.labels import some, trouble
+from skills_manager.gui.layouts import STRETCH, column, row
 from skills_manager.gui.session import Session
 from skills_manager.gui.side_by_side import SideBySide
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, label, row, tooltip
+from skills_manager.gui.widgets import ShortLabel, button, label, tooltip
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.scopes import projects
 from skills_manager.hub.sync import conflicts, diffs
@@ -61,9 +62,8 @@ class ConflictPane(QFrame):
         self.overwrite.setToolTip(tooltip(tr("Replace it. It is backed up, and you can undo this.")))
         self.keep.setToolTip(tooltip(tr("Leave it as it is, until its pack changes.")))
         buttons = row(self.allow, self.adopt, self.overwrite, self.keep, STRETCH)
-        parts = column(self.title, buttons, self.message, self.sides, STRETCH, margins=(theme.MARGIN, 16), gap=12)
-        parts.setStretchFactor(self.sides, 1)
-        self.setLayout(parts)
+        parts = self.title, buttons, self.message, self.sides, STRETCH
+        self.setLayout(column(*parts, margins=(theme.MARGIN, 16), gap=12, grows=self.sides))
         self.allow.hide()
 
     def show_conflicts(self, shown_now: list[tuple[str, Conflict]], *, can_leave: bool) -> None:
@@ -78,8 +78,7 @@ class ConflictPane(QFrame):
         else:
             self.title.setText(tr_count(len(listed), "{n} file selected", "{n} files selected"))
             self.message.setText(_names(listed, 40))
-        self.adopt.setText(tr("Keep this edit everywhere") if is_one else tr("Keep these edits everywhere"))
-        self.adopt.setAccessibleName(self.adopt.text())
+        self.adopt.retitle(tr("Keep this edit everywhere") if is_one else tr("Keep these edits everywhere"))
         self.sides.setVisible(is_one and first.theirs is not None)
         self.adopt.setVisible(any(map(can_adopt, listed)))
         self.overwrite.setVisible(any(map(can_overwrite, listed)))

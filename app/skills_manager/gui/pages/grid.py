@@ -6,28 +6,26 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu
 
 from skills_manager.gui import grid_icons, theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.grid_model import column_name
 from skills_manager.gui.grid_view import Cells, GridView
 from skills_manager.gui.labels import scope_name
+from skills_manager.gui.layouts import STRETCH, column, frame, row, stacked
 from skills_manager.gui.session import Session
 from skills_manager.gui.widgets import (
-    STRETCH,
     ShortLabel,
     action,
     button,
     chips,
-    column,
+    choice_box,
     empty_state,
-    frame,
     label,
     live_menu,
     menu_button,
     offer,
-    row,
 )
 from skills_manager.gui.worker import Call
 from skills_manager.hub.app import grid, reach
@@ -40,10 +38,8 @@ from skills_manager.hub.views import PackView
 _ORDERS: dict[Order, str] = {"name": later("By name"), "use": later("Most used"), "attention": later("Most urgent")}
 
 
-def _choice(name: str, letters: int) -> QComboBox:
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+def _choice(name: str, letters: int, chosen: Callable[[], object]) -> QComboBox:
+    made = choice_box(name, chosen, shrinks=True)
     made.setMinimumContentsLength(letters)
     return made
 
@@ -56,14 +52,11 @@ class PackGrid(QFrame):
         self.grid, self.scope_id = Grid(), USER
         self._loading: Call | None = None
         self.against, modes = chips(self, [tr("Projects"), tr("Tools")], self._change_columns)
-        self.project = _choice(tr("Whose tools"), 9)
-        self.group, self.state = _choice(tr("Set or tag"), 10), _choice(tr("State"), 8)
-        self.order = _choice(tr("Sort by"), 9)
+        self.project = _choice(tr("Whose tools"), 9, lambda: self.refresh(self.scope_id))
+        self.group, self.state = _choice(tr("Set or tag"), 10, self.filter), _choice(tr("State"), 8, self.filter)
+        self.order = _choice(tr("Sort by"), 9, self.filter)
         offer(self.state, {"": tr("Any state")} | {state: tr(name) for state, name in grid_icons.NAMES.items()})
         offer(self.order, {order: tr(name) for order, name in _ORDERS.items()})
-        for box in (self.group, self.state, self.order):
-            box.activated.connect(lambda _: self.filter())
-        self.project.activated.connect(lambda _: self.refresh(self.scope_id))
         self.bulk = menu_button(button(tr("Switch…"), icon="check"), self._fill_menu)
         self.view = GridView()
         self.view.flipped.connect(self._flip)
@@ -72,9 +65,9 @@ class PackGrid(QFrame):
         self.view.customContextMenuRequested.connect(self._open_menu)
         self._menu = live_menu(QMenu(self), self._fill_menu)
         self.hint, self.count = ShortLabel("muted"), label(role="muted")
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.view)
-        self.stack.addWidget(empty_state("search", tr("No pack matches"), tr("Clear the search or a filter.")))
+        self.stack = stacked(
+            self.view, empty_state("search", tr("No pack matches"), tr("Clear the search or a filter."))
+        )
         choices = row(modes, self.project, STRETCH, self.group, self.state, self.order, self.bulk)
         bar = column(choices, self.hint, margins=(theme.MARGIN, 4))
         foot = frame(row(grid_icons.legend(), STRETCH, self.count, margins=(theme.MARGIN, 8)))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.labels import some
+from skills_manager.gui.layouts import STRETCH, column, frame, row, scrolled, tabs
 from skills_manager.gui.pages import health_actions, health_duplicates, health_findings
 from skills_manager.gui.pages.health_cards import CardList, Remedy
 from skills_manager.gui.pages.health_cost import CostTab
@@ -17,7 +18,7 @@ from skills_manager.gui.pages.health_overview import OverviewTab
 from skills_manager.gui.pages.health_try_task import TryTaskTab
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session, ignore_problem
-from skills_manager.gui.widgets import STRETCH, button, column, empty_state, frame, label, row, scrolled, tabs
+from skills_manager.gui.widgets import button, empty_state, label
 from skills_manager.gui.worker import Call
 from skills_manager.hub.health import doctor, duplicates, reports
 from skills_manager.hub.health.doctor import Finding

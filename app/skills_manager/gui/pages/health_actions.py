@@ -78,8 +78,7 @@ def _route(page: Page, names: Sequence[str], hook_scope: str, lacking: list[conn
     for box in boxes.values():
         box.setChecked(True)
     dialog = dialogs.Dialog(page, tr(NAMES["route"]), [why, *boxes.values()], tr(NAMES["route"]))
-    dialog.accepted.connect(lambda: route([tool for tool, box in boxes.items() if box.isChecked()]))
-    return dialog.open()
+    return dialog.ask(lambda: route([tool for tool, box in boxes.items() if box.isChecked()]))
 
 
 def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
@@ -95,8 +94,6 @@ def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
     saving = tr(
         "The descriptions get about {n} tokens shorter.", n=f"{sum(one.before - one.after for one in proposals):,}"
     )
-    dialog = dialogs.Dialog(page, tr("Shorter descriptions"), [label(saving), sides], tr("Accept"), 900)
-    dialog.resize(900, 540)
+    dialog = dialogs.Dialog(page, tr("Shorter descriptions"), [label(saving), sides], tr("Accept"), 900, 540)
     accept = partial(compression.accept, proposals, page.scope_id)
-    dialog.accepted.connect(lambda: page.session.change(accept, lambda run: page.session.said.emit(saving, False, run)))
-    dialog.open()
+    dialog.ask(lambda: page.session.change(accept, lambda run: page.session.said.emit(saving, False, run)))

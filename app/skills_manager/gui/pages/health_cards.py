@@ -10,18 +10,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
 from skills_manager.gui.charts import tokens_text, uses_text
+from skills_manager.gui.layouts import STRETCH, column, row, tab_in_layout_order
 from skills_manager.gui.pages import health_wording as wording
-from skills_manager.gui.widgets import (
-    STRETCH,
-    ShortLabel,
-    button,
-    column,
-    label,
-    literal,
-    row,
-    tab_in_layout_order,
-    tooltip,
-)
+from skills_manager.gui.widgets import ShortLabel, button, label, literal, tooltip
 from skills_manager.hub.health.advice import Choice
 from skills_manager.hub.health.reports import Advice, SkillRow
 from skills_manager.hub.language import tr
@@ -84,9 +75,7 @@ class AdviceCard(Card):
             remark.setText(choice.why_not or (uses_text(known.uses) if known else ""))
             remark.setToolTip(tooltip(choice.why_not))
             box.setAccessibleDescription(f"{remark.text()} {tokens_text(choice.saves)}")
-            line = row(box, remark, label(tokens_text(choice.saves), "muted"))
-            line.setStretch(1, 1)
-            self._lines.addLayout(line)
+            self._lines.addLayout(row(box, remark, label(tokens_text(choice.saves), "muted"), grows=remark))
 
     def _show_all(self) -> None:
         rest = self.advice.choices[len(self.boxes) :]
@@ -112,12 +101,8 @@ class AdviceCard(Card):
         ticked = self.ticked
         self.text.setText(wording.advice_text(self.advice, ticked, is_a_risk=self._is_a_risk))
         is_all = len(ticked) == len(self.advice.choices)
-        for one, text in (
-            (self.button, wording.advice_button(self.advice, len(ticked))),
-            (self.tick_all, tr("Tick none") if is_all else tr("Tick all")),
-        ):
-            one.setText(text)
-            one.setAccessibleName(text)
+        self.button.retitle(wording.advice_button(self.advice, len(ticked)))
+        self.tick_all.retitle(tr("Tick none") if is_all else tr("Tick all"))
         self.button.setEnabled(bool(ticked))
         self.ticks_changed.emit()
 

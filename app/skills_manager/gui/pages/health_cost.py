@@ -5,14 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from skills_manager.gui.labels import SEVERITIES
+from skills_manager.gui.layouts import STRETCH, column, frame, row, stacked
 from skills_manager.gui.pages import health_actions
 from skills_manager.gui.pages.health_tables import TABLES, Cells, layer
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.text_and_tables import table
-from skills_manager.gui.widgets import STRETCH, button, chips, column, empty_state, frame, label, row, tooltip
+from skills_manager.gui.widgets import button, chips, empty_state, label, tooltip
 from skills_manager.hub.health.reports import SkillRow
 from skills_manager.hub.language import tr
 from skills_manager.hub.types import USER
@@ -56,14 +57,10 @@ class CostTab(QWidget):
         self.buttons = {
             action: button(tr(text), partial(self._act, action)) for action, text in health_actions.NAMES.items()
         }
-        self._stack = QStackedWidget()
-        self._stack.addWidget(frame(column(self.skills, row(STRETCH, *self.buttons.values()))))
         self.tables = [_sortable(tr(one.title), list(map(tr, one.columns))) for one in TABLES]
-        self._or_empty = [QStackedWidget() for _ in TABLES]
-        for one, listed, stack in zip(TABLES, self.tables, self._or_empty, strict=True):
-            stack.addWidget(listed)
-            stack.addWidget(empty_state("check", tr(one.title), tr(one.empty)))
-            self._stack.addWidget(stack)
+        empty = [empty_state("check", tr(report.title), tr(report.empty)) for report in TABLES]
+        self._or_empty = list(map(stacked, self.tables, empty))
+        self._stack = stacked(frame(column(self.skills, row(STRETCH, *self.buttons.values()))), *self._or_empty)
         self.views, choices = chips(self, [tr("Skills"), *(tr(one.title) for one in TABLES)], self.refresh)
         top = row(choices, STRETCH, label(tr("Sizes are in tokens, estimated."), "muted"))
         self.setLayout(column(top, self._stack, margins=(0, 12)))

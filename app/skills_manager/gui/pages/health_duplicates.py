@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QPushButton
 
 from skills_manager.gui import dialogs, labels
 from skills_manager.gui.charts import tokens_text, uses_text
+from skills_manager.gui.layouts import column, row
 from skills_manager.gui.pages.health_cards import Card
 from skills_manager.gui.pages.health_tables import layer
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.side_by_side import SideBySide
-from skills_manager.gui.widgets import ShortLabel, button, column, label, row
+from skills_manager.gui.widgets import ShortLabel, button, label
 from skills_manager.hub.health import duplicates
 from skills_manager.hub.health.duplicates import Pair, Side
 from skills_manager.hub.language import tr
@@ -45,8 +46,7 @@ class Comparison(dialogs.Dialog):
             self.keep.append(keep := button(tr("Keep {name}", name=kept.row.name), partial(self._keep, kept, dropped)))
             keep.setAutoDefault(False)
             keep.setEnabled(kept.can_replace(dropped))
-            place = ShortLabel("muted")
-            place.setText(shown(kept.row.folders[0]) if kept.row.folders else "")
+            place = ShortLabel("muted", shown(kept.row.folders[0]) if kept.row.folders else "")
             choices.addLayout(column(label(_facts(kept, dropped), "muted", wrap=True), place, keep, gap=4), 1)
         sides.setMinimumHeight(300)
         sides.show_texts(*texts)

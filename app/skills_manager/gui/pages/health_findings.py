@@ -60,8 +60,7 @@ def _read(page: Page, one: Scanned) -> None:
     what = label(tr("Quarantine puts it out of every tool's reach. It can be brought back."), "muted", wrap=True)
     items = [view, what] if can_be_put_away else [view]
     dialog = dialogs.Dialog(page, one.skill, [*items], tr("Quarantine") if can_be_put_away else "", 700)
-    dialog.accepted.connect(partial(health_actions.carry_out, page, "quarantine", [one.skill], ""))
-    dialog.open()
+    dialog.ask(partial(health_actions.carry_out, page, "quarantine", [one.skill], ""))
 
 
 def of_hook(found: HookFinding) -> Finding:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui.charts import SkillBars, ToolBars
+from skills_manager.gui.layouts import STRETCH, Item, column, frame, row, scrolled
 from skills_manager.gui.pages.health_cards import AdviceCard, Card, CardList, Remedy
-from skills_manager.gui.widgets import STRETCH, Item, column, frame, label, row, scrolled
+from skills_manager.gui.widgets import label
 from skills_manager.hub.health.reports import Advice, Overview, SkillRow
 from skills_manager.hub.language import tr
 

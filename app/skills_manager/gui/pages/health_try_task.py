@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QApplication
 
 from skills_manager.gui import theme
 from skills_manager.gui.labels import trouble
+from skills_manager.gui.layouts import STRETCH, column, frame, row, split
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import ROW_HEIGHT, Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
-from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, search_box, split
+from skills_manager.gui.widgets import button, label, search_box
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.routing import matching, rivals
 from skills_manager.hub.routing.matching import Match, Trial
@@ -31,8 +32,6 @@ class TryTaskTab(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._trial: Trial | None = None
-        self._matches: dict[str, Match] = {}
-        self._channels: dict[str, Status] = {}
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._try)
         self.task = search_box(tr("Describe a task, and see which packs would load"), self._typing.start)
@@ -40,24 +39,17 @@ class TryTaskTab(Page):
         self.pack = search_box(
             tr("Or name a pack, on or off, and see whether its own tasks find it"), self._typing.start
         )
-        self._contests: dict[str, Contest] = {}
         self.contests = RowList(tr("The pack's tasks"), self._describe_contest)
         self.contests.hide()
         self.matches = RowList(tr("Packs that fit"), self._describe_match)
         self.summary, self.prompt = label(role="muted", wrap=True), text_view(tr("Prompt text"))
         self.prompt.setPlaceholderText(tr("Type a task above. The text that a tool would get for it shows here."))
         self.copy = button(tr("Copy as prompt"), self._copy, role="primary")
-        bottom = row(self.summary, self.copy)
-        bottom.setStretchFactor(self.summary, 1)
+        bottom = row(self.summary, self.copy, grows=self.summary)
         sides = (theme.MARGIN, 12)
-        left = column(
-            column(self.task, self.pack, margins=(0, 16)),
-            self.matches,
-            self.contests,
-            column(self.prompt, bottom),
-            gap=0,
-        )
-        left.setContentsMargins(0, 0, theme.MARGIN, 0)
+        boxes = column(self.task, self.pack, margins=(0, 16))
+        parts = boxes, self.matches, self.contests, column(self.prompt, bottom)
+        left = column(*parts, margins=(0, 0, theme.MARGIN, 0), gap=0)
         self.channels = RowList(tr("How tools find matching skills"), self._describe_channel)
         self.channels.flipped.connect(self._flip)
         self.model_text, self.model = label(role="muted", wrap=True), button("", self._switch_model)
@@ -99,26 +91,23 @@ class TryTaskTab(Page):
         if not self.pack.text().strip():  # cleared while the answer was on its way
             return
         self._show_trial(None)
-        self._contests = {str(number): one for number, one in enumerate(contests)}
-        self.contests.show_keys(list(self._contests))
+        self.contests.show_items({str(number): contest for number, contest in enumerate(contests)})
         self.contests.show()
         self.prompt.hide()
         good = sum(one.is_as_meant for one in contests)
         self.summary.setText(problem or tr("As meant for {good} of {total} tasks", good=good, total=len(contests)))
 
-    def _describe_contest(self, key: str) -> Row:
-        if not (one := self._contests.get(key)):
-            return Row("", "")
-        pill = (tr("As meant"), "good") if one.is_as_meant else (tr("Not as meant"), "warning")
-        return Row(" ".join(one.task.split()), one.verdict, pill=pill)
+    def _describe_contest(self, contest: Contest) -> Row:
+        pill = (tr("As meant"), "good") if contest.is_as_meant else (tr("Not as meant"), "warning")
+        return Row(" ".join(contest.task.split()), contest.verdict, pill=pill)
 
     def _show_trial(self, trial: Trial | None) -> None:
         self.contests.hide()
         self.prompt.show()
-        self._trial, self._matches = trial, {match.id: match for match in (trial.matches if trial else ())}
-        self.matches.show_keys(list(self._matches))
-        self.matches.setFixedHeight(min(5, len(self._matches)) * ROW_HEIGHT + 8)
-        self.matches.setVisible(bool(self._matches))
+        self._trial = trial
+        self.matches.show_items({match.id: match for match in (trial.matches if trial else ())})
+        self.matches.setFixedHeight(min(5, len(self.matches.items)) * ROW_HEIGHT + 8)
+        self.matches.setVisible(bool(self.matches.items))
         set_text(self.prompt, trial.reply.text if trial else "")
         self.copy.setEnabled(bool(trial and trial.reply.text))
         if not trial:
@@ -130,22 +119,21 @@ class TryTaskTab(Page):
                 tr("About {tokens} of {budget} tokens", tokens=f"{trial.reply.tokens:,}", budget=f"{trial.budget:,}")
             )
 
-    def _describe_match(self, key: str) -> Row:
-        if self._trial and key in self._trial.reply.whole:
+    def _describe_match(self, match: Match) -> Row:
+        if self._trial and match.id in self._trial.reply.whole:
             pill = tr("Sent whole"), "good"
-        elif self._trial and key in self._trial.reply.pointed:
+        elif self._trial and match.id in self._trial.reply.pointed:
             pill = tr("Suggested by name"), "warning"
         else:
             pill = tr("Too long to send whole"), "warning"
-        return Row(key, self._matches[key].reason if key in self._matches else "", pill=pill)
+        return Row(match.id, match.reason, pill=pill)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.prompt.toPlainText())
         self.session.said.emit(tr("Copied. Paste it before your task in any tool."), False, 0)
 
     def _show_channels(self, found: list[Status]) -> None:
-        self._channels = {f"{one.owner.id} {one.tool}": one for one in found}
-        self.channels.show_keys(list(self._channels))
+        self.channels.show_items({f"{channel.owner.id} {channel.tool}": channel for channel in found})
 
     def _show_model(self, model: matching.Model) -> None:
         self._model_ready = model.ready
@@ -159,15 +147,13 @@ class TryTaskTab(Page):
             text = tr("Finds packs by meaning, across languages. The default is a download of about 500 MB.")
         self.model_text.setText(text)
 
-    def _describe_channel(self, key: str) -> Row:
-        one = self._channels.get(key)
-        return (
-            Row(one.name, tr(_CHANNELS[one.owner][1]), tr(_CHANNELS[one.owner][0]), on=one.on) if one else Row(key, "")
-        )
+    def _describe_channel(self, channel: Status) -> Row:
+        kind, purpose = _CHANNELS[channel.owner]
+        return Row(channel.name, tr(purpose), tr(kind), on=channel.on)
 
     def _flip(self, keys: list[str], on: bool) -> None:
         for key in keys:
-            one = self._channels[key] = self._channels[key]._replace(on=on)
+            one = self.channels.items[key] = self.channels.items[key]._replace(on=on)
             self.session.change(
                 partial(connecting.switch_or_refuse, one.owner, [one.tool], self.scope_id, on), self._advise
             )

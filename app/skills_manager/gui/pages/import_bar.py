@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
 from skills_manager.gui.labels import counted_kinds
+from skills_manager.gui.layouts import STRETCH, row
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import ignore_problem
-from skills_manager.gui.widgets import STRETCH, button, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup import first_run
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QListView, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QListView
 
 from skills_manager.gui import dialogs
 from skills_manager.gui.labels import kind_name
+from skills_manager.gui.layouts import Item, row, stacked
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
-from skills_manager.gui.widgets import button, empty_state, label, row
+from skills_manager.gui.widgets import button, empty_state, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup import importing
 from skills_manager.hub.setup.importing import Imported, Outcome, Request
@@ -21,7 +22,6 @@ class ImportDialog(dialogs.Dialog):
     def __init__(self, page: Page, paths: list[str], *, from_bar: bool = False) -> None:
         """`from_bar` lists just what the import bar counted, ready to be switched on."""
         self.session, self._request = page.session, Request(paths, page.scope_id, as_listed=True, new_only=from_bar)
-        self._found: dict[str, Outcome] = {}
         self._left_out: set[str] = set()
         self.list = RowList(tr("Found"), self._describe)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
@@ -37,16 +37,11 @@ class ImportDialog(dialogs.Dialog):
         file = button(
             tr("A file or archive…"), lambda: dialogs.choose_path(self, tr("Import"), self.look_in, folder=False)
         )
-        top = row(self.summary, self.folder, file)
-        top.setStretchFactor(self.summary, 1)
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.list)
+        top = row(self.summary, self.folder, file, grows=self.summary)
         advice = tr("Choose a folder, a file or an archive that holds skills, rules, subagents, MCP servers or hooks.")
-        self.stack.addWidget(empty_state("import", tr("Nothing new here"), advice))
-        super().__init__(
-            page, tr("Review and import"), [top, self.stack, self.split, self.take_over], tr("Import"), 780
-        )
-        self.resize(780, 580)
+        self.stack = stacked(self.list, empty_state("import", tr("Nothing new here"), advice))
+        items: list[Item] = [top, self.stack, self.split, self.take_over]
+        super().__init__(page, tr("Review and import"), items, tr("Import"), 780, 580)
         self._open = True
         self.finished.connect(self._finish)
         self.list.flipped.connect(self._flip)
@@ -65,11 +60,9 @@ class ImportDialog(dialogs.Dialog):
     def _show(self, found: Imported) -> None:
         if not self._open:
             return
-        self._found = {outcome.id: outcome for outcome in found.imported} | {
-            outcome.source: outcome for outcome in found.failed
-        }
+        new = {outcome.id: outcome for outcome in found.imported}
         self._left_out.clear()
-        self.list.show_keys(list(self._found))
+        self.list.show_items(new | {outcome.source: outcome for outcome in found.failed})
         where = shown(self._request.paths[0]) if self._request.paths else tr("Your tools")
         counts = {
             "new": len(found.imported),
@@ -78,18 +71,16 @@ class ImportDialog(dialogs.Dialog):
         }
         self.summary.setText(f"{where}: " + tr("{new} new, {known} known already, {failed} unreadable", **counts))
         self.confirm.setEnabled(bool(counts["new"] or counts["known"]))
-        self.stack.setCurrentIndex(not self._found)
+        self.stack.setCurrentIndex(not self.list.items)
         if not self.split.hasFocus():  # so that Enter takes the next step
-            (self.list if self._found else self.folder).setFocus()
+            (self.list if self.list.items else self.folder).setFocus()
 
-    def _describe(self, key: str) -> Row:
-        outcome = self._found.get(key, Outcome(key))
+    def _describe(self, outcome: Outcome) -> Row:
         if not outcome.id:
             why = outcome.problem.in_app().removeprefix(outcome.source).lstrip(": ") if outcome.problem else ""
             return Row(shown(outcome.source), why, pill=(tr("Problem"), "bad"))
-        return Row(
-            key, outcome.summary, shown(outcome.source), (kind_name(outcome.kind), "muted"), key not in self._left_out
-        )
+        kind = kind_name(outcome.kind), "muted"
+        return Row(outcome.id, outcome.summary, shown(outcome.source), kind, outcome.id not in self._left_out)
 
     def _flip(self, keys: list[str], on: bool) -> None:
         self._left_out = self._left_out - set(keys) if on else self._left_out | set(keys)

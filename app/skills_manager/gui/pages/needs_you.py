@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 from itertools import pairwise
 
-from PySide6.QtWidgets import QStackedWidget
-
 from skills_manager.gui import needs, theme
 from skills_manager.gui.labels import scope_name
+from skills_manager.gui.layouts import column, frame, row, split, stacked
 from skills_manager.gui.needs import Need, Why
 from skills_manager.gui.pages.conflict_pane import ConflictPane, can_adopt, can_overwrite, settle
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.pages.problem_pane import ProblemPane
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import ShortLabel, button, column, empty_state, frame, row, split, tooltip
+from skills_manager.gui.widgets import ShortLabel, button, empty_state, tooltip
 from skills_manager.hub.language import later, tr, tr_count
 from skills_manager.hub.types import Conflict, relative, shown
 
@@ -41,15 +40,12 @@ class NeedsYouPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._needs: dict[str, Need] = {}
         self.list = RowList(tr("Needs you"), self._describe)
         self.list.setSelectionMode(RowList.SelectionMode.ExtendedSelection)
         self.list.selectionModel().selectionChanged.connect(lambda *_: self._show_selected())
         self.conflict, self.problem = ConflictPane(session), ProblemPane(session)
         self.problem.pack_wanted.connect(self.pack_wanted)
-        self._panes = QStackedWidget()
-        for pane in (self.conflict, self.problem):
-            self._panes.addWidget(pane)
+        self._panes = stacked(self.conflict, self.problem)
 
         self.count = ShortLabel()
         self.keep_all = button(tr("Keep all my edits"), lambda: settle(session, self._edits(), "adopt"))
@@ -59,15 +55,15 @@ class NeedsYouPage(Page):
         self.replace_all.setToolTip(
             tooltip(tr("Write each pack's text. The files are backed up, and you can undo it."))
         )
-        line = row(self.count, self.keep_all, self.replace_all, self.leave_all, margins=(theme.MARGIN, 10))
-        line.setStretchFactor(self.count, 1)
+        line = row(
+            self.count, self.keep_all, self.replace_all, self.leave_all, margins=(theme.MARGIN, 10), grows=self.count
+        )
         self._all_bar = frame(line, "top")
 
-        self.stack = QStackedWidget()
         later_on = tr("An edited file, a pack that needs your OK, or a problem would show up here.")
-        self.stack.addWidget(empty_state("check", tr("Nothing needs you"), later_on))
         both = split(frame(column(self.list, margins=(0, 8))), self._panes, (360, 700))
-        self.stack.addWidget(frame(column(self._all_bar, both, gap=0)))
+        listed = frame(column(self._all_bar, both, gap=0))
+        self.stack = stacked(empty_state("check", tr("Nothing needs you"), later_on), listed)
         self.setLayout(column(self.stack))
         for first, second in pairwise((self.list, self.keep_all, self.replace_all, self.leave_all)):
             self.setTabOrder(first, second)  # a focus that falls into this page must not land on "all"
@@ -76,13 +72,13 @@ class NeedsYouPage(Page):
         self.list.setFocus()
 
     def go_to_pack(self, pack_id: str) -> None:
-        self.list.go_to(next((key for key, (_, _, item) in self._needs.items() if item.pack == pack_id), ""))
+        self.list.go_to(next((key for key, (_, _, item) in self.list.items.items() if item.pack == pack_id), ""))
 
     def refresh(self) -> None:
         overview = self.session.overview
-        self._needs = {one.key: one for one in (*needs.of(overview), *needs.left_alone(overview))}
-        self.stack.setCurrentIndex(bool(self._needs))
-        self.list.show_keys(list(self._needs))
+        listed = {need.key: need for need in (*needs.of(overview), *needs.left_alone(overview))}
+        self.stack.setCurrentIndex(bool(listed))
+        self.list.show_items(listed)
         count = len(self._open())
         self.count.setText(tr_count(count, "{n} file differs from its pack.", "{n} files differ from their packs."))
         self._all_bar.setVisible(count > 1)
@@ -91,7 +87,7 @@ class NeedsYouPage(Page):
         self._show_selected()
 
     def _open(self) -> list[tuple[str, Conflict]]:
-        return _conflicts([one for one in self._needs.values() if one.why is Why.CONFLICT])
+        return _conflicts([one for one in self.list.items.values() if one.why is Why.CONFLICT])
 
     def _edits(self) -> list[tuple[str, Conflict]]:
         """A file that we never wrote is no edit. It replaces a pack's text only when the user picks it."""
@@ -100,10 +96,8 @@ class NeedsYouPage(Page):
     def _replaceable(self) -> list[tuple[str, Conflict]]:
         return [(scope, one) for scope, one in self._open() if can_overwrite(one)]
 
-    def _describe(self, key: str) -> Row:
-        if key not in self._needs:
-            return Row("", "")
-        why, scope, item = self._needs[key]
+    def _describe(self, need: Need) -> Row:
+        why, scope, item = need
         name, place = item.pack or os.path.basename(item.path) or tr("Problem"), scope_name(scope) if scope else ""
         if isinstance(item, Conflict):
             pill, tone = _PILLS.get(why) or (_CAUSES[item.cause], "warning")
@@ -114,7 +108,7 @@ class NeedsYouPage(Page):
     def _show_selected(self) -> None:
         """Of several rows, the conflicts are settled together. Anything else is read one at a time."""
         keys = self.list.selected or [self.list.current or ""]
-        selected = [self._needs[key] for key in keys if key in self._needs]
+        selected = [self.list.items[key] for key in keys if key in self.list.items]
         if conflicts := _conflicts(selected):
             self.conflict.show_conflicts(conflicts, can_leave=any(one.why is Why.CONFLICT for one in selected))
             self._panes.setCurrentWidget(self.conflict)

@@ -9,9 +9,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import leaving
+from skills_manager.gui.layouts import STRETCH, column, row
 from skills_manager.gui.pages.pack_lines import PackLines
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, button, column, label, literal, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.sync import conflicts
 from skills_manager.hub.trust import approving, sharing
@@ -73,8 +74,7 @@ class PackBanner(QFrame):
         for number, link in enumerate((self.first, self.second)):
             link.setVisible(number < len(steps))
             if number < len(steps):
-                link.setText(literal(steps[number][0]))
-                link.setAccessibleName(steps[number][0])
+                link.retitle(steps[number][0])
         if text and self.property("warns") != warns:
             self.setProperty("warns", warns)
             self.setStyleSheet("/**/" * (1 + warns))  # a changed sheet makes Qt look at the property again

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 from skills_manager.gui import theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.editor import pack_actions
+from skills_manager.gui.layouts import column, frame, row, scrolled, tabs
 from skills_manager.gui.pages.pack_banner import PackBanner
 from skills_manager.gui.pages.pack_facts import PackFactsPane
 from skills_manager.gui.pages.pack_files import PackFiles
@@ -20,21 +21,7 @@ from skills_manager.gui.pages.pack_reach import PackReach
 from skills_manager.gui.pages.pack_text import PackText
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.tool_preview import ToolPreview
-from skills_manager.gui.widgets import (
-    ShortLabel,
-    action,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    menu_button,
-    open_folder,
-    row,
-    scrolled,
-    tabs,
-    tooltip,
-)
+from skills_manager.gui.widgets import ShortLabel, action, button, empty_state, label, menu_button, open_folder, tooltip
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import drafts, library_packs, trash
@@ -69,8 +56,7 @@ class PackDetails(QStackedWidget):
         self.tabs.addTab(scrolled(column(self.reach, self.preview, margins=(0, 10))), tr("What tools get"))
         self.tabs.addTab(frame(column(self.history, margins=(0, 8))), tr("History"))
         self.tabs.currentChanged.connect(lambda _: self._load())
-        head = row(self.title, self.edit, self.more, gap=6)
-        head.setStretchFactor(self.title, 1)
+        head = row(self.title, self.edit, self.more, gap=6, grows=self.title)
         parts = head, self.banner, self.unsaved, self.facts, self.tabs
         self.addWidget(empty_state("search", tr("No pack matches"), tr("Try other words, or another filter.")))
         self.addWidget(frame(column(*parts, margins=(theme.MARGIN - 2, 10), gap=10)))

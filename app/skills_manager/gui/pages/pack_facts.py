@@ -7,11 +7,12 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from skills_manager.gui.labels import LOADS, scope_name, some
+from skills_manager.gui.layouts import STRETCH, row
 from skills_manager.gui.pages.pack_filter import with_arrow
 from skills_manager.gui.pages.pack_lines import UNKNOWN, PackLines
 from skills_manager.gui.pages.pack_projects import ChooseProjects, projects_with
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, ShortLabel, action, button, label, menu_button, row, tooltip
+from skills_manager.gui.widgets import ShortLabel, action, button, label, menu_button, tooltip
 from skills_manager.hub.language import tr
 from skills_manager.hub.packs import editing
 from skills_manager.hub.types import USER, kind_named, shown

@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import theme
+from skills_manager.gui.layouts import column
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import text_view
-from skills_manager.gui.widgets import column, offer
+from skills_manager.gui.widgets import choice_box, offer
 from skills_manager.gui.worker import Call
 from skills_manager.hub.app import pack_contents
 from skills_manager.hub.app.pack_contents import OpenFile
@@ -26,10 +27,8 @@ class PackFiles(QWidget):
         self.session = session
         self._which = "", ""
         self._open: OpenFile | None = None
-        self.names, self.text = QComboBox(), text_view(tr("The file's text"))
-        self.names.setAccessibleName(tr("Files"))
-        self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.names.activated.connect(lambda _: self.load(*self._which))
+        self.names = choice_box(tr("Files"), lambda: self.load(*self._which), shrinks=True)
+        self.text = text_view(tr("The file's text"))
         self.text.setUndoRedoEnabled(False)
         self.setLayout(column(self.names, self.text, margins=(0, 10)))
 

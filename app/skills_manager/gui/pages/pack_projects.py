@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from skills_manager.gui import dialogs
 from skills_manager.gui.labels import scope_name, some
+from skills_manager.gui.layouts import STRETCH, column, scrolled
 from skills_manager.gui.session import Session
-from skills_manager.gui.widgets import STRETCH, column, label, literal, scrolled, tooltip
+from skills_manager.gui.widgets import label, literal, tooltip
 from skills_manager.hub.language import tr
 from skills_manager.hub.scopes import toggles
 from skills_manager.hub.types import USER, PackInfo, shown

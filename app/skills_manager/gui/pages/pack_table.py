@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QListView, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
+from PySide6.QtWidgets import QFrame, QListView, QToolTip
 
 from skills_manager.gui import theme
 from skills_manager.gui.pages.pack_lines import Badge, Line, Order, PackLines
-from skills_manager.gui.rows import Index, Row, RowList, draw_background, draw_text, fill, switch_area
+from skills_manager.gui.rows import Index, Row, RowList, draw_background, draw_switch, draw_text, fill, switch_area
 from skills_manager.gui.widgets import button, tooltip
 from skills_manager.hub.language import later, tr
 from skills_manager.hub.views import ToolView
@@ -50,14 +50,13 @@ def _cells(row: QRect, width: int, tools: int) -> dict[Order, QRect]:
 
 def _draw_switch(painter: QPainter, row: QRect, line: Line) -> None:
     """An inherited one is hollow, so that colour is not its only sign."""
-    track, is_on = switch_area(row), line.switch != "off"
-    fill(painter, track, "accent" if is_on else "outline", 9)
     if line.switch == "inherited":
+        track = switch_area(row)
+        fill(painter, track, "accent", 9)
         fill(painter, track.adjusted(1, 1, -1, -1), "accent_soft", 8)
         fill(painter, QRect(track.left() + 18, track.top() + 4, 10, 10), "accent", 5)
     else:
-        knob = QRect(track.left() + (16 if is_on else 2), track.top() + 2, 14, 14)
-        fill(painter, knob, "on_accent" if is_on else "surface", 7)
+        draw_switch(painter, row, line.switch == "on")
 
 
 def _draw_name(painter: QPainter, cell: QRect, line: Line) -> None:
@@ -95,21 +94,21 @@ def _draw_badges(painter: QPainter, cell: QRect, badges: list[Badge]) -> None:
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: PackList) -> None:
-        super().__init__(view)
-        self.view = view
+class PackList(RowList[str]):
+    opened = Signal()
+    """Enter, or a double click beside the switch."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, _HEIGHT)
+    def __init__(self, lines: PackLines) -> None:
+        self.lines = lines
+        super().__init__(tr("Packs"), self._spoken, _HEIGHT)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        line, row = self.view.lines.line(self.view.keys[index.row()]), option.rect
-        cells = self.view.cells(row)
-        painter.save()
-        painter.fillRect(row.left(), row.bottom(), row.width(), 1, theme.colour("hover"))
-        draw_background(painter, self.view, index, row.adjusted(6, 0, -4, -1))
-        _draw_switch(painter, row, line)
+    def _draw_row(self, painter: QPainter, index: Index, area: QRect) -> None:
+        line = self.lines.line(self.keys[index.row()])
+        cells = self.cells(area)
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, theme.colour("hover"))
+        draw_background(painter, self, index, area.adjusted(6, 0, -4, -1))
+        _draw_switch(painter, area, line)
         _draw_name(painter, cells["name"], line)
         if "tools" in cells:
             _draw_badges(painter, cells["tools"], line.badges)
@@ -120,18 +119,6 @@ class _Delegate(QStyledItemDelegate):
         for name in figures.keys() & cells:
             painter.setPen(theme.colour(figures[name][1]))
             painter.drawText(cells[name], _RIGHT, figures[name][0])
-        painter.restore()
-
-
-class PackList(RowList):
-    opened = Signal()
-    """Enter, or a double click beside the switch."""
-
-    def __init__(self, lines: PackLines) -> None:
-        self.lines = lines
-        super().__init__(tr("Packs"), self._spoken)
-        self.setItemDelegate(_Delegate(self))
-        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
 
     def _spoken(self, key: str) -> Row:
         """The row for a screen reader."""

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from skills_manager.gui.layouts import column
 from skills_manager.gui.pages.server_test import ServerTestPanel
 from skills_manager.gui.session import Session, ignore_problem
-from skills_manager.gui.widgets import column, label
+from skills_manager.gui.widgets import Remark, label
 from skills_manager.hub.language import tr
 from skills_manager.hub.routing.mcp import command_approvals
 from skills_manager.hub.routing.mcp.command_approvals import PackCommands
@@ -27,7 +28,7 @@ class PackText(QWidget):
         self._pack_id = self._scope_id = ""
         self.may_run = QCheckBox(tr("Let its commands run, as they are now"))
         self.may_run.clicked.connect(self._allow_commands)
-        self.commands, self.findings = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        self.commands, self.findings = label(role="muted", wrap=True), Remark()
         self.description, self.test = label(role="muted", wrap=True), ServerTestPanel(session)
         self.instructions: MarkdownView | None = None
         parts = self.description, self.test, self.may_run, self.commands, self.findings
@@ -63,7 +64,6 @@ class PackText(QWidget):
         self._show_text(detail)
         self.test.show_detail(detail, scope_id)
         self.findings.setText("\n".join(problem.message for problem in detail.findings[:4]))
-        self.findings.setVisible(bool(detail.findings))
         has_commands = is_skill and ("!`" in detail.instructions or "```!" in detail.instructions)
         self.may_run.setVisible(has_commands)
         self.commands.setVisible(has_commands)

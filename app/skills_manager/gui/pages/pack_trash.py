@@ -33,10 +33,9 @@ def open_trash(parent: QWidget, session: Session) -> None:
         )
         content = listed if items else label(tr("The trash is empty."), "muted")
         dialog = dialogs.Dialog(parent, tr("Trash and quarantine"), [content], tr("Restore") if items else "", 620)
-        dialog.accepted.connect(
+        dialog.ask(
             lambda: session.do(partial(quarantine.restore, items[current_row(listed)].id), tr("The pack is back."))
         )
-        dialog.open()
 
     session.read(quarantine.listing, items.extend)
     session.read(trash.listing, show)

@@ -7,11 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from skills_manager.gui import dialogs, leaving, theme
 from skills_manager.gui.edit_pack import edit_pack
 from skills_manager.gui.labels import SORTS, kind_name, scope_name
+from skills_manager.gui.layouts import STRETCH, column, frame, row, split, stacked, tab_in_layout_order
 from skills_manager.gui.pages.import_bar import ImportBar
 from skills_manager.gui.pages.import_dialog import ImportDialog
 from skills_manager.gui.pages.pack_details import PackDetails
@@ -24,21 +25,7 @@ from skills_manager.gui.pages.pack_table import Headings, PackList
 from skills_manager.gui.pages.pack_trash import open_trash
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.session import Session, ignore_problem
-from skills_manager.gui.widgets import (
-    STRETCH,
-    action,
-    button,
-    column,
-    empty_state,
-    frame,
-    label,
-    live_menu,
-    menu_button,
-    row,
-    search_box,
-    split,
-    tab_in_layout_order,
-)
+from skills_manager.gui.widgets import action, button, empty_state, label, live_menu, menu_button, search_box
 from skills_manager.gui.worker import Call
 from skills_manager.hub.app import overview, pack_contents, reach
 from skills_manager.hub.health.starting_cost import starting_costs
@@ -71,16 +58,13 @@ class PacksPage(Page):
         self._pause.timeout.connect(self._search_text)
         self.hint = label(role="warning", wrap=True)
         bar = column(self._bar(), self.hint, margins=(theme.MARGIN, 10))
-        self.views = QStackedWidget()
+        self.views = stacked(self._table())
         self.views.setMinimumWidth(360)  # or the hidden grid would widen the window
-        self.views.addWidget(self._table())
         self.details = PackDetails(session, self.lines)
         self.details.setMinimumWidth(320)
         self.details.named.connect(self._select_when_listed)
-        self.stack = QStackedWidget()
-        self.stack.addWidget(frame(column()))
-        self.stack.addWidget(split(frame(column(bar, self.views, gap=0)), self.details, (710, 360)))
-        self.stack.addWidget(self._welcome())
+        listed = split(frame(column(bar, self.views, gap=0)), self.details, (710, 360))
+        self.stack = stacked(frame(column()), listed, self._welcome())
         self.import_bar, self.footer = ImportBar(self, self._review_news), CostFooter()
         self.setLayout(column(self.import_bar, self.stack, self.footer, gap=0))
 
@@ -97,8 +81,7 @@ class PacksPage(Page):
         self.new = menu_button(button(tr("New"), icon="plus"), self._fill_new_menu)
         self.more = menu_button(button("", role="quiet", icon="more", name=tr("More")), self._fill_more_menu)
         filters, buttons = (self.kind, self.on, self.source), (self.use_set, self.as_grid, self.new, self.more)
-        bar = row(self.search, *filters, STRETCH, *buttons, gap=6)
-        bar.setStretchFactor(self.search, 1)
+        bar = row(self.search, *filters, STRETCH, *buttons, gap=6, grows=self.search)
         made = frame(bar)
         tab_in_layout_order(made)
         return made
@@ -237,7 +220,7 @@ class PacksPage(Page):
             keys = [key for key in keys if (lines.switch(key) == "off") == (self.on.value == "off")]
         if self.source.value:
             keys = [key for key in keys if lines.source(key) == self.source.value]
-        self.list.show_keys(lines.sorted(keys, self.headings.order, self.headings.descending))
+        self.list.show_items({key: key for key in lines.sorted(keys, self.headings.order, self.headings.descending)})
 
     def _sorted(self) -> None:
         self._filter_list()

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import theme
 from skills_manager.gui.labels import some
+from skills_manager.gui.layouts import STRETCH, column, row
 from skills_manager.gui.needs import Need, Why
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import set_text, text_view
-from skills_manager.gui.widgets import STRETCH, ShortLabel, button, column, label, open_folder, row
+from skills_manager.gui.widgets import ShortLabel, button, label, open_folder
 from skills_manager.hub.app import own_files
 from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr
@@ -49,15 +50,10 @@ class ProblemPane(QFrame):
         self.open = button(tr("Open the file"), self._open)
         self.again = button(tr("Check again"), session.refresh)
         buttons = row(self.approve, self.read, *self.remedies.values(), self.open, self.again, STRETCH)
-        parts = column(self.title, buttons, self.message, self.to_approve, STRETCH, margins=(theme.MARGIN, 16), gap=12)
-        parts.setStretchFactor(self.to_approve, 1)
-        self.setLayout(parts)
-        for one in (
-            self.approve,
-            self.read,
-            *self.remedies.values(),
-        ):  # all at once, they would widen the window
-            one.hide()
+        parts = self.title, buttons, self.message, self.to_approve, STRETCH
+        self.setLayout(column(*parts, margins=(theme.MARGIN, 16), gap=12, grows=self.to_approve))
+        for optional in (self.approve, self.read, *self.remedies.values()):  # all at once, they would widen the window
+            optional.hide()
 
     def show_need(self, need: Need) -> None:
         problem, needs_ok = need.item, need.why is Why.APPROVAL
@@ -77,8 +73,7 @@ class ProblemPane(QFrame):
             offered = remedies.BRING_BACK_OR_DISABLE
         for remedy, its_button in self.remedies.items():
             its_button.setVisible(remedy == offered)
-        self.open.setText(tr("Open its folder") if os.path.isdir(problem.path) else tr("Open the file"))
-        self.open.setAccessibleName(self.open.text())
+        self.open.retitle(tr("Open its folder") if os.path.isdir(problem.path) else tr("Open the file"))
         self.open.setVisible(not needs_ok and os.path.exists(problem.path))
         self.again.setVisible(not needs_ok)
         if needs_ok:

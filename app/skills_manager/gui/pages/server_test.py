@@ -6,9 +6,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView, QWidget
 
+from skills_manager.gui.layouts import column, row
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import fill_table, table
-from skills_manager.gui.widgets import button, column, label, row, tooltip
+from skills_manager.gui.widgets import Remark, button, label, tooltip
 from skills_manager.hub.health import server_test
 from skills_manager.hub.health.server_test import ServerTest
 from skills_manager.hub.language import tr, tr_count
@@ -28,12 +29,11 @@ class ServerTestPanel(QWidget):
         self._running: set[_Which] = set()
         self._results: dict[_Which, ServerTest] = {}
         self.start = button(tr("Test"), self._start)
-        self.summary, self.error = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        self.summary, self.error = label(role="muted", wrap=True), Remark()
         self.tools = table(tr("The server's tools"), [tr("Name"), tr("Tokens"), tr("Description")])
         self.tools.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self.tools.setFixedHeight(140)
-        top = row(self.start, self.summary)
-        top.setStretchFactor(self.summary, 1)
+        top = row(self.start, self.summary, grows=self.summary)
         self.setLayout(column(top, self.error, self.tools))
         self.hide()
 
@@ -72,7 +72,6 @@ class ServerTestPanel(QWidget):
         self.start.setEnabled(not is_running and not self._is_held)
         self.summary.setText(tr("Waiting for the server…") if is_running else self._summary(result))
         self.error.setText(result.error if result else "")
-        self.error.setVisible(bool(self.error.text()))
         tools = result.tools if result else []
         fill_table(self.tools, [(one.name, f"{one.tokens:,}", " ".join(one.description.split())) for one in tools])
         for number, one in enumerate(tools):

@@ -10,23 +10,12 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import needs, theme, uninstall_dialog
 from skills_manager.gui.labels import trouble
+from skills_manager.gui.layouts import STRETCH, Item, column, frame, row, scrolled, tab_in_layout_order
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.pages.sharing import SharingCard
 from skills_manager.gui.session import Session
 from skills_manager.gui.setting_fields import Choice, Field, Text
-from skills_manager.gui.widgets import (
-    STRETCH,
-    Item,
-    button,
-    column,
-    frame,
-    label,
-    open_folder,
-    row,
-    scrolled,
-    tab_in_layout_order,
-    tooltip,
-)
+from skills_manager.gui.widgets import button, label, open_folder, tooltip
 from skills_manager.hub.app import preferences
 from skills_manager.hub.app.appearance import VARIABLES
 from skills_manager.hub.language import tr, tr_count
@@ -135,16 +124,14 @@ class SettingsPage(Page):
         )
         self.source = label(role="muted", wrap=True)
         self.folder = button(tr("Open its folder"), partial(open_folder, Paths.current().root), icon="folder")
-        top = row(self.source, self.folder)
-        top.setStretchFactor(self.source, 1)
+        top = row(self.source, self.folder, grows=self.source)
         self.remove = button(tr("Remove all that was delivered") + "…", self._ask_removal, icon="trash")
         outcome = tr("Takes all that Skills Manager wrote out of every tool. You see the list first.")
         leaving = _card(tr("Before you uninstall"), label(outcome, "muted", wrap=True), row(self.remove, STRETCH))
         self._cards = (app, delivery, self.sharing, models, self._places, leaving)
         content = frame(column(top, *self._cards, STRETCH, gap=14))
         content.setMaximumWidth(_WIDTH)
-        centred = row(STRETCH, content, STRETCH, margins=(theme.MARGIN, 14), gap=0)
-        centred.setStretchFactor(content, 1)
+        centred = row(STRETCH, content, STRETCH, margins=(theme.MARGIN, 14), gap=0, grows=content)
         self.area = scrolled(centred)
         self.setLayout(column(self.area))
         tab_in_layout_order(self)

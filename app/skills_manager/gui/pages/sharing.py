@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
 
 from skills_manager.gui import dialogs, leaving
 from skills_manager.gui.labels import scope_name, trouble
+from skills_manager.gui.layouts import STRETCH, Item, column, frame, row
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.setting_fields import Choice
-from skills_manager.gui.widgets import STRETCH, Item, action, button, column, frame, label, menu_button, offer, row
+from skills_manager.gui.widgets import action, button, label, menu_button, offer
 from skills_manager.hub.language import tr
 from skills_manager.hub.sources import exporting, library_remote, team
 from skills_manager.hub.types import USER, Problem
@@ -42,8 +43,7 @@ class SharingCard(QFrame):
         self.ignore.setToolTip(".gitignore")
         self.ignore.clicked.connect(self._set_ignored)
         self.export = self._export_button(tr("Export the library…"), lambda: USER)
-        machines = row(self.connect_to, self.exchange, self.remote)
-        machines.setStretchFactor(self.remote, 1)
+        machines = row(self.connect_to, self.exchange, self.remote, grows=self.remote)
         self._team = _part(
             tr("With your team"),
             tr("A project records the version of each pack that it uses, so that everyone gets the same."),

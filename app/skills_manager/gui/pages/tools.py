@@ -8,24 +8,12 @@ from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs, theme
 from skills_manager.gui.labels import some
+from skills_manager.gui.layouts import STRETCH, column, frame, row, scrolled, split, tabs
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.rows import Row, RowList
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.text_and_tables import fill_table, table, text_view
-from skills_manager.gui.widgets import (
-    STRETCH,
-    ShortLabel,
-    button,
-    column,
-    frame,
-    label,
-    row,
-    scrolled,
-    search_box,
-    split,
-    tabs,
-    tooltip,
-)
+from skills_manager.gui.widgets import ShortLabel, button, label, search_box, tooltip
 from skills_manager.hub.health import doctor
 from skills_manager.hub.health.doctor import Finding
 from skills_manager.hub.language import later, tr, tr_count
@@ -127,22 +115,14 @@ class ToolsPage(Page):
 
     def _filter(self) -> None:
         typed = self.search.text().strip().casefold()
-        self.list.show_keys(
-            [
-                key
-                for key in self._order[1]
-                if key in self._tools and typed in f"{key} {self._tools[key].name}".casefold()
-            ]
-        )
+        listed = (self._tools[key] for key in self._order[1] if key in self._tools)
+        self.list.show_items({tool.id: tool for tool in listed if typed in f"{tool.id} {tool.name}".casefold()})
 
-    def _describe(self, key: str) -> Row:
-        tool = self._tools.get(key)
-        if not tool:
-            return Row(key, "")
+    def _describe(self, tool: ToolView) -> Row:
         places = " · ".join(shown(path) for path in (*tool.skills[:1], *tool.rules[:1]))
         if tool.takes_only_servers:
             places = tr("Only MCP servers, in {path}", path=shown(tool.servers))
-        faults = sum(finding.tool == key and not finding.note for finding in self._findings)
+        faults = sum(finding.tool == tool.id and not finding.note for finding in self._findings)
         pill = (
             (tr_count(faults, "{n} thing to check", "{n} things to check"), "warning")
             if faults
@@ -193,6 +173,7 @@ class ToolsPage(Page):
 
     def _flip(self, keys: list[str], on: bool) -> None:
         self._tools |= {key: self._tools[key]._replace(enabled=on) for key in keys}
+        self._filter()
         names = some([self._tools[key].name for key in keys])
         said = tr("Switched on {tools}.", tools=names) if on else tr("Switched off {tools}.", tools=names)
         if self.personal.isChecked() or any(self._tools[key].personal for key in keys):

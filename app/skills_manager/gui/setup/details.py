@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from skills_manager.gui import theme
 from skills_manager.gui.dialogs import Dialog
+from skills_manager.gui.layouts import STRETCH, Item, row
 from skills_manager.gui.setup.wording import holder, listed
 from skills_manager.gui.text_and_tables import text_view
-from skills_manager.gui.widgets import STRETCH, Item, button, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.app.masking import masked
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup.preview import Question

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QFrame
 
 from skills_manager.gui import dialogs
 from skills_manager.gui.labels import scope_name
+from skills_manager.gui.layouts import STRETCH, column, frame, row
 from skills_manager.gui.setup import style
 from skills_manager.gui.setup.wording import counted, listed
-from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, tooltip
+from skills_manager.gui.widgets import button, label, tooltip
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.setup.preview import ScopePreview
 from skills_manager.hub.types import Problem, shown
@@ -27,9 +28,7 @@ class ProjectLine(QFrame):
         self.box = style.name_box(scope_name(folder))
         self.box.setToolTip(tooltip(self._folder))
         self.holds, self.adds = label(tr("Looking…"), "muted", wrap=True), style.figure(100)
-        cells = row(self.box, self.holds, self.adds, margins=(8, 4), gap=14)
-        cells.setStretchFactor(self.holds, 1)
-        self.setLayout(cells)
+        self.setLayout(row(self.box, self.holds, self.adds, margins=(8, 4), gap=14, grows=self.holds))
 
     def show_preview(self, project: ScopePreview, usual_tools: Collection[str], *, done: bool = False) -> None:
         """Names the project's tools that are not among the `usual_tools`, which the table above lists."""
@@ -64,8 +63,7 @@ class ProjectsCard(QFrame):
         self.more = button(tr("Show more"), self._list_more, role="quiet")
         self.more.hide()
         self.pick = button(tr("Choose a folder…"), self._ask_folder, role="quiet")
-        head = row(label(tr("Your projects"), "strong"), self._about, margins=(8, 5))
-        head.setStretchFactor(self._about, 1)
+        head = row(label(tr("Your projects"), "strong"), self._about, margins=(8, 5), grows=self._about)
         self._rows, self._last = column(gap=0), frame(row(self.more, self.pick, STRETCH))
         self.setLayout(column(head, self._rows, self._last, margins=(8, 6), gap=0))
 

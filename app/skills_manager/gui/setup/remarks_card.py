@@ -10,9 +10,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from skills_manager.gui.labels import some
+from skills_manager.gui.layouts import STRETCH, column, frame, row
 from skills_manager.gui.setup import details, style
 from skills_manager.gui.setup.wording import holder, in_full, listed, with_place
-from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row
+from skills_manager.gui.widgets import button, label
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.setup.preview import Copied, Question, ScopePreview
 from skills_manager.hub.types import Problem, shown
@@ -136,8 +137,7 @@ class RemarksCard(QFrame):
     def _add_line(self, pill: str, tone: str, text: str, more: QPushButton) -> None:
         said = label(text[:400], wrap=True)
         more.setAccessibleDescription(said.text())
-        cells = row(style.pill(pill, tone), said, more, margins=(16, 6), gap=10)
-        cells.setStretchFactor(said, 1)
+        cells = row(style.pill(pill, tone), said, more, margins=(16, 6), gap=10, grows=said)
         self._add(frame(cells))
 
     def _add(self, line: QFrame) -> None:

@@ -11,13 +11,14 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar
 
 from skills_manager.gui import icons
+from skills_manager.gui.layouts import STRETCH, column, frame, row, scrolled, tab_in_layout_order
 from skills_manager.gui.session import Failed, Session, ignore_problem
 from skills_manager.gui.setup import details, style
 from skills_manager.gui.setup.projects_card import ProjectsCard
 from skills_manager.gui.setup.remarks_card import RemarksCard, held_names
 from skills_manager.gui.setup.tools_card import ToolsCard
 from skills_manager.gui.setup.wording import every_file, in_full
-from skills_manager.gui.widgets import STRETCH, button, column, frame, label, row, scrolled, tab_in_layout_order
+from skills_manager.gui.widgets import Remark, button, label
 from skills_manager.gui.worker import Call
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.scopes import tools
@@ -34,9 +35,7 @@ _WIDTH = 980
 
 def _centred(content: QFrame, margin: int) -> QFrame:
     content.setMaximumWidth(_WIDTH)
-    around = row(STRETCH, content, STRETCH, margins=(24, margin), gap=0)
-    around.setStretchFactor(content, 1)
-    return frame(around)
+    return frame(row(STRETCH, content, STRETCH, margins=(24, margin), gap=0, grows=content))
 
 
 class SetupScreen(QFrame):
@@ -54,8 +53,7 @@ class SetupScreen(QFrame):
         """The answers to questions that have been carried out, each with the run that Undo has to take back."""
         self.title, self.subtitle = label(wrap=True), label(role="muted", wrap=True)
         self.title.setObjectName("headline")
-        self.message = label(role="warning", wrap=True)
-        self.message.hide()
+        self.message = Remark()
         self.tools, self.projects, self.remarks = ToolsCard(), ProjectsCard(), RemarksCard()
         self.files = button(tr("Show every file"), self._show_files, role="quiet")
         self.approves = label(role="warning")
@@ -152,7 +150,6 @@ class SetupScreen(QFrame):
 
     def _say(self, text: str) -> None:
         self.message.setText(text[:1200])
-        self.message.show()
 
     def _show_state(self) -> None:
         done, count = self._done, len({tool.tool for scope in self._preview.scopes for tool in scope.tools})
@@ -162,8 +159,7 @@ class SetupScreen(QFrame):
         self._cards.setEnabled(not self._writing)
         held = 0 if done else len(held_names(self._preview.scopes))
         self.approves.setText(tr_count(held, "This approves {n} skill.", "This approves {n} skills.") if held else "")
-        self.confirm.setText(tr_count(count, "Set up {n} tool", "Set up {n} tools") if count else tr("Set up"))
-        self.confirm.setAccessibleName(self.confirm.text())
+        self.confirm.retitle(tr_count(count, "Set up {n} tool", "Set up {n} tools") if count else tr("Set up"))
         self.confirm.setEnabled(self._current and bool(count) and not self._writing)
         self.files.setEnabled(self._current)
         self.undo.setVisible(done and bool(self._preview.run or self._answer_runs))

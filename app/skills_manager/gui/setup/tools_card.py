@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QWidget
 
+from skills_manager.gui.layouts import STRETCH, column, frame, row
 from skills_manager.gui.setup import style
 from skills_manager.gui.setup.wording import counted
-from skills_manager.gui.widgets import STRETCH, action, button, column, frame, label, menu_button, row, tooltip
+from skills_manager.gui.widgets import action, button, label, menu_button, tooltip
 from skills_manager.hub.language import tr
 from skills_manager.hub.setup.preview import ToolRow
 from skills_manager.hub.views import ToolView
@@ -20,8 +21,7 @@ _TOKENS_WIDTH = 140
 
 
 def _cells(name: QWidget, has: QWidget, gets: QWidget, tokens: QWidget, margin: int) -> QHBoxLayout:
-    made = row(name, has, gets, tokens, margins=(16, margin), gap=14)
-    made.setStretchFactor(has, 1)
+    made = row(name, has, gets, tokens, margins=(16, margin), gap=14, grows=has)
     made.setStretchFactor(gets, 1)
     return made
 
