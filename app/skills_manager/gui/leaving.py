@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from skills_manager.gui.dialogs import Dialog
-from skills_manager.gui.labels import trouble
 from skills_manager.gui.session import Session
 from skills_manager.gui.text_and_tables import set_text, text_view
 from skills_manager.gui.widgets import label
@@ -68,7 +67,7 @@ def _dialog(parent: QWidget, item: Unseen) -> Dialog:
 def copy_in(parent: QWidget, session: Session, packs: list[str], project: str) -> None:
     def done(result: tuple[list[str], list[Problem]]) -> None:
         if held_back := result[1]:
-            session.said.emit(trouble(held_back), True, 0)
+            session.tell("", held_back)
 
     copy = partial(session.change, partial(team.copy_in, packs, project), done)
     ask_first(parent, session, partial(team.unseen_copies, packs, project), copy)

@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from skills_manager.gui import dialogs, leaving
-from skills_manager.gui.labels import trouble
 from skills_manager.gui.session import Session
 from skills_manager.hub.language import tr, tr_count
 from skills_manager.hub.sources import exporting
@@ -18,7 +17,7 @@ def ask(parent: QWidget, session: Session, set_id: str) -> None:
     def done(folder: str, result: tuple[list[str], list[Problem]]) -> None:
         packs, notes = tr_count(len(result[0]), "{n} pack", "{n} packs"), result[1]
         said = tr("Exported {packs} as a plugin, with its marketplace, to {folder}.", packs=packs, folder=shown(folder))
-        session.said.emit(f"{said}\n{trouble(notes)}".strip(), bool(notes), 0)
+        session.tell(said, notes)
 
     def export(folder: str) -> None:
         work = partial(exporting.export_plugin, set_id, folder)

@@ -7,7 +7,7 @@ nothing and `change` for one that may. After the last queued change it reads a n
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -110,8 +110,12 @@ class Session(QObject):
             return "paused"
         return "pending" if any(scope.report.changes for scope in self.overview.scopes.values()) else "synced"
 
+    def tell(self, text: str, problems: Sequence[Problem] = (), run: int = 0) -> None:
+        """Shows a result, with an Undo for its `run`. One with problems stays until it is dismissed."""
+        self.said.emit(f"{text}\n{trouble(problems)}".strip(), bool(problems), run)
+
     def fail(self, problem: Problem) -> None:
-        self.said.emit(trouble([problem]), True, 0)
+        self.tell("", [problem])
 
     def _submit(
         self,
@@ -235,7 +239,7 @@ class Session(QObject):
     def do(self, work: Callable[[], Any], success: str, wanted_in: Collection[str] = ()) -> None:
         """`wanted_in` has the scopes in which the work switches a pack on."""
         make = partial(told_changes.make, work, deliver=bool(wanted_in) and self._keeps_in_sync, wanted_in=wanted_in)
-        self.change(make, lambda told: self.said.emit(success, False, told.run))
+        self.change(make, lambda told: self.tell(success, run=told.run))
 
     @property
     def _keeps_in_sync(self) -> bool:
@@ -301,7 +305,7 @@ class Session(QObject):
                     tr("It is still on everywhere, so tools load it here too. Switch it off there to end that.")
                 )
             if said:
-                self.said.emit(" ".join(said), False, told.run)
+                self.tell(" ".join(said), run=told.run)
             self._tell_of_new_problems(told.report)
 
         for scope_id, names in packs.items():
@@ -319,7 +323,6 @@ class Session(QObject):
         """Takes back one thing that the user did, with its syncs: this run, or else the last."""
 
         def done(result: Undone) -> None:
-            text = "\n".join([tr("{change}.", change=result.text), trouble(result.left[:3])])
-            self.said.emit(text.strip(), bool(result.left), 0)
+            self.tell(tr("{change}.", change=result.text), result.left[:3])
 
         self.change(partial(activity.undo, run or None), done)

@@ -240,7 +240,7 @@ class Window(QMainWindow):
         if self.page_id == "packs":
             self.packs.edit_current()
         else:
-            self.session.said.emit(tr("Choose a pack on the Packs page first."), False, 0)
+            self.session.tell(tr("Choose a pack on the Packs page first."))
 
     def import_from(self, *paths: str) -> None:
         self.open_page("packs")
@@ -337,7 +337,7 @@ class Window(QMainWindow):
     def add_project(self, folder: str) -> None:
         def added(told: Told[str]) -> None:
             self.scope_id, self.packs.set_id = told.result, None
-            self.session.said.emit(tr("Added the project {name}.", name=scope_name(told.result)), False, told.run)
+            self.session.tell(tr("Added the project {name}.", name=scope_name(told.result)), run=told.run)
 
         self.session.change(partial(told_changes.make, partial(projects.add, folder)), added)
 

@@ -10,7 +10,6 @@ from skills_manager.base.remedies import in_app
 from skills_manager.base.text import STEERING, visible
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.plan import Stay
-from skills_manager.sync.records import Run
 
 __all__ = [
     "STEERING",
@@ -21,7 +20,6 @@ __all__ = [
     "PackInfo",
     "Paths",
     "Problem",
-    "Run",
     "Stay",
     "UsageProblem",
     "all_kinds",

@@ -81,7 +81,7 @@ class UpdatesTab(QFrame):
                 self._show_waiting(waiting)
             self._set_busy("")
             if not (waiting or names):
-                self.session.said.emit(tr("No pack has an update."), False, 0)
+                self.session.tell(tr("No pack has an update."))
             self.session.refresh()
 
         self._set_busy(tr("Asking the sources…"))
@@ -151,8 +151,9 @@ class UpdatesTab(QFrame):
             if taken.problems:  # what is still marked is fetched anew
                 self._fetched_for = set()
             said = tr("Updated {names}.", names=some(taken.ids)) if taken.ids else ""
-            text = f"{said}\n{labels.trouble(taken.problems[:3])}".strip()
-            self.session.said.emit(text or tr("No pack has an update."), bool(taken.problems), taken.run)
+            if not (taken.ids or taken.problems):
+                said = tr("No pack has an update.")
+            self.session.tell(said, taken.problems[:3], taken.run)
             self.session.refresh()
 
         self._set_busy(tr("Updating…"))

@@ -69,7 +69,7 @@ class FileEditor(QDialog):
             # Where more was typed meanwhile, the next save starts from what was sent, and so merges again.
             self._file = result.file if self.box.holds(result.file.text) else result.file._replace(text=sent)
             self._set_saving(False)
-            open_draft.session.said.emit(tr("Saved {name}.", name=result.file.name), False, result.run)
+            open_draft.session.tell(tr("Saved {name}.", name=result.file.name), run=result.run)
             open_draft.check()
 
         def failed(problem: Problem) -> None:

@@ -129,7 +129,7 @@ class OpenDraft(QObject):
             typed_since = {key: text for key, text in self.draft.mine.items() if text != sent.mine.get(key)}
             self.secrets = {name: value for name, value in self.secrets.items() if value != secrets.get(name)}
             self._set(Draft(written, written | typed_since))
-            self.session.said.emit(tr("Saved {name}.", name=self.review.id), False, run)
+            self.session.tell(tr("Saved {name}.", name=self.review.id), run=run)
             self.check()
 
         self._pause.stop()

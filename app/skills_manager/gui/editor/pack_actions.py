@@ -53,7 +53,7 @@ def ask_duplicate(
     parent: QWidget, session: Session, info: PackInfo, scope_id: str, made: Callable[[str], object]
 ) -> None:
     def done(copy: renaming.Named) -> None:
-        session.said.emit(tr("Created {name} as a copy.", name=copy.id), False, copy.run)
+        session.tell(tr("Created {name} as a copy.", name=copy.id), run=copy.run)
         made(copy.id)
 
     def answered(name: str) -> None:

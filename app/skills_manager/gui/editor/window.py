@@ -129,7 +129,7 @@ class Editor(QDialog):
         if self.open_draft.holds_a_secret:
             self.open_draft.session.said.emit(tr("A draft keeps no secret. Type it again when you go on."), True, 0)
         elif self.open_draft.draft.changed:
-            self.open_draft.session.said.emit(tr("Your text is kept as a draft."), False, 0)
+            self.open_draft.session.tell(tr("Your text is kept as a draft."))
         super().done(result)
 
     def changeEvent(self, event: QEvent) -> None:

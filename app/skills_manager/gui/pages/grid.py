@@ -157,7 +157,7 @@ class PackGrid(QFrame):
 
     def _limited(self, run: int) -> None:
         if run:
-            self.session.said.emit(tr("Changed which tools the pack is for, in every project."), False, run)
+            self.session.tell(tr("Changed which tools the pack is for, in every project."), run=run)
 
     def _open_menu(self, point: QPoint) -> None:
         self._menu.popup(self.view.viewport().mapToGlobal(point))

@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from skills_manager.gui import dialogs
-from skills_manager.gui.labels import trouble
 from skills_manager.gui.pages.page import Page
 from skills_manager.gui.side_by_side import SideBySide
 from skills_manager.gui.widgets import label
@@ -32,10 +31,7 @@ def carry_out(page: Page, action: str, names: Sequence[str], layer: str) -> None
     session, scope_id = page.session, page.scope_id
 
     def quarantined(result: quarantine.Quarantined) -> None:
-        text = "\n".join(
-            [tr("Quarantined. The Packs page's menu brings it back."), trouble(result.problems[:3])]
-        ).strip()
-        session.said.emit(text, bool(result.problems), result.run)
+        session.tell(tr("Quarantined. The Packs page's menu brings it back."), result.problems[:3], result.run)
 
     if action == "disable":
         scopes = {"user": [USER], "both": [USER, scope_id]}.get(layer, [scope_id])
@@ -67,7 +63,7 @@ def _route(page: Page, names: Sequence[str], hook_scope: str, lacking: list[conn
 
     def hooked(statuses: list[connecting.Status]) -> None:
         if steps_left := " ".join(one.advice for one in statuses if one.advice):
-            session.said.emit(steps_left, False, 0)
+            session.tell(steps_left)
 
     if not lacking:
         return route([])
@@ -84,7 +80,7 @@ def _route(page: Page, names: Sequence[str], hook_scope: str, lacking: list[conn
 def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
     proposals = [one for one in proposals if one.description != one.old_description]
     if not proposals:
-        page.session.said.emit(tr("These descriptions are short already, or can't be shortened safely."), False, 0)
+        page.session.tell(tr("These descriptions are short already, or can't be shortened safely."))
         return
     sides = SideBySide(tr("Now"), tr("Proposed"))
     sides.show_texts(
@@ -96,4 +92,4 @@ def _offer(page: Page, proposals: list[compression.Proposal]) -> None:
     )
     dialog = dialogs.Dialog(page, tr("Shorter descriptions"), [label(saving), sides], tr("Accept"), 900, 540)
     accept = partial(compression.accept, proposals, page.scope_id)
-    dialog.ask(lambda: page.session.change(accept, lambda run: page.session.said.emit(saving, False, run)))
+    dialog.ask(lambda: page.session.change(accept, lambda run: page.session.tell(saving, run=run)))

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton
 
-from skills_manager.gui import dialogs, labels
+from skills_manager.gui import dialogs
 from skills_manager.gui.charts import tokens_text, uses_text
 from skills_manager.gui.layouts import column, row
 from skills_manager.gui.pages.health_cards import Card
@@ -58,9 +58,7 @@ class Comparison(dialogs.Dialog):
 
         def done(result: KeptOne) -> None:
             text = tr("Kept {kept}. {dropped} is in the trash.", kept=kept.row.name, dropped=dropped.row.name)
-            session.said.emit(
-                f"{text}\n{labels.trouble(result.problems[:3])}".strip(), bool(result.problems), result.run
-            )
+            session.tell(text, result.problems[:3], result.run)
 
         session.change(partial(duplicates.keep, kept, dropped, self._scope_id), done)
         self.accept()

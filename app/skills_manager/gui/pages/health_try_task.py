@@ -130,7 +130,7 @@ class TryTaskTab(Page):
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.prompt.toPlainText())
-        self.session.said.emit(tr("Copied. Paste it before your task in any tool."), False, 0)
+        self.session.tell(tr("Copied. Paste it before your task in any tool."))
 
     def _show_channels(self, found: list[Status]) -> None:
         self.channels.show_items({f"{channel.owner.id} {channel.tool}": channel for channel in found})
@@ -161,7 +161,7 @@ class TryTaskTab(Page):
     def _advise(self, switched: list[Status]) -> None:
         for one in switched:
             if one.on and one.advice:
-                self.session.said.emit(one.advice, False, 0)
+                self.session.tell(one.advice)
 
     def _switch_model(self) -> None:
         if self._model_ready:
@@ -169,5 +169,5 @@ class TryTaskTab(Page):
         else:
             self.session.change_aside(
                 matching.fetch_model,
-                lambda _: self.session.said.emit(tr("The model is ready."), False, 0),
+                lambda _: self.session.tell(tr("The model is ready.")),
             )

@@ -92,7 +92,7 @@ class PackBanner(QFrame):
             if result.problems:
                 self.session.fail(result.problems[0])
             else:
-                self.session.said.emit(tr("The edit is now part of the pack."), False, result.report.run)
+                self.session.tell(tr("The edit is now part of the pack."), run=result.report.run)
 
         self.session.change(
             partial(conflicts.resolve, conflict.handle, "adopt", scope_id=scope_id, seen=conflict), done

@@ -299,7 +299,7 @@ class PacksPage(Page):
         def closed(view: PackView) -> None:
             text = tr("{name} is not written yet, so it is switched off.", name=view.info.name)
             work = partial(new_packs.switch_off_if_unwritten, view, scope_id)
-            session.change(work, lambda is_off: session.said.emit(text, False, 0) if is_off else None)
+            session.change(work, lambda is_off: session.tell(text) if is_off else None)
 
         questions = [(tr("Name"), tr("Release notes")), (tr("Description"), tr("Use when… Produces…"))]
         dialogs.ask(self, tr("New: {kind}", kind=kind_name(kind)), questions, tr("Create"), create)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
 
 from skills_manager.gui import dialogs, leaving
-from skills_manager.gui.labels import scope_name, trouble
+from skills_manager.gui.labels import scope_name
 from skills_manager.gui.layouts import STRETCH, Item, column, frame, row
 from skills_manager.gui.session import Session, ignore_problem
 from skills_manager.gui.setting_fields import Choice
@@ -85,9 +85,6 @@ class SharingCard(QFrame):
         self.remote.setText(url or tr("Not connected."))
         self.exchange.setEnabled(bool(url))
 
-    def _say(self, text: str, problems: Sequence[Problem]) -> None:
-        self.session.said.emit(f"{text}\n{trouble(problems[:4])}".strip(), bool(problems), 0)
-
     def _ask_remote(self) -> None:
         question = (
             tr("The address of an empty repository, or of one that another machine uses"),
@@ -111,10 +108,8 @@ class SharingCard(QFrame):
         leaving.ask(self, self.session, result.unseen, answered)
 
     def _exchanged(self, result: library_remote.Exchanged) -> None:
-        self._say(
-            tr("Received {received}, sent {sent}.", received=len(result.received), sent=len(result.sent)),
-            [*result.notes, *result.problems],
-        )
+        counts = tr("Received {received}, sent {sent}.", received=len(result.received), sent=len(result.sent))
+        self.session.tell(counts, [*result.notes, *result.problems][:4])
 
     def _export_button(self, text: str, scope_id: Callable[[], str]) -> QPushButton:
         def fill(menu: QMenu) -> None:
@@ -124,7 +119,7 @@ class SharingCard(QFrame):
         return menu_button(button(text), fill)
 
     def _exported(self, result: tuple[list[str], list[Problem]]) -> None:
-        self._say(tr("Exported {n}.", n=len(result[0])), result[1])
+        self.session.tell(tr("Exported {n}.", n=len(result[0])), result[1][:4])
 
     def _ask_export(self, scope_id: str, name: str) -> None:
         def export(folder: str) -> None:
