@@ -61,7 +61,7 @@ def edit(
     if drafts.exists(folder):
         say("The app holds unsaved work on this pack. These changes will be merged into it.")
     errors, advice = pack_files.findings(folder, scope)
-    warn(*errors + advice)
+    warn(*errors, *advice)
     finish(errors)
 
 

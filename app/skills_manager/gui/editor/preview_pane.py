@@ -45,10 +45,8 @@ class PreviewPane(QWidget):
         self.notes.itemActivated.connect(self._choose)
         self.notes.itemClicked.connect(self._choose)
         self.preview = ToolPreview(tr("What each tool gets"))
-        box = column(
-            self.preview, self.tokens, self.verdict, self.notes, margins=(theme.MARGIN, 0, 0, 0), grows=self.preview
-        )
-        self.setLayout(box)
+        parts = self.preview, self.tokens, self.verdict, self.notes
+        self.setLayout(column(*parts, margins=(theme.MARGIN, 0, 0, 0), grows=self.preview))
 
     def show_review(self, review: Review) -> None:
         self._review, preview = review, review.preview

@@ -55,11 +55,8 @@ class Editor(QDialog):
         self.setWindowTitle(tr("Edit {name}", name=review.id))
         self.open_draft = open_draft = OpenDraft(self, session, scope_id, review)
         self._showing = False
-        self.title, self.status, path = (
-            ShortLabel("title"),
-            label(role="muted"),
-            ShortLabel("muted", shown(review.folder)),
-        )
+        self.title, self.status = ShortLabel("title"), label(role="muted")
+        path = ShortLabel("muted", shown(review.folder))
         self.form, self.files, self.preview_pane = FieldForm(), FileList(open_draft), PreviewPane()
         self.bodies = {
             "instructions": MarkdownBox(tr("Instructions"), tr("Say, step by step, what the agent should do.")),
