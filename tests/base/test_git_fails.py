@@ -128,7 +128,8 @@ def test_a_submodule_among_the_skills_is_no_failure(world, repository, is_fetche
     git(vendor, "init", "-q")
     git(vendor, "add", "-A")
     git(vendor, "commit", "-qm", "Start")
-    git(repository, "-c", "protocol.file.allow=always", "submodule", "add", "-q", vendor, ".claude/skills/vendor")
+    git(repository, "clone", "-q", vendor, ".claude/skills/vendor")
+    git(repository, "add", ".claude/skills/vendor")  # what `git submodule add` does, which needs a shell
     if not is_fetched:
         os.rename(repository / ".claude/skills/vendor/.git", world.base / "aside")
     result = world.here("setup", "--tools", TOOLS, "--yes")
