@@ -98,6 +98,10 @@ class Prompt:
         """`state_file` is the user's file of MCP servers, in which a tool may keep more."""
         self.row, self.look, self.skill_roots, self.state_file = row, look, skill_roots, state_file
 
+    def settings(self) -> Mapping[str, object]:
+        """Those of the tool's settings that may change its wording."""
+        return {}
+
     def settings_files(self) -> list[str]:
         """The files whose change may change `describes_all`."""
         return []

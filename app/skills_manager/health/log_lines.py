@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import BinaryIO
+
+from skills_manager.adapters.logs import Record
+from skills_manager.adapters.loose_values import mapping
 
 LONGEST = 1 << 20
 _KEPT = 1 << 16
+_LATEST = 4_102_444_800
 
 
 def lines(file: BinaryIO) -> Iterator[bytes]:
@@ -41,3 +47,20 @@ def _shortened(start: bytes, file: BinaryIO) -> bytes:
     if split_escape := re.search(rb"\\[^\\]{0,4}\Z", head[-5:]):
         head = head[: -len(split_escape[0])].rstrip(b"\\")
     return head + end.lstrip(b'\\"')
+
+
+def parse(line: bytes) -> Record:
+    try:
+        return mapping(json.loads(line.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def time_of(record: Record) -> int:
+    """A record's time in seconds since 1970, or 0 if it has none."""
+    try:
+        moment = datetime.fromisoformat(record["timestamp"])
+        seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return 0
+    return seconds if 0 < seconds < _LATEST else 0

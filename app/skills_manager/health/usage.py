@@ -9,15 +9,18 @@ from collections import deque
 from collections.abc import Container, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
+from skills_manager.adapters import by_tool
+from skills_manager.adapters.logs import Dialect
 from skills_manager.base import disk
 from skills_manager.base.database import connect_despite_damage
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem
 from skills_manager.base.text import digest
 from skills_manager.health import log_lines
-from skills_manager.health.transcripts import DIALECTS, parse, time_of
+from skills_manager.health.log_lines import parse, time_of
 
 FORMAT = 1
+DIALECTS: dict[str, Dialect] = by_tool.all_own("LOGS")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS logs (key TEXT PRIMARY KEY, signature INTEGER, size INTEGER, position INTEGER, mark TEXT);
 CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, tool TEXT, name TEXT, time INTEGER, log TEXT, is_read INTEGER);

@@ -20,7 +20,7 @@ from skills_manager.base.problem import Problem
 from skills_manager.base.text import clean
 from skills_manager.loading.files import Files, matching, text_of
 from skills_manager.loading.loaded import Layer, Loaded
-from skills_manager.loading.places import Settings, as_set_up
+from skills_manager.loading.places import as_set_up
 from skills_manager.loading.view import View
 from skills_manager.settings.switches import Reason, Subject
 
@@ -77,9 +77,8 @@ class Reader(NamedTuple):
 
 def readers(view: View, tool: str) -> list[Reader]:
     """One for each of the tool's levels."""
-    row, settings = view.toolbox.tools[tool], Settings(view.toolbox, view.files, view.project)
     return [
-        Reader(level, base, as_set_up(places, row, settings), view.files, view.toolbox.home)
+        Reader(level, base, as_set_up(places, view.toolbox.tools[tool], view), view.files, view.toolbox.home)
         for level, base, places in view.levels(tool)
     ]
 

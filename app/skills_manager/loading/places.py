@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import posixpath
 import re
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,34 +13,27 @@ from skills_manager.adapters.documents.addresses import Key
 from skills_manager.adapters.tools import Places, Tool
 from skills_manager.base.paths import join
 from skills_manager.base.problem import Problem
-from skills_manager.loading.files import Files
-from skills_manager.settings.toolbox import Toolbox
+from skills_manager.loading.view import View
 
 _MARKDOWN = re.compile(r"\w[\w.-]*\.md")
 
 
-class Settings(NamedTuple):
-    """The tools' settings that count in a project, or at user level if that is ''."""
+def as_set_up(places: Places, row: Tool, view: View, *, with_home: bool = True) -> Places:
+    """`places` are the tool's usual ones, in the project or at home.
 
-    toolbox: Toolbox
-    files: Files
-    project: str
-    with_home: bool = True
-    """False for what a project commits, which must be the same for everyone."""
+    `with_home` is False for what a project commits, which must be the same for everyone.
+    """
 
-    def names(self, row: Tool, setting: str) -> list[str]:
+    def named_by(setting: str) -> list[str]:
         if setting.startswith("~"):
-            return _file_names(self.files, self.toolbox.expand(row, setting)) if self.with_home else []
-        return _file_names(self.files, join(self.project, setting)) if setting and self.project else []
+            return _file_names(view, view.expand(row, setting)) if with_home else []
+        return _file_names(view, join(view.project, setting)) if setting and view.project else []
 
-
-def as_set_up(places: Places, row: Tool, settings: Settings) -> Places:
-    """`places` are the tool's usual ones, in the project or at home."""
-    fallbacks = settings.names(row, row.project.fallback_names_in) + settings.names(row, row.user.fallback_names_in)
+    fallbacks = named_by(row.project.fallback_names_in) + named_by(row.user.fallback_names_in)
     if fallbacks and places.nested:
         places = replace(places, first_of=tuple(dict.fromkeys([*places.first_of, *fallbacks])))
-    in_project = settings.names(row, row.project.names_in)
-    names = [name for name in in_project or settings.names(row, row.user.names_in) if _MARKDOWN.fullmatch(name)]
+    in_project = named_by(row.project.names_in)
+    names = [name for name in in_project or named_by(row.user.names_in) if _MARKDOWN.fullmatch(name)]
     if not (names and places.rules):
         return places
     folder, usual = posixpath.split(places.rules[0].path)
@@ -58,11 +50,11 @@ def setting_at(setting: str) -> Key:
     return Key(file, tuple(key.split(".")))
 
 
-def _file_names(files: Files, setting: str) -> list[str]:
+def _file_names(view: View, setting: str) -> list[str]:
     """The names that a setting gives. The tools take no path for a name."""
     address, value = setting_at(setting), None
     with contextlib.suppress(Problem):  # the tool can't read such a file either
-        if (text := files.text(address.path)) and address.pointer[-1] in text:
+        if (text := view.text(address.path)) and address.pointer[-1] in text:
             value = opening.settings_document(text, address.path).get(address)
     named = value if isinstance(value, list) else [value]
     return [name for name in named if isinstance(name, str) and re.fullmatch(r"[^/\\\0]+", name)]

@@ -28,10 +28,8 @@ class Parts(NamedTuple):
 def starting_tokens(loader: Loader, tool: str) -> Parts:
     """What each conversation starts with. Servers are left at 0, since no file says what they send."""
     listing, prompt = budgets.listing(loader, tool), loader.prompt(tool)
-    instructions, subagents = (
-        total_tokens(loader, loader.instructions(tool)),
-        total_tokens(loader, loader.subagents(tool)),
-    )
+    instructions = total_tokens(loader, loader.instructions(tool))
+    subagents = total_tokens(loader, loader.subagents(tool))
     return Parts(
         listing.skill_tokens,
         listing.command_tokens,

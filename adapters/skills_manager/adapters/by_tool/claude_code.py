@@ -18,6 +18,7 @@ from skills_manager.adapters.plugin_files import MANIFEST
 from skills_manager.adapters.prompt import Entry, Fitted, Layer, Line, Plugin, Shown
 from skills_manager.base.paths import join, posix, within
 from skills_manager.base.problem import Problem
+from skills_manager.base.remembered import remembered
 
 # The width of each line that Claude Code 2.1.358 adds itself. Its skills always keep their descriptions.
 _OWN_SKILLS = {
@@ -53,8 +54,8 @@ class Prompt(prompt.Prompt):
     def _home(self) -> str:
         return self.look.expand(self.row, "~/.claude")
 
-    @cached_property
-    def _settings(self) -> dict[str, Any]:
+    @remembered
+    def settings(self) -> dict[str, Any]:
         """The user's, the project's and the local ones. The later file wins, key by key within a mapping."""
         paths = [f"{self._home}/settings.json"]
         if self.look.project:
@@ -67,14 +68,14 @@ class Prompt(prompt.Prompt):
 
     @cached_property
     def _overrides(self) -> dict[str, Any]:
-        return mapping(self._settings.get("skillOverrides"))
+        return mapping(self.settings().get("skillOverrides"))
 
     @cached_property
     def _longest_description(self) -> int:
-        return int(positive(self._settings.get("skillListingMaxDescChars"))) or _DESCRIPTION
+        return int(positive(self.settings().get("skillListingMaxDescChars"))) or _DESCRIPTION
 
     def variables(self) -> Mapping[str, object]:
-        return mapping(self._settings.get("env"))
+        return mapping(self.settings().get("env"))
 
     def _variable(self, name: str) -> str:
         return str(self.variables().get(name) or os.environ.get(name, ""))
@@ -86,7 +87,7 @@ class Prompt(prompt.Prompt):
         """
         root = posix(os.path.expanduser(self._variable("CLAUDE_CODE_PLUGIN_CACHE_DIR") or f"{self._home}/plugins"))
         record = mapping(json_object(self.look.text(f"{root}/installed_plugins.json")).get("plugins"))
-        switches, found = mapping(self._settings.get("enabledPlugins")), dict[str, Plugin]()
+        switches, found = mapping(self.settings().get("enabledPlugins")), dict[str, Plugin]()
         for key, is_on in switches.items():
             here = [install for install in map(mapping, sequence(record.get(key))) if self._applies(install, root)]
             if here and is_on:
@@ -183,11 +184,11 @@ class Prompt(prompt.Prompt):
         each = f"; at most {self._longest_description:,} characters a description. Its own skills count too."
         if fixed := int(positive(self._variable("SLASH_COMMAND_TOOL_CHAR_BUDGET"))):
             return fixed, f"Set by SLASH_COMMAND_TOOL_CHAR_BUDGET{each}"
-        model = (self._variable("ANTHROPIC_MODEL") or str(self._settings.get("model"))).lower()
+        model = (self._variable("ANTHROPIC_MODEL") or str(self.settings().get("model"))).lower()
         is_older = bool(_OLDER_MODEL.search(model))
         is_kept_short = self._variable("CLAUDE_CODE_DISABLE_1M_CONTEXT").lower() in ("1", "true", "yes", "on")
         window = _WINDOW if is_kept_short or (is_older and "[1m]" not in model) else _LONG_WINDOW
-        a_token, fraction = 4 if is_older else 3, positive(self._settings.get("skillListingBudgetFraction"))
+        a_token, fraction = 4 if is_older else 3, positive(self.settings().get("skillListingBudgetFraction"))
         share = f"{(fraction or _FRACTION) * 100:g}%" + (" (skillListingBudgetFraction)" if fraction else "")
         limit = max(1, int(window * a_token * (fraction or _FRACTION)))
         return limit, f"{share} of a window of {window:,} tokens, at {a_token} characters a token{each}"

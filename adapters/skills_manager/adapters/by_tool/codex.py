@@ -11,6 +11,7 @@ from skills_manager.adapters import logs, prompt
 from skills_manager.adapters.heading import Heading
 from skills_manager.adapters.loose_values import mapping, positive
 from skills_manager.adapters.prompt import Entry, Fitted, Line, Shown
+from skills_manager.base.remembered import remembered
 from skills_manager.base.text import clean
 
 # The skills that Codex 0.177.4 lists before all others, with the length of each one's description.
@@ -33,8 +34,8 @@ class Prompt(prompt.Prompt):
     def settings_files(self) -> list[str]:
         return [self.look.expand(self.row, "~/.codex/config.toml")]
 
-    @cached_property
-    def _settings(self) -> dict[str, Any]:
+    @remembered
+    def settings(self) -> dict[str, Any]:
         text = self.look.text(self.settings_files()[0])
         if not any(word in text for word in ("skill", "project_doc", "model")):  # spares importing the parser
             return {}
@@ -47,13 +48,13 @@ class Prompt(prompt.Prompt):
 
     @cached_property
     def _describes(self) -> bool:
-        return mapping(self._settings.get("features")).get("omit_skill_descriptions") is False
+        return mapping(self.settings().get("features")).get("omit_skill_descriptions") is False
 
     def describes_all(self, characters: int) -> bool:
         return self._describes
 
     def file_limit(self) -> tuple[int, str]:
-        limit = int(positive(self._settings.get("project_doc_max_bytes"))) or _INSTRUCTION_BYTES
+        limit = int(positive(self.settings().get("project_doc_max_bytes"))) or _INSTRUCTION_BYTES
         return limit, "project_doc_max_bytes; the end of a longer file is lost."
 
     def line(self, entry: Entry, heading: Heading) -> Line | None:
@@ -92,7 +93,7 @@ class Prompt(prompt.Prompt):
         return Fitted(used, limit, "tokens", rule, shown[len(own) :], folders)
 
     def _own_lines(self) -> list[Line]:
-        if mapping(mapping(self._settings.get("skills")).get("bundled")).get("enabled") is False:
+        if mapping(mapping(self.settings().get("skills")).get("bundled")).get("enabled") is False:
             return []
         return [
             self._line(Entry("skill", name, "", "user"), name, f"{name}/SKILL.md", "x" * length)
@@ -100,7 +101,7 @@ class Prompt(prompt.Prompt):
         ]
 
     def _limit(self) -> tuple[int, str]:
-        settings, how = self._settings, ", at 4 bytes a token. Its own skills count too."
+        settings, how = self.settings(), ", at 4 bytes a token. Its own skills count too."
         if fixed := int(positive(mapping(settings.get("skills")).get("max_context_tokens"))):
             return min(fixed, _MOST_TOKENS), f"Set by skills.max_context_tokens{how}"
         window = int(positive(settings.get("model_context_window")))

@@ -23,7 +23,8 @@ from skills_manager.library.own_files.originals import MAIN_FILES, Role, nested_
 from skills_manager.library.own_files.relinking import is_in_every_clone
 from skills_manager.loading.files import Disk, Files, Overlay
 from skills_manager.loading.instructions import Reader, import_targets
-from skills_manager.loading.places import Settings, as_set_up
+from skills_manager.loading.places import as_set_up
+from skills_manager.loading.view import View
 from skills_manager.selection.scope import Scope
 from skills_manager.sync import merge_leftovers
 from skills_manager.sync.owners import BuiltIn
@@ -47,9 +48,9 @@ class Reading:
         self.rules = {tool: self._usable(tool) for tool in self.places}
 
     def _places_of(self, tool: str) -> Places:
-        scope = self.scope
-        settings = Settings(scope.toolbox, self.files, "" if scope.is_user else self.root, self._for_this_person)
-        places = as_set_up(scope.toolbox.places(tool, user=scope.is_user), scope.toolbox.tools[tool], settings)
+        toolbox, is_user = self.scope.toolbox, self.scope.is_user
+        view, usual = View(toolbox, self.files, "" if is_user else self.root), toolbox.places(tool, user=is_user)
+        places = as_set_up(usual, toolbox.tools[tool], view, with_home=self._for_this_person)
         return places if self._for_this_person else replace(places, local="")
 
     @remembered

@@ -15,8 +15,7 @@ from skills_manager.health import usage
 from skills_manager.health.folders import Folder
 from skills_manager.health.info_cache import InfoCache
 from skills_manager.health.inventory import Inventory, Skill
-from skills_manager.health.transcripts import DIALECTS
-from skills_manager.health.usage import Tally, Usage
+from skills_manager.health.usage import DIALECTS, Tally, Usage
 from skills_manager.hub.health.server_costs import KnownCosts
 from skills_manager.hub.packs.pack_costs import loader_for, tools_in_use
 from skills_manager.hub.workspace import Workspace

@@ -20,6 +20,7 @@ from skills_manager.hub.sync.what_if_files import Changes
 from skills_manager.hub.workspace import Workspace
 from skills_manager.library.catalog import Stored
 from skills_manager.loading.files import Disk
+from skills_manager.loading.instructions import readers
 from skills_manager.loading.loaded import Loaded
 from skills_manager.loading.loads import COMMAND, Loader
 from skills_manager.loading.memo import Memo
@@ -70,8 +71,8 @@ def of_all(scope_id: str) -> dict[str, int]:
 def _if_on_cached(workspace: Workspace, scope: Scope, loader: Loader, packs: list[Stored]) -> dict[str, int]:
     """The list asks after every change, and would otherwise read and render each pack that is off."""
     path = f"{workspace.paths.cache}/costs-{digest(os.fsencode(workspace.paths.root + scope.id))[:16]}"
-    places = [scope.toolbox.native_places(tool, user=scope.is_user) for tool in tools_in_use(scope)]
-    setting = digest(os.fsencode(repr((scope.tools, scope.delivery, scope.budget, places))))
+    set_ups = [_set_up_of(scope, loader, tool) for tool in dict.fromkeys((*_trial_tools(scope), *tools_in_use(scope)))]
+    setting = digest(ascii((scope.tools, scope.delivery, scope.budget, set_ups)).encode())
     keys = {stored.info.id: f"{setting} {stored.info.id} {stored.info.digest}" for stored in packs}
     known = cache.load(path, dict[str, int]) or {}
     if new := [stored for stored in packs if keys[stored.info.id] not in known]:
@@ -79,6 +80,18 @@ def _if_on_cached(workspace: Workspace, scope: Scope, loader: Loader, packs: lis
         known |= {keys[stored.info.id]: tokens[stored.info.id] for stored in new}
         cache.save(path, {key: known[key] for key in keys.values()})
     return {pack: known[key] for pack, key in keys.items()}
+
+
+def _set_up_of(scope: Scope, loader: Loader, tool: str) -> list[object]:
+    """What decides where the tool would get a pack, whether it would load it, and how it would word it."""
+    places_read = [(reader.places, reader.places_read()) for reader in readers(loader, tool)]
+    switches = [loader.switches.in_force(tool, sort) for sort in ("skills", "commands", "rules", "subagents")]
+    return [scope.toolbox.places(tool, user=scope.is_user), places_read, switches, loader.prompt(tool).settings()]
+
+
+def _trial_tools(scope: Scope) -> tuple[str, ...]:
+    """Those that would get a pack if it were switched on. A figure needs at least one."""
+    return scope.tools or tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]
 
 
 def tools_in_use(scope: Scope) -> tuple[str, ...]:
@@ -101,9 +114,8 @@ def if_on(scope: Scope, loader: Loader, renderer: Renderer, packs: Sequence[Stor
     """By pack, for packs that are off or on offer. Each gets the whole budget, whatever else is on."""
     if not packs:
         return Counter()
-    tools = scope.tools or tools_in_use(scope) or tuple(scope.toolbox.tools)[:1]
     ids = {stored.info.id for stored in packs}
-    scope = scope.what_if(WhatIf(tools, packs_on=tuple(packs), released=ids, hides_secrets=True))
+    scope = scope.what_if(WhatIf(_trial_tools(scope), packs_on=tuple(packs), released=ids, hides_secrets=True))
     changes: Changes = {}
     for key, state in (scope.inherited | scope.chosen).items():
         if key in ids and not (state.is_users_rule or kind.check(state.stored)):
