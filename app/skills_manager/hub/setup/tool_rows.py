@@ -14,7 +14,6 @@ from skills_manager.base.paths import join, real
 from skills_manager.delivery.built_ins import mcp_server
 from skills_manager.hub.health import starting_cost
 from skills_manager.hub.health.survey import Survey
-from skills_manager.hub.health.survey import survey_of as survey_of
 from skills_manager.hub.packs.pack_costs import pack_finder
 from skills_manager.hub.setup.not_carried import LeftAlone
 from skills_manager.hub.setup.preview import Thing, ToolRow
