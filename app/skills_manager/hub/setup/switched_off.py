@@ -12,6 +12,7 @@ from skills_manager.base.language import tr
 from skills_manager.base.paths import USER, real
 from skills_manager.base.problem import Problem
 from skills_manager.hub.outside_files import OutsideFiles
+from skills_manager.library import reader
 from skills_manager.library.found import Found, NoPack
 from skills_manager.library.own_files import own_switches
 from skills_manager.library.own_files.in_place import SourcesInPlace
@@ -51,7 +52,7 @@ class ImportFilter:
             # A limit in its own frontmatter comes along, and holds in that tool.
             keeps_its_limit = is_a_limited_skill and real(reason.file) == real(found.where)
             is_wanted = is_named or (keeps_its_limit and self._named)
-            if not is_wanted or (is_a_limited_skill and SKILL_YAML not in found.files):
+            if not is_wanted or (is_a_limited_skill and SKILL_YAML not in reader.roles(found.files, found.where)):
                 notes = list(own_switches.notes(self._toolbox, [(found.pack.id, reason)]))
                 return NoPack(found.where, tr("It is switched off or limited there."), notes=notes)
             if not keeps_its_limit:
