@@ -10,11 +10,11 @@ from typing import TypeVar
 
 from skills_manager.adapters import ids, pack_source
 from skills_manager.adapters.pack import Pack
-from skills_manager.base import atomic, disk, file_stats, remedies
+from skills_manager.base import disk, file_stats, remedies
 from skills_manager.base.language import later, tr
 from skills_manager.base.paths import USER
 from skills_manager.base.problem import Problem
-from skills_manager.base.text import decode, decode_exact
+from skills_manager.base.text import decode
 from skills_manager.hub import history
 from skills_manager.hub.history import PackFiles
 from skills_manager.hub.packs import admission, trash
@@ -31,6 +31,7 @@ from skills_manager.library.files.scan import MAX_BYTES, MAX_FILES, OUR_NOTES
 from skills_manager.library.network import git
 from skills_manager.library.network.remote import Remote, Tree
 from skills_manager.library.offers.fetching import pack_folders, parts_by_text
+from skills_manager.library.tool_files import kind_files
 from skills_manager.selection import audiences
 from skills_manager.selection.audiences import Audience
 from skills_manager.settings.files import Sets
@@ -336,9 +337,8 @@ class Exchange:
         contents = sorted((name, file.digest, file.executable) for name, file in theirs.items())
         key = ids.distinct(ids.suffixed(stored.info.id, "other"), repr(contents))
         files = _without(theirs, [origin.FILE])
-        if settings := reader.roles(files, key).get(pack_source.SKILL_YAML):
-            text = pack_source.edit_yaml(decode_exact(atomic.as_bytes(files[settings].content), key), {"id": None}, key)
-            files[settings] = files[settings]._replace(content=text.encode())
+        if pack_source.SKILL_YAML in reader.roles(files, key):
+            files = kind_files.with_fields(files, {"id": None}, key)
         if not os.path.lexists(path := f"{self.workspace.paths.skills}/custom/{key}"):
             self._receive(path, {}, files, None)
             self._send(f"skills/custom/{key}", files, {})

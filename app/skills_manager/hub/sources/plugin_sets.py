@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from skills_manager.adapters import ids
-from skills_manager.hub.scopes.toggles import log_switches
+from skills_manager.hub.scopes.toggles import save_sets
 from skills_manager.hub.workspace import Workspace
-from skills_manager.sync import writer
 from skills_manager.sync.writer import Writer
 
 
@@ -26,14 +25,13 @@ def make(workspace: Workspace, run: Writer, plugin: str, packs: Sequence[str]) -
     plain, with_suffix = _names(plugin)
     is_taken = plain in {*workspace.library.packs, *workspace.library.broken} or workspace.sets.members.get(plain)
     name = holding(workspace, plugin, packs) or (with_suffix if is_taken else plain)
-    change(workspace, run, name, add=packs)
+    add_to(workspace, run, name, packs)
     return name
 
 
-def change(workspace: Workspace, run: Writer, name: str, add: Sequence[str] = (), remove: Collection[str] = ()) -> None:
+def add_to(workspace: Workspace, run: Writer, name: str, packs: Sequence[str]) -> None:
     """Every scope that has the set on follows."""
-    sets, before = workspace.sets, {scope.id: set(scope.on.reasons) for scope in workspace.readable_scopes()}
-    members = [key for key in dict.fromkeys([*sets.members.get(name, ()), *add]) if key not in remove]
-    if tuple(members) != sets.members.get(name):
-        run.must(writer.edit(sets.path, sets.text, sets.with_members({name: members})))
-        log_switches(workspace, run, before)
+    before = workspace.sets.members.get(name)
+    members = list(dict.fromkeys([*(before or ()), *packs]))
+    if tuple(members) != before:
+        save_sets(workspace, run, {name: members})

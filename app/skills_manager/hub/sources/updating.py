@@ -251,7 +251,7 @@ def _carry_out(
         if failed := admission.admit(workspace, run, {result.id: found}):
             raise failed[result.id]
         if in_set := plugin_sets.holding(workspace, result.plugin, one.siblings):
-            plugin_sets.change(workspace, run, in_set, add=[result.id])
+            plugin_sets.add_to(workspace, run, in_set, [result.id])
     stored = workspace.find(result.id, scope_id)
     if allow and workspace.scope(scope_id).holds.of(stored):
         approving.grant(workspace, run, scope_id, [stored])
