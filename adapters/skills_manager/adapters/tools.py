@@ -10,6 +10,8 @@ import msgspec
 import yaml
 from msgspec import Struct
 
+from skills_manager.adapters.fields import word
+
 TABLE = Path(__file__).with_name("tools.yaml")
 SUBAGENT_SUFFIXES = dict.fromkeys(("claude-code", "cursor", "gemini-cli", "opencode"), ".md") | {
     "codex": ".toml",
@@ -309,3 +311,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
 def built_in() -> dict[str, Tool]:
     """The table's rows by id, the most used tools first. A `Toolbox` has them from a cache, with the user's own."""
     return msgspec.convert(yaml.load(TABLE.read_bytes(), yaml.CSafeLoader), dict[str, Tool])
+
+
+def tool_id(typed: str) -> str:
+    name = "-".join(word(typed).replace("_", " ").split())
+    return ALIASES.get(name, name)

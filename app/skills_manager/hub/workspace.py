@@ -11,6 +11,7 @@ from functools import cached_property, partial
 from skills_manager.adapters import ids, yaml_write
 from skills_manager.adapters.documents.addresses import Key, entry_path
 from skills_manager.adapters.fields import FORMAT
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base import atomic, checkouts, remedies
 from skills_manager.base.boundary import NO_BOUNDARY, Boundary
 from skills_manager.base.git import Answer, Repo, has_failed
@@ -35,7 +36,7 @@ from skills_manager.selection.pack_history import Remembered
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import Machine
 from skills_manager.settings import projects, trust
-from skills_manager.settings.files import Config, ProjectFile, Sets, tool_id, unknown_tool
+from skills_manager.settings.files import Config, ProjectFile, Sets, unknown_tool
 from skills_manager.settings.kept_secrets import KeptSecrets
 from skills_manager.settings.lock import LockFile
 from skills_manager.settings.toolbox import Toolbox

@@ -11,12 +11,12 @@ from msgspec import structs
 
 from skills_manager.adapters.pack import SKILL, PackInfo
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base.boundary import Boundary
 from skills_manager.base.paths import join, real
 from skills_manager.library.catalog import Stored
 from skills_manager.library.own_files.originals import Claim, Original, Role
 from skills_manager.library.own_files.originals import is_there as is_still_there
-from skills_manager.settings.files import tool_id
 from skills_manager.settings.toolbox import Toolbox
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base.problem import Problem
 from skills_manager.library.catalog import Stored
 from skills_manager.library.own_files.originals import Original, Role
-from skills_manager.settings.files import tool_id
 
 
 class Why(StrEnum):

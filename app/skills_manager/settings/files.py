@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from skills_manager.adapters import ids, yaml_read, yaml_write
-from skills_manager.adapters.fields import FORMAT, Fields, key_name, word
+from skills_manager.adapters.fields import FORMAT, Fields, key_name
 from skills_manager.adapters.pack import DELIVERIES as DELIVERIES
-from skills_manager.adapters.tools import ALIASES
+from skills_manager.adapters.tools import tool_id
 from skills_manager.adapters.yaml_read import Mapping
 from skills_manager.base import remedies
 from skills_manager.base.language import tr
@@ -21,11 +21,6 @@ THEMES = ("system", "light", "dark")
 LANGUAGES = ("system", "en", "zh")
 DEFAULT_BUDGET = 4000
 _BUDGET_KEYS = ("max_inject_tokens", "default_pack", "semantic_fallback")
-
-
-def tool_id(typed: str) -> str:
-    name = "-".join(word(typed).replace("_", " ").split())
-    return ALIASES.get(name, name)
 
 
 class SettingsFile:

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 
 from skills_manager.adapters import formats, tools
 from skills_manager.adapters.formats.protocol import Format
-from skills_manager.adapters.tools import Places, RulePlace, Tool
+from skills_manager.adapters.tools import Places, RulePlace, Tool, tool_id
 from skills_manager.base import cache
 from skills_manager.base.language import tr
 from skills_manager.base.paths import Paths, join, posix, read_text, within
 from skills_manager.base.problem import Problem
 from skills_manager.settings import user_tools
-from skills_manager.settings.files import Config, tool_id, unknown_tool
+from skills_manager.settings.files import Config, unknown_tool
 
 WINDOWS, MACOS = os.name == "nt", sys.platform == "darwin"
 

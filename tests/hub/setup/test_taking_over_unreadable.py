@@ -29,3 +29,9 @@ def test_one_at_home_counts_for_a_project_only_where_it_was_listed(world, as_lis
     write(world.home / ".claude/skills/empty/SKILL.md", "")
     request = importing.Request(scope=world.project.as_posix(), take_over=True, as_listed=as_listed)
     assert len(importing.bring_in(request).failed) == failures
+
+
+def test_setup_and_status_name_a_skill_at_home_that_cannot_be_read(world):
+    write(world.home / ".claude/skills/garbled/SKILL.md", b"---\nname: garbled\n---\n\xff\xfe\xc3 text")
+    assert "garbled/SKILL.md" in world.run("setup", "--user", "--tools", "claude-code,codex", "--yes").output
+    assert "garbled/SKILL.md" in world.run("status").output

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from skills_manager.adapters import yaml_read, yaml_write
-from skills_manager.adapters.fields import Fields, word
+from skills_manager.adapters.fields import Fields
+from skills_manager.adapters.tools import tool_id
 from skills_manager.adapters.yaml_read import Plain
 from skills_manager.base.language import tr
 from skills_manager.base.problem import closest
@@ -18,7 +19,6 @@ FOR_TOOL = "for_tool"
 UNRESTRICTED_IN = "unrestricted_in"
 """The tools that may have the pack although they can't enforce its limits."""
 Settings = dict[str, Any]
-_SHORT_IDS = {"claude": "claude-code", "gemini": "gemini-cli"}
 
 
 def as_fields(settings: Settings) -> Fields:
@@ -41,16 +41,11 @@ def typed(value: Any) -> Any:
 
 def own_fields(fields: Fields) -> dict[str, Settings]:
     by_tool = fields.section(FOR_TOOL)
-    return {_tool(name): typed(by_tool.section(name).values) for name in by_tool.keys}
+    return {tool_id(name): typed(by_tool.section(name).values) for name in by_tool.keys}
 
 
 def unrestricted_in(fields: Fields) -> tuple[str, ...]:
-    return tuple(map(_tool, fields.texts(UNRESTRICTED_IN)))
-
-
-def _tool(name: str) -> str:
-    name = "-".join(word(name).replace("_", " ").split())
-    return _SHORT_IDS.get(name, name)
+    return tuple(map(tool_id, fields.texts(UNRESTRICTED_IN)))
 
 
 def refuse_unknown(fields: Fields, known: Collection[str]) -> None:

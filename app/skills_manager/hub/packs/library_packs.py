@@ -12,7 +12,7 @@ from skills_manager.adapters.documents import opening
 from skills_manager.adapters.documents.addresses import Element, Folder, Key
 from skills_manager.adapters.headers import Draft
 from skills_manager.adapters.pack import SKILL, PackInfo
-from skills_manager.adapters.tools import built_in
+from skills_manager.adapters.tools import built_in, tool_id
 from skills_manager.base import disk
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.language import tr
@@ -31,7 +31,7 @@ from skills_manager.library.editing.first_files import first_files
 from skills_manager.selection.pack_state import Why
 from skills_manager.selection.scope import Scope
 from skills_manager.selection.scope_settings import WhatIf
-from skills_manager.settings.files import Config, tool_id
+from skills_manager.settings.files import Config
 from skills_manager.sync import writer
 from skills_manager.sync.owners import PackOwner
 from skills_manager.sync.plan import Wanted

@@ -9,13 +9,13 @@ from skills_manager.adapters.fields import key_name
 from skills_manager.adapters.pack_source import INSTRUCTIONS, SKILL_MD
 from skills_manager.adapters.placeholders import SKILL_FOLDER
 from skills_manager.adapters.skill_variables import PLUGIN_ROOT, PROJECT_DIR, SKILL_DIR
+from skills_manager.adapters.tools import tool_id
 from skills_manager.delivery.rules import identity
 from skills_manager.execution.arguments import Arguments
 from skills_manager.routing import reply
 from skills_manager.routing.reply import Card
 from skills_manager.selection.pack_state import PackState
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.files import tool_id
 
 _OTHER_NAMES_OF_THE_FOLDER = re.compile(rf"\$?\{{baseDir\}}|\$\{{{PLUGIN_ROOT}\}}|\$(?:{PLUGIN_ROOT}|{SKILL_DIR})\b")
 

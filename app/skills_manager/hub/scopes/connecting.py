@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skills_manager.adapters.documents.addresses import Address
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base import remedies
 from skills_manager.base.checkouts import checkout_of
 from skills_manager.base.language import tr
@@ -15,7 +16,6 @@ from skills_manager.delivery.built_ins import login_file
 from skills_manager.delivery.built_ins.connections import CHOSEN, Connection, Connections, chosen_in
 from skills_manager.hub.sync.scope_plan import Wishes, plan_scope, staging_place
 from skills_manager.hub.workspace import Workspace
-from skills_manager.settings.files import tool_id
 from skills_manager.sync import planner, writer
 from skills_manager.sync.conflict import Conflict
 from skills_manager.sync.owners import BuiltIn, Owner

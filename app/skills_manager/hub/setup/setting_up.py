@@ -161,7 +161,7 @@ def _carry_out(
     for conflict in theirs:
         conflicts.keep(workspace, run, scope_id, [conflict])
     report.conflicts = [one for one in report.conflicts if one not in theirs]
-    report.notes += [*copied.notes, *copied.problems]
+    report.notes += [*copied.notes, *copied.problems, *trial.in_place.problems]
 
     planned = plan_for(workspace, workspace.scope(scope_id))[1]
     on = (planned.scope.inherited | planned.scope.chosen).items()

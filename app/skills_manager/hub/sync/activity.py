@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from skills_manager.adapters import ids
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base import remedies
 from skills_manager.base.language import tr
 from skills_manager.base.paths import project_file, real
@@ -19,7 +20,6 @@ from skills_manager.delivery.built_ins import format_1
 from skills_manager.delivery.built_ins.connections import Connections
 from skills_manager.hub.sync import change_text, undo_keeping
 from skills_manager.hub.workspace import Workspace
-from skills_manager.settings.files import tool_id
 from skills_manager.sync import facts, runs, undo_steps
 from skills_manager.sync.records import Run, Step, Toggle
 from skills_manager.sync.state import State

@@ -14,13 +14,14 @@ from skills_manager.adapters.formats import skill_md
 from skills_manager.adapters.kind import asked_of_the_kind, kind_named
 from skills_manager.adapters.pack import MANUAL, SKILL
 from skills_manager.adapters.pack_source import SKILL_MD, SKILL_YAML
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base.language import tr
 from skills_manager.base.problem import Problem, closest
 from skills_manager.base.text import clean, decode_saved
 from skills_manager.library import missing_files
 from skills_manager.library.catalog import Stored
 from skills_manager.library.editing import first_files
-from skills_manager.settings.files import tool_id, unknown_tool
+from skills_manager.settings.files import unknown_tool
 
 _WHEN = re.compile(
     r"\b(?:when(?:ever)?|if|before|after|while|during"

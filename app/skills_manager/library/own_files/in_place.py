@@ -153,6 +153,8 @@ class SourcesInPlace(Catalog):
             yield Lasting(message, path=path, fix=tr("If it is yours, delete the line with `skills-manager/`."))
         new = (one for one in self.not_copied if one.path not in ours and real(one.path) not in ours)
         variants = [variant for original in new if (variant := self._as_setup_would_find(original))]
+        yield from (variant.problem for variant in variants if variant.problem)
+        variants = [variant for variant in variants if not variant.problem]
         off = ((self._name(variant), variant.off) for variant in variants if variant.off)
         yield from own_switches.notes(self._toolbox, off)
         if paths := [shown(variant.original.handle) for variant in variants if not variant.off]:
@@ -165,8 +167,8 @@ class SourcesInPlace(Catalog):
         """Without reading it as a pack. None if it is no source."""
         try:
             return Variant(original, None, off=self._verdict(original).reason) if self._is_a_source(original) else None
-        except Problem:
-            return None
+        except Problem as problem:
+            return Variant(original, None, problem)
 
     def _verdict(self, original: Original, info: PackInfo | None = None) -> Verdict:
         """Personal settings count for what is personal: all at user level, and in a project what no clone gets."""

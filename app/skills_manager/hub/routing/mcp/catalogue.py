@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from skills_manager.adapters import ids, typed_names
 from skills_manager.adapters.pack import MANUAL
+from skills_manager.adapters.tools import tool_id
 from skills_manager.base.checkouts import in_main_checkout
 from skills_manager.base.paths import real
 from skills_manager.base.problem import Problem, UsageProblem, closest
@@ -21,7 +22,7 @@ from skills_manager.library.serving import served_folders
 from skills_manager.library.serving.served_skill import Skill
 from skills_manager.selection.gates import Gates
 from skills_manager.selection.scope import Scope
-from skills_manager.settings.files import DEFAULT_BUDGET, tool_id
+from skills_manager.settings.files import DEFAULT_BUDGET
 
 FIND, LOAD, RUN = "find_skills", "load_skill", "run_command"
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
