@@ -88,6 +88,7 @@ def test_a_link_out_of_the_project_waits_until_it_is_allowed(world, link):
     world.pack()
     (conflict,) = world.deliver(code=1)["conflicts"]
     assert "allow-links" in conflict["message"] and files(outside) == []
+    assert "allow-links" in world.here("doctor", code=1).output
     world.run("project", "allow-links", world.project)
     world.sync()
     assert len(files(outside)) == 1

@@ -93,4 +93,4 @@ def show_progress(doing: str, done: int, total: int) -> None:
 
 
 def conflict_text(conflict: Conflict) -> str:
-    return conflict.message + (" Allow it with `skm project allow-links`." if conflict.link else "")
+    return f"{conflict.message} {conflict.remedy}" if conflict.link else conflict.message

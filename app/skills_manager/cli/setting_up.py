@@ -168,7 +168,7 @@ def _as_dict(scope: ScopePreview) -> dict[str, Any]:
             one._asdict() | {"variants": [side._asdict() for side in one.variants]} for one in scope.questions
         ],
         **{key: [problem.as_dict() for problem in getattr(scope, key)] for key in ("held", "notes", "problems")},
-        "conflicts": [{"path": one.path, "pack": one.pack, "message": one.message} for one in scope.conflicts],
+        "conflicts": [{"path": one.path, "pack": one.pack, "message": conflict_text(one)} for one in scope.conflicts],
     }
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skills_manager.adapters.documents.addresses import Address, Block, Element, Key, entry_path
+from skills_manager.base import remedies
 from skills_manager.base.atomic import Content
 from skills_manager.sync.ledger_keys import shape_of
 from skills_manager.sync.owners import Owner
@@ -40,6 +41,10 @@ class Conflict(Struct):
     @property
     def pack(self) -> str:
         return self.owner.id if self.owner else ""
+
+    @property
+    def remedy(self) -> remedies.Remedy:
+        return remedies.ALLOW_LINKS if self.link else remedies.RESOLVE
 
     @property
     def kind(self) -> Shape:

@@ -82,7 +82,7 @@ def _from_sync(report: ScopeReport) -> Iterator[Finding]:
             message += " " + tr("The same goes for {n:,} more.", n=len(others))
         yield Finding("", "stale", message, remedies.SYNC, first.path)
     for conflict in report.conflicts:
-        yield Finding("", "conflict", conflict.message, remedies.RESOLVE, conflict.handle)
+        yield Finding("", "conflict", conflict.message, conflict.remedy, conflict.handle)
 
 
 def _notes(scope: Scope, report: ScopeReport) -> Iterator[Finding]:

@@ -119,7 +119,7 @@ def switch_or_refuse(owner: BuiltIn, names: Sequence[str], scope_id: str, on: bo
         raise Problem(
             conflict.message,
             path=conflict.handle,
-            fix=remedies.RESOLVE,
+            fix=conflict.remedy,
         )
     return result.statuses
 

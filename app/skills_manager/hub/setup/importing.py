@@ -103,7 +103,9 @@ def _add(result: Imported, done: setting_up.Done, before: _Before) -> None:
         if path not in before.originals or pack in passed_on
     ]
     result.notes += [note for note in done.report.notes if str(note) not in before.notes]
-    conflicts = [Problem(conflict.message, path=conflict.path) for conflict in done.report.conflicts]
+    conflicts = [
+        Problem(conflict.message, path=conflict.path, fix=conflict.remedy) for conflict in done.report.conflicts
+    ]
     result.failed += [Outcome(problem.path, problem=problem) for problem in (*done.report.problems, *conflicts)]
 
 

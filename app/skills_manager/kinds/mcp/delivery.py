@@ -132,7 +132,7 @@ class _Entries:
             if lacking := [name for name in secrets if name not in given]:
                 to.note(Shortfall.ONLY_A_REFERENCE, *lacking)
             needed = variables.needed([server.launch, server.for_tool])
-            if unset := [name for name in needed if name not in secrets and name not in os.environ]:
+            if unset := [name for name in needed if name not in secrets and not os.environ.get(name)]:
                 to.note(Shortfall.NO_VALUE_HERE, *unset)
             self._want(to, place, path, entry, private=is_private)
 
