@@ -34,7 +34,13 @@ from skills_manager.selection.scope import Scope
 def surveyed(scope_id: str) -> Iterator[Survey]:
     """The lock is given back first: a first reading of the logs takes a while, and must delay no sync."""
     with Workspace.reading() as workspace:
-        survey = survey_of(workspace, workspace.scope(scope_id))
+        scope = workspace.scope(scope_id)
+        survey = survey_of(workspace, scope)
+        # A trial works out a server's entries, and asks the ledger which are ours. It can be read only now.
+        levels = [level for level in (scope.user, scope) if level]
+        if any(state.stored.info.kind != SKILL for level in levels for state in level.states.values()):
+            for level in levels:
+                workspace.state.ledger(level.id)
     yield survey
     survey.save()
 
