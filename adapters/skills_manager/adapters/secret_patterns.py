@@ -8,6 +8,9 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
+HOOKS_AND_SERVERS = ("hooks", "mcpServers", "mcp-servers", "mcp_servers")
+"""The fields in which a subagent carries its own, and so may hold a secret."""
+
 
 class Caution(IntEnum):
     """How much counts as a secret. Each level includes those before it."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from skills_manager.adapters.secret_patterns import Caution
+from skills_manager.adapters.secret_patterns import HOOKS_AND_SERVERS, Caution
 from skills_manager.base import atomic, disk, notices
 from skills_manager.base.language import later
 from skills_manager.base.problem import Problem
@@ -18,7 +18,6 @@ from skills_manager.settings.kept_secrets import KeptSecrets, fingerprint, spell
 
 SHORTEST_IN_A_WORD = 8
 """A shorter value counts only as a word of its own, since it may well be part of some other."""
-_CARRIED_BY_A_SUBAGENT = ("hooks", "mcpServers", "mcp-servers", "mcp_servers")
 _MARK = re.compile(r"<secret ([0-9a-f]{32})>")
 _WORD_START = r"(?:(?<!\w)|(?<=-p))"
 """A password may stand right behind `-p`."""
@@ -59,7 +58,7 @@ def secrets_in_subagent(content: bytes, path: str) -> set[str]:
         return _sure_secrets(
             f" {line.strip()}".replace(": ", "=") for line in lines_of(content.decode(errors="replace"))
         )
-    return secrets_in({key: fields[key] for key in _CARRIED_BY_A_SUBAGENT if key in fields})
+    return secrets_in({key: fields[key] for key in HOOKS_AND_SERVERS if key in fields})
 
 
 def secrets_in_lines(lines: Iterable[str], caution: Caution) -> Iterator[str]:
@@ -127,7 +126,7 @@ class Redacted:
 
     def keep_if_secret(self, content: bytes, path: str) -> bool:
         """Stores a file by its digest, if it is a subagent with a secret. Returns whether it is."""
-        may_be_one = any(key.encode() in content for key in _CARRIED_BY_A_SUBAGENT)
+        may_be_one = any(key.encode() in content for key in HOOKS_AND_SERVERS)
         if secrets := secrets_in_subagent(content, path) if may_be_one else set():
             self.keep({digest(content): content.decode()}, secrets)
         return bool(secrets)

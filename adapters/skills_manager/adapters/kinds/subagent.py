@@ -8,6 +8,7 @@ from skills_manager.adapters.fields import Fields, key_name, word
 from skills_manager.adapters.kinds import settings, subagent_keys, subagent_limits
 from skills_manager.adapters.kinds.settings import FOR_TOOL, UNRESTRICTED_IN, Settings
 from skills_manager.adapters.kinds.subagent_limits import ABILITIES, MCP, Allow
+from skills_manager.adapters.secret_patterns import HOOKS_AND_SERVERS
 from skills_manager.base.language import tr
 from skills_manager.base.problem import closest
 
@@ -16,7 +17,7 @@ USUAL_FORM = "claude-code"
 # People know these from Claude Code's files, so they may stand at the top too. They still go to it alone.
 _CLAUDES = ("model", "permissionMode", "maxTurns", "skills", "mcpServers", "hooks", "color", "disallowedTools")
 KEYS = ("allow", FOR_TOOL, UNRESTRICTED_IN, *map(key_name, _CLAUDES))
-_ACTING = ("hooks", "mcpServers", "mcp-servers", "mcp_servers", "permissionMode", "sandbox_mode", "approval_policy")
+_ACTING = (*HOOKS_AND_SERVERS, "permissionMode", "sandbox_mode", "approval_policy")
 
 
 class Subagent(Struct, frozen=True):

@@ -9,9 +9,8 @@ from skills_manager.adapters.kinds.settings import Settings
 from skills_manager.adapters.kinds.subagent import Subagent
 from skills_manager.adapters.kinds.subagent_limits import LIMITS, ToolList
 from skills_manager.adapters.pack import Pack
+from skills_manager.adapters.secret_patterns import HOOKS_AND_SERVERS
 from skills_manager.base.language import tr
-
-_HOOKS_AND_SERVERS = frozenset(("hooks", "mcpServers", "mcp-servers", "mcp_servers"))
 
 
 def subagent_of(pack: Pack) -> Subagent:
@@ -38,4 +37,4 @@ def acting_lines(pack: Pack) -> list[str]:
 
 def may_hold_a_secret(values: Settings) -> bool:
     for_tool = subagent.read(settings.as_fields(values)).for_tool
-    return any(not _HOOKS_AND_SERVERS.isdisjoint(fields) for fields in for_tool.values())
+    return any(key in HOOKS_AND_SERVERS for fields in for_tool.values() for key in fields)
